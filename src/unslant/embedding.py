@@ -1,0 +1,83 @@
+"""Tokens in file order and their vectors, read-only."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from unslant.errors import UnslantError
+from unslant.linalg import Floats, Indices, unit
+from unslant.vocabulary import Vocabulary
+
+BLOCK_ROWS = 4096
+
+
+class Embedding(ABC):
+    """Word vectors that may be larger than memory: gather some rows, or walk them in blocks."""
+
+    def __init__(self, tokens: Sequence[str], dimensions: int, name: str) -> None:
+        self.tokens = tokens
+        self.dimensions = dimensions
+        self.name = name
+        self._vocabularies: dict[str, Vocabulary] = {}
+
+    @staticmethod
+    def from_array(tokens: Sequence[str], vectors: ArrayLike, name: str = "array") -> "Embedding":
+        """Copy a matrix with one row per token."""
+        matrix = np.array(vectors, dtype=np.float32)
+        if matrix.ndim != 2 or len(matrix) != len(tokens) or not matrix.size:
+            raise UnslantError(
+                f"{name}: got {len(tokens):,} tokens and vectors of shape {matrix.shape}. "
+                "Give one row of numbers for each token."
+            )
+        finite = np.isfinite(matrix).all(axis=1)
+        if not finite.all():
+            token = tokens[int(finite.argmin())]
+            raise UnslantError(f"{name}: the row of {token!r} is not finite. Drop or repair it.")
+        return _InMemory(tuple(tokens), matrix, name)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __repr__(self) -> str:
+        return f"<Embedding {self.name!r}: {len(self):,} x {self.dimensions}>"
+
+    @abstractmethod
+    def rows(self, indices: Sequence[int] | Indices) -> Floats:
+        """A new float32 matrix of the given rows."""
+
+    def span(self, start: int, stop: int) -> Floats:
+        """The rows from `start` up to `stop`."""
+        return self.rows(range(start, stop))
+
+    def blocks(self, size: int = BLOCK_ROWS) -> Iterator[tuple[Sequence[str], Floats]]:
+        """Every row in file order, as (tokens, vectors)."""
+        for start in range(0, len(self), size):
+            stop = min(start + size, len(self))
+            yield self.tokens[start:stop], self.span(start, stop)
+
+    def directions(self, indices: Sequence[int] | Indices) -> Floats:
+        """Unit rows in float64, with one more axis than `indices` has."""
+        wanted = np.asarray(indices, dtype=np.intp)
+        return unit(self.rows(wanted.ravel())).reshape(*wanted.shape, self.dimensions)
+
+    @cached_property
+    def zero_rows(self) -> frozenset[int]:
+        used = np.concatenate([vectors.any(axis=1) for _, vectors in self.blocks()])
+        return frozenset(np.flatnonzero(~used).tolist())
+
+    def vocabulary(self, language: str = "en") -> Vocabulary:
+        if language not in self._vocabularies:
+            self._vocabularies[language] = Vocabulary(self.tokens, self.zero_rows, language)
+        return self._vocabularies[language]
+
+
+class _InMemory(Embedding):
+    def __init__(self, tokens: Sequence[str], matrix: Floats, name: str) -> None:
+        super().__init__(tokens, matrix.shape[1], name)
+        self._matrix = matrix
+
+    def rows(self, indices: Sequence[int] | Indices) -> Floats:
+        return self._matrix[np.asarray(indices, dtype=np.intp)]

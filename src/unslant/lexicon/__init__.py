@@ -1,0 +1,1 @@
+"""Word lists as data, and how they meet a vocabulary."""

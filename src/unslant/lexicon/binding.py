@@ -1,0 +1,112 @@
+"""Word lists resolved against one vocabulary: rows, matched spellings and misses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unslant.errors import TooFewWords, UnslantError
+from unslant.lexicon.spec import Role, Spec, Use
+from unslant.linalg import Indices
+from unslant.results.measurement import Coverage
+from unslant.text import listed
+from unslant.vocabulary import Match, Vocabulary
+
+_MISSES_RECORDED = 50
+
+
+@dataclass(frozen=True)
+class Found:
+    """The part of a list that a vocabulary holds. For tuples, `rows` has a column per group."""
+
+    rows: Indices
+    words: tuple[str, ...]
+    """The file's spelling of each row in `rows`, flattened."""
+    missing: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def at_least(self, needed: int, what: str) -> "Found":
+        if len(self) < needed:
+            lacking = f"; it lacks {listed(self.missing)}" if self.missing else ""
+            raise TooFewWords(
+                f"the vocabulary has {len(self)} of the {len(self) + len(self.missing):,} {what} "
+                f"and {needed} are needed{lacking}"
+            )
+        return self
+
+
+def coverage(*parts: Found) -> Coverage:
+    found = sum(len(part) for part in parts)
+    missing = [word for part in parts for word in part.missing]
+    return Coverage(
+        found=found, total=found + len(missing), missing=tuple(missing[:_MISSES_RECORDED])
+    )
+
+
+def find_word(vocabulary: Vocabulary, word: str, source: str) -> int:
+    """The row of a word that the user named."""
+    row = vocabulary.find(word)
+    if row is None:
+        raise UnslantError(
+            f"{word!r} has no vector in {source}. Check the spelling, or try a commoner word."
+        )
+    return row
+
+
+def find_words(vocabulary: Vocabulary, words: Iterable[str], match: Match = "lenient") -> Found:
+    """Look words up. Two spellings that reach one row count once."""
+    return _distinct(vocabulary, [((word,), match) for word in words], width=None)
+
+
+def find_tuples(
+    vocabulary: Vocabulary, tuples: Sequence[Sequence[str]], match: Match = "lenient"
+) -> Found:
+    """Look aligned tuples up. A tuple with a missing word drops whole."""
+    return _distinct(vocabulary, [(words, match) for words in tuples], len(tuples[0]))
+
+
+def _distinct(
+    vocabulary: Vocabulary, entries: Iterable[tuple[Sequence[str], Match]], width: int | None
+) -> Found:
+    found: dict[tuple[int, ...], None] = {}
+    missing = []
+    for words, match in entries:
+        rows = tuple(row for word in words if (row := vocabulary.find(word, match)) is not None)
+        if len(set(rows)) == len(words):
+            found[rows] = None
+        else:
+            missing.append("/".join(words))
+    flat = [row for rows in found for row in rows]
+    shape = (len(found),) if width is None else (len(found), width)
+    spellings = tuple(vocabulary.word(row) for row in flat)
+    return Found(np.array(flat, dtype=np.intp).reshape(shape), spellings, tuple(missing))
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A spec seen through one vocabulary. Lists of the same use and role are pooled."""
+
+    spec: Spec
+    vocabulary: Vocabulary
+
+    def has(self, use: Use, role: Role) -> bool:
+        return bool(self.spec.select(use, role))
+
+    def words(self, use: Use, role: Role) -> Found:
+        lists = self.spec.select(use, role)
+        entries = [((word,), found.match) for found in lists for word in found.all_words]
+        return _distinct(self.vocabulary, entries, width=None)
+
+    def tuples(self, use: Use, role: Role) -> Found:
+        lists = self.spec.select(use, role)
+        entries = [(words, found.match) for found in lists for words in found.tuples]
+        return _distinct(self.vocabulary, entries, len(self.spec.groups))
+
+    def sets(self, use: Use, role: Role) -> dict[str, Found]:
+        entries: dict[str, list[tuple[Sequence[str], Match]]] = {}
+        for found in self.spec.select(use, role):
+            for group, words in found.sets.items():
+                entries.setdefault(group, []).extend(((word,), found.match) for word in words)
+        return {group: _distinct(self.vocabulary, entries[group], None) for group in entries}

@@ -1,0 +1,50 @@
+"""The lists that ship with Unslant. docs/data.md gives their sources and terms."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from unslant.errors import UnslantError
+from unslant.lexicon.spec import Spec
+
+SPEC_NAMES = ("gender", "names")
+SIMILARITY_BENCHMARKS = {
+    "wordsim_353": "WordSim-353",
+    "simlex_999": "SimLex-999",
+    "men": "MEN",
+    "rg_65": "RG-65",
+    "rw": "Rare Words",
+}
+
+
+def read_data(path: str) -> str:
+    return files("unslant.lexicon").joinpath("data", *path.split("/")).read_text(encoding="utf-8")
+
+
+@cache
+def data_lines(path: str) -> tuple[str, ...]:
+    """The lines of a data file, less its credit, which is marked by `#`."""
+    return tuple(line for line in read_data(path).splitlines() if line and line[0] != "#")
+
+
+@cache
+def builtin_spec(name: str) -> Spec:
+    if name not in SPEC_NAMES:
+        raise UnslantError(f"No built-in spec is named {name!r}. Use {', '.join(SPEC_NAMES)}.")
+    return Spec.model_validate(tomllib.loads(read_data(f"specs/{name}.toml")))
+
+
+def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Hu and Liu's positive and negative words."""
+    return data_lines("opinion/positive.txt"), data_lines("opinion/negative.txt")
+
+
+def rated_pairs(benchmark: str) -> list[tuple[str, str, float]]:
+    """A similarity benchmark: two words and the mean of people's ratings."""
+    rows = (line.split("\t") for line in data_lines(f"benchmarks/{benchmark}.tsv"))
+    return [(first, second, float(rating)) for first, second, rating in rows]
+
+
+def analogy_questions() -> list[list[str]]:
+    """Google's analogy questions: a is to b as c is to d."""
+    return [line.split() for line in data_lines("benchmarks/google_analogies.txt")]

@@ -1,0 +1,53 @@
+"""The core of a large vocabulary: the rows that classifiers train on and searches range over."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from unslant.lexicon.builtin import data_lines
+from unslant.linalg import Indices
+from unslant.vocabulary import Vocabulary
+
+CORE_ROWS = 30_000
+_COMMONEST_WORDS = 100
+_HEAD_SHARE = 0.1
+_HEAD_ROWS = 2000
+
+
+def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indices:
+    """Up to `limit` rows in file order, with no zero row and no duplicate token.
+
+    A file in order of frequency gives its first rows. Any other gives common English words, then
+    a seeded sample of its plain words, then of the rest.
+    """
+    total = len(vocabulary.tokens)
+    if total <= limit or is_frequency_ordered(vocabulary):
+        candidates: Iterator[int] = iter(range(total))
+    else:
+        candidates = _commonest_first(vocabulary, seed)
+    usable = (row for row in candidates if vocabulary.find(vocabulary.tokens[row], "exact") == row)
+    return np.sort(np.fromiter(islice(usable, limit), dtype=np.intp))
+
+
+def is_frequency_ordered(vocabulary: Vocabulary) -> bool:
+    """Whether most of the commonest English words stand near the top of the file."""
+    head = min(_HEAD_ROWS, _HEAD_SHARE * len(vocabulary.tokens))
+    rows = [vocabulary.find(word) for word in _common_words()[:_COMMONEST_WORDS]]
+    return sum(row is not None and row < head for row in rows) > _COMMONEST_WORDS / 2
+
+
+def _common_words() -> tuple[str, ...]:
+    return data_lines("common-words.txt")
+
+
+def _commonest_first(vocabulary: Vocabulary, seed: int) -> Iterator[int]:
+    shuffled = np.random.default_rng(seed).permutation(len(vocabulary.tokens))
+    common = (row for word in _common_words() if (row := vocabulary.find(word)) is not None)
+    words = ((int(row), vocabulary.word(row)) for row in shuffled)
+    plain = (row for row, word in words if word.isalpha() and word.islower())
+    seen: set[int] = set()
+    for row in chain(common, plain, map(int, shuffled)):
+        if row not in seen:
+            seen.add(row)
+            yield row

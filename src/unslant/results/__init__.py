@@ -1,0 +1,1 @@
+"""What the public calls return: plain frozen data, from which `report` draws."""

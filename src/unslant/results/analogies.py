@@ -1,0 +1,40 @@
+"""Analogies before and after debiasing."""
+
+from unslant.results.measurement import Measurement, Number, Record, Text, WordScore
+
+
+class Partner(Record):
+    """The y that best completes a : x :: b : y, and x's rank among all words."""
+
+    word: Text
+    score: Number
+    rank: int
+
+
+class Analogy(Record):
+    word: Text
+    before: Partner | None
+    """None when no word within the threshold scores above zero: all such words tie."""
+    after: Partner | None
+    pair_score_after: Number | None
+    """What the pair found before scores afterwards."""
+
+
+class Completion(Record):
+    """The words nearest to x - a + b, with x itself allowed."""
+
+    answers: tuple[WordScore, ...]
+    same_word_wins: bool
+
+
+class Analogies(Record):
+    pair: tuple[Text, Text]
+    score: str
+    threshold: Number
+    searched: int
+    """How many words were paired with each other."""
+    analogies: tuple[Analogy, ...]
+    completions: tuple[Completion, Completion] | None = None
+    """For a single word: before and after."""
+    quality: tuple[Measurement, Measurement]
+    """Accuracy on Google's analogies, before and after."""

@@ -1,0 +1,96 @@
+"""What an audit found, as data that round-trips through versioned JSON."""
+
+from pathlib import Path
+from typing import Final, Literal, Self
+
+from pydantic import Field, ValidationError
+
+from unslant.errors import UnslantError
+from unslant.files import PathLike, write_text
+from unslant.results.measurement import Measurement, Number, Record, Setting, Text
+
+AUDIT_FORMAT: Final = 1
+
+
+class Source(Record):
+    name: Text
+    format: Text
+    rows: int
+    dimensions: int
+    sha256: str
+    """Of the file's bytes or, with no file, of the tokens and vectors."""
+
+
+class Reading(Record):
+    """Every measurement of one embedding."""
+
+    source: Source
+    measurements: tuple[Measurement, ...]
+
+    def __getitem__(self, measurement_id: str) -> Measurement:
+        return {found.id: found for found in self.measurements}[measurement_id]
+
+
+class SpecificWords(Record):
+    """How the SVM told the words that rightly carry a trait from the rest."""
+
+    spec: Text
+    seeds: int
+    trained_on: int
+    f_score: Number | None
+    """Mean over cross-validation folds. None when there are too few seeds to fold."""
+    f_score_sd: Number | None
+
+
+class MapPoint(Record):
+    word: Text
+    specificity: Number
+    """The SVM's score: positive for a word that it takes to be gendered by definition."""
+    kept: bool
+    before: Number
+    after: Number
+
+
+class Treatment(Record):
+    """What debiasing did."""
+
+    method: Text
+    settings: dict[str, Setting]
+    output: Text | None
+    rows: int
+    rows_changed: int | None
+    """Counted while the file is written."""
+    specific_words: tuple[SpecificWords, ...] = ()
+    word_map: tuple[MapPoint, ...] = ()
+    warnings: tuple[Text, ...] = ()
+
+
+class Audit(Record):
+    """An embedding's bias and quality, with a second reading if it was debiased."""
+
+    format: Literal[1] = AUDIT_FORMAT
+    version: str
+    """The release of Unslant that measured."""
+    seed: int
+    settings: dict[str, Setting] = Field(default_factory=dict)
+    before: Reading
+    after: Reading | None = None
+    treatment: Treatment | None = None
+    warnings: tuple[Text, ...] = ()
+
+    def save(self, path: PathLike) -> None:
+        write_text(Path(path), self.model_dump_json(indent=1) + "\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        try:
+            return cls.model_validate_json(Path(path).read_bytes())
+        except OSError as error:
+            raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the top"
+            raise UnslantError(
+                f"{path} is not an audit in format {AUDIT_FORMAT} (at {place}: {first['msg']}). "
+                "Run the audit again or, if a later release wrote it, upgrade Unslant."
+            ) from error

@@ -1,0 +1,25 @@
+"""The words that debiasing treats as gendered by definition."""
+
+from pathlib import Path
+from typing import Literal
+
+from unslant.files import PathLike, write_text
+from unslant.results.audit import SpecificWords
+from unslant.results.measurement import Number, Record, Text
+
+
+class GenderedWord(Record):
+    word: Text
+    score: Number
+    """The SVM's score. Above zero, the SVM alone would call the word gendered."""
+    why: Literal["seed", "svm", "protected"]
+
+
+class GenderedWords(Record):
+    words: tuple[GenderedWord, ...]
+    svm: SpecificWords
+    warnings: tuple[Text, ...] = ()
+
+    def save(self, path: PathLike) -> None:
+        """One word to a line, as `--protect` and `--neutralise` read them."""
+        write_text(Path(path), "".join(f"{found.word}\n" for found in self.words))

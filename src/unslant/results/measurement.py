@@ -1,0 +1,83 @@
+"""One figure and its evidence."""
+
+from typing import Annotated, Final, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from unslant.text import printable
+
+QUALITY: Final = "quality"
+
+Text = Annotated[str, BeforeValidator(lambda t: printable(t) if isinstance(t, str) else t)]
+# Six digits hide the last bits, which differ between processors and thread counts.
+Number = Annotated[float, AfterValidator(lambda value: float(f"{value:.6g}") + 0.0)]
+Unit = Literal["", "cos", "SD", "%"]
+Interval = tuple[Number, Number]
+Setting = bool | int | float | Text | tuple[Text, ...] | None
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Coverage(Record):
+    """How many of a test's items the vocabulary holds, and the first of those it lacks."""
+
+    found: int
+    total: int
+    missing: tuple[Text, ...] = ()
+
+
+class WordScore(Record):
+    word: Text
+    value: Number
+    group: Text | None = None
+
+
+class GroupMean(Record):
+    group: Text
+    words: int
+    mean: Number
+    interval: Interval
+
+
+class Figure(Record):
+    """A number and the evidence for it."""
+
+    value: Number | None = None
+    interval: Interval | None = None
+    """The 95% interval."""
+    null: Number | None = None
+    """The value to expect with no bias."""
+    p: Number | None = None
+    coverage: Coverage | None = None
+    held_out: bool | None = None
+    """Whether none of the scored words is one that a method fits on."""
+    words: tuple[WordScore, ...] = ()
+    """The words that drive the figure."""
+    groups: tuple[GroupMean, ...] = ()
+    series: tuple[Number, ...] = ()
+
+
+class Measurement(Figure):
+    """A named figure, or the reason why there is none."""
+
+    id: Text
+    """`<kind>.<measure>`, where the kind is a spec's name or `quality`."""
+    title: Text
+    unit: Unit = ""
+    reason: Text | None = None
+    """Why `value` is missing."""
+    by_construction: bool = False
+    """Projecting out the fitted direction drives this to zero, so a fall proves nothing."""
+    headline: bool = False
+
+    @model_validator(mode="after")
+    def _has_value_or_reason(self) -> Self:
+        if (self.value is None) == (self.reason is None):
+            raise ValueError("a measurement has either a value or a reason")
+        return self
+
+    @property
+    def kind(self) -> str:
+        return self.id.partition(".")[0]
