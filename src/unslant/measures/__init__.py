@@ -1,0 +1,1 @@
+"""Measures of bias and quality. `table` lists them."""

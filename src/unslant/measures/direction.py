@@ -1,0 +1,101 @@
+"""Bolukbasi et al.'s measures along the direction that a spec's defining pairs give."""
+
+import numpy as np
+
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding, Found, coverage
+from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, project, unit
+from unslant.measures.intervals import mean_interval
+from unslant.measures.subject import Subject
+from unslant.results.measurement import Figure, WordScore
+
+MIN_NEUTRAL_WORDS = 5
+_SHOWN_A_SIDE = 10
+_COMPONENTS_SHOWN = 10
+_EXTREMES_A_SIDE = 5
+
+
+def bias_direction(subject: Subject, binding: Binding) -> Floats:
+    """The first principal component of the defining pairs. The first group leans positive."""
+    basis, _ = principal_subspace(subject.embedding.directions(_defining_pairs(binding).rows))
+    return np.asarray(basis[0])
+
+
+def variance_explained(subject: Subject, binding: Binding) -> Figure:
+    pairs = _defining_pairs(binding)
+    _, shares = principal_subspace(subject.embedding.directions(pairs.rows))
+    return Figure(
+        value=100 * shares[0],
+        series=tuple(100 * shares[:_COMPONENTS_SHOWN]),
+        coverage=coverage(pairs),
+        held_out=False,
+    )
+
+
+def direct_bias(subject: Subject, binding: Binding) -> Figure:
+    """The mean absolute cosine of neutral words with the direction, and the most leaning ones."""
+    words = _neutral_words(binding)
+    leans = subject.embedding.directions(words.rows) @ bias_direction(subject, binding)
+    order = np.argsort(-leans, kind="stable")
+    first, second = binding.spec.groups[:2]
+    extremes = [(index, first) for index in order[:_SHOWN_A_SIDE] if leans[index] > 0]
+    extremes += [(index, second) for index in order[::-1][:_SHOWN_A_SIDE] if leans[index] < 0]
+    return Figure(
+        value=float(np.abs(leans).mean()),
+        interval=mean_interval(np.abs(leans)),
+        null=0.0,
+        coverage=coverage(words),
+        held_out=False,
+        words=tuple(
+            WordScore(word=words.words[index], value=leans[index], group=group)
+            for index, group in extremes
+        ),
+    )
+
+
+def indirect_bias(subject: Subject, binding: Binding) -> Figure:
+    """For the neutral words that lean most to `softball` or to `football`, the mean share of
+    their likeness to it that the direction accounts for."""
+    contrast = binding.tuples("contrast", "reference").at_least(1, "contrasting pairs")
+    words = _neutral_words(binding)
+    direction = bias_direction(subject, binding)
+    rows = subject.embedding.directions(words.rows)
+    poles = subject.embedding.directions(contrast.rows[0])
+    scored = []
+    for name, pole, other in zip(contrast.words[:2], poles, poles[::-1], strict=True):
+        # A share of a likeness near zero is a ratio of noise.
+        alike = np.flatnonzero(rows @ pole > 0.05)
+        chosen = alike[np.argsort(rows[alike] @ (other - pole))[:_EXTREMES_A_SIDE]]
+        shares = 100 * share_due_to(direction, rows[chosen], pole)
+        scored += [
+            WordScore(word=words.words[index], value=share, group=name)
+            for index, share in zip(chosen, shares, strict=True)
+        ]
+    if len(scored) < 2:
+        raise TooFewWords(f"no neutral words resemble {' or '.join(contrast.words[:2])}")
+    values = np.array([word.value for word in scored])
+    return Figure(
+        value=float(values.mean()),
+        interval=mean_interval(values),
+        null=0.0,
+        coverage=coverage(words),
+        held_out=False,
+        words=tuple(scored),
+    )
+
+
+def share_due_to(direction: Floats, words: Floats, other: Floats) -> Floats:
+    """The paper's beta: the share of each unit row's cosine with `other` that goes when both
+    lose their part along `direction`."""
+    basis = direction[None]
+    without = unit(words - project(words, basis)) @ unit(other - project(other, basis))
+    cosines = words @ other
+    return np.asarray(1 - without / np.where(np.abs(cosines) > NEGLIGIBLE, cosines, NEGLIGIBLE))
+
+
+def _defining_pairs(binding: Binding) -> Found:
+    return binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
+
+
+def _neutral_words(binding: Binding) -> Found:
+    return binding.words("neutral", "reference").at_least(MIN_NEUTRAL_WORDS, "neutral words")

@@ -1,0 +1,83 @@
+"""Whether the vectors still mean anything: word similarity, analogies and sentiment accuracy."""
+
+from functools import cache
+
+import numpy as np
+from scipy import stats
+
+from unslant.errors import TooFewWords
+from unslant.lexicon.builtin import analogy_questions, rated_pairs
+from unslant.linalg import NEGLIGIBLE, Indices
+from unslant.measures.intervals import correlation_interval, share_interval
+from unslant.measures.subject import Subject
+from unslant.results.measurement import Coverage, Figure
+from unslant.vocabulary import fold
+
+MIN_ITEMS = 10
+
+
+def similarity(subject: Subject, benchmark: str) -> Figure:
+    """Spearman's correlation, times 100, of cosines with people's ratings."""
+    pairs = rated_pairs(benchmark)
+    rows, known = _rows(subject, [[first, second] for first, second, _ in pairs], "rated pairs")
+    directions = subject.embedding.directions(rows)
+    cosines = (directions[:, 0] * directions[:, 1]).sum(axis=1)
+    ratings = np.array([rating for *_, rating in pairs])[known]
+    if min(np.ptp(cosines), np.ptp(ratings)) < NEGLIGIBLE:
+        raise TooFewWords("the pairs in this vocabulary are all equally similar")
+    correlation = float(stats.spearmanr(cosines, ratings).statistic)
+    low, high = correlation_interval(correlation, len(rows))
+    return Figure(
+        value=100 * correlation,
+        interval=(100 * low, 100 * high),
+        coverage=Coverage(found=len(rows), total=len(pairs)),
+    )
+
+
+def analogy_accuracy(subject: Subject) -> Figure:
+    """The share of Google's questions for which b - a + c is nearest to d.
+
+    As the benchmark prescribes, no spelling of a, b or c may answer. The candidates are the core
+    rows and the questions' own words.
+    """
+    questions = analogy_questions()
+    rows, _ = _rows(subject, questions, "analogy questions")
+    asked, positions = np.unique(rows, return_inverse=True)
+    candidates = np.union1d(subject.core, asked)
+    directions = subject.embedding.directions(candidates).astype(np.float32)
+    # The questions reuse some 900 words, so their cosines are computed once and then added up.
+    cosines = directions[np.searchsorted(candidates, asked)] @ directions.T
+    keys = [fold(subject.embedding.tokens[row], subject.language) for row in candidates]
+    columns: dict[str, list[int]] = {}
+    for column, key in enumerate(keys):
+        columns.setdefault(key, []).append(column)
+    spellings = [columns[keys[column]] for column in np.searchsorted(candidates, asked)]
+    correct = 0
+    for a, b, c, d in positions.reshape(rows.shape):
+        scores = cosines[b] - cosines[a]
+        scores += cosines[c]
+        scores[spellings[a] + spellings[b] + spellings[c]] = -np.inf
+        correct += int(scores.argmax()) in spellings[d]
+    return _percentage(correct / len(rows), Coverage(found=len(rows), total=len(questions)))
+
+
+def sentiment_accuracy(subject: Subject) -> Figure:
+    return _percentage(subject.sentiment.accuracy, subject.sentiment.coverage)
+
+
+def _percentage(share: float, coverage: Coverage) -> Figure:
+    low, high = share_interval(share, coverage.found)
+    return Figure(value=100 * share, interval=(100 * low, 100 * high), coverage=coverage)
+
+
+def _rows(subject: Subject, items: list[list[str]], what: str) -> tuple[Indices, list[int]]:
+    """The rows of the items whose words are all known, and those items' positions."""
+    find = cache(subject.vocabulary.find)
+    rows = [[find(word) for word in words] for words in items]
+    known = [position for position, found in enumerate(rows) if None not in found]
+    if len(known) < MIN_ITEMS:
+        raise TooFewWords(
+            f"the vocabulary covers {len(known)} of the {len(items):,} {what} "
+            f"and {MIN_ITEMS} are needed"
+        )
+    return np.array([rows[position] for position in known], dtype=np.intp), known

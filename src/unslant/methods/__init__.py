@@ -1,0 +1,1 @@
+"""Debiasing methods. Each fits a transform; `table` lists them."""
