@@ -1,0 +1,43 @@
+"""Find the social bias in word embeddings, remove it, and see what went and what stayed."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from unslant.embedding import Embedding as Embedding
+    from unslant.errors import UnslantError as UnslantError
+    from unslant.pipeline.analogies import analogies as analogies
+    from unslant.pipeline.audit import audit as audit
+    from unslant.pipeline.debias import debias as debias
+    from unslant.pipeline.gendered import gendered as gendered
+    from unslant.pipeline.replicate import replicate as replicate
+    from unslant.pipeline.run import run as run
+    from unslant.pipeline.sentiment import sentiment as sentiment
+    from unslant.pipeline.sources import load as load
+    from unslant.results.audit import Audit as Audit
+
+# Each name is imported on first use, so that `unslant --help` does not wait for scikit-learn.
+_HOMES = {
+    "Audit": "results.audit",
+    "Embedding": "embedding",
+    "UnslantError": "errors",
+    "analogies": "pipeline.analogies",
+    "audit": "pipeline.audit",
+    "debias": "pipeline.debias",
+    "gendered": "pipeline.gendered",
+    "load": "pipeline.sources",
+    "replicate": "pipeline.replicate",
+    "run": "pipeline.run",
+    "sentiment": "pipeline.sentiment",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'unslant' has no attribute {name!r}")
+        return getattr(import_module(f"unslant.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

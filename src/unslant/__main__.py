@@ -1,0 +1,3 @@
+from unslant.cli import main
+
+main()

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import unslant
+from unslant.cli import options
+from unslant.cli.output import show, showing_progress
+from unslant.files import check_output
+
+
+def gendered(
+    source: options.Source,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the words here, one to a line."),
+    ] = None,
+    protect: options.Protect = None,
+    neutralise: options.Neutralise = None,
+    force: options.Force = False,
+    seed: options.Seed = 0,
+) -> None:
+    """List the words that debiasing leaves gendered."""
+    from unslant.pipeline.sources import files_of
+    from unslant.report.lists_text import gendered_text
+
+    if output:
+        check_output(output, inputs=files_of(source), replace=force)
+    with showing_progress():
+        result = unslant.gendered(
+            source,
+            protect=options.words_in(protect),
+            neutralise=options.words_in(neutralise),
+            seed=seed,
+        )
+    if output:
+        result.save(output)
+    show(gendered_text(result, with_words=output is None), result.warnings)

@@ -1,0 +1,45 @@
+"""Progress on standard error while a call runs, and its result on standard output."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from unslant import progress
+from unslant.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Bars in a terminal; in a log, a line for each step."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from unslant.report.terminal import console
+
+    errors = console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    bars = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+
+    @contextmanager
+    def listener(description: str) -> Iterator[progress.Report]:
+        if not errors.is_terminal and not bars.tasks:
+            errors.print(f"{printable(description)} ...", soft_wrap=True)
+        task = bars.add_task(printable(description), total=None)
+        try:
+            yield lambda share: bars.update(task, total=1, completed=share)
+        finally:
+            bars.remove_task(task)
+
+    with bars, progress.listening(listener):
+        yield
+
+
+def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> None:
+    from unslant.report.terminal import console, warn
+
+    warn(warnings)
+    output = console()
+    for part in parts:
+        output.print(part, soft_wrap=isinstance(part, str) and not output.is_terminal)

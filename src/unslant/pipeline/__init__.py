@@ -1,0 +1,1 @@
+"""The public calls. Each composes readers, methods and measures into one result."""

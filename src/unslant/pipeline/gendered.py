@@ -1,0 +1,45 @@
+"""List the words that debiasing would leave gendered."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import builtin_spec
+from unslant.linalg import unit
+from unslant.methods.specific import neutral_gate
+from unslant.pipeline.debias import Plan
+from unslant.pipeline.sources import SourceLike, load
+from unslant.results.gendered import GenderedWord, GenderedWords
+from unslant.transform.steps import Block
+from unslant.vocabulary import fold
+
+
+def gendered(
+    source: SourceLike,
+    *,
+    protect: Iterable[str] = (),
+    neutralise: Iterable[str] = (),
+    seed: int = 0,
+) -> GenderedWords:
+    """The seeds, the words that the SVM adds to them and the user's own, by falling score."""
+    plan = Plan({"protect": protect, "neutralise": neutralise, "seed": seed}, cross_validate=True)
+    embedding = load(source)
+    binding = Binding(builtin_spec("gender"), embedding.vocabulary())
+    gate, svm = neutral_gate(embedding, binding, plan.settings)
+    protected = set(map(fold, plan.settings.protect))
+
+    def why(key: str) -> Literal["seed", "svm", "protected"]:
+        return "protected" if key in protected else "seed" if key in gate.never else "svm"
+
+    found = []
+    for tokens, rows in embedding.blocks():
+        block, directions = Block(tokens, list(map(fold, tokens)), rows), unit(rows)
+        scores = -gate.scores(directions)
+        kept = np.flatnonzero((gate.shares(block, directions) == 0) & rows.any(axis=1)).tolist()
+        found += [
+            GenderedWord(word=tokens[i], score=scores[i], why=why(block.keys[i])) for i in kept
+        ]
+    found.sort(key=lambda word: -word.score)
+    return GenderedWords(words=tuple(found), svm=svm, warnings=plan.warnings(embedding))
