@@ -1,9 +1,10 @@
 """Add to minilm's fixed word list any word of a built-in list that it lacks.
 
 The list decides minilm's rows, so every figure measured on minilm may move when it grows.
-Run this on purpose, then update the checksum in tests/test_lexicon.py and the figures in the docs.
+Run this on purpose, then update the checksum in tests/lexicon and the figures in the docs.
 """
 
+import tomllib
 from pathlib import Path
 
 from unslant.lexicon import builtin
@@ -23,6 +24,9 @@ def wanted() -> set[str]:
     for spec in map(builtin.builtin_spec, builtin.SPEC_NAMES):
         if spec.language == "en":
             words |= {word for found in spec.lists.values() for word in found.all_words}
+    for test in tomllib.loads(builtin.read_data("caliskan.toml"))["tests"]:
+        words |= {word for side in "xyab" for word in test[side]}
+    words.discard("arablatin america")
     spelled = {word.lower().replace(" ", "_") for word in words}
     return spelled - set(builtin.data_lines("common-words.txt"))
 

@@ -1,13 +1,24 @@
 """The lists that ship with Unslant. docs/data.md gives their sources and terms."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from unslant.errors import UnslantError
 from unslant.lexicon.spec import Spec
+from unslant.lexicon.specfile import read_spec
 
-SPEC_NAMES = ("gender", "names")
+SPEC_NAMES = (
+    "gender",
+    "names",
+    "ethnicity",
+    "nationality",
+    "religion",
+    "age",
+    "orientation",
+    "sexual",
+    "gender-es",
+    "gender-de",
+)
 SIMILARITY_BENCHMARKS = {
     "wordsim_353": "WordSim-353",
     "simlex_999": "SimLex-999",
@@ -15,10 +26,11 @@ SIMILARITY_BENCHMARKS = {
     "rg_65": "RG-65",
     "rw": "Rare Words",
 }
+_DATA = Path(__file__).with_name("data")
 
 
 def read_data(path: str) -> str:
-    return files("unslant.lexicon").joinpath("data", *path.split("/")).read_text(encoding="utf-8")
+    return (_DATA / path).read_text(encoding="utf-8")
 
 
 @cache
@@ -31,7 +43,7 @@ def data_lines(path: str) -> tuple[str, ...]:
 def builtin_spec(name: str) -> Spec:
     if name not in SPEC_NAMES:
         raise UnslantError(f"No built-in spec is named {name!r}. Use {', '.join(SPEC_NAMES)}.")
-    return Spec.model_validate(tomllib.loads(read_data(f"specs/{name}.toml")))
+    return read_spec(_DATA / "specs" / f"{name}.toml")
 
 
 def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -12,44 +12,64 @@ Role = Literal["fit", "dev", "test", "reference"]
 """Methods fit on `fit`, are tuned on `dev` and are judged on `test`; the three are disjoint.
 A `reference` list is kept as published, and may overlap any of them."""
 
-Use = Literal["pairs", "equalise", "contrast", "groups", "stereotypes", "specific", "neutral"]
+Use = Literal[
+    "groups",
+    "terms",
+    "attributes",
+    "stereotypes",
+    "pairs",
+    "equalise",
+    "specific",
+    "neutral",
+    "stereotyped_pairs",
+    "contrast",
+    "shares",
+]
+"""What a list is for. docs/specs.md describes each."""
 
-_SHAPES: Final[dict[Use, str]] = {
+Shape = Literal["words", "tuples", "sets", "values"]
+
+SHAPES: Final[dict[Use, Shape]] = {
+    "groups": "sets",
+    "terms": "words",
+    "attributes": "words",
+    "stereotypes": "sets",
     "pairs": "tuples",
     "equalise": "tuples",
-    "contrast": "tuples",
-    "groups": "sets",
-    "stereotypes": "sets",
     "specific": "words",
     "neutral": "words",
+    "stereotyped_pairs": "tuples",
+    "contrast": "tuples",
+    "shares": "values",
 }
 
 
 class WordList(BaseModel):
-    """Words in one of three shapes: flat `words`, aligned `tuples`, or `sets` by group."""
+    """Flat `words`, aligned `tuples`, `sets` by group, or `values` by word."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     use: Use
-    role: Role
+    role: Role = "test"
     source: str = "not stated"
     licence: str = "not stated"
     match: Match = "lenient"
     words: tuple[str, ...] = ()
     tuples: tuple[tuple[str, ...], ...] = ()
     sets: dict[str, tuple[str, ...]] = {}
+    values: dict[str, float] = {}
 
     @model_validator(mode="after")
     def _has_the_shape_of_its_use(self) -> Self:
-        given = [shape for shape in ("words", "tuples", "sets") if getattr(self, shape)]
-        if given != [_SHAPES[self.use]]:
-            raise ValueError(f'a list with use = "{self.use}" takes `{_SHAPES[self.use]}` alone')
+        given = {shape for shape in SHAPES.values() if getattr(self, shape)}
+        if given != {SHAPES[self.use]}:
+            raise ValueError(f'a list with use = "{self.use}" needs `{SHAPES[self.use]}`, alone')
         return self
 
     @property
     def all_words(self) -> tuple[str, ...]:
-        nested = (*self.tuples, *self.sets.values())
-        return self.words or tuple(word for words in nested for word in words)
+        nested = (self.words, self.values, *self.tuples, *self.sets.values())
+        return tuple(word for words in nested for word in words)
 
 
 class Spec(BaseModel):
@@ -58,9 +78,27 @@ class Spec(BaseModel):
     format: Literal[1] = SPEC_FORMAT
     name: str = Field(pattern=r"^[\w-]+$")
     title: str
-    language: str = "en"
+    language: str = Field("en", pattern=r"^[a-z-]{2,8}$")
     groups: tuple[str, ...] = Field(min_length=2)
-    lists: dict[str, WordList]
+    lists: dict[str, WordList] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _lists_follow_the_groups(self) -> Self:
+        for name, found in self.lists.items():
+            if strangers := found.sets.keys() - self.groups:
+                raise ValueError(
+                    f"the list {name!r} has a set for {min(strangers)!r}, "
+                    f"but the groups are {', '.join(self.groups)}"
+                )
+            if found.sets and len(found.sets) < 2 and len(self.select(found.use, found.role)) < 2:
+                raise ValueError(f"the list {name!r} needs a set for at least two groups")
+            for words in found.tuples:
+                if len(words) != len(self.groups):
+                    raise ValueError(
+                        f"the list {name!r} has {'/'.join(words)!r}, but a tuple takes one word "
+                        f"for each of the {len(self.groups)} groups"
+                    )
+        return self
 
     def select(self, use: Use, role: Role) -> list[WordList]:
         return [found for found in self.lists.values() if (found.use, found.role) == (use, role)]

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from unslant.embedding import Embedding
 from unslant.formats.read import describe
-from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.lexicon.selection import choose_specs
 from unslant.measures.subject import Subject
 from unslant.measures.table import measure_all
 from unslant.pipeline.sources import DEFAULT_SOURCE, SourceLike, load
@@ -19,7 +19,7 @@ def audit(source: SourceLike = DEFAULT_SOURCE, *, seed: int = 0) -> Audit:
 
 
 def take_reading(embedding: Embedding, seed: int, also_fitted: Iterable[str] = ()) -> Reading:
-    specs = [builtin_spec(name) for name in SPEC_NAMES]
+    specs = choose_specs("gender,names")
     fitted = {word for spec in specs for word in spec.words_in("fit")}.union(also_fitted)
     subject = Subject(embedding, seed, fitted=frozenset(map(fold, fitted)))
     return Reading(source=describe(embedding), measurements=measure_all(subject, specs))
