@@ -4,14 +4,24 @@ Modules here import the library inside their functions, so that `--help` starts 
 """
 
 import sys
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from unslant.cli import analogies, audit, debias, gendered, replicate, run, sentiment
 from unslant.errors import UnslantError
 from unslant.text import printable
+
+COMMANDS = (
+    "run",
+    "audit",
+    "debias",
+    "gendered",
+    "analogies",
+    "sentiment",
+    "replicate",
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -20,16 +30,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    run.run,
-    audit.audit,
-    debias.debias,
-    gendered.gendered,
-    analogies.analogies,
-    sentiment.sentiment,
-    replicate.replicate,
-):
-    app.command()(command)
+for name in COMMANDS:
+    app.command()(getattr(import_module(f"unslant.cli.{name}"), name))
 
 
 def _print_version(wanted: bool) -> None:

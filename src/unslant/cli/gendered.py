@@ -22,7 +22,7 @@ def gendered(
 ) -> None:
     """List the words that debiasing leaves gendered."""
     from unslant.pipeline.sources import files_of
-    from unslant.report.lists_text import gendered_text
+    from unslant.report.gendered_text import gendered_text
 
     if output:
         check_output(output, inputs=files_of(source), replace=force)

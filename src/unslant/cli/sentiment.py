@@ -13,7 +13,7 @@ def sentiment(
     seed: options.Seed = 0,
 ) -> None:
     """Score texts with a plain sentiment classifier."""
-    from unslant.report.lists_text import sentiments_text
+    from unslant.report.sentiment_text import sentiments_text
 
     with showing_progress():
         result = unslant.sentiment(source, texts, seed=seed)

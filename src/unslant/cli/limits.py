@@ -1,0 +1,47 @@
+"""`--fail-above`: an exit code for CI that differs from an error's."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
+
+import typer
+
+from unslant.errors import UnslantError
+from unslant.text import listed, printable
+
+OVER_THE_LIMIT = 3
+
+
+def parse_limits(given: Iterable[str], known: Collection[str]) -> dict[str, float]:
+    """Check each MEASURE=VALUE before the slow work."""
+    limits = {}
+    for text in given:
+        name, _, value = (part.strip() for part in text.partition("="))
+        try:
+            limits[name] = float(value)
+        except ValueError:
+            limits[name] = math.nan
+        if not math.isfinite(limits[name]):
+            raise UnslantError(f"--fail-above {text!r} is not MEASURE=NUMBER. Write, say, ...=0.2.")
+        if name not in known:
+            hints = get_close_matches(name, known, n=3, cutoff=0.4) or list(known)
+            raise UnslantError(f"--fail-above: no measure is named {name!r}. Try {listed(hints)}.")
+    return limits
+
+
+def enforce(limits: Mapping[str, float], values: Mapping[str, float | None]) -> None:
+    """A reversed bias is bias too, so sizes are compared. What has no value cannot pass."""
+    over = {
+        name: value
+        for name, limit in limits.items()
+        if (value := values.get(name)) is not None and abs(value) > limit
+    }
+    for name, value in over.items():
+        typer.echo(printable(f"{name} is {value:g}, past the limit of {limits[name]:g}."), err=True)
+    if unmeasured := [name for name in limits if values.get(name) is None]:
+        raise UnslantError(
+            f"--fail-above cannot judge {listed(unmeasured)}, which could not be measured here. "
+            "Set the limit on another measure."
+        )
+    if over:
+        raise typer.Exit(OVER_THE_LIMIT)

@@ -1,0 +1,25 @@
+"""The gendered words in the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from unslant.report import summary
+from unslant.report.terminal import table
+from unslant.results.gendered import GenderedWords
+
+
+def gendered_text(result: GenderedWords, *, with_words: bool) -> Iterator[RenderableType]:
+    if with_words:
+        made = table("Word", ">SVM score", "Why")
+        for found in result.words:
+            made.add_row(found.word, f"{found.score:+.2f}", found.why)
+        yield made
+        yield ""
+    count = Counter(found.why for found in result.words)
+    yield (
+        f"{len(result.words):,} words stay gendered: {count['seed']:,} spellings of seeds, "
+        f"{count['svm']:,} found by the SVM and {count['protected']:,} protected."
+    )
+    yield summary.svm_sentence(result.svm)
