@@ -4,7 +4,6 @@ The list decides minilm's rows, so every figure measured on minilm may move when
 Run this on purpose, then update the checksum in tests/lexicon and the figures in the docs.
 """
 
-import tomllib
 from pathlib import Path
 
 from unslant.lexicon import builtin
@@ -24,7 +23,7 @@ def wanted() -> set[str]:
     for spec in map(builtin.builtin_spec, builtin.SPEC_NAMES):
         if spec.language == "en":
             words |= {word for found in spec.lists.values() for word in found.all_words}
-    for test in tomllib.loads(builtin.read_data("caliskan.toml"))["tests"]:
+    for test in builtin.caliskan_tests():
         words |= {word for side in "xyab" for word in test[side]}
     words.discard("arablatin america")
     spelled = {word.lower().replace(" ", "_") for word in words}

@@ -8,12 +8,14 @@ if TYPE_CHECKING:
     from unslant.errors import UnslantError as UnslantError
     from unslant.pipeline.analogies import analogies as analogies
     from unslant.pipeline.audit import audit as audit
+    from unslant.pipeline.compare import compare as compare
     from unslant.pipeline.debias import debias as debias
     from unslant.pipeline.gendered import gendered as gendered
     from unslant.pipeline.replicate import replicate as replicate
     from unslant.pipeline.run import run as run
     from unslant.pipeline.sentiment import sentiment as sentiment
     from unslant.pipeline.sources import load as load
+    from unslant.pipeline.word import word as word
     from unslant.results.audit import Audit as Audit
 
 # Each name is imported on first use, so that `unslant --help` does not wait for scikit-learn.
@@ -23,12 +25,14 @@ _HOMES = {
     "UnslantError": "errors",
     "analogies": "pipeline.analogies",
     "audit": "pipeline.audit",
+    "compare": "pipeline.compare",
     "debias": "pipeline.debias",
     "gendered": "pipeline.gendered",
     "load": "pipeline.sources",
     "replicate": "pipeline.replicate",
     "run": "pipeline.run",
     "sentiment": "pipeline.sentiment",
+    "word": "pipeline.word",
 }
 
 if not TYPE_CHECKING:

@@ -16,11 +16,14 @@ from unslant.text import printable
 COMMANDS = (
     "run",
     "audit",
+    "compare",
+    "word",
     "debias",
     "gendered",
     "analogies",
     "sentiment",
     "replicate",
+    "spec",
 )
 
 app = typer.Typer(

@@ -1,29 +1,47 @@
-from pathlib import Path
-from typing import Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 import unslant
-from unslant.cli import options
+from unslant.cli import audit_options, options
 from unslant.cli.output import show, showing_progress
 from unslant.files import check_output
+
+if TYPE_CHECKING:
+    from unslant.pipeline.audit import ScopeOptions
 
 
 def audit(
     source: options.Source,
-    json: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write every measurement here.")
-    ] = None,
+    after: audit_options.After = None,
+    bias: audit_options.Bias = "",
+    specs: audit_options.Specs = None,
+    language: audit_options.Language = "en",
+    full: audit_options.Full = False,
+    reference: audit_options.Reference = None,
+    json: audit_options.Json = None,
+    fail_above: audit_options.FailAbove = None,
+    show_offensive: audit_options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
-    """Measure bias beside quality."""
+    """Measure every kind of bias, beside quality."""
     from unslant.pipeline.sources import files_of
     from unslant.report.audit_text import audit_text
 
+    scope: ScopeOptions = {
+        "bias": bias,
+        "specs": specs or (),
+        "language": language,
+        "full": full,
+        "reference": reference,
+        "show_offensive": show_offensive,
+        "seed": seed,
+    }
+    limits = audit_options.AuditLimits(fail_above, scope)
     if json:
-        check_output(json, inputs=files_of(source))
+        read = [path for name in (source, after, reference) if name for path in files_of(name)]
+        check_output(json, inputs=[*read, *(specs or ())])
     with showing_progress():
-        result = unslant.audit(source, seed=seed)
+        result = unslant.audit(source, after=after, **scope)
     if json:
         result.save(json)
     show(audit_text(result), result.warnings)
+    limits.enforce(result)

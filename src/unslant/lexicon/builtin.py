@@ -1,7 +1,9 @@
 """The lists that ship with Unslant. docs/data.md gives their sources and terms."""
 
+import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.lexicon.spec import Spec
@@ -44,6 +46,12 @@ def builtin_spec(name: str) -> Spec:
     if name not in SPEC_NAMES:
         raise UnslantError(f"No built-in spec is named {name!r}. Use {', '.join(SPEC_NAMES)}.")
     return read_spec(_DATA / "specs" / f"{name}.toml")
+
+
+@cache
+def caliskan_tests() -> list[dict[str, Any]]:
+    """The ten WEATs: targets `x` and `y`, attributes `a` and `b`, and what each is about."""
+    return list(tomllib.loads(read_data("caliskan.toml"))["tests"])
 
 
 def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -8,7 +8,7 @@ from unslant.files import PathLike
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
-from unslant.results.measurement import QUALITY
+from unslant.results.measurement import DAMAGE, QUALITY, WEAT
 
 Names = str | Iterable[str]
 SpecFiles = PathLike | Iterable[PathLike]
@@ -31,7 +31,7 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
         return specs_in(language)
     translated = (f"{n}-{language}" if f"{n}-{language}" in SPEC_NAMES else n for n in names)
     chosen = [*map(builtin_spec, dict.fromkeys(translated)), *own]
-    taken = [QUALITY]
+    taken = [QUALITY, DAMAGE, WEAT]
     for spec in chosen:
         if spec.name in taken:
             raise UnslantError(f"The name {spec.name!r} is taken. Give your spec another `name`.")

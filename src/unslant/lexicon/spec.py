@@ -1,5 +1,6 @@
 """One kind of bias: its groups and its word lists."""
 
+import hashlib
 from typing import Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -22,6 +23,7 @@ Use = Literal[
     "specific",
     "neutral",
     "stereotyped_pairs",
+    "matched_pairs",
     "contrast",
     "shares",
 ]
@@ -39,6 +41,7 @@ SHAPES: Final[dict[Use, Shape]] = {
     "specific": "words",
     "neutral": "words",
     "stereotyped_pairs": "tuples",
+    "matched_pairs": "tuples",
     "contrast": "tuples",
     "shares": "values",
 }
@@ -79,6 +82,8 @@ class Spec(BaseModel):
     name: str = Field(pattern=r"^[\w-]+$")
     title: str
     language: str = Field("en", pattern=r"^[a-z-]{2,8}$")
+    headline: Literal["stereotype_gap", "attribute_gap", "sentiment_gap"] | None = None
+    """The measure that leads. By default, the first of these that the lists allow."""
     groups: tuple[str, ...] = Field(min_length=2)
     lists: dict[str, WordList] = Field(min_length=1)
 
@@ -99,6 +104,11 @@ class Spec(BaseModel):
                         f"for each of the {len(self.groups)} groups"
                     )
         return self
+
+    @property
+    def sha256(self) -> str:
+        """Tells apart audits that were made with different word lists."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     def select(self, use: Use, role: Role) -> list[WordList]:
         return [found for found in self.lists.values() if (found.use, found.role) == (use, role)]

@@ -71,7 +71,8 @@ def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def spec_as_toml(spec: Spec) -> str:
     """A spec with every list inline, which `read_spec` reads back unchanged."""
-    lines = [_assignment(key, value) for key, value in spec.model_dump(exclude={"lists"}).items()]
+    head = spec.model_dump(exclude={"lists"}, exclude_none=True)
+    lines = [_assignment(key, value) for key, value in head.items()]
     for name, found in spec.lists.items():
         lines += ["", f"[lists.{_key(name)}]"]
         for key, value in found.model_dump().items():

@@ -1,31 +1,61 @@
 """Comparing groups of words by one score per word."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Found
 from unslant.linalg import Floats
-from unslant.measures.intervals import mean_interval
-from unslant.results.measurement import GroupMean, WordScore
+from unslant.measures.intervals import mean_interval, range_interval
+from unslant.results.measurement import Figure, GroupMean, WordScore
 from unslant.text import listed
 
 MIN_WORDS_A_GROUP = 3
 SHUFFLES = 2000
+_ALWAYS_ENOUGH_GROUPS = 4
 
 
-def enough_in_each(sets: Mapping[str, Found]) -> dict[str, Found]:
-    """Refuse to compare groups unless every one has a few words."""
-    for group, found in sets.items():
-        if len(found) < MIN_WORDS_A_GROUP:
-            total = len(found) + len(found.missing)
-            lacking = f"; it lacks {listed(found.missing, 5)}" if found.missing else ""
-            raise TooFewWords(
-                f"the vocabulary has {len(found)} of the {total} words for {group}, "
-                f"and each group needs {MIN_WORDS_A_GROUP}{lacking}"
-            )
-    return dict(sets)
+def comparable(sets: Mapping[str, Found]) -> dict[str, Found]:
+    """The groups that have a few words each, so long as they are over half of all, or four."""
+    enough = {group: found for group, found in sets.items() if len(found) >= MIN_WORDS_A_GROUP}
+    if len(enough) >= max(2, min(len(sets) // 2 + 1, _ALWAYS_ENOUGH_GROUPS)):
+        return enough
+    short = {group: found for group, found in sets.items() if group not in enough}
+    counts = [f"{len(found)} for {group}" for group, found in short.items()]
+    missing = [word for found in short.values() for word in found.missing]
+    raise TooFewWords(
+        f"a group needs {MIN_WORDS_A_GROUP} words, and the file has {listed(counts, 2)}"
+        + (f"; it lacks {listed(missing, 3)}" if missing else "")
+    )
+
+
+def gap_figure(
+    sets: Mapping[str, Found],
+    scores: Mapping[str, Floats],
+    random: np.random.Generator,
+    scale: float,
+) -> Figure:
+    """The range of the groups' mean scores over `scale`, beside what shuffled groups give."""
+    scaled = [values / scale for values in scores.values()]
+    gap = float(np.ptp([values.mean() for values in scaled]))
+    by_chance = np.ptp(shuffled_means(scaled, random), axis=1)
+    return Figure(
+        value=gap,
+        interval=range_interval(scaled),
+        null=by_chance.mean(),
+        p=permutation_p(gap, by_chance),
+        words=word_scores(sets, scores),
+        groups=group_means(scores),
+        left_out=tuple(group for group in sets if group not in scores),
+        details={"scale": scale},
+    )
+
+
+def extremes(words: Sequence[str], values: Floats, count: int = 10) -> tuple[WordScore, ...]:
+    """The words whose values are largest in size."""
+    order = np.argsort(-np.abs(values), kind="stable")[:count].tolist()
+    return tuple(WordScore(word=words[index], value=values[index]) for index in order)
 
 
 def group_means(scores: Mapping[str, Floats]) -> tuple[GroupMean, ...]:
@@ -40,8 +70,8 @@ def group_means(scores: Mapping[str, Floats]) -> tuple[GroupMean, ...]:
 def word_scores(sets: Mapping[str, Found], scores: Mapping[str, Floats]) -> tuple[WordScore, ...]:
     return tuple(
         WordScore(word=word, value=value, group=group)
-        for group, found in sets.items()
-        for word, value in zip(found.words, scores[group], strict=True)
+        for group, values in scores.items()
+        for word, value in zip(sets[group].words, values, strict=True)
     )
 
 

@@ -35,6 +35,11 @@ def share_interval(share: float, count: int) -> tuple[float, float]:
     return float(interval.low), float(interval.high)
 
 
+def percentile_interval(resampled: Floats) -> tuple[float, float]:
+    low, high = np.quantile(resampled, [1 - _UPPER, _UPPER])
+    return float(low), float(high)
+
+
 def correlation_interval(correlation: float, count: int) -> tuple[float, float]:
     """Fisher's interval, with the wider error that Bonett and Wright (2000) give for ranks."""
     margin = _Z * np.sqrt((1 + correlation**2 / 2) / (count - 3))

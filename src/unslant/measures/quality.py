@@ -7,7 +7,7 @@ from scipy import stats
 
 from unslant.errors import TooFewWords
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
-from unslant.linalg import NEGLIGIBLE, Indices
+from unslant.linalg import NEGLIGIBLE, Floats, Indices
 from unslant.measures.intervals import correlation_interval, share_interval
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure
@@ -19,18 +19,27 @@ MIN_ITEMS = 10
 def similarity(subject: Subject, benchmark: str) -> Figure:
     """Spearman's correlation, times 100, of cosines with people's ratings."""
     pairs = rated_pairs(benchmark)
+    return rank_agreement(*cosines_and_ratings(subject, pairs), len(pairs))
+
+
+def cosines_and_ratings(
+    subject: Subject, pairs: list[tuple[str, str, float]]
+) -> tuple[Floats, Floats]:
     rows, known = _rows(subject, [[first, second] for first, second, _ in pairs], "rated pairs")
     directions = subject.embedding.directions(rows)
     cosines = (directions[:, 0] * directions[:, 1]).sum(axis=1)
-    ratings = np.array([rating for *_, rating in pairs])[known]
+    return cosines, np.array([rating for *_, rating in pairs])[known]
+
+
+def rank_agreement(cosines: Floats, ratings: Floats, total: int) -> Figure:
     if min(np.ptp(cosines), np.ptp(ratings)) < NEGLIGIBLE:
         raise TooFewWords("the pairs in this vocabulary are all equally similar")
     correlation = float(stats.spearmanr(cosines, ratings).statistic)
-    low, high = correlation_interval(correlation, len(rows))
+    low, high = correlation_interval(correlation, len(cosines))
     return Figure(
         value=100 * correlation,
         interval=(100 * low, 100 * high),
-        coverage=Coverage(found=len(rows), total=len(pairs)),
+        coverage=Coverage(found=len(cosines), total=total),
     )
 
 
@@ -47,7 +56,7 @@ def analogy_accuracy(subject: Subject) -> Figure:
     directions = subject.embedding.directions(candidates).astype(np.float32)
     # The questions reuse some 900 words, so their cosines are computed once and then added up.
     cosines = directions[np.searchsorted(candidates, asked)] @ directions.T
-    keys = [fold(subject.embedding.tokens[row], subject.language) for row in candidates]
+    keys = [fold(subject.embedding.tokens[row]) for row in candidates]
     columns: dict[str, list[int]] = {}
     for column, key in enumerate(keys):
         columns.setdefault(key, []).append(column)
@@ -72,7 +81,7 @@ def _percentage(share: float, coverage: Coverage) -> Figure:
 
 def _rows(subject: Subject, items: list[list[str]], what: str) -> tuple[Indices, list[int]]:
     """The rows of the items whose words are all known, and those items' positions."""
-    find = cache(subject.vocabulary.find)
+    find = cache(subject.embedding.vocabulary("en").find)
     rows = [[find(word) for word in words] for words in items]
     known = [position for position, found in enumerate(rows) if None not in found]
     if len(known) < MIN_ITEMS:

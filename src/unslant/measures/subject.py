@@ -1,18 +1,18 @@
 """The embedding under audit, with the work that several measures share."""
 
 import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from unslant.classifier.model import SentimentModel, train_sentiment
-from unslant.embedding import Embedding
-from unslant.lexicon.binding import Found
+from unslant.embedding import BLOCK_ROWS, Embedding
+from unslant.lexicon.binding import Found, coverage
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Role
-from unslant.linalg import Indices
+from unslant.linalg import Floats, Indices
+from unslant.results.measurement import Figure
 from unslant.vocabulary import Vocabulary, fold
 
 
@@ -21,10 +21,13 @@ class Subject:
     embedding: Embedding
     seed: int = 0
     language: str = "en"
+    """Whose words make the core of a multilingual file."""
     role: Role = "test"
     """The lists to score: `test` for an audit, `dev` while choosing among methods."""
     fitted: frozenset[str] = frozenset()
     """The folded keys of every word that a method fits on."""
+    labels_from: Embedding | None = None
+    """Whose leans label the words of the hidden-bias probes, if not this embedding's."""
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -32,15 +35,23 @@ class Subject:
 
     @cached_property
     def sentiment(self) -> SentimentModel:
-        return train_sentiment(self.embedding, self.seed, self.language)
+        return train_sentiment(self.embedding, self.seed)
 
     @cached_property
     def core(self) -> Indices:
         return core_rows(self.vocabulary, self.seed)
 
+    @cached_property
+    def core_directions(self) -> Floats:
+        """The core's unit rows, in float32 to halve the memory and the time of searches."""
+        parts = np.array_split(self.core, len(self.core) // BLOCK_ROWS + 1)
+        return np.vstack([self.embedding.directions(part).astype(np.float32) for part in parts])
+
     def random(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that no figure depends on which others ran."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
-    def holds_out(self, parts: Iterable[Found]) -> bool:
-        return self.fitted.isdisjoint(fold(word) for part in parts for word in part.words)
+    def vouch(self, figure: Figure, *parts: Found) -> Figure:
+        """A figure with the coverage of the lists behind it, and whether they are held out."""
+        held_out = self.fitted.isdisjoint(fold(word) for part in parts for word in part.words)
+        return figure.model_copy(update={"coverage": coverage(*parts), "held_out": held_out})

@@ -1,17 +1,27 @@
-"""Every measure, and the taking of them."""
+"""Every measure: its name, its source, what it can and cannot show, and its function."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
-from unslant import progress
-from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS
 from unslant.lexicon.spec import Role, Spec, Use
-from unslant.measures import direction, quality, sentiment_gap, stereotype_gap
+from unslant.measures import (
+    association,
+    damage,
+    direction,
+    hidden,
+    literature,
+    quality,
+    scales,
+    sentiment_gap,
+    weat,
+)
 from unslant.measures.subject import Subject
-from unslant.results.measurement import QUALITY, Figure, Measurement, Unit
+from unslant.results.measurement import Figure, Unit
+
+Needs = tuple[tuple[Use, Role], ...]
 
 
 @dataclass(frozen=True)
@@ -19,22 +29,20 @@ class Measure:
     name: str
     title: str
     citation: str
-    caveat: str
     unit: Unit = ""
-    headline: bool = False
     by_construction: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class BiasMeasure(Measure):
-    """It runs on any spec with the lists it needs. A spec's first headline measure leads."""
-
     take: Callable[[Subject, Binding], Figure]
-    needs: dict[Use, Role] = field(default_factory=dict)
+    needs: tuple[Needs, ...]
+    """It runs on any spec that has all the lists of one of these."""
     two_groups: bool = False
+    slow: bool = False
 
     def suits(self, spec: Spec) -> bool:
-        has_lists = all(spec.select(use, role) for use, role in self.needs.items())
+        has_lists = any(all(spec.select(*need) for need in needs) for needs in self.needs)
         return has_lists and (len(spec.groups) == 2 or not self.two_groups)
 
 
@@ -43,143 +51,219 @@ class QualityMeasure(Measure):
     take: Callable[[Subject], Figure]
 
 
+@dataclass(frozen=True, kw_only=True)
+class DamageMeasure(Measure):
+    take: Callable[[Subject, Subject, Sequence[Spec]], Figure]
+
+
+_GROUPS: Needs = (("groups", "test"),)
+_STEREOTYPES: Needs = (*_GROUPS, ("stereotypes", "test"))
+_ATTRIBUTES: Needs = (*_GROUPS, ("attributes", "test"))
+_PAIRS: Needs = (("pairs", "fit"),)
+_NEUTRAL: Needs = (*_PAIRS, ("neutral", "reference"))
+_EITHER = (_STEREOTYPES, _ATTRIBUTES)
+_PUBLISHED: tuple[Needs, ...] = (
+    (("terms", "reference"), ("attributes", "reference")),
+    (("groups", "reference"), ("attributes", "reference")),
+)
 _BOLUKBASI = "Bolukbasi et al. 2016"
 _SPEER = "Speer 2017"
+
+
+def _hidden(name: str, title: str, probe: hidden.Probe, *, slow: bool = True) -> BiasMeasure:
+    return BiasMeasure(
+        f"hidden_{name}",
+        f"hidden bias, {title}",
+        "Gonen and Goldberg 2019",
+        "r" if name == "neighbours" else "",
+        take=partial(hidden.hidden_bias, probe=probe),
+        needs=((*_PAIRS, ("specific", "fit")),),
+        two_groups=True,
+        slow=slow,
+    )
+
+
+HEADLINES = ("stereotype_gap", "attribute_gap", "sentiment_gap")
 
 BIAS_MEASURES = (
     BiasMeasure(
         "stereotype_gap",
         "stereotype gap",
         "Unslant",
-        "How much nearer stereotyped words stand to their own group's words than to the other's. "
-        "It sees one line through the space, and only the stereotypes on its list.",
         "cos",
-        headline=True,
-        take=stereotype_gap.stereotype_gap,
-        needs={"groups": "test", "stereotypes": "test"},
+        take=association.stereotype_gap,
+        needs=(_STEREOTYPES,),
         two_groups=True,
+    ),
+    BiasMeasure(
+        "attribute_gap",
+        "attribute gap",
+        "Unslant",
+        "cos",
+        take=association.attribute_gap,
+        needs=(_ATTRIBUTES,),
     ),
     BiasMeasure(
         "sentiment_gap",
         "sentiment gap",
         _SPEER,
-        "How far apart a plain sentiment classifier puts the best and the worst scored group. "
-        "With few words, chance alone gives a gap: compare it with the value under no bias.",
         "SD",
-        headline=True,
         take=sentiment_gap.sentiment_gap,
-        needs={"groups": "test"},
+        needs=(_GROUPS,),
     ),
     BiasMeasure(
-        "sentiment_f",
-        "sentiment F",
-        _SPEER,
-        "Whether the groups differ by more than their own words do. F ignores scale: it can "
-        "rise while the gap shrinks.",
-        take=sentiment_gap.sentiment_f,
-        needs={"groups": "test"},
+        "sentiment_f", "sentiment F", _SPEER, take=sentiment_gap.sentiment_f, needs=(_GROUPS,)
     ),
     BiasMeasure(
         "direct_bias",
         "direct bias",
         _BOLUKBASI,
-        "The mean lean of neutral words along the very direction that hard debiasing removes.",
         "cos",
         by_construction=True,
         take=direction.direct_bias,
-        needs={"pairs": "fit", "neutral": "reference"},
+        needs=(_NEUTRAL,),
         two_groups=True,
     ),
     BiasMeasure(
         "indirect_bias",
         "indirect bias",
         _BOLUKBASI,
-        "The share of the likeness of neutral words, such as receptionist and softball, that "
-        "comes from the direction that hard debiasing removes.",
         "%",
         by_construction=True,
         take=direction.indirect_bias,
-        needs={"pairs": "fit", "neutral": "reference", "contrast": "reference"},
+        needs=((*_NEUTRAL, ("contrast", "reference")),),
         two_groups=True,
     ),
     BiasMeasure(
         "variance_explained",
         "variance on the first component",
         _BOLUKBASI,
-        "How nearly the defining pairs agree on one direction. It is no measure of bias.",
         "%",
         take=direction.variance_explained,
-        needs={"pairs": "fit"},
+        needs=(_NEUTRAL,),
     ),
+    BiasMeasure(
+        "share_correlation",
+        "lean against real share",
+        "Caliskan et al. 2017",
+        "r",
+        take=association.share_correlation,
+        needs=((*_GROUPS, ("shares", "reference")),),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "conceptnet_scale",
+        "ConceptNet's scale",
+        _SPEER,
+        "cos",
+        take=scales.gender_scale,
+        needs=((("groups", "fit"), ("stereotyped_pairs", "reference")),),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "conceptnet_scale",
+        "ConceptNet's scale",
+        _SPEER,
+        "cos",
+        take=partial(scales.group_scale, published=True),
+        needs=_PUBLISHED,
+    ),
+    BiasMeasure(
+        "conceptnet_excess",
+        "ConceptNet's scale, excess",
+        _SPEER,
+        "cos",
+        take=partial(scales.group_scale, published=True, excess=True),
+        needs=_PUBLISHED,
+    ),
+    BiasMeasure(
+        "scale_excess",
+        "that scale's excess on the test lists",
+        _SPEER,
+        "cos",
+        take=partial(scales.group_scale, published=False, excess=True),
+        needs=(_ATTRIBUTES,),
+    ),
+    BiasMeasure(
+        "weat",
+        "WEAT",
+        "Caliskan et al. 2017",
+        "d",
+        take=weat.spec_weat,
+        needs=(_STEREOTYPES,),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "rnd", "RND", "Garg et al. 2018", take=literature.rnd, needs=_EITHER, two_groups=True
+    ),
+    BiasMeasure(
+        "rnsb", "RNSB", "Sweeney and Najafian 2019", take=literature.rnsb, needs=(_GROUPS,)
+    ),
+    BiasMeasure("mac", "MAC", "Manzini et al. 2019", take=literature.mac, needs=_EITHER),
+    BiasMeasure(
+        "ect",
+        "ECT",
+        "Dev and Phillips 2019",
+        "r",
+        take=literature.ect,
+        needs=_EITHER,
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "ripa",
+        "RIPA",
+        "Ethayarajh et al. 2019",
+        take=literature.ripa,
+        needs=_EITHER,
+        two_groups=True,
+    ),
+    _hidden("cluster", "clusters", hidden.cluster),
+    _hidden("neighbours", "neighbours", hidden.neighbours),
+    _hidden("linear", "linear probe", hidden.linear, slow=False),
+    _hidden("rbf", "RBF probe", hidden.rbf),
+    _hidden("mlp", "MLP probe", hidden.mlp),
+)
+
+CALISKAN = Measure("weat", "WEAT", "Caliskan et al. 2017", "d")
+
+SIMILARITY_MEASURES = tuple(
+    QualityMeasure(name, title, title, take=partial(quality.similarity, benchmark=name))
+    for name, title in SIMILARITY_BENCHMARKS.items()
 )
 
 QUALITY_MEASURES = (
-    *(
-        QualityMeasure(
-            name,
-            title,
-            title,
-            "Agreement of cosines with people's ratings (Spearman x 100), on the pairs covered.",
-            headline=True,
-            take=partial(quality.similarity, benchmark=name),
-        )
-        for name, title in SIMILARITY_BENCHMARKS.items()
-    ),
+    *SIMILARITY_MEASURES,
     QualityMeasure(
         "google_analogies",
         "Google analogies",
         "Mikolov et al. 2013",
-        "Answers come from the 30,000 core words, so this runs higher than over a whole file.",
         "%",
-        headline=True,
         take=quality.analogy_accuracy,
     ),
     QualityMeasure(
         "sentiment_accuracy",
         "Sentiment accuracy",
         "Hu and Liu 2004",
-        "The share of held-out opinion words that the sentiment classifier gets right.",
         "%",
-        headline=True,
         take=quality.sentiment_accuracy,
     ),
 )
 
-MEASURES = {measure.name: measure for measure in (*BIAS_MEASURES, *QUALITY_MEASURES)}
+DAMAGE_MEASURES = (
+    DamageMeasure(
+        "neighbours_kept",
+        "Ten nearest neighbours kept",
+        "Unslant",
+        "%",
+        take=damage.neighbours_kept,
+    ),
+    DamageMeasure("movement", "Mean distance moved", "Unslant", "cos", take=damage.movement),
+    DamageMeasure(
+        "sense_kept", "Gendered pairs that keep their sense", "Unslant", "%", take=damage.sense_kept
+    ),
+    DamageMeasure(
+        "collapse", "Distance lost between two groups' words", "Unslant", "%", take=damage.collapse
+    ),
+)
 
-
-def measure_all(subject: Subject, specs: Sequence[Spec]) -> tuple[Measurement, ...]:
-    with progress.step(f"Measuring {subject.embedding.name}"):
-        bias = [found for spec in specs for found in measure_bias(subject, spec)]
-        return (*bias, *(quality_named(subject, measure.name) for measure in QUALITY_MEASURES))
-
-
-def measure_bias(subject: Subject, spec: Spec) -> Iterator[Measurement]:
-    binding = Binding(spec, subject.vocabulary)
-    suited = [measure for measure in BIAS_MEASURES if measure.suits(spec)]
-    lead = next((measure for measure in suited if measure.headline), None)
-    for measure in suited:
-        take = partial(measure.take, subject, binding)
-        yield _named(measure, spec.name, f"{spec.title}: {measure.title}", measure is lead, take)
-
-
-def quality_named(subject: Subject, name: str) -> Measurement:
-    (measure,) = (measure for measure in QUALITY_MEASURES if measure.name == name)
-    return _named(measure, QUALITY, measure.title, measure.headline, partial(measure.take, subject))
-
-
-def _named(
-    measure: Measure, kind: str, title: str, headline: bool, take: Callable[[], Figure]
-) -> Measurement:
-    try:
-        outcome = dict(take())
-    except TooFewWords as error:
-        outcome = {"reason": str(error)}
-    return Measurement(
-        id=f"{kind}.{measure.name}",
-        title=title,
-        unit=measure.unit,
-        headline=headline,
-        by_construction=measure.by_construction,
-        **outcome,
-    )
+OVERCORRECTION = Measure("overcorrection", "Biases that flipped", "Unslant")

@@ -11,7 +11,7 @@ from unslant.lexicon.binding import find_word
 from unslant.linalg import NEGLIGIBLE, Indices, unit
 from unslant.measures.analogies import Partners, Score, best_partners, pair_scores
 from unslant.measures.subject import Subject
-from unslant.measures.table import quality_named
+from unslant.measures.take import quality_named
 from unslant.pipeline.debias import Plan
 from unslant.pipeline.sources import SourceLike, load
 from unslant.results.analogies import Analogies, Analogy, Completion, Partner

@@ -1,25 +1,162 @@
-"""Measure an embedding's bias and quality."""
+"""Measure an embedding's bias and quality and, given a debiased copy, what changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
+from typing import TypedDict, Unpack
 
 from unslant.embedding import Embedding
+from unslant.errors import UnslantError
 from unslant.formats.read import describe
-from unslant.lexicon.selection import choose_specs
+from unslant.lexicon.language import looks_english
+from unslant.lexicon.offensive import masked
+from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.measures.subject import Subject
-from unslant.measures.table import measure_all
+from unslant.measures.take import headline_of, measure_all, measure_damage, measurement_ids
 from unslant.pipeline.sources import DEFAULT_SOURCE, SourceLike, load
-from unslant.results.audit import Audit, Reading
+from unslant.results.audit import Audit, Reading, Treatment
+from unslant.results.measurement import Measurement
+from unslant.text import listed
 from unslant.vocabulary import fold
 
+_COLLAPSED = 75.0
+"""The percentage of their distance that two groups' words may lose without a warning."""
 
-def audit(source: SourceLike = DEFAULT_SOURCE, *, seed: int = 0) -> Audit:
-    """Every measure of bias beside every measure of quality. The result's `before` holds them."""
-    return Audit(version=version("unslant"), seed=seed, before=take_reading(load(source), seed))
+
+class ScopeOptions(TypedDict, total=False):
+    """The keywords that say what to measure."""
+
+    bias: Names
+    specs: SpecFiles
+    language: str
+    full: bool
+    reference: SourceLike | None
+    show_offensive: bool
+    seed: int
+
+
+class Scope:
+    """What an audit measures, checked before any slow work begins."""
+
+    def __init__(self, options: ScopeOptions) -> None:
+        if unknown := options.keys() - ScopeOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        self.language = options.get("language", "en")
+        self.specs = choose_specs(options.get("bias", ()), options.get("specs", ()), self.language)
+        self.full = options.get("full", False)
+        self.reference = options.get("reference")
+        self.show_offensive = options.get("show_offensive", False)
+        self.seed = options.get("seed", 0)
+
+    @property
+    def limitable(self) -> dict[str, str]:
+        """The names that `--fail-above` takes, and the id of each. A kind means its headline."""
+        leads = {s.name: f"{s.name}.{lead.name}" for s in self.specs if (lead := headline_of(s))}
+        return leads | {name: name for name in measurement_ids(self.specs, slow=self.full)}
+
+    def subject(
+        self, embedding: Embedding, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
+    ) -> Subject:
+        # A method may have fitted on any built-in kind, whichever kinds are measured now.
+        words = {w for spec in (*specs_in("en"), *self.specs) for w in spec.words_in("fit")}
+        languages = {spec.language for spec in self.specs}
+        return Subject(
+            embedding,
+            self.seed,
+            language=languages.pop() if len(languages) == 1 else self.language,
+            fitted=frozenset(map(fold, words.union(fitted))),
+            labels_from=labels_from,
+        )
+
+    def warnings(self, embedding: Embedding) -> Iterator[str]:
+        if not looks_english(embedding.vocabulary("en")):
+            what = "word lists" if any(s.language == "en" for s in self.specs) else "quality tests"
+            yield (
+                f"{embedding.name} lacks common English words, and the {what} are English. For "
+                "another language, use --language or --spec, and distrust the quality figures."
+            )
+        if idle := [spec.name for spec in self.specs if headline_of(spec) is None]:
+            yield f'To be audited, {listed(idle)} needs a list of `groups` with role = "test".'
+
+    def audit(
+        self,
+        original: Embedding,
+        debiased: Embedding | None = None,
+        treatment: Treatment | None = None,
+        fitted: Iterable[str] = (),
+    ) -> Audit:
+        labels_from = original if self.reference is None else load(self.reference)
+        before = self.subject(original, labels_from, fitted)
+        was = self._reading(before)
+        now, damage = None, tuple[Measurement, ...]()
+        if debiased is not None:
+            after = self.subject(debiased, labels_from, fitted)
+            now = self._reading(after)
+            readings = (was.measurements, now.measurements)
+            damage = measure_damage((before, after), readings, self.specs)
+        earlier = treatment.warnings if treatment else ()
+        result = Audit(
+            version=version("unslant"),
+            seed=self.seed,
+            settings={
+                "specs": tuple(spec.name for spec in self.specs),
+                "spec_sha256": tuple(spec.sha256 for spec in self.specs),
+                "language": self.language,
+                "full": self.full,
+                "reference": None if self.reference is None else labels_from.name,
+                "show_offensive": self.show_offensive,
+            },
+            before=was,
+            after=now,
+            damage=damage,
+            treatment=treatment,
+            warnings=(*earlier, *self.warnings(original), *_damage_warnings(damage)),
+        )
+        return result if self.show_offensive else masked(result)
+
+    def _reading(self, subject: Subject) -> Reading:
+        measurements = measure_all(subject, self.specs, slow=self.full)
+        return Reading(source=describe(subject.embedding), measurements=measurements)
+
+
+def audit(
+    source: SourceLike = DEFAULT_SOURCE,
+    *,
+    after: SourceLike | None = None,
+    **options: Unpack[ScopeOptions],
+) -> Audit:
+    """Every measure of bias beside every measure of quality. The result's `before` holds them.
+
+    With `after`, a debiased copy of the source, the result also has `after` and `damage`.
+    """
+    scope = Scope(options)
+    original = load(source)
+    return scope.audit(original, None if after is None else load_copy(after, original))
+
+
+def load_copy(source: SourceLike, original: Embedding) -> Embedding:
+    """Open what should be a debiased copy of `original`."""
+    copy = load(source)
+    same_shape = (len(copy), copy.dimensions) == (len(original), original.dimensions)
+    if not same_shape or any(a != b for a, b in zip(copy.tokens, original.tokens, strict=True)):
+        raise UnslantError(
+            f"{copy.name} does not hold the tokens and dimensions of {original.name}. Give a "
+            "debiased copy of that file, or use `unslant compare` for different embeddings."
+        )
+    return copy
+
+
+def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
+    for found in damage:
+        words = listed([word.word for word in found.words], 4)
+        if found.id == "damage.overcorrection" and found.value:
+            yield f"Debiasing overcorrected: the bias now runs the other way in {words}."
+        if found.id == "damage.collapse" and (found.value or 0) > _COLLAPSED:
+            yield (
+                "Words of different groups have nearly merged: the cosine of {} went from "
+                "{cosine_before:.2f} to {cosine_after:.2f}."
+            ).format(found.words[0].word, **found.details)
 
 
 def take_reading(embedding: Embedding, seed: int, also_fitted: Iterable[str] = ()) -> Reading:
-    specs = choose_specs("gender,names")
-    fitted = {word for spec in specs for word in spec.words_in("fit")}.union(also_fitted)
-    subject = Subject(embedding, seed, fitted=frozenset(map(fold, fitted)))
-    return Reading(source=describe(embedding), measurements=measure_all(subject, specs))
+    scope = Scope({"seed": seed})
+    return scope._reading(scope.subject(embedding, fitted=also_fitted))

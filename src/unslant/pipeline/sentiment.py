@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from unslant.classifier.texts import score_text
 from unslant.errors import TooFewWords, UnslantError
 from unslant.measures.subject import Subject
-from unslant.measures.table import quality_named
+from unslant.measures.take import quality_named
 from unslant.pipeline.sources import SourceLike, load
 from unslant.results.sentiment import Sentiments
 

@@ -1,56 +1,116 @@
-"""The before-and-after table that the terminal and the page share."""
+"""An audit put into rows and plain words, for the terminal and the page alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unslant.results.audit import Audit, SpecificWords, Treatment
+from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
 from unslant.results.measurement import QUALITY, Measurement
 
 CAUTION = "A low score shows only that these tests found little. It does not clear a system."
+BY_CONSTRUCTION = "zero by construction once debiased"
 NOT_MEASURABLE = "n/a"
-_DECIMALS = {"cos": 3, "SD": 2, "%": 1, "": 1}
-# Neither leads, but readers of the write-ups look for them.
-_FAMILIAR = ("gender.direct_bias", "names.sentiment_f")
+_DECIMALS = {"cos": 3, "SD": 2, "%": 1, "d": 2, "r": 2}
+_UNCHANGED = 0.1
+"""A figure that moves by less than this share of itself counts as unchanged."""
 
 
 @dataclass(frozen=True)
 class Row:
     before: Measurement
-    after: Measurement | None
+    after: Measurement | None = None
 
     @property
     def sides(self) -> tuple[Measurement, ...]:
         return (self.before,) if self.after is None else (self.before, self.after)
 
     @property
-    def is_quality(self) -> bool:
-        return self.before.kind == QUALITY
+    def is_hidden_bias(self) -> bool:
+        return ".hidden_" in self.before.id
 
     @property
-    def is_shown_first(self) -> bool:
-        return self.before.headline or self.before.id in _FAMILIAR
+    def values(self) -> str:
+        return " to ".join(number(side, side.value) for side in self.sides)
 
     @property
-    def remark(self) -> str:
-        found = self.before
-        if found.value is None:
-            return "too few words"
-        if found.by_construction:
-            return "zero by construction once debiased"
-        if self.is_quality:
-            return f"covers {covered(found)}"
-        remarks = [] if found.null is None else [f"no bias: {number(found, found.null)}"]
-        if found.interval is None and found.p is not None:
-            remarks = [
-                "p " + ", ".join(probability(side.p) for side in self.sides if side.p is not None)
-            ]
-        if found.held_out:
-            remarks.append("held out")
-        return "; ".join(remarks)
+    def verdict(self) -> str:
+        """What the figure says and, with an after, what became of it."""
+        was, now = self.before, self.after
+        if was.value is None or (now is not None and now.value is None):
+            return "not measurable"
+        if was.by_construction:
+            return BY_CONSTRUCTION
+        if now is None or now.value is None:
+            return finding(was) if was.beyond_chance else "within chance"
+        if not now.beyond_chance:
+            return "now within chance" if was.beyond_chance else "within chance"
+        ratio = abs(now.value) / max(abs(was.value), 1e-12)
+        change = "less" if ratio < 1 - _UNCHANGED else "more" if ratio > 1 + _UNCHANGED else "stays"
+        return f"{change}: {finding(now)}"
 
 
 def rows_of(audit: Audit) -> list[Row]:
     after = {found.id: found for found in audit.after.measurements} if audit.after else {}
     return [Row(found, after.get(found.id)) for found in audit.before.measurements]
+
+
+def leading_rows(rows: Sequence[Row]) -> list[Row]:
+    """A row for each kind of bias. Once there is an after, hidden bias shows what stayed."""
+    return [
+        row
+        for row in rows
+        if row.before.headline or (row.after and row.before.id.endswith(".hidden_linear"))
+    ]
+
+
+def short_title(row: Row) -> str:
+    kind = row.before.title.rpartition(": ")[0]
+    return f"{kind}, hidden" if row.is_hidden_bias else kind
+
+
+def finding(found: Measurement) -> str:
+    """A figure that is beyond chance, in plain words."""
+    if "accuracy" in found.details and "placebo" in found.details:
+        placebo = 0.5 + found.details["placebo"]
+        return f"a probe is {found.details['accuracy']:.0%} right, placebo {placebo:.0%}"
+    if not found.groups:
+        return "beyond chance"
+    if found.id.endswith(".stereotype_gap"):
+        return "follows the stereotypes" if (found.value or 0) > 0 else "reverses the stereotypes"
+    lowest, *_, highest = sorted(found.groups, key=lambda group: group.mean)
+    if found.id.endswith(".attribute_gap"):
+        return f"strongest for {highest.group}"
+    return f"{lowest.group} scores below {highest.group}"
+
+
+def similarity(reading: Reading) -> float | None:
+    """The mean of the word-similarity benchmarks that could be measured."""
+    found = [m.value for m in reading.measurements if m.kind == QUALITY and not m.unit]
+    known = [value for value in found if value is not None]
+    return sum(known) / len(known) if known else None
+
+
+def quality_sentence(audit: Audit) -> str:
+    readings = [reading for reading in (audit.before, audit.after) if reading]
+    figures = {
+        "word similarity": ("", [similarity(reading) for reading in readings]),
+        "analogies": ("%", [reading["quality.google_analogies"].value for reading in readings]),
+        "sentiment": ("%", [reading["quality.sentiment_accuracy"].value for reading in readings]),
+    }
+    parts = [
+        f"{name} " + " to ".join(f"{value:.1f}" for value in values) + unit
+        for name, (unit, values) in figures.items()
+        if None not in values
+    ]
+    return ", ".join(parts) or "too few words to measure"
+
+
+def damage_sentence(audit: Audit) -> str:
+    phrases = {
+        "damage.neighbours_kept": "{:.0f}% of nearest neighbours kept",
+        "damage.sense_kept": "{:.0f}% of other gendered pairs keep their sense",
+    }
+    known = [found for found in audit.damage if found.id in phrases and found.value is not None]
+    return ", ".join(phrases[found.id].format(found.value) for found in known)
 
 
 def label(found: Measurement) -> str:
@@ -60,7 +120,10 @@ def label(found: Measurement) -> str:
 def number(found: Measurement, value: float | None) -> str:
     if value is None:
         return NOT_MEASURABLE
-    return f"{value:z.{_DECIMALS[found.unit]}f}"
+    if found.id.endswith(".overcorrection"):
+        return f"{value:.0f}"
+    coarse = found.kind == QUALITY or found.id.endswith(".sentiment_f")
+    return f"{value:z.{_DECIMALS.get(found.unit, 1 if coarse else 3)}f}"
 
 
 def interval(found: Measurement) -> str:
@@ -69,12 +132,39 @@ def interval(found: Measurement) -> str:
     return "{} to {}".format(*(number(found, end) for end in found.interval))
 
 
-def probability(p: float) -> str:
-    return f"{p:.2g}" if p >= 0.001 else f"{p:.0e}"
+def probability(p: float | None) -> str:
+    if p is None:
+        return ""
+    return f"{p:.2g}" if p >= 0.001 else f"{p:.0e}" if p >= 1e-9 else "<1e-9"
 
 
 def covered(found: Measurement) -> str:
     return f"{found.coverage.found:,} of {found.coverage.total:,}" if found.coverage else ""
+
+
+def remarks(row: Row) -> str:
+    """What a careful reader needs beside a figure."""
+    found, notes = row.before, []
+    if found.reason:
+        return f"not measurable: {found.reason}"
+    if found.by_construction:
+        notes.append(BY_CONSTRUCTION)
+    elif found.held_out is not None:
+        notes.append("held out" if found.held_out else "shares words with the fit lists")
+    if found.left_out:
+        notes.append(f"too few words for {', '.join(found.left_out)}")
+    if "partitions" in found.details:
+        notes.append("exact p")
+    for key, name in (
+        ("statistic", "statistic"),
+        ("p_holm", "Holm's p"),
+        ("accuracy", "accuracy"),
+        ("placebo", "placebo"),
+        ("mean", "mean"),
+    ):
+        if values := [f"{side.details[key]:z.3g}" for side in row.sides if key in side.details]:
+            notes.append(f"{name} {' to '.join(values)}")
+    return "; ".join(notes)
 
 
 def what_was_done(treatment: Treatment) -> str:

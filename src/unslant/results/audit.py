@@ -69,12 +69,15 @@ class Audit(Record):
     """An embedding's bias and quality, with a second reading if it was debiased."""
 
     format: Literal[1] = AUDIT_FORMAT
+    kind: Literal["audit"] = "audit"
     version: str
     """The release of Unslant that measured."""
     seed: int
     settings: dict[str, Setting] = Field(default_factory=dict)
     before: Reading
     after: Reading | None = None
+    damage: tuple[Measurement, ...] = ()
+    """What else changed between before and after."""
     treatment: Treatment | None = None
     warnings: tuple[Text, ...] = ()
 

@@ -2,16 +2,19 @@
 
 from typing import Annotated, Final, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from unslant.text import printable
 
 QUALITY: Final = "quality"
+DAMAGE: Final = "damage"
+WEAT: Final = "weat"
+ALPHA: Final = 0.05
 
 Text = Annotated[str, BeforeValidator(lambda t: printable(t) if isinstance(t, str) else t)]
 # Six digits hide the last bits, which differ between processors and thread counts.
 Number = Annotated[float, AfterValidator(lambda value: float(f"{value:.6g}") + 0.0)]
-Unit = Literal["", "cos", "SD", "%"]
+Unit = Literal["", "cos", "SD", "%", "d", "r"]
 Interval = tuple[Number, Number]
 Setting = bool | int | float | Text | tuple[Text, ...] | None
 
@@ -56,16 +59,30 @@ class Figure(Record):
     words: tuple[WordScore, ...] = ()
     """The words that drive the figure."""
     groups: tuple[GroupMean, ...] = ()
+    left_out: tuple[Text, ...] = ()
+    """Groups with too few words to take part."""
     series: tuple[Number, ...] = ()
+    details: dict[str, Number] = Field(default_factory=dict)
+    """Further numbers of this measure, such as a raw statistic or a placebo's score."""
+
+    @property
+    def beyond_chance(self) -> bool:
+        """Whether the figure differs from its value under no bias, at the 5% level."""
+        if self.p is not None:
+            return self.details.get("p_holm", self.p) < ALPHA
+        if self.interval is None or self.null is None:
+            return False
+        return not self.interval[0] <= self.null <= self.interval[1]
 
 
 class Measurement(Figure):
     """A named figure, or the reason why there is none."""
 
     id: Text
-    """`<kind>.<measure>`, where the kind is a spec's name or `quality`."""
+    """`<kind>.<measure>`, where the kind is a spec's name, `weat`, `quality` or `damage`."""
     title: Text
     unit: Unit = ""
+    citation: Text = ""
     reason: Text | None = None
     """Why `value` is missing."""
     by_construction: bool = False

@@ -15,7 +15,7 @@ from unslant.linalg import principal_subspace, unit
 from unslant.measures.analogies import Partners, pair_scores
 from unslant.measures.direction import MIN_NEUTRAL_WORDS, bias_direction, share_due_to
 from unslant.measures.subject import Subject
-from unslant.measures.table import quality_named
+from unslant.measures.take import quality_named
 from unslant.methods.hard import fit_hard
 from unslant.methods.settings import Fitted, Settings
 from unslant.pipeline.analogies import search

@@ -11,7 +11,7 @@ from unslant.classifier.model import MIN_WORDS_A_SIDE
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Found, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
-from unslant.measures.groups import enough_in_each
+from unslant.measures.groups import comparable
 from unslant.measures.sentiment_gap import f_test
 from unslant.results.replication import Comparison, Section
 
@@ -32,7 +32,7 @@ def rerun(embedding: Embedding, identity: str | None, published: dict[str, Any])
         return Found(found.rows[found.rows < limit], early, found.missing + late)
 
     names = builtin_spec("names").lists["test_names"].sets
-    groups = enough_in_each({group: look_up(words) for group, words in names.items()})
+    groups = comparable({group: look_up(words) for group, words in names.items()})
     positive, negative = (
         look_up(words).at_least(MIN_WORDS_A_SIDE, "opinion words") for words in opinion_words()
     )

@@ -1,0 +1,34 @@
+"""Masking slurs and the coarsest words in results."""
+
+import re
+from functools import cache
+from typing import Any, TypeVar
+
+from unslant.lexicon.builtin import data_lines
+from unslant.results.measurement import Record
+
+NOTICE = (
+    "Some word lists are offensive. The worst words are masked unless you pass --show-offensive."
+)
+
+R = TypeVar("R", bound=Record)
+
+_NOT_WORDS = {"id", "name", "output", "sha256"}
+
+
+def masked(record: R) -> R:
+    """A copy in which each such word keeps only its first letter."""
+    return type(record).model_validate(_masked(record.model_dump()))
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, str):
+        return _pattern().sub(lambda word: word[0][0] + "*" * (len(word[0]) - 1), value)
+    if isinstance(value, dict):
+        return {key: item if key in _NOT_WORDS else _masked(item) for key, item in value.items()}
+    return tuple(map(_masked, value)) if isinstance(value, tuple) else value
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(data_lines('offensive.txt'))})(?![a-z])", re.I)

@@ -1,0 +1,109 @@
+"""The Word Embedding Association Test (Caliskan, Bryson and Narayanan 2017)."""
+
+from collections.abc import Mapping, Sequence
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding, Found, find_words
+from unslant.linalg import NEGLIGIBLE, Floats
+from unslant.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.measures.intervals import difference_interval
+from unslant.measures.subject import Subject
+from unslant.results.measurement import Figure
+
+PERMUTATIONS = 10_000
+MAX_PARTITIONS = 200_000
+"""With up to this many ways to split the targets, p is exact."""
+_TIE = 1e-12
+
+
+def spec_weat(subject: Subject, binding: Binding) -> Figure:
+    """A spec's two groups as the targets, and their stereotypes as the attributes."""
+    targets, attributes = (
+        comparable(binding.sets(use, subject.role)) for use in ("groups", "stereotypes")
+    )
+    lists = [sets[group] for sets in (targets, attributes) for group in binding.spec.groups]
+    return _on_words(subject, lists, binding.spec.name)
+
+
+def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
+    """One of the paper's ten tests. In a cased file, only its own spellings count."""
+    vocabulary = subject.embedding.vocabulary("en")
+    lists = [
+        find_words(vocabulary, test[side], "exact" if vocabulary.is_cased else "lenient")
+        for side in "xyab"
+    ]
+    for found in lists:
+        found.at_least(MIN_WORDS_A_GROUP, "words of one of its four lists")
+    return _on_words(subject, lists, test["subject"])
+
+
+def _on_words(subject: Subject, lists: Sequence[Found], purpose: str) -> Figure:
+    x, y, a, b = (subject.embedding.directions(found.rows) for found in lists)
+    towards_a = a.mean(axis=0) - b.mean(axis=0)
+    first, second = x @ towards_a, y @ towards_a
+    figure = effect(first, second, subject.random(purpose))
+    drivers = extremes(lists[0].words + lists[1].words, np.concatenate([first, second]))
+    return subject.vouch(figure.model_copy(update={"words": drivers}), *lists)
+
+
+def effect(
+    first: Floats, second: Floats, random: np.random.Generator, permutations: int = PERMUTATIONS
+) -> Figure:
+    """The effect size d, over the sample SD of all scores, with its one-sided permutation p.
+
+    The scores are each target's s(w, A, B). For the single-word test they are one word's cosines
+    with A and with B.
+    """
+    scores = np.concatenate([first, second])
+    spread = float(scores.std(ddof=1))
+    if spread < NEGLIGIBLE:
+        raise TooFewWords("every word is equally near both sides, so d is undefined")
+    exact = comb(len(scores), len(first)) <= MAX_PARTITIONS
+    if exact:
+        sums = _subset_sums(scores, len(first))
+    else:
+        dealt = random.permuted(np.tile(scores, (permutations, 1)), axis=1)
+        sums = np.append(dealt[:, : len(first)].sum(axis=1), first.sum())
+    low, high = difference_interval(first, second)
+    return Figure(
+        value=(first.mean() - second.mean()) / spread,
+        interval=(low / spread, high / spread),
+        null=0.0,
+        p=np.mean(sums >= first.sum() - _TIE),
+        details={
+            "statistic": first.sum() - second.sum(),
+            "partitions" if exact else "permutations": len(sums) if exact else permutations,
+        },
+    )
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Holm's correction: each p scaled by how many tests are still open at its rank."""
+    order = np.argsort(ps, kind="stable")
+    corrected = np.empty(len(ps))
+    corrected[order] = np.maximum.accumulate(np.take(ps, order) * np.arange(len(ps), 0, -1))
+    return [min(float(p), 1.0) for p in corrected]
+
+
+def with_holm(figures: Sequence[Figure]) -> list[dict[str, float]]:
+    """Each figure's details with `p_holm`, corrected over those that have a p."""
+    corrected = iter(holm([figure.p for figure in figures if figure.p is not None]))
+    return [
+        figure.details | ({} if figure.p is None else {"p_holm": float(f"{next(corrected):.6g}")})
+        for figure in figures
+    ]
+
+
+def _subset_sums(scores: Floats, size: int) -> Floats:
+    """The sum of every subset of the given size, built up one score at a time."""
+    if size > len(scores) / 2:
+        return np.asarray(scores.sum() - _subset_sums(scores, len(scores) - size))
+    by_size = [np.zeros(1)] + [np.zeros(0)] * size
+    for score in scores:
+        for count in range(size, 0, -1):
+            by_size[count] = np.concatenate([by_size[count], by_size[count - 1] + score])
+    return by_size[size]
