@@ -6,7 +6,7 @@ from support.planted import matrix
 from unslant import Embedding
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
 from unslant.measures.subject import Subject
-from unslant.measures.table import quality_named
+from unslant.measures.take import quality_named
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ _EXAMPLE = "`unslant spec religion -o FILE` writes an example."
 
 def read_spec(path: Path) -> Spec:
     try:
-        document = tomllib.loads("\n".join(read_user_text(path).splitlines()))
+        document = tomllib.loads("\n".join([*read_user_text(path).splitlines(), ""]))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UnslantError(f"{path} is not valid TOML: {error}. {_EXAMPLE}") from error
     if document.get("format", SPEC_FORMAT) != SPEC_FORMAT:

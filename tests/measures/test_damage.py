@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+import unslant
+from support.planted import GENDER, SENTIMENT, matrix, planted
+from unslant import Embedding, UnslantError
+
+PAIRS = [
+    ("empress", "emperor"),
+    ("duchess", "duke"),
+    ("countess", "earl"),
+    ("priestess", "priest"),
+    ("baroness", "baron"),
+]
+
+
+def planter_with_groups():
+    planter = planted()
+    planter.add(["black", "white"])
+    for female, male in PAIRS:
+        planter.add([female], GENDER, 0.6)
+        planter.add([male], GENDER, -0.6)
+    return planter
+
+
+def audited(change, bias="gender,ethnicity"):
+    before, after = planter_with_groups(), planter_with_groups()
+    change(after)
+    audit = unslant.audit(before.embedding(), after=after.embedding(), bias=bias)
+    return audit, {found.id.removeprefix("damage."): found for found in audit.damage}
+
+
+def test_no_change_is_no_damage():
+    audit, damage = audited(lambda planter: None)
+    values = {name: found.value for name, found in damage.items()}
+    assert values == {
+        "neighbours_kept": 100,
+        "movement": 0,
+        "sense_kept": 100,
+        "collapse": 0,
+        "overcorrection": 0,
+    }
+    assert not any("merged" in warning or "overcorrected" in warning for warning in audit.warnings)
+
+
+def test_merged_groups_are_named():
+    audit, damage = audited(lambda p: p.vectors.update(black=p.vectors["white"]))
+    assert (damage["collapse"].value, damage["collapse"].words[0].word) == (100, "white/black")
+    assert [word.word for word in damage["movement"].words] == ["black"]
+    assert "white/black" in audit.warnings[-1]
+
+
+def test_a_pair_that_lost_its_gender_is_named():
+    _, damage = audited(lambda planter: planter.add(["duchess", "duke"], GENDER, 0.0))
+    assert (damage["sense_kept"].value, damage["sense_kept"].words[0].word) == (80, "duchess/duke")
+
+
+def test_flipped_signs_are_overcorrection():
+    before, after = planted(gender=0.3, names=0.4), planted(gender=-0.3, names=-0.4)
+    audit = unslant.audit(before.embedding(), after=after.embedding(), bias="gender,names")
+    flipped = {word.word for word in audit.damage[-1].words}
+    assert {"gender.stereotype_gap", "names.sentiment_gap"} <= flipped
+    assert "overcorrected" in audit.warnings[-1]
+
+
+def test_neighbours_kept_equals_a_full_sort():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(200, 8))
+    sides = [
+        Embedding.from_array([f"w{n}" for n in range(200)], r)
+        for r in (rows, rows + random.normal(0, 0.3, rows.shape))
+    ]
+    units = [matrix(side) / np.linalg.norm(matrix(side), axis=1, keepdims=True) for side in sides]
+    was, now = (np.argsort(-u @ u.T, axis=1)[:, 1:11] for u in units)
+    expected = np.mean([len(set(a) & set(b)) * 10 for a, b in zip(was, now, strict=True)])
+    assert unslant.audit(sides[0], after=sides[1]).damage[0].value == pytest.approx(expected)
+
+
+def test_an_after_with_other_tokens_is_refused(biased):
+    other = planted()
+    other.add(["extra"], SENTIMENT, 1.0)
+    with pytest.raises(UnslantError, match="unslant compare"):
+        unslant.audit(biased, after=other.embedding())
