@@ -7,9 +7,11 @@ if TYPE_CHECKING:
     from unslant.embedding import Embedding as Embedding
     from unslant.errors import UnslantError as UnslantError
     from unslant.pipeline.analogies import analogies as analogies
+    from unslant.pipeline.apply import apply as apply
     from unslant.pipeline.audit import audit as audit
     from unslant.pipeline.compare import compare as compare
     from unslant.pipeline.debias import debias as debias
+    from unslant.pipeline.estimator import Debiaser as Debiaser
     from unslant.pipeline.gendered import gendered as gendered
     from unslant.pipeline.replicate import replicate as replicate
     from unslant.pipeline.run import run as run
@@ -21,9 +23,11 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `unslant --help` does not wait for scikit-learn.
 _HOMES = {
     "Audit": "results.audit",
+    "Debiaser": "pipeline.estimator",
     "Embedding": "embedding",
     "UnslantError": "errors",
     "analogies": "pipeline.analogies",
+    "apply": "pipeline.apply",
     "audit": "pipeline.audit",
     "compare": "pipeline.compare",
     "debias": "pipeline.debias",

@@ -19,6 +19,7 @@ COMMANDS = (
     "compare",
     "word",
     "debias",
+    "apply",
     "gendered",
     "analogies",
     "sentiment",
