@@ -50,3 +50,9 @@ def principal_subspace(tuples: Floats, components: int = 1) -> tuple[Floats, Flo
     signs = np.where(basis @ centred[:, 0].mean(axis=0) < 0, -1.0, 1.0)
     variance = singular[:rank] ** 2
     return basis * signs[:, None], variance / variance.sum()
+
+
+def span_of(rows: Floats, tolerance: float = NEGLIGIBLE) -> Floats:
+    """Orthonormal rows with the same span, strongest first, less any weaker than `tolerance`."""
+    _, singular, axes = np.linalg.svd(rows, full_matrices=False)
+    return np.asarray(axes[singular > tolerance])

@@ -6,22 +6,28 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress
+from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
 from unslant.text import printable
 
 
 def debias(
     source: options.Source,
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="In SOURCE's format; gzipped if it ends in .gz."
-        ),
-    ],
-    method: options.Method = "hard",
-    components: options.Components = 1,
+    output: options.Output,
+    method: options.Method = DEFAULT_METHOD,
+    bias: options.Bias = None,
+    specs: options.Specs = None,
+    language: options.Language = None,
+    strength: options.Strength = 1.0,
+    components: options.Components = None,
+    lambda_: options.Lambda = DEFAULT_LAMBDA,
     unit: options.Unit = False,
     protect: options.Protect = None,
+    only: options.Only = None,
     neutralise: options.Neutralise = None,
+    save_transform: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also store what was fitted, for `unslant apply`."),
+    ] = None,
     force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
@@ -33,12 +39,20 @@ def debias(
             source,
             output,
             method=method,
+            bias=bias or (),
+            specs=specs or (),
+            language=language,
+            strength=strength,
             components=components,
+            lambda_=lambda_,
             unit=unit,
             protect=options.words_in(protect),
+            only=options.words_in(only) if only else None,
             neutralise=options.words_in(neutralise),
+            save_transform=save_transform,
             force=force,
             seed=seed,
         ).treatment
-    wrote = f"Wrote {printable(str(output))}. `unslant audit` shows what bias and quality it has."
+    written = " and ".join(printable(str(path)) for path in (output, save_transform) if path)
+    wrote = f"Wrote {written}. `unslant audit` shows what bias and quality it has."
     show([what_was_done(treatment), wrote], treatment.warnings)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from unslant.methods.table import METHODS
+
 Source = Annotated[
     str,
     typer.Argument(
@@ -16,14 +18,59 @@ Seed = Annotated[
     int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
-Method = Annotated[str, typer.Option(metavar="NAME", help="How to debias: hard.")]
+Method = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help=f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order.",
+    ),
+]
+Bias = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KINDS",
+        help="Built-in kinds of bias, such as gender,religion. Each method has its own default.",
+    ),
+]
+Specs = Annotated[
+    list[Path] | None,
+    typer.Option("--spec", metavar="FILE", help="Your own kind of bias. May be repeated."),
+]
+Language = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CODE", help="The language to fit in, such as es. By default, the specs'."
+    ),
+]
+Strength = Annotated[
+    float, typer.Option(metavar="S", help="How much of the change to make, from 0 to 1.")
+]
+Lambda = Annotated[
+    float,
+    typer.Option("--lambda", metavar="L", help="For soft: the weight of bias against distortion."),
+]
+Output = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="In SOURCE's format; gzipped if it ends in .gz."
+    ),
+]
 Components = Annotated[
-    int,
-    typer.Option("--components", "-k", min=1, metavar="K", help="Dimensions of the bias subspace."),
+    int | None,
+    typer.Option(
+        "--components",
+        "-k",
+        min=1,
+        metavar="K",
+        help="Dimensions of each bias subspace. By default, one fewer than its groups.",
+    ),
 ]
 Unit = Annotated[bool, typer.Option("--unit", help="Write rows of length one, as the paper does.")]
 Protect = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Words to leave as they are, one to a line.")
+]
+Only = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The only words that may move, one to a line.")
 ]
 Neutralise = Annotated[
     Path | None,
@@ -31,7 +78,7 @@ Neutralise = Annotated[
         "--neutralise",
         "--neutralize",
         metavar="FILE",
-        help="Words to treat as neutral even if the seeds or the SVM call them gendered.",
+        help="Words that take the whole change, even if the method would spare them.",
     ),
 ]
 

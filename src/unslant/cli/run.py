@@ -6,6 +6,7 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress
+from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
 from unslant.text import printable
 
 
@@ -14,15 +15,22 @@ def run(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
     ] = Path("unslant-out"),
-    method: options.Method = "hard",
-    components: options.Components = 1,
+    method: options.Method = DEFAULT_METHOD,
+    bias: options.Bias = None,
+    specs: options.Specs = None,
+    language: options.Language = None,
+    strength: options.Strength = 1.0,
+    components: options.Components = None,
+    lambda_: options.Lambda = DEFAULT_LAMBDA,
     unit: options.Unit = False,
     protect: options.Protect = None,
+    only: options.Only = None,
     neutralise: options.Neutralise = None,
     force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
     """Audit, debias, audit the written file, and report."""
+    from unslant.pipeline.run import TRANSFORM_FILE
     from unslant.report.audit_text import audit_text
 
     with showing_progress():
@@ -30,13 +38,20 @@ def run(
             source,
             output,
             method=method,
+            bias=bias or (),
+            specs=specs or (),
+            language=language,
+            strength=strength,
             components=components,
+            lambda_=lambda_,
             unit=unit,
             protect=options.words_in(protect),
+            only=options.words_in(only) if only else None,
             neutralise=options.words_in(neutralise),
             force=force,
             seed=seed,
         )
     vectors = result.after.source.name if result.after else ""
-    wrote = f"Wrote {vectors}, audit.json and report.html in {printable(str(output))}."
+    files = f"{vectors}, {TRANSFORM_FILE}, audit.json and report.html"
+    wrote = f"Wrote {files} in {printable(str(output))}."
     show([*audit_text(result), wrote], result.warnings)

@@ -1,24 +1,32 @@
 """Hard debiasing (Bolukbasi et al. 2016): neutralise the neutral words, equalise the pairs.
 
 Afterwards a neutral word has no part in the bias subspace, and is as close to one word of an
-equalised pair as to the other. Bias outside the subspace stays.
+equalised pair as to the other. Bias outside the subspace stays. With more than two groups, tuples
+take the place of pairs (Manzini et al. 2019).
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding, find_tuples
-from unslant.linalg import NEGLIGIBLE, Floats, Indices, lengths, principal_subspace, project, unit
+from unslant.lexicon.spec import Use
+from unslant.linalg import NEGLIGIBLE, Floats, Indices, lengths, project, unit
+from unslant.methods.passes import each_kind
 from unslant.methods.settings import Fitted, Settings
-from unslant.methods.specific import neutral_gate
-from unslant.transform.steps import Affine, Patch
-from unslant.vocabulary import fold
+from unslant.methods.specific import gated, neutral_gate
+from unslant.methods.subspace import defining_tuples, subspace_of
+from unslant.transform.steps import Patch, Turn
 
 
-def fit_hard(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
-    pairs = binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
-    basis, _ = principal_subspace(embedding.directions(pairs.rows), settings.components)
-    gate, specific_words = neutral_gate(embedding, binding, settings)
+def fit_hard(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+    return each_kind(neutralise_and_equalise, embedding, bindings, settings)
+
+
+def neutralise_and_equalise(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
+    basis = subspace_of(defining_tuples(embedding, binding), settings)
+    gate, record = neutral_gate(embedding, binding, settings)
     rows = _tuples_to_equalise(binding, settings)
     tuples = embedding.directions(rows)
     # Words that do not differ inside the subspace have no side to be put on.
@@ -27,7 +35,7 @@ def fit_hard(embedding: Embedding, binding: Binding, settings: Settings) -> Fitt
         tuple(embedding.tokens[row] for row in rows[apart].ravel().tolist()),
         equalise(tuples[apart], basis).reshape(-1, embedding.dimensions),
     )
-    return Fitted((Affine.rejecting(basis, gate), patch), gate, specific_words)
+    return gated((Turn.rejecting(basis, gate), patch), gate, record)
 
 
 def equalise(tuples: Floats, basis: Floats) -> Floats:
@@ -45,7 +53,8 @@ def _offsets(tuples: Floats, basis: Floats) -> Floats:
 def _tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
     """Each listed tuple, also capitalised and in capitals, unless the user has claimed a word."""
     vocabulary = binding.vocabulary
-    listed = [words for found in binding.spec.select("equalise", "fit") for words in found.tuples]
+    use: Use = "equalise" if binding.has("equalise", "fit") else "pairs"
+    listed = [words for found in binding.spec.select(use, "fit") for words in found.tuples]
     candidates = []
     if listed:
         cased = [
@@ -54,9 +63,12 @@ def _tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
             for words in listed
         ]
         candidates = find_tuples(vocabulary, cased, "exact").rows.tolist()
-        candidates += binding.tuples("equalise", "fit").rows.tolist()
-    claimed = {fold(word, vocabulary.language) for word in settings.protect + settings.neutralise}
-    taken = {row for key in claimed for row in vocabulary.spellings(key)}
+        candidates += binding.tuples(use, "fit").rows.tolist()
+    if settings.only is not None:
+        free = {row for word in settings.only for row in vocabulary.spellings(word)}
+        candidates = [rows for rows in candidates if free.issuperset(rows)]
+    claimed = settings.protect + settings.neutralise
+    taken = {row for word in claimed for row in vocabulary.spellings(word)}
     chosen = []
     for rows in candidates:
         if taken.isdisjoint(rows):

@@ -1,42 +1,73 @@
 """What a method is given, and what it gives back."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from unslant.errors import UnslantError
+from unslant.methods.table import DEFAULT_LAMBDA
 from unslant.results.audit import SpecificWords
 from unslant.text import listed
-from unslant.transform.steps import Gate, Step
+from unslant.transform.gate import Gate
+from unslant.transform.steps import Step
 from unslant.vocabulary import fold
 
 
 @dataclass(frozen=True)
 class Settings:
-    components: int = 1
-    """The dimensions of the bias subspace."""
+    components: int | None = None
+    """The dimensions of each bias subspace. None is one fewer than its groups."""
+    lambda_: float = DEFAULT_LAMBDA
+    strength: float = 1.0
     protect: tuple[str, ...] = ()
     """Words to leave as they are, in any spelling."""
     neutralise: tuple[str, ...] = ()
-    """Words to treat as neutral, whatever the seeds and the SVM say."""
+    """Words that take the whole change, whatever the seeds and the classifiers say."""
+    only: tuple[str, ...] | None = None
+    """If given, no word moves but these and those to neutralise."""
+    language: str = "en"
     seed: int = 0
     cross_validate: bool = False
     """Whether to score the SVM, which takes ten more fits."""
 
     def __post_init__(self) -> None:
-        if self.components < 1:
+        if self.components is not None and self.components < 1:
             raise UnslantError(
                 f"The subspace cannot have {self.components} components. Give 1 or more."
             )
-        neutral = set(map(fold, self.neutralise))
-        if both := [word for word in self.protect if fold(word) in neutral]:
+        if not 0 <= self.strength <= 1:
+            raise UnslantError(f"The strength cannot be {self.strength}. Give 0 to 1.")
+        if not 0 <= self.lambda_ < math.inf:
+            raise UnslantError(f"Lambda cannot be {self.lambda_}. Give a number from 0 up.")
+        if self.only == ():
+            raise UnslantError("The list of the only words to move is empty. Add words or omit it.")
+        neutral = self.keys(self.neutralise)
+        if both := [word for word in self.protect if fold(word, self.language) in neutral]:
             raise UnslantError(
                 f"Both the words to protect and the words to neutralise hold {listed(both)}. "
                 "Take each out of one list."
             )
+
+    def keys(self, words: Iterable[str]) -> frozenset[str]:
+        return frozenset(fold(word, self.language) for word in words)
 
 
 @dataclass(frozen=True)
 class Fitted:
     steps: tuple[Step, ...]
     gate: Gate | None = None
-    """Tells neutral words from specific ones, for a method that does."""
-    specific_words: SpecificWords | None = None
+    """Tells gender-neutral words from gendered ones in the input, for a method that does."""
+    specific_words: tuple[SpecificWords, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    """Why the vocabulary cannot support a spec, by its name."""
+    warnings: tuple[str, ...] = ()
+
+    def then(self, later: "Fitted") -> "Fitted":
+        """These steps, then others that were fitted on their output."""
+        return Fitted(
+            self.steps + later.steps,
+            self.gate if self.steps else later.gate,
+            self.specific_words + later.specific_words,
+            {**self.skipped, **later.skipped},
+            self.warnings + later.warnings,
+        )

@@ -13,15 +13,52 @@ from unslant import progress
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
+from unslant.lexicon.spec import Use
 from unslant.linalg import Floats, Indices
-from unslant.methods.settings import Settings
+from unslant.methods.settings import Fitted, Settings
 from unslant.results.audit import SpecificWords
-from unslant.transform.steps import Gate
-from unslant.vocabulary import fold
+from unslant.transform.gate import Gate
+from unslant.transform.steps import Step
 
+GROUP_USES: tuple[Use, ...] = ("groups", "terms", "pairs", "equalise")
 FOLDS = 10
 # Each fit holds its own copy of the rows, so more threads would cost more memory than time saved.
 _THREADS = 2
+
+
+def _seed_uses(binding: Binding) -> tuple[Use, ...]:
+    """A spec that lists no specific words has its own group words as seeds."""
+    return ("specific",) if binding.has("specific", "fit") else GROUP_USES
+
+
+def _seed_keys(binding: Binding, settings: Settings) -> frozenset[str]:
+    words: list[str] = []
+    for use in _seed_uses(binding):
+        words += [word for found in binding.spec.select(use, "fit") for word in found.all_words]
+        words += binding.words(use, "fit").words
+    return settings.keys(words) - settings.keys(settings.neutralise)
+
+
+def seed_rows(binding: Binding, settings: Settings) -> Indices:
+    """The words that the spec says carry its trait, less those that the user calls neutral."""
+    rows = np.concatenate([binding.words(use, "fit").rows for use in _seed_uses(binding)])
+    return np.setdiff1d(rows, _spellings(binding, settings.neutralise))
+
+
+def neutral_rows(binding: Binding, settings: Settings, *, with_users: bool = True) -> Indices:
+    """The core rows that are no spelling of a seed, with the user's words to neutralise."""
+    core = core_rows(binding.vocabulary, settings.seed)
+    rows = np.setdiff1d(core, _spellings(binding, _seed_keys(binding, settings)))
+    return np.union1d(rows, _spellings(binding, settings.neutralise)) if with_users else rows
+
+
+def _spellings(binding: Binding, words: Iterable[str]) -> Indices:
+    rows = [row for word in words for row in binding.vocabulary.spellings(word)]
+    return np.array(rows, dtype=np.intp)
+
+
+def gated(steps: tuple[Step, ...], gate: Gate, record: SpecificWords) -> Fitted:
+    return Fitted(steps, gate if record.spec == "gender" else None, (record,))
 
 
 def neutral_gate(
@@ -33,26 +70,18 @@ def neutral_gate(
     the other core rows. A seed's other spellings stay out of the training: as negatives they
     would teach that `She` is neutral, and as positives that capitals are gendered.
     """
-    vocabulary = binding.vocabulary
-
-    def keys(words: Iterable[str]) -> frozenset[str]:
-        return frozenset(fold(word, vocabulary.language) for word in words)
-
-    seeds = binding.words("specific", "fit")
-    listed = [word for found in binding.spec.select("specific", "fit") for word in found.all_words]
-    always = keys(settings.neutralise)
-    seed_keys = keys([*listed, *seeds.words]) - always
-    positives = seeds.rows[[not keys([word]) <= always for word in seeds.words]]
-    spellings = [row for key in seed_keys for row in vocabulary.spellings(key)]
-    rows = np.union1d(np.setdiff1d(core_rows(vocabulary, settings.seed), spellings), positives)
+    positives = seed_rows(binding, settings)
+    rows = np.union1d(neutral_rows(binding, settings, with_users=False), positives)
+    # A few group words against 30,000 others would teach it nothing unless they weigh more.
+    balanced = not binding.has("specific", "fit")
     labels = np.isin(rows, positives)
     weights: Floats = np.zeros(embedding.dimensions)
     bias, f_scores = -1.0, []
     if labels.any() and not labels.all():
         directions = embedding.directions(rows)
-        weights, bias = fit_svm(directions, labels)
+        weights, bias = fit_svm(directions, labels, balanced)
         if settings.cross_validate:
-            f_scores = cross_validate(directions, labels, settings.seed)
+            f_scores = cross_validate(directions, labels, balanced, settings.seed)
     record = SpecificWords(
         spec=binding.spec.name,
         seeds=len(positives),
@@ -60,23 +89,28 @@ def neutral_gate(
         f_score=float(np.mean(f_scores)) if f_scores else None,
         f_score_sd=float(np.std(f_scores)) if f_scores else None,
     )
-    return Gate(-weights, -bias, always, seed_keys | keys(settings.protect)), record
+    never = _seed_keys(binding, settings) | settings.keys(settings.protect)
+    return Gate(-weights, -bias, settings.keys(settings.neutralise), never), record
 
 
-def fit_svm(directions: Floats, labels: np.ndarray) -> tuple[Floats, float]:
+def fit_svm(directions: Floats, labels: np.ndarray, balanced: bool) -> tuple[Floats, float]:
     with progress.step("Training the SVM"):
-        svm = _svm().fit(directions, labels)
+        svm = _svm(balanced).fit(directions, labels)
     return svm.coef_[0], float(svm.intercept_[0])
 
 
-def cross_validate(directions: Floats, labels: np.ndarray, seed: int) -> list[float]:
+def cross_validate(
+    directions: Floats, labels: np.ndarray, balanced: bool, seed: int
+) -> list[float]:
     """The SVM's F-score on each of ten folds, or none if a class has too few words to fold."""
     if min(labels.sum(), (~labels).sum()) < FOLDS:
         return []
 
     def score(split: tuple[Indices, Indices]) -> float:
         train, held_out = split
-        predicted = _svm().fit(directions[train], labels[train]).predict(directions[held_out])
+        predicted = (
+            _svm(balanced).fit(directions[train], labels[train]).predict(directions[held_out])
+        )
         return float(f1_score(labels[held_out], predicted, zero_division=0))
 
     splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(directions, labels)
@@ -92,6 +126,6 @@ def cross_validate(directions: Floats, labels: np.ndarray, seed: int) -> list[fl
     return scores
 
 
-def _svm() -> LinearSVC:
+def _svm(balanced: bool) -> LinearSVC:
     """The replication's default LinearSVC. Its primal solver draws no random numbers."""
-    return LinearSVC(dual=False)
+    return LinearSVC(dual=False, class_weight="balanced" if balanced else None)

@@ -1,13 +1,19 @@
-"""Every debiasing method."""
+"""Every debiasing method. The command's help reads this, so a method is imported only to run."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from unslant.embedding import Embedding
 from unslant.errors import UnslantError
-from unslant.lexicon.binding import Binding
-from unslant.methods.hard import fit_hard
-from unslant.methods.settings import Fitted, Settings
+
+if TYPE_CHECKING:
+    from unslant.embedding import Embedding
+    from unslant.lexicon.binding import Binding
+    from unslant.methods.settings import Fitted, Settings
+
+DEFAULT_METHOD = "hard"
+DEFAULT_LAMBDA = 0.2
 
 
 @dataclass(frozen=True)
@@ -15,7 +21,21 @@ class Method:
     name: str
     citation: str
     caveat: str
-    fit: Callable[[Embedding, Binding, Settings], Fitted]
+    function: str
+    """`module:name` in this package, with the arguments and result of `fit`."""
+    kinds: tuple[str, ...] = ("gender",)
+    """The built-in specs that it takes when the user names none."""
+    reads: tuple[str, ...] = ("components",)
+    """Which of the settings that only some methods have."""
+    keeps_lengths: bool = True
+
+    def fit(
+        self, embedding: "Embedding", bindings: Sequence["Binding"], settings: "Settings"
+    ) -> "Fitted":
+        """Steps at full strength. The caller holds them to `strength`, `protect` and `only`."""
+        function = resolve_name(f"{__package__}.{self.function}")
+        fitted: Fitted = function(embedding, bindings, settings)
+        return fitted
 
 
 METHODS = {
@@ -23,16 +43,20 @@ METHODS = {
     for method in (
         Method(
             "hard",
-            "Bolukbasi et al. 2016",
-            "It removes one gender direction. Words that leaned the same way stay close to each "
-            "other, and other kinds of bias are untouched.",
-            fit_hard,
+            "Bolukbasi et al. 2016; Manzini et al. 2019",
+            "It removes one subspace for each kind of bias. Words that leaned the same way stay "
+            "close to each other.",
+            "hard:fit_hard",
         ),
     )
 }
 
 
-def method_named(name: str) -> Method:
-    if name not in METHODS:
-        raise UnslantError(f"No method is named {name!r}. Use {', '.join(METHODS)}.")
-    return METHODS[name]
+def methods_named(names: str | Iterable[str]) -> list[Method]:
+    """The methods of a chain such as `hard,leace`, in order."""
+    given = (names if isinstance(names, str) else ",".join(names)).split(",")
+    chain = [name.strip().lower().replace("_", "-") for name in given if name.strip()]
+    for name in chain or [""]:
+        if name not in METHODS:
+            raise UnslantError(f"No method is named {name!r}. Use {', '.join(METHODS)}.")
+    return [METHODS[name] for name in chain]

@@ -12,22 +12,22 @@ from unslant.linalg import NEGLIGIBLE, Indices, unit
 from unslant.measures.analogies import Partners, Score, best_partners, pair_scores
 from unslant.measures.subject import Subject
 from unslant.measures.take import quality_named
-from unslant.pipeline.debias import Plan
-from unslant.pipeline.sources import SourceLike, load
+from unslant.pipeline.debias import debias
+from unslant.pipeline.interop import Vectors, open_source
 from unslant.results.analogies import Analogies, Analogy, Completion, Partner
 from unslant.results.measurement import WordScore
 from unslant.vocabulary import fold
 
 
 def analogies(
-    source: SourceLike,
+    source: Vectors,
     *,
     pair: Sequence[str] = ("she", "he"),
     word: str | None = None,
     score: Score = "cosine",
     top: int | None = None,
     threshold: float = 1.0,
-    after: SourceLike | None = None,
+    after: Vectors | None = None,
     seed: int = 0,
 ) -> Analogies:
     """The `top` pairs x, y for which "a is to x as b is to y", or the answers for one `word`.
@@ -41,14 +41,16 @@ def analogies(
             "Analogies take a pair of two words, the score cosine or dot, a top of 1 or more, "
             "and a threshold above 0 and at most 2."
         )
-    before = Subject(load(source), seed)
+    before = Subject(open_source(source), seed)
     original = before.embedding
     a, b = (find_word(before.vocabulary, name, original.name) for name in pair)
     asked = [] if word is None else [find_word(before.vocabulary, word, original.name)]
     if np.linalg.norm(np.subtract(*original.directions([a, b]))) < NEGLIGIBLE:
         raise UnslantError(f"{pair[0]!r} and {pair[1]!r} have one vector. Give words that differ.")
     debiased = (
-        Plan({"method": "hard", "seed": seed}).fit(original)[0] if after is None else load(after)
+        debias(original, method="hard", seed=seed).embedding
+        if after is None
+        else open_source(after)
     )
     if list(debiased.tokens) != list(original.tokens):
         raise UnslantError(

@@ -7,17 +7,16 @@ import numpy as np
 
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
-from unslant.linalg import unit
 from unslant.methods.specific import neutral_gate
-from unslant.pipeline.debias import Plan
-from unslant.pipeline.sources import SourceLike, load
+from unslant.pipeline.interop import Vectors, open_source
+from unslant.pipeline.plan import Plan
 from unslant.results.gendered import GenderedWord, GenderedWords
-from unslant.transform.steps import Block
+from unslant.transform.gate import Words
 from unslant.vocabulary import fold
 
 
 def gendered(
-    source: SourceLike,
+    source: Vectors,
     *,
     protect: Iterable[str] = (),
     neutralise: Iterable[str] = (),
@@ -25,7 +24,7 @@ def gendered(
 ) -> GenderedWords:
     """The seeds, the words that the SVM adds to them and the user's own, by falling score."""
     plan = Plan({"protect": protect, "neutralise": neutralise, "seed": seed}, cross_validate=True)
-    embedding = load(source)
+    embedding = open_source(source)
     binding = Binding(builtin_spec("gender"), embedding.vocabulary())
     gate, svm = neutral_gate(embedding, binding, plan.settings)
     protected = set(map(fold, plan.settings.protect))
@@ -35,11 +34,10 @@ def gendered(
 
     found = []
     for tokens, rows in embedding.blocks():
-        block, directions = Block(tokens, list(map(fold, tokens)), rows), unit(rows)
-        scores = -gate.scores(directions)
-        kept = np.flatnonzero((gate.shares(block, directions) == 0) & rows.any(axis=1)).tolist()
+        words, scores = Words(tokens), -gate.scores(rows)
+        kept = np.flatnonzero((gate.shares(words, rows) == 0) & rows.any(axis=1)).tolist()
         found += [
-            GenderedWord(word=tokens[i], score=scores[i], why=why(block.keys[i])) for i in kept
+            GenderedWord(word=tokens[i], score=scores[i], why=why(words.keys[i])) for i in kept
         ]
     found.sort(key=lambda word: -word.score)
     return GenderedWords(words=tuple(found), svm=svm, warnings=plan.warnings(embedding))

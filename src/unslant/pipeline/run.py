@@ -9,42 +9,46 @@ from unslant.errors import UnslantError
 from unslant.files import PathLike, check_output, write_text
 from unslant.formats.write import usual_suffix
 from unslant.pipeline.audit import take_reading
-from unslant.pipeline.debias import Options, Plan
-from unslant.pipeline.sources import DEFAULT_SOURCE, SourceLike, files_of, load
+from unslant.pipeline.debiased import deliver
+from unslant.pipeline.interop import Vectors, open_source
+from unslant.pipeline.plan import Options, Plan
+from unslant.pipeline.sources import DEFAULT_SOURCE, files_of, load
 from unslant.pipeline.word_map import word_map
 from unslant.report.page import render_page
 from unslant.results.audit import Audit
 
 DEFAULT_FOLDER = "unslant-out"
+TRANSFORM_FILE = "transform.safetensors"
 
 
 def run(
-    source: SourceLike = DEFAULT_SOURCE,
+    source: Vectors = DEFAULT_SOURCE,
     output: PathLike = DEFAULT_FOLDER,
     *,
     force: bool = False,
     **options: Unpack[Options],
 ) -> Audit:
-    """Fill the folder `output` with `debiased.<ext>`, `audit.json` and `report.html`.
+    """Fill the folder `output` with `debiased.<ext>`, its transform, an audit and a report.
 
     "After" is measured on the written file, read back. The options are those of `debias`.
     """
     plan = Plan(options, cross_validate=True)
     settings = plan.settings
-    embedding = load(source)
+    embedding = open_source(source)
     folder = Path(output).expanduser()
     vectors = folder / f"debiased{usual_suffix(embedding)}"
-    outputs = (vectors, folder / "audit.json", folder / "report.html")
+    outputs = (vectors, folder / "audit.json", folder / "report.html", folder / TRANSFORM_FILE)
     if folder.is_dir():
         for path in outputs:
             check_output(path, inputs=files_of(embedding), replace=force)
 
-    debiased, fitted = plan.fit(embedding)
+    transform, fitted = plan.fit(embedding)
     _make_folder(folder)
-    treatment = plan.write(debiased, fitted, vectors)
+    treatment = deliver(embedding, transform, vectors, fitted).treatment
+    transform.save(outputs[3])
     written = load(vectors)
-    named = settings.protect + settings.neutralise
-    if fitted.gate:
+    named = plan.fitted_words
+    if fitted.gate and settings.language == "en":
         points = word_map(embedding, written, fitted.gate, settings.seed)
         treatment = treatment.model_copy(update={"word_map": points})
     result = Audit(

@@ -1,5 +1,10 @@
-"""The steps of a transform. Each returns new rows, and leaves the rows it spares bit-identical."""
+"""The steps of a transform. Each returns float32 rows, and leaves those it spares bit-identical.
 
+A new kind of step is a frozen dataclass under `Step`, named in `storage.KINDS`. Its fields are
+saved by their names, so once it is released a field can only be added, with a default.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,66 +12,108 @@ from functools import cached_property
 import numpy as np
 
 from unslant.linalg import NEGLIGIBLE, Floats, lengths, unit
+from unslant.transform.gate import Gate, Words
+from unslant.transform.stored import Stored
 
 
-@dataclass(frozen=True)
-class Block:
-    """Rows on their way through a transform, with their tokens and those tokens' folded keys."""
+class Step(Stored, ABC):
+    """Arithmetic is in float64, so that a row's result does not depend on its block."""
 
-    tokens: Sequence[str]
-    keys: Sequence[str]
-    rows: Floats
+    @abstractmethod
+    def apply(self, words: Words, rows: Floats) -> Floats: ...
 
-    def among(self, keys: frozenset[str]) -> np.ndarray:
-        return np.fromiter((key in keys for key in self.keys), dtype=bool, count=len(self.keys))
+    @abstractmethod
+    def fits(self, dimensions: int) -> bool:
+        """Whether the step's arrays agree with each other and with rows of this width."""
+
+    @property
+    def needs_tokens(self) -> bool:
+        return False
+
+    @property
+    def needs_lengths(self) -> bool:
+        """Whether the step is only right for rows as long as those that it was fitted on."""
+        return False
 
 
-@dataclass(frozen=True, eq=False)
-class Gate:
-    """Which rows a step moves: those that a linear classifier of unit rows scores above zero."""
-
-    weights: Floats
-    bias: float
-    always: frozenset[str] = frozenset()
-    never: frozenset[str] = frozenset()
-
-    def scores(self, directions: Floats) -> Floats:
-        return directions @ self.weights + self.bias
-
-    def shares(self, block: Block, directions: Floats) -> Floats:
-        """How much of the step each row takes, from 0 to 1."""
-        shares = (self.scores(directions) > 0).astype(np.float64)
-        shares[block.among(self.always)] = 1.0
-        shares[block.among(self.never)] = 0.0
-        return shares
+def apply_all(steps: Sequence[Step], words: Words, rows: Floats) -> Floats:
+    for step in steps:
+        rows = step.apply(words, rows)
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
-class Affine:
-    """Turn each unit row x towards x + (x @ left) @ right, and give it back its length."""
-
+class _LowRank(Step, ABC):
     left: Floats
     right: Floats
-    gate: Gate
+    offset: Floats | None = None
 
-    @classmethod
-    def rejecting(cls, basis: Floats, gate: Gate) -> "Affine":
-        """Remove the span of the orthonormal rows of `basis`."""
-        return cls(basis.T, -basis, gate)
+    def fits(self, dimensions: int) -> bool:
+        return (
+            self.left.shape == self.right.shape[::-1]
+            and self.right.shape[1:] == (dimensions,)
+            and (self.offset is None or self.offset.shape == (dimensions,))
+        )
 
-    def apply(self, block: Block) -> Floats:
-        directions = unit(block.rows)
-        shares = self.gate.shares(block, directions)[:, None]
-        turned = directions + (shares * (directions @ self.left)) @ self.right
-        left_over = lengths(turned)
-        # A row that lies wholly in the removed span has no direction left to keep.
-        moves = (shares > 0) & (left_over > NEGLIGIBLE)
-        turned *= lengths(block.rows) / np.where(moves, left_over, 1.0)
-        return np.where(moves, turned.astype(np.float32), block.rows)
+    def _mapped(self, rows: Floats, offset_scale: Floats | float) -> Floats:
+        mapped: Floats = np.dot(rows @ self.left, self.right)
+        mapped += rows
+        if self.offset is not None:
+            mapped += offset_scale * self.offset
+        return mapped
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
+class Affine(_LowRank):
+    """Send every row x, as stored, to x + (x @ left) @ right + offset."""
+
+    def apply(self, words: Words, rows: Floats) -> Floats:
+        return self._mapped(rows.astype(np.float64), 1.0).astype(np.float32)
+
+    @property
+    def needs_lengths(self) -> bool:
+        return self.offset is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Turn(_LowRank):
+    """Point each unit row x along x + (x @ left) @ right + offset, and give it back its length.
+
+    A row with a share p of the gate points along p times that direction plus (1 - p) times its own.
+    """
+
+    gate: Gate | None = None
+
+    @classmethod
+    def rejecting(cls, basis: Floats, gate: Gate | None = None) -> "Turn":
+        """Remove the span of the orthonormal rows of `basis`."""
+        return cls(basis.T, -basis, gate=gate)
+
+    def apply(self, words: Words, rows: Floats) -> Floats:
+        wide = rows.astype(np.float64)
+        length = lengths(wide)
+        turned = self._mapped(wide, length)
+        moves = _stretch(turned, length)
+        if self.gate:
+            shares = self.gate.shares(words, wide, length)[:, None]
+            moves &= shares[:, 0] > 0
+            if self.gate.soft:
+                turned -= wide
+                turned *= shares
+                turned += wide
+                moves &= _stretch(turned, length)
+        return _spared(turned, rows, ~moves)
+
+    def fits(self, dimensions: int) -> bool:
+        return super().fits(dimensions) and (not self.gate or self.gate.fits(dimensions))
+
+    @property
+    def needs_tokens(self) -> bool:
+        return self.gate is not None and self.gate.needs_tokens
+
+
+@dataclass(frozen=True, eq=False)
+class Patch(Step):
     """Point the named tokens in the given unit directions, each keeping its length."""
 
     tokens: tuple[str, ...]
@@ -76,23 +123,84 @@ class Patch:
     def _positions(self) -> dict[str, int]:
         return {token: position for position, token in enumerate(self.tokens)}
 
-    def apply(self, block: Block) -> Floats:
-        hits = [row for row, token in enumerate(block.tokens) if token in self._positions]
-        if not hits:
-            return block.rows
-        rows = block.rows.copy()
-        directions = self.directions[[self._positions[block.tokens[row]] for row in hits]]
-        rows[hits] = directions * lengths(rows[hits])
-        return rows
+    def apply(self, words: Words, rows: Floats) -> Floats:
+        if self._positions.keys().isdisjoint(words.tokens):
+            return rows
+        hits = [row for row, token in enumerate(words.tokens) if token in self._positions]
+        directions = self.directions[[self._positions[words.tokens[row]] for row in hits]]
+        patched = rows.copy()
+        patched[hits] = directions * lengths(rows[hits])
+        return patched
+
+    def fits(self, dimensions: int) -> bool:
+        return self.directions.shape == (len(self.tokens), dimensions)
+
+    @property
+    def needs_tokens(self) -> bool:
+        return bool(self.tokens)
 
 
 @dataclass(frozen=True)
-class Rescale:
+class Rescale(Step):
     """Give every row length one."""
 
-    def apply(self, block: Block) -> Floats:
-        already = np.abs(lengths(block.rows) - 1) < NEGLIGIBLE
-        return np.where(already, block.rows, unit(block.rows).astype(np.float32))
+    def apply(self, words: Words, rows: Floats) -> Floats:
+        return _spared(unit(rows), rows, np.abs(lengths(rows)[:, 0] - 1) < NEGLIGIBLE)
+
+    def fits(self, dimensions: int) -> bool:
+        return True
 
 
-Step = Affine | Patch | Rescale
+@dataclass(frozen=True, eq=False)
+class Blend(Step):
+    """Move rows `strength` of the way to where `steps` put them, if their words may move."""
+
+    steps: tuple[Step, ...]
+    strength: float = 1.0
+    keep_lengths: bool = True
+    protect: frozenset[str] = frozenset()
+    only: frozenset[str] | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.strength <= 1:
+            raise ValueError("a strength is from 0 to 1")
+
+    def apply(self, words: Words, rows: Floats) -> Floats:
+        stays = words.among(self.protect)
+        if self.only is not None:
+            stays |= ~words.among(self.only)
+        if self.strength == 0 or stays.all():
+            return rows
+        moved = apply_all(self.steps, words, rows)
+        if self.strength < 1:
+            stays |= (moved == rows).all(axis=1)
+            moved = rows + self.strength * (moved.astype(np.float64) - rows)
+            if self.keep_lengths:
+                stays |= ~_stretch(moved, lengths(rows))
+        return _spared(moved, rows, stays)
+
+    def fits(self, dimensions: int) -> bool:
+        return all(step.fits(dimensions) for step in self.steps)
+
+    @property
+    def needs_tokens(self) -> bool:
+        named = bool(self.protect) or self.only is not None
+        return named or any(step.needs_tokens for step in self.steps)
+
+    @property
+    def needs_lengths(self) -> bool:
+        return any(step.needs_lengths for step in self.steps)
+
+
+def _stretch(rows: Floats, wanted: Floats) -> np.ndarray:
+    """Scale rows in place to the wanted lengths. False for one with no direction left to keep."""
+    length = lengths(rows)
+    usable = length > NEGLIGIBLE * wanted
+    rows *= wanted / np.where(usable, length, 1.0)
+    return usable[:, 0]
+
+
+def _spared(moved: Floats, rows: Floats, stays: np.ndarray) -> Floats:
+    result = moved.astype(np.float32)
+    result[stays] = rows[stays]
+    return result

@@ -1,29 +1,117 @@
 """A chain of steps, and an embedding seen through one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from unslant.embedding import Embedding
+from unslant.errors import UnslantError
+from unslant.files import PathLike
 from unslant.linalg import Floats, Indices
-from unslant.transform.steps import Block, Step
-from unslant.vocabulary import Vocabulary, fold
+from unslant.results.measurement import Setting
+from unslant.transform import storage
+from unslant.transform.gate import Words
+from unslant.transform.space import Space
+from unslant.transform.steps import Step, apply_all
+from unslant.transform.stored import Stored
+from unslant.vocabulary import Vocabulary
+
+# So many numbers at a time keep the steps' float64 copies in the processor's cache.
+_NUMBERS_AT_A_TIME = 2**16
+_FEWEST_ROWS_AT_A_TIME = 128
 
 
-@dataclass(frozen=True)
-class Transform:
+@dataclass(frozen=True, eq=False, repr=False)
+class Transform(Stored):
     steps: tuple[Step, ...]
     language: str = "en"
     """Whose `/c/<language>/` keys the steps' word lists refer to."""
+    space: Space | None = None
+    """What it was fitted on. A transform needs this to be saved."""
+    method: str = ""
+    settings: dict[str, Setting] = field(default_factory=dict)
 
-    def apply(self, tokens: Sequence[str], rows: Floats) -> Floats:
-        keys = [fold(token, self.language) for token in tokens]
-        zero = ~rows.any(axis=1, keepdims=True)
-        changed = rows
-        for step in self.steps:
-            changed = step.apply(Block(tokens, keys, changed))
-        return np.where(zero, rows, changed) if zero.any() else changed
+    def __post_init__(self) -> None:
+        for number, step in enumerate(self.steps, start=1):
+            if self.space and not step.fits(self.space.dimensions):
+                raise ValueError(f"step {number} has arrays of the wrong shape")
+
+    def __repr__(self) -> str:
+        return f"<Transform {self.method!r} for {self._home}>"
+
+    def save(self, path: PathLike) -> None:
+        """Write one safetensors file. The same transform gives the same bytes."""
+        if self.space is None:
+            raise ValueError("a transform that does not know its space cannot be saved")
+        storage.write(Path(path).expanduser(), self)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        transform = storage.read(Path(path).expanduser(), cls)
+        if transform.space is None:
+            raise UnslantError(f"{path} is damaged (it names no space). Save the transform again.")
+        return transform
+
+    @property
+    def needs_tokens(self) -> bool:
+        return any(step.needs_tokens for step in self.steps)
+
+    def check(self, embedding: Embedding) -> None:
+        """Refuse an embedding from another space."""
+        self._check_width(embedding.name, embedding.dimensions)
+        by_length = any(step.needs_lengths for step in self.steps)
+        if self.space and (
+            reason := self.space.objection(embedding, self.language, by_length=by_length)
+        ):
+            raise self._refusal(embedding.name, reason)
+
+    def check_bare(self, name: str, dimensions: int) -> str:
+        """Refuse rows without tokens if it cannot serve them; else say what went unchecked."""
+        self._check_width(name, dimensions)
+        if self.needs_tokens:
+            raise UnslantError(
+                f"{name} has no tokens, and this {self.method} transform treats some words by "
+                "name. Give the tokens, or fit leace, inlp or soft with no lists of words."
+            )
+        return (
+            f"{name} has no tokens, so only its {dimensions} dimensions were checked. "
+            f"The result is right only if its rows are in the space of {self._home}."
+        )
+
+    def apply(self, tokens: Sequence[str] | None, rows: Floats) -> Floats:
+        """New float32 rows. `check` or `check_bare` tells first whether they are in its space."""
+        if tokens is None:
+            self.check_bare("The matrix", rows.shape[1])
+            tokens = [""] * len(rows)
+        result = np.empty(rows.shape, dtype=np.float32)
+        size = max(_FEWEST_ROWS_AT_A_TIME, _NUMBERS_AT_A_TIME // rows.shape[1])
+        for start in range(0, len(rows), size):
+            part = slice(start, start + size)
+            result[part] = apply_all(self.steps, Words(tokens[part], self.language), rows[part])
+        # Few rows start with a zero, which saves reading them all again.
+        suspects = np.flatnonzero(rows[:, 0] == 0)
+        zero = suspects[~rows[suspects].any(axis=1)]
+        result[zero] = rows[zero]
+        return result
+
+    @property
+    def _home(self) -> str:
+        return self.space.name if self.space else "an unnamed space"
+
+    def _check_width(self, name: str, dimensions: int) -> None:
+        if self.space and dimensions != self.space.dimensions:
+            raise self._refusal(
+                name, f"it has {dimensions} dimensions and the transform {self.space.dimensions}"
+            )
+
+    def _refusal(self, name: str, reason: str) -> UnslantError:
+        return UnslantError(
+            f"The transform was fitted on {self._home} and does not suit {name}: {reason}. "
+            "Fit one on these vectors with `unslant debias`."
+        )
 
 
 class Transformed(Embedding):

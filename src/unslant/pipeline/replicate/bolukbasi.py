@@ -11,12 +11,12 @@ from unslant.lexicon.binding import Binding, find_tuples, find_word
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Spec
-from unslant.linalg import principal_subspace, unit
+from unslant.linalg import principal_subspace
 from unslant.measures.analogies import Partners, pair_scores
 from unslant.measures.direction import MIN_NEUTRAL_WORDS, bias_direction, share_due_to
 from unslant.measures.subject import Subject
 from unslant.measures.take import quality_named
-from unslant.methods.hard import fit_hard
+from unslant.methods.hard import neutralise_and_equalise
 from unslant.methods.settings import Fitted, Settings
 from unslant.pipeline.analogies import search
 from unslant.results.replication import Comparison, Section
@@ -32,7 +32,7 @@ _NOT_HERE = "not in this vocabulary"
 def rerun(whole: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
     cut = papers_cut(whole) if identity == "google-news" else whole
     binding = Binding(_papers_spec(), cut.vocabulary())
-    fitted = fit_hard(cut, binding, Settings(cross_validate=True))
+    fitted = neutralise_and_equalise(cut, binding, Settings(cross_validate=True))
     neutralised = Transformed(cut, Transform(fitted.steps[:1]))
     rows = (
         *_direction(cut, binding, published),
@@ -103,8 +103,8 @@ def _svm(
     fitted: Fitted,
     published: dict[str, Any],
 ) -> Iterator[Comparison]:
-    gate, record = fitted.gate, fitted.specific_words
-    if gate is None or record is None:
+    gate, (record,) = fitted.gate, fitted.specific_words
+    if gate is None:
         return
     seeds = set(builtin_spec("gender").lists["seeds"].words)
 
@@ -112,7 +112,7 @@ def _svm(
         return {
             token
             for tokens, rows in embedding.blocks()
-            for token, score in zip(tokens, gate.scores(unit(rows)), strict=True)
+            for token, score in zip(tokens, gate.scores(rows), strict=True)
             if score <= 0 or token in seeds
         }
 

@@ -1,0 +1,32 @@
+"""Fitting one kind of bias after another."""
+
+from collections.abc import Callable, Sequence
+
+from unslant.embedding import Embedding
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding
+from unslant.methods.settings import Fitted, Settings
+from unslant.transform.transform import Transform, Transformed
+
+
+def output_of(embedding: Embedding, fitted: Fitted, settings: Settings) -> Embedding:
+    if not fitted.steps:
+        return embedding
+    return Transformed(embedding, Transform(fitted.steps, settings.language))
+
+
+def each_kind(
+    fit: Callable[[Embedding, Binding, Settings], Fitted],
+    embedding: Embedding,
+    bindings: Sequence[Binding],
+    settings: Settings,
+) -> Fitted:
+    """Fit each spec on the output of the one before, noting those that have too few words."""
+    fitted = Fitted(())
+    for binding in bindings:
+        try:
+            latest = fit(output_of(embedding, fitted, settings), binding, settings)
+        except TooFewWords as error:
+            latest = Fitted((), skipped={binding.spec.name: str(error)})
+        fitted = fitted.then(latest)
+    return fitted

@@ -1,0 +1,90 @@
+"""Debiasing as a scikit-learn transformer."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from unslant.files import PathLike
+from unslant.lexicon.selection import Names, SpecFiles
+from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
+from unslant.pipeline.apply import apply
+from unslant.pipeline.debias import debias
+from unslant.pipeline.debiased import Debiased
+from unslant.pipeline.interop import Vectors, like
+from unslant.transform.transform import Transform
+
+
+class Debiaser(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+    """Fit on word vectors, then transform any vectors of the same space.
+
+    `transform` returns what it was given: KeyedVectors, a frame, a matrix or, for a path or an
+    `Embedding`, an `Embedding`. The options are those of `debias`. `fit` needs tokens, so it learns
+    from `source`, if there is one, in place of X: a pipeline can then pass it bare matrices.
+    """
+
+    def __init__(
+        self,
+        method: Names = DEFAULT_METHOD,
+        *,
+        source: Vectors | None = None,
+        bias: Names = (),
+        specs: SpecFiles = (),
+        language: str | None = None,
+        strength: float = 1.0,
+        components: int | None = None,
+        lambda_: float = DEFAULT_LAMBDA,
+        unit: bool = False,
+        protect: Iterable[str] = (),
+        only: Iterable[str] | None = None,
+        neutralise: Iterable[str] = (),
+        seed: int = 0,
+    ) -> None:
+        self.method = method
+        self.source = source
+        self.bias = bias
+        self.specs = specs
+        self.language = language
+        self.strength = strength
+        self.components = components
+        self.lambda_ = lambda_
+        self.unit = unit
+        self.protect = protect
+        self.only = only
+        self.neutralise = neutralise
+        self.seed = seed
+
+    def fit(self, X: Vectors, y: object = None) -> Self:
+        options = self.get_params(deep=False)
+        source = options.pop("source")
+        self.transform_ = _warned(debias(X if source is None else source, **options)).transform
+        return self
+
+    def transform(self, X: Vectors) -> Any:
+        check_is_fitted(self)
+        return like(X, _warned(apply(self.transform_, X)).embedding)
+
+    def save(self, path: PathLike) -> None:
+        """Store the fitted transform, as `--save-transform` does."""
+        check_is_fitted(self)
+        self.transform_.save(path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A transformer that is ready to apply a saved transform."""
+        transform = Transform.load(path)
+        debiaser = cls(transform.method)
+        debiaser.transform_ = transform
+        return debiaser
+
+    def __sklearn_is_fitted__(self) -> bool:
+        # The default would take the parameter `lambda_` for a fitted attribute.
+        return hasattr(self, "transform_")
+
+
+def _warned(result: Debiased) -> Debiased:
+    for warning in result.treatment.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return result

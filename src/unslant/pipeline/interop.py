@@ -1,0 +1,152 @@
+"""gensim's KeyedVectors, pandas frames and bare matrices, in and out. Neither library is needed."""
+
+import copy
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Protocol
+
+import numpy as np
+
+from unslant.embedding import BLOCK_ROWS, Embedding
+from unslant.errors import UnslantError
+from unslant.linalg import Floats
+from unslant.pipeline.sources import SourceLike, files_of, load
+
+
+class _KeyedVectors(Protocol):
+    index_to_key: list[Any]
+
+
+class _Table(Protocol):
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+Vectors = SourceLike | _KeyedVectors | _Table
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """An object cannot come from a library that nobody has imported."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _is_keyed_vectors(value: object) -> bool:
+    return _is_instance(value, "gensim.models.keyedvectors", "KeyedVectors")
+
+
+def _is_frame(value: object) -> bool:
+    return _is_instance(value, "pandas", "DataFrame")
+
+
+def as_embedding(value: Any) -> Embedding | None:
+    """A copy of KeyedVectors, or of a frame indexed by token. None for anything else."""
+    if _is_keyed_vectors(value):
+        tokens = list(map(str, value.index_to_key))
+        return Embedding.from_array(tokens, value.vectors[: len(tokens)], "The KeyedVectors")
+    if _is_frame(value) and _has_tokens(value):
+        tokens = list(map(str, value.index))
+        return Embedding.from_array(tokens, _numbers(value, "The frame"), "The frame")
+    return None
+
+
+def as_bare_rows(value: Any) -> Embedding | None:
+    """A matrix, or a frame with no words in its index, with row numbers standing for tokens."""
+    if isinstance(value, np.ndarray | list) or (_is_frame(value) and not _has_tokens(value)):
+        name = "The frame" if _is_frame(value) else "The matrix"
+        numbers = _numbers(value, name)
+        return Embedding.from_array(list(map(str, range(len(numbers)))), numbers, name)
+    return None
+
+
+def _has_tokens(frame: Any) -> bool:
+    return any(isinstance(label, str) for label in frame.index)
+
+
+def _numbers(value: Any, name: str) -> Floats:
+    try:
+        numbers = np.asarray(value, dtype=np.float32)
+    except (ValueError, TypeError) as error:
+        raise UnslantError(
+            f"{name} must hold only numbers ({error}). Put a frame's tokens in its index."
+        ) from error
+    if numbers.ndim != 2:
+        raise UnslantError(f"{name} has the shape {numbers.shape}. Give one row for each vector.")
+    return numbers
+
+
+def open_source(source: Any) -> Embedding:
+    if isinstance(source, str | os.PathLike | Embedding):
+        return load(source)
+    embedding = as_embedding(source)
+    if embedding is None:
+        raise UnslantError(
+            f"This {type(source).__name__} gives no tokens with its vectors. Pass a path, "
+            "KeyedVectors (a gensim model's `.wv`), a frame indexed by token, "
+            "or Embedding.from_array(tokens, vectors)."
+        )
+    return embedding
+
+
+def files_in(source: Vectors) -> list[Path]:
+    return files_of(source) if isinstance(source, str | os.PathLike | Embedding) else []
+
+
+def to_numpy(embedding: Embedding) -> Floats:
+    matrix = np.empty((len(embedding), embedding.dimensions), dtype=np.float32)
+    for number, (_, rows) in enumerate(embedding.blocks(BLOCK_ROWS)):
+        matrix[number * BLOCK_ROWS :][: len(rows)] = rows
+    return matrix
+
+
+def to_gensim(embedding: Embedding) -> Any:
+    """Of duplicate tokens the first is kept, as gensim's own loader does."""
+    keyed = _library("gensim.models").KeyedVectors(embedding.dimensions)
+    first: dict[str, int] = {}
+    for row, token in enumerate(embedding.tokens):
+        first.setdefault(token, row)
+    matrix = to_numpy(embedding)
+    keyed.vectors = matrix if len(first) == len(matrix) else matrix[list(first.values())]
+    keyed.index_to_key = list(first)
+    keyed.key_to_index = {token: index for index, token in enumerate(first)}
+    # gensim saves in order of count, and gives these stand-ins to a file that has none.
+    keyed.expandos["count"] = np.arange(len(first), 0, -1)
+    return keyed
+
+
+def to_pandas(embedding: Embedding) -> Any:
+    pandas = _library("pandas")
+    index = pandas.Index(embedding.tokens, dtype=object)
+    return pandas.DataFrame(to_numpy(embedding), index=index, copy=False)
+
+
+def like(given: Any, embedding: Embedding) -> Any:
+    """An embedding as the kind of object that was given, with that object's labels and counts."""
+    if _is_keyed_vectors(given):
+        keyed = to_gensim(embedding)
+        keyed.index_to_key, keyed.key_to_index = list(given.index_to_key), dict(given.key_to_index)
+        keyed.expandos.update(copy.deepcopy(given.expandos))
+        return keyed
+    if _is_frame(given):
+        rows = _at_precision_of(np.asarray(given), to_numpy(embedding))
+        return _library("pandas").DataFrame(rows, given.index, given.columns, copy=False)
+    if isinstance(given, np.ndarray | list):
+        return _at_precision_of(np.asarray(given), to_numpy(embedding))
+    return embedding
+
+
+def _at_precision_of(given: np.ndarray, rows: Floats) -> Floats:
+    """Float64 comes back as float64, and rows that did not move keep all their digits."""
+    if given.dtype != np.float64:
+        return rows
+    return np.where((given.astype(np.float32) == rows).all(axis=1, keepdims=True), given, rows)
+
+
+def _library(module: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        raise UnslantError(f"This needs {package}: run `pip install {package}`.") from error
