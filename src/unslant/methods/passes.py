@@ -1,12 +1,15 @@
 """Fitting one kind of bias after another."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.methods.settings import Fitted, Settings
 from unslant.transform.transform import Transform, Transformed
+
+T = TypeVar("T")
 
 
 def output_of(embedding: Embedding, fitted: Fitted, settings: Settings) -> Embedding:
@@ -30,3 +33,16 @@ def each_kind(
             latest = Fitted((), skipped={binding.spec.name: str(error)})
         fitted = fitted.then(latest)
     return fitted
+
+
+def supported(
+    prepare: Callable[[Binding], T], bindings: Sequence[Binding]
+) -> tuple[list[tuple[Binding, T]], dict[str, str]]:
+    """For a method that fits kinds together: what each one gave, and why the others gave none."""
+    prepared, skipped = [], {}
+    for binding in bindings:
+        try:
+            prepared.append((binding, prepare(binding)))
+        except TooFewWords as error:
+            skipped[binding.spec.name] = str(error)
+    return prepared, skipped

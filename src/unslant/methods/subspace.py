@@ -47,6 +47,11 @@ def subspace_of(tuples: Floats, settings: Settings) -> Floats:
     return principal_subspace(tuples, components)[0]
 
 
+def removable(embedding: Embedding) -> int:
+    """The most dimensions that a method may take from a row, so that narrow vectors survive."""
+    return max(1, embedding.dimensions // 3)
+
+
 def most_leaning(
     directions: Floats, tuples: Floats, basis: Floats, most: int
 ) -> tuple[Indices, Indices]:

@@ -48,6 +48,54 @@ METHODS = {
             "close to each other.",
             "hard:fit_hard",
         ),
+        Method(
+            "soft",
+            "Bolukbasi et al. 2016",
+            "It shrinks the bias subspace in every word, those that rightly carry the trait too. "
+            "Words that leaned the same way stay close to each other.",
+            "soft:fit_soft",
+            reads=("components", "lambda_"),
+        ),
+        Method(
+            "conceptnet",
+            "Speer 2017",
+            "It removes only what its short lists of prejudices span, and it moves every word a "
+            "little. Names are not among its default kinds.",
+            "conceptnet:fit_conceptnet",
+            kinds=("ethnicity", "nationality", "religion", "gender", "orientation", "age"),
+            reads=(),
+        ),
+        Method(
+            "double-hard",
+            "Wang et al. 2020",
+            "It centres every row and removes a principal component, so all similarities shift. "
+            "A classifier can still tell which way a word leaned.",
+            "double_hard:fit_double_hard",
+        ),
+        Method(
+            "half-sibling",
+            "Yang and Feng 2020",
+            "It removes whatever neutral words share with the defining words, bias or not, and "
+            "leaves part of the lean.",
+            "half_sibling:fit_half_sibling",
+            reads=(),
+        ),
+        Method(
+            "inlp",
+            "Ravfogel et al. 2020",
+            "It removes many dimensions from every word, those that rightly carry the trait too. "
+            "A nonlinear classifier can still tell which way a word leaned.",
+            "inlp:fit_inlp",
+            keeps_lengths=False,
+        ),
+        Method(
+            "leace",
+            "Belrose et al. 2023",
+            "It moves every word, those that rightly carry the trait too. Its guarantee covers "
+            "only linear models and the rows that it was fitted on.",
+            "leace:fit_leace",
+            keeps_lengths=False,
+        ),
     )
 }
 

@@ -64,6 +64,12 @@ class Plan:
             cross_validate=cross_validate,
         )
         self._specs = {method: self.asked or self._defaults(method) for method in self.methods}
+        for spec in choose_specs(bias, (), language) if bias and language else ():
+            if spec.language != language:
+                raise UnslantError(
+                    f"The built-in spec {spec.name} is in {spec.language!r}, not {language!r}. "
+                    "Leave out --language, or pass your own lists with --spec."
+                )
 
     def _defaults(self, method: Method) -> list[Spec]:
         language = self.settings.language

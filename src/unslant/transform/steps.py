@@ -43,20 +43,22 @@ def apply_all(steps: Sequence[Step], words: Words, rows: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _LowRank(Step, ABC):
-    left: Floats
+class _Linear(Step, ABC):
+    left: Floats | None
+    """None stands for the identity, which spares a change of full rank one product."""
     right: Floats
     offset: Floats | None = None
 
     def fits(self, dimensions: int) -> bool:
+        left = (dimensions, dimensions) if self.left is None else self.left.shape
         return (
-            self.left.shape == self.right.shape[::-1]
+            left == self.right.shape[::-1]
             and self.right.shape[1:] == (dimensions,)
             and (self.offset is None or self.offset.shape == (dimensions,))
         )
 
     def _mapped(self, rows: Floats, offset_scale: Floats | float) -> Floats:
-        mapped: Floats = np.dot(rows @ self.left, self.right)
+        mapped: Floats = np.dot(rows if self.left is None else rows @ self.left, self.right)
         mapped += rows
         if self.offset is not None:
             mapped += offset_scale * self.offset
@@ -64,7 +66,7 @@ class _LowRank(Step, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Affine(_LowRank):
+class Affine(_Linear):
     """Send every row x, as stored, to x + (x @ left) @ right + offset."""
 
     def apply(self, words: Words, rows: Floats) -> Floats:
@@ -76,7 +78,7 @@ class Affine(_LowRank):
 
 
 @dataclass(frozen=True, eq=False)
-class Turn(_LowRank):
+class Turn(_Linear):
     """Point each unit row x along x + (x @ left) @ right + offset, and give it back its length.
 
     A row with a share p of the gate points along p times that direction plus (1 - p) times its own.

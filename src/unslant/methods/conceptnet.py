@@ -1,0 +1,139 @@
+"""ConceptNet Numberbatch's debiasing (Speer 2017).
+
+Words for people lose their part in the span of words for prejudices, and then neutral words lose
+the gender axis. Each row changes as far as a classifier thinks that the pass is meant for it.
+The original rejects the prejudices one after another, which leaves some of each, since they are
+not orthogonal. Here their span is rejected whole.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import logit
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import StratifiedKFold
+from sklearn.svm import SVC
+
+from unslant.embedding import Embedding
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import builtin_spec
+from unslant.linalg import Floats, Indices, span_of
+from unslant.methods.passes import output_of, supported
+from unslant.methods.settings import Fitted, Settings
+from unslant.methods.specific import GROUP_USES, neutral_rows
+from unslant.methods.subspace import centroids, defining_tuples, removable, subspace_of
+from unslant.transform.gate import Gate
+from unslant.transform.steps import Turn
+
+CATEGORIES = (("ethnicity", "nationality"), ("religion",), ("gender", "orientation", "age"))
+"""The built-in kinds that share a pass. Any other spec has a pass to itself."""
+_FEWEST_WORDS = 3
+_FOLDS = 5
+_SAMPLED_NEUTRAL_WORDS = 200
+# What little two near-synonyms differ by is noise, and no part of the prejudice.
+_WEAKEST_DIRECTION = 0.1
+
+
+def fit_conceptnet(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+    usable, skipped = supported(partial(_check, settings=settings), bindings)
+    bindings = [binding for binding, _ in usable]
+    fitted = Fitted((), skipped=skipped)
+    for category in _categories([binding for binding in bindings if _prejudice_lists(binding)]):
+        step = _category_pass(output_of(embedding, fitted, settings), category, settings)
+        fitted = fitted.then(Fitted((step,)))
+    for binding in filter(_has_axis, bindings):
+        step = _axis_pass(output_of(embedding, fitted, settings), binding, settings)
+        fitted = fitted.then(Fitted((step,)))
+    return fitted
+
+
+def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
+    by_name = {binding.spec.name: binding for binding in bindings}
+    for names in CATEGORIES:
+        if category := [by_name.pop(name) for name in names if name in by_name]:
+            yield category
+    yield from ([binding] for binding in by_name.values())
+
+
+def _prejudice_lists(binding: Binding) -> list[Binding]:
+    """A spec's own attributes; for Numberbatch's categories, its prejudiced and sexual terms."""
+    lists = [binding] if binding.has("attributes", "fit") else []
+    name = binding.spec.name
+    if any(name in names for names in CATEGORIES) and binding.spec == builtin_spec(name):
+        lists.append(Binding(builtin_spec("sexual"), binding.vocabulary))
+    return lists
+
+
+def _has_axis(binding: Binding) -> bool:
+    return binding.has("neutral", "fit") or not _prejudice_lists(binding)
+
+
+def _prejudices(bindings: Sequence[Binding]) -> Indices:
+    lists = (found for binding in bindings for found in _prejudice_lists(binding))
+    return np.unique(np.concatenate([found.words("attributes", "fit").rows for found in lists]))
+
+
+def _members(bindings: Sequence[Binding]) -> Indices:
+    """The words for the groups. Aligned tuples, which may be pronouns, only stand in for those."""
+    rows = [
+        binding.words(use, "fit").rows
+        for binding in bindings
+        for use in (("groups", "terms") if binding.has("groups", "fit") else GROUP_USES)
+    ]
+    return np.unique(np.concatenate(rows))
+
+
+def _neutral(binding: Binding, settings: Settings) -> Indices:
+    if binding.has("neutral", "fit"):
+        return binding.words("neutral", "fit").rows
+    rows = np.random.default_rng(settings.seed).permutation(neutral_rows(binding, settings))
+    return rows[:_SAMPLED_NEUTRAL_WORDS]
+
+
+def _check(binding: Binding, settings: Settings) -> None:
+    sides = {"for its groups": _members([binding])}
+    if _prejudice_lists(binding):
+        sides["for prejudices"] = _prejudices([binding])
+    if _has_axis(binding):
+        sides["that are neutral"] = _neutral(binding, settings)
+    for what, rows in sides.items():
+        if len(rows) < _FEWEST_WORDS:
+            raise TooFewWords(
+                f"{binding.spec.name} needs {_FEWEST_WORDS} `fit` words {what}, "
+                f"and the vocabulary has {len(rows)}"
+            )
+
+
+def _category_pass(embedding: Embedding, bindings: list[Binding], settings: Settings) -> Turn:
+    members, prejudices = map(embedding.directions, (_members(bindings), _prejudices(bindings)))
+    basis = span_of(prejudices, _WEAKEST_DIRECTION)[: removable(embedding)]
+    return Turn.rejecting(basis, probability_gate(members, prejudices, settings))
+
+
+def _axis_pass(embedding: Embedding, binding: Binding, settings: Settings) -> Turn:
+    if sum(map(bool, binding.sets("groups", "fit").values())) >= 2:
+        tuples = centroids(embedding, binding)[None]
+    else:
+        tuples = defining_tuples(embedding, binding)
+    neutral, members = map(embedding.directions, (_neutral(binding, settings), _members([binding])))
+    basis = subspace_of(tuples, Settings())
+    return Turn.rejecting(basis, probability_gate(neutral, members, settings))
+
+
+def probability_gate(inside: Floats, outside: Floats, settings: Settings) -> Gate:
+    """A linear SVM with Platt's scaling, as in the original."""
+    rows = np.vstack([inside, outside])
+    folds = min(_FOLDS, len(inside), len(outside))
+    model = CalibratedClassifierCV(
+        SVC(kernel="linear", class_weight="balanced"),
+        cv=StratifiedKFold(folds, shuffle=True, random_state=settings.seed),
+        ensemble=False,
+    ).fit(rows, np.arange(len(rows)) < len(inside))
+    # Its log odds are linear, so their values at zero and near it give the coefficients.
+    step = 1e-3
+    probes = step * np.vstack([np.zeros(rows.shape[1]), np.eye(rows.shape[1])])
+    bias, *moved = logit(model.predict_proba(probes)[:, 1])
+    weights = (np.array(moved) - bias) / step
+    return Gate(weights, float(bias), always=settings.keys(settings.neutralise), soft=True)
