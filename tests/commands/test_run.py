@@ -90,3 +90,8 @@ def test_an_audit_of_a_later_format_is_refused(folder, tmp_path):
     (tmp_path / "later.json").write_text(json.dumps(later))
     with pytest.raises(UnslantError, match="upgrade"):
         Audit.load(tmp_path / "later.json")
+
+
+def test_the_saved_transform_gives_the_written_file_again(folder, biased_file, tmp_path):
+    unslant.apply(folder / "transform.safetensors", biased_file, tmp_path / "again.txt")
+    assert (tmp_path / "again.txt").read_bytes() == (folder / "debiased.txt").read_bytes()

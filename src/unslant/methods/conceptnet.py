@@ -23,7 +23,13 @@ from unslant.linalg import Floats, Indices, span_of
 from unslant.methods.passes import output_of, supported
 from unslant.methods.settings import Fitted, Settings
 from unslant.methods.specific import GROUP_USES, neutral_rows
-from unslant.methods.subspace import centroids, defining_tuples, removable, subspace_of
+from unslant.methods.subspace import (
+    centroids,
+    defining_tuples,
+    present_groups,
+    removable,
+    subspace_of,
+)
 from unslant.transform.gate import Gate
 from unslant.transform.steps import Turn
 
@@ -37,13 +43,24 @@ _WEAKEST_DIRECTION = 0.1
 
 
 def fit_conceptnet(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
-    usable, skipped = supported(partial(_check, settings=settings), bindings)
-    bindings = [binding for binding, _ in usable]
-    fitted = Fitted((), skipped=skipped)
-    for category in _categories([binding for binding in bindings if _prejudice_lists(binding)]):
+    people, no_category = supported(_check_category, list(filter(_prejudice_lists, bindings)))
+    axes, no_axis = supported(
+        partial(_check_axis, settings=settings), list(filter(_has_axis, bindings))
+    )
+    # Gender has two passes, and the vocabulary may support only one.
+    served = {binding.spec.name for binding, _ in people + axes}
+    reasons = no_category | no_axis
+    fitted = Fitted(
+        (),
+        skipped={name: why for name, why in reasons.items() if name not in served},
+        warnings=tuple(
+            f"conceptnet skipped a pass: {why}." for name, why in reasons.items() if name in served
+        ),
+    )
+    for category in _categories([binding for binding, _ in people]):
         step = _category_pass(output_of(embedding, fitted, settings), category, settings)
         fitted = fitted.then(Fitted((step,)))
-    for binding in filter(_has_axis, bindings):
+    for binding, _ in axes:
         step = _axis_pass(output_of(embedding, fitted, settings), binding, settings)
         fitted = fitted.then(Fitted((step,)))
     return fitted
@@ -92,18 +109,24 @@ def _neutral(binding: Binding, settings: Settings) -> Indices:
     return rows[:_SAMPLED_NEUTRAL_WORDS]
 
 
-def _check(binding: Binding, settings: Settings) -> None:
-    sides = {"for its groups": _members([binding])}
-    if _prejudice_lists(binding):
-        sides["for prejudices"] = _prejudices([binding])
-    if _has_axis(binding):
-        sides["that are neutral"] = _neutral(binding, settings)
-    for what, rows in sides.items():
-        if len(rows) < _FEWEST_WORDS:
-            raise TooFewWords(
-                f"{binding.spec.name} needs {_FEWEST_WORDS} `fit` words {what}, "
-                f"and the vocabulary has {len(rows)}"
-            )
+def _check_category(binding: Binding) -> None:
+    _check(binding, _members([binding]), "words for its groups")
+    _check(binding, _prejudices([binding]), "words for prejudices")
+
+
+def _check_axis(binding: Binding, settings: Settings) -> None:
+    _check(binding, _members([binding]), "words for its groups")
+    _check(binding, _neutral(binding, settings), "neutral words")
+    if not len(binding.tuples("pairs", "fit")):
+        present_groups(binding)
+
+
+def _check(binding: Binding, rows: Indices, what: str) -> None:
+    if len(rows) < _FEWEST_WORDS:
+        raise TooFewWords(
+            f"{binding.spec.name} needs {_FEWEST_WORDS} {what} to fit on, "
+            f"and the vocabulary has {len(rows)}"
+        )
 
 
 def _category_pass(embedding: Embedding, bindings: list[Binding], settings: Settings) -> Turn:

@@ -4,7 +4,7 @@ import numpy as np
 
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords
-from unslant.lexicon.binding import Binding
+from unslant.lexicon.binding import Binding, Found
 from unslant.linalg import Floats, Indices, principal_subspace, project, span_of, unit
 from unslant.methods.settings import Settings
 from unslant.text import listed
@@ -24,6 +24,11 @@ def defining_tuples(embedding: Embedding, binding: Binding) -> Floats:
 
 def centroids(embedding: Embedding, binding: Binding) -> Floats:
     """The mean direction of each group that has words in the vocabulary."""
+    groups = present_groups(binding)
+    return unit(np.array([embedding.directions(found.rows).mean(axis=0) for found in groups]))
+
+
+def present_groups(binding: Binding) -> list[Found]:
     name, sets = binding.spec.name, binding.sets("groups", "fit")
     if not sets:
         raise TooFewWords(f'the spec {name} has no `pairs` or `groups` list with role = "fit"')
@@ -34,7 +39,7 @@ def centroids(embedding: Embedding, binding: Binding) -> Floats:
             f"the vocabulary has words for {len(present)} of the {len(sets)} groups of {name} "
             f"and 2 are needed; it lacks {listed(missing)}"
         )
-    return unit(np.array([embedding.directions(found.rows).mean(axis=0) for found in present]))
+    return present
 
 
 def subspace_of(tuples: Floats, settings: Settings) -> Floats:

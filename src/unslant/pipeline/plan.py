@@ -112,7 +112,7 @@ class Plan:
         except TooFewWords as error:
             raise _cannot(method, original, str(error)) from error
         if fitted.skipped and (self.asked or not fitted.steps):
-            raise _cannot(method, original, next(iter(fitted.skipped.values())))
+            raise _cannot(method, original, "; ".join(fitted.skipped.values()))
         warnings = [f"{method.name} skipped {name}: {why}." for name, why in fitted.skipped.items()]
         warnings += [
             f"{original.name} has no words to fit on for these groups of {binding.spec.name}: "

@@ -35,6 +35,11 @@ class Step(Stored, ABC):
         """Whether the step is only right for rows as long as those that it was fitted on."""
         return False
 
+    @property
+    def placed(self) -> tuple[str, ...]:
+        """The tokens that it gives a vector by name."""
+        return ()
+
 
 def apply_all(steps: Sequence[Step], words: Words, rows: Floats) -> Floats:
     for step in steps:
@@ -141,6 +146,10 @@ class Patch(Step):
     def needs_tokens(self) -> bool:
         return bool(self.tokens)
 
+    @property
+    def placed(self) -> tuple[str, ...]:
+        return self.tokens
+
 
 @dataclass(frozen=True)
 class Rescale(Step):
@@ -192,6 +201,10 @@ class Blend(Step):
     @property
     def needs_lengths(self) -> bool:
         return any(step.needs_lengths for step in self.steps)
+
+    @property
+    def placed(self) -> tuple[str, ...]:
+        return tuple(token for step in self.steps for token in step.placed)
 
 
 def _stretch(rows: Floats, wanted: Floats) -> np.ndarray:

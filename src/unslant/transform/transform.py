@@ -1,6 +1,6 @@
 """A chain of steps, and an embedding seen through one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -128,6 +128,10 @@ class Transformed(Embedding):
 
     def span(self, start: int, stop: int) -> Floats:
         return self.transform.apply(self.tokens[start:stop], self.original.span(start, stop))
+
+    @property
+    def placed(self) -> Collection[str]:
+        return {token for step in self.transform.steps for token in step.placed}
 
     def vocabulary(self, language: str = "en") -> Vocabulary:
         return self.original.vocabulary(language)
