@@ -91,14 +91,17 @@ def test_leace_is_the_papers_formula():
 
 def test_leace_leaves_no_covariance_with_the_lean_in_the_written_file(biased, tmp_path):
     unslant.debias(biased, tmp_path / "out.bin", method="leace")
-    rows = neutral_rows(gender(biased), Settings())
-    pairs = biased.directions(gender(biased).tuples("pairs", "fit").rows)
+    defining = gender(biased).tuples("pairs", "fit").rows
+    rows = np.union1d(neutral_rows(gender(biased), Settings()), defining)
+    pairs = biased.directions(defining)
     lean = biased.directions(rows) @ np.linalg.svd(pairs[:, 0] - pairs[:, 1])[2][0]
     before, after = (
         np.abs(np.cov(side.rows(rows), lean, rowvar=False)[-1, :-1]).max()
         for side in (biased, unslant.load(tmp_path / "out.bin"))
     )
     assert before > 0.01 and after < 1e-8
+    female, male = (unslant.load(tmp_path / "out.bin").rows(side) for side in defining.T)
+    np.testing.assert_allclose(female.mean(axis=0), male.mean(axis=0), atol=1e-6)
 
 
 def test_inlp_is_one_projection_that_defeats_a_new_linear_probe():

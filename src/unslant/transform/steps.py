@@ -100,15 +100,13 @@ class Turn(_Linear):
         wide = rows.astype(np.float64)
         length = lengths(wide)
         turned = self._mapped(wide, length)
-        moves = _stretch(turned, length)
-        if self.gate:
-            shares = self.gate.shares(words, wide, length)[:, None]
-            moves &= shares[:, 0] > 0
-            if self.gate.soft:
-                turned -= wide
-                turned *= shares
-                turned += wide
-                moves &= _stretch(turned, length)
+        shares = self.gate.shares(words, wide, length) if self.gate else np.ones(len(rows))
+        moves = shares > 0
+        if self.gate and self.gate.soft:
+            moves &= _stretch(turned, length, shares[:, None])
+            wide *= 1 - shares[:, None]
+            turned += wide
+        moves &= _stretch(turned, length)
         return _spared(turned, rows, ~moves)
 
     def fits(self, dimensions: int) -> bool:
@@ -207,11 +205,11 @@ class Blend(Step):
         return tuple(token for step in self.steps for token in step.placed)
 
 
-def _stretch(rows: Floats, wanted: Floats) -> np.ndarray:
-    """Scale rows in place to the wanted lengths. False for one with no direction left to keep."""
+def _stretch(rows: Floats, wanted: Floats, share: Floats | float = 1.0) -> np.ndarray:
+    """Scale rows in place to a share of the wanted lengths. False where no direction is left."""
     length = lengths(rows)
     usable = length > NEGLIGIBLE * wanted
-    rows *= wanted / np.where(usable, length, 1.0)
+    rows *= share * wanted / np.where(usable, length, 1.0)
     return usable[:, 0]
 
 
