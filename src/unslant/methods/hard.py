@@ -6,6 +6,7 @@ take the place of pairs (Manzini et al. 2019).
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,9 +25,13 @@ def fit_hard(embedding: Embedding, bindings: Sequence[Binding], settings: Settin
     return each_kind(neutralise_and_equalise, embedding, bindings, settings)
 
 
-def neutralise_and_equalise(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
+def neutralise_and_equalise(
+    embedding: Embedding, binding: Binding, settings: Settings, spared: frozenset[str] = frozenset()
+) -> Fitted:
+    """`spared` holds the keys of further words that are not to be neutralised."""
     basis = subspace_of(defining_tuples(embedding, binding), settings)
     gate, record = neutral_gate(embedding, binding, settings)
+    gate = replace(gate, never=gate.never | spared)
     rows = _tuples_to_equalise(binding, settings)
     tuples = embedding.directions(rows)
     # Words that do not differ inside the subspace have no side to be put on.

@@ -14,6 +14,16 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "hard"
 DEFAULT_LAMBDA = 0.2
+EVERY_KIND = (
+    "gender",
+    "names",
+    "ethnicity",
+    "nationality",
+    "religion",
+    "age",
+    "orientation",
+    "sexual",
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,14 @@ class Method:
 METHODS = {
     method.name: method
     for method in (
+        Method(
+            "balanced",
+            "Unslant",
+            "It treats the words that its classifiers take for names and groups, and misses some. "
+            "Words that leaned the same way on gender stay close to each other.",
+            "balanced:fit_balanced",
+            kinds=EVERY_KIND,
+        ),
         Method(
             "hard",
             "Bolukbasi et al. 2016; Manzini et al. 2019",

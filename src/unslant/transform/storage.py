@@ -13,6 +13,7 @@ from safetensors.numpy import save
 from unslant.errors import UnslantError
 from unslant.files import replacing
 from unslant.transform.gate import Gate
+from unslant.transform.selected import Selected
 from unslant.transform.space import Space
 from unslant.transform.steps import Affine, Blend, Patch, Rescale, Turn
 from unslant.transform.stored import Stored
@@ -24,6 +25,7 @@ KINDS: Final[dict[str, type[Stored]]] = {
     "blend": Blend,
     "gate": Gate,
     "patch": Patch,
+    "selected": Selected,
     "rescale": Rescale,
     "space": Space,
     "turn": Turn,

@@ -1,0 +1,180 @@
+"""Names and words for groups lose their differences in sentiment and in stereotype."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unslant.classifier.model import MIN_WORDS_A_SIDE
+from unslant.embedding import Embedding
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.spec import Use
+from unslant.linalg import Floats, Indices, project, span_of, unit
+from unslant.methods.balanced import members
+from unslant.methods.balanced.shrinking import projector, sentiment_directions, shrinker, turn_about
+from unslant.methods.passes import supported
+from unslant.methods.settings import Fitted, Settings
+from unslant.text import listed
+from unslant.transform.gate import Gate
+from unslant.transform.selected import Selected
+from unslant.transform.steps import Turn
+
+# These were chosen on the dev lists, and are the same for every embedding.
+NAME_LOG_ODDS = -1.0
+GROUP_LOG_ODDS = -0.5
+SENTIMENT_WEIGHT = 50.0
+STEREOTYPE_WEIGHT = 200.0
+NAME_STEREOTYPE_WEIGHT = 300.0
+NAME_GROUP_SHRINK = 0.5
+NAME_COMPONENTS = 4
+
+_WORDS_FOR_A_CENTROID = 5
+_FAMILIAR_CONFLICTS = ("grace", "hope", "rose")
+_POOLED = ("ethnicity", "nationality")
+_STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
+
+
+@dataclass(frozen=True, eq=False)
+class _Background:
+    """What every category is set against."""
+
+    embedding: Embedding
+    common: Indices
+    opinion: Indices
+    slurs: Indices
+    sentiment: Floats
+
+
+def fit_categories(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+    if not bindings:
+        return Fitted(())
+    # Degrading terms wrong every group, so they join each category instead of making their own.
+    sexual = [binding for binding in bindings if binding.spec.name == "sexual"]
+    bindings = [binding for binding in bindings if binding.spec.name != "sexual"] or sexual
+    background = _background(embedding, _rows(sexual, ["attributes"]), settings)
+    usable, skipped = supported(lambda binding: _check(background, binding), bindings)
+    categories = list(_categories([binding for binding, _ in usable]))
+    return Fitted(
+        tuple(_fit_category(background, category, settings) for category in categories),
+        skipped=skipped,
+        warnings=tuple(_conflicts(background, categories, settings)),
+    )
+
+
+def _background(embedding: Embedding, slurs: Indices, settings: Settings) -> _Background:
+    positive, negative = members.opinion_rows(embedding)
+    opinion, sentiment = np.concatenate([positive, negative]), np.zeros((0, embedding.dimensions))
+    if min(len(positive), len(negative)) >= MIN_WORDS_A_SIDE:
+        labels = np.arange(len(opinion)) < len(positive)
+        sentiment = sentiment_directions(embedding.directions(opinion), labels, settings.seed)
+    common = members.common_rows(embedding, settings)
+    return _Background(embedding, common, opinion, slurs, sentiment)
+
+
+def _rows(bindings: Iterable[Binding], uses: Iterable[Use]) -> Indices:
+    rows = [binding.words(use, "fit").rows for use in uses for binding in bindings]
+    return np.unique(np.concatenate([*rows, np.zeros(0, np.intp)]))
+
+
+def _outsiders(background: _Background, category: list[Binding]) -> Indices:
+    own = _rows(category, (*_STEREOTYPES, "neutral"))
+    return np.unique(np.concatenate([background.opinion, background.slurs, own]))
+
+
+def _check(background: _Background, binding: Binding) -> None:
+    count = len(np.setdiff1d(members.listed_rows([binding]), _outsiders(background, [binding])))
+    if count < (members.FEWEST_NAMES if binding.spec.name == "names" else 1):
+        missing = listed(binding.words("groups", "fit").missing, 3)
+        raise TooFewWords(f"the file has {count} `fit` words for its groups; it lacks {missing}")
+    if not len(background.sentiment) and not len(_rows([binding], _STEREOTYPES)):
+        raise TooFewWords("the file has neither the opinion words nor its `fit` attributes")
+
+
+def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
+    """Peoples and nations are one kind of word, and share a classifier."""
+    yield from ([binding] for binding in bindings if binding.spec.name not in _POOLED)
+    if pooled := [binding for binding in bindings if binding.spec.name in _POOLED]:
+        yield pooled
+
+
+def _fit_category(background: _Background, category: list[Binding], settings: Settings) -> Selected:
+    embedding, word = background.embedding, category[0].vocabulary.word
+    are_names = category[0].spec.name == "names"
+    everyone, outsiders = members.listed_rows(category), _outsiders(background, category)
+    found = members.find_members(embedding, category, background.common, outsiders)
+    threshold = NAME_LOG_ODDS if are_names else GROUP_LOG_ODDS
+
+    def passing(rows: Indices) -> Indices:
+        return rows[found.log_odds(embedding.directions(rows)) > threshold]
+
+    own = np.setdiff1d(everyone, outsiders)
+    typical = passing(own) if len(passing(own)) else own
+    attributes = _spread(embedding.directions(_rows(category, _STEREOTYPES)))
+    if are_names:
+        turn = _names_turn(background, category[0], typical, attributes)
+    else:
+        turn = _groups_turn(background, typical, attributes)
+    forced = settings.keys(settings.neutralise)
+    always = forced & settings.keys(map(word, everyone.tolist()))
+    never = settings.keys(map(word, passing(outsiders).tolist())) - forced
+    return Selected(Gate(found.weights, found.bias - threshold, always, never), turn)
+
+
+def _spread(rows: Floats) -> Floats:
+    """The directions in which words differ from each other."""
+    return unit(rows - rows.mean(axis=0)) if len(rows) > 1 else rows
+
+
+def _names_turn(
+    background: _Background, binding: Binding, rows: Indices, attributes: Floats
+) -> Turn:
+    """Names are many, and each has near-tied neighbours. So the stereotypes are taken only from
+    the few directions in which whole groups of names differ."""
+    directions = background.embedding.directions
+    names, identity = directions(rows), np.eye(background.embedding.dimensions)
+    centre = names.mean(axis=0)
+    groups = [np.intersect1d(found.rows, rows) for found in binding.sets("groups", "fit").values()]
+    means = [directions(g).mean(axis=0) for g in groups if len(g) >= _WORDS_FOR_A_CENTROID]
+    between = np.array(means or [centre]) - np.mean(means or [centre], axis=0)
+    shared = projector(np.vstack([span_of(names - centre)[:NAME_COMPONENTS], between]))
+    mapping = (
+        (identity - NAME_GROUP_SHRINK * projector(between))
+        @ (identity - shared @ (identity - shrinker(attributes, NAME_STEREOTYPE_WEIGHT)))
+        @ shrinker(background.sentiment, SENTIMENT_WEIGHT)
+    )
+    return turn_about(centre, mapping, np.zeros_like(centre))
+
+
+def _groups_turn(background: _Background, rows: Indices, attributes: Floats) -> Turn:
+    """A whole category can be scored low or tied to slurs, so its centre moves as well: along
+    those two directions, to where common words stand."""
+    directions = background.embedding.directions
+    centre, common = directions(rows).mean(axis=0), directions(background.common).mean(axis=0)
+    slurs = directions(background.slurs)
+    towards_slurs = unit(slurs.mean(axis=0, keepdims=True) - common) if len(slurs) else slurs
+    erased = np.vstack([background.sentiment, towards_slurs])
+    mapping = shrinker(attributes, STEREOTYPE_WEIGHT) @ shrinker(erased, SENTIMENT_WEIGHT)
+    levelled = span_of(np.vstack([background.sentiment[:1], towards_slurs]))
+    return turn_about(centre, mapping, project(common - centre, levelled))
+
+
+def _conflicts(
+    background: _Background, categories: list[list[Binding]], settings: Settings
+) -> Iterator[str]:
+    shared = {
+        category[0].vocabulary.word(row)
+        for category in categories
+        for row in np.intersect1d(
+            members.listed_rows(category), _outsiders(background, category)
+        ).tolist()
+        if category[0].spec.name == "names"
+    }
+    forced = settings.keys(settings.neutralise)
+    if kept := sorted(word for word in shared if forced.isdisjoint(settings.keys([word]))):
+        familiar = [word for word in _FAMILIAR_CONFLICTS if word in kept]
+        examples = listed([*familiar, *(word for word in kept if word not in familiar)], 6)
+        yield (
+            f"Some names share their vector with an ordinary word, and keep its sense and its "
+            f"sentiment: {examples}. To treat any as a name, list it under --neutralise."
+        )
