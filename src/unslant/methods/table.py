@@ -114,6 +114,13 @@ METHODS = {
             "leace:fit_leace",
             keeps_lengths=False,
         ),
+        Method(
+            "deep",
+            "Unslant",
+            "It changes about a fifth of each word's nearest neighbours. With labels from another "
+            "embedding, a classifier can still tell which way many words leaned.",
+            "deep:fit_deep",
+        ),
     )
 }
 

@@ -17,6 +17,7 @@ from unslant.transform.selected import Selected
 from unslant.transform.space import Space
 from unslant.transform.steps import Affine, Blend, Patch, Rescale, Turn
 from unslant.transform.stored import Stored
+from unslant.transform.transport import Transport
 
 TRANSFORM_FORMAT: Final = 1
 
@@ -28,6 +29,7 @@ KINDS: Final[dict[str, type[Stored]]] = {
     "selected": Selected,
     "rescale": Rescale,
     "space": Space,
+    "transport": Transport,
     "turn": Turn,
 }
 """The name under which each class is saved. A released name never changes its meaning."""

@@ -1,0 +1,118 @@
+"""Removing hidden gender: neutral words get one mean and one covariance, whichever way they leaned.
+
+Projecting a direction out leaves words that leaned alike close together, and a classifier finds
+them by where they lie and by how they spread. This stage removes both, and pays in neighbours.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unslant.embedding import Embedding
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.core import core_rows
+from unslant.linalg import Floats
+from unslant.methods.hard import fit_hard as fit_base
+from unslant.methods.leans import lean_directions
+from unslant.methods.passes import each_kind, output_of
+from unslant.methods.settings import Fitted, Settings
+from unslant.methods.specific import neutral_gate
+from unslant.transform.gate import Gate, Words
+from unslant.transform.transport import Transport, terms
+
+_RESHAPED_SHARE = 0.9
+"""Part of the fitted change in covariance is noise, and undoing noise costs neighbours."""
+_SATURATION = 2.5
+"""In standard deviations of the main lean. Beyond it, the reshaping levels off."""
+_VARIANCE_FLOOR = 0.01
+_WORDS_A_DIMENSION = 10
+_SMALLEST_LEAN = 1e-4
+"""A standard deviation on unit rows. Below it, a lean is the rounding of a removed direction."""
+
+
+def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+    two_sided = [binding for binding in bindings if _is_two_sided(binding)]
+    others = [binding for binding in bindings if not _is_two_sided(binding)]
+    fitted = each_kind(_transport_then_base, embedding, two_sided, settings)
+    return fitted.then(fit_base(output_of(embedding, fitted, settings), others, settings))
+
+
+def _is_two_sided(binding: Binding) -> bool:
+    """Whether the spec has pairs for two groups, and says which words rightly carry its trait."""
+    paired = len(binding.spec.groups) == 2 and binding.has("pairs", "fit")
+    return paired and binding.has("specific", "fit")
+
+
+def _transport_then_base(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
+    """Both are fitted on the input, where gendered words still stand out as they really do.
+
+    The transport runs first, since it reads the lean that neutralising removes.
+    """
+    base = fit_base(embedding, [binding], settings)
+    if base.skipped:
+        return base
+    gates = (base.gate or neutral_gate(embedding, binding, settings)[0],)
+    try:
+        transport = _fit_on_core(embedding, binding, gates, settings)
+    except TooFewWords as error:
+        warning = f"deep left the hidden bias of {binding.spec.name} in place: {error}."
+        return replace(base, warnings=(*base.warnings, warning))
+    return replace(base, steps=(transport, *base.steps))
+
+
+def _fit_on_core(
+    embedding: Embedding, binding: Binding, gates: tuple[Gate, ...], settings: Settings
+) -> Transport:
+    binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
+    core = core_rows(binding.vocabulary, settings.seed)
+    words = Words([embedding.tokens[row] for row in core.tolist()], settings.language)
+    rows = embedding.directions(core)
+    neutral = np.all([gate.shares(words, rows) > 0 for gate in gates], axis=0)
+    if (found := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):
+        raise TooFewWords(f"the core has {found:,} neutral words and {needed:,} are needed")
+    rows = rows[neutral]
+    transport = fit_transport(rows, lean_directions(embedding, binding, core[neutral]))
+    return replace(transport, gates=gates)
+
+
+def fit_transport(rows: Floats, directions: Floats) -> Transport:
+    """Even out the mean of unit rows over every lean, and their covariance over the first."""
+    mean = rows.mean(axis=0)
+    axes = _standardised(np.cov(rows, rowvar=False), directions)
+    axes[:, 0] /= _SATURATION
+    known = terms(rows @ axes - mean @ axes)
+    regress = np.linalg.pinv(known, rcond=_SMALLEST_LEAN)
+    expected = regress @ rows
+    rest = rows - known @ expected
+    pull = known[:, 1:2]
+    reshape = _RESHAPED_SHARE * _reshaping(rest, pull - pull.mean())
+    # Reshaping shifts the means a little, which a linear classifier would find.
+    restored = -(regress * pull.T) @ rest @ reshape
+    restored[0] += mean
+    return Transport(axes, -mean @ axes, expected, reshape, restored)
+
+
+def _standardised(covariance: Floats, directions: Floats) -> Floats:
+    """Columns that give uncorrelated leans of variance one, less those that add nothing new."""
+    axes = np.zeros((len(covariance), 0))
+    for direction in directions:
+        new = direction - axes @ (axes.T @ covariance @ direction)
+        variance = new @ covariance @ new
+        if variance > _SMALLEST_LEAN**2:
+            axes = np.column_stack([axes, new / np.sqrt(variance)])
+        elif not axes.size:
+            raise TooFewWords("the neutral words have no lean left, so start from the original")
+    return axes
+
+
+def _reshaping(rest: Floats, pull: Floats) -> Floats:
+    """The symmetric A with A S + S A = -C, where the covariance at a pull p is about S + p C.
+
+    To first order, I + p A is the map that takes that covariance to S and moves rows least.
+    """
+    variances, axes = np.linalg.eigh(rest.T @ rest / len(rest))
+    slope = axes.T @ ((rest * pull).T @ rest / (pull**2).sum()) @ axes
+    floor = _VARIANCE_FLOOR * variances.mean() + _SMALLEST_LEAN**2
+    return np.asarray(axes @ (-slope / (variances[:, None] + variances + floor)) @ axes.T)
