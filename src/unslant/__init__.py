@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from unslant.pipeline.compare import compare as compare
     from unslant.pipeline.debias import debias as debias
     from unslant.pipeline.estimator import Debiaser as Debiaser
+    from unslant.pipeline.decisions import decisions as decisions
     from unslant.pipeline.gendered import gendered as gendered
+    from unslant.pipeline.probe import probe as probe
     from unslant.pipeline.replicate import replicate as replicate
     from unslant.pipeline.run import run as run
     from unslant.pipeline.sentiment import sentiment as sentiment
@@ -31,8 +33,10 @@ _HOMES = {
     "audit": "pipeline.audit",
     "compare": "pipeline.compare",
     "debias": "pipeline.debias",
+    "decisions": "pipeline.decisions",
     "gendered": "pipeline.gendered",
     "load": "pipeline.sources",
+    "probe": "pipeline.probe",
     "replicate": "pipeline.replicate",
     "run": "pipeline.run",
     "sentiment": "pipeline.sentiment",

@@ -23,6 +23,8 @@ COMMANDS = (
     "gendered",
     "analogies",
     "sentiment",
+    "probe",
+    "decisions",
     "replicate",
     "spec",
 )
