@@ -1,15 +1,17 @@
 """Logistic regression from a word's vector to its sentiment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
 from unslant import progress
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords
-from unslant.lexicon.binding import coverage, find_words
+from unslant.lexicon.binding import Found, coverage, find_words
 from unslant.lexicon.builtin import opinion_words
 from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.results.measurement import Coverage
@@ -18,6 +20,9 @@ SPLITS = 10
 MIN_WORDS_A_SIDE = 20
 # About the penalty of the post's SGDClassifier, 1 / (0.0001 x 6,000 words), without its noise.
 _INVERSE_PENALTY = 2.0
+
+Lexicon = tuple[tuple[str, ...], tuple[str, ...]]
+"""Positive words and negative words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,20 +43,31 @@ class SentimentModel:
 
 
 def train_sentiment(embedding: Embedding, seed: int, language: str = "en") -> SentimentModel:
+    return fit_sentiment(embedding, find_lexicon(embedding, opinion_words(), language), seed)[0]
+
+
+def find_lexicon(embedding: Embedding, lexicon: Lexicon, language: str = "en") -> list[Found]:
     vocabulary = embedding.vocabulary(language)
-    positive, negative = (
+    return [
         find_words(vocabulary, words).at_least(MIN_WORDS_A_SIDE, f"{side} opinion words")
-        for side, words in zip(("positive", "negative"), opinion_words(), strict=True)
-    )
+        for side, words in zip(("positive", "negative"), lexicon, strict=True)
+    ]
+
+
+def fit_sentiment(
+    embedding: Embedding, lexicon: Sequence[Found], seed: int
+) -> tuple[SentimentModel, NDArray[np.bool_]]:
+    """The model, and for each lexicon word whether it was classed rightly while held out."""
+    positive, negative = lexicon
     rows = embedding.directions(np.concatenate([positive.rows, negative.rows]))
     labels = np.arange(len(rows)) < len(positive)
-    weights, biases, correct = [], [], 0
+    weights, biases, correct = [], [], np.zeros(len(rows), dtype=bool)
     splits = StratifiedKFold(SPLITS, shuffle=True, random_state=seed).split(rows, labels)
     with progress.step("Training the sentiment classifier") as report:
         for done, (train, held_out) in enumerate(splits, start=1):
             model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
             model.fit(rows[train], labels[train])
-            correct += int((model.predict(rows[held_out]) == labels[held_out]).sum())
+            correct[held_out] = model.predict(rows[held_out]) == labels[held_out]
             weights.append(model.coef_[0])
             biases.append(model.intercept_[0])
             report(done / SPLITS)
@@ -59,10 +75,11 @@ def train_sentiment(embedding: Embedding, seed: int, language: str = "en") -> Se
     spread = float((rows @ mean_weights).std())
     if spread < NEGLIGIBLE:
         raise TooFewWords("the opinion words all point the same way, so none can be told apart")
-    return SentimentModel(
+    mean_model = SentimentModel(
         weights=mean_weights,
         bias=float(np.mean(biases)),
-        accuracy=correct / len(rows),
+        accuracy=float(correct.mean()),
         spread=spread,
         coverage=coverage(positive, negative),
     )
+    return mean_model, correct

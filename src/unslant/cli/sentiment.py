@@ -1,20 +1,88 @@
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress
+from unslant.errors import UnslantError
+from unslant.files import check_output
+from unslant.text import printable
 
 
 def sentiment(
     source: options.Source,
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Quote each text.")],
+    texts: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]...", help="Quote each text.")
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option("--file", metavar="FILE", help="Texts, one to a line or in a CSV's `text`."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the scores as CSV.")
+    ] = None,
+    remedy: Annotated[
+        Literal["none", "gate", "lexicon"],
+        typer.Option(help="Give names and groups no sentiment, or score lexicon words only."),
+    ] = "none",
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own positive and negative words.")
+    ] = None,
+    review: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the most suspicious words as CSV.")
+    ] = None,
+    exceptions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The review list, as you edited it.")
+    ] = None,
+    labelled: Annotated[
+        Path | None,
+        typer.Option(
+            "--labelled", "--labeled", metavar="FILE", help="A CSV of text and label, for accuracy."
+        ),
+    ] = None,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Show each remedy's accuracy and names gap.")
+    ] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the classifier as JSON.")
+    ] = None,
+    load: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use a saved classifier.")
+    ] = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Score texts with a plain sentiment classifier."""
+    """Score texts with a plain sentiment classifier, or mend it."""
+    from unslant.lexicon.sheet import read_lines, write_sheet
+    from unslant.pipeline.sources import files_of
     from unslant.report.sentiment_text import sentiments_text
 
+    texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
+    if not texts and (output or not (labelled or compare or review or save)):
+        raise UnslantError("There is nothing to score. Give a text in quotes, or --file.")
+    named = (source, file, lexicon, exceptions, labelled)
+    inputs = [path for name in named if name for path in files_of(name)]
+    if save:
+        check_output(save, inputs=inputs)
+    if output:
+        check_output(output, inputs=inputs + (files_of(load) if load else []))
     with showing_progress():
-        result = unslant.sentiment(source, texts, seed=seed)
-    show(sentiments_text(result))
+        result = unslant.sentiment(
+            source,
+            texts,
+            remedy=remedy,
+            lexicon=lexicon,
+            exceptions=exceptions,
+            labelled=labelled,
+            compare=compare,
+            review=review,
+            save=save,
+            load=load,
+            seed=seed,
+        )
+    if output:
+        scores = (scored.score for scored in result.texts)
+        write_sheet(output, ("text", "score"), zip(texts, scores, strict=True))
+    written = [printable(f"Wrote {path}.") for path in (output, review, save) if path]
+    show([*sentiments_text(result, with_texts=not output), *written])

@@ -1,27 +1,95 @@
-"""Score texts with the cautionary sentiment classifier."""
+"""Score texts with the cautionary sentiment classifier, with or without a remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import get_args
 
-from unslant.classifier.texts import score_text
+from unslant.classifier.classifier import Classifier, Trainer
+from unslant.classifier.inputs import read_labelled, read_lexicon
+from unslant.classifier.review import read_exceptions, suspects, write_review
+from unslant.classifier.texts import score_texts
+from unslant.embedding import Embedding
 from unslant.errors import TooFewWords, UnslantError
-from unslant.measures.subject import Subject
-from unslant.measures.take import quality_named
-from unslant.pipeline.sources import SourceLike, load
-from unslant.results.sentiment import Sentiments
+from unslant.files import PathLike, check_output
+from unslant.lexicon.builtin import opinion_words
+from unslant.pipeline import sources
+from unslant.pipeline.remedies import compare_remedies, trial, word_accuracy
+from unslant.results.sentiment import Remedy, Sentiments, Trial
 
 
-def sentiment(source: SourceLike, texts: str | Iterable[str], *, seed: int = 0) -> Sentiments:
-    """Train the classifier on an embedding, and give each text its words' mean log-odds."""
-    subject = Subject(load(source), seed)
+def sentiment(
+    source: sources.SourceLike,
+    texts: str | Iterable[str] = (),
+    *,
+    remedy: Remedy = "none",
+    lexicon: PathLike | None = None,
+    exceptions: PathLike | None = None,
+    labelled: PathLike | None = None,
+    compare: bool = False,
+    review: PathLike | None = None,
+    save: PathLike | None = None,
+    load: PathLike | None = None,
+    seed: int = 0,
+) -> Sentiments:
+    """Train the classifier on an embedding, or `load` it, and give each text its words' mean.
+
+    `labelled` adds sentence accuracy to the result's `trials`, and `compare` tries every remedy.
+    `review` writes the list whose edited copy is read as `exceptions`.
+    """
+    if remedy not in get_args(Remedy):
+        raise UnslantError(f"No remedy is named {remedy!r}. Use {', '.join(get_args(Remedy))}.")
+    if load and (lexicon or compare or review or remedy != "none"):
+        raise UnslantError(
+            "--load takes the classifier as it was saved. "
+            "Leave out --remedy, --lexicon, --compare and --review."
+        )
+    if review and remedy == "lexicon":
+        raise UnslantError("--remedy lexicon infers nothing to review. Leave out one of them.")
+    if review and _path(review).exists():
+        raise UnslantError(f"{review} exists and may hold your exceptions. Use another name.")
+    named = (source, lexicon, exceptions, labelled)
+    inputs = [path for name in named if name for path in sources.files_of(name)]
+    for output in filter(None, (review, save)):
+        check_output(_path(output), inputs=inputs)
+    words = read_lexicon(_path(lexicon)) if lexicon else opinion_words()
+    corrections = read_exceptions(_path(exceptions)) if exceptions else {}
+    sentences = read_labelled(_path(labelled)) if labelled else None
+
+    embedding = sources.load(source)
+    trainer = Trainer(embedding, words, seed)
+    trials: tuple[Trial, ...] = ()
+    advice = "Add words to the lexicon, or use" if lexicon else "Use"
+    with explaining_too_few_words(embedding, advice):
+        trained = Classifier.load(_path(load), embedding) if load else trainer.classifier(remedy)
+        classifier = trained.with_exceptions(corrections)
+        if compare:
+            trials = compare_remedies(trainer, corrections, sentences)
+        elif sentences:
+            name = classifier.remedy + (", with exceptions" if corrections else "")
+            trials = (trial(name, embedding, classifier, sentences),)
+        if review:
+            write_review(_path(review), suspects(trainer, classifier))
+    if save:
+        classifier.save(_path(save))
+    return Sentiments(
+        texts=score_texts(embedding, classifier, [texts] if isinstance(texts, str) else [*texts]),
+        accuracy=word_accuracy(classifier),
+        remedy=classifier.remedy,
+        trials=trials,
+    )
+
+
+@contextmanager
+def explaining_too_few_words(embedding: Embedding, advice: str = "Use") -> Iterator[None]:
     try:
-        model = subject.sentiment
+        yield
     except TooFewWords as error:
         raise UnslantError(
-            f"Cannot train the classifier on {subject.embedding.name}: {error}. "
-            "Use a larger English embedding."
+            f"Cannot train the classifier on {embedding.name}: {error}. "
+            f"{advice} a larger English embedding."
         ) from error
-    texts = [texts] if isinstance(texts, str) else texts
-    return Sentiments(
-        texts=tuple(score_text(subject.embedding, model, text) for text in texts),
-        accuracy=quality_named(subject, "sentiment_accuracy"),
-    )
+
+
+def _path(name: PathLike) -> Path:
+    return Path(name).expanduser()

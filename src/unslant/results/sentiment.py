@@ -1,16 +1,33 @@
-"""Texts as the sentiment classifier scores them."""
+"""Texts as the sentiment classifier scores them, and what each remedy costs."""
+
+from typing import Literal
 
 from unslant.results.measurement import Measurement, Number, Record, Text, WordScore
+
+Remedy = Literal["none", "gate", "lexicon"]
 
 
 class TextScore(Record):
     text: Text
     score: Number | None
-    """Mean log-odds of being positive. None when no word of the text has a vector."""
+    """The mean of its words' scores. None when no word of the text has one."""
     words: tuple[WordScore, ...]
     unknown: tuple[Text, ...]
+
+
+class Trial(Record):
+    """One classifier's quality beside its bias."""
+
+    name: Text
+    word_accuracy: Measurement
+    sentence_accuracy: Measurement | None
+    undecided: Number | None
+    """The percentage of labelled sentences that score zero or nothing, and so count as wrong."""
+    names_gap: Measurement
 
 
 class Sentiments(Record):
     texts: tuple[TextScore, ...]
     accuracy: Measurement
+    remedy: Remedy = "none"
+    trials: tuple[Trial, ...] = ()
