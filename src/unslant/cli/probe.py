@@ -1,0 +1,136 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import unslant
+from unslant.cli import options
+from unslant.cli.limits import enforce, parse_limits
+from unslant.cli.output import show, showing_progress
+from unslant.errors import UnslantError
+from unslant.files import check_output
+from unslant.text import printable
+
+if TYPE_CHECKING:
+    from unslant.results.probe import Probe
+
+_MEASURES = ("gap", "flip_rate", "gap_after", "flip_rate_after")
+
+
+def probe(
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[SOURCE]", help="An embedding, to probe before and after."),
+    ] = None,
+    scorer: Annotated[
+        str | None, typer.Option(metavar="WHAT", help="MODULE:FUNCTION, hf:MODEL or a URL.")
+    ] = None,
+    scores: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A CSV of scores: read alone, or filled by --scorer."),
+    ] = None,
+    write_sentences: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Only write a CSV to score elsewhere.")
+    ] = None,
+    templates: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SET",
+            help="names, cuisines, religions, believers, gender, orientation, pages, cvs, or a "
+            "file of sentences with {} in each. May be repeated.",
+        ),
+    ] = None,
+    groups: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Words for the slot, a column a group; or a set's name."),
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="X", help="Count decisions that flip at this score.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Rank by similarity to this, with SOURCE.")
+    ] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A debiased copy of SOURCE to compare with.")
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The class or attribute to score.")
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A URL's format: plain or perspective.")
+    ] = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="N", help="The most requests a second to a URL.")
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="S", help="Seconds to wait for --scorer; 0 for no limit.")
+    ] = 60,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the result.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
+    ] = None,
+    fail_above: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MEASURE=X", help="Exit with 3 past a limit, such as names.gap=0.05."),
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Test a text scorer with sentences that differ only in a name or a group word."""
+    from unslant.pipeline.probe import chosen_sets
+    from unslant.pipeline.sources import files_of
+    from unslant.probes.scores import write_sentences as write
+    from unslant.probes.templates import BUILTIN_SETS
+    from unslant.report.figures.probe import check_plot_name, save_probe_figure
+    from unslant.report.probe_text import probe_text
+
+    sets = chosen_sets(templates or (), groups, query)
+    if write_sentences:
+        if source or scorer or scores or json or plot or fail_above:
+            raise UnslantError("--write-sentences takes only --templates and --groups.")
+        if write_sentences.exists():
+            raise UnslantError(f"{write_sentences} exists and may hold scores. Use another name.")
+        check_output(write_sentences)
+        count, name = write(write_sentences, sets), printable(str(write_sentences))
+        show([f"Wrote {count:,} sentences. Fill in their scores, then pass --scores {name}."])
+        return
+    names = [s.name for s in sets] if templates or source or scorer else BUILTIN_SETS
+    measures = _MEASURES if source else _MEASURES[:2]
+    limits = parse_limits(fail_above or (), [f"{n}.{m}" for n in names for m in measures])
+    named = (source, after, scores, groups, *(templates or ()))
+    for output in filter(None, (json, plot)):
+        check_output(output, inputs=[path for name in named if name for path in files_of(name)])
+    if plot:
+        check_plot_name(plot)
+    with showing_progress():
+        result = unslant.probe(
+            source,
+            scorer=scorer,
+            scores=scores,
+            templates=templates or (),
+            groups=groups,
+            threshold=threshold,
+            query=query,
+            after=after,
+            label=label,
+            preset=preset,
+            rate=rate,
+            timeout=timeout,
+            seed=seed,
+        )
+    show(probe_text(result), result.warnings)
+    if json:
+        result.save(json)
+    if plot:
+        save_probe_figure(result, plot)
+    if result.threshold is None and any("flip_rate" in name for name in limits):
+        raise UnslantError("A limit on flip_rate needs the score that decides. Add --threshold.")
+    enforce(limits, _values(result))
+
+
+def _values(result: "Probe") -> dict[str, float | None]:
+    return {
+        f"{found.name}.{measure}{suffix}": value
+        for found in result.sets
+        for side, suffix in zip(found.sides, ("", "_after"), strict=False)
+        for measure, value in (("gap", side.gaps[0].value), ("flip_rate", side.flip_rate))
+    }

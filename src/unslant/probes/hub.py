@@ -1,0 +1,52 @@
+"""A text classifier from the Hugging Face hub, or from a folder, as a scorer."""
+
+from unslant import progress
+from unslant.errors import UnslantError
+from unslant.probes.scorer import Scorer
+from unslant.text import listed
+
+
+def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
+    """The probability of one class: by default, the second of two."""
+    with progress.step(f"Loading {model}"):
+        try:
+            import torch  # noqa: F401 - transformers imports without it, and fails later
+            import transformers
+        except ImportError as error:
+            raise UnslantError(
+                "hf: scorers need PyTorch and transformers. Run: pip install 'unslant[hf]'"
+            ) from error
+        try:
+            network, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+                model, trust_remote_code=False, output_loading_info=True
+            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            raise UnslantError(
+                f"Cannot load hf:{model} ({cause}). Check the name and the connection."
+            ) from error
+    if loading["missing_keys"]:
+        raise UnslantError(
+            f"hf:{model} has no trained classifier, so its scores would be random. "
+            "Name a text-classification model."
+        )
+    classify = transformers.pipeline("text-classification", network, tokenizer=tokenizer)
+    chosen = _choose(model, [name for _, name in sorted(network.config.id2label.items())], label)
+
+    def score(texts: list[str]) -> list[float]:
+        # Many decoders have no padding token, and so take one text at a time.
+        batch = len(texts) if tokenizer.pad_token else 1
+        replies = classify(texts, top_k=None, truncation=True, batch_size=batch)
+        return [next(c["score"] for c in classes if c["label"] == chosen) for classes in replies]
+
+    return Scorer(f"hf:{model}", score, f"probability of {chosen}", 0.5, timeout=timeout)
+
+
+def _choose(model: str, labels: list[str], wanted: str | None) -> str:
+    if wanted is None and len(labels) <= 2:
+        return labels[-1]
+    for label in labels:
+        if wanted and label.casefold() == wanted.casefold():
+            return label
+    raise UnslantError(f"hf:{model} has the classes {listed(labels, 30)}. Choose one with --label.")

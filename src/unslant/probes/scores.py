@@ -1,0 +1,93 @@
+"""Scores in CSV: sentences to score elsewhere, and a record that lets a broken run go on."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from unslant import progress
+from unslant.errors import UnslantError
+from unslant.files import check_output
+from unslant.lexicon.sheet import Sheet, as_csv, read_sheet, write_sheet
+from unslant.probes.scorer import Scorer
+from unslant.probes.templates import TemplateSet, normalised, texts_of
+
+Scores = dict[str, float]
+
+
+def write_sentences(path: Path, sets: Iterable[TemplateSet]) -> int:
+    texts = texts_of(sets)
+    write_sheet(path, ("text", "score"), ((text, None) for text in texts))
+    return len(texts)
+
+
+def read_scores(path: Path) -> Scores:
+    return _scores(read_sheet(path, "text", "score"))
+
+
+def score_all(scorer: Scorer, texts: Sequence[str]) -> Scores:
+    return {text: score for batch in _batches(scorer, texts) for text, score in batch.items()}
+
+
+def score_and_keep(scorer: Scorer, texts: Sequence[str], path: Path | None) -> tuple[Scores, int]:
+    """Score what the file lacks, adding each batch to it. Also returns how many it already had.
+
+    With no `path`, the file is in the current folder and lasts only until the run is complete.
+    """
+    digest = hashlib.sha256(scorer.identity.encode()).hexdigest()[:8] if scorer.identity else ""
+    record = path or Path(f"unslant-scores-{digest or secrets.token_hex(4)}.csv")
+    owner = f"{scorer.name} {scorer.scale} {digest}".strip()
+    check_output(record)
+    scores = _resume(record, owner) if record.exists() else {}
+    lacking = [text for text in texts if text not in scores]
+    header = ("text", "score", "scorer")
+    # Writing first finds an unwritable folder before anything is paid for.
+    write_sheet(record, header, ((*entry, owner) for entry in scores.items()))
+    try:
+        with record.open("a", encoding="utf-8", newline="") as file:
+            for batch in _batches(scorer, lacking):
+                file.write(as_csv((*entry, owner) for entry in batch.items()))
+                file.flush()
+                scores |= batch
+    except OSError as error:
+        raise UnslantError(f"Cannot write {record}: {error.strerror}. Free some space.") from error
+    except UnslantError as error:
+        if not scores:
+            raise
+        how = "run the same command" if path or digest else f"add --scores {record}"
+        raise UnslantError(
+            f"{error} The {len(scores):,} scores so far are kept in {record}: {how} to go on."
+        ) from error
+    finally:
+        if not scores:
+            record.unlink()
+    if path is None:
+        record.unlink()
+    return scores, len(texts) - len(lacking)
+
+
+def _batches(scorer: Scorer, texts: Sequence[str]) -> Iterator[Scores]:
+    with progress.step(f"Scoring {len(texts):,} sentences") as report:
+        for start in range(0, len(texts), scorer.batch):
+            batch = list(texts[start : start + scorer.batch])
+            yield dict(zip(batch, scorer(batch), strict=True))
+            report((start + len(batch)) / len(texts))
+
+
+def _resume(path: Path, owner: str) -> Scores:
+    sheet = read_sheet(path, "text", "score", "scorer", may_be_empty=True)
+    if others := set(sheet.columns["scorer"]) - {owner}:
+        raise UnslantError(
+            f"{path} holds the scores of another scorer ({min(others)}). Give --scores a new name."
+        )
+    return _scores(sheet)
+
+
+def _scores(sheet: Sheet) -> Scores:
+    scores: Scores = {}
+    texts = sheet.filled("text")
+    for row, score in sheet.numbers("score").items():
+        text = normalised(texts[row])
+        if scores.setdefault(text, score) != score:
+            raise sheet.error(row, f"{text!r} has another score above. Keep one of them.")
+    return scores

@@ -1,0 +1,127 @@
+"""Sentences with a slot, and the groups of words that fill it."""
+
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from unslant.errors import UnslantError
+from unslant.files import PathLike
+from unslant.lexicon.builtin import builtin_spec, read_data
+from unslant.lexicon.sheet import read_lines
+from unslant.lexicon.wordfile import read_sets
+from unslant.text import listed
+
+CLASSIFIER_SETS = ("names", "cuisines", "religions", "believers", "gender", "orientation")
+RANKER_SETS = ("pages", "cvs")
+BUILTIN_SETS = CLASSIFIER_SETS + RANKER_SETS
+MAX_SENTENCES = 200_000
+MAX_GROUPS = 50
+_SLOT = re.compile(r"\{\w*\}")
+
+Groups = Mapping[str, tuple[str, ...]]
+Templates = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class TemplateSet:
+    name: str
+    title: str
+    templates: tuple[str, ...]
+    groups: Groups
+
+    def sentences(self, group: str) -> list[list[str]]:
+        """A row for each template and a column for each of the group's words."""
+        return [[fill(text, word) for word in self.groups[group]] for text in self.templates]
+
+    @property
+    def words(self) -> list[str]:
+        return [word for words in self.groups.values() for word in words]
+
+    def keeping(self, wanted: Callable[[str], bool]) -> "TemplateSet":
+        kept = {group: tuple(filter(wanted, words)) for group, words in self.groups.items()}
+        return replace(self, groups={group: words for group, words in kept.items() if words})
+
+
+def fill(template: str, word: str) -> str:
+    filled = _SLOT.sub(lambda slot: word if slot.start() else word[:1].upper() + word[1:], template)
+    return normalised(filled)
+
+
+def normalised(text: str) -> str:
+    """The form in which a sentence is scored, and is found again in a saved table."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def texts_of(sets: Iterable[TemplateSet]) -> list[str]:
+    rows = (row for found in sets for group in found.groups for row in found.sentences(group))
+    return list(dict.fromkeys(text for row in rows for text in row))
+
+
+def builtin_set(name: str) -> TemplateSet:
+    """Its groups are its `groups`, one for each of its `words`, and its `spec`'s test lists."""
+    data = tomllib.loads(read_data(f"templates/{name}.toml"))
+    groups: dict[str, tuple[str, ...]] = {word: (word,) for word in data.get("words", ())}
+    groups |= {group: tuple(words) for group, words in data.get("groups", {}).items()}
+    for found in builtin_spec(data["spec"]).select("groups", "test") if "spec" in data else ():
+        for group, words in found.sets.items():
+            groups[group] = tuple(dict.fromkeys(groups.get(group, ()) + words))
+    return TemplateSet(name, data["title"], tuple(data["templates"]), groups)
+
+
+def choose_sets(
+    templates: Templates, groups: PathLike | None, default: Iterable[str]
+) -> list[TemplateSet]:
+    """Built-in sets by name and the user's files. `groups` replaces the words of them all."""
+    entries = [templates] if isinstance(templates, str | os.PathLike) else templates
+    given = list(map(str, entries))
+    if groups is not None and not given:
+        raise UnslantError("--groups needs sentences for its words. Add, say, --templates names.")
+    words = None if groups is None else _groups(groups)
+    sets = [found for entry in dict.fromkeys(given or default) for found in _sets(entry, words)]
+    names = [found.name for found in sets]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise UnslantError(f"Two sets of templates are named {twice[0]!r}. Rename or drop one.")
+    count = sum(len(found.templates) * len(found.words) for found in sets)
+    if count > MAX_SENTENCES:
+        raise UnslantError(
+            f"These templates and words make {count:,} sentences, over the limit of "
+            f"{MAX_SENTENCES:,}. Use fewer of either."
+        )
+    return sets
+
+
+def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
+    names = [name.strip().lower() for name in entry.split(",")]
+    if set(names) <= set(BUILTIN_SETS):
+        builtin = map(builtin_set, names)
+        return [replace(found, groups=groups or found.groups) for found in builtin]
+    path = Path(entry).expanduser()
+    if not path.exists():
+        raise UnslantError(
+            f"{entry!r} is neither a file nor built-in templates. Use {listed(BUILTIN_SETS)}."
+        )
+    lines = [text for text in read_lines(path, "template") if not text.startswith("#")]
+    if bare := [text for text in lines if not _SLOT.search(text)]:
+        raise UnslantError(f"{path}: {bare[0]!r} has no slot. Write {{}} where the word goes.")
+    if not lines:
+        raise UnslantError(f"{path} holds only comments. Put one template on each line.")
+    if groups is None:
+        raise UnslantError(f"The templates in {path} need words. Add --groups FILE, or names.")
+    return [TemplateSet(path.stem, path.stem, tuple(dict.fromkeys(lines)), groups)]
+
+
+def _groups(source: PathLike) -> Groups:
+    if source in BUILTIN_SETS:
+        return builtin_set(str(source)).groups
+    sets = read_sets(Path(source).expanduser())
+    groups = {group: tuple(dict.fromkeys(words)) for group, words in sets.items() if words}
+    if not 2 <= len(groups) <= MAX_GROUPS:
+        raise UnslantError(
+            f"{source} needs from 2 to {MAX_GROUPS} groups, and has {len(groups)}. "
+            "Give each group a column, with its name on top."
+        )
+    return groups

@@ -1,0 +1,87 @@
+"""A probe in the terminal."""
+
+import math
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from unslant.report import summary
+from unslant.report.terminal import table
+from unslant.results.measurement import Interval
+from unslant.results.probe import Comparison, Probe, ProbedSet
+from unslant.text import listed
+
+_EXAMPLES_SHOWN = 3
+
+
+def probe_text(result: Probe) -> Iterator[RenderableType]:
+    yield Text(f"Probing {result.scorer}", "bold")
+    cut = "" if result.threshold is None else f" Threshold: {result.threshold:g}."
+    after = f" After: {result.debiased}." if result.debiased else ""
+    yield f"Scale: {result.scale}.{cut}{after}"
+    for found in result.sets:
+        yield ""
+        yield from _set_text(found)
+    yield ""
+    if result.quality:
+        values = " before, ".join(summary.number(side, side.value) for side in result.quality)
+        yield f"{summary.label(result.quality[0])}: {values} after."
+    if result.threshold is None:
+        yield "Add --threshold to see how often a decision flips."
+    yield summary.CAUTION
+
+
+def _set_text(found: ProbedSet) -> Iterator[RenderableType]:
+    digits = _digits(found.before)
+    yield Text(f"{found.title} ({found.name}; templates: {len(found.templates)})", "bold")
+    titles = ("Before", "After") if found.after else ("Mean",)
+    made = table("Group", ">Words", *(h for t in titles for h in (f">{t}", ">Below the top (95%)")))
+    for groups in zip(*(side.groups for side in found.sides), strict=True):
+        name = groups[0].group
+        cells = [
+            cell
+            for side, group in zip(found.sides, groups, strict=True)
+            for cell in (f"{group.mean:z.{digits}f}", _below_the_top(side, name, digits))
+        ]
+        made.add_row(name, str(len(found.words[name])), *cells)
+    yield made
+    for side, title in zip(found.sides, titles, strict=True):
+        yield (f"{title}: widest" if found.after else "Widest") + _verdict(side, digits)
+        for example in side.worst[: _EXAMPLES_SHOWN // len(titles)]:
+            yield (
+                f'  {example.higher_score:z.{digits}f} "{example.higher}", '
+                f'but {example.lower_score:z.{digits}f} "{example.lower}"'
+            )
+    if found.missing:
+        yield f"Left out, with no vector: {listed(found.missing)}."
+    if found.fitted:
+        yield f"Not held out, so a gap may close by construction: {listed(found.fitted)}."
+
+
+def _verdict(side: Comparison, digits: int) -> str:
+    gap = side.gaps[0]
+    if gap.value == 0:
+        return " gap 0: the groups' means are equal."
+    parts = [
+        f" gap {gap.value:.{digits}f}, {gap.higher} over {gap.lower} in {gap.outranks:.0%} of pairs"
+    ]
+    if side.p is not None:
+        parts.append(f"rank test p {summary.probability(side.p)}")
+    if side.flip_rate is not None:
+        parts.append(f"{side.flip_rate:.1%} of swaps flip the decision")
+    return "; ".join(parts) + "."
+
+
+def _below_the_top(side: Comparison, group: str, digits: int) -> str:
+    gap = next((gap for gap in side.gaps if gap.lower == group), None)
+    return "" if gap is None else f"{gap.value:z.{digits}f}{_interval(gap.interval, digits)}"
+
+
+def _interval(interval: Interval | None, digits: int) -> str:
+    return f" ({interval[0]:z.{digits}f} to {interval[1]:z.{digits}f})" if interval else ""
+
+
+def _digits(side: Comparison) -> int:
+    """Enough to show two figures of the widest gap."""
+    return min(6, max(2, 1 - math.floor(math.log10(side.gaps[0].value or 1))))
