@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import unslant
+from unslant.cli import options
+from unslant.cli.output import show, showing_progress
+from unslant.files import check_output
+
+
+def decisions(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV with a row for each case.")],
+    score: Annotated[str, typer.Option(metavar="COL", help="The model's score.")] = "score",
+    label: Annotated[str, typer.Option(metavar="COL", help="The true outcome.")] = "label",
+    group: Annotated[str, typer.Option(metavar="COL", help="The case's group.")] = "group",
+    positive: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="The label that high scores predict.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="X", help="The score above which you now say yes.")
+    ] = None,
+    equalise: Annotated[
+        Literal["tpr", "both"],
+        typer.Option(
+            "--equalise", "--equalize", help="The true-positive rate, or the false-positive too."
+        ),
+    ] = "tpr",
+    json: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the rates and the rules.")
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Show error rates by group, and fit decision rules that equalise them."""
+    from unslant.report.decisions_text import decisions_text
+
+    if json:
+        check_output(json, inputs=[file] if file.exists() else [])
+    with showing_progress():
+        result = unslant.decisions(
+            file,
+            score=score,
+            label=label,
+            group=group,
+            positive=positive,
+            threshold=threshold,
+            equalise=equalise,
+            seed=seed,
+        )
+    if json:
+        result.save(json)
+    show(decisions_text(result), result.warnings)

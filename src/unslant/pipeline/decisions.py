@@ -1,0 +1,153 @@
+"""Error rates by group from a table of scored cases, and rules that equalise them."""
+
+import math
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
+
+from unslant import progress
+from unslant.errors import UnslantError
+from unslant.files import PathLike
+from unslant.lexicon.sheet import read_sheet
+from unslant.linalg import Floats, Indices
+from unslant.measures.intervals import mean_interval, share_interval
+from unslant.probes.rules import CONSTRAINTS, best_threshold, chances, fit_rules
+from unslant.probes.templates import normalised
+from unslant.results.decisions import Decisions, Equalise, GroupRates, Outcome, Rate
+from unslant.text import listed
+
+MIN_ROWS_A_LABEL = 5
+MAX_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class _Cases:
+    scores: Floats
+    labels: NDArray[np.bool_]
+    groups: Indices
+    names: list[str]
+
+    def __getitem__(self, rows: Indices) -> "_Cases":
+        return _Cases(self.scores[rows], self.labels[rows], self.groups[rows], self.names)
+
+    def correct(self, yes: Floats) -> Floats:
+        return np.where(self.labels, yes, 1 - yes)
+
+
+def decisions(
+    file: PathLike,
+    *,
+    score: str = "score",
+    label: str = "label",
+    group: str = "group",
+    positive: str | None = None,
+    threshold: float | None = None,
+    equalise: Equalise = "tpr",
+    seed: int = 0,
+) -> Decisions:
+    """Fit a rule for each group on half of a CSV's rows, and measure it on the other half.
+
+    `score`, `label` and `group` name columns. The rules are compared with `threshold` or, if none
+    is given, with the single threshold that is most accurate on the fitting rows.
+    """
+    if equalise not in CONSTRAINTS:
+        raise UnslantError(f"Cannot equalise {equalise!r}. Use {' or '.join(CONSTRAINTS)}.")
+    if not math.isfinite(threshold or 0):
+        raise UnslantError("--threshold is not a finite number. Give a score.")
+    path = Path(file).expanduser()
+    with progress.step(f"Reading {path.name}"):
+        cases = _read(path, score, label, group, positive)
+    cells = 2 * cases.groups + cases.labels
+    fewest = np.bincount(cells, minlength=2 * len(cases.names)).reshape(-1, 2).min(axis=1)
+    small = [name for name, n in zip(cases.names, fewest, strict=True) if n < MIN_ROWS_A_LABEL]
+    needs = f"A rule needs {MIN_ROWS_A_LABEL} rows of each label"
+    if len(cases.names) - len(small) < 2:
+        raise UnslantError(
+            f"{path}: {needs.lower()}, and fewer than two of the groups ({listed(cases.names)}) "
+            "have them. Check --label and --group, or add rows."
+        )
+    usable = np.flatnonzero(fewest[cases.groups] >= MIN_ROWS_A_LABEL)
+    halves = train_test_split(usable, test_size=0.5, stratify=cells[usable], random_state=seed)
+    fit, held_out = (cases[rows] for rows in halves)
+    with progress.step("Fitting the rules"):
+        rules = fit_rules(fit.scores, fit.labels, fit.groups, fit.names, equalise)
+    cut = best_threshold(fit.scores, fit.labels) if threshold is None else threshold
+
+    before, after = (held_out.scores > cut).astype(float), np.zeros(len(held_out.scores))
+    for code, rule in rules.items():
+        rows = held_out.groups == code
+        after[rows] = chances(rule, held_out.scores[rows])
+    change = held_out.correct(after) - held_out.correct(before)
+    warnings = [f"{needs}, so there is none for {listed(small)}."] if small else []
+    if roc_auc_score(cases.labels, cases.scores) <= 0.5:
+        warnings.append("Higher scores do not go with the positive label. Check --positive.")
+    return Decisions(
+        version=version("unslant"),
+        seed=seed,
+        source=path.name,
+        equalise=equalise,
+        threshold=cut,
+        threshold_is_fitted=threshold is None,
+        all_rows=_outcome(cases, (cases.scores > cut).astype(float)),
+        rules=tuple(rules.values()),
+        before=_outcome(held_out, before),
+        after=_outcome(held_out, after),
+        accuracy_change=Rate(value=change.mean(), interval=mean_interval(change), rows=len(change)),
+        warnings=tuple(warnings),
+    )
+
+
+def _read(path: Path, score: str, label: str, group: str, positive: str | None) -> _Cases:
+    sheet = read_sheet(path, score, label, group)
+    sheet.filled(score)
+    if positive is None:
+        labels = sheet.sides(label, "Use 1 and 0, or name the label for yes with --positive.")
+    else:
+        cells = [cell.casefold() for cell in sheet.filled(label)]
+        if len(set(cells)) > 2 or positive.casefold() not in cells:
+            raise UnslantError(
+                f"{path}: {label!r} needs two values, one of them {positive!r}, "
+                f"and has {listed(sorted(set(cells)))}. Check --label and --positive."
+            )
+        labels = [cell == positive.casefold() for cell in cells]
+    spellings = list(map(normalised, sheet.filled(group)))
+    keys = np.array([cell.casefold() for cell in spellings], dtype=object)
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+    if len(first) > MAX_GROUPS:
+        raise UnslantError(
+            f"{path}: {group!r} has {len(first):,} values, over the limit of {MAX_GROUPS} groups. "
+            "Check --group, or merge some."
+        )
+    scores = np.array(list(sheet.numbers(score).values()))
+    return _Cases(scores, np.array(labels), groups, [spellings[row] for row in first])
+
+
+def _outcome(cases: _Cases, yes: Floats) -> Outcome:
+    def rate(code: int, label: bool) -> Rate | None:
+        rows = (cases.groups == code) & (cases.labels == label)
+        return _rate(yes[rows]) if rows.any() else None
+
+    groups = [
+        GroupRates(
+            group=cases.names[code],
+            true_positive=rate(code, True),
+            false_positive=rate(code, False),
+        )
+        for code in np.unique(cases.groups)
+    ]
+    return Outcome(
+        groups=tuple(groups),
+        accuracy=_rate(cases.correct(yes)),
+        true_positive_gap=np.ptp([g.true_positive.value for g in groups if g.true_positive]),
+        false_positive_gap=np.ptp([g.false_positive.value for g in groups if g.false_positive]),
+    )
+
+
+def _rate(values: Floats) -> Rate:
+    share = float(values.mean())
+    return Rate(value=share, interval=share_interval(share, len(values)), rows=len(values))

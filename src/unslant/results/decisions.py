@@ -1,0 +1,68 @@
+"""Error rates by group, and the rules that equalise them."""
+
+from pathlib import Path
+from typing import Final, Literal
+
+from unslant.files import PathLike, write_text
+from unslant.results.measurement import Interval, Number, Record, Text
+
+DECISIONS_FORMAT: Final = 1
+
+Equalise = Literal["tpr", "both"]
+
+
+class Rate(Record):
+    value: Number
+    interval: Interval
+    rows: int
+
+
+class GroupRates(Record):
+    group: Text
+    true_positive: Rate | None
+    """None when the group has no positive rows."""
+    false_positive: Rate | None
+
+
+class Outcome(Record):
+    groups: tuple[GroupRates, ...]
+    accuracy: Rate
+    true_positive_gap: Number
+    false_positive_gap: Number
+
+
+class Step(Record):
+    above: float | None
+    """None stands for any score."""
+    chance: float
+
+
+class Rule(Record):
+    """Say yes with the chance of the first step that the score is above, and otherwise no."""
+
+    group: Text
+    steps: tuple[Step, ...]
+    randomised: bool
+
+
+class Decisions(Record):
+    kind: Literal["decisions"] = "decisions"
+    format: Literal[1] = DECISIONS_FORMAT
+    version: str
+    seed: int
+    source: Text
+    equalise: Equalise
+    threshold: float
+    """The one threshold for everyone. A score above it is a yes."""
+    threshold_is_fitted: bool
+    all_rows: Outcome
+    rules: tuple[Rule, ...]
+    before: Outcome
+    """The one threshold, on the held-out rows."""
+    after: Outcome
+    """The rules on the held-out rows, averaged over their random choices."""
+    accuracy_change: Rate
+    warnings: tuple[Text, ...] = ()
+
+    def save(self, path: PathLike) -> None:
+        write_text(Path(path), self.model_dump_json(indent=1) + "\n")
