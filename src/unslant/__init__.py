@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from unslant.pipeline.apply import apply as apply
     from unslant.pipeline.audit import audit as audit
     from unslant.pipeline.compare import compare as compare
+    from unslant.pipeline.convert import convert as convert
     from unslant.pipeline.debias import debias as debias
     from unslant.pipeline.estimator import Debiaser as Debiaser
     from unslant.pipeline.decisions import decisions as decisions
     from unslant.pipeline.gendered import gendered as gendered
     from unslant.pipeline.probe import probe as probe
+    from unslant.pipeline.info import info as info
     from unslant.pipeline.replicate import replicate as replicate
     from unslant.pipeline.run import run as run
     from unslant.pipeline.sentiment import sentiment as sentiment
@@ -32,9 +34,11 @@ _HOMES = {
     "apply": "pipeline.apply",
     "audit": "pipeline.audit",
     "compare": "pipeline.compare",
+    "convert": "pipeline.convert",
     "debias": "pipeline.debias",
     "decisions": "pipeline.decisions",
     "gendered": "pipeline.gendered",
+    "info": "pipeline.info",
     "load": "pipeline.sources",
     "probe": "pipeline.probe",
     "replicate": "pipeline.replicate",

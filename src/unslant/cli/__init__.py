@@ -27,6 +27,9 @@ COMMANDS = (
     "decisions",
     "replicate",
     "spec",
+    "convert",
+    "info",
+    "sources",
 )
 
 app = typer.Typer(
