@@ -1,7 +1,7 @@
 """Tokens in file order and their vectors, read-only."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -68,9 +68,21 @@ class Embedding(ABC):
         used = np.concatenate([vectors.any(axis=1) for _, vectors in self.blocks()])
         return frozenset(np.flatnonzero(~used).tolist())
 
+    @property
+    def repeats(self) -> Collection[int]:
+        """Tokens that are further keys of an earlier token's stored row, as spaCy has them."""
+        return ()
+
+    @property
+    def placed(self) -> Collection[str]:
+        """Tokens that were given a vector by name, as equalising does. They decide a shared row."""
+        return ()
+
     def vocabulary(self, language: str = "en") -> Vocabulary:
         if language not in self._vocabularies:
-            self._vocabularies[language] = Vocabulary(self.tokens, self.zero_rows, language)
+            self._vocabularies[language] = Vocabulary(
+                self.tokens, self.zero_rows, language, self.repeats
+            )
         return self._vocabularies[language]
 
 

@@ -1,10 +1,13 @@
 """Finding a word among a file's tokens, whatever its case, separators, accents or prefix."""
 
+import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
+
+import numpy as np
 
 Match = Literal["lenient", "name", "folded", "exact"]
 """How a word finds its row.
@@ -16,6 +19,8 @@ Match = Literal["lenient", "name", "folded", "exact"]
 """
 
 _CAPITALISED_TOKENS_IN_A_CASED_FILE = 10
+_FOLDED_AT_ONCE = 4096
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def fold(token: str, language: str = "en") -> str:
@@ -25,31 +30,44 @@ def fold(token: str, language: str = "en") -> str:
     return _joined(token.casefold())
 
 
+def fold_all(tokens: Sequence[str], language: str = "en") -> Iterator[str]:
+    """`fold` of each token, several times as fast: a block is folded as one string."""
+
+    def block(start: int) -> Iterable[str]:
+        some = tokens[start : start + _FOLDED_AT_ONCE]
+        text = "\n" + "\n".join(some)
+        if text.count("\n") != len(some):
+            return [fold(token, language) for token in some]
+        return _joined(text.replace(f"\n/c/{language}/", "\n").casefold())[1:].split("\n")
+
+    return chain.from_iterable(map(block, range(0, len(tokens), _FOLDED_AT_ONCE)))
+
+
 def _joined(word: str) -> str:
     word = word.replace(" ", "_").replace("-", "_")
     return word if word.isascii() else unicodedata.normalize("NFC", word)
 
 
 def _unaccented(key: str) -> str:
-    decomposed = unicodedata.normalize("NFD", key)
-    return "".join(char for char in decomposed if not "\u0300" <= char <= "\u036f")
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", key))
 
 
 class Vocabulary:
     """An index over tokens. Zero rows are never found, and the first duplicate wins."""
 
-    def __init__(self, tokens: Sequence[str], zero_rows: Collection[int], language: str) -> None:
+    def __init__(
+        self,
+        tokens: Sequence[str],
+        zero_rows: Collection[int],
+        language: str,
+        repeats: Collection[int] = (),
+    ) -> None:
         self.tokens = tokens
         self.language = language
-        self._first: dict[str, int] = {}
-        # Most keys have one spelling, so only the others pay for a list.
-        self._later: dict[str, list[int]] = {}
-        for row, token in enumerate(tokens):
-            if row in zero_rows:
-                continue
-            key = fold(token, language)
-            if self._first.setdefault(token if key == token else key, row) != row:
-                self._later.setdefault(key, []).append(row)
+        self.repeats = repeats
+        """Rows that are found like any other, but share their vector with an earlier row."""
+        self._zero_rows = zero_rows
+        self._index = _Index(fold_all(tokens, language))
 
     def word(self, row: int) -> str:
         """The token of a row without its `/c/<language>/` prefix."""
@@ -90,14 +108,44 @@ class Vocabulary:
         return sum(1 for _ in islice(capitalised, enough)) == enough
 
     def _rows_of(self, key: str) -> list[int]:
-        return [self._first[key], *self._later.get(key, ())] if key in self._first else []
+        rows = (row for row in self._index[key] if row not in self._zero_rows)
+        return [row for row in rows if fold(self.tokens[row], self.language) == key]
 
     def _near(self, word: str) -> list[int]:
         """Rows that differ from a word by accents alone."""
         plain = _unaccented(fold(word, self.language))
-        return self._rows_of(plain) or self._rows_of(self._accented.get(plain, plain))
+        if rows := self._rows_of(plain):
+            return rows
+        accented, index = self._accented
+        for row in accented[index[plain]].tolist():
+            key = fold(self.tokens[row], self.language)
+            if row not in self._zero_rows and _unaccented(key) == plain:
+                return self._rows_of(key)
+        return []
 
     @cached_property
-    def _accented(self) -> dict[str, str]:
-        keys = (key for key in reversed(self._first) if not key.isascii() and key[:3] != "/c/")
-        return {_unaccented(key): key for key in keys}
+    def _accented(self) -> tuple[np.ndarray, "_Index"]:
+        own = f"/c/{self.language}/"
+        rows = [
+            row
+            for row, token in enumerate(self.tokens)
+            if not token.isascii() and (token[:3] != "/c/" or token.startswith(own))
+        ]
+        keys = fold_all([self.tokens[row] for row in rows], self.language)
+        return np.array(rows, dtype=np.intp), _Index(map(_unaccented, keys))
+
+
+class _Index:
+    """The positions at which a key may stand. Sorted hashes take a tenth of a dict's memory."""
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        hashes = np.fromiter(map(hash, keys), dtype=np.int64)
+        self._order = np.argsort(hashes)
+        self._hashes = hashes[self._order]
+
+    def __getitem__(self, key: str) -> list[int]:
+        wanted = hash(key)
+        start = stop = int(self._hashes.searchsorted(wanted))
+        while stop < len(self._hashes) and self._hashes[stop] == wanted:
+            stop += 1
+        return sorted(self._order[start:stop].tolist())

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from unslant import Embedding
 from unslant.lexicon.binding import find_tuples, find_words
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.core import core_rows, is_frequency_ordered
+from unslant.vocabulary import fold, fold_all
 
 
 def vocabulary(tokens, language="en", zero=()):
@@ -51,3 +54,16 @@ def test_the_core_is_the_common_words_whatever_the_files_order():
         words = vocabulary(ordering)
         assert is_frequency_ordered(words) == by_frequency
         assert set(np.array(ordering)[core_rows(words, seed=0, limit=500)]) == set(common)
+
+
+@given(
+    st.lists(
+        st.text("aÉe\u0301ßΣ -_\n\udcc3") | st.sampled_from(["/c/en/A-b", "x/c/en/a", "/c/fr/a"])
+    )
+)
+def test_folding_in_bulk_is_folding_one_by_one(tokens):
+    assert list(fold_all(tokens)) == [fold(token) for token in tokens]
+
+
+def test_a_zero_row_gives_way_to_a_later_spelling():
+    assert vocabulary(["josé", "jóse"], zero={"josé"}).find("jose") == 1

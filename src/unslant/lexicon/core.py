@@ -16,7 +16,7 @@ _HEAD_ROWS = 2000
 
 
 def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indices:
-    """Up to `limit` rows in file order, with no zero row and no duplicate token.
+    """Up to `limit` rows in file order, with no zero row, duplicate token or repeated row.
 
     A file in order of frequency gives its first rows. Any other gives common English words, then
     a seeded sample of its plain words, then of the rest.
@@ -26,7 +26,8 @@ def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indi
         candidates: Iterator[int] = iter(range(total))
     else:
         candidates = _commonest_first(vocabulary, seed)
-    usable = (row for row in candidates if vocabulary.find(vocabulary.tokens[row], "exact") == row)
+    distinct = (row for row in candidates if row not in vocabulary.repeats)
+    usable = (row for row in distinct if vocabulary.find(vocabulary.tokens[row], "exact") == row)
     return np.sort(np.fromiter(islice(usable, limit), dtype=np.intp))
 
 
