@@ -2,46 +2,101 @@
 
 import os
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from unslant.errors import UnslantError
 
 PathLike = str | os.PathLike[str]
 
+_MODEL_FILES = ("vocab/vectors",)
+"""A folder is only ever replaced if it holds one of these, which mark it as a model."""
+
+
+def side_files(path: Path) -> list[Path]:
+    """Where the vocabulary of a bare matrix is written: as lines, or else as JSON."""
+    return [path.parent / f"{path.name}.vocab.{kind}" for kind in ("txt", "json")]
+
 
 def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = True) -> None:
-    """Refuse an output path before the work that would fill it."""
-    if path.is_dir():
-        raise UnslantError(f"{path} is a folder. Give the name of a file to write.")
-    if not path.parent.is_dir():
+    """Refuse an output path, or its side files, before the work that would fill it."""
+    sources = [source for source in inputs if source.exists()]
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a name too long)
         raise UnslantError(f"Cannot write {path}: create the folder {path.parent} first.")
-    if not path.exists():
-        return
-    if not path.is_file():
-        raise UnslantError(f"{path} is not an ordinary file. Give the name of a file to write.")
-    if any(path.samefile(source) for source in inputs):
-        raise UnslantError(f"{path} is also an input. Write to another name.")
-    if not replace:
-        raise UnslantError(f"{path} already exists. Pass --force to replace it.")
+    for target in filter(os.path.exists, (path, *side_files(path))):
+        if any(_overlap(target, source) for source in sources):
+            raise UnslantError(f"{target} is also an input. Write to another name.")
+        if target.is_dir():
+            if any(source.is_dir() for source in sources) and not any(target.iterdir()):
+                continue
+            if not any((target / name).is_file() for name in _MODEL_FILES):
+                raise UnslantError(f"{target} is a folder. Give a new name to write to.")
+        elif not target.is_file():
+            raise UnslantError(
+                f"{target} is not an ordinary file. Give the name of a file to write."
+            )
+        if not replace:
+            raise UnslantError(f"{target} already exists. Pass --force to replace it.")
+
+
+def _overlap(target: Path, source: Path) -> bool:
+    one, other = target.resolve(), source.resolve()
+    holds_source = one in other.parents and target.name not in ("", "..")
+    return target.samefile(source) or other in one.parents or holds_source
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, and rename it to `path` if the block succeeds."""
-    temporary = path.with_name(f".unslant-{secrets.token_hex(6)}.part")
+    """Yield a temporary path for a file or folder, and move it to `path` if the block succeeds.
+
+    The temporary path has the final name, in a folder of its own. Side files that are written
+    next to it move with it.
+    """
+    staging = path.parent / f".unslant-{secrets.token_hex(6)}.part"
     try:
+        staging.mkdir()
+        temporary = staging / path.name
         yield temporary
-        temporary.replace(path)
+        _move_all(temporary, path)
     except OSError as error:
         raise UnslantError(
             f"Cannot write {path}: {error.strerror or error}. "
             "Check the folder's permissions and free space."
         ) from error
     finally:
-        if temporary.exists():
-            temporary.unlink()
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _move_all(temporary: Path, path: Path) -> None:
+    if os.path.lexists(path) and path.is_dir() != temporary.is_dir():
+        kind = "folder" if temporary.is_dir() else "file"
+        raise UnslantError(f"The output is a {kind} and {path} is not. Write to another name.")
+    if path.is_file():
+        # A full disk may only show when the data is flushed, so flush while the old file stands.
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+    made = [file for file in temporary.parent.iterdir() if file != temporary]
+    if temporary.is_file() and not made:
+        temporary.replace(path)
+        return
+    # Several renames are not one step, so what they replace is set aside until all are done.
+    aside = Path(tempfile.mkdtemp(dir=temporary.parent))
+    old = {path, *(side_files(path) if made else ()), *(path.parent / f.name for f in made)}
+    moves = [(file, aside / file.name) for file in old if os.path.lexists(file)]
+    moves += [(file, path.parent / file.name) for file in (*made, temporary)]
+    with ExitStack() as undo:
+        for source, target in moves:
+            undo.callback(_move_back, source, target)
+            source.rename(target)
+        undo.pop_all()
+
+
+def _move_back(source: Path, target: Path) -> None:
+    if not os.path.lexists(source):
+        target.rename(source)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,77 +1,143 @@
-"""Rows as word2vec binary: a token, a space, then little-endian float32.
+"""word2vec binary: a header, then for each row a token, a space and little-endian float32.
 
 The C tool ends each row with a line break and gensim does not. Here a break belongs to the start
 of the next record, so both styles are read, and written back, alike.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from unslant.embedding import Embedding
 from unslant.errors import UnslantError
-from unslant.formats.layout import Chunk, Layout
-from unslant.linalg import Floats
+from unslant.formats import records
+from unslant.formats.layout import Layout, recognise
+from unslant.formats.limits import MAX_TOKEN_BYTES
+from unslant.formats.origin import Origin
+from unslant.formats.store import FLOAT, IN_MEMORY_BYTES, RowStore, vectors_at
+from unslant.formats.stored import Format, StoredEmbedding, cannot_hold, decoded
+from unslant.linalg import Floats, Indices
 
 CHUNK_BYTES = 4 * 2**20
-MAX_TOKEN_BYTES = 4096
-_FLOAT = np.dtype("<f4")
 
 
-def chunks(path: Path, content: IO[bytes], layout: Layout) -> Iterator[Chunk]:
-    lead = content.read(len(layout.header))
-    width = layout.dimensions * _FLOAT.itemsize
-    row, rest = 1, b""
+@dataclass
+class _Chunk:
+    origin: Origin
+    dimensions: int
+    data: bytes
+    size: int
+    """How much of `data` is whole records."""
+    names: list[bytes]
+    starts: Indices
+    """Where in `data` each vector starts."""
+    offsets: Indices | None
+    first_row: int
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def parse(self) -> tuple[list[str], Floats]:
+        return decoded(self._tokens()), vectors_at(self.data, self.starts, self.dimensions)
+
+    def place(self, index: int) -> str:
+        return f"{self.origin}, row {self.first_row + index:,}"
+
+    def holds(self, tokens: list[bytes]) -> bool:
+        return tokens == self._tokens()
+
+    def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytearray:
+        width = self.dimensions * FLOAT.itemsize
+        size = self.size if len(tokens) == len(self) else self.starts[len(tokens) - 1] + width
+        data = bytearray(memoryview(self.data)[:size])
+        if len(moved):
+            windows = sliding_window_view(np.frombuffer(data, np.uint8), width, writeable=True)
+            windows[self.starts[moved]] = np.ascontiguousarray(rows, FLOAT).view(np.uint8)
+        return data
+
+    def _tokens(self) -> list[bytes]:
+        return [name.lstrip(b"\n") for name in self.names]
+
+
+def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
+    width = layout.dimensions * FLOAT.itemsize
+    # The second branch swallows whatever is not a whole record, and yields one empty name.
+    record = re.compile(rb"([^ ]{0,%d}+ ).{%d}|.+" % (MAX_TOKEN_BYTES + 1, width), re.DOTALL)
+    row, offset, rest = 1, len(layout.header), b""
     while data := content.read(CHUNK_BYTES):
-        data, start, records = rest + data, 0, []
-        while (space := data.find(b" ", start, start + MAX_TOKEN_BYTES)) >= 0:
-            stop = space + 1 + width
-            if stop > len(data):
-                break
-            records.append(data[start:stop])
-            start = stop
-        yield Chunk(lead, records, row)
-        lead, row, rest = b"", row + len(records), data[start:]
-        if space < 0 and len(rest) >= MAX_TOKEN_BYTES:
+        data = rest + data
+        names = [name[:-1] for name in record.findall(data) if name]
+        ends = np.cumsum(np.fromiter(map(len, names), np.intp, len(names)) + 1 + width)
+        starts, size = ends - width, int(ends[-1]) if names else 0
+        yield _Chunk(origin, layout.dimensions, data, size, names, starts, starts + offset, row)
+        row, offset, rest = row + len(names), offset + size, data[size:]
+        if len(rest) > MAX_TOKEN_BYTES + 2 + width:
             raise UnslantError(
-                f"{path}, row {row:,}: the token is over the limit of {MAX_TOKEN_BYTES:,} bytes. "
+                f"{origin}, row {row:,}: the token is over the limit of {MAX_TOKEN_BYTES:,} bytes. "
                 "The file is damaged or is not word2vec binary; get it again."
             )
     if rest.strip(b"\r\n"):
         raise UnslantError(
-            f"{path} ends inside row {row:,} of the {layout.promised_rows:,} that its header "
+            f"{origin} ends inside row {row:,} of the {layout.promised_rows:,} that its header "
             f"gives, with {len(rest.partition(b' ')[2]):,} of the vector's {width:,} bytes. "
             "It was cut short or the header is wrong; get it again."
         )
-    yield Chunk(rest, [], row)
+    yield _Chunk(origin, layout.dimensions, rest, len(rest), [], np.empty(0, np.intp), None, row)
 
 
-def parse(path: Path, chunk: Chunk, layout: Layout) -> tuple[list[bytes], Floats]:
-    width = layout.dimensions * _FLOAT.itemsize
-    tokens = [record[: -width - 1].lstrip(b"\n") for record in chunk.records]
-    numbers = b"".join([record[-width:] for record in chunk.records])
-    return tokens, np.frombuffer(numbers, _FLOAT).reshape(len(tokens), layout.dimensions)
+def _read(origin: Origin) -> StoredEmbedding:
+    layout = recognise(origin)
+    in_place = not origin.compression and origin.path.stat().st_size > IN_MEMORY_BYTES
+    store = RowStore(layout.dimensions, origin.path if in_place else None)
+    tokens = records.read(_chunks, origin, layout, store)
+    after = origin.start.find(b" ", len(layout.header)) + 1 + layout.dimensions * FLOAT.itemsize
+    style = C_STYLE if origin.start[after : after + 1] == b"\n" else BINARY
+    return StoredEmbedding(origin, style, tokens, store)
 
 
-def rewrite(records: list[bytes], rows: Floats, layout: Layout) -> list[bytes]:
-    width = layout.dimensions * _FLOAT.itemsize
-    stored = rows.astype(_FLOAT, copy=False)
-    return [record[:-width] + row.tobytes() for record, row in zip(records, stored, strict=True)]
+def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
+    row_end = b"\n" if original.format is C_STYLE else b""
+    return records.copy(_chunks, original, changed, path, after_cut=row_end)
 
 
-def place(path: Path, chunk: Chunk, index: int) -> str:
-    return f"{path}, row {chunk.position + index:,}"
+def _write(embedding: Embedding, path: Path, row_end: bytes = b"") -> None:
+    def encode(tokens: list[bytes], rows: Floats) -> bytes:
+        for token in tokens:
+            if b" " in token or b"\n" in token or len(token) > MAX_TOKEN_BYTES:
+                raise cannot_hold(
+                    BINARY.title,
+                    decoded([token])[0],
+                    f"It takes no space or line break and at most {MAX_TOKEN_BYTES:,} bytes; "
+                    "write text or npy.",
+                )
+        pairs = zip(tokens, rows.astype(FLOAT, copy=False), strict=True)
+        return b"".join([token + b" " + row.tobytes() + row_end for token, row in pairs])
+
+    records.write(embedding, path, encode)
 
 
-def encode(tokens: Sequence[str], rows: Floats) -> bytes:
-    """New records, in gensim's style."""
-    records = []
-    for token, row in zip(tokens, rows.astype(_FLOAT, copy=False), strict=True):
-        if " " in token or "\n" in token:
-            raise UnslantError(
-                f"word2vec binary cannot hold the token {token!r}. "
-                "Replace its spaces and line breaks, usually with `_`."
-            )
-        records.append(token.encode("utf-8", "surrogateescape") + b" " + row.tobytes())
-    return b"".join(records)
+BINARY = Format(
+    "word2vec-binary",
+    "word2vec binary",
+    ".bin",
+    _read,
+    claims=lambda origin: origin.path.is_file() and recognise(origin).binary,
+    write=_write,
+    copy=_copy,
+    check=partial(records.check, _chunks),
+    covers=("word2vec-binary-c",),
+    copy_can_cut=True,
+)
+C_STYLE = replace(
+    BINARY,
+    name="word2vec-binary-c",
+    title="word2vec binary, C style",
+    write=partial(_write, row_end=b"\n"),
+    covers=(),
+)

@@ -1,27 +1,20 @@
-"""How a file stores its rows, recognised from its first bytes."""
+"""How a word2vec, GloVe or .vec file stores its rows, recognised from its first bytes."""
 
-import gzip
 import re
-import zlib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, cast
 
 from unslant.errors import UnslantError
+from unslant.formats.limits import MAX_DIMENSIONS, MAX_LINE_BYTES, check_shape, long_line
+from unslant.formats.origin import START_BYTES, Origin, compression_of
 
-MAX_DIMENSIONS = 16_384
-MAX_LINE_BYTES = 2**20
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
-_GZIP_MAGIC = b"\x1f\x8b"
 _SAMPLE_LINES = 100
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,18}) +(\d{1,18})[ \r]*\n")
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,40}) +(\d{1,40})[ \r]*\n")
 _ENDS_IN_A_NUMBER = re.compile(rb'[ \t,;]"?[-+]?[\d.,]+(?:[eE][-+]?\d+)?"?\s*$')
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
-_FORMATS_READ = "Unslant reads word2vec binary or text, GloVe and fastText .vec, plain or gzipped."
+_FORMATS_READ = "`unslant convert --help` lists the formats."
 
 
 @dataclass(frozen=True)
@@ -34,49 +27,16 @@ class Layout:
     decimals: int | None = None
     """For text in which every number has the same count of decimals, that count."""
 
-    @property
-    def name(self) -> str:
-        if self.binary:
-            return "word2vec binary"
-        return "word2vec text" if self.header else "GloVe text"
 
-
-@dataclass(frozen=True)
-class Chunk:
-    """A stretch of a file: `lead + b"".join(records)` gives its bytes back."""
-
-    lead: bytes
-    records: list[bytes]
-    position: int
-    """The line (text) or row (binary) of the first record, counted from one."""
-
-
-def is_gzipped(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == _GZIP_MAGIC
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    """The file's content, decompressed, and the file itself, whose position shows progress."""
-    try:
-        with path.open("rb") as file:
-            content = gzip.GzipFile(fileobj=file) if is_gzipped(path) else file
-            yield cast(IO[bytes], content), file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UnslantError(
-            f"{path} is a cut or damaged gzip file ({error}). Download or copy it again."
-        ) from error
-
-
-def recognise(path: Path) -> Layout:
-    with opened(path) as (content, _):
-        sample = content.read(2 * MAX_LINE_BYTES)
+def recognise(origin: Origin) -> Layout:
+    path, sample = str(origin), origin.start
     _refuse_other_files(path, sample)
     header = _HEADER.match(sample)
+    if header:
+        check_shape(f"{path}, line 1", int(header[1]), int(header[2]))
     body = sample[header.end() :] if header else sample.removeprefix(BYTE_ORDER_MARK)
     lines = body.split(b"\n")
-    if len(sample) == 2 * MAX_LINE_BYTES and len(lines) > 1:
+    if len(sample) == START_BYTES and len(lines) > 1:
         lines.pop()
     lines = [line.rstrip(b" \r") for line in lines if line.strip()][:_SAMPLE_LINES]
     if not lines:
@@ -89,11 +49,6 @@ def recognise(path: Path) -> Layout:
         return Layout(False, dimensions, decimals=_usual_decimals(lines, dimensions))
 
     rows, dimensions = int(header[1]), int(header[2])
-    if not 0 < dimensions <= MAX_DIMENSIONS:
-        raise UnslantError(
-            f"{path}, line 1: the header gives {dimensions:,} dimensions, and the limits are "
-            f"1 to {MAX_DIMENSIONS:,}. Check that it reads `rows dimensions`."
-        )
     if not is_text:
         return Layout(True, dimensions, header[0], rows)
     if (width := _usual_width(path, lines)) > dimensions:
@@ -104,7 +59,7 @@ def recognise(path: Path) -> Layout:
     return Layout(False, dimensions, header[0], rows, _usual_decimals(lines, dimensions))
 
 
-def _refuse_other_files(path: Path, sample: bytes) -> None:
+def _refuse_other_files(path: str, sample: bytes) -> None:
     start = sample.removeprefix(BYTE_ORDER_MARK).lstrip()[:200].lower()
     if re.match(rb"<!doctype html|<html(?!> +-?\d)|<\?xml|<head>\s*<", start):
         raise UnslantError(
@@ -114,13 +69,15 @@ def _refuse_other_files(path: Path, sample: bytes) -> None:
         raise UnslantError(f"{path} is a Git LFS pointer. Run `git lfs pull` to get the vectors.")
     if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise UnslantError(f"{path} is UTF-16 text. Save it as UTF-8.")
-    if sample.startswith((b"PK\x03\x04", b"BZh9", b"\xfd7zXZ")):
-        raise UnslantError(f"{path} is a zip, bz2 or xz archive. Unpack it first.")
+    if compression_of(sample) or sample[257:263] in (b"ustar\0", b"ustar "):
+        raise UnslantError(f"{path} is a tar file, or one archive in another. Unpack it first.")
     if b"\n" not in sample and sample.count(b"\r") > 1:
         raise UnslantError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
+    if b"\n" not in sample and len(sample) >= MAX_LINE_BYTES:
+        raise long_line(path, 1)
 
 
-def _usual_width(path: Path, lines: list[bytes]) -> int:
+def _usual_width(path: str, lines: list[bytes]) -> int:
     """The commonest count of numbers on a line, since a token may itself hold spaces or digits."""
 
     def width(line: bytes) -> int:

@@ -1,16 +1,12 @@
 """The default source: word vectors from the token table of all-MiniLM-L6-v2."""
 
-from pathlib import Path
-
 import numpy as np
-from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from unslant import progress
 from unslant.embedding import Embedding
-from unslant.errors import UnslantError
+from unslant.formats.hub import fetch
 from unslant.lexicon.builtin import data_lines
 
 REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
@@ -24,8 +20,8 @@ def load_minilm() -> Embedding:
     The tokenizer's whole words come first, in its order, then the fixed list of further words.
     """
     with progress.step("Loading minilm (a 91 MB download the first time)"):
-        tokenizer = Tokenizer.from_file(str(_fetch("tokenizer.json")))
-        with safe_open(_fetch("model.safetensors"), framework="numpy") as weights:
+        tokenizer = Tokenizer.from_file(str(fetch(REPOSITORY, "tokenizer.json", REVISION)))
+        with safe_open(fetch(REPOSITORY, "model.safetensors", REVISION), "numpy") as weights:
             table = weights.get_tensor(_TOKEN_TABLE)
     tokenizer.no_padding()
     ids = tokenizer.get_vocab()
@@ -41,13 +37,3 @@ def load_minilm() -> Embedding:
 def _is_whole_word(token: str) -> bool:
     """Not a continuation (`##ing`), a marker (`[CLS]`), a symbol or a foreign script's letter."""
     return token.isalnum() and (len(token) > 1 or token.isascii())
-
-
-def _fetch(filename: str) -> Path:
-    try:
-        return Path(hf_hub_download(REPOSITORY, filename, revision=REVISION))
-    except (HfHubHTTPError, LocalEntryNotFoundError, OSError) as error:
-        raise UnslantError(
-            f"Cannot download {filename} of {REPOSITORY} from the Hugging Face hub. "
-            "Check the connection and try again, or name an embedding file of your own."
-        ) from error

@@ -1,30 +1,109 @@
-"""From what the user names to an embedding."""
+"""From what the user names to an embedding.
 
+A source is a path, a path with parts after colons, a name in the catalogue, or `hf:...`. Only an
+exact name or `hf:` ever downloads, and whatever is on disk under that very name comes first.
+"""
+
+import os
+from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from unslant.embedding import Embedding
+from unslant.errors import UnslantError
 from unslant.files import PathLike
-from unslant.formats.read import StoredEmbedding, read_embedding
+from unslant.formats.catalogue import cache_folder, catalogue, download
+from unslant.formats.gensim_pickle import WORD as PICKLE
+from unslant.formats.origin import Origin
+from unslant.formats.read import files_read, read_embedding
+from unslant.formats.stored import StoredEmbedding, tell
+from unslant.formats.table import format_of
+from unslant.results.files import Catalogue, Listing
 
 DEFAULT_SOURCE = "minilm"
+_HUB = "hf:"
 
 SourceLike = PathLike | Embedding
 
 
 def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
-    """Open an embedding file, or the built-in `minilm`. A file of that name is `./minilm`."""
+    """Open a file, a model's folder, `minilm`, a name from `unslant sources` or a file on the hub.
+
+    `vectors.zip:member.txt` names a member, `hf:OWNER/REPO/FILE` a file on the hub, and
+    `pickle:model.kv` allows gensim's pickle. A `Path` is never taken for a name to download.
+    """
     if isinstance(source, Embedding):
         return source
+    if origin := _on_disk(source):
+        if source in _names():
+            tell(f"Reading ./{source}, not the published {source}. Rename it to use that one.")
+        return read_embedding(origin)
+    # The hub's client is slow to import, so only the sources that need it do.
     if source == DEFAULT_SOURCE:
-        from unslant.formats.minilm import load_minilm  # Only this source needs the hub's client.
+        from unslant.formats.minilm import load_minilm
 
         return load_minilm()
-    return read_embedding(Path(source).expanduser())
+    if isinstance(source, str) and source in catalogue():
+        return read_embedding(Origin(download(catalogue()[source])))
+    if isinstance(source, str) and source.startswith(_HUB):
+        from unslant.formats.hub import origin_on_hub
+
+        return read_embedding(origin_on_hub(source.removeprefix(_HUB)))
+    close = get_close_matches(str(source).lower(), _names(), n=1, cutoff=0.75)
+    remedy = f"did you mean `{close[0]}`?" if close else "`unslant sources` lists published ones."
+    raise UnslantError(f"There is no file {source}. Check the path; {remedy}")
 
 
 def files_of(source: SourceLike) -> list[Path]:
-    """The files that an output must not replace."""
+    """The files and folders that an output must not replace. Nothing is downloaded."""
     if isinstance(source, Embedding):
-        return [source.path] if isinstance(source, StoredEmbedding) else []
-    path = Path(source).expanduser()
-    return [path] if path.exists() else []
+        return [source.origin.path, *source.files] if isinstance(source, StoredEmbedding) else []
+    if origin := _on_disk(source):
+        return files_read(origin)
+    entry = catalogue().get(source) if isinstance(source, str) else None
+    return [entry.path] if entry and entry.path.exists() else []
+
+
+def sources() -> Catalogue:
+    """The embeddings that can be named without a path."""
+    built_in = Listing(
+        name=DEFAULT_SOURCE,
+        title="Words from all-MiniLM-L6-v2",
+        size=91_000_000,
+        terms="Apache-2.0",
+    )
+    published = (
+        Listing(
+            name=entry.name,
+            title=entry.title,
+            rows=entry.rows,
+            size=entry.size,
+            terms=entry.terms,
+            has_checksum=entry.checksum is not None,
+            cached=entry.path.is_file(),
+        )
+        for entry in catalogue().values()
+    )
+    return Catalogue(listings=(built_in, *published), cache=str(cache_folder()))
+
+
+def _names() -> list[str]:
+    return [DEFAULT_SOURCE, *catalogue()]
+
+
+def _on_disk(source: PathLike) -> Origin | None:
+    """The longest start of the source that exists, with what follows it as parts."""
+    text = os.fspath(source)
+    pieces = text.split(":")
+    # A file called `hf` or `pickle` does not capture every source that starts with that word.
+    fewest = 2 if text.startswith((_HUB, PICKLE)) else 1
+    for count in range(len(pieces), fewest - 1, -1):
+        path = os.path.expanduser(":".join(pieces[:count]))  # noqa: PTH111 (Path's can raise)
+        if os.path.exists(path):  # noqa: PTH110
+            origin = Origin(Path(path), tuple(pieces[count:]))
+            # `run minilm -o minilm` leaves a folder of that name, which is no embedding.
+            is_stray = source in _names() and origin.path.is_dir() and not format_of(origin)
+            return None if is_stray else origin
+    if text.startswith(PICKLE) and (inner := _on_disk(Path(text.removeprefix(PICKLE)))):
+        return replace(inner, may_unpickle=True)
+    return None

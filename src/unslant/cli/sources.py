@@ -1,0 +1,9 @@
+from unslant.cli.output import show
+
+
+def sources() -> None:
+    """List the published embeddings that can be named as SOURCE."""
+    from unslant.pipeline import sources as library
+    from unslant.report.files_text import catalogue_text
+
+    show(catalogue_text(library.sources()))

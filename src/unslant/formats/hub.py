@@ -1,0 +1,46 @@
+"""Files on the Hugging Face hub, kept in its client's cache."""
+
+from pathlib import Path, PurePosixPath
+
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
+
+from unslant import progress
+from unslant.errors import UnslantError
+from unslant.formats import labels
+from unslant.formats.origin import Origin
+from unslant.formats.table import format_of
+
+
+def fetch(repository: str, filename: str, revision: str | None = None) -> Path:
+    try:
+        return Path(hf_hub_download(repository, filename, revision=revision))
+    except (HfHubHTTPError, EntryNotFoundError, HFValidationError, OSError, ValueError) as error:
+        raise UnslantError(
+            f"Cannot download {filename} of {repository} from the Hugging Face hub. "
+            "Check the name and the connection, or name an embedding file of your own."
+        ) from error
+
+
+def origin_on_hub(address: str) -> Origin:
+    """`OWNER/REPO/FILE`, with any parts after colons. A bare matrix brings its vocabulary."""
+    location, *parts = address.split(":")
+    steps = location.split("/")
+    if len(steps) < 3 or not all(steps) or ".." in steps:
+        raise UnslantError(f"hf:{address} does not name a file. Write hf:OWNER/REPO/FILE.")
+    repository, file = "/".join(steps[:2]), PurePosixPath(*steps[2:])
+    with progress.step(f"Fetching {file.name} from {repository}"):
+        origin = Origin(fetch(repository, str(file)), tuple(parts))
+        format = format_of(origin)
+        if format and format.takes_choices:
+            _fetch_first(repository, file, [*origin.choices, *labels.usual_names(file.name)])
+    return origin
+
+
+def _fetch_first(repository: str, beside: PurePosixPath, names: list[str]) -> None:
+    for name in names:
+        try:
+            fetch(repository, str(beside.parent / name))
+        except UnslantError:
+            continue  # If none is there, the format's reader says what it lacks.
+        return

@@ -1,0 +1,95 @@
+"""The vocabulary file beside a bare matrix: a token on each line, or JSON."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from unslant.errors import UnslantError
+from unslant.files import side_files
+from unslant.formats.layout import BYTE_ORDER_MARK
+from unslant.formats.origin import Origin, unpacked_name
+
+MAX_BYTES = 2**30
+_COUNTED = re.compile(r"([^ \t]+)[ \t]\d+")
+
+
+def usual_names(matrix: str) -> list[str]:
+    """The names under which the vocabulary of a matrix is looked for, in order."""
+    stem = Path(unpacked_name(matrix)).stem
+    own = [path.name for path in side_files(Path(matrix))]
+    shared = [stem + ending for ending in (".vocab", ".vocab.txt", ".vocab.json")]
+    return [*own, *shared, "vocab.txt", "vocab.json"]
+
+
+def find(origin: Origin, named: Sequence[str]) -> Path:
+    """The vocabulary that the source names, beside the matrix or else from here, or a usual one."""
+    folder = origin.path.parent
+    if named:
+        name = Path(":".join(named)).expanduser()
+        candidates = [folder / name, name]
+    else:
+        candidates = [folder / name for name in usual_names(origin.path.name)]
+    for path in candidates:
+        if path.is_file():
+            return path
+    raise UnslantError(
+        f"{origin.path} holds no tokens, and there is no {candidates[0]}. Put them there, one to "
+        f"a line, or name their file, as in {origin.path}:words.txt"
+    )
+
+
+def read(path: Path) -> list[str]:
+    if path.stat().st_size > MAX_BYTES:
+        raise UnslantError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a vocabulary.")
+    data = path.read_bytes()
+    if path.suffix.lower() != ".json":
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise UnslantError(f"{path} is UTF-16 text. Save it as UTF-8.")
+        return _lines(data.removeprefix(BYTE_ORDER_MARK).decode("utf-8", "surrogateescape"))
+    try:
+        found = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(f"{path} is not valid JSON ({error}). Export it again.") from error
+    if isinstance(found, dict) and all(isinstance(row, int) for row in found.values()):
+        by_row = {row: token for token, row in found.items()}
+        found = [by_row.get(row) for row in range(len(found))]
+    if not isinstance(found, list) or not all(isinstance(token, str) for token in found):
+        raise UnslantError(
+            f"{path} must be a list of tokens, or map each token to its row, counted from 0."
+        )
+    return found
+
+
+def check_count(origin: Origin, rows: int, path: Path, tokens: Sequence[str]) -> None:
+    if rows != len(tokens):
+        raise UnslantError(
+            f"{origin} has {rows:,} rows but {path} has {len(tokens):,} tokens. "
+            "Give one token for each row, with no heading."
+        )
+
+
+def write(tokens: Sequence[str], matrix: Path) -> None:
+    """As lines if they read back as the same tokens, and as JSON if not."""
+    as_lines, as_json = side_files(matrix)
+    text = "".join(f"{token}\n" for token in tokens)
+    if _lines(text) == list(tokens) and not re.search("^\ufeff|[\ud800-\udfff]", text):
+        as_lines.write_bytes(text.encode())
+    else:
+        as_json.write_text(json.dumps(list(tokens)), encoding="ascii")
+
+
+def copy(path: Path, matrix: Path) -> None:
+    shutil.copyfile(path, side_files(matrix)[path.suffix.lower() == ".json"])
+
+
+def _lines(text: str) -> list[str]:
+    ending = "\r\n" if text.count("\r\n") == text.count("\n") else "\n"
+    lines = text.split(ending)
+    while lines and not lines[-1]:
+        lines.pop()
+    # GloVe's and word2vec's own vocabulary files give each word's count after it.
+    if all(map(_COUNTED.fullmatch, lines)):
+        return [line.replace("\t", " ").partition(" ")[0] for line in lines]
+    return lines

@@ -1,0 +1,47 @@
+"""Facts about embedding files: what one holds, what was written, and what can be downloaded."""
+
+from unslant.results.audit import Source
+from unslant.results.measurement import Number, Record, Text
+
+
+class Info(Record):
+    source: Source
+    compression: Text | None
+    first_tokens: tuple[Text, ...]
+    cased: bool
+    frequency_ordered: bool
+    """Whether the commonest English words stand near the top."""
+    duplicate_tokens: int
+    tokens_with_spaces: int
+    tokens_sharing_a_row: int
+    """Further keys of a row that an earlier token has, as in a spaCy model."""
+    zero_rows: int
+    shortest_row: Number
+    """Lengths leave out zero rows."""
+    median_row: Number
+    longest_row: Number
+
+
+class Conversion(Record):
+    files: tuple[Text, ...]
+    """The output, then any side file."""
+    format: Text
+    rows: int
+    dimensions: int
+
+
+class Listing(Record):
+    name: Text
+    title: Text
+    terms: Text
+    rows: int | None = None
+    size: int | None = None
+    """The download, in bytes."""
+    has_checksum: bool | None = None
+    cached: bool | None = None
+    """This and `has_checksum` are None where the hub's client sees to them."""
+
+
+class Catalogue(Record):
+    listings: tuple[Listing, ...]
+    cache: Text
