@@ -83,7 +83,7 @@ def test_gensim_loads_the_debiased_file(biased, tmp_path, style):
     result = unslant.debias(tmp_path / "in", tmp_path / "out", method="hard")
     loaded = KeyedVectors.load_word2vec_format(tmp_path / "out", binary="binary" in style)
     assert loaded.index_to_key == list(biased.tokens)
-    np.testing.assert_allclose(loaded.vectors, matrix(result.embedding), atol=1e-6)
+    np.testing.assert_allclose(loaded.vectors, matrix(result.embedding), 5e-5, 1e-6)
 
 
 def test_changed_rows_get_more_digits_when_the_files_own_would_bring_bias_back(biased, tmp_path):

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from unslant.errors import UnslantError
+from unslant.formats.digits import Digits
 from unslant.formats.limits import MAX_DIMENSIONS, MAX_LINE_BYTES, check_shape, long_line
 from unslant.formats.origin import START_BYTES, Origin, compression_of
 
@@ -24,8 +25,7 @@ class Layout:
     header: bytes = b""
     """The first line as stored. GloVe has none."""
     promised_rows: int | None = None
-    decimals: int | None = None
-    """For text in which every number has the same count of decimals, that count."""
+    digits: Digits = field(default_factory=Digits)
 
 
 def recognise(origin: Origin) -> Layout:
@@ -46,7 +46,7 @@ def recognise(origin: Origin) -> Layout:
         if not is_text:
             raise UnslantError(f"{path} is not an embedding file. {_FORMATS_READ}")
         dimensions = _usual_width(path, lines)
-        return Layout(False, dimensions, decimals=_usual_decimals(lines, dimensions))
+        return Layout(False, dimensions, digits=_digits(lines, dimensions))
 
     rows, dimensions = int(header[1]), int(header[2])
     if not is_text:
@@ -56,7 +56,7 @@ def recognise(origin: Origin) -> Layout:
             f"{path}, line 1: the header gives {dimensions} dimensions, but the rows have "
             f"{width} numbers. Correct the header."
         )
-    return Layout(False, dimensions, header[0], rows, _usual_decimals(lines, dimensions))
+    return Layout(False, dimensions, header[0], rows, _digits(lines, dimensions))
 
 
 def _refuse_other_files(path: str, sample: bytes) -> None:
@@ -94,7 +94,5 @@ def _usual_width(path: str, lines: list[bytes]) -> int:
     return usual
 
 
-def _usual_decimals(lines: list[bytes], dimensions: int) -> int | None:
-    fields = [field for line in lines for field in line.split(b" ")[-dimensions:]]
-    decimals = {len(field.partition(b".")[2]) for field in fields}
-    return decimals.pop() if len(decimals) == 1 and b"e" not in b"".join(fields).lower() else None
+def _digits(lines: list[bytes], dimensions: int) -> Digits:
+    return Digits.shown_by([part for line in lines for part in line.split(b" ")[-dimensions:]])

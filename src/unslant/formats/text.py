@@ -16,7 +16,7 @@ import polars as pl
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import records
-from unslant.formats.digits import formatted
+from unslant.formats.digits import Digits
 from unslant.formats.layout import BYTE_ORDER_MARK, Layout, recognise
 from unslant.formats.limits import MAX_EMPTY_LINES, MAX_LINE_BYTES, long_line
 from unslant.formats.origin import Origin
@@ -88,7 +88,7 @@ class _Chunk:
     def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytes:
         lines = self.lines[: len(tokens)]
         if len(moved):
-            written = formatted(rows, self.layout.decimals)
+            written = self.layout.digits.lines(rows)
             for index, numbers in zip(moved.tolist(), written, strict=True):
                 ending = lines[index][len(lines[index].rstrip()) :]
                 lines[index] = b"".join((tokens[index], b" ", numbers, ending))
@@ -151,7 +151,7 @@ def _write(
     decimals: int | None = None,
 ) -> None:
     def encode(tokens: list[bytes], rows: Floats) -> bytes:
-        pairs = zip(tokens, formatted(rows, decimals), strict=True)
+        pairs = zip(tokens, Digits(decimals).lines(rows), strict=True)
         return b"".join([part for token, line in pairs for part in (token, b" ", line, row_end)])
 
     if broken := next((token for token in embedding.tokens if "\n" in token), None):
