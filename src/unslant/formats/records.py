@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Protocol, TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from unslant import progress
 from unslant.embedding import Embedding
@@ -20,6 +21,8 @@ from unslant.formats.stored import StoredEmbedding, differing, encoded
 from unslant.linalg import Floats, Indices, lengths
 
 _THREADS = 2
+_CACHED_ROWS = 512
+"""Rows are transformed so few at a time that each step's arrays stay in the processor's cache."""
 _READ_BACK_TOLERANCE = 1e-3
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -80,24 +83,28 @@ def copy(
     origin, layout = original.origin, recognise(original.origin)
     cut, count = len(changed) < len(original), 0
 
-    def edits(content: IO[bytes]) -> Iterator[tuple[Chunk, list[bytes], Indices, Floats]]:
-        nonlocal count
+    def numbered(content: IO[bytes]) -> Iterator[tuple[Chunk, int, int]]:
         start = 0
         for chunk in chunks(origin, content, layout):
             stop = min(start + len(chunk), len(changed))
-            old = original.span(start, stop)
-            rows = old if changed is original or not len(old) else changed.span(start, stop)
-            moved = differing(old, rows)
-            count += len(moved)
-            yield chunk, encoded(original.tokens[start:stop]), moved, rows[moved]
+            yield chunk, start, stop
             start = stop
             if cut and stop == len(changed):
                 return
+
+    def edit(chunk: Chunk, start: int, stop: int) -> tuple[bytes | bytearray, int]:
+        rows = old = original.span(start, stop)
+        if changed is not original and start < stop:
+            firsts = range(start, stop, _CACHED_ROWS)
+            rows = np.vstack([changed.span(at, min(at + _CACHED_ROWS, stop)) for at in firsts])
+        moved = differing(old, rows)
+        return chunk.edited(encoded(original.tokens[start:stop]), moved, rows[moved]), len(moved)
 
     with (
         progress.step(f"Writing {path.name}") as report,
         origin.opened(report) as content,
         packing(path) as output,
+        threadpool_limits(1),
     ):
         header = content.read(len(layout.header))
         if cut and header:
@@ -105,8 +112,9 @@ def copy(
                 header.split()[-2].lstrip(b"\xef\xbb\xbf"), b"%d" % len(changed), 1
             )
         output.write(header)
-        for data in _ahead(lambda edit: edit[0].edited(*edit[1:]), edits(content)):
+        for data, moved in _ahead(lambda part: edit(*part), numbered(content)):
             output.write(data)
+            count += moved
         if cut:
             output.write(after_cut)
     return count
