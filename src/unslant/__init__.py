@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from unslant.pipeline.gendered import gendered as gendered
     from unslant.pipeline.probe import probe as probe
     from unslant.pipeline.info import info as info
+    from unslant.pipeline.render import render as render
     from unslant.pipeline.replicate import replicate as replicate
     from unslant.pipeline.run import run as run
     from unslant.pipeline.sentiment import sentiment as sentiment
@@ -41,6 +42,7 @@ _HOMES = {
     "info": "pipeline.info",
     "load": "pipeline.sources",
     "probe": "pipeline.probe",
+    "render": "pipeline.render",
     "replicate": "pipeline.replicate",
     "run": "pipeline.run",
     "sentiment": "pipeline.sentiment",

@@ -18,6 +18,7 @@ COMMANDS = (
     "audit",
     "compare",
     "word",
+    "report",
     "debias",
     "apply",
     "gendered",
