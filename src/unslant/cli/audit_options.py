@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unslant.cli.limits import enforce, parse_limits
+from unslant.text import printable
 
 if TYPE_CHECKING:
     from unslant.pipeline.audit import ScopeOptions
@@ -36,6 +37,12 @@ ShowOffensive = Annotated[
 Json = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write the whole result here.")
 ]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write the report here, as one HTML page.")
+]
+Figures = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also save each figure here, as SVG and PNG.")
+]
 FailAbove = Annotated[
     list[str] | None,
     typer.Option(
@@ -43,6 +50,12 @@ FailAbove = Annotated[
         help="Exit with 3 if a measure, or a kind's headline (names=0.3), is larger.",
     ),
 ]
+
+
+def wrote(report: Path | None, figures: Path | None) -> list[str]:
+    """A closing line that says where the page and the figures went, if anywhere."""
+    parts = [f"{report}"] * bool(report) + [f"the figures in {figures}"] * bool(figures)
+    return [printable(f"Wrote {' and '.join(parts)}.")] if parts else []
 
 
 class AuditLimits:

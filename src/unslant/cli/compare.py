@@ -5,7 +5,6 @@ import typer
 import unslant
 from unslant.cli import audit_options, options
 from unslant.cli.output import show, showing_progress
-from unslant.files import check_output
 
 
 def compare(
@@ -16,17 +15,18 @@ def compare(
     specs: audit_options.Specs = None,
     language: audit_options.Language = "en",
     json: audit_options.Json = None,
+    report: audit_options.Report = None,
+    figures: audit_options.Figures = None,
     show_offensive: audit_options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """Put embeddings side by side, on the words that they share."""
+    from unslant.pipeline.outputs import check_outputs
     from unslant.pipeline.sources import files_of
     from unslant.report.comparison_text import comparison_text
 
-    if json:
-        check_output(
-            json, inputs=[*(path for s in sources for path in files_of(s)), *(specs or ())]
-        )
+    read = [path for source in sources for path in files_of(source)]
+    check_outputs([json, report], figures, [*read, *(specs or ())])
     with showing_progress():
         result = unslant.compare(
             *sources,
@@ -36,6 +36,8 @@ def compare(
             show_offensive=show_offensive,
             seed=seed,
         )
-    if json:
-        result.save(json)
-    show(comparison_text(result), result.warnings)
+        if json:
+            result.save(json)
+        if report or figures:
+            unslant.render(result, report, figures=figures)
+    show([*comparison_text(result), *audit_options.wrote(report, figures)], result.warnings)

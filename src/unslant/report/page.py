@@ -1,12 +1,20 @@
-"""An audit as one HTML file that needs no network."""
+"""A result as one HTML file that needs no network."""
+
+from dataclasses import dataclass
+from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from unslant.report import summary
-from unslant.report.figures import gender, groups
-from unslant.report.figures.style import styled, to_svg
+from unslant import progress
+from unslant.report import answers, guide, phrases, summary
+from unslant.report.figures.canvas import WIDTH
+from unslant.report.figures.charts import Charts, audit_charts, comparison_charts
+from unslant.report.figures.export import svg_body
 from unslant.results.audit import Audit
+from unslant.results.comparison import Comparison
+from unslant.text import listed
+
+Result = Audit | Comparison
 
 _templates = Environment(
     loader=PackageLoader("unslant.report"),
@@ -15,19 +23,43 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_templates.filters["thousands"] = "{:,}".format
+_templates.globals.update(
+    summary=summary,
+    guide=guide,
+    answers=answers,
+    phrases=phrases,
+    listed=listed,
+    svg_body=svg_body,
+    WIDTH=WIDTH,
+)
 
 
-def render_page(audit: Audit) -> str:
-    rows = {row.before.id: row for row in summary.rows_of(audit)}
-    figures = {}
-    with styled():
-        if (variance := rows.get("gender.variance_explained")) and variance.before.series:
-            figures["variance"] = gender.variance_figure(variance.before)
-        if audit.treatment and audit.treatment.word_map:
-            figures["word_map"] = gender.word_map_figure(audit.treatment.word_map)
-        if (names := rows.get("names.sentiment_gap")) and all(side.groups for side in names.sides):
-            figures["swarm"] = groups.swarm_figure(names.sides)
-            figures["means"] = groups.means_figure(names.sides)
-        drawn = {name: Markup(to_svg(figure)) for name, figure in figures.items()}
-    template = _templates.get_template("report.html")
-    return template.render(audit=audit, rows=rows, figures=drawn, summary=summary)
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A drawn page. In a notebook it shows itself."""
+
+    html: str
+
+    def __repr__(self) -> str:
+        return f"<Report of {len(self.html):,} characters>"
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and script apart from the notebook's.
+        return (
+            '<iframe title="Unslant report" sandbox="allow-scripts" '
+            f'style="width:100%;height:760px;border:0" srcdoc="{escape(self.html)}"></iframe>'
+        )
+
+
+def charts_of(result: Result) -> Charts:
+    if isinstance(result, Audit):
+        return audit_charts(result)
+    return comparison_charts(result)
+
+
+def draw_page(result: Result, charts: Charts) -> Report:
+    with progress.step("Drawing the report"):
+        template = _templates.get_template(f"{result.kind}.html")
+        return Report(template.render(result=result, charts=charts))

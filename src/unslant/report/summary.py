@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
-from unslant.results.measurement import QUALITY, Measurement
+from unslant.results.measurement import QUALITY, WEAT, Measurement
 
 CAUTION = "A low score shows only that these tests found little. It does not clear a system."
 BY_CONSTRUCTION = "zero by construction once debiased"
 NOT_MEASURABLE = "n/a"
+STAYED = "barely moved"
 _DECIMALS = {"cos": 3, "SD": 2, "%": 1, "d": 2, "r": 2}
 _UNCHANGED = 0.1
 """A figure that moves by less than this share of itself counts as unchanged."""
@@ -30,6 +31,18 @@ class Row:
     @property
     def values(self) -> str:
         return " to ".join(number(side, side.value) for side in self.sides)
+
+    @property
+    def change(self) -> str:
+        """What became of a gap's size. Empty unless both sides were measured."""
+        if self.after is None or self.after.value is None or self.before.value is None:
+            return ""
+        was, now = self.before.value, self.after.value
+        if was * now < 0 and self.before.beyond_chance and self.after.beyond_chance:
+            return "reversed"
+        if abs(abs(now) - abs(was)) <= _UNCHANGED * abs(was):
+            return STAYED
+        return "shrank" if abs(now) < abs(was) else "grew"
 
     @property
     def verdict(self) -> str:
@@ -62,8 +75,32 @@ def leading_rows(rows: Sequence[Row]) -> list[Row]:
     ]
 
 
+def by_kind(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    kinds: dict[str, list[Row]] = {}
+    for row in rows:
+        kinds.setdefault(row.before.kind, []).append(row)
+    return kinds
+
+
+def measure_of(found: Measurement) -> str:
+    """The name in the table of measures. Caliskan's numbered tests are all one measure."""
+    return WEAT if found.kind == WEAT else found.id.partition(".")[2]
+
+
+def kind_title(found: Measurement) -> str:
+    return found.title.rpartition(": ")[0] or found.title
+
+
+def measure_title(found: Measurement) -> str:
+    return capitalised(found.title.rpartition(": ")[2])
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def short_title(row: Row) -> str:
-    kind = row.before.title.rpartition(": ")[0]
+    kind = kind_title(row.before)
     return f"{kind}, hidden" if row.is_hidden_bias else kind
 
 
@@ -72,7 +109,7 @@ def finding(found: Measurement) -> str:
     if "accuracy" in found.details and "placebo" in found.details:
         placebo = 0.5 + found.details["placebo"]
         return f"a probe is {found.details['accuracy']:.0%} right, placebo {placebo:.0%}"
-    if not found.groups:
+    if len(found.groups) < 2:
         return "beyond chance"
     if found.id.endswith(".stereotype_gap"):
         return "follows the stereotypes" if (found.value or 0) > 0 else "reverses the stereotypes"
@@ -93,8 +130,8 @@ def quality_sentence(audit: Audit) -> str:
     readings = [reading for reading in (audit.before, audit.after) if reading]
     figures = {
         "word similarity": ("", [similarity(reading) for reading in readings]),
-        "analogies": ("%", [reading["quality.google_analogies"].value for reading in readings]),
-        "sentiment": ("%", [reading["quality.sentiment_accuracy"].value for reading in readings]),
+        "analogies": ("%", [_value(reading, "google_analogies") for reading in readings]),
+        "sentiment": ("%", [_value(reading, "sentiment_accuracy") for reading in readings]),
     }
     parts = [
         f"{name} " + " to ".join(f"{value:.1f}" for value in values) + unit
@@ -102,6 +139,10 @@ def quality_sentence(audit: Audit) -> str:
         if None not in values
     ]
     return ", ".join(parts) or "too few words to measure"
+
+
+def _value(reading: Reading, name: str) -> float | None:
+    return next((m.value for m in reading.measurements if m.id == f"{QUALITY}.{name}"), None)
 
 
 def damage_sentence(audit: Audit) -> str:

@@ -7,6 +7,8 @@ from pydantic import Field, ValidationError
 
 from unslant.errors import UnslantError
 from unslant.files import PathLike, write_text
+from unslant.results.display import Displayed
+from unslant.results.exhibits import Exhibits
 from unslant.results.measurement import Measurement, Number, Record, Setting, Text
 
 AUDIT_FORMAT: Final = 1
@@ -42,15 +44,6 @@ class SpecificWords(Record):
     f_score_sd: Number | None
 
 
-class MapPoint(Record):
-    word: Text
-    specificity: Number
-    """The SVM's score: positive for a word that it takes to be gendered by definition."""
-    kept: bool
-    before: Number
-    after: Number
-
-
 class Treatment(Record):
     """What debiasing did."""
 
@@ -61,11 +54,10 @@ class Treatment(Record):
     rows_changed: int | None
     """Counted while the file is written."""
     specific_words: tuple[SpecificWords, ...] = ()
-    word_map: tuple[MapPoint, ...] = ()
     warnings: tuple[Text, ...] = ()
 
 
-class Audit(Record):
+class Audit(Record, Displayed):
     """An embedding's bias and quality, with a second reading if it was debiased."""
 
     format: Literal[1] = AUDIT_FORMAT
@@ -79,6 +71,8 @@ class Audit(Record):
     damage: tuple[Measurement, ...] = ()
     """What else changed between before and after."""
     treatment: Treatment | None = None
+    exhibits: Exhibits | None = None
+    """The word map and the analogies, which are worked out only for a report."""
     warnings: tuple[Text, ...] = ()
 
     def save(self, path: PathLike) -> None:

@@ -1,10 +1,13 @@
 """Several embeddings side by side, on the words that they share."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
 
 from unslant.files import PathLike, write_text
 from unslant.results.audit import Source
+from unslant.results.display import Displayed
 from unslant.results.measurement import Figure, Measurement, Record, Text
 
 
@@ -15,14 +18,27 @@ class Compared(Record):
     """Each later source less the first, with a paired 95% interval."""
 
 
-class Comparison(Record):
+class Comparison(Record, Displayed):
     format: Literal[1] = 1
     kind: Literal["comparison"] = "comparison"
     version: str
     seed: int
-    sources: tuple[Source, ...]
+    sources: tuple[Source, ...] = Field(min_length=2)
     rows: tuple[Compared, ...]
     warnings: tuple[Text, ...] = ()
+
+    @model_validator(mode="after")
+    def _rows_follow_the_sources(self) -> Self:
+        for row in self.rows:
+            if not len(row.measurements) == len(row.differences) + 1 == len(self.sources):
+                raise ValueError("each row has a measurement for each source")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        """The sources' names, numbered where files in different folders share one."""
+        names = [source.name for source in self.sources]
+        return [f"{x} ({n})" if names.count(x) > 1 else x for n, x in enumerate(names, start=1)]
 
     def __getitem__(self, measurement_id: str) -> Compared:
         return {row.measurements[0].id: row for row in self.rows}[measurement_id]

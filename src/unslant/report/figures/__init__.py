@@ -1,1 +1,1 @@
-"""The report's figures, drawn with matplotlib from an audit alone."""
+"""The report's figures, drawn with matplotlib from results alone."""

@@ -1,20 +1,20 @@
-"""What all figures share: colours, axes, and the way to SVG."""
+"""What all figures share: colours and matplotlib's settings."""
 
-import io
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib as mpl
-from matplotlib.figure import Figure
+import matplotlib.style
 
-# From the Okabe-Ito palette, which colour-blind readers can tell apart.
-BEFORE = "#8a8f98"
-AFTER = "#00795c"
-KEPT = "#c75b00"
-INK = "#22262b"
+# After the Okabe-Ito palette. Neighbours differ in lightness too, for print and colour blindness.
+BEFORE = "#8f949c"
+AFTER = "#00785e"
+ACCENT = "#d06200"
+SERIES = (BEFORE, AFTER, "#e0a400", "#5b3f94", "#8a5a2b", "#7fc4b0")
+INK = "#1f2429"
+MUTED = "#59606a"
+RULE = "#dfe2e5"
 
 _STYLE: Any = {
     "font.size": 9,
@@ -33,17 +33,14 @@ _STYLE: Any = {
 }
 
 
+def colour_of(series: int) -> str:
+    return SERIES[series % len(SERIES)]
+
+
 @contextmanager
 def styled() -> Iterator[None]:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+    """These settings over matplotlib's own, whatever style a notebook has chosen."""
+    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         # The browser draws the text, with fonts that matplotlib need not have.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
-
-
-def to_svg(figure: Figure) -> str:
-    """An `<svg>` element for a page. matplotlib escapes the text in it."""
-    buffer = io.StringIO()
-    figure.savefig(buffer, format="svg", metadata={"Date": None})
-    svg = buffer.getvalue()
-    return re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], flags=re.S)

@@ -1,0 +1,147 @@
+"""The word map and the analogy table: what a report shows of the words themselves."""
+
+from typing import Unpack
+
+import numpy as np
+
+from unslant import progress
+from unslant.embedding import Embedding
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.lexicon.core import core_rows
+from unslant.lexicon.offensive import masked
+from unslant.linalg import NEGLIGIBLE, Indices, principal_subspace
+from unslant.measures.analogies import Partners, pair_scores
+from unslant.methods.settings import Settings
+from unslant.methods.specific import neutral_gate
+from unslant.pipeline.analogies import search
+from unslant.pipeline.audit import Scope, ScopeOptions, load_copy
+from unslant.pipeline.sources import SourceLike, load
+from unslant.results.analogies import Analogy, Partner
+from unslant.results.audit import Audit
+from unslant.results.exhibits import AnalogyTable, Exhibits, MapPoint, WordMap
+from unslant.vocabulary import fold
+
+_SEARCHED_WORDS = 6000
+"""All pairs of these are scored, so the time grows with the square."""
+_SAMPLED_WORDS = 500
+_STRONGEST = 6
+_OCCUPATIONS = 8
+
+Pair = tuple[int, int]
+
+
+def illustrated_audit(
+    source: SourceLike, *, after: SourceLike | None = None, **options: Unpack[ScopeOptions]
+) -> Audit:
+    """As `audit`, with the exhibits."""
+    scope = Scope(options)
+    original = load(source)
+    debiased = None if after is None else load_copy(after, original)
+    return with_exhibits(scope.audit(original, debiased), original, debiased)
+
+
+def with_exhibits(audit: Audit, original: Embedding, debiased: Embedding | None) -> Audit:
+    """A copy with the exhibits of gender, if it measured that and the vocabulary allows."""
+    exhibits = Exhibits()
+    kinds = (found.kind for found in audit.before.measurements)
+    if kind := next((k for k in kinds if k in SPEC_NAMES and k.startswith("gender")), None):
+        spec = builtin_spec(kind)
+        binding = Binding(spec, original.vocabulary(spec.language))
+        if pair := _seed_pair(original, binding):
+            with progress.step("Mapping words and finding analogies"):
+                common = core_rows(binding.vocabulary, audit.seed, _SEARCHED_WORDS)
+                exhibits = Exhibits(
+                    kind=kind,
+                    word_map=_word_map(original, debiased, binding, pair, common, audit.seed),
+                    analogies=_analogies(original, debiased, binding, pair, common),
+                )
+    shown = exhibits if audit.settings.get("show_offensive") else masked(exhibits)
+    return audit.model_copy(update={"exhibits": shown})
+
+
+def _seed_pair(original: Embedding, binding: Binding) -> Pair | None:
+    """She and he, as in the paper, or else the first defining pair whose vectors differ."""
+    pairs = [
+        (first, second)
+        for first, second in binding.tuples("pairs", "fit").rows.tolist()
+        if np.linalg.norm(np.subtract(*original.directions([first, second]))) > NEGLIGIBLE
+    ]
+    pairs.sort(key=lambda pair: fold(binding.vocabulary.word(pair[0])) != "she")
+    return pairs[0] if pairs else None
+
+
+def _occupations(binding: Binding) -> Indices:
+    return np.union1d(
+        binding.words("neutral", "reference").rows, binding.words("stereotypes", "test").rows
+    )
+
+
+def _word_map(
+    original: Embedding,
+    debiased: Embedding | None,
+    binding: Binding,
+    pair: Pair,
+    common: Indices,
+    seed: int,
+) -> WordMap:
+    """The seeds, the occupations and a sample of common words, on the original's two axes."""
+    word = binding.vocabulary.word
+    gate, _ = neutral_gate(original, binding, Settings(seed=seed))
+    (direction,), _ = principal_subspace(original.directions(binding.tuples("pairs", "fit").rows))
+    plain = common[[word(row).isalpha() for row in common]]
+    sample = np.random.default_rng(seed).permutation(plain)[:_SAMPLED_WORDS]
+    seeds = binding.words("specific", "fit").rows
+    rows = np.unique(np.concatenate([pair, seeds, _occupations(binding), sample]))
+    directions = original.directions(rows)
+    after = np.round(debiased.directions(rows) @ direction, 6) if debiased else [None] * len(rows)
+    points = (
+        MapPoint(
+            word=word(row),
+            specificity=score,
+            gendered=bool(score > 0) or fold(word(row), binding.spec.language) in gate.never,
+            before=was,
+            after=now,
+        )
+        for row, score, was, now in zip(
+            rows, -gate.scores(directions), directions @ direction, after, strict=True
+        )
+    )
+    return WordMap(pair=(word(pair[0]), word(pair[1])), points=tuple(points))
+
+
+def _analogies(
+    original: Embedding, debiased: Embedding | None, binding: Binding, pair: Pair, common: Indices
+) -> AnalogyTable | None:
+    word, occupations = binding.vocabulary.word, _occupations(binding)
+    # The pair would trivially answer itself, so its first word is left out.
+    rows = np.setdiff1d(np.union1d(common, occupations), pair[:1])
+    was = search(original, rows, pair, "cosine")
+    now = search(debiased, rows, pair, "cosine") if debiased else None
+    ranked = [x for x in np.argsort(was.rank).tolist() if was.rank[x]]
+    if not ranked:
+        return None
+
+    def partner(found: Partners | None, x: int) -> Partner | None:
+        if found is None or not found.rank[x]:
+            return None
+        return Partner(word=word(rows[found.partner[x]]), score=found.score[x], rank=found.rank[x])
+
+    def rescored(x: int) -> float | None:
+        if debiased is None:
+            return None
+        first, second, a, b = debiased.directions([rows[x], rows[was.partner[x]], *pair])
+        return float(pair_scores(first, second, a - b, "cosine"))
+
+    def analogy(x: int) -> Analogy:
+        before, after = partner(was, x), partner(now, x)
+        return Analogy(word=word(rows[x]), before=before, after=after, pair_score_after=rescored(x))
+
+    is_occupation = np.isin(rows, occupations)
+    jobs = [x for x in ranked[_STRONGEST:] if is_occupation[x]][:_OCCUPATIONS]
+    return AnalogyTable(
+        pair=(word(pair[0]), word(pair[1])),
+        searched=len(rows),
+        strongest=tuple(map(analogy, ranked[:_STRONGEST])),
+        occupations=tuple(map(analogy, jobs)),
+    )

@@ -1,0 +1,37 @@
+"""What the page says about each measure and kind of bias, from guide.toml."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from unslant.report.summary import measure_of
+from unslant.results.measurement import Measurement
+
+
+@dataclass(frozen=True)
+class Explanation:
+    read: str = ""
+    cannot: str = ""
+    heading: str = "Gap"
+    """For a headline measure: its plain name in the overview."""
+    axis: str = "Score"
+    """For a headline measure: what each word's score is."""
+
+
+def about(found: Measurement) -> Explanation:
+    """A measure from a later release has no explanation, but is still shown."""
+    entry = _guide()["measures"].get(measure_of(found), {})
+    shared = _guide()["measures"][entry["like"]] if "like" in entry else {}
+    return Explanation(**{key: text for key, text in (shared | entry).items() if key != "like"})
+
+
+def limit_of(kind: str) -> str:
+    """What a built-in kind's word lists leave out. `gender-es` shares that of `gender`."""
+    return str(_guide()["kinds"].get(kind.partition("-")[0], ""))
+
+
+@cache
+def _guide() -> dict[str, Any]:
+    return tomllib.loads(files("unslant.report").joinpath("guide.toml").read_text("utf-8"))

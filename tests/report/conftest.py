@@ -1,0 +1,81 @@
+import shutil
+
+import pytest
+from playwright.sync_api import Error, sync_playwright
+
+import unslant
+from support import downloads
+from support.planted import GENDER, planted
+from unslant import Embedding
+from unslant.pipeline.exhibits import illustrated_audit
+
+_QUIET = (
+    "--no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
+
+
+@pytest.fixture(scope="session")
+def pair():
+    """Planted bias, and the same words with the gender part gone and the names' part doubled."""
+    return planted().embedding(), planted(gender=0.0, names=0.8).embedding()
+
+
+@pytest.fixture(scope="session")
+def audit(pair):
+    return illustrated_audit(pair[0], after=pair[1])
+
+
+@pytest.fixture(scope="session")
+def page_file(audit, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    unslant.render(audit, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def markup():
+    return "</script></svg><img src=x onerror='document.title=1'>$\\x$\"&amp;<!--"
+
+
+@pytest.fixture(scope="session")
+def marked_up(markup):
+    """An audit whose file name and most moved word are markup."""
+    planter = planted()
+    planter.add([markup], GENDER, 0.9)
+    before = Embedding.from_array(list(planter.vectors), list(planter.vectors.values()), markup)
+    planter.add([markup], GENDER, -0.9)
+    return illustrated_audit(before, after=planter.embedding(), bias="gender")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=_QUIET.split()
+            )
+        except Error as error:
+            downloads.unavailable(f"Chromium does not start: {error.message}")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a local page. The test fails if the page logs anything or asks for any other file."""
+    pages, complaints = [], []
+
+    def open_page(path, width=1280, **options):
+        page = browser.new_page(viewport={"width": width, "height": 844}, offline=True, **options)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.on("request", lambda asked: asked.url == path.as_uri() or complaints.append(asked.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not complaints

@@ -1,0 +1,114 @@
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+import unslant
+
+MAP = "#figure-word-map"
+TEXT_BOXES = """() => [...document.querySelectorAll("svg")].map((svg) =>
+  [...svg.querySelectorAll("text")].map((text) => {
+    const { left, right, top, bottom } = text.getBoundingClientRect();
+    return { text: text.textContent, left, right, top, bottom };
+  }).filter((box) => box.right > box.left))"""
+
+
+def sides_shown(page):
+    return [svg.get_attribute("data-side") for svg in page.locator(f"{MAP} svg:visible").all()]
+
+
+def test_the_switch_shows_one_side_or_both(visit, page_file):
+    page = visit(page_file)
+    assert sides_shown(page) == ["Before", "After"]
+    for choice in ("After", "Before"):
+        page.locator(MAP).get_by_role("button", name=choice).click()
+        assert sides_shown(page) == [choice]
+
+
+def test_search_leads_to_a_word_whose_dot_gives_its_values(visit, page_file, audit):
+    page = visit(page_file)
+    page.get_by_role("searchbox").fill(" NURSE")
+    page.locator(".hits button", has_text="Word map").first.click()
+    ring = page.locator(f"{MAP} .found .ring").first
+    expect(ring).to_be_in_viewport()
+    box = ring.bounding_box()
+    page.wait_for_timeout(100)  # A scroll that is still under way would hide the tip.
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    (nurse,) = (point for point in audit.exhibits.word_map.points if point.word == "nurse")
+    expect(page.get_by_role("tooltip")).to_have_text(
+        f"nurseBefore: lean {nurse.before:+z.2f}After: lean {nurse.after:+z.2f}"
+    )
+
+
+def test_each_words_mark_lies_on_a_drawn_dot(visit, page_file):
+    marks, dots = (
+        visit(page_file)
+        .locator("#figure-names-words svg")
+        .first.evaluate(
+            """(svg) => [JSON.parse(svg.dataset.marks),
+                [...svg.querySelectorAll("use")].map((dot) => [dot.x.baseVal.value, dot.y.baseVal.value])]"""  # noqa: E501
+        )
+    )
+    assert len(marks) == 160
+    for (_, *place, _), dot in zip(marks, dots, strict=True):
+        assert place == pytest.approx(dot, abs=0.06)
+
+
+def test_a_word_that_is_not_drawn_is_said_to_be_missing(visit, page_file):
+    page = visit(page_file)
+    page.get_by_role("searchbox").fill("zzz(")
+    expect(page.locator(".hits")).to_contain_text("No such word")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_first_screen_has_the_answers_and_nothing_overflows(visit, page_file, width):
+    page = visit(page_file, width)
+    for part in page.locator(".answers summary, #figure-overview svg").all():
+        expect(part).to_be_in_viewport(ratio=1)
+    page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_no_two_labels_overlap(visit, page_file):
+    figures = visit(page_file).evaluate(TEXT_BOXES)
+    assert sum(map(len, figures)) > 300
+    for boxes in figures:
+        for one, other in combinations(boxes, 2):
+            across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+            down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+            # A line's box includes the space above and below its letters.
+            assert across < 1 or down < 3, (one["text"], other["text"])
+
+
+def test_without_a_script_everything_is_shown_and_no_dead_control(visit, page_file):
+    page = visit(page_file, 390, java_script_enabled=False)
+    assert sides_shown(page) == ["Before", "After"]
+    assert page.locator("button:visible, input:visible").count() == 0
+
+
+def test_print_has_both_sides_whatever_the_switch_says(visit, page_file):
+    page = visit(page_file)
+    page.locator(MAP).get_by_role("button", name="After").click()
+    page.emulate_media(media="print")
+    assert sides_shown(page) == ["Before", "After"]
+    assert page.locator("button:visible, input:visible").count() == 0
+
+
+def test_markup_in_tokens_and_file_names_stays_text(visit, marked_up, markup, tmp_path):
+    unslant.render(marked_up, tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    page.get_by_role("searchbox").fill("</script>")
+    expect(page.locator(".hits b").first).to_have_text(markup)
+    page.keyboard.press("Enter")
+    assert page.title() == f"Bias in {markup}"
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+
+
+def test_a_result_works_inside_a_notebook_and_leaves_it_alone(visit, audit, tmp_path):
+    notebook = tmp_path / "notebook.html"
+    notebook.write_text(f'<meta charset="utf-8"><p>cell</p>{audit._repr_html_()}', "utf-8")
+    page = visit(notebook)
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("link", name="Cost").click()
+    expect(frame.locator("#quality h2")).to_be_in_viewport()
+    assert page.evaluate("getComputedStyle(document.body).margin") == "8px"

@@ -1,0 +1,103 @@
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+
+import unslant
+from support.planted import planted
+from unslant import Embedding
+from unslant.measures import table
+from unslant.pipeline.exhibits import illustrated_audit
+from unslant.report.answers import audit_answers, comparison_answers
+from unslant.report.guide import about
+from unslant.results.measurement import Measurement
+
+MEASURES = (
+    *table.BIAS_MEASURES,
+    *table.QUALITY_MEASURES,
+    *table.DAMAGE_MEASURES,
+    table.CALISKAN,
+    table.OVERCORRECTION,
+)
+
+
+def prose(html):
+    body = re.sub(r"<(svg|style|script)\b.*?</\1>", "", html, flags=re.S)
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def figures(html):
+    return set(re.findall(r'id="figure-([^"]+)"', html))
+
+
+@pytest.mark.parametrize("name", sorted({measure.name for measure in MEASURES}))
+def test_every_measure_is_explained(name):
+    explanation = about(Measurement(id=f"kind.{name}", title="", value=0))
+    assert explanation.read and explanation.cannot
+
+
+def test_the_page_has_every_figure_each_with_a_text_alternative(page_file):
+    html = page_file.read_text("utf-8")
+    wanted = "overview gender-variance word-map names-words names-means hidden quality moved scales"
+    assert figures(html) >= set(wanted.split())
+    assert 'id="analogies"' in html
+    assert len(re.findall(r'<svg [^>]*aria-label="[^"]{40,}"', html)) == html.count("<svg ")
+    assert page_file.stat().st_size < 3_000_000
+    assert not re.search(r"\b(nan|fair|unbiased)\b", prose(html), re.I)
+
+
+def test_the_answers_follow_what_was_planted(audit):
+    was, changed, _, remains = audit_answers(audit)
+    assert "Gender: words lean with the stereotypes" in was.detail
+    assert "Given names: “Black” is scored more negatively" in was.detail
+    assert "Shrank: Gender" in changed.detail and "Grew: Given names" in changed.detail
+    assert remains.detail.startswith("Given names")
+
+
+def test_vectors_that_did_not_change_claim_no_change(pair):
+    _, changed, cost, _ = audit_answers(unslant.audit(pair[0], after=pair[0], bias="gender,names"))
+    assert changed.lead == "2 gaps barely moved."
+    assert cost.lead.startswith("None of")
+
+
+def test_a_reversed_stereotype_and_lost_quality_are_said_first(pair):
+    reversed_ = unslant.audit(pair[0], after=planted(gender=-0.2).embedding(), bias="gender")
+    assert audit_answers(reversed_)[1].lead == "1 gap reversed."
+    noise = np.random.default_rng(0).normal(size=(len(pair[0]), pair[0].dimensions))
+    ruined = unslant.audit(pair[0], after=Embedding.from_array(pair[0].tokens, noise), bias="names")
+    assert "Sentiment accuracy" in audit_answers(ruined)[2].detail.partition("Fell:")[2]
+
+
+def test_a_plain_audit_has_no_after_and_no_switch(pair):
+    html = unslant.render(illustrated_audit(pair[0], bias="gender")).html
+    assert "word-map" in figures(html)
+    assert 'class="switch"' not in html and "After" not in prose(html)
+
+
+@pytest.mark.parametrize("tokens", [["a", "b"], ["she", "he", "nurse"]])
+@pytest.mark.parametrize("twice", [False, True])
+def test_a_tiny_file_gets_reasons_and_no_verdict(tokens, twice):
+    tiny = Embedding.from_array(tokens, np.eye(len(tokens)))
+    text = prose(unslant.render(illustrated_audit(tiny, after=tiny if twice else None)).html)
+    assert "No kind of bias could be measured" in text and "Not measurable: " in text
+
+
+def test_a_users_spec_gets_its_section_and_stays_small_however_long(tmp_path):
+    planter, sets = planted(), {side: [f"{side}{n}" for n in range(4000)] for side in "xy"}
+    planter.add([*sets["x"], *sets["y"]])
+    spec = tmp_path / "own.toml"
+    spec.write_text(
+        'name = "own"\ntitle = "Ours: <b>"\ngroups = ["x", "y"]\n[lists.test]\nuse = "groups"\n'
+        + "".join(f"sets.{side} = {words}\n" for side, words in sets.items())
+    )
+    html = unslant.render(illustrated_audit(planter.embedding(), specs=spec)).html
+    assert "<h2>Ours: &lt;b&gt;</h2>" in html and "own-words" in figures(html)
+    assert len(html) < 500_000
+
+
+def test_a_comparison_names_the_gaps_that_clearly_differ(pair):
+    result = unslant.compare(*pair, bias="gender,names")
+    _, difference = comparison_answers(result)
+    assert "Smaller: Gender. Larger: Given names." in difference.detail
+    assert "planted (1) and planted (2)" in prose(unslant.render(result).html)
