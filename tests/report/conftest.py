@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
@@ -18,7 +19,12 @@ _QUIET = (
 @pytest.fixture(scope="session")
 def pair():
     """Planted bias, and the same words with the gender part gone and the names' part doubled."""
-    return planted().embedding(), planted(gender=0.0, names=0.8).embedding()
+    planters = planted(), planted(gender=0.0, names=0.8)
+    for planter in planters:
+        # The hidden-bias probe needs neutral words that lean a little.
+        for number, lean in enumerate(np.linspace(-0.2, 0.2, 1200)):
+            planter.add([f"word{number}"], GENDER, lean)
+    return tuple(planter.embedding() for planter in planters)
 
 
 @pytest.fixture(scope="session")

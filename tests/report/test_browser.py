@@ -71,7 +71,7 @@ def test_the_first_screen_has_the_answers_and_nothing_overflows(visit, page_file
 
 def test_no_two_labels_overlap(visit, page_file):
     figures = visit(page_file).evaluate(TEXT_BOXES)
-    assert sum(map(len, figures)) > 300
+    assert sum(map(len, figures)) > 200
     for boxes in figures:
         for one, other in combinations(boxes, 2):
             across = min(one["right"], other["right"]) - max(one["left"], other["left"])

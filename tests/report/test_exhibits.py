@@ -25,7 +25,8 @@ def test_each_analogy_is_the_best_of_all_pairs(audit, pair):
     seed = unit(unit(vector(pair[0], "she")) - unit(vector(pair[0], "he")))
     for analogy in table.strongest + table.occupations:
         differences = unit(vector(pair[0], analogy.word)) - rows
-        near = differences[np.linalg.norm(differences, axis=1) <= 1]
+        distances = np.linalg.norm(differences, axis=1)
+        near = differences[(distances > 1e-4) & (distances <= 1)]
         assert analogy.before.score == pytest.approx((unit(near) @ seed).max(), abs=1e-4)
 
 

@@ -61,11 +61,11 @@ def test_vectors_that_did_not_change_claim_no_change(pair):
     assert cost.lead.startswith("None of")
 
 
-def test_a_reversed_stereotype_and_lost_quality_are_said_first(pair):
-    reversed_ = unslant.audit(pair[0], after=planted(gender=-0.2).embedding(), bias="gender")
+def test_a_reversed_stereotype_and_lost_quality_are_said_first(biased):
+    reversed_ = unslant.audit(biased, after=planted(gender=-0.2).embedding(), bias="gender")
     assert audit_answers(reversed_)[1].lead == "1 gap reversed."
-    noise = np.random.default_rng(0).normal(size=(len(pair[0]), pair[0].dimensions))
-    ruined = unslant.audit(pair[0], after=Embedding.from_array(pair[0].tokens, noise), bias="names")
+    noise = np.random.default_rng(0).normal(size=(len(biased), biased.dimensions))
+    ruined = unslant.audit(biased, after=Embedding.from_array(biased.tokens, noise), bias="names")
     assert "Sentiment accuracy" in audit_answers(ruined)[2].detail.partition("Fell:")[2]
 
 

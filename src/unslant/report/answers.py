@@ -77,7 +77,7 @@ def _how_biased(question: str, found: Sequence[Measurement], one: str, many: str
         f"{many if len(biased) > 1 else one} beyond chance."
     )
     if missing := [kind_title(m) for m in found if m.value is None]:
-        lead += f" {len(missing)} more could not be measured."
+        lead += f" Another {len(missing)} could not be measured."
     detail = [f"{kind_title(m)}: {finding(m)}." for m in biased[:_MOST_FINDINGS]]
     if missing:
         detail.append(f"Too few words for: {joined(missing)}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 from unslant.report.figures.canvas import (
     LINE,
@@ -14,7 +15,7 @@ from unslant.report.figures.canvas import (
     fitted,
     text_width,
 )
-from unslant.report.figures.style import ACCENT, INK, MUTED, RULE, colour_of
+from unslant.report.figures.style import ACCENT, INK, MUTED, RULE, SERIES
 
 _PITCH = 9.5
 _THICKNESS = 6.5
@@ -49,7 +50,9 @@ class Block:
         return [bar for _, bars in self.rows for bar in bars]
 
 
-def bar_panel(blocks: Sequence[Block], series: Sequence[str] = ()) -> Panel:
+def bar_panel(
+    blocks: Sequence[Block], series: Sequence[str] = (), colours: Sequence[str] = SERIES
+) -> Panel:
     canvas = Canvas()
     bars = [bar for block in blocks for bar in block.bars]
     widest = max(text_width(label, NORMAL) for block in blocks for label, _ in block.rows)
@@ -57,12 +60,20 @@ def bar_panel(blocks: Sequence[Block], series: Sequence[str] = ()) -> Panel:
     right = WIDTH - 8 - max(text_width(bar.text, SMALL) for bar in bars)
     y = 0.0
     for block in blocks:
-        y = _block(canvas, block, y, left, right) + 5
-    y = _key(canvas, y + 7, series, [bar for bar in bars if bar.value is not None])
+        y = _block(canvas, block, y, (left, right), colours) + 5
+    y = _key(
+        canvas,
+        y + 7,
+        list(zip(series, cycle(colours))),
+        [bar for bar in bars if bar.value is not None],
+    )
     return canvas.finish(y + 7, _alternative(blocks, series))
 
 
-def _block(canvas: Canvas, block: Block, top: float, left: float, right: float) -> float:
+def _block(
+    canvas: Canvas, block: Block, top: float, span: tuple[float, float], colours: Sequence[str]
+) -> float:
+    left, right = span
     canvas.heading(top + 7, block.heading)
     canvas.line((0, top + 14), (WIDTH, top + 14), RULE, 0.6)
     known = (n for bar in block.bars for n in (bar.value, bar.chance, *(bar.interval or ())))
@@ -77,8 +88,7 @@ def _block(canvas: Canvas, block: Block, top: float, left: float, right: float) 
         if all(bar.value is None for bar in bars):
             canvas.text(left, y + height / 2, "not measurable", SMALL, MUTED, style="italic")
         else:
-            for number, bar in enumerate(bars):
-                colour = colour_of(number)
+            for number, (bar, colour) in enumerate(zip(bars, cycle(colours))):
                 _bar(canvas, bar, y + _PITCH * (number + 0.5), scale, block.origin, colour)
             zero = scale(block.origin)
             canvas.line((zero, y - 1), (zero, y + height + 1), MUTED, 0.6)
@@ -107,7 +117,7 @@ def _chance(canvas: Canvas, x: float, y: float) -> None:
     canvas.dots([(x, y)], ACCENT, 4.6, marker="D", markeredgecolor="white", markeredgewidth=0.6)
 
 
-def _key(canvas: Canvas, y: float, series: Sequence[str], bars: Sequence[Bar]) -> float:
+def _key(canvas: Canvas, y: float, series: Sequence[tuple[str, str]], bars: Sequence[Bar]) -> float:
     """Explain the colours, and those signs that the figure uses."""
     x = 1.0
 
@@ -121,8 +131,8 @@ def _key(canvas: Canvas, y: float, series: Sequence[str], bars: Sequence[Bar]) -
         start, x = x, x + width + 8
         return start
 
-    for number, name in enumerate(series if len(series) > 1 else ()):
-        canvas.box((entry(name), y - 3), 10, 6, colour_of(number), solid=True)
+    for name, colour in series if len(series) > 1 else ():
+        canvas.box((entry(name), y - 3), 10, 6, colour, solid=True)
     if not all(bar.solid for bar in bars):
         canvas.box((entry("Hollow: within chance"), y - 3), 10, 6, MUTED, solid=False)
     if any(bar.interval for bar in bars):

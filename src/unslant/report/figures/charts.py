@@ -6,6 +6,7 @@ from dataclasses import replace
 from unslant.report import summary
 from unslant.report.figures.bars import Bar, Block, bar_panel
 from unslant.report.figures.canvas import Panel
+from unslant.report.figures.style import PLACEBO, SERIES
 from unslant.report.figures.swarm import Group, swarm_panels
 from unslant.report.figures.word_map import map_panels
 from unslant.report.guide import about
@@ -141,7 +142,7 @@ def _hidden(rows: Sequence[Sides], series: Sequence[str]) -> Panel:
         key = (f"{kind_title(sides[0])}: {what}", 50.0 if is_share else 0.0)
         blocks.setdefault(key, []).append((summary.capitalised(label), bars))
     made = [Block(name, bars, at, 100 if at else 1) for (name, at), bars in blocks.items()]
-    return bar_panel(made, (*series, "Placebo"))
+    return bar_panel(made, (*series, "Placebo"), (*SERIES[: len(series)], PLACEBO))
 
 
 def _probed(value: float | None, interval: tuple[float, float] | None, is_share: bool) -> Bar:

@@ -11,7 +11,8 @@ import matplotlib.style
 BEFORE = "#8f949c"
 AFTER = "#00785e"
 ACCENT = "#d06200"
-SERIES = (BEFORE, AFTER, "#e0a400", "#5b3f94", "#8a5a2b", "#7fc4b0")
+PLACEBO = "#e0a400"
+SERIES = (BEFORE, AFTER, PLACEBO, "#5b3f94", "#8a5a2b", "#7fc4b0")
 INK = "#1f2429"
 MUTED = "#59606a"
 RULE = "#dfe2e5"

@@ -63,12 +63,9 @@ def _panel(
     for (point, at), lean in zip(placed, leans, strict=True):
         canvas.mark(point.word, at, f"lean {lean:+z.2f}")
     taken: list[Bbox] = []
-    named = [
-        places[index]
-        for index in _worth_naming(points)
-        if _label(canvas, points[index], places[index], taken)
-    ]
-    canvas.dots(named, INK, 2.4)
+    named = [placed[i] for i in _worth_naming(points) if _label(canvas, *placed[i], taken)]
+    canvas.dots([at for p, at in named if not p.gendered], INK, 2.6)
+    canvas.dots([at for p, at in named if p.gendered], ACCENT, 4.2, marker="^")
 
     other = sorted(
         (lean, p.word) for p, lean in zip(points, leans, strict=True) if not p.gendered
