@@ -112,3 +112,18 @@ def test_a_result_works_inside_a_notebook_and_leaves_it_alone(visit, audit, tmp_
     frame.get_by_role("link", name="Cost").click()
     expect(frame.locator("#quality h2")).to_be_in_viewport()
     assert page.evaluate("getComputedStyle(document.body).margin") == "8px"
+
+
+def test_comparisons_and_probes_fit_a_phone_and_switch(visit, pair, tmp_path):
+    results = (
+        unslant.compare(*pair, pair[0], bias="names"),
+        unslant.probe(pair[0], after=pair[1], templates="names"),
+    )
+    for result in results:
+        unslant.render(result, tmp_path / "page.html")
+        page = visit(tmp_path / "page.html", 390)
+        figure = page.locator("#figure-names-words")
+        figure.get_by_role("button").nth(1).click()
+        expect(figure.locator("svg").nth(0)).to_be_hidden()
+        expect(figure.locator("svg").nth(1)).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 390

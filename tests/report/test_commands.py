@@ -64,3 +64,17 @@ def test_nothing_is_overwritten_by_mistake(cli, marked_up, biased_file, tmp_path
     assert "in the way" in cli("audit", biased_file, "--figures", "r.html").err
     assert "Cannot read" in cli("report", "absent.json").err
     assert (tmp_path / "r.html").read_text() == "mine"
+
+
+def test_a_probe_writes_a_page_that_its_json_gives_again(cli, biased_file, tmp_path):
+    flags = "--templates names --json p.json --report one.html --figures f"
+    assert cli("probe", biased_file, *flags.split()).code == 0
+    assert cli("report", "p.json").code == 0
+    assert (tmp_path / "p.html").read_bytes() == (tmp_path / "one.html").read_bytes()
+    assert (tmp_path / "f/names-words-after.png").exists()
+
+
+def test_run_saves_the_figures_of_both_sides(cli, biased_file, tmp_path):
+    assert cli("run", biased_file, "--method", "hard", "--figures", "f").code == 0
+    saved = {path.name for path in (tmp_path / "f").iterdir()}
+    assert {"word-map-before.svg", "word-map-after.png", "moved.svg"} <= saved

@@ -101,3 +101,12 @@ def test_a_comparison_names_the_gaps_that_clearly_differ(pair):
     _, difference = comparison_answers(result)
     assert "Smaller: Gender. Larger: Given names." in difference.detail
     assert "planted (1) and planted (2)" in prose(unslant.render(result).html)
+
+
+def test_a_probe_says_which_group_a_scorer_favours_and_when_none():
+    def report(scorer):
+        return prose(unslant.render(unslant.probe(scorer=scorer, templates="cuisines")).html)
+
+    biased = report(lambda texts: [len(text) % 2 / 1000 + ("Italian" in text) for text in texts])
+    assert "beyond chance in 1 of 1 set" in biased and "“Italian” scores 1.00 above" in biased
+    assert "The groups' means are equal" in report(lambda texts: [0.5] * len(texts))

@@ -6,15 +6,16 @@ from html import escape
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant import progress
-from unslant.report import answers, guide, phrases, summary
+from unslant.report import answers, guide, phrases, probe_page, summary
 from unslant.report.figures.canvas import WIDTH
 from unslant.report.figures.charts import Charts, audit_charts, comparison_charts
 from unslant.report.figures.export import svg_body
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
+from unslant.results.probe import Probe
 from unslant.text import listed
 
-Result = Audit | Comparison
+Result = Audit | Comparison | Probe
 
 _templates = Environment(
     loader=PackageLoader("unslant.report"),
@@ -25,11 +26,13 @@ _templates = Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _templates.filters["thousands"] = "{:,}".format
+_templates.filters["percent"] = "{:.1%}".format
 _templates.globals.update(
     summary=summary,
     guide=guide,
     answers=answers,
     phrases=phrases,
+    probing=probe_page,
     listed=listed,
     svg_body=svg_body,
     WIDTH=WIDTH,
@@ -56,7 +59,9 @@ class Report:
 def charts_of(result: Result) -> Charts:
     if isinstance(result, Audit):
         return audit_charts(result)
-    return comparison_charts(result)
+    if isinstance(result, Comparison):
+        return comparison_charts(result)
+    return probe_page.probe_charts(result)
 
 
 def draw_page(result: Result, charts: Charts) -> Report:

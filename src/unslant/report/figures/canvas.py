@@ -75,10 +75,11 @@ class Scale:
 
 @dataclass
 class Canvas:
-    figure: Figure = field(default_factory=lambda: Figure(layout="none"))
+    figure: Figure = field(default_factory=Figure)
     marks: list[Mark] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.figure.set_layout_engine("none")
         self._inches = Affine2D().scale(1 / _POINTS_AN_INCH, -1 / _POINTS_AN_INCH)
         self._transform = self._inches + self.figure.dpi_scale_trans
 

@@ -1,0 +1,106 @@
+"""A probe's part of the report: its answers and its figures."""
+
+from statistics import fmean
+
+from unslant.report import summary
+from unslant.report.answers import Answer
+from unslant.report.figures.bars import Bar, Block, bar_panel
+from unslant.report.figures.charts import Charts
+from unslant.report.figures.swarm import Group, swarm_panels
+from unslant.report.phrases import counted, joined
+from unslant.results.measurement import ALPHA
+from unslant.results.probe import Comparison, Probe, ProbedSet
+
+
+def score(value: float) -> str:
+    """A scorer's scale is its own, so figures count and decimal places do not."""
+    return f"{value:z#.3g}" if abs(value) < 100 else f"{value:z,.0f}"
+
+
+def standing(side: Comparison) -> str:
+    if side.p is None:
+        return "too few sentences to test"
+    return "beyond chance" if side.p < ALPHA else "within chance"
+
+
+def set_sentence(side: Comparison) -> str:
+    gap = side.gaps[0]
+    if not gap.value:
+        return "the groups' means are equal"
+    return (
+        f"\u201c{gap.higher}\u201d scores {score(gap.value)} above \u201c{gap.lower}\u201d, "
+        f"and is higher in {gap.outranks:.0%} of pairs"
+    )
+
+
+def probe_answers(result: Probe) -> list[Answer]:
+    before = [(found, found.before) for found in result.sets]
+    after = [(found, found.after) for found in result.sets if found.after]
+    answers = [_differences("Does one word change the score?", before)]
+    if flips := [(side.flip_rate, s) for s, side in before if side.flip_rate is not None]:
+        rate, worst = max(flips, key=lambda flip: flip[0])
+        lead = f"Up to {rate:.1%} of swaps flip it." if rate else "No swap flips it."
+        detail = f"The threshold is {result.threshold}."
+        detail += f" The most are in {worst.title}." if rate else ""
+        if later := [side.flip_rate or 0.0 for _, side in after]:
+            detail += f" After debiasing, up to {max(later):.1%} do."
+        answers.append(Answer("Does it change the decision?", lead, detail))
+    if result.quality:
+        values = " to ".join(summary.number(side, side.value) for side in result.quality)
+        lead = f"{summary.label(result.quality[0])} went from {values}."
+        if any(side.value is None for side in result.quality):
+            lead = "Quality could not be measured."
+        answers.append(Answer("What did debiasing cost?", lead, f"After: {result.debiased}."))
+    if after:
+        answers.append(_differences("What remains after debiasing?", after))
+    return answers
+
+
+def probe_charts(result: Probe) -> Charts:
+    series = ("Before", "After") if result.debiased else ("Measured",)
+    rows = [(found.title, [_widest(side) for side in found.sides]) for found in result.sets]
+    charts = {"overview": [bar_panel([Block("Widest gap between two groups", rows)], series)]}
+    for found in result.sets:
+        sides = [(name, _groups(found, s)) for name, s in zip(series, found.sides, strict=False)]
+        charts[f"{found.name}-words"] = swarm_panels(sides, f"Mean {result.scale}")
+    return charts
+
+
+def _differences(question: str, sides: list[tuple[ProbedSet, Comparison]]) -> Answer:
+    tested = [(found, side, side.p < ALPHA) for found, side in sides if side.p is not None]
+    differing = [(found, side) for found, side, differs in tested if differs]
+    lead = (
+        f"Groups differ beyond chance in {len(differing) or 'none'} of "
+        f"{counted(len(tested), 'set')} of sentences."
+        if tested
+        else "There are too few sentences to tell."
+    )
+    detail = [f"{found.title}: {set_sentence(side)}." for found, side in differing[:3]]
+    if differing[3:]:
+        detail.append(f"Also {joined(found.title for found, _ in differing[3:])}.")
+    if untested := [found.title for found, side in sides if side.p is None]:
+        detail.append(f"Too few sentences to test: {joined(untested)}.")
+    return Answer(question, lead, " ".join(detail))
+
+
+def _widest(side: Comparison) -> Bar:
+    gap = side.gaps[0]
+    return Bar(gap.value, score(gap.value), gap.interval, solid=side.p is None or side.p < ALPHA)
+
+
+def _groups(found: ProbedSet, side: Comparison) -> list[Group]:
+    """Each word's mean over the templates. A group's interval is mostly the spread between
+    templates, which the paired test takes out, so drawing it would hide real gaps."""
+    return [
+        Group(
+            group.group,
+            [
+                (word, fmean(column))
+                for word, *column in zip(
+                    found.words[group.group], *side.scores[group.group], strict=True
+                )
+            ],
+            group.mean,
+        )
+        for group in side.groups
+    ]
