@@ -27,9 +27,8 @@ def analogies(path, score):
 
 
 def weat(path):
-    from unslant.measures.weat import caliskan_weat
-
     from unslant.measures.subject import Subject
+    from unslant.measures.weat import caliskan_weat
 
     subject = Subject(load(path))
     subject.vocabulary.find("she")  # gensim has built its index by now too.

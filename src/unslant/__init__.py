@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from unslant.pipeline.compare import compare as compare
     from unslant.pipeline.convert import convert as convert
     from unslant.pipeline.debias import debias as debias
-    from unslant.pipeline.estimator import Debiaser as Debiaser
     from unslant.pipeline.decisions import decisions as decisions
+    from unslant.pipeline.estimator import Debiaser as Debiaser
     from unslant.pipeline.gendered import gendered as gendered
-    from unslant.pipeline.probe import probe as probe
     from unslant.pipeline.info import info as info
+    from unslant.pipeline.probe import probe as probe
     from unslant.pipeline.render import render as render
     from unslant.pipeline.replicate import replicate as replicate
     from unslant.pipeline.run import run as run

@@ -99,6 +99,15 @@ def _move_back(source: Path, target: Path) -> None:
         target.rename(source)
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UnslantError(
+            f"Cannot make the folder {folder}: {error.strerror}. Name another."
+        ) from error
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")

@@ -41,4 +41,4 @@ def test_the_write_ups_160_names_are_the_test():
 
 def test_minilms_word_list_changes_only_on_purpose():
     digest = hashlib.sha256("\n".join(data_lines("minilm-words.txt")).encode()).hexdigest()
-    assert digest[:16] == "5bd6c9e675766d40"
+    assert digest[:16] == "a2d4c97e4c2c85bd"

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import options
+from unslant.cli import audit_options, options
 from unslant.cli.output import show, showing_progress
 from unslant.files import check_output
 
@@ -18,9 +18,11 @@ def gendered(
     protect: options.Protect = None,
     neutralise: options.Neutralise = None,
     force: options.Force = False,
+    show_offensive: audit_options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """List the words that debiasing leaves gendered."""
+    from unslant.lexicon.offensive import masked
     from unslant.pipeline.sources import files_of
     from unslant.report.gendered_text import gendered_text
 
@@ -35,4 +37,6 @@ def gendered(
         )
     if output:
         result.save(output)
-    show(gendered_text(result, with_words=output is None), result.warnings)
+    # The file is read back by --protect, so only the screen is masked.
+    shown = result if show_offensive else masked(result)
+    show(gendered_text(shown, with_words=output is None), result.warnings)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import options
+from unslant.cli import audit_options, options
 from unslant.cli.output import show, showing_progress
 from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
 from unslant.text import printable
@@ -26,13 +26,22 @@ def run(
     protect: options.Protect = None,
     only: options.Only = None,
     neutralise: options.Neutralise = None,
+    full: audit_options.Full = False,
+    reference: audit_options.Reference = None,
+    figures: audit_options.Figures = None,
+    fail_above: audit_options.FailAbove = None,
+    show_offensive: audit_options.ShowOffensive = False,
     force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
     """Audit, debias, audit the written file, and report."""
-    from unslant.pipeline.run import TRANSFORM_FILE
+    from unslant.pipeline.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.audit_text import audit_text
 
+    limits = audit_options.AuditLimits(
+        fail_above,
+        {"bias": bias or (), "specs": specs or (), "language": language or "en", "full": full},
+    )
     with showing_progress():
         result = unslant.run(
             source,
@@ -48,10 +57,15 @@ def run(
             protect=options.words_in(protect),
             only=options.words_in(only) if only else None,
             neutralise=options.words_in(neutralise),
+            full=full,
+            reference=reference,
+            show_offensive=show_offensive,
+            figures=figures,
             force=force,
             seed=seed,
         )
     vectors = result.after.source.name if result.after else ""
-    files = f"{vectors}, {TRANSFORM_FILE}, audit.json and report.html"
+    files = f"{vectors}, {TRANSFORM_FILE}, {AUDIT_FILE} and {REPORT_FILE}"
     wrote = f"Wrote {files} in {printable(str(output))}."
-    show([*audit_text(result), wrote], result.warnings)
+    show([*audit_text(result), wrote, *audit_options.wrote(None, figures)], result.warnings)
+    limits.enforce(result)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from unslant.lexicon.binding import Binding
     from unslant.methods.settings import Fitted, Settings
 
-DEFAULT_METHOD = "hard"
+DEFAULT_METHOD = "balanced"
 DEFAULT_LAMBDA = 0.2
 EVERY_KIND = (
     "gender",

@@ -8,26 +8,29 @@ import numpy as np
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.lexicon.binding import find_word
+from unslant.lexicon.offensive import masked
 from unslant.linalg import NEGLIGIBLE, Indices, unit
 from unslant.measures.analogies import Partners, Score, best_partners, pair_scores
 from unslant.measures.subject import Subject
 from unslant.measures.take import quality_named
+from unslant.pipeline.audit import load_copy
 from unslant.pipeline.debias import debias
-from unslant.pipeline.interop import Vectors, open_source
+from unslant.pipeline.sources import SourceLike, load
 from unslant.results.analogies import Analogies, Analogy, Completion, Partner
 from unslant.results.measurement import WordScore
 from unslant.vocabulary import fold
 
 
 def analogies(
-    source: Vectors,
+    source: SourceLike,
     *,
     pair: Sequence[str] = ("she", "he"),
     word: str | None = None,
     score: Score = "cosine",
     top: int | None = None,
     threshold: float = 1.0,
-    after: Vectors | None = None,
+    after: SourceLike | None = None,
+    show_offensive: bool = False,
     seed: int = 0,
 ) -> Analogies:
     """The `top` pairs x, y for which "a is to x as b is to y", or the answers for one `word`.
@@ -41,22 +44,16 @@ def analogies(
             "Analogies take a pair of two words, the score cosine or dot, a top of 1 or more, "
             "and a threshold above 0 and at most 2."
         )
-    before = Subject(open_source(source), seed)
+    before = Subject(load(source), seed)
     original = before.embedding
     a, b = (find_word(before.vocabulary, name, original.name) for name in pair)
     asked = [] if word is None else [find_word(before.vocabulary, word, original.name)]
     if np.linalg.norm(np.subtract(*original.directions([a, b]))) < NEGLIGIBLE:
         raise UnslantError(f"{pair[0]!r} and {pair[1]!r} have one vector. Give words that differ.")
-    debiased = (
-        debias(original, method="hard", seed=seed).embedding
-        if after is None
-        else open_source(after)
-    )
-    if list(debiased.tokens) != list(original.tokens):
-        raise UnslantError(
-            f"{debiased.name} does not hold the same tokens as {original.name}. "
-            "Give a debiased copy of that file."
-        )
+    if after is None:
+        debiased = debias(original, method="hard", seed=seed).embedding
+    else:
+        debiased = load_copy(after, original)
 
     # The pair would trivially answer itself, so its first word is left out, as in the replication.
     rows = np.union1d(np.setdiff1d(before.core, [a]), [b, *asked])
@@ -82,7 +79,7 @@ def analogies(
     def completed(embedding: Embedding) -> Completion:
         return _complete(embedding, np.union1d(rows, [a]), (a, b), asked[0], top)
 
-    return Analogies(
+    result = Analogies(
         pair=(before.vocabulary.word(a), before.vocabulary.word(b)),
         score=score,
         threshold=threshold,
@@ -102,6 +99,7 @@ def analogies(
             quality_named(Subject(debiased, seed), "google_analogies"),
         ),
     )
+    return result if show_offensive else masked(result)
 
 
 def search(

@@ -6,13 +6,14 @@ from unslant.embedding import Embedding
 from unslant.files import PathLike, check_output
 from unslant.methods.settings import Fitted
 from unslant.pipeline.debiased import Debiased, deliver
-from unslant.pipeline.interop import Vectors, as_bare_rows, files_in, open_source
+from unslant.pipeline.interop import as_bare_rows
+from unslant.pipeline.sources import SourceLike, files_of, load
 from unslant.transform.transform import Transform
 
 
 def apply(
     transform: Transform | PathLike,
-    source: Vectors,
+    source: SourceLike,
     output: PathLike | None = None,
     *,
     force: bool = False,
@@ -22,7 +23,7 @@ def apply(
     Another space is refused. For a bare matrix only the width can be checked, and the result's
     `treatment.warnings` says so.
     """
-    inputs = files_in(source)
+    inputs = files_of(source)
     if not isinstance(transform, Transform):
         inputs.append(Path(transform).expanduser())
         transform = Transform.load(transform)
@@ -32,7 +33,7 @@ def apply(
     embedding: Embedding | None = as_bare_rows(source)
     warnings: tuple[str, ...] = ()
     if embedding is None:
-        embedding = open_source(source)
+        embedding = load(source)
         transform.check(embedding)
     else:
         warnings = (transform.check_bare(embedding.name, embedding.dimensions),)

@@ -155,8 +155,3 @@ def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
                 "Words of different groups have nearly merged: the cosine of {} went from "
                 "{cosine_before:.2f} to {cosine_after:.2f}."
             ).format(found.words[0].word, **found.details)
-
-
-def take_reading(embedding: Embedding, seed: int, also_fitted: Iterable[str] = ()) -> Reading:
-    scope = Scope({"seed": seed})
-    return scope._reading(scope.subject(embedding, fitted=also_fitted))

@@ -6,12 +6,12 @@ from typing import Unpack
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_output
 from unslant.pipeline.debiased import Debiased, deliver
-from unslant.pipeline.interop import Vectors, files_in, open_source
 from unslant.pipeline.plan import Options, Plan
+from unslant.pipeline.sources import SourceLike, files_of, load
 
 
 def debias(
-    source: Vectors,
+    source: SourceLike,
     output: PathLike | None = None,
     *,
     save_transform: PathLike | None = None,
@@ -26,10 +26,10 @@ def debias(
     plan = Plan(options)
     path, saved = (None if p is None else Path(p).expanduser() for p in (output, save_transform))
     for target in filter(None, (path, saved)):
-        check_output(target, inputs=files_in(source), replace=force)
+        check_output(target, inputs=files_of(source), replace=force)
     if path and saved and path.resolve() == saved.resolve():
         raise UnslantError(f"{path} cannot hold both the vectors and the transform. Rename one.")
-    embedding = open_source(source)
+    embedding = load(source)
     transform, fitted = plan.fit(embedding)
     result = deliver(embedding, transform, path, fitted)
     if saved:

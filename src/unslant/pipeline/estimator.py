@@ -13,7 +13,8 @@ from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
 from unslant.pipeline.apply import apply
 from unslant.pipeline.debias import debias
 from unslant.pipeline.debiased import Debiased
-from unslant.pipeline.interop import Vectors, like
+from unslant.pipeline.interop import like
+from unslant.pipeline.sources import SourceLike
 from unslant.transform.transform import Transform
 
 
@@ -29,7 +30,7 @@ class Debiaser(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         self,
         method: Names = DEFAULT_METHOD,
         *,
-        source: Vectors | None = None,
+        source: SourceLike | None = None,
         bias: Names = (),
         specs: SpecFiles = (),
         language: str | None = None,
@@ -56,13 +57,13 @@ class Debiaser(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         self.neutralise = neutralise
         self.seed = seed
 
-    def fit(self, X: Vectors, y: object = None) -> Self:
+    def fit(self, X: SourceLike, y: object = None) -> Self:
         options = self.get_params(deep=False)
         source = options.pop("source")
         self.transform_ = _warned(debias(X if source is None else source, **options)).transform
         return self
 
-    def transform(self, X: Vectors) -> Any:
+    def transform(self, X: SourceLike) -> Any:
         check_is_fitted(self)
         return like(X, _warned(apply(self.transform_, X)).embedding)
 

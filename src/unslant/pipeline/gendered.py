@@ -8,15 +8,15 @@ import numpy as np
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
 from unslant.methods.specific import neutral_gate
-from unslant.pipeline.interop import Vectors, open_source
 from unslant.pipeline.plan import Plan
+from unslant.pipeline.sources import SourceLike, load
 from unslant.results.gendered import GenderedWord, GenderedWords
 from unslant.transform.gate import Words
 from unslant.vocabulary import fold
 
 
 def gendered(
-    source: Vectors,
+    source: SourceLike,
     *,
     protect: Iterable[str] = (),
     neutralise: Iterable[str] = (),
@@ -24,7 +24,7 @@ def gendered(
 ) -> GenderedWords:
     """The seeds, the words that the SVM adds to them and the user's own, by falling score."""
     plan = Plan({"protect": protect, "neutralise": neutralise, "seed": seed}, cross_validate=True)
-    embedding = open_source(source)
+    embedding = load(source)
     binding = Binding(builtin_spec("gender"), embedding.vocabulary())
     gate, svm = neutral_gate(embedding, binding, plan.settings)
     protected = set(map(fold, plan.settings.protect))

@@ -1,10 +1,8 @@
 """gensim's KeyedVectors, pandas frames and bare matrices, in and out. Neither library is needed."""
 
 import copy
-import os
 import sys
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -13,7 +11,6 @@ import numpy as np
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.errors import UnslantError
 from unslant.linalg import Floats
-from unslant.pipeline.sources import SourceLike, files_of, load
 
 
 class _KeyedVectors(Protocol):
@@ -25,7 +22,7 @@ class _Table(Protocol):
     def shape(self) -> tuple[int, ...]: ...
 
 
-Vectors = SourceLike | _KeyedVectors | _Table
+Foreign = _KeyedVectors | _Table
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -41,15 +38,19 @@ def _is_frame(value: object) -> bool:
     return _is_instance(value, "pandas", "DataFrame")
 
 
-def as_embedding(value: Any) -> Embedding | None:
-    """A copy of KeyedVectors, or of a frame indexed by token. None for anything else."""
+def as_embedding(value: Any) -> Embedding:
+    """A copy of KeyedVectors, or of a frame indexed by token."""
     if _is_keyed_vectors(value):
         tokens = list(map(str, value.index_to_key))
         return Embedding.from_array(tokens, value.vectors[: len(tokens)], "The KeyedVectors")
     if _is_frame(value) and _has_tokens(value):
         tokens = list(map(str, value.index))
         return Embedding.from_array(tokens, _numbers(value, "The frame"), "The frame")
-    return None
+    raise UnslantError(
+        f"This {type(value).__name__} gives no tokens with its vectors. Pass a path, "
+        "KeyedVectors (a gensim model's `.wv`), a frame indexed by token, "
+        "or Embedding.from_array(tokens, vectors)."
+    )
 
 
 def as_bare_rows(value: Any) -> Embedding | None:
@@ -75,23 +76,6 @@ def _numbers(value: Any, name: str) -> Floats:
     if numbers.ndim != 2:
         raise UnslantError(f"{name} has the shape {numbers.shape}. Give one row for each vector.")
     return numbers
-
-
-def open_source(source: Any) -> Embedding:
-    if isinstance(source, str | os.PathLike | Embedding):
-        return load(source)
-    embedding = as_embedding(source)
-    if embedding is None:
-        raise UnslantError(
-            f"This {type(source).__name__} gives no tokens with its vectors. Pass a path, "
-            "KeyedVectors (a gensim model's `.wv`), a frame indexed by token, "
-            "or Embedding.from_array(tokens, vectors)."
-        )
-    return embedding
-
-
-def files_in(source: Vectors) -> list[Path]:
-    return files_of(source) if isinstance(source, str | os.PathLike | Embedding) else []
 
 
 def to_numpy(embedding: Embedding) -> Floats:

@@ -7,7 +7,7 @@ from typing import get_args
 from pydantic import ValidationError
 
 from unslant.errors import UnslantError
-from unslant.files import PathLike, write_text
+from unslant.files import PathLike, make_folder, write_text
 from unslant.pipeline.outputs import check_outputs
 from unslant.report.figures.export import save_charts
 from unslant.report.figures.style import styled
@@ -39,18 +39,9 @@ def render(
         if page:
             write_text(page, report.html)
         if folder:
-            _make_folder(folder)
+            make_folder(folder)
             save_charts(charts, folder)
     return report
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UnslantError(
-            f"Cannot make the folder {folder}: {error.strerror}. Name another for the figures."
-        ) from error
 
 
 def _read_result(path: Path) -> Result:

@@ -1,74 +1,72 @@
 """The main job: audit, debias, write, read back, audit again, report."""
 
-from importlib.metadata import version
 from pathlib import Path
 from typing import Unpack
 
 from unslant import progress
-from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output, write_text
+from unslant.files import PathLike, check_output, make_folder
 from unslant.formats.write import usual_suffix
-from unslant.pipeline.audit import take_reading
+from unslant.pipeline.audit import Scope
 from unslant.pipeline.debiased import deliver
-from unslant.pipeline.interop import Vectors, open_source
+from unslant.pipeline.exhibits import with_exhibits
+from unslant.pipeline.outputs import check_outputs
 from unslant.pipeline.plan import Options, Plan
-from unslant.pipeline.sources import DEFAULT_SOURCE, files_of, load
-from unslant.pipeline.word_map import word_map
-from unslant.report.page import render_page
+from unslant.pipeline.render import render
+from unslant.pipeline.sources import DEFAULT_SOURCE, SourceLike, files_of, load
 from unslant.results.audit import Audit
 
 DEFAULT_FOLDER = "unslant-out"
 TRANSFORM_FILE = "transform.safetensors"
+AUDIT_FILE = "audit.json"
+REPORT_FILE = "report.html"
 
 
 def run(
-    source: Vectors = DEFAULT_SOURCE,
+    source: SourceLike = DEFAULT_SOURCE,
     output: PathLike = DEFAULT_FOLDER,
     *,
+    full: bool = False,
+    reference: SourceLike | None = None,
+    show_offensive: bool = False,
+    figures: PathLike | None = None,
     force: bool = False,
     **options: Unpack[Options],
 ) -> Audit:
     """Fill the folder `output` with `debiased.<ext>`, its transform, an audit and a report.
 
-    "After" is measured on the written file, read back. The options are those of `debias`.
+    "After" is measured on the written file, read back. The options are those of `debias` and
+    `audit`; `bias`, `specs` and `language` choose both what is removed and what is measured.
     """
     plan = Plan(options, cross_validate=True)
-    settings = plan.settings
-    embedding = open_source(source)
     folder = Path(output).expanduser()
-    vectors = folder / f"debiased{usual_suffix(embedding)}"
-    outputs = (vectors, folder / "audit.json", folder / "report.html", folder / TRANSFORM_FILE)
-    if folder.is_dir():
-        for path in outputs:
-            check_output(path, inputs=files_of(embedding), replace=force)
-
-    transform, fitted = plan.fit(embedding)
-    _make_folder(folder)
-    treatment = deliver(embedding, transform, vectors, fitted).treatment
-    transform.save(outputs[3])
-    written = load(vectors)
-    named = plan.fitted_words
-    if fitted.gate and settings.language == "en":
-        points = word_map(embedding, written, fitted.gate, settings.seed)
-        treatment = treatment.model_copy(update={"word_map": points})
-    result = Audit(
-        version=version("unslant"),
-        seed=settings.seed,
-        before=take_reading(embedding, settings.seed, named),
-        after=take_reading(written, settings.seed, named),
-        treatment=treatment,
-        warnings=treatment.warnings,
+    pictures = None if figures is None else Path(figures).expanduser()
+    check_outputs([], pictures, [])
+    original = load(source)
+    scope = Scope(
+        {
+            "bias": options.get("bias", ()),
+            "specs": options.get("specs", ()),
+            "language": plan.settings.language,
+            "full": full,
+            "reference": None if reference is None else load(reference),
+            "show_offensive": show_offensive,
+            "seed": plan.settings.seed,
+        }
     )
-    result.save(outputs[1])
+    vectors = folder / f"debiased{usual_suffix(original)}"
+    if folder.is_dir():
+        inputs = [*files_of(original), *(files_of(scope.reference) if scope.reference else ())]
+        for name in (vectors.name, TRANSFORM_FILE, AUDIT_FILE, REPORT_FILE):
+            check_output(folder / name, inputs=inputs, replace=force)
+
+    transform, fitted = plan.fit(original)
+    make_folder(folder)
+    treatment = deliver(original, transform, vectors, fitted).treatment
+    transform.save(folder / TRANSFORM_FILE)
+    written = load(vectors)
+    result = scope.audit(original, written, treatment, plan.fitted_words)
+    result = with_exhibits(result, original, written)
+    result.save(folder / AUDIT_FILE)
     with progress.step("Drawing the report"):
-        write_text(outputs[2], render_page(result))
+        render(result, folder / REPORT_FILE, figures=pictures)
     return result
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UnslantError(
-            f"Cannot make the folder {folder}: {error.strerror}. Choose another with -o."
-        ) from error

@@ -18,12 +18,13 @@ from unslant.formats.origin import Origin
 from unslant.formats.read import files_read, read_embedding
 from unslant.formats.stored import StoredEmbedding, tell
 from unslant.formats.table import format_of
+from unslant.pipeline.interop import Foreign, as_embedding
 from unslant.results.files import Catalogue, Listing
 
 DEFAULT_SOURCE = "minilm"
 _HUB = "hf:"
 
-SourceLike = PathLike | Embedding
+SourceLike = PathLike | Embedding | Foreign
 
 
 def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
@@ -31,9 +32,12 @@ def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
 
     `vectors.zip:member.txt` names a member, `hf:OWNER/REPO/FILE` a file on the hub, and
     `pickle:model.kv` allows gensim's pickle. A `Path` is never taken for a name to download.
+    gensim's `KeyedVectors` and a pandas frame indexed by token are copied.
     """
     if isinstance(source, Embedding):
         return source
+    if not isinstance(source, str | os.PathLike):
+        return as_embedding(source)
     if origin := _on_disk(source):
         if source in _names():
             tell(f"Reading ./{source}, not the published {source}. Rename it to use that one.")
@@ -58,6 +62,8 @@ def files_of(source: SourceLike) -> list[Path]:
     """The files and folders that an output must not replace. Nothing is downloaded."""
     if isinstance(source, Embedding):
         return [source.origin.path, *source.files] if isinstance(source, StoredEmbedding) else []
+    if not isinstance(source, str | os.PathLike):
+        return []
     if origin := _on_disk(source):
         return files_read(origin)
     entry = catalogue().get(source) if isinstance(source, str) else None

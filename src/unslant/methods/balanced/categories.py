@@ -64,7 +64,8 @@ def fit_categories(embedding: Embedding, bindings: Sequence[Binding], settings: 
 
 def _background(embedding: Embedding, slurs: Indices, settings: Settings) -> _Background:
     positive, negative = members.opinion_rows(embedding)
-    opinion, sentiment = np.concatenate([positive, negative]), np.zeros((0, embedding.dimensions))
+    opinion = np.concatenate([positive, negative])
+    sentiment: Floats = np.zeros((0, embedding.dimensions))
     if min(len(positive), len(negative)) >= MIN_WORDS_A_SIDE:
         labels = np.arange(len(opinion)) < len(positive)
         sentiment = sentiment_directions(embedding.directions(opinion), labels, settings.seed)

@@ -92,7 +92,7 @@ def _group_weights(bindings: Sequence[Binding], listed: Indices) -> Floats:
         if binding.spec.name == "names":
             for found in binding.sets("groups", "fit").values():
                 sizes[np.isin(listed, found.rows)] = len(found)
-    return 1 / sizes
+    return np.asarray(1 / sizes)
 
 
 def _fit(inside: Floats, weights: Floats, outside: Floats) -> Members:
