@@ -7,3 +7,10 @@ class UnslantError(Exception):
 
 class TooFewWords(UnslantError):
     """The vocabulary lacks the words that a measure or a method needs."""
+
+
+def missing_extra(user: str, package: str, extra: str) -> UnslantError:
+    """What needs a package that the core install leaves out, and the command that adds it."""
+    return UnslantError(
+        f'{user} needs {package}. In your clone of Unslant, run `pip install ".[{extra}]"`.'
+    )

@@ -62,7 +62,7 @@ def test_the_user_is_told_what_a_read_only_source_becomes(tmp_path, caplog, toke
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     path = write_h5(tmp_path / "mini.h5", ["a"], [[1]])
     monkeypatch.setitem(sys.modules, "h5py", None)
-    with pytest.raises(UnslantError, match=r"pip install 'unslant\[h5\]'"):
+    with pytest.raises(UnslantError, match=r'pip install "\.\[h5\]"'):
         unslant.load(path)
 
 

@@ -128,7 +128,7 @@ def test_debiasing_closes_a_planted_ranking_gap():
         ("--scorer math:sin --templates nmaes", "neither a file"),
         ("--scorer math:sin --plot p.gif", ".png"),
         ("--scorer math:sin --fail-above gap=1", "names.gap"),
-        ("--scorer hf:any/model", "pip install 'unslant[hf]'"),
+        ("--scorer hf:any/model", 'pip install ".[hf]"'),
     ],
 )
 def test_bad_requests_get_one_plain_error(cli, monkeypatch, arguments, message):

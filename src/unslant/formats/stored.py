@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from unslant.embedding import Embedding
-from unslant.errors import UnslantError
+from unslant.errors import UnslantError, missing_extra
 from unslant.formats.origin import Origin
 from unslant.formats.store import RowStore
 from unslant.linalg import Floats, Indices
@@ -91,14 +91,12 @@ def differing(old: Floats, new: Floats) -> Indices:
     return np.flatnonzero((old != new).any(axis=1))
 
 
-def optional(module: str, extra: str) -> Any:
-    """A library that only one format needs."""
+def optional(module: str, extra: str, user: str = "This format") -> Any:
+    """A library that only one format or option needs."""
     try:
         return import_module(module)
     except ImportError as error:
-        raise UnslantError(
-            f"This format needs {module.partition('.')[0]}. Run `pip install 'unslant[{extra}]'`."
-        ) from error
+        raise missing_extra(user, module.partition(".")[0], extra) from error
 
 
 def tell(warning: str) -> None:

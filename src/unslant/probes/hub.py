@@ -1,7 +1,7 @@
 """A text classifier from the Hugging Face hub, or from a folder, as a scorer."""
 
 from unslant import progress
-from unslant.errors import UnslantError
+from unslant.errors import UnslantError, missing_extra
 from unslant.probes.scorer import Scorer
 from unslant.text import listed
 
@@ -13,9 +13,7 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
             import torch  # noqa: F401 - transformers imports without it, and fails later
             import transformers
         except ImportError as error:
-            raise UnslantError(
-                "hf: scorers need PyTorch and transformers. Run: pip install 'unslant[hf]'"
-            ) from error
+            raise missing_extra("An hf: scorer", "PyTorch and transformers", "hf") from error
         try:
             network, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
                 model, trust_remote_code=False, output_loading_info=True

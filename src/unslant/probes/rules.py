@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.metrics import roc_curve
 
-from unslant.errors import UnslantError
+from unslant.errors import missing_extra
 from unslant.linalg import NEGLIGIBLE, Floats, Indices
 from unslant.results.decisions import Equalise, Rule, Step
 
@@ -37,9 +37,7 @@ def fit_rules(
     try:
         from fairlearn.postprocessing import ThresholdOptimizer
     except ImportError as error:
-        raise UnslantError(
-            "Decision rules need fairlearn. Run: pip install 'unslant[decisions]'"
-        ) from error
+        raise missing_extra("Fitting decision rules", "fairlearn", "decisions") from error
     optimizer = ThresholdOptimizer(
         estimator=_Scores(), constraints=CONSTRAINTS[equalise], predict_method="predict"
     ).fit(scores[:, None], labels.astype(int), sensitive_features=groups)
