@@ -21,8 +21,12 @@ def read_embedding(origin: Origin) -> StoredEmbedding:
 
 def files_read(origin: Origin) -> list[Path]:
     """What `read_embedding` would read, side files included."""
-    with _reading(origin):
-        return [origin.path, *_format(origin).files(origin)]
+    try:
+        with _reading(origin):
+            return [origin.path, *_format(origin).files(origin)]
+    except UnslantError:
+        # It may be another kind of input. If it is a faulty embedding, reading it will say so.
+        return [origin.path]
 
 
 def _format(origin: Origin) -> Format:
