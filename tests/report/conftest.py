@@ -8,7 +8,6 @@ import unslant
 from support import downloads
 from support.planted import GENDER, planted
 from unslant import Embedding
-from unslant.pipeline.exhibits import illustrated_audit
 
 _QUIET = (
     "--no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -29,7 +28,7 @@ def pair():
 
 @pytest.fixture(scope="session")
 def audit(pair):
-    return illustrated_audit(pair[0], after=pair[1])
+    return unslant.audit(pair[0], after=pair[1])
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +50,7 @@ def marked_up(markup):
     planter.add([markup], GENDER, 0.9)
     before = Embedding.from_array(list(planter.vectors), list(planter.vectors.values()), markup)
     planter.add([markup], GENDER, -0.9)
-    return illustrated_audit(before, after=planter.embedding(), bias="gender")
+    return unslant.audit(before, after=planter.embedding(), bias="gender")
 
 
 @pytest.fixture(scope="module")

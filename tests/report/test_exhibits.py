@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+import unslant
 from support.planted import GENDER, planted, vector
 from unslant.lexicon.builtin import builtin_spec, data_lines
-from unslant.pipeline.exhibits import illustrated_audit
 
 
 def test_the_map_shows_the_planted_lean_and_its_removal(audit):
@@ -36,9 +36,9 @@ def test_slurs_are_masked_unless_asked_for(shown):
     planter = planted()
     planter.vectors = {word: planter.vectors[word] for word in list(planter.vectors)[:300]}
     planter.add([slur], GENDER, 0.9)
-    audit = illustrated_audit(planter.embedding(), bias="gender", show_offensive=shown)
+    audit = unslant.audit(planter.embedding(), bias="gender", show_offensive=shown)
     assert (slur in {point.word for point in audit.exhibits.word_map.points}) == shown
 
 
 def test_an_audit_without_gender_has_no_map(biased):
-    assert illustrated_audit(biased, bias="names").exhibits.word_map is None
+    assert unslant.audit(biased, bias="names").exhibits.word_map is None

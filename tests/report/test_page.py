@@ -8,7 +8,6 @@ import unslant
 from support.planted import planted
 from unslant import Embedding
 from unslant.measures import table
-from unslant.pipeline.exhibits import illustrated_audit
 from unslant.report.answers import audit_answers, comparison_answers
 from unslant.report.guide import about
 from unslant.results.measurement import Measurement
@@ -70,7 +69,7 @@ def test_a_reversed_stereotype_and_lost_quality_are_said_first(biased):
 
 
 def test_a_plain_audit_has_no_after_and_no_switch(pair):
-    html = unslant.render(illustrated_audit(pair[0], bias="gender")).html
+    html = unslant.render(unslant.audit(pair[0], bias="gender")).html
     assert "word-map" in figures(html)
     assert 'class="switch"' not in html and "After" not in prose(html)
 
@@ -79,7 +78,7 @@ def test_a_plain_audit_has_no_after_and_no_switch(pair):
 @pytest.mark.parametrize("twice", [False, True])
 def test_a_tiny_file_gets_reasons_and_no_verdict(tokens, twice):
     tiny = Embedding.from_array(tokens, np.eye(len(tokens)))
-    text = prose(unslant.render(illustrated_audit(tiny, after=tiny if twice else None)).html)
+    text = prose(unslant.render(unslant.audit(tiny, after=tiny if twice else None)).html)
     assert "No kind of bias could be measured" in text and "Not measurable: " in text
 
 
@@ -91,7 +90,7 @@ def test_a_users_spec_gets_its_section_and_stays_small_however_long(tmp_path):
         'name = "own"\ntitle = "Ours: <b>"\ngroups = ["x", "y"]\n[lists.test]\nuse = "groups"\n'
         + "".join(f"sets.{side} = {words}\n" for side, words in sets.items())
     )
-    html = unslant.render(illustrated_audit(planter.embedding(), specs=spec)).html
+    html = unslant.render(unslant.audit(planter.embedding(), specs=spec)).html
     assert "<h2>Ours: &lt;b&gt;</h2>" in html and "own-words" in figures(html)
     assert len(html) < 500_000
 

@@ -24,7 +24,6 @@ def audit(
     seed: options.Seed = 0,
 ) -> None:
     """Measure every kind of bias, beside quality."""
-    from unslant.pipeline.exhibits import illustrated_audit
     from unslant.pipeline.outputs import check_outputs
     from unslant.pipeline.sources import files_of
     from unslant.report.audit_text import audit_text
@@ -42,8 +41,7 @@ def audit(
     read = [path for name in (source, after, reference) if name for path in files_of(name)]
     check_outputs([json, report], figures, [*read, *(specs or ())])
     with showing_progress():
-        measure = illustrated_audit if report or figures else unslant.audit
-        result = measure(source, after=after, **scope)
+        result = unslant.audit(source, after=after, exhibits=any((json, report, figures)), **scope)
         if json:
             result.save(json)
         if report or figures:

@@ -12,6 +12,7 @@ from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.measures.subject import Subject
 from unslant.measures.take import headline_of, measure_all, measure_damage, measurement_ids
+from unslant.pipeline.exhibits import with_exhibits
 from unslant.pipeline.sources import DEFAULT_SOURCE, SourceLike, load
 from unslant.results.audit import Audit, Reading, Treatment
 from unslant.results.measurement import Measurement
@@ -122,15 +123,19 @@ def audit(
     source: SourceLike = DEFAULT_SOURCE,
     *,
     after: SourceLike | None = None,
+    exhibits: bool = True,
     **options: Unpack[ScopeOptions],
 ) -> Audit:
     """Every measure of bias beside every measure of quality. The result's `before` holds them.
 
     With `after`, a debiased copy of the source, the result also has `after` and `damage`.
+    `exhibits=False` saves the time of the report's word map and analogies.
     """
     scope = Scope(options)
     original = load(source)
-    return scope.audit(original, None if after is None else load_copy(after, original))
+    debiased = None if after is None else load_copy(after, original)
+    result = scope.audit(original, debiased)
+    return with_exhibits(result, original, debiased) if exhibits else result
 
 
 def load_copy(source: SourceLike, original: Embedding) -> Embedding:

@@ -1,7 +1,5 @@
 """The word map and the analogy table: what a report shows of the words themselves."""
 
-from typing import Unpack
-
 import numpy as np
 
 from unslant import progress
@@ -11,18 +9,16 @@ from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.offensive import masked
 from unslant.linalg import NEGLIGIBLE, Indices, principal_subspace
-from unslant.measures.analogies import Partners, pair_scores
+from unslant.measures.analogies import Partners, best_partners, pair_scores
 from unslant.methods.settings import Settings
 from unslant.methods.specific import neutral_gate
-from unslant.pipeline.analogies import search
-from unslant.pipeline.audit import Scope, ScopeOptions, load_copy
-from unslant.pipeline.sources import SourceLike, load
 from unslant.results.analogies import Analogy, Partner
 from unslant.results.audit import Audit
 from unslant.results.exhibits import AnalogyTable, Exhibits, MapPoint, WordMap
+from unslant.transform.gate import Gate
 from unslant.vocabulary import fold
 
-_SEARCHED_WORDS = 6000
+_SEARCHED_WORDS = 4000
 """All pairs of these are scored, so the time grows with the square."""
 _SAMPLED_WORDS = 500
 _STRONGEST = 6
@@ -31,18 +27,13 @@ _OCCUPATIONS = 8
 Pair = tuple[int, int]
 
 
-def illustrated_audit(
-    source: SourceLike, *, after: SourceLike | None = None, **options: Unpack[ScopeOptions]
+def with_exhibits(
+    audit: Audit, original: Embedding, debiased: Embedding | None, gate: Gate | None = None
 ) -> Audit:
-    """As `audit`, with the exhibits."""
-    scope = Scope(options)
-    original = load(source)
-    debiased = None if after is None else load_copy(after, original)
-    return with_exhibits(scope.audit(original, debiased), original, debiased)
+    """A copy with the exhibits of gender, if it measured that and the vocabulary allows.
 
-
-def with_exhibits(audit: Audit, original: Embedding, debiased: Embedding | None) -> Audit:
-    """A copy with the exhibits of gender, if it measured that and the vocabulary allows."""
+    `gate` is the method's classifier of gendered words, which saves training one for the map.
+    """
     exhibits = Exhibits()
     kinds = (found.kind for found in audit.before.measurements)
     if kind := next((k for k in kinds if k in SPEC_NAMES and k.startswith("gender")), None):
@@ -51,9 +42,13 @@ def with_exhibits(audit: Audit, original: Embedding, debiased: Embedding | None)
         if pair := _seed_pair(original, binding):
             with progress.step("Mapping words and finding analogies"):
                 common = core_rows(binding.vocabulary, audit.seed, _SEARCHED_WORDS)
+                common = common[[binding.vocabulary.word(row).isalpha() for row in common]]
+                sample = np.random.default_rng(audit.seed).permutation(common)[:_SAMPLED_WORDS]
+                if gate is None or kind != "gender":
+                    gate, _ = neutral_gate(original, binding, Settings(seed=audit.seed))
                 exhibits = Exhibits(
                     kind=kind,
-                    word_map=_word_map(original, debiased, binding, pair, common, audit.seed),
+                    word_map=_word_map(original, debiased, binding, pair, sample, gate),
                     analogies=_analogies(original, debiased, binding, pair, common),
                 )
     shown = exhibits if audit.settings.get("show_offensive") else masked(exhibits)
@@ -82,17 +77,14 @@ def _word_map(
     debiased: Embedding | None,
     binding: Binding,
     pair: Pair,
-    common: Indices,
-    seed: int,
+    sample: Indices,
+    gate: Gate,
 ) -> WordMap:
     """The seeds, the occupations and a sample of common words, on the original's two axes."""
     word = binding.vocabulary.word
-    gate, _ = neutral_gate(original, binding, Settings(seed=seed))
     (direction,), _ = principal_subspace(original.directions(binding.tuples("pairs", "fit").rows))
-    plain = common[[word(row).isalpha() for row in common]]
-    sample = np.random.default_rng(seed).permutation(plain)[:_SAMPLED_WORDS]
-    seeds = binding.words("specific", "fit").rows
-    rows = np.unique(np.concatenate([pair, seeds, _occupations(binding), sample]))
+    seeds, occupations = binding.words("specific", "fit").rows, _occupations(binding)
+    rows = np.unique(np.concatenate([pair, seeds, occupations, sample]))
     directions = original.directions(rows)
     after = np.round(debiased.directions(rows) @ direction, 6) if debiased else [None] * len(rows)
     points = (
@@ -100,6 +92,7 @@ def _word_map(
             word=word(row),
             specificity=score,
             gendered=bool(score > 0) or fold(word(row), binding.spec.language) in gate.never,
+            occupation=row in occupations,
             before=was,
             after=now,
         )
@@ -110,14 +103,21 @@ def _word_map(
     return WordMap(pair=(word(pair[0]), word(pair[1])), points=tuple(points))
 
 
+def _search(embedding: Embedding, rows: Indices, pair: Pair) -> Partners:
+    seed = np.subtract(*embedding.directions(pair))
+    return best_partners(embedding.directions(rows), seed, "cosine", threshold=1.0)
+
+
 def _analogies(
     original: Embedding, debiased: Embedding | None, binding: Binding, pair: Pair, common: Indices
 ) -> AnalogyTable | None:
     word, occupations = binding.vocabulary.word, _occupations(binding)
+    # A phrase's best partner is mostly one of its own words, which shows nothing.
+    occupations = occupations[[word(row).isalpha() for row in occupations]]
     # The pair would trivially answer itself, so its first word is left out.
     rows = np.setdiff1d(np.union1d(common, occupations), pair[:1])
-    was = search(original, rows, pair, "cosine")
-    now = search(debiased, rows, pair, "cosine") if debiased else None
+    was = _search(original, rows, pair)
+    now = _search(debiased, rows, pair) if debiased else None
     ranked = [x for x in np.argsort(was.rank).tolist() if was.rank[x]]
     if not ranked:
         return None

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Unpack
 
-from unslant import progress
 from unslant.files import PathLike, check_output, make_folder
 from unslant.formats.write import usual_suffix
 from unslant.pipeline.audit import Scope
@@ -65,8 +64,7 @@ def run(
     transform.save(folder / TRANSFORM_FILE)
     written = load(vectors)
     result = scope.audit(original, written, treatment, plan.fitted_words)
-    result = with_exhibits(result, original, written)
+    result = with_exhibits(result, original, written, fitted.gate)
     result.save(folder / AUDIT_FILE)
-    with progress.step("Drawing the report"):
-        render(result, folder / REPORT_FILE, figures=pictures)
+    render(result, folder / REPORT_FILE, figures=pictures)
     return result

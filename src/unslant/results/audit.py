@@ -72,7 +72,7 @@ class Audit(Record, Displayed):
     """What else changed between before and after."""
     treatment: Treatment | None = None
     exhibits: Exhibits | None = None
-    """The word map and the analogies, which are worked out only for a report."""
+    """The word map and the analogies, for the report."""
     warnings: tuple[Text, ...] = ()
 
     def save(self, path: PathLike) -> None:

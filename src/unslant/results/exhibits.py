@@ -12,6 +12,7 @@ class MapPoint(Record):
     """The SVM's score: positive for a word that it takes to be gendered by definition."""
     gendered: bool
     """Whether it is a seed word, or one that the SVM scores above zero."""
+    occupation: bool = False
     before: Number
     after: Number | None = None
 
