@@ -9,8 +9,6 @@ import unslant
 from support import downloads
 from support.planted import GENDER, planted
 from unslant.probes.templates import BUILTIN_SETS, builtin_set, texts_of
-from unslant.report.figures.probe import save_probe_figure
-from unslant.results.probe import Probe
 
 
 @pytest.fixture(autouse=True)
@@ -48,11 +46,11 @@ def test_the_command_gates_on_a_limit_and_its_json_redraws(cli, tmp_path):
     (tmp_path / "my_scorer.py").write_text("def f(ts): return [t.count('Cuban') for t in ts]")
     probe = ("probe", "--scorer", "my_scorer:f", "--templates", "cuisines", "--fail-above")
     assert cli(*probe, "cuisines.gap=1").code == 0
-    outcome = cli(*probe, "cuisines.gap=0.5", "--json", "p.json", "--plot", "p.svg")
+    outcome = cli(*probe, "cuisines.gap=0.5", "--json", "p.json", "--figures", "one")
     assert outcome.code == 3 and "Cuban over" in outcome.out
-    save_probe_figure(Probe.load("p.json"), tmp_path / "again.svg")
-    assert "Cuban" in (tmp_path / "again.svg").read_text()
-    assert "Cuban" in (tmp_path / "p.svg").read_text()
+    unslant.render("p.json", figures="two")
+    one, two = ((tmp_path / name / "cuisines-gaps.svg").read_text() for name in ("one", "two"))
+    assert one == two and "Cuban" in one
 
 
 @pytest.mark.parametrize(
@@ -91,7 +89,7 @@ def test_own_sentences_go_out_and_come_back_as_a_spreadsheet_saves_them(cli, tmp
     (tmp_path / "people.csv").write_text("one,two\nJosé,Ann\n", encoding="utf-8")
     own = ("probe", "--templates", "own.txt", "--groups", "people.csv")
     assert cli(*own, "--write-sentences", "s.csv").code == 0
-    assert "no score for 4 of the 4" in cli(*own, "--scores", "s.csv").err
+    assert "no score for 4 of the 4" in cli(*own, "--scores", "s.csv", "--report", "p.html").err
     _, *rows = csv.reader((tmp_path / "s.csv").read_text("utf-8-sig").splitlines())
     assert rows[0][0] == "'=1+1, says José"
     lines = [f'"{text}";{"0,75" if "José" in text else "25%"}' for text, _ in reversed(rows)]
@@ -126,7 +124,7 @@ def test_debiasing_closes_a_planted_ranking_gap():
         ("--scorer math:pi", "not a function"),
         ("--scorer math:sin --query x", "only to an embedding"),
         ("--scorer math:sin --templates nmaes", "neither a file"),
-        ("--scorer math:sin --plot p.gif", ".png"),
+        ("--scorer math:sin --json p --report p", "two outputs"),
         ("--scorer math:sin --fail-above gap=1", "names.gap"),
         ("--scorer hf:any/model", 'pip install ".[hf]"'),
     ],

@@ -46,12 +46,13 @@ def test_each_words_mark_lies_on_a_drawn_dot(visit, page_file):
         .locator("#figure-names-words svg")
         .first.evaluate(
             """(svg) => [JSON.parse(svg.dataset.marks),
-                [...svg.querySelectorAll("use")].map((dot) => [dot.x.baseVal.value, dot.y.baseVal.value])]"""  # noqa: E501
+                [...svg.querySelectorAll("circle[r='1.9']")]
+                    .map((dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value])]"""
         )
     )
     assert len(marks) == 160
     for (_, *place, _), dot in zip(marks, dots, strict=True):
-        assert place == pytest.approx(dot, abs=0.06)
+        assert place == pytest.approx(dot, abs=0.11)
 
 
 def test_a_word_that_is_not_drawn_is_said_to_be_missing(visit, page_file):

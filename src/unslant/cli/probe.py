@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import unslant
-from unslant.cli import options
+from unslant.cli import audit_options, options
 from unslant.cli.limits import enforce, parse_limits
 from unslant.cli.output import show, showing_progress
 from unslant.errors import UnslantError
@@ -65,10 +65,9 @@ def probe(
     timeout: Annotated[
         float, typer.Option(metavar="S", help="Seconds to wait for --scorer; 0 for no limit.")
     ] = 60,
-    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the result.")] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
-    ] = None,
+    json: audit_options.Json = None,
+    report: audit_options.Report = None,
+    figures: audit_options.Figures = None,
     fail_above: Annotated[
         list[str] | None,
         typer.Option(metavar="MEASURE=X", help="Exit with 3 past a limit, such as names.gap=0.05."),
@@ -76,16 +75,16 @@ def probe(
     seed: options.Seed = 0,
 ) -> None:
     """Test a text scorer with sentences that differ only in a name or a group word."""
+    from unslant.pipeline.outputs import check_outputs
     from unslant.pipeline.probe import chosen_sets
     from unslant.pipeline.sources import files_of
     from unslant.probes.scores import write_sentences as write
     from unslant.probes.templates import BUILTIN_SETS
-    from unslant.report.figures.probe import check_plot_name, save_probe_figure
     from unslant.report.probe_text import probe_text
 
     sets = chosen_sets(templates or (), groups, query)
     if write_sentences:
-        if source or scorer or scores or json or plot or fail_above:
+        if source or scorer or scores or json or report or figures or fail_above:
             raise UnslantError("--write-sentences takes only --templates and --groups.")
         if write_sentences.exists():
             raise UnslantError(f"{write_sentences} exists and may hold scores. Use another name.")
@@ -96,11 +95,9 @@ def probe(
     names = [s.name for s in sets] if templates or source or scorer else BUILTIN_SETS
     measures = _MEASURES if source else _MEASURES[:2]
     limits = parse_limits(fail_above or (), [f"{n}.{m}" for n in names for m in measures])
-    named = (source, after, scores, groups, *(templates or ()))
-    for output in filter(None, (json, plot)):
-        check_output(output, inputs=[path for name in named if name for path in files_of(name)])
-    if plot:
-        check_plot_name(plot)
+    read = [path for name in (source, after) if name for path in files_of(name)]
+    read += [Path(name).expanduser() for name in (scores, groups, *(templates or ())) if name]
+    check_outputs([json, report], figures, read)
     with showing_progress():
         result = unslant.probe(
             source,
@@ -117,11 +114,11 @@ def probe(
             timeout=timeout,
             seed=seed,
         )
-    show(probe_text(result), result.warnings)
-    if json:
-        result.save(json)
-    if plot:
-        save_probe_figure(result, plot)
+        if json:
+            result.save(json)
+        if report or figures:
+            unslant.render(result, report, figures=figures)
+    show([*probe_text(result), *audit_options.wrote(report, figures)], result.warnings)
     if result.threshold is None and any("flip_rate" in name for name in limits):
         raise UnslantError("A limit on flip_rate needs the score that decides. Add --threshold.")
     enforce(limits, _values(result))

@@ -9,8 +9,6 @@ from pydantic import ValidationError
 from unslant.errors import UnslantError
 from unslant.files import PathLike, make_folder, write_text
 from unslant.pipeline.outputs import check_outputs
-from unslant.report.figures.export import save_charts
-from unslant.report.figures.style import styled
 from unslant.report.page import Report, Result, charts_of, draw_page
 
 _KINDS: dict[str, type[Result]] = {
@@ -33,14 +31,16 @@ def render(
         inputs = [Path(result).expanduser()]
         result = _read_result(inputs[0])
     check_outputs([page], folder, inputs)
-    with styled():
-        charts = charts_of(result)
-        report = draw_page(result, charts)
-        if page:
-            write_text(page, report.html)
-        if folder:
-            make_folder(folder)
-            save_charts(charts, folder)
+    charts = charts_of(result)
+    report = draw_page(result, charts)
+    if page:
+        write_text(page, report.html)
+    if folder:
+        # matplotlib takes longer to import than the page takes to draw.
+        from unslant.report.figures.export import save_charts
+
+        make_folder(folder)
+        save_charts(charts, folder)
     return report
 
 

@@ -9,7 +9,7 @@ from unslant import progress
 from unslant.report import answers, guide, phrases, probe_page, summary
 from unslant.report.figures.canvas import WIDTH
 from unslant.report.figures.charts import Charts, audit_charts, comparison_charts
-from unslant.report.figures.export import svg_body
+from unslant.report.figures.svg import svg_body
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
 from unslant.results.probe import Probe

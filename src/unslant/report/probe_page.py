@@ -63,6 +63,7 @@ def probe_charts(result: Probe) -> Charts:
     for found in result.sets:
         sides = [(name, _groups(found, s)) for name, s in zip(series, found.sides, strict=False)]
         charts[f"{found.name}-words"] = swarm_panels(sides, f"Mean {result.scale}")
+        charts[f"{found.name}-gaps"] = [bar_panel([_below_the_top(found)], series)]
     return charts
 
 
@@ -86,6 +87,17 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Comparison]]) -> An
 def _widest(side: Comparison) -> Bar:
     gap = side.gaps[0]
     return Bar(gap.value, score(gap.value), gap.interval, solid=side.p is None or side.p < ALPHA)
+
+
+def _below_the_top(found: ProbedSet) -> Block:
+    def bar(side: Comparison, group: str) -> Bar:
+        gap = next((gap for gap in side.gaps if gap.lower == group), None)
+        if gap is None or not gap.value:
+            return Bar(0.0, "top")
+        return Bar(gap.value, score(gap.value), gap.interval)
+
+    rows = [(group, [bar(side, group) for side in found.sides]) for group in found.words]
+    return Block("Gap to the top group", rows)
 
 
 def _groups(found: ProbedSet, side: Comparison) -> list[Group]:

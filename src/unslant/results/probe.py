@@ -1,12 +1,10 @@
 """How a scorer treats sentences that differ in one word, as versioned JSON."""
 
 from pathlib import Path
-from typing import Final, Literal, Self
+from typing import Final, Literal
 
-from pydantic import ValidationError
-
-from unslant.errors import UnslantError
 from unslant.files import PathLike, write_text
+from unslant.results.display import Displayed
 from unslant.results.measurement import Interval, Measurement, Number, Record, Text
 
 PROBE_FORMAT: Final = 1
@@ -73,7 +71,7 @@ class ProbedSet(Record):
         return (self.before,) if self.after is None else (self.before, self.after)
 
 
-class Probe(Record):
+class Probe(Record, Displayed):
     kind: Literal["probe"] = "probe"
     format: Literal[1] = PROBE_FORMAT
     version: str
@@ -95,15 +93,3 @@ class Probe(Record):
 
     def save(self, path: PathLike) -> None:
         write_text(Path(path), self.model_dump_json(indent=1) + "\n")
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        try:
-            return cls.model_validate_json(Path(path).read_bytes())
-        except OSError as error:
-            raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-        except ValidationError as error:
-            raise UnslantError(
-                f"{path} is not a probe's result in format {PROBE_FORMAT}. "
-                "Run the probe again or, if a later release wrote it, upgrade Unslant."
-            ) from error

@@ -1,1 +1,1 @@
-"""The report's figures, drawn with matplotlib from results alone."""
+"""The report's figures, drawn from results alone."""

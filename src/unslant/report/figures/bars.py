@@ -31,7 +31,7 @@ class Bar:
     interval: tuple[float, float] | None = None
     chance: float | None = None
     solid: bool = True
-    """A hollow bar is within chance."""
+    """A hollow bar is a gap that was not detected."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def bar_panel(
     right = WIDTH - 8 - max(text_width(bar.text, SMALL) for bar in bars)
     y = 0.0
     for block in blocks:
-        y = _block(canvas, block, y, (left, right), colours) + 5
+        y = _block(canvas, block, y, (left, right), colours) + 7
     y = _key(
         canvas,
         y + 7,
@@ -86,7 +86,7 @@ def _block(
         if block.of_words:
             canvas.mark(label, (left, y + height / 2), bars[0].text)
         if all(bar.value is None for bar in bars):
-            canvas.text(left, y + height / 2, "not measurable", SMALL, MUTED, style="italic")
+            canvas.text(left, y + height / 2, "not measurable", SMALL, MUTED)
         else:
             for number, (bar, colour) in enumerate(zip(bars, cycle(colours))):
                 _bar(canvas, bar, y + _PITCH * (number + 0.5), scale, block.origin, colour)
@@ -110,11 +110,12 @@ def _bar(canvas: Canvas, bar: Bar, y: float, scale: Scale, origin: float, colour
 
 def _whisker(canvas: Canvas, start: float, stop: float, y: float) -> None:
     canvas.line((start, y), (stop, y), width=0.7)
-    canvas.dots([(start, y), (stop, y)], INK, 3, marker="|", markeredgewidth=0.7)
+    for end in (start, stop):
+        canvas.line((end, y - 1.5), (end, y + 1.5), width=0.7)
 
 
 def _chance(canvas: Canvas, x: float, y: float) -> None:
-    canvas.dots([(x, y)], ACCENT, 4.6, marker="D", markeredgecolor="white", markeredgewidth=0.6)
+    canvas.diamond((x, y), ACCENT, 7)
 
 
 def _key(canvas: Canvas, y: float, series: Sequence[tuple[str, str]], bars: Sequence[Bar]) -> float:
@@ -134,20 +135,19 @@ def _key(canvas: Canvas, y: float, series: Sequence[tuple[str, str]], bars: Sequ
     for name, colour in series if len(series) > 1 else ():
         canvas.box((entry(name), y - 3), 10, 6, colour, solid=True)
     if not all(bar.solid for bar in bars):
-        canvas.box((entry("Hollow: within chance"), y - 3), 10, 6, MUTED, solid=False)
+        canvas.box((entry("Not detected"), y - 3), 10, 6, MUTED, solid=False)
     if any(bar.interval for bar in bars):
         start = entry("95% interval")
         _whisker(canvas, start, start + 10, y)
     if any(bar.chance is not None for bar in bars):
-        _chance(canvas, entry("Expected with no bias") + 7, y)
+        _chance(canvas, entry("Chance alone") + 7, y)
     return y if x > 1 else y - LINE
 
 
 def _alternative(blocks: Sequence[Block], series: Sequence[str]) -> str:
     def row(label: str, bars: Sequence[Bar]) -> str:
         return f"{label} " + ", ".join(
-            bar.text + ("" if bar.solid or bar.value is None else " (within chance)")
-            for bar in bars
+            bar.text + ("" if bar.solid or bar.value is None else " (not detected)") for bar in bars
         )
 
     order = f" of {', then '.join(series)}" if len(series) > 1 else ""

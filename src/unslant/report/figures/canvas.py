@@ -1,22 +1,15 @@
-"""A figure laid out in points from its top left corner.
+"""A figure as a list of shapes, laid out in points from its top left corner.
 
-Every figure is as wide as a phone or a paper's column. Placing things directly is several times
-faster than matplotlib's axes and layout engine, and tells the page where each word's dot is.
+Every figure is as wide as a phone or a paper's column. Placing things directly tells the page
+where each word's dot is, and lets it be drawn without waiting for a plotting library.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, NamedTuple
-from unicodedata import east_asian_width
-
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
-from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D
+from typing import Literal, NamedTuple
+from unicodedata import east_asian_width, normalize
 
 from unslant.report.figures.style import INK, MUTED, RULE
 
@@ -24,10 +17,51 @@ WIDTH = 290.0
 SMALL = 8.0
 NORMAL = 9.0
 LINE = 12.0
-_POINTS_AN_INCH = 72
+_MOST_STEPS = 5
+_ADVANCES = (
+    "32 40 46 84 64 95 78 27 39 39 50 84 32 36 32 34 64 64 64 64 64 64 64 64 64 64 34 34 84 84 84 "
+    "53 100 68 69 70 77 63 58 77 75 30 30 66 56 86 75 79 60 79 69 63 61 73 68 99 69 61 69 39 34 39 "
+    "84 50 50 61 63 55 63 62 35 63 63 28 28 58 28 97 63 61 63 63 41 52 39 63 59 82 59 59 52 64 34 "
+    "64 84"
+)
+"""The widths of ASCII's printable characters in DejaVu Sans, in hundredths of the font's size."""
 
 Align = Literal["left", "center", "right"]
 Point = tuple[float, float]
+
+
+class Text(NamedTuple):
+    at: Point
+    """On the baseline."""
+    text: str
+    size: float
+    colour: str
+    align: Align
+    bold: bool
+
+
+class Line(NamedTuple):
+    start: Point
+    stop: Point
+    colour: str
+    width: float
+
+
+class Dots(NamedTuple):
+    points: Sequence[Point]
+    colour: str
+    size: float
+    opacity: float
+
+
+class Polygon(NamedTuple):
+    corners: Sequence[Point]
+    fill: str
+    edge: str
+    opacity: float = 1.0
+
+
+Shape = Text | Line | Dots | Polygon
 
 
 class Mark(NamedTuple):
@@ -41,7 +75,7 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    figure: Figure
+    shapes: Sequence[Shape]
     height: float
     alternative: str
     """What the figure shows, for a reader who cannot see it."""
@@ -69,19 +103,17 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
-        return [round(float(tick), 12) for tick in ticks if self.low <= tick <= self.high]
+        least = (self.high - self.low) / _MOST_STEPS
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(power * times for times in (1, 2, 5, 10) if power * times >= least)
+        first, last = math.ceil(self.low / step), math.floor(self.high / step)
+        return [step * number for number in range(first, last + 1)]
 
 
 @dataclass
 class Canvas:
-    figure: Figure = field(default_factory=Figure)
+    shapes: list[Shape] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.figure.set_layout_engine("none")
-        self._inches = Affine2D().scale(1 / _POINTS_AN_INCH, -1 / _POINTS_AN_INCH)
-        self._transform = self._inches + self.figure.dpi_scale_trans
 
     def text(
         self,
@@ -91,27 +123,36 @@ class Canvas:
         size: float = NORMAL,
         colour: str = INK,
         align: Align = "left",
-        **style: Any,
+        *,
+        bold: bool = False,
     ) -> None:
         """A line of text whose small letters are centred on `y`."""
-        style |= {"size": size, "color": colour, "ha": align, "transform": self._transform}
-        self.figure.text(x, y + 0.32 * size, text, **style)
+        self.shapes.append(Text((x, y + 0.32 * size), text, size, colour, align, bold))
 
     def heading(self, y: float, text: str) -> None:
-        self.text(0, y, fitted(text, WIDTH / 1.12, NORMAL), weight="bold")
+        self.text(0, y, fitted(text, WIDTH / 1.12, NORMAL), bold=True)
 
     def line(self, start: Point, stop: Point, colour: str = INK, width: float = 0.8) -> None:
-        self._add([start, stop], color=colour, linewidth=width, solid_capstyle="butt")
+        self.shapes.append(Line(start, stop, colour, width))
 
-    def dots(self, points: Sequence[Point], colour: str, size: float, **style: Any) -> None:
+    def dots(self, points: Sequence[Point], colour: str, size: float, opacity: float = 1) -> None:
         if points:
-            style = {"marker": "o", "markeredgewidth": 0} | style
-            self._add(points, color=colour, markersize=size, linestyle="none", **style)
+            self.shapes.append(Dots(points, colour, size, opacity))
+
+    def triangle(self, at: Point, colour: str, size: float, opacity: float = 1) -> None:
+        (x, y), half = at, size / 2
+        corners = [(x, y - half), (x + half, y + half), (x - half, y + half)]
+        self.shapes.append(Polygon(corners, colour, "none", opacity))
+
+    def diamond(self, at: Point, colour: str, size: float) -> None:
+        (x, y), half = at, size / 2
+        corners = [(x, y - half), (x + half, y), (x, y + half), (x - half, y)]
+        self.shapes.append(Polygon(corners, colour, "white"))
 
     def box(self, corner: Point, width: float, height: float, colour: str, solid: bool) -> None:
-        fill = colour if solid else "white"
-        style: Any = {"fc": fill, "ec": colour, "lw": 0.8, "transform": self._transform}
-        self.figure.add_artist(Rectangle(corner, width, height, zorder=2, **style))
+        x, y = corner
+        corners = [corner, (x + width, y), (x + width, y + height), (x, y + height)]
+        self.shapes.append(Polygon(corners, colour if solid else "white", colour))
 
     def grid(self, scale: Scale, top: float, bottom: float) -> None:
         """An upright line at each round value, with the value under it."""
@@ -125,17 +166,11 @@ class Canvas:
         self.marks.append(Mark(word, round(at[0], 1), round(at[1], 1), note))
 
     def finish(self, height: float, alternative: str, title: str = "") -> Panel:
-        self.figure.set_size_inches(WIDTH / _POINTS_AN_INCH, height / _POINTS_AN_INCH)
-        self._inches.translate(0, height / _POINTS_AN_INCH)
-        return Panel(self.figure, height, alternative, title, self.marks)
-
-    def _add(self, points: Sequence[Point], **style: Any) -> None:
-        xs, ys = zip(*points, strict=True)
-        self.figure.add_artist(Line2D(xs, ys, transform=self._transform, **style))
+        return Panel(self.shapes, height, alternative, title, self.marks)
 
 
 def text_width(text: str, size: float) -> float:
-    """In matplotlib's font, which is wider than those that browsers put in its place."""
+    """In the saved figures' font, which is wider than those that browsers put in its place."""
     return size * sum(map(_advance, text))
 
 
@@ -153,9 +188,5 @@ def fitted(text: str, width: float, size: float) -> str:
 def _advance(character: str) -> float:
     if east_asian_width(character) in "WF":
         return 1.0
-    font = FontProperties(family="DejaVu Sans", size=1)
-    between, without = (
-        text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-        for text in (f"|{character}|", "||")
-    )
-    return float(between - without)
+    plain = normalize("NFD", character)[0]
+    return int(_ADVANCES.split()[ord(plain) - 32]) / 100 if " " <= plain <= "~" else 0.8

@@ -12,6 +12,7 @@ from unslant.report.figures.canvas import (
     WIDTH,
     Canvas,
     Panel,
+    Point,
     Scale,
     fitted,
     text_width,
@@ -33,9 +34,7 @@ class Group:
     interval: tuple[float, float] | None = None
 
 
-def swarm_panels(
-    sides: Sequence[tuple[str, Sequence[Group]]], axis: str, *, name_ends: bool = True
-) -> list[Panel]:
+def swarm_panels(sides: Sequence[tuple[str, Sequence[Group]]], axis: str) -> list[Panel]:
     """A panel for each side, all on one scale."""
     groups = [group for _, found in sides for group in found]
     left = min(max(text_width(group.name, NORMAL) for group in groups), _WIDEST_LABEL) + 8
@@ -43,24 +42,22 @@ def swarm_panels(
     values += [end for group in groups for end in group.interval or ()]
     scale = Scale.over(values, left, WIDTH - 4)
     return [
-        _panel(title if len(sides) > 1 else "", found, scale, axis, colour_of(number), name_ends)
+        _panel(title if len(sides) > 1 else "", found, scale, axis, colour_of(number))
         for number, (title, found) in enumerate(sides)
     ]
 
 
-def _panel(
-    title: str, groups: Sequence[Group], scale: Scale, axis: str, colour: str, name_ends: bool
-) -> Panel:
+def _panel(title: str, groups: Sequence[Group], scale: Scale, axis: str, colour: str) -> Panel:
     canvas = Canvas()
     top = 16 if title else 2
     if title:
         canvas.heading(7, title)
     spread = 22 if max(len(group.scores) for group in groups) > 20 else 11
-    pitch = max(spread + 8, 25 if name_ends else 0)
+    pitch = max(spread + 8, 25)
     bottom = top + pitch * len(groups) + 2
     canvas.grid(scale, top, bottom)
     for number, group in enumerate(groups):
-        y = top + pitch * (number + 0.5) + (3 if name_ends else 0)
+        y = top + pitch * (number + 0.5) + 3
         canvas.text(0, y, fitted(group.name, _WIDEST_LABEL, NORMAL))
         scores = _thinned(group.scores, max(2, _MOST_DOTS // len(groups)))
         xs = [scale(value) for _, value in scores]
@@ -71,8 +68,8 @@ def _panel(
         for (word, value), point in zip(scores, points, strict=True):
             canvas.mark(word, point, f"{group.name}, {value:+z.3g}")
         canvas.line((scale(group.mean), y - 5.5), (scale(group.mean), y + 5.5), INK, 1.5)
-        if name_ends and scores:
-            _name_ends(canvas, scores, scale, y - 9.5)
+        if scores:
+            _name_ends(canvas, scores, points, scale.start - 6, y - 9.5)
     canvas.text(WIDTH, bottom + 19, fitted(axis, WIDTH, SMALL), SMALL, MUTED, "right")
     means = "; ".join(f"{group.name} {group.mean:+z.2g}" for group in groups)
     alternative = f"{title or 'Dot plot'}. {axis}. The groups' means: {means}."
@@ -98,13 +95,19 @@ def _offsets(xs: Sequence[float], spread: float) -> list[float]:
     return [slot * step for slot in slots]
 
 
-def _name_ends(canvas: Canvas, scores: Sequence[tuple[str, float]], scale: Scale, y: float) -> None:
-    """Name the lowest and the highest word, each over its dot, as far as there is room."""
-    free_from = scale.start - 6
-    for (word, value), share in ((scores[0], 0.75), (scores[-1], 0.25))[: len(scores)]:
-        word = fitted(word, _WIDEST_WORD, SMALL)
+def _name_ends(
+    canvas: Canvas,
+    scores: Sequence[tuple[str, float]],
+    points: Sequence[Point],
+    free_from: float,
+    y: float,
+) -> None:
+    """Name the lowest and the highest word, each over its darkened dot, as far as there is room."""
+    for end, share in ((0, 0.75), (-1, 0.25))[: len(scores)]:
+        word = fitted(scores[end][0], _WIDEST_WORD, SMALL)
         width = text_width(word, SMALL)
-        x = min(max(scale(value) - share * width, free_from), WIDTH - width)
-        if free_from <= x <= scale(value) + 4:
+        x = min(max(points[end][0] - share * width, free_from), WIDTH - width)
+        if free_from <= x <= points[end][0] + 4:
             canvas.text(x + width / 2, y, word, SMALL, MUTED, "center")
+            canvas.dots([points[end]], INK, _DOT / 2)
             free_from = x + width + 4

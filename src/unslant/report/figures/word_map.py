@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from matplotlib.transforms import Bbox
-
 from unslant.report.figures.canvas import (
     SMALL,
     WIDTH,
@@ -19,9 +17,12 @@ from unslant.report.figures.style import ACCENT, INK, MUTED, RULE, colour_of
 from unslant.results.exhibits import MapPoint, WordMap
 
 _TOP, _BOTTOM = 30.0, 310.0
-_TRIED = 60
+_TRIED = 40
 """Words of each quarter that are offered a label."""
 _WIDEST_WORD = 90
+
+Box = tuple[float, float, float]
+"""A label's left, right and middle height."""
 
 
 def map_panels(found: WordMap) -> list[Panel]:
@@ -45,11 +46,11 @@ def _panel(
     first, second = found.pair
     if title:
         canvas.heading(7, title)
-    canvas.dots([(3, 20)], ACCENT, 5, marker="^")
+    canvas.triangle((3, 20), ACCENT, 5)
     canvas.text(10, 20, "Gendered by definition", SMALL, MUTED)
     canvas.dots([(118, 20)], colour, 4.5)
     canvas.text(125, 20, "Other words", SMALL, MUTED)
-    canvas.text(WIDTH, 20, "↑ SVM score", SMALL, MUTED, "right")
+    canvas.text(WIDTH, 20, "↑ More gendered", SMALL, MUTED, "right")
     canvas.grid(across, _TOP, _BOTTOM)
     canvas.line((0, up(0)), (WIDTH, up(0)), RULE, 0.9)
     canvas.text(0, _BOTTOM + 19, f"← towards {second}", SMALL, MUTED)
@@ -58,14 +59,16 @@ def _panel(
 
     places = [(across(lean), up(p.specificity)) for p, lean in zip(points, leans, strict=True)]
     placed = list(zip(points, places, strict=True))
-    canvas.dots([at for p, at in placed if not p.gendered], colour, 2.6, alpha=0.45)
-    canvas.dots([at for p, at in placed if p.gendered], ACCENT, 3.4, marker="^", alpha=0.55)
+    canvas.dots([at for p, at in placed if not p.gendered], colour, 2.6, opacity=0.5)
     for (point, at), lean in zip(placed, leans, strict=True):
+        if point.gendered:
+            canvas.triangle(at, ACCENT, 3.4, opacity=0.5)
         canvas.mark(point.word, at, f"lean {lean:+z.2f}")
-    taken: list[Bbox] = []
+    taken: list[Box] = []
     named = [placed[i] for i in _worth_naming(points) if _label(canvas, *placed[i], taken)]
     canvas.dots([at for p, at in named if not p.gendered], INK, 2.6)
-    canvas.dots([at for p, at in named if p.gendered], ACCENT, 4.2, marker="^")
+    for at in (at for point, at in named if point.gendered):
+        canvas.triangle(at, ACCENT, 4.6)
 
     other = sorted(
         (lean, p.word) for p, lean in zip(points, leans, strict=True) if not p.gendered
@@ -80,8 +83,13 @@ def _panel(
 
 
 def _worth_naming(points: Sequence[MapPoint]) -> list[int]:
-    """The words that leaned most in each quarter, in turn. Both panels try the same words."""
-    order = sorted(range(len(points)), key=lambda index: -abs(points[index].before))
+    """The words that leaned most in each quarter, in turn, and occupations before the others.
+
+    Both panels try the same words.
+    """
+    order = sorted(
+        range(len(points)), key=lambda i: (not points[i].occupation, -abs(points[i].before))
+    )
     quarters = [
         [i for i in order if (points[i].gendered, points[i].before > 0) == (gendered, right)]
         for gendered in (False, True)
@@ -91,18 +99,21 @@ def _worth_naming(points: Sequence[MapPoint]) -> list[int]:
     return [index for index in turns if index is not None]
 
 
-def _label(canvas: Canvas, point: MapPoint, at: Point, taken: list[Bbox]) -> bool:
+def _label(canvas: Canvas, point: MapPoint, at: Point, taken: list[Box]) -> bool:
     """Write a word beside its dot, unless it would cover another word or leave the figure."""
     word = fitted(point.word, _WIDEST_WORD, SMALL)
     (x, y), width = at, text_width(word, SMALL) + 4
     outwards = point.before > 0
     for right in (outwards, not outwards):
         start = x if right else x - width
-        box = Bbox.from_extents(start - 1.5, y - 4.7, start + width + 1.5, y + 4.7)
-        if box.x0 >= 0 and box.x1 <= WIDTH and not box.count_overlaps(taken):
-            canvas.text(x + (3 if right else -3), y, word, SMALL, INK, "left" if right else "right")
-            taken.append(box)
-            return True
-        if box.x0 >= 0 and box.x1 <= WIDTH:
+        low, high = start - 1.5, start + width + 1.5
+        if low < 0 or high > WIDTH:
+            continue
+        if any(
+            low < stop and begin < high and abs(y - middle) < 9.4 for begin, stop, middle in taken
+        ):
             break
+        canvas.text(x + (3 if right else -3), y, word, SMALL, INK, "left" if right else "right")
+        taken.append((low, high, y))
+        return True
     return False
