@@ -15,6 +15,9 @@ PathLike = str | os.PathLike[str]
 _MODEL_FILES = ("vocab/vectors",)
 """A folder is only ever replaced if it holds one of these, which mark it as a model."""
 
+DATASET_MARK = "_UNSLANT"
+"""An empty file in each Parquet dataset written here, so that it too may be replaced."""
+
 
 def side_files(path: Path) -> list[Path]:
     """Where the vocabulary of a bare matrix is written: as lines, or else as JSON."""
@@ -32,7 +35,7 @@ def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = Tru
         if target.is_dir():
             if any(source.is_dir() for source in sources) and not any(target.iterdir()):
                 continue
-            if not any((target / name).is_file() for name in _MODEL_FILES):
+            if not any((target / name).is_file() for name in (*_MODEL_FILES, DATASET_MARK)):
                 raise UnslantError(f"{target} is a folder. Give a new name to write to.")
         elif not target.is_file():
             raise UnslantError(

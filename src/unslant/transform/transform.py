@@ -68,13 +68,14 @@ class Transform(Stored):
         ):
             raise self._refusal(embedding.name, reason)
 
-    def check_bare(self, name: str, dimensions: int) -> str:
+    def check_bare(self, name: str, dimensions: int, remedy: str = "Give the tokens") -> str:
         """Refuse rows without tokens if it cannot serve them; else say what went unchecked."""
         self._check_width(name, dimensions)
         if self.needs_tokens:
             raise UnslantError(
                 f"{name} has no tokens, and this {self.method} transform treats some words by "
-                "name. Give the tokens, or fit leace, inlp or soft with no lists of words."
+                f"name. {remedy}, or fit one that needs none: `unslant debias --method leace "
+                "--save-transform FILE` (or inlp, or soft), with no --protect or --only."
             )
         return (
             f"{name} has no tokens, so only its {dimensions} dimensions were checked. "
