@@ -14,7 +14,7 @@ from unslant import progress
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.errors import UnslantError
 from unslant.formats.limits import check_shape
-from unslant.formats.origin import Origin, packing
+from unslant.formats.origin import Origin, packing, unpacked_name
 from unslant.formats.store import FLOAT, RowStore
 from unslant.formats.stored import differing
 from unslant.linalg import Floats, Indices
@@ -32,10 +32,10 @@ class Matrix:
     dtype: np.dtype
     order: Literal["C", "F"] = "C"
 
-    def load(self, origin: Origin) -> RowStore:
+    def blocks(self, origin: Origin) -> Iterator[tuple[int, np.ndarray]]:
+        """Each block's first row, and its rows in their stored type."""
         check_shape(str(origin), self.rows, self.dimensions)
-        store = RowStore(self.dimensions)
-        with _unpacked(origin) as file, progress.step(f"Reading {origin.name}") as report:
+        with _unpacked(origin) as file:
             held = (file.seek(0, 2) - self.offset) // (self.dimensions * self.dtype.itemsize)
             if held < self.rows:
                 raise UnslantError(
@@ -43,7 +43,12 @@ class Matrix:
                     f"{max(held, 0):,}. It was cut short; get it again."
                 )
             for start in range(0, self.rows, BLOCK_ROWS):
-                block = self._mapped(file, "r")[start : start + BLOCK_ROWS]
+                yield start, self._mapped(file, "r")[start : start + BLOCK_ROWS]
+
+    def load(self, origin: Origin) -> RowStore:
+        store = RowStore(self.dimensions)
+        with progress.step(f"Reading {origin.name}") as report:
+            for _, block in self.blocks(origin):
                 if self.dtype == BFLOAT16:
                     block = (block.astype("<u4") << 16).view(FLOAT)
                 store.add(block, lambda index: f"{origin}, row {len(store) + index + 1:,}")
@@ -53,16 +58,13 @@ class Matrix:
     def copy(self, origin: Origin, edits: Iterable[tuple[Indices, Floats]], path: Path) -> int:
         """Write the file again, with new vectors in the given rows, and count those rows."""
         count = 0
-        with tempfile.TemporaryFile(dir=path.parent) as file:
+        with _editable(path) as file:
             with origin.opened() as content:
                 shutil.copyfileobj(content, file, _BUFFER_BYTES)
             file.flush()
             for indices, rows in edits:
                 self._mapped(file, "r+")[indices] = self._stored(rows)
                 count += len(indices)
-            file.seek(0)
-            with packing(path) as output:
-                shutil.copyfileobj(file, output, _BUFFER_BYTES)
         return count
 
     def _mapped(self, file: IO[bytes], mode: Literal["r", "r+"]) -> np.ndarray:
@@ -106,3 +108,17 @@ def _unpacked(origin: Origin) -> Iterator[IO[bytes]]:
         with progress.step(f"Unpacking {origin.name}") as report, origin.opened(report) as content:
             shutil.copyfileobj(content, file, _BUFFER_BYTES)
         yield file
+
+
+@contextmanager
+def _editable(path: Path) -> Iterator[IO[bytes]]:
+    """A plain file that ends up at `path`, compressed as that name says."""
+    if unpacked_name(path.name) == path.name:
+        with path.open("wb+") as plain:
+            yield plain
+        return
+    with tempfile.TemporaryFile(dir=path.parent) as file:
+        yield file
+        file.seek(0)
+        with packing(path) as output:
+            shutil.copyfileobj(file, output, _BUFFER_BYTES)

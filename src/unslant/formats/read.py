@@ -15,14 +15,14 @@ from unslant.results.audit import Source
 
 
 def read_embedding(origin: Origin) -> StoredEmbedding:
-    with _reading(origin):
+    with reading(origin):
         return _format(origin).read(origin)
 
 
 def files_read(origin: Origin) -> list[Path]:
     """What `read_embedding` would read, side files included."""
     try:
-        with _reading(origin):
+        with reading(origin):
             return [origin.path, *_format(origin).files(origin)]
     except UnslantError:
         # It may be another kind of input. If it is a faulty embedding, reading it will say so.
@@ -45,7 +45,7 @@ def _format(origin: Origin) -> Format:
 
 
 @contextmanager
-def _reading(origin: Origin) -> Iterator[None]:
+def reading(origin: Origin) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -59,7 +59,7 @@ def describe(embedding: Embedding) -> Source:
     """What an audit records of the embedding that it measured."""
     digest = hashlib.sha256()
     if isinstance(embedding, StoredEmbedding):
-        with _reading(embedding.origin), progress.step(f"Hashing {embedding.name}"):
+        with reading(embedding.origin), progress.step(f"Hashing {embedding.name}"):
             for path in embedding.files:
                 with path.open("rb") as file:
                     hashlib.file_digest(file, lambda: digest)
