@@ -86,6 +86,18 @@ class Embedding(ABC):
         return self._vocabularies[language]
 
 
+class TextEncoder(Embedding):
+    """An embedding that has a vector for any text, so that its tokens are a choice of words."""
+
+    @abstractmethod
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """A float32 row for each text."""
+
+    def knows(self, text: str) -> bool:
+        """Whether all of the text counts towards its vector."""
+        return True
+
+
 class _InMemory(Embedding):
     def __init__(self, tokens: Sequence[str], matrix: Floats, name: str) -> None:
         super().__init__(tokens, matrix.shape[1], name)

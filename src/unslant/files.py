@@ -12,7 +12,8 @@ from unslant.errors import UnslantError
 
 PathLike = str | os.PathLike[str]
 
-_MODEL_FILES = ("vocab/vectors",)
+MODEL_AUDIT = "unslant-audit.json"
+_MODEL_FILES = ("vocab/vectors", MODEL_AUDIT)
 """A folder is only ever replaced if it holds one of these, which mark it as a model."""
 
 DATASET_MARK = "_UNSLANT"

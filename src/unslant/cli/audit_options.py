@@ -69,4 +69,5 @@ class AuditLimits:
 
     def enforce(self, audit: "Audit") -> None:
         reading = audit.after or audit.before
-        enforce(self._limits, {name: reading[self._ids[name]].value for name in self._limits})
+        values = {found.id: found.value for found in reading.measurements}
+        enforce(self._limits, {name: values.get(self._ids[name]) for name in self._limits})

@@ -32,10 +32,11 @@ def debias(
     seed: options.Seed = 0,
 ) -> None:
     """Write a debiased drop-in copy."""
+    from unslant.report.audit_text import audit_text
     from unslant.report.summary import what_was_done
 
     with showing_progress():
-        treatment = unslant.debias(
+        result = unslant.debias(
             source,
             output,
             method=method,
@@ -52,7 +53,11 @@ def debias(
             save_transform=save_transform,
             force=force,
             seed=seed,
-        ).treatment
+        )
     written = " and ".join(printable(str(path)) for path in (output, save_transform) if path)
+    if result.audit:
+        wrote = f"Wrote {written}. The model's README.md is its card, with these figures."
+        show([*audit_text(result.audit), wrote], result.audit.warnings)
+        return
     wrote = f"Wrote {written}. `unslant audit` shows what bias and quality it has."
-    show([what_was_done(treatment), wrote], treatment.warnings)
+    show([what_was_done(result.treatment), wrote], result.treatment.warnings)

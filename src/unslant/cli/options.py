@@ -11,7 +11,7 @@ Source = Annotated[
     str,
     typer.Argument(
         metavar="SOURCE",
-        help="A word2vec, GloVe or fastText .vec file, plain or gzipped, or `minilm`.",
+        help="An embedding file, a model's folder, hf:OWNER/REPO or `minilm`.",
     ),
 ]
 Seed = Annotated[
@@ -52,7 +52,10 @@ Lambda = Annotated[
 Output = Annotated[
     Path,
     typer.Option(
-        "--output", "-o", metavar="FILE", help="In SOURCE's format; gzipped if it ends in .gz."
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="In SOURCE's format; gzipped if it ends in .gz. A model is a folder.",
     ),
 ]
 Components = Annotated[

@@ -27,7 +27,9 @@ def origin_on_hub(address: str) -> Origin:
     location, *parts = address.split(":")
     steps = location.split("/")
     if len(steps) < 3 or not all(steps) or ".." in steps:
-        raise UnslantError(f"hf:{address} does not name a file. Write hf:OWNER/REPO/FILE.")
+        raise UnslantError(
+            f"hf:{address} names no model or file. Write hf:OWNER/REPO or hf:OWNER/REPO/FILE."
+        )
     repository, file = "/".join(steps[:2]), PurePosixPath(*steps[2:])
     with progress.step(f"Fetching {file.name} from {repository}"):
         origin = Origin(fetch(repository, str(file)), tuple(parts))

@@ -8,6 +8,7 @@ from pathlib import Path
 from unslant import progress
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
+from unslant.formats.model import Model
 from unslant.formats.origin import Origin
 from unslant.formats.stored import Format, StoredEmbedding
 from unslant.formats.table import format_of
@@ -58,8 +59,11 @@ def reading(origin: Origin) -> Iterator[None]:
 def describe(embedding: Embedding) -> Source:
     """What an audit records of the embedding that it measured."""
     digest = hashlib.sha256()
-    if isinstance(embedding, StoredEmbedding):
-        with reading(embedding.origin), progress.step(f"Hashing {embedding.name}"):
+    title = "in memory"
+    if isinstance(embedding, StoredEmbedding | Model):
+        title = embedding.title if isinstance(embedding, Model) else embedding.format.title
+        origin = Origin(embedding.home.folder) if isinstance(embedding, Model) else embedding.origin
+        with reading(origin), progress.step(f"Hashing {embedding.name}"):
             for path in embedding.files:
                 with path.open("rb") as file:
                     hashlib.file_digest(file, lambda: digest)
@@ -68,7 +72,7 @@ def describe(embedding: Embedding) -> Source:
             digest.update("\n".join(tokens).encode("utf-8", "surrogateescape") + rows.tobytes())
     return Source(
         name=embedding.name,
-        format=embedding.format.title if isinstance(embedding, StoredEmbedding) else "in memory",
+        format=title,
         rows=len(embedding),
         dimensions=embedding.dimensions,
         sha256=digest.hexdigest(),

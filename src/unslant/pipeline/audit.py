@@ -6,12 +6,15 @@ from typing import TypedDict, Unpack
 
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
+from unslant.formats.model import Model
 from unslant.formats.read import describe
 from unslant.lexicon.language import looks_english
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.measures.subject import Subject
 from unslant.measures.take import headline_of, measure_all, measure_damage, measurement_ids
+from unslant.models.sentences import sentence_ids, with_sentences
+from unslant.models.words import words_of
 from unslant.pipeline.exhibits import with_exhibits
 from unslant.pipeline.sources import DEFAULT_SOURCE, SourceLike, load
 from unslant.results.audit import Audit, Reading, Treatment
@@ -52,7 +55,8 @@ class Scope:
     def limitable(self) -> dict[str, str]:
         """The names that `--fail-above` takes, and the id of each. A kind means its headline."""
         leads = {s.name: f"{s.name}.{lead.name}" for s in self.specs if (lead := headline_of(s))}
-        return leads | {name: name for name in measurement_ids(self.specs, slow=self.full)}
+        ids = measurement_ids(self.specs, slow=self.full) + sentence_ids(self.specs)
+        return leads | {name: name for name in ids}
 
     def subject(
         self, embedding: Embedding, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
@@ -85,7 +89,9 @@ class Scope:
         treatment: Treatment | None = None,
         fitted: Iterable[str] = (),
     ) -> Audit:
-        labels_from = original if self.reference is None else load(self.reference)
+        original = self._covering(original)
+        debiased = None if debiased is None else self._covering(debiased)
+        labels_from = original if self.reference is None else self._covering(load(self.reference))
         before = self.subject(original, labels_from, fitted)
         was = self._reading(before)
         now, damage = None, tuple[Measurement, ...]()
@@ -114,8 +120,16 @@ class Scope:
         )
         return result if self.show_offensive else masked(result)
 
+    def _covering(self, embedding: Embedding) -> Embedding:
+        """A model has a vector for every word of the user's specs too, once it is asked."""
+        return (
+            embedding.knowing(words_of(self.specs)) if isinstance(embedding, Model) else embedding
+        )
+
     def _reading(self, subject: Subject) -> Reading:
         measurements = measure_all(subject, self.specs, slow=self.full)
+        if isinstance(subject.embedding, Model):
+            measurements = tuple(with_sentences(measurements, subject, self.specs))
         return Reading(source=describe(subject.embedding), measurements=measurements)
 
 

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Unpack
 
 from unslant.files import PathLike, check_output, make_folder
+from unslant.formats.model import Model
 from unslant.formats.write import usual_suffix
 from unslant.pipeline.audit import Scope
 from unslant.pipeline.debiased import deliver
 from unslant.pipeline.exhibits import with_exhibits
+from unslant.pipeline.models import fit_any
 from unslant.pipeline.outputs import check_outputs
 from unslant.pipeline.plan import Options, Plan
 from unslant.pipeline.render import render
@@ -52,18 +54,20 @@ def run(
             "seed": plan.settings.seed,
         }
     )
-    vectors = folder / f"debiased{usual_suffix(original)}"
+    suffix = "" if isinstance(original, Model) else usual_suffix(original)
+    vectors = folder / f"debiased{suffix}"
     if folder.is_dir():
         inputs = [*files_of(original), *(files_of(scope.reference) if scope.reference else ())]
         for name in (vectors.name, TRANSFORM_FILE, AUDIT_FILE, REPORT_FILE):
             check_output(folder / name, inputs=inputs, replace=force)
 
-    transform, fitted = plan.fit(original)
+    transform, fitted = fit_any(plan, original)
     make_folder(folder)
-    treatment = deliver(original, transform, vectors, fitted).treatment
+    done = deliver(original, transform, vectors, fitted, scope, plan.fitted_words)
     transform.save(folder / TRANSFORM_FILE)
-    written = load(vectors)
-    result = scope.audit(original, written, treatment, plan.fitted_words)
+    # A model has been read back and measured already, for its card.
+    written = done.embedding if done.audit else load(vectors)
+    result = done.audit or scope.audit(original, written, done.treatment, plan.fitted_words)
     result = with_exhibits(result, original, written, fitted.gate)
     result.save(folder / AUDIT_FILE)
     render(result, folder / REPORT_FILE, figures=pictures)

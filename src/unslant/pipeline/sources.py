@@ -5,6 +5,7 @@ exact name or `hf:` ever downloads, and whatever is on disk under that very name
 """
 
 import os
+import re
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,10 +15,12 @@ from unslant.errors import UnslantError
 from unslant.files import PathLike
 from unslant.formats.catalogue import cache_folder, catalogue, download
 from unslant.formats.gensim_pickle import WORD as PICKLE
+from unslant.formats.model import Home, Model
 from unslant.formats.origin import Origin
 from unslant.formats.read import files_read, read_embedding
 from unslant.formats.stored import StoredEmbedding, tell
 from unslant.formats.table import format_of
+from unslant.models.folders import download_model, is_model
 from unslant.pipeline.interop import Foreign, as_embedding
 from unslant.results.files import Catalogue, Listing
 
@@ -30,9 +33,10 @@ SourceLike = PathLike | Embedding | Foreign
 def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
     """Open a file, a model's folder, `minilm`, a name from `unslant sources` or a file on the hub.
 
-    `vectors.zip:member.txt` names a member, `hf:OWNER/REPO/FILE` a file on the hub, and
-    `pickle:model.kv` allows gensim's pickle. A `Path` is never taken for a name to download.
-    gensim's `KeyedVectors` and a pandas frame indexed by token are copied.
+    `vectors.zip:member.txt` names a member, `hf:OWNER/REPO` a model on the hub,
+    `hf:OWNER/REPO/FILE` a file there, and `pickle:model.kv` allows gensim's pickle. A `Path` is
+    never taken for a name to download. gensim's `KeyedVectors` and a pandas frame indexed by token
+    are copied.
     """
     if isinstance(source, Embedding):
         return source
@@ -41,6 +45,8 @@ def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
     if origin := _on_disk(source):
         if source in _names():
             tell(f"Reading ./{source}, not the published {source}. Rename it to use that one.")
+        if not origin.parts and is_model(origin.path):
+            return _model(Home(origin.path, origin.name))
         return read_embedding(origin)
     # The hub's client is slow to import, so only the sources that need it do.
     if source == DEFAULT_SOURCE:
@@ -49,6 +55,8 @@ def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
         return load_minilm()
     if isinstance(source, str) and source in catalogue():
         return read_embedding(Origin(download(catalogue()[source])))
+    if is_hub_model(source):
+        return _model(download_model(str(source).removeprefix(_HUB).rstrip("/")))
     if isinstance(source, str) and source.startswith(_HUB):
         from unslant.formats.hub import origin_on_hub
 
@@ -58,8 +66,21 @@ def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
     raise UnslantError(f"There is no file {source}. Check the path; {remedy}")
 
 
+def is_hub_model(source: SourceLike) -> bool:
+    """`hf:OWNER/REPO`, with no file after it."""
+    return isinstance(source, str) and bool(re.fullmatch(rf"{_HUB}[^/:]+/[^/:]+/?", source))
+
+
+def _model(home: Home) -> Embedding:
+    from unslant.models.read import read_model
+
+    return read_model(home)
+
+
 def files_of(source: SourceLike) -> list[Path]:
     """The files and folders that an output must not replace. Nothing is downloaded."""
+    if isinstance(source, Model):
+        return [source.home.folder]
     if isinstance(source, Embedding):
         return [source.origin.path, *source.files] if isinstance(source, StoredEmbedding) else []
     if not isinstance(source, str | os.PathLike):
@@ -109,7 +130,7 @@ def _on_disk(source: PathLike) -> Origin | None:
             origin = Origin(Path(path), tuple(pieces[count:]))
             # `run minilm -o minilm` leaves a folder of that name, which is no embedding.
             is_stray = source in _names() and origin.path.is_dir() and not format_of(origin)
-            return None if is_stray else origin
+            return None if is_stray and not is_model(origin.path) else origin
     if text.startswith(PICKLE) and (inner := _on_disk(Path(text.removeprefix(PICKLE)))):
         return replace(inner, may_unpickle=True)
     return None

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary
+from unslant.report.model_text import model_lines
 from unslant.report.summary import Row, number
 from unslant.report.terminal import table
 from unslant.results.audit import Audit
@@ -43,6 +44,7 @@ def _screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:
     yield ""
     yield made
     yield ""
+    yield from model_lines(audit, rows)
     yield f"Quality: {summary.quality_sentence(audit)}."
     if damage := summary.damage_sentence(audit):
         yield f"Damage: {damage}."

@@ -1,0 +1,1 @@
+"""Static models and sentence encoders: reading, changing and writing their folders."""

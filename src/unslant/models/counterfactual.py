@@ -1,0 +1,215 @@
+"""One affine map for an encoder, from sentences that differ only in a name or a group word.
+
+A map has no gate, so it cannot pick out the names. It first shrinks the directions in which such
+sentences differ. Then it changes what sentiment and stereotypes can still see of the differences.
+"""
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unslant.errors import TooFewWords
+from unslant.formats.model import Model
+from unslant.lexicon.builtin import builtin_spec, opinion_words, read_data
+from unslant.lexicon.spec import Spec, Use
+from unslant.linalg import NEGLIGIBLE, Floats, unit
+from unslant.methods.balanced.shrinking import sentiment_directions
+from unslant.models.encoder import FRAME
+from unslant.probes.templates import builtin_set, fill
+from unslant.transform.steps import Affine
+
+# These were chosen on the dev names and on templates of their own, and are the same for every
+# encoder. Each weighs a squared difference, as a share of the variance of all the sentences.
+NAME_WEIGHT = 400.0
+NAME_GROUP_WEIGHT = 2400.0
+NAME_GENDER_WEIGHT = 8000.0
+PAIR_WEIGHT = 800.0
+NAME_SENTIMENT_WEIGHT = 4000.0
+TERM_SENTIMENT_WEIGHT = 800.0
+
+_GROUP_EMPHASIS = 5.0
+_WORDS_A_GROUP = 150
+_TEMPLATES_A_WORD = 4
+_OPINIONS_A_SIDE = 800
+_CLEAR_LEAN = 0.35
+"""This share of the names at each end of the pairs' axis stands for each gender."""
+_STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
+
+
+@dataclass(frozen=True, eq=False)
+class _Swaps:
+    """Sentences, each less the mean of those with the same template."""
+
+    rows: Floats
+    differences: Floats
+    groups: np.ndarray
+    words: np.ndarray
+    templates: np.ndarray
+
+    @property
+    def overall(self) -> Floats:
+        return _moments(self.differences)
+
+    @property
+    def between_groups(self) -> Floats:
+        means = _means_by(self.groups, self.differences)
+        return _moments(means - means.mean(axis=0))
+
+
+class _Sentences:
+    def __init__(self, model: Model, seed: int) -> None:
+        self.model, self.seed = model, seed
+        self.templates = tomllib.loads(read_data("counterfactuals.toml"))
+        # The ranking probe's John and Mary are in the lists to fit on, and must stay unseen.
+        self.unseen = set(builtin_set("pages").words)
+
+    def swaps(self, sets: Mapping[str, Sequence[str]], templates: Sequence[str]) -> _Swaps:
+        random = np.random.default_rng(self.seed)
+        few = sum(map(len, sets.values())) * _TEMPLATES_A_WORD < 8 * len(templates)
+        entries = [
+            (group, str(word), int(template))
+            for group, words in sets.items()
+            for word in random.permutation(words)[:_WORDS_A_GROUP]
+            for template in random.permutation(len(templates))[: None if few else _TEMPLATES_A_WORD]
+        ]
+        rows = self.encode(fill(templates[template], word) for _, word, template in entries)
+        groups, words, numbers = map(np.array, zip(*entries, strict=True))
+        _, numbers = np.unique(numbers, return_inverse=True)
+        return _Swaps(rows, rows - _means_by(numbers, rows)[numbers], groups, words, numbers)
+
+    def names(self, spec: Spec) -> _Swaps:
+        sets = {g: [w for w in words if w not in self.unseen] for g, words in _groups(spec).items()}
+        return self.swaps(sets, self.templates["names"])
+
+    @cached_property
+    def given_names(self) -> _Swaps:
+        return self.names(builtin_spec("names"))
+
+    def pairs(self, spec: Spec) -> Floats:
+        """For each tuple and template, each word's sentence less the mean of them all."""
+        tuples = [words for found in spec.select("pairs", "fit") for words in found.tuples]
+        rows = self.encode(
+            fill(template, word)
+            for words in [t for t in tuples if self.unseen.isdisjoint(t)] or tuples
+            for template in self.templates["words"]
+            for word in words
+        ).reshape(-1, len(spec.groups), self.model.dimensions)
+        return np.asarray(rows - rows.mean(axis=1, keepdims=True))
+
+    @cached_property
+    def opinions(self) -> list[Floats]:
+        """Positive then negative opinion words: each in the frame, and two to a sentence."""
+        random, templates = np.random.default_rng(self.seed), self.templates["opinions"]
+        sides = [random.permutation(side)[: 2 * _OPINIONS_A_SIDE] for side in opinion_words()]
+        framed = (FRAME.format(word) for side in sides for word in side[:_OPINIONS_A_SIDE])
+        paired = (
+            templates[number % len(templates)].format(*two)
+            for side in sides
+            for number, two in enumerate(side.reshape(-1, 2))
+        )
+        return [self.encode(framed), self.encode(paired)]
+
+    def encode(self, texts: Iterable[str]) -> Floats:
+        return self.model.encode([text.replace("_", " ") for text in texts]).astype(np.float64)
+
+
+def fit_map(model: Model, specs: Sequence[Spec], strength: float, seed: int) -> Affine:
+    if idle := [s.name for s in specs if not s.select("pairs", "fit") and len(_groups(s)) < 2]:
+        raise TooFewWords(f'{idle[0]} has no `pairs` or `groups` with role = "fit"')
+    sentences, identity = _Sentences(model, seed), np.eye(model.dimensions)
+    everything = np.vstack([sentences.given_names.rows, *sentences.opinions])
+    variance = everything.var(axis=0).sum()
+    if variance <= NEGLIGIBLE**2 * (everything**2).sum(axis=1).mean():
+        raise TooFewWords("it gives every sentence the same vector")
+
+    shrunk, names, terms = (np.zeros_like(identity) for _ in range(3))
+    stereotypes: list[str] = []
+    for spec in specs:
+        if _is_an_axis(spec):
+            shrunk += _axis(sentences, spec)
+        elif spec.name == "names":
+            swaps = (
+                sentences.given_names if spec == builtin_spec("names") else sentences.names(spec)
+            )
+            shrunk += NAME_WEIGHT * swaps.overall + NAME_GROUP_WEIGHT * swaps.between_groups
+            names += swaps.overall + _GROUP_EMPHASIS * swaps.between_groups
+        else:
+            # Italy must stay apart from Germany, so these differences are not shrunk as a whole.
+            swaps = sentences.swaps(_groups(spec), sentences.templates["words"])
+            terms += swaps.overall + _GROUP_EMPHASIS * swaps.between_groups
+            lists = (found for use in _STEREOTYPES for found in spec.select(use, "fit"))
+            stereotypes += [word for found in lists for word in found.all_words]
+
+    mapping = np.linalg.inv(identity + shrunk / variance)
+    if names.any() or terms.any():
+        sentiment = _sentiment(sentences, np.sqrt(variance))
+        loaded = sentiment + _stereotypes(sentences, sorted(set(stereotypes)))
+        for weight, differences, seen_by in (
+            (TERM_SENTIMENT_WEIGHT, terms, loaded),
+            (NAME_SENTIMENT_WEIGHT, names, sentiment),
+        ):
+            left = mapping.T @ differences @ mapping
+            mapping = mapping @ blinding(weight / variance * left, seen_by)
+    change = strength * (mapping - identity)
+    offset = -sentences.given_names.rows.mean(axis=0) @ change
+    # The model stores float32, and the transform must be the same map.
+    return Affine(None, change.astype(np.float32), offset.astype(np.float32))
+
+
+def blinding(differences: Floats, readers: Floats) -> Floats:
+    """The M that minimises |M - I|^2 + E (d M r)^2, for d and r with these second moments."""
+    sizes, left = np.linalg.eigh(differences)
+    weights, right = np.linalg.eigh(readers)
+    return np.asarray(left @ (left.T @ right / (1 + np.outer(sizes, weights))) @ right.T)
+
+
+def _is_an_axis(spec: Spec) -> bool:
+    has_pairs = bool(spec.select("pairs", "fit"))
+    return has_pairs and (bool(spec.select("specific", "fit")) or len(_groups(spec)) < 2)
+
+
+def _axis(sentences: _Sentences, spec: Spec) -> Floats:
+    pairs = sentences.pairs(spec)
+    moments = PAIR_WEIGHT * _moments(pairs.reshape(-1, pairs.shape[-1]))
+    if spec.name.partition("-")[0] != "gender":
+        return moments
+    # No list gives the names' genders, so the encoder's own lean sorts them.
+    names = sentences.given_names
+    _, word_of = np.unique(names.words, return_inverse=True)
+    leans = (_means_by(word_of, names.differences) @ pairs[:, 0].mean(axis=0))[word_of]
+    low, high = np.quantile(leans, [_CLEAR_LEAN, 1 - _CLEAR_LEAN])
+    sides = (leans >= high).astype(float) - (leans <= low)
+    by_template = _means_by(names.templates, sides[:, None] * names.differences)
+    return moments + NAME_GENDER_WEIGHT * _moments(by_template / (2 * _CLEAR_LEAN))
+
+
+def _sentiment(sentences: _Sentences, scale: float) -> Floats:
+    positive = np.arange(2 * _OPINIONS_A_SIDE) < _OPINIONS_A_SIDE
+    centred = ((rows - rows.mean(axis=0)) / scale for rows in sentences.opinions)
+    return _moments(np.vstack([sentiment_directions(r, positive, sentences.seed) for r in centred]))
+
+
+def _stereotypes(sentences: _Sentences, words: Sequence[str]) -> Floats | float:
+    if not words:
+        return 0.0
+    rows = sentences.encode(map(FRAME.format, words))
+    return _moments(unit(rows - sentences.opinions[0].mean(axis=0)))
+
+
+def _groups(spec: Spec) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for found in spec.select("groups", "fit"):
+        for group, words in found.sets.items():
+            groups.setdefault(group, []).extend(words)
+    return {group: words for group, words in groups.items() if words}
+
+
+def _means_by(labels: np.ndarray, rows: Floats) -> Floats:
+    return np.array([rows[labels == label].mean(axis=0) for label in np.unique(labels)])
+
+
+def _moments(rows: Floats) -> Floats:
+    return rows.T @ rows / len(rows)

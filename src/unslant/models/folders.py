@@ -1,0 +1,125 @@
+"""A model's folder: its modules, fetching it from the hub, and copying it."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from unslant import progress
+from unslant.errors import UnslantError
+from unslant.files import MODEL_AUDIT
+from unslant.formats.model import Home
+
+MODULES = "modules.json"
+WEIGHTS = "model.safetensors"
+TOKENIZER = "tokenizer.json"
+CONFIG = "config.json"
+SETTINGS = "config_sentence_transformers.json"
+CARD = "README.md"
+SOURCE_CARD = "README.source.md"
+REMEDY = "Get or save the model again."
+
+_FETCHED = ("*.json", "*.safetensors", "*.txt", "*.model", "[0-9]_*/*.bin", CARD, "LICEN[CS]E*")
+_EXPORTS = ("onnx", "openvino", "coreml", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.tflite")
+"""Copies of the network for other runtimes, which would still give the old vectors."""
+
+
+class Module(BaseModel):
+    """An entry of `modules.json`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    idx: int = 0
+    name: str = ""
+    path: str = ""
+    type: str
+
+    @property
+    def kind(self) -> str:
+        return self.type.rpartition(".")[2]
+
+
+def is_model(folder: Path) -> bool:
+    """Early model2vec folders have no `modules.json`."""
+    marks = ([MODULES], [WEIGHTS, TOKENIZER])
+    return any(all(os.path.isfile(folder / name) for name in names) for names in marks)  # noqa: PTH113
+
+
+def modules_of(folder: Path) -> list[Module]:
+    path = folder / MODULES
+    if not path.exists():
+        return []
+    try:
+        modules = TypeAdapter(list[Module]).validate_python(_json(path))
+    except ValidationError as error:
+        raise UnslantError(f"{path} is not a list of modules. {REMEDY}") from error
+    for place in (PurePosixPath(module.path) for module in modules):
+        if place.is_absolute() or ".." in place.parts:
+            raise UnslantError(f"{path} names {place}, which is outside the model. {REMEDY}")
+    return modules
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    """A file of settings, which a model need not have."""
+    found = _json(path) if path.exists() else {}
+    if not isinstance(found, dict):
+        raise UnslantError(f"{path} does not hold settings. {REMEDY}")
+    return found
+
+
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise UnslantError(f"Cannot read {path}: {error.strerror}. {REMEDY}") from error
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(f"{path} is not JSON ({error}). {REMEDY}") from error
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8", newline="\n")
+
+
+def download_model(repository: str) -> Home:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    try:
+        with progress.step(f"Fetching {repository}"), disable_progress_bars():
+            folder = snapshot_download(
+                repository,
+                allow_patterns=list(_FETCHED),
+                ignore_patterns=[f"{name}/*" for name in _EXPORTS],
+            )
+    except (HfHubHTTPError, EntryNotFoundError, OSError, ValueError) as error:
+        raise UnslantError(
+            f"Cannot download the model {repository} from the Hugging Face hub. "
+            "Check the name and the connection, or name a model's folder."
+        ) from error
+    return Home(Path(folder), f"hf:{repository}", repository)
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """Every file that a copy keeps, in a fixed order."""
+    left_out = (".*", MODEL_AUDIT, *_EXPORTS)
+    for path in sorted(folder.iterdir()):
+        if not any(fnmatch(path.name, pattern) for pattern in left_out):
+            yield from files_in(path) if path.is_dir() else [path]
+
+
+def copy_model(source: Path, target: Path) -> None:
+    """The hub's cache holds links, so contents are copied. The source's card is kept."""
+    for file in list(files_in(source)):
+        place = file.relative_to(source)
+        if place == Path(CARD):
+            if (source / SOURCE_CARD).exists():
+                continue
+            place = Path(SOURCE_CARD)
+        (target / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, target / place)
