@@ -37,9 +37,9 @@ def showing_progress() -> Iterator[None]:
 
 
 def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> None:
-    from unslant.report.terminal import console, warn
+    from unslant.report.terminal import console, put, warn
 
     warn(warnings)
     output = console()
     for part in parts:
-        output.print(part, soft_wrap=isinstance(part, str) and not output.is_terminal)
+        put(output, part)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from rich import box
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
 from rich.table import Table
 
 from unslant.text import printable
@@ -30,6 +32,16 @@ def table(*headings: str) -> Table:
     return made
 
 
+def put(output: Console, part: RenderableType) -> None:
+    """Print with no spaces at the ends of lines. In a pipe, a plain string stays on one line."""
+    if isinstance(part, str) and not output.is_terminal:
+        output.print(part, soft_wrap=True)
+        return
+    for line in output.render_lines(part, pad=False):
+        length = cell_len("".join(segment.text for segment in line).rstrip())
+        output.print(Segments([*Segment.adjust_line_length(line, length), Segment.line()]), end="")
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        console(stderr=True).print(f"Warning: {printable(warning)}", soft_wrap=True)
+        put(console(stderr=True), f"Warning: {printable(warning)}")
