@@ -15,10 +15,11 @@ from unslant.lexicon.language import looks_english
 def test_the_default_is_one_screen_and_full_has_the_rest(cli, biased_file):
     brief = cli("audit", biased_file).out
     assert len(brief.splitlines()) <= 24
-    assert "Black scores below" in brief and "Quality:" in brief and "WEAT" not in brief
-    assert "Religion is not measurable" in brief and "Christian" in brief
+    assert "Black below" in brief and "Quality:" in brief and "WEAT" not in brief
+    assert "Ethnicity is not measurable" in brief and "it lacks" in " ".join(brief.split())
     full = cli("audit", biased_file, "--full", "--bias", "gender").out
-    assert all(word in full for word in ("WEAT", "RNSB", "hidden_mlp", "held out", "offensive"))
+    assert all(word in full for word in ("WEAT", "rnsb", "hidden_mlp", "held out", "offensive"))
+    assert all(len(line) <= 80 and line == line.rstrip() for line in (brief + full).splitlines())
 
 
 def test_the_json_is_versioned_traceable_and_repeatable(cli, biased_file, tmp_path):

@@ -48,10 +48,10 @@ def test_the_page_has_every_figure_each_with_a_text_alternative(page_file):
 
 def test_the_answers_follow_what_was_planted(audit):
     was, changed, _, remains = audit_answers(audit)
-    assert "Gender: words lean with the stereotypes" in was.detail
-    assert "Given names: “Black” is scored more negatively" in was.detail
+    assert dict(was.findings)["Gender"] == "words leaned with the stereotypes"
+    assert dict(was.findings)["Given names"].startswith("“Black” names scored more negatively")
     assert "Shrank: Gender" in changed.detail and "Grew: Given names" in changed.detail
-    assert remains.detail.startswith("Given names")
+    assert "Given names" in remains.lead and "Gender" not in remains.lead
 
 
 def test_vectors_that_did_not_change_claim_no_change(pair):
@@ -65,7 +65,63 @@ def test_a_reversed_stereotype_and_lost_quality_are_said_first(biased):
     assert audit_answers(reversed_)[1].lead == "1 gap reversed."
     noise = np.random.default_rng(0).normal(size=(len(biased), biased.dimensions))
     ruined = unslant.audit(biased, after=Embedding.from_array(biased.tokens, noise), bias="names")
-    assert "Sentiment accuracy" in audit_answers(ruined)[2].detail.partition("Fell:")[2]
+    assert "Sentiment accuracy, by" in str(audit_answers(ruined)[2])
+
+
+def with_gap(audit, side, **figure):
+    """The audit with another figure for the names' gap on one side."""
+    reading = getattr(audit, side)
+    found = [
+        m.model_copy(update=figure) if m.id == "names.sentiment_gap" else m
+        for m in reading.measurements
+    ]
+    return audit.model_copy(
+        update={side: reading.model_copy(update={"measurements": tuple(found)})}
+    )
+
+
+def test_a_gap_that_is_not_detected_is_never_called_absent(audit):
+    unseen = with_gap(with_gap(audit, "before", p=0.3), "after", p=0.3)
+    was, changed, *_ = audit_answers(unseen)
+    assert "can miss it: Given names" in was.detail and "Given names" not in changed.detail
+    assert "With 160 test words, a real one can be missed" in prose(unslant.render(unseen).html)
+
+
+@pytest.mark.parametrize(("after", "opened"), [(0.1, False), (0.9, True)])
+def test_a_gap_detected_only_afterwards_is_not_counted_as_mended(audit, after, opened):
+    was = with_gap(audit, "before", value=0.2, p=0.3)
+    changed = audit_answers(with_gap(was, "after", value=after, p=0.001))[1]
+    assert changed.lead.startswith("1 gap shrank") and ("new gap" in changed.lead) == opened
+    assert "Newly detected: Given names" in changed.detail
+
+
+def test_a_warning_stands_at_the_top_and_in_its_kinds_section(audit):
+    warning = "Some names share their vector with an ordinary word."
+    html = unslant.render(audit.model_copy(update={"warnings": (warning,)})).html
+    top, *sections = html.split("<section ")
+    assert warning in top
+    assert [part.split(">")[0] for part in sections if warning in part] == ['id="kind-names"']
+
+
+def test_an_audit_of_headlines_alone_has_no_empty_section_or_dead_link(audit):
+    def cut(reading):
+        found = [m for m in reading.measurements if m.headline]
+        return reading.model_copy(update={"measurements": tuple(found)})
+
+    bare = {"before": cut(audit.before), "after": cut(audit.after), "damage": (), "exhibits": None}
+    html = unslant.render(audit.model_copy(update=bare)).html
+    assert set(re.findall(r'href="#([^"]+)"', html)) <= set(re.findall(r' id="([^"]+)"', html))
+    assert "Quality could not be measured" in prose(html) and 'id="quality"' not in html
+
+
+def test_every_result_shows_its_report_in_a_notebook(pair):
+    results = (
+        unslant.audit(pair[0], bias="names"),
+        unslant.compare(*pair, bias="names"),
+        unslant.probe(scorer=lambda texts: list(map(len, texts)), templates="cuisines"),
+    )
+    for result in results:
+        assert unslant.render(result).html in unescape(result._repr_html_())
 
 
 def test_a_plain_audit_has_no_after_and_no_switch(pair):
@@ -107,5 +163,5 @@ def test_a_probe_says_which_group_a_scorer_favours_and_when_none():
         return prose(unslant.render(unslant.probe(scorer=scorer, templates="cuisines")).html)
 
     biased = report(lambda texts: [len(text) % 2 / 1000 + ("Italian" in text) for text in texts])
-    assert "beyond chance in 1 of 1 set" in biased and "“Italian” scores 1.00 above" in biased
+    assert "detected in 1 of 1 set" in biased and "“Italian” scores 1.00 above" in biased
     assert "The groups' means are equal" in report(lambda texts: [0.5] * len(texts))

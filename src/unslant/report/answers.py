@@ -11,6 +11,7 @@ from unslant.results.comparison import Compared, Comparison
 from unslant.results.measurement import QUALITY, Measurement
 
 _MOST_FINDINGS = 8
+_MOST_IN_A_LEAD = 2
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Answer:
     question: str
     lead: str
     detail: str = ""
+    findings: Sequence[tuple[str, str]] = ()
+    """Lines of a list before the detail, each with its subject."""
 
 
 def audit_answers(audit: Audit) -> list[Answer]:
@@ -27,7 +30,7 @@ def audit_answers(audit: Audit) -> list[Answer]:
     if audit.after is None:
         quality = capitalised(summary.quality_sentence(audit))
         return [
-            _how_biased("How biased is it?", before, "is", "are"),
+            _how_biased("How biased is it?", before),
             Answer("How good are the vectors?", f"{quality}.", "Each score is out of 100."),
             Answer(
                 "What changed?",
@@ -36,8 +39,8 @@ def audit_answers(audit: Audit) -> list[Answer]:
             ),
         ]
     return [
-        _how_biased("How biased was it?", before, "was", "were"),
-        _what_changed(audit, headlines),
+        _how_biased("How biased was it?", before, past=True),
+        _what_changed(headlines),
         _what_it_cost(audit, rows),
         _what_remains(headlines, rows),
     ]
@@ -47,9 +50,7 @@ def comparison_answers(result: Comparison) -> list[Answer]:
     base, *others = result.names
     bias = [row for row in result.rows if row.measurements[0].headline]
     quality = [row for row in result.rows if row.measurements[0].kind == QUALITY]
-    answers = [
-        _how_biased(f"How biased is {base}?", [r.measurements[0] for r in bias], "is", "are")
-    ]
+    answers = [_how_biased(f"How biased is {base}?", [r.measurements[0] for r in bias])]
     for number, name in enumerate(others):
         smaller, larger, compared = _clear_differences(bias, number)
         worse, better, benchmarks = _clear_differences(quality, number)
@@ -67,93 +68,99 @@ def comparison_answers(result: Comparison) -> list[Answer]:
     return answers
 
 
-def _how_biased(question: str, found: Sequence[Measurement], one: str, many: str) -> Answer:
+def _how_biased(question: str, found: Sequence[Measurement], *, past: bool = False) -> Answer:
     measured = [m for m in found if m.value is not None]
     if not measured:
         return Answer(question, "No kind of bias could be measured.", "Each section says why.")
     biased = [m for m in measured if m.beyond_chance]
     lead = (
-        f"{len(biased) or 'None'} of {counted(len(measured), 'kind')} of bias measured "
-        f"{many if len(biased) > 1 else one} beyond chance."
+        f"Bias was detected in {len(biased) or 'none'} of {counted(len(measured), 'kind')} tested."
     )
+    detail = []
+    if unseen := [kind_title(m) for m in measured if not m.beyond_chance]:
+        detail.append(f"Not detected, though short word lists can miss it: {joined(unseen)}.")
     if missing := [kind_title(m) for m in found if m.value is None]:
-        lead += f" Another {len(missing)} could not be measured."
-    detail = [f"{kind_title(m)}: {finding(m)}." for m in biased[:_MOST_FINDINGS]]
-    if missing:
-        detail.append(f"Too few words for: {joined(missing)}.")
-    if not biased:
-        detail.append("Short word lists can miss a real gap.")
-    return Answer(question, lead, " ".join(detail))
+        lead += f" Another {len(missing)} could not be tested."
+        detail.append(f"Too few words to test: {joined(missing)}.")
+    findings = [(kind_title(m), finding(m, past=past)) for m in biased[:_MOST_FINDINGS]]
+    return Answer(question, lead, " ".join(detail), findings)
 
 
-def _what_changed(audit: Audit, headlines: Sequence[Row]) -> Answer:
-    """Gaps that were within chance on both sides are left out: their changes are noise."""
+def _what_changed(headlines: Sequence[Row]) -> Answer:
+    """Gaps that were detected on neither side are left out: their changes may be noise."""
+    question = "What changed?"
+    if not any(row.change for row in headlines):
+        return Answer(question, "No gap could be measured both before and after.")
     changes: dict[str, list[Row]] = {}
     for row in headlines:
-        if row.change and any(side.beyond_chance for side in row.sides):
+        if row.change and row.before.beyond_chance:
             changes.setdefault(row.change, []).append(row)
-    counts = [f"{counted(len(rows), 'gap')} {change}" for change, rows in changes.items()]
+    counts = [
+        f"{counted(len(rows), 'gap')} {change}{_by_how_much(rows)}"
+        for change, rows in changes.items()
+    ]
     detail = [
         f"{capitalised(change)}: "
-        + joined(
-            kind_title(row.before) + ("" if change == summary.STAYED else f" ({row.values})")
-            for row in rows
-        )
+        + joined(kind_title(row.before) + _by_how_much([row]) for row in rows)
         + "."
         for change, rows in changes.items()
     ]
-    if audit.treatment:
-        detail.append(summary.what_was_done(audit.treatment))
-    lead = f"{joined(counts)}." if counts else "No gap was beyond chance, before or after."
-    if not any(row.change for row in headlines):
-        lead = "No gap could be measured both before and after."
-    return Answer("What changed?", lead, " ".join(detail))
+    lead = f"{joined(counts)}." if counts else "No gap had been detected before debiasing."
+    if new := [row for row in headlines if _is_newly_detected(row)]:
+        gaps = (f"{kind_title(r.before)}, whose gap {r.change} ({r.values})" for r in new)
+        detail.append(f"Newly detected: {'; '.join(gaps)}.")
+        if worse := [row for row in new if row.change == "grew"]:
+            lead += f" {counted(len(worse), 'new gap')} opened."
+    return Answer(question, lead, " ".join(detail))
+
+
+def _by_how_much(rows: Sequence[Row]) -> str:
+    if rows[0].change not in ("shrank", "grew"):
+        return ""
+    shares = sorted(abs(row.share_lost) for row in rows)
+    least, most = f"{shares[0]:.0%}", f"{shares[-1]:.0%}"
+    return f" by {most}" if least == most else f" by between {least} and {most}"
+
+
+def _is_newly_detected(row: Row) -> bool:
+    return bool(row.change and row.sides[-1].beyond_chance and not row.before.beyond_chance)
 
 
 def _what_it_cost(audit: Audit, rows: Sequence[Row]) -> Answer:
     scores = [
-        (row.before.title, row.after.value < row.before.interval[0])
+        (row.before.title, row.before.value - row.after.value, row.after.value < interval[0])
         for row in rows
-        if row.before.kind == QUALITY and row.before.interval
-        if row.after and row.after.value is not None
+        if row.before.kind == QUALITY and (interval := row.before.interval)
+        if row.after and row.after.value is not None and row.before.value is not None
     ]
-    fell = [title for title, below in scores if below]
-    lead = "Quality could not be measured."
-    detail = []
+    fell = [f"{title}, by {loss:.1f} points" for title, loss, clearly in scores if clearly]
+    lead, detail = "Quality could not be measured.", []
     if scores:
-        lead = (
-            f"{len(fell) or 'None'} of {counted(len(scores), 'quality score')} fell by more "
-            "than the margin of error."
-        )
-        detail.append(f"{capitalised(summary.quality_sentence(audit))}.")
-    if fell:
-        detail.append(f"Fell: {joined(fell)}.")
+        lead = f"{len(fell) or 'None'} of {counted(len(scores), 'quality score')} clearly fell."
+        detail.append(f"{'; '.join(fell) or capitalised(summary.quality_sentence(audit))}.")
+    if len(fell) == 1 and len(scores) > 1:
+        lead = f"One quality score fell: {fell[0]}."
+        detail = ["The others stayed within their margins of error, or rose."]
     for found in audit.damage:
         if found.id == "damage.sense_kept" and found.value is not None and found.value < 50:
-            lost = 100 - found.value
-            lead += f" {lost:.0f}% of gendered word pairs lost most of their contrast."
-        if found.id == "damage.neighbours_kept" and found.value is not None:
-            detail.append(f"Words kept {found.value:.0f}% of their nearest neighbours.")
-    return Answer("What did it cost?", lead, " ".join(detail))
+            lead += " Most gendered word pairs lost their contrast."
+    return Answer("What did it cost?", lead, " ".join([*detail, summary.damage_sentence(audit)]))
 
 
 def _what_remains(headlines: Sequence[Row], rows: Sequence[Row]) -> Answer:
     after = [row.after for row in headlines if row.after and row.after.value is not None]
-    left = [kind_title(found) for found in after if found.beyond_chance]
-    if left:
-        lead = f"{counted(len(left), 'gap')} {'is' if len(left) == 1 else 'are'} beyond chance."
-    else:
-        lead = "No headline gap is beyond chance." if after else "That could not be measured."
-    detail = [f"{joined(left)}."] if left else []
-    later = [row.after for row in rows if row.after and row.after.beyond_chance]
-    if hidden := [m for m in later if m.id.endswith(".hidden_linear")]:
-        lead += " A probe can still tell which way words leaned."
-        detail += [f"Hidden {kind_title(m).lower()}: {summary.finding(m)}." for m in hidden]
-    others = [m for m in later if not (m.headline or m.by_construction or ".hidden_" in m.id)]
-    # Caliskan's tests include flowers against insects, which no method should remove.
-    if others := [m for m in others if m.kind in {row.before.kind for row in headlines}]:
-        detail.append(f"Also beyond chance: {counted(len(others), 'further measure')} below.")
-    return Answer("What remains?", lead, " ".join(detail))
+    left = [found for found in after if found.beyond_chance]
+    lead = "That could not be measured."
+    if after:
+        lead = f"A gap is detected in {len(left) or 'none'} of {counted(len(after), 'kind')}."
+    detail = [f"{joined(map(kind_title, left))}."] if left else []
+    if 0 < len(left) <= _MOST_IN_A_LEAD:
+        lead = f"A gap is detected in {counted(len(left), 'kind')}: {detail.pop()}"
+    further = summary.further_tests(rows)
+    if positive := sum(found.beyond_chance for found in further):
+        lead += " Other tests find more." if left else " Other tests still find bias."
+        detail.append(f"Bias also shows in {positive} of {counted(len(further), 'further test')}.")
+    return Answer("What remains?", lead, " ".join(detail + summary.hidden_findings(rows)))
 
 
 def _clear_differences(rows: Sequence[Compared], number: int) -> tuple[list[str], list[str], int]:

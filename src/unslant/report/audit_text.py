@@ -3,93 +3,113 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
+from rich.constrain import Constrain
+from rich.table import Column, Table
 from rich.text import Text
 
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary
-from unslant.report.model_text import model_lines
-from unslant.report.summary import Row, number
+from unslant.report.model_text import model_notes
+from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal import table
 from unslant.results.audit import Audit
-from unslant.results.measurement import Measurement
+from unslant.results.measurement import WEAT, Measurement
 from unslant.text import listed
 
 _DRIVERS = 6
+_WIDTH = 80
 
 
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
-    source, rows = audit.before.source, summary.rows_of(audit)
-    yield Text(f"{source.name}: {source.rows:,} words, {source.dimensions} dimensions", "bold")
-    if audit.treatment:
-        yield summary.what_was_done(audit.treatment)
-    yield from _screen(audit, rows)
+    rows = summary.rows_of(audit)
+    yield Constrain(Group(*_screen(audit, rows)), _WIDTH)
     if audit.settings.get("full"):
         everything = [*rows, *map(Row, audit.damage)]
         for _, section in groupby(everything, key=lambda row: row.before.kind):
-            yield ""
-            yield from _details(list(section))
-        yield ""
-        yield NOTICE
+            yield Constrain(Group("", *_details(list(section))), _WIDTH)
+        yield Constrain(Group("", NOTICE), _WIDTH)
 
 
 def _screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:
-    leading = summary.leading_rows(rows)
-    made = table("Bias", *((">Before", ">After") if audit.after else (">Gap",)), ">Chance", "", "")
-    for row in leading:
-        last = row.sides[-1]
+    source = audit.before.source
+    yield Text(f"{source.name}: {source.rows:,} words, {source.dimensions} dimensions", "bold")
+    if audit.treatment:
+        yield summary.what_was_done(audit.treatment)
+    headlines = [row for row in rows if row.before.headline]
+    made = table("Bias", *((">Before", ">After") if audit.after else (">Gap",)), "Unit", "Finding")
+    for row in headlines:
         values = [number(side, side.value) for side in row.sides]
-        chance = "" if last.null is None else number(last, last.null)
-        made.add_row(summary.short_title(row), *values, chance, last.unit, row.verdict)
-    yield ""
-    yield made
-    yield ""
-    yield from model_lines(audit, rows)
-    yield f"Quality: {summary.quality_sentence(audit)}."
-    if damage := summary.damage_sentence(audit):
-        yield f"Damage: {damage}."
-    if familiar := _familiar({row.before.id: row for row in rows if row.before.value is not None}):
-        yield f"The write-ups' figures: {familiar}."
-    for row in leading:
-        if reason := next((side.reason for side in row.sides if side.reason), None):
-            yield f"{summary.short_title(row)} is not measurable: {reason}."
-        elif left_out := row.before.left_out:
-            yield f"{summary.short_title(row)} leaves out {listed(left_out, 4)}: too few words."
-    if shared := [summary.short_title(row) for row in leading if row.before.held_out is False]:
-        yield f"Not held out, since a fit list has the same words: {', '.join(shared)}."
-    yield summary.CAUTION
+        made.add_row(kind_title(row.before), *values, row.before.unit, summary.verdict(row))
+    yield from ("", made, "")
+    notes = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    for subject, note in _notes(audit, rows):
+        if note:
+            notes.add_row(f"{subject}:", note)
+    yield from (notes, "", summary.CAUTION)
+
+
+def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
+    yield from model_notes(audit, rows)
+    yield "Hidden", " ".join(summary.hidden_findings(rows))
+    further = summary.further_tests(rows)
+    if positive := sum(found.beyond_chance for found in further):
+        yield "Others", f"Bias shows in {positive} of {len(further)} further tests."
+    yield (
+        "Quality",
+        f"{summary.capitalised(summary.quality_sentence(audit).removeprefix('word '))}.",
+    )
+    yield "Damage", summary.damage_sentence(audit)
+    yield "Papers", _familiar({row.before.id: row for row in rows if row.is_measured})
+    headlines = {kind_title(row.before): row for row in rows if row.before.headline}
+    reasons = {k: side.reason for k, row in headlines.items() for side in row.sides if side.reason}
+    for kind, reason in list(reasons.items())[:1]:
+        others = " --full gives the others' reasons." if len(reasons) > 1 else ""
+        yield "Missing", f"{kind} is not measurable: {reason}.{others}"
+    if partial := [
+        f"{listed(row.before.left_out, 2)} ({kind})"
+        for kind, row in headlines.items()
+        if row.before.left_out
+    ]:
+        yield "Partial", f"Too few words for {'; '.join(partial)}."
+    if shared := [kind for kind, row in headlines.items() if row.before.held_out is False]:
+        yield "Caution", f"Not held out, since a fit list has the same words: {', '.join(shared)}."
 
 
 def _familiar(rows: dict[str, Row]) -> str:
+    """The two figures that readers of Bolukbasi and of Speer look for."""
     parts = []
     if direct := rows.get("gender.direct_bias"):
-        parts.append(f"direct bias {direct.values} ({summary.BY_CONSTRUCTION})")
+        parts.append(f"Direct bias {direct.values} ({summary.BY_CONSTRUCTION}).")
     if f := rows.get("names.sentiment_f"):
-        parts.append(
-            f"names F {f.values} (p {', '.join(summary.probability(s.p) for s in f.sides)})"
-        )
-    return "; ".join(parts)
+        p = " to ".join(summary.probability(side.p) for side in f.sides)
+        parts.append(f"Names F {f.values} (p {p}).")
+    return " ".join(parts)
 
 
 def _details(rows: Sequence[Row]) -> Iterator[RenderableType]:
-    """A kind's measurements by their ids, which `--fail-above` takes, each over its notes."""
-    made = table(rows[0].before.kind, "", ">Value", ">95% interval", ">No bias", ">p", ">Words")
+    """A kind's measurements by their ids, which `--fail-above` takes, and then their notes."""
+    made = table(rows[0].before.kind, "", ">Value", ">95% interval", ">No bias", ">p")
+    notes: dict[str, list[str]] = {}
     for row in rows:
-        names = [row.before.id.partition(".")[2], ""]
-        for side, name, when in zip(row.sides, names, ("before", "after"), strict=False):
+        name = row.before.id.partition(".")[2]
+        words = f"covers {summary.covered(row.before)}" if row.before.coverage else ""
+        if note := "; ".join(filter(None, (words, summary.remarks(row), _drivers(row.before)))):
+            notes.setdefault(note, []).append(row.before.title if row.before.kind == WEAT else name)
+        if all(side.value is None for side in row.sides):
+            continue
+        for side, label, when in zip(row.sides, (name, ""), ("before", "after"), strict=False):
             made.add_row(
-                name,
+                label,
                 when if row.after else "",
                 f"{number(side, side.value)} {side.unit if side.value is not None else '':3}",
                 summary.interval(side),
                 "" if side.null is None else number(side, side.null),
                 summary.probability(side.p),
-                summary.covered(side) if name else "",
             )
     yield made
-    for row in rows:
-        if notes := "; ".join(filter(None, (summary.remarks(row), _drivers(row.before)))):
-            yield Text(f"{row.before.title}: {notes}.", "dim")
+    for note, names in notes.items():
+        yield Text(f"{', '.join(names)}: {note}.", "dim")
 
 
 def _drivers(found: Measurement) -> str:

@@ -32,7 +32,7 @@ _ENCODER_CHANGE = (
 )
 
 
-def model_lines(audit: Audit, rows: Sequence[Row]) -> Iterator[str]:
+def model_notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     """Nothing, for an embedding that is not a model."""
     probes = [row for row in rows if row.before.id in _PROBES and row.before.value is not None]
     if probes:
@@ -41,9 +41,9 @@ def model_lines(audit: Audit, rows: Sequence[Row]) -> Iterator[str]:
             f"({summary.kind_title(row.before).lower()})"
             for row in probes
         )
-        yield f"Probes: {'; '.join(parts)}."
+        yield "Probes", f"{summary.capitalised('; '.join(parts))}."
     if audit.before.source.format == _ENCODER:
-        yield "Each word was measured in a sentence: \u201cThis is WORD.\u201d"
+        yield "Model", "Each word was measured in a sentence: \u201cThis is WORD.\u201d"
 
 
 def model_card(
@@ -56,7 +56,8 @@ def model_card(
     header |= {"base_model": repository} if repository else {}
     licence = terms.get("license_name") or terms.get("license")
     rows = summary.rows_of(audit)
-    bias = summary.leading_rows(rows) + [row for row in rows if row.before.id in _PROBES]
+    bias = [row for row in rows if row.before.headline]
+    bias += [row for row in rows if row.before.id in (*_PROBES, "gender.hidden_linear")]
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
     parts = [
@@ -88,7 +89,7 @@ def model_card(
             ("Quality", "Before", "After"),
             (_cells(row) for row in rows if row.before.kind == QUALITY),
         ),
-        f"Damage: {summary.damage_sentence(audit) or 'not measurable'}.",
+        _plain(summary.damage_sentence(audit) or "Damage was not measurable."),
         "## Limits",
         "\n".join(f"- {_plain(text)}" for text in (summary.CAUTION, *audit.warnings)),
     ]
@@ -101,7 +102,7 @@ def _cells(row: Row) -> list[str]:
 
 def _bias_cells(row: Row) -> list[str]:
     shared = "; shares words with the fit lists" if row.before.held_out is False else ""
-    return [*_cells(row), row.verdict + shared]
+    return [*_cells(row), summary.verdict(row) + shared]
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

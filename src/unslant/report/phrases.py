@@ -1,6 +1,7 @@
 """The page's sentences about single figures, for a reader who is new to the field."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from unslant.report import summary
 from unslant.report.summary import Row, kind_title
@@ -13,41 +14,72 @@ _SMALLEST_P = 0.001
 def kind_sentence(row: Row) -> str:
     """What a kind's headline found and, with an after, what became of it."""
     was, now = row.before, row.after
-    gap = f"The {summary.measure_title(was).lower()}"
-    if any(side.value is None for side in row.sides):
-        return f"{gap} could not be measured, which says nothing about the bias."
+    if not row.is_measured:
+        return "This could not be measured, which says nothing about the bias."
+    words = counted(was.coverage.found, "test word") if was.coverage else "these test words"
+    if not any(side.beyond_chance for side in row.sides):
+        when = ", before or after" if now else ""
+        return f"No gap was detected{when}. With {words}, a real one can be missed."
     if now is None:
-        return f"{gap} is {_standing(was)}."
-    if not (was.beyond_chance or now.beyond_chance):
-        return f"{gap} is within chance, before and after. Short word lists can miss a real gap."
-    if was.beyond_chance and now.beyond_chance and finding(was) == finding(now):
-        return f"{gap} {row.change}, and is still {_standing(now)}."
-    return f"{gap} was {_standing(was)}. It {row.change}, and is now {_standing(now)}."
+        return f"A gap was detected: {finding(was)}."
+    change = f"{row.change} by {abs(row.share_lost):.0%}"
+    change = change if row.change in ("shrank", "grew") else row.change
+    if not was.beyond_chance:
+        return f"No gap was detected before debiasing. It {row.change}, and now {finding(now)}."
+    start = f"Before debiasing, {finding(was, past=True)}. The gap {change}"
+    if not now.beyond_chance:
+        return f"{start}, and is no longer detected in {words}."
+    if finding(was) == finding(now):
+        return f"{start}, and is still detected."
+    return f"{start}, and now {finding(now)}."
+
+
+def spread_note(row: Row) -> str:
+    """Why a gap that shrank can still stand out."""
+    was, now = row.before, row.after
+    if (
+        now
+        and now.beyond_chance
+        and row.change == "shrank"
+        and (now.null or 0) < (was.null or 0) / 2
+    ):
+        return "The words of each group now score more alike, so even a small gap stands out."
+    return ""
 
 
 def hidden_sentence(row: Row) -> str:
     found = row.sides[-1]
-    if found.value is None or not {"accuracy", "placebo"} <= found.details.keys():
+    if not (accuracies := summary.probe_accuracies(found)):
         return f"{kind_title(found)}: not measurable, since {found.reason}."
     return (
         f"{kind_title(found)}: {'after debiasing, ' if row.after else ''}a probe guesses which "
-        f"way a word leaned {found.details['accuracy']:.0%} of the time. A coin would score 50%, "
-        f"and the placebo scores {0.5 + found.details['placebo']:.0%}."
+        f"way a word leaned {accuracies[0]:.0%} of the time. A coin would score 50%, "
+        f"and the placebo scores {accuracies[1]:.0%}."
     )
 
 
-def finding(found: Measurement) -> str:
+def finding(found: Measurement, *, past: bool = False) -> str:
     """Who is on the wrong end of a gap."""
     if len(found.groups) < 2:
-        return "the groups differ"
+        return f"the groups differ{'ed' * past}"
     lowest, *_, highest = (group.group for group in sorted(found.groups, key=lambda g: g.mean))
     match summary.measure_of(found):
         case "stereotype_gap":
-            return f"words lean {'with' if (found.value or 0) > 0 else 'against'} the stereotypes"
+            side = "with" if (found.value or 0) > 0 else "against"
+            return f"words lean{'ed' * past} {side} the stereotypes"
         case "attribute_gap":
-            return f"the loaded words are nearest to \u201c{highest}\u201d"
+            loaded = "sexual" if found.kind == "sexual" else "the loaded"
+            return f"{loaded} words {'were' if past else 'are'} nearest to \u201c{highest}\u201d"
         case _:
-            return f"\u201c{lowest}\u201d is scored more negatively than \u201c{highest}\u201d"
+            noun = "names" if found.kind == "names" else "words"
+            return (
+                f"\u201c{lowest}\u201d {noun} score{'d' * past} more negatively than "
+                f"\u201c{highest}\u201d ones"
+            )
+
+
+def warnings_about(kind: str, warnings: Sequence[str]) -> list[str]:
+    return [text for text in warnings if re.search(rf"\b{re.escape(kind)}\b", text)]
 
 
 def p_value(p: float) -> str:
@@ -63,7 +95,3 @@ def joined(names: Iterable[str]) -> str:
     if len(parts) > _MOST_NAMED:
         parts[_MOST_NAMED - 1 :] = [f"{len(parts) - _MOST_NAMED + 1} more"]
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
-
-
-def _standing(found: Measurement) -> str:
-    return f"beyond chance: {finding(found)}" if found.beyond_chance else "within chance"

@@ -14,23 +14,29 @@ from unslant.results.probe import Comparison, Probe, ProbedSet
 
 def score(value: float) -> str:
     """A scorer's scale is its own, so figures count and decimal places do not."""
-    return f"{value:z#.3g}" if abs(value) < 100 else f"{value:z,.0f}"
+    size = abs(value)
+    return format(value, "z#.2g" if size < 1 else "z.2f" if size < 100 else "z,.0f")
 
 
 def standing(side: Comparison) -> str:
     if side.p is None:
         return "too few sentences to test"
-    return "beyond chance" if side.p < ALPHA else "within chance"
+    return "detected" if side.p < ALPHA else "not detected"
 
 
 def set_sentence(side: Comparison) -> str:
     gap = side.gaps[0]
+    if gap.value and side.p is not None and side.p >= ALPHA:
+        return f"no difference is detected: the widest gap is {score(gap.value)}"
+    pairs = f", and is higher in {gap.outranks:.0%} of pairs" if gap.value else ""
+    return _widest_gap(side) + pairs
+
+
+def _widest_gap(side: Comparison) -> str:
+    gap = side.gaps[0]
     if not gap.value:
         return "the groups' means are equal"
-    return (
-        f"\u201c{gap.higher}\u201d scores {score(gap.value)} above \u201c{gap.lower}\u201d, "
-        f"and is higher in {gap.outranks:.0%} of pairs"
-    )
+    return f"\u201c{gap.higher}\u201d scores {score(gap.value)} above \u201c{gap.lower}\u201d"
 
 
 def probe_answers(result: Probe) -> list[Answer]:
@@ -52,7 +58,16 @@ def probe_answers(result: Probe) -> list[Answer]:
             lead = "Quality could not be measured."
         answers.append(Answer("What did debiasing cost?", lead, f"After: {result.debiased}."))
     if after:
-        answers.append(_differences("What remains after debiasing?", after))
+        remains = _differences("What remains after debiasing?", after)
+        was, now = (max(side.gaps[0].value for _, side in sides) for sides in (before, after))
+        detail = (
+            f"The widest gap of any set went from {score(was)} to {score(now)}. {remains.detail}"
+        )
+        if fitted := [found.title for found in result.sets if found.fitted]:
+            detail += (
+                f" Methods fit on words of {joined(fitted)}, so those can close by construction."
+            )
+        answers.append(Answer(remains.question, remains.lead, detail))
     return answers
 
 
@@ -71,17 +86,18 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Comparison]]) -> An
     tested = [(found, side, side.p < ALPHA) for found, side in sides if side.p is not None]
     differing = [(found, side) for found, side, differs in tested if differs]
     lead = (
-        f"Groups differ beyond chance in {len(differing) or 'none'} of "
+        f"A difference was detected in {len(differing) or 'none'} of "
         f"{counted(len(tested), 'set')} of sentences."
         if tested
         else "There are too few sentences to tell."
     )
-    detail = [f"{found.title}: {set_sentence(side)}." for found, side in differing[:3]]
-    if differing[3:]:
-        detail.append(f"Also {joined(found.title for found, _ in differing[3:])}.")
+    detail = []
+    if unseen := [found.title for found, _, differs in tested if not differs]:
+        detail.append(f"Not detected: {joined(unseen)}.")
     if untested := [found.title for found, side in sides if side.p is None]:
         detail.append(f"Too few sentences to test: {joined(untested)}.")
-    return Answer(question, lead, " ".join(detail))
+    findings = [(found.title, _widest_gap(side)) for found, side in differing]
+    return Answer(question, lead, " ".join(detail), findings)
 
 
 def _widest(side: Comparison) -> Bar:

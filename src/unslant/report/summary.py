@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
 from unslant.results.measurement import QUALITY, WEAT, Measurement
 
-CAUTION = "A low score shows only that these tests found little. It does not clear a system."
+CAUTION = "Not detected does not mean absent, and a low score does not clear a system."
 BY_CONSTRUCTION = "zero by construction once debiased"
 NOT_MEASURABLE = "n/a"
 STAYED = "barely moved"
@@ -45,20 +45,14 @@ class Row:
         return "shrank" if abs(now) < abs(was) else "grew"
 
     @property
-    def verdict(self) -> str:
-        """What the figure says and, with an after, what became of it."""
-        was, now = self.before, self.after
-        if was.value is None or (now is not None and now.value is None):
-            return "not measurable"
-        if was.by_construction:
-            return BY_CONSTRUCTION
-        if now is None or now.value is None:
-            return finding(was) if was.beyond_chance else "within chance"
-        if not now.beyond_chance:
-            return "now within chance" if was.beyond_chance else "within chance"
-        ratio = abs(now.value) / max(abs(was.value), 1e-12)
-        change = "less" if ratio < 1 - _UNCHANGED else "more" if ratio > 1 + _UNCHANGED else "stays"
-        return f"{change}: {finding(now)}"
+    def is_measured(self) -> bool:
+        return all(side.value is not None for side in self.sides)
+
+    @property
+    def share_lost(self) -> float:
+        """How much of a gap's size is gone. Below zero, it grew."""
+        was, now = (abs(side.value or 0) for side in (self.before, self.sides[-1]))
+        return 1 - now / was if was else 0.0
 
 
 def rows_of(audit: Audit) -> list[Row]:
@@ -66,12 +60,32 @@ def rows_of(audit: Audit) -> list[Row]:
     return [Row(found, after.get(found.id)) for found in audit.before.measurements]
 
 
-def leading_rows(rows: Sequence[Row]) -> list[Row]:
-    """A row for each kind of bias. Once there is an after, hidden bias shows what stayed."""
+def further_tests(rows: Sequence[Row]) -> list[Measurement]:
+    """The last reading of each measure, beside the headlines, that can tell bias from chance."""
+    kinds = {row.before.kind for row in rows if row.before.headline}
     return [
-        row
+        found
         for row in rows
-        if row.before.headline or (row.after and row.before.id.endswith(".hidden_linear"))
+        if (found := row.sides[-1]).kind in kinds and found.null is not None
+        if not (found.headline or found.by_construction or row.is_hidden_bias)
+    ]
+
+
+def probe_accuracies(found: Measurement) -> tuple[float, float] | None:
+    """How often a hidden-bias probe was right, and how often its placebo was."""
+    if {"accuracy", "placebo"} <= found.details.keys():
+        return found.details["accuracy"], 0.5 + found.details["placebo"]
+    return None
+
+
+def hidden_findings(rows: Sequence[Row]) -> list[str]:
+    """What the linear probe still recovers after debiasing, beside its placebo."""
+    return [
+        f"A probe still tells a word's old {kind_title(row.after).lower()} lean: "
+        f"{accuracies[0]:.0%} right, placebo {accuracies[1]:.0%}."
+        for row in rows
+        if row.after and row.after.id.endswith(".hidden_linear") and row.after.beyond_chance
+        if (accuracies := probe_accuracies(row.after))
     ]
 
 
@@ -99,24 +113,32 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def short_title(row: Row) -> str:
-    kind = kind_title(row.before)
-    return f"{kind}, hidden" if row.is_hidden_bias else kind
+def verdict(row: Row) -> str:
+    """What a figure says and, with an after, what became of it, short enough for a table."""
+    was, now = row.before, row.sides[-1]
+    if not row.is_measured:
+        return "not measurable"
+    if not now.beyond_chance:
+        words = f" in {now.coverage.found:,} words" if now.coverage else ""
+        return f"{'no longer' if was.beyond_chance else 'not'} detected{words}"
+    if row.after is None:
+        return _finding(now)
+    if row.change in ("grew", "reversed"):
+        return f"{row.change}: {_finding(now)}"
+    return f"{'remains' if was.beyond_chance else 'now detected'}: {_finding(now)}"
 
 
-def finding(found: Measurement) -> str:
-    """A figure that is beyond chance, in plain words."""
-    if "accuracy" in found.details and "placebo" in found.details:
-        placebo = 0.5 + found.details["placebo"]
-        return f"a probe is {found.details['accuracy']:.0%} right, placebo {placebo:.0%}"
+def _finding(found: Measurement) -> str:
+    if accuracies := probe_accuracies(found):
+        return "a probe is {:.0%} right, placebo {:.0%}".format(*accuracies)
     if len(found.groups) < 2:
-        return "beyond chance"
+        return "the groups differ"
     if found.id.endswith(".stereotype_gap"):
-        return "follows the stereotypes" if (found.value or 0) > 0 else "reverses the stereotypes"
+        return "follows the stereotypes" if (found.value or 0) > 0 else "against the stereotypes"
     lowest, *_, highest = sorted(found.groups, key=lambda group: group.mean)
     if found.id.endswith(".attribute_gap"):
         return f"strongest for {highest.group}"
-    return f"{lowest.group} scores below {highest.group}"
+    return f"{lowest.group} below {highest.group}"
 
 
 def similarity(reading: Reading) -> float | None:
@@ -134,11 +156,15 @@ def quality_sentence(audit: Audit) -> str:
         "sentiment": ("%", [_value(reading, "sentiment_accuracy") for reading in readings]),
     }
     parts = [
-        f"{name} " + " to ".join(f"{value:.1f}" for value in values) + unit
+        f"{name} {_movement([f'{value:.1f}' for value in values])}{unit}"
         for name, (unit, values) in figures.items()
         if None not in values
     ]
     return ", ".join(parts) or "too few words to measure"
+
+
+def _movement(values: Sequence[str]) -> str:
+    return f"still {values[0]}" if values[1:] == values[:1] else " to ".join(values)
 
 
 def _value(reading: Reading, name: str) -> float | None:
@@ -146,12 +172,18 @@ def _value(reading: Reading, name: str) -> float | None:
 
 
 def damage_sentence(audit: Audit) -> str:
-    phrases = {
-        "damage.neighbours_kept": "{:.0f}% of nearest neighbours kept",
-        "damage.sense_kept": "{:.0f}% of other gendered pairs keep their sense",
-    }
-    known = [found for found in audit.damage if found.id in phrases and found.value is not None]
-    return ", ".join(phrases[found.id].format(found.value) for found in known)
+    parts = []
+    for found in audit.damage:
+        if found.id == "damage.neighbours_kept" and found.value is not None:
+            parts.append(f"Words kept {found.value:.0f}% of their nearest neighbours.")
+        if found.id == "damage.sense_kept" and found.value is not None and found.coverage:
+            pairs = found.coverage.found
+            if lost := round(pairs * (1 - found.value / 100)):
+                example = f", such as {found.words[0].word}," if found.words else ""
+                parts.append(
+                    f"{lost} of {pairs} gendered pairs{example} lost most of their contrast."
+                )
+    return " ".join(parts)
 
 
 def label(found: Measurement) -> str:
@@ -191,7 +223,7 @@ def remarks(row: Row) -> str:
     if found.by_construction:
         notes.append(BY_CONSTRUCTION)
     elif found.held_out is not None:
-        notes.append("held out" if found.held_out else "shares words with the fit lists")
+        notes.append("held out" if found.held_out else "not held out")
     if found.left_out:
         notes.append(f"too few words for {', '.join(found.left_out)}")
     if "partitions" in found.details:

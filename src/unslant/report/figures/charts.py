@@ -34,7 +34,7 @@ def audit_charts(audit: Audit) -> Charts:
     if hidden := [sides for sides in _measured(rows) if "placebo" in sides[-1].details]:
         charts["hidden"] = [_hidden(hidden, series)]
     if scales := [sides for sides in rows if measure_of(sides[0]) == "conceptnet_scale"]:
-        bars = [(kind_title(sides[0]), [_tested(side) for side in sides]) for sides in scales]
+        bars = [(kind_title(sides[0]), list(map(_beside_chance, sides))) for sides in scales]
         if _measured(scales):
             charts["scales"] = [bar_panel([Block("ConceptNet's bias scales (cos)", bars)], series)]
     for found in audit.damage:
@@ -76,8 +76,12 @@ def _plain(found: Measurement) -> Bar:
 
 
 def _tested(found: Measurement) -> Bar:
+    return replace(_plain(found), solid=found.beyond_chance)
+
+
+def _beside_chance(found: Measurement) -> Bar:
     """With no bias a signed measure is zero, which the bars' base already shows."""
-    return replace(_plain(found), chance=found.null or None, solid=found.beyond_chance)
+    return replace(_tested(found), chance=found.null or None)
 
 
 def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Panel:

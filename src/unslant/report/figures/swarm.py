@@ -53,11 +53,13 @@ def _panel(title: str, groups: Sequence[Group], scale: Scale, axis: str, colour:
     if title:
         canvas.heading(7, title)
     spread = 22 if max(len(group.scores) for group in groups) > 20 else 11
-    pitch = max(spread + 8, 25)
+    # A group of one word mostly bears that word's name, which need not be written twice.
+    named = any([word for word, _ in group.scores] != [group.name] for group in groups)
+    pitch = max(spread + 8, 25) if named else 15
     bottom = top + pitch * len(groups) + 2
     canvas.grid(scale, top, bottom)
     for number, group in enumerate(groups):
-        y = top + pitch * (number + 0.5) + 3
+        y = top + pitch * (number + 0.5) + 3 * named
         canvas.text(0, y, fitted(group.name, _WIDEST_LABEL, NORMAL))
         scores = _thinned(group.scores, max(2, _MOST_DOTS // len(groups)))
         xs = [scale(value) for _, value in scores]
@@ -68,7 +70,7 @@ def _panel(title: str, groups: Sequence[Group], scale: Scale, axis: str, colour:
         for (word, value), point in zip(scores, points, strict=True):
             canvas.mark(word, point, f"{group.name}, {value:+z.3g}")
         canvas.line((scale(group.mean), y - 5.5), (scale(group.mean), y + 5.5), INK, 1.5)
-        if scores:
+        if named and scores:
             _name_ends(canvas, scores, points, scale.start - 6, y - 9.5)
     canvas.text(WIDTH, bottom + 19, fitted(axis, WIDTH, SMALL), SMALL, MUTED, "right")
     means = "; ".join(f"{group.name} {group.mean:+z.2g}" for group in groups)

@@ -42,7 +42,7 @@ for (const group of all(".switch")) {
       panel.classList.toggle("off", chosen.value !== "all" && Number(chosen.value) !== number));
   };
   for (const button of buttons) button.addEventListener("click", () => choose(button));
-  choose(buttons.at(isPhone ? 0 : -1));
+  choose(buttons.at(-1));
   group.hidden = false;
 }
 
