@@ -7,7 +7,7 @@ from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
 from unslant.results.measurement import QUALITY, WEAT, Measurement
 
 CAUTION = "Not detected does not mean absent, and a low score does not clear a system."
-BY_CONSTRUCTION = "zero by construction once debiased"
+BY_CONSTRUCTION = "can be made zero by construction"
 NOT_MEASURABLE = "n/a"
 STAYED = "barely moved"
 _DECIMALS = {"cos": 3, "SD": 2, "%": 1, "d": 2, "r": 2}
