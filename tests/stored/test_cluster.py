@@ -85,3 +85,5 @@ def test_a_scheduler_that_does_not_answer_is_named(expected, tmp_path, monkeypat
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(UnslantError, match=f"No Dask scheduler answers at {address}"):
             unslant.apply(AFFINE, tmp_path / "in", tmp_path / "out", scheduler=address)
+    with pytest.raises(UnslantError, match="missing port"):
+        unslant.apply(AFFINE, tmp_path / "in", tmp_path / "out", scheduler="127.0.0.1")

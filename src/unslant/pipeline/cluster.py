@@ -19,6 +19,8 @@ def run_on_cluster(
     """One result for each input, as they finish. `work` may run twice if its worker dies."""
     dask = optional("distributed", "dask", "--scheduler")
     try:
+        # A client that is given a malformed address hangs when it is collected.
+        dask.comm.get_address_host_port(address)
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UnslantError(
