@@ -8,7 +8,7 @@ import numpy as np
 
 from unslant.linalg import Floats, lengths
 from unslant.transform.stored import Stored
-from unslant.vocabulary import fold
+from unslant.vocabulary import fold_all
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Words:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [fold(token, self.language) for token in self.tokens]
+        return list(fold_all(self.tokens, self.language))
 
     def among(self, keys: frozenset[str]) -> np.ndarray:
         if not keys or keys.isdisjoint(self.keys):

@@ -1,8 +1,10 @@
 """Gendered words that the paper's SVM misses, found by their spelling and their vector together."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import polars as pl
 from sklearn.linear_model import LogisticRegression
 
 from unslant.embedding import Embedding
@@ -15,10 +17,11 @@ from unslant.vocabulary import Vocabulary
 _SHORTEST_STEM = 3
 _SHORTEST_PART = 4
 _ENDINGS = {
-    "en": (("s", "es", "hood", "ly", "ish", "like", "folk"), r"\w+[^nl]ess(?:es)?"),
-    "de": (("e", "en", "n", "s", "chen"), r"\w+erin(?:nen)?"),
+    "en": (("s", "es", "hood", "ly", "ish", "like", "folk"), r"\w+[^nl]", ("ess", "esses")),
+    "de": (("e", "en", "n", "s", "chen"), r"\w+", ("erin", "erinnen")),
 }
-"""By language: the suffixes that keep a seed's gender, and the shape of a feminine noun."""
+"""By language: the suffixes that keep a seed's gender, and a feminine noun's start and endings."""
+_TOKENS_AT_A_TIME = 100_000
 _OTHER_WORDS = 8000
 _SEED_WEIGHT = 5.0
 _LOWEST_LOG_ODDS = -2.0
@@ -50,18 +53,37 @@ def relatives_of_seeds(
 
 
 def _spelled_like(vocabulary: Vocabulary, seeds: Indices) -> list[int]:
-    suffixes, feminine = _ENDINGS.get(vocabulary.language, (("s",), None))
+    suffixes, start, feminine = _ENDINGS.get(vocabulary.language, (("s",), "$^", ()))
     stems = {vocabulary.word(row).lower() for row in seeds.tolist()}
     stems = {stem for stem in stems if len(stem) >= _SHORTEST_STEM and stem.isalpha()}
     if not stems:
         return []
-    stem, suffix = "|".join(sorted(stems)), "|".join(suffixes)
-    pattern = re.compile(rf"(\w{{{_SHORTEST_PART},}}?)??(?:{stem})(?:{suffix})?|{feminine or '$^'}")
-    endings = (*stems, *suffixes, "ess", "in", "innen")
+    stem, suffix, ending = map("|".join, (sorted(stems), suffixes, feminine))
+    pattern = re.compile(
+        rf"(\w{{{_SHORTEST_PART},}}?)??(?:{stem})(?:{suffix})?|{start}(?:{ending})"
+    )
+    endings = {*feminine, *(stem + suffix for stem in stems for suffix in ("", *suffixes))}
     rows = []
-    for row in range(len(vocabulary.tokens)):
+    for row in _ending_in(vocabulary.tokens, endings):
         word = vocabulary.word(row).lower()
-        match = word.endswith(endings) and word.isalpha() and pattern.fullmatch(word)
+        match = word.isalpha() and pattern.fullmatch(word)
         if match and (not match[1] or vocabulary.spellings(match[1])):
             rows.append(row)
     return rows
+
+
+def _ending_in(tokens: Sequence[str], endings: set[str]) -> Iterator[int]:
+    """The rows whose token, in lower case, has one of the endings. It spares the slow pattern."""
+    pattern = f"(?:{'|'.join(sorted(endings))})$"
+    for start in range(0, len(tokens), _TOKENS_AT_A_TIME):
+        # As bytes, since polars takes no token that is not UTF-8.
+        some = [
+            token.encode(errors="replace") for token in tokens[start : start + _TOKENS_AT_A_TIME]
+        ]
+        found = (
+            pl.Series(some, dtype=pl.Binary)
+            .cast(pl.String)
+            .str.to_lowercase()
+            .str.contains(pattern)
+        )
+        yield from (found.arg_true() + start).to_list()
