@@ -1,6 +1,6 @@
 """Time Unslant and its peers side by side, one row of docs/speed.md at a time.
 
-python benchmarks/speed ROW [ROW ...] --folder DIR [--wefe PYTHON]
+python benchmarks/speed ROW [ROW ...] --folder DIR --vectors FILE [--wefe PYTHON]
 """
 
 import argparse
@@ -74,8 +74,9 @@ class Benchmark:
 
     def files(self) -> None:
         """Make the inputs of every row but run-9m ahead of time."""
-        for size in ((200_000, ".txt"), (220_000, ".txt"), (300_000, ".bin"), (3_000_000, ".bin")):
-            print(self.file(*size))
+        made = [self.file(rows, ".txt") for rows in (200_000, 220_000)]
+        made += [self.file(rows, ".bin") for rows in (200_000, 300_000, 3_000_000)]
+        print(", ".join(path.name for path in made))
 
     def read_text(self) -> None:
         path = self.file(200_000, ".txt")
@@ -88,15 +89,18 @@ class Benchmark:
 
     def debias_text(self) -> None:
         path, python, words = self.file(220_000, ".txt"), self.wefe(), self.words()
-        ours = self._debias(path)
+        ours = self._debias(path, "hard")
         peer, _ = process(python, HERE / "peers.py", "debias", path, self.clear() / "v.txt", words)
         compare(ours, "gensim + WEFE", peer)
 
     def debias_binary(self) -> None:
         path = self.file(3_000_000, ".bin")
-        ours = self._debias(path)
+        ours = self._debias(path, "hard")
         peer, _ = process(sys.executable, HERE / "peers.py", "copy", path, self.clear() / "v.bin")
         compare(ours, "gensim's load and save", peer)
+
+    def debias_deep(self) -> None:
+        print(self._debias(self.file(3_000_000, ".bin"), "deep"))
 
     def analogies(self) -> None:
         peer = job("peers.py", "product", self.options.vectors)
@@ -119,9 +123,9 @@ class Benchmark:
     def run_9m(self) -> None:
         print(self._run(self.file(9_000_000, ".bin", self.options.dimensions)))
 
-    def _debias(self, path: Path) -> Cost:
+    def _debias(self, path: Path, method: str) -> Cost:
         output = self.clear() / path.name
-        return process(*UNSLANT, "debias", path, "-o", output, "--method", "hard")[0]
+        return process(*UNSLANT, "debias", path, "-o", output, "--method", method)[0]
 
     def _run(self, path: Path) -> Cost:
         return process(*UNSLANT, "run", path, "-o", self.clear())[0]
