@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,9 @@ _COMMONEST_WORDS = 100
 _HEAD_SHARE = 0.1
 _HEAD_ROWS = 2000
 
+_found: WeakKeyDictionary[Vocabulary, dict[tuple[int, int], Indices]] = WeakKeyDictionary()
+"""Methods and measures each ask for the core, and finding it may walk most of the tokens."""
+
 
 def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indices:
     """Up to `limit` rows in file order, with no zero row, duplicate token or repeated row.
@@ -21,6 +25,13 @@ def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indi
     A file in order of frequency gives its first rows. Any other gives common English words, then
     a seeded sample of its plain words, then of the rest.
     """
+    cores = _found.setdefault(vocabulary, {})
+    if (seed, limit) not in cores:
+        cores[seed, limit] = _choose(vocabulary, seed, limit)
+    return cores[seed, limit].copy()
+
+
+def _choose(vocabulary: Vocabulary, seed: int, limit: int) -> Indices:
     total = len(vocabulary.tokens)
     if total <= limit or is_frequency_ordered(vocabulary):
         candidates: Iterator[int] = iter(range(total))
