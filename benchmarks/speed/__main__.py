@@ -51,12 +51,12 @@ class Benchmark:
         self.options = options
         self.output = options.folder / "output"
 
-    def file(self, rows: int, suffix: str, dimensions: int = 300) -> Path:
+    def file(self, rows: int, suffix: str) -> Path:
         """Made once, in a process of its own so that its memory counts for no job."""
         rows = int(rows * self.options.scale)
-        path = self.options.folder / f"tiled-{rows}x{dimensions}{suffix}"
+        path = self.options.folder / f"tiled-{rows}{suffix}"
         if not path.exists():
-            process(sys.executable, HERE / "tiles.py", self.options.vectors, path, rows, dimensions)
+            process(sys.executable, HERE / "tiles.py", self.options.vectors, path, rows)
         return path
 
     def clear(self) -> Path:
@@ -121,7 +121,7 @@ class Benchmark:
         print(f"{small}; ten times the rows {large}: {large.seconds / small.seconds:.2f} times")
 
     def run_9m(self) -> None:
-        print(self._run(self.file(9_000_000, ".bin", self.options.dimensions)))
+        print(self._run(self.file(9_000_000, ".bin")))
 
     def _debias(self, path: Path, method: str) -> Cost:
         output = self.clear() / path.name
@@ -144,7 +144,6 @@ def main() -> None:
     parser.add_argument("--wefe", help="the Python of an environment with WEFE 1.0.1")
     parser.add_argument("--wefe-permutations", type=int, default=100)
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count of rows")
-    parser.add_argument("--dimensions", type=int, default=300, help="of run-9m")
     options = parser.parse_args()
     benchmark = Benchmark(options)
     for row in options.rows:
