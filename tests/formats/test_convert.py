@@ -183,3 +183,17 @@ def test_info_counts_what_the_file_holds(cli, tmp_path):
 def test_help_names_every_format_that_can_be_written(cli):
     shown = "".join(cli("convert", "--help").out.split())
     assert all(format.name in shown for format in FORMATS if format.write)
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [("out.bin", "word2vec binary"), ("out.npy", "NumPy .npy"), ("out", "word2vec text")],
+)
+def test_debias_writes_the_format_that_the_suffix_names(cli, biased_file, name, title):
+    outcome = cli("debias", biased_file, "-o", name, "--method", "hard")
+    old, new = unslant.load(biased_file), unslant.load(name)
+    moved = (old.span(0, len(old)) != new.span(0, len(new))).any(axis=1).sum()
+    assert new.format.title == title
+    assert f"changed {moved:,} of" in outcome.out
+    steps = [line for line in outcome.err.splitlines() if line.startswith("Writing")]
+    assert steps == [f"Writing {name} ..."]

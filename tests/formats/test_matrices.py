@@ -112,3 +112,12 @@ def test_bfloat16_is_read_and_rounded_to_nearest(folder):
     assert matrix(original).tolist() == [[1, -2]]
     write_like(original, Embedding.from_array("a", [[1.007, -2]]), folder / "out")
     assert (folder / "out").read_bytes() == front + b"\x81\x3f\x00\xc0"
+
+
+def test_run_reads_back_the_tensor_that_was_named(biased, tmp_path):
+    rows = biased.span(0, len(biased))
+    save_file({"input": rows, "output": -rows}, tmp_path / "two.safetensors")
+    (tmp_path / "words.txt").write_text("\n".join(biased.tokens))
+    source = f"{tmp_path}/two.safetensors:output:words.txt"
+    audit = unslant.run(source, tmp_path / "out", method="hard", bias="gender")
+    assert audit.after.source.name == "debiased.safetensors:output"

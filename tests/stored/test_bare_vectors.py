@@ -72,3 +72,11 @@ def test_a_transform_that_needs_tokens_takes_a_column_of_words(cli, stored, bias
 def test_options_for_parquet_are_not_ignored_elsewhere(biased_file, tmp_path):
     with pytest.raises(UnslantError, match="not a Parquet file"):
         unslant.apply(AFFINE, biased_file, tmp_path / "out", column="embedding")
+
+
+def test_an_output_is_not_named_for_a_format_that_it_lacks(cli, stored, biased_file):
+    fit(cli, biased_file, "leace")
+    assert "End x.npy in .parquet" in cli("apply", "t", "v.parquet", "-o", "x.npy").err
+    assert "End x.parquet in .npy" in cli("apply", "t", "v.npy", "-o", "x.parquet").err
+    assert "Cannot write x.parquet" in cli("apply", "t", biased_file, "-o", "x.parquet").err
+    assert "only `unslant apply` reads" in cli("info", "v.parquet").err

@@ -11,7 +11,9 @@ Source = Annotated[
     str,
     typer.Argument(
         metavar="SOURCE",
-        help="An embedding file, a model's folder, hf:OWNER/REPO or `minilm`.",
+        help="An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; "
+        "plain or compressed), a model's folder, a name from `unslant sources`, or "
+        "hf:OWNER/REPO[/FILE].",
     ),
 ]
 Seed = Annotated[
@@ -54,8 +56,9 @@ Output = Annotated[
     typer.Option(
         "--output",
         "-o",
-        metavar="FILE",
-        help="In SOURCE's format; gzipped if it ends in .gz. A model is a folder.",
+        metavar="OUT",
+        help="A file, or a folder for a model. In SOURCE's format unless the suffix names another; "
+        "compressed if it ends in .gz, .bz2, .xz or .zip.",
     ),
 ]
 Components = Annotated[

@@ -67,6 +67,11 @@ def _refuse_other_files(path: str, sample: bytes) -> None:
         )
     if start.startswith(b"version https://git-lfs"):
         raise UnslantError(f"{path} is a Git LFS pointer. Run `git lfs pull` to get the vectors.")
+    if sample.startswith(b"PAR1\x15"):
+        raise UnslantError(
+            f"{path} is Parquet, which only `unslant apply` reads. Name the model or the word "
+            "vectors that it came from."
+        )
     if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise UnslantError(f"{path} is UTF-16 text. Save it as UTF-8.")
     if compression_of(sample) or sample[257:263] in (b"ustar\0", b"ustar "):

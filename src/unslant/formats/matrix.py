@@ -80,8 +80,8 @@ class Matrix:
         return np.asarray((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16, dtype=BFLOAT16)
 
 
-def changes(original: Embedding, changed: Embedding) -> Iterator[tuple[Indices, Floats]]:
-    with progress.step(f"Writing {changed.name}") as report:
+def changes(original: Embedding, changed: Embedding, name: str) -> Iterator[tuple[Indices, Floats]]:
+    with progress.step(f"Writing {name}") as report:
         for start in range(0, len(original), BLOCK_ROWS):
             stop = min(start + BLOCK_ROWS, len(original))
             rows = changed.span(start, stop)

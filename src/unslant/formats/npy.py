@@ -47,7 +47,9 @@ def _read(origin: Origin) -> StoredEmbedding:
 
 def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     labels.copy(original.files[1], path)
-    return matrix_in(original.origin).copy(original.origin, changes(original, changed), path)
+    return matrix_in(original.origin).copy(
+        original.origin, changes(original, changed, path.name), path
+    )
 
 
 def _write(embedding: Embedding, path: Path) -> None:

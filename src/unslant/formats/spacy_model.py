@@ -90,7 +90,7 @@ def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     edited = np.zeros(len(original.store), dtype=bool)
 
     def edits() -> Iterator[tuple[Indices, Floats]]:
-        for indices, rows in _row_changes(original, changed):
+        for indices, rows in _row_changes(original, changed, path.name):
             edited[indices] = True
             yield indices, rows
 
@@ -110,13 +110,15 @@ def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     return int(edited[original.row_of].sum())
 
 
-def _row_changes(original: _Keyed, changed: Embedding) -> Iterator[tuple[Indices, Floats]]:
+def _row_changes(
+    original: _Keyed, changed: Embedding, name: str
+) -> Iterator[tuple[Indices, Floats]]:
     """One new vector for each stored row that changes, whatever its keys would each become."""
     order = np.argsort(original.row_of, kind="stable")
     stored, starts = np.unique(original.row_of[order], return_index=True)
     bounds = np.append(starts, len(order))
     placed = changed.placed
-    with progress.step(f"Writing {changed.name}") as report:
+    with progress.step(f"Writing {name}") as report:
         for first in range(0, len(stored), BLOCK_ROWS):
             edges = bounds[first : first + BLOCK_ROWS + 1]
             keys, edges = order[edges[0] : edges[-1]], edges - edges[0]

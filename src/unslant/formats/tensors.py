@@ -84,7 +84,7 @@ def _read(origin: Origin) -> StoredEmbedding:
 def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     labels.copy(original.files[1], path)
     matrix = _chosen(original.origin, len(original))
-    return matrix.copy(original.origin, changes(original, changed), path)
+    return matrix.copy(original.origin, changes(original, changed, path.name), path)
 
 
 def _write(embedding: Embedding, path: Path) -> None:

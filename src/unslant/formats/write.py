@@ -9,9 +9,9 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.files import check_output, replacing
 from unslant.formats.binary import BINARY
-from unslant.formats.matrix import changes
-from unslant.formats.origin import Origin
+from unslant.formats.origin import Origin, unpacked_name
 from unslant.formats.stored import Format, StoredEmbedding, tell
+from unslant.formats.table import FORMATS
 from unslant.formats.text import TEXT
 from unslant.linalg import Floats, Indices
 
@@ -33,18 +33,63 @@ def usual_suffix(embedding: Embedding) -> str:
     return suffix + embedding.origin.compression.replace(".zip", "")
 
 
-def write_like(original: Embedding, changed: Embedding, path: Path) -> int:
-    """Write `changed` in the format of `original`, and count the rows that differ.
+def implied_format(embedding: Embedding, path: Path) -> Format:
+    """The format that the output's suffix names, or else the usual one."""
+    usual, suffix = usual_format(embedding), _suffix(path)
+    if isinstance(embedding, StoredEmbedding) and suffix == embedding.origin.suffix:
+        return usual
+    refuse_read_only_suffix(path)
+    fitting = (f for f in (usual, *FORMATS) if f.write and suffix and f.suffix == suffix)
+    return next(fitting, usual)
 
-    The other rows keep their bytes. With no file, or one that is only read, the copy is word2vec
-    binary, or text if a token holds a space. A name such as `v.txt.gz` is compressed.
+
+def refuse_read_only_suffix(path: Path) -> None:
+    if _suffix(path) == ".parquet":
+        raise UnslantError(
+            f"Cannot write {path}: only Parquet is copied as Parquet. End its name in .bin or .txt."
+        )
+    fitting = [format for format in FORMATS if format.suffix == _suffix(path)]
+    if fitting and not any(format.write for format in fitting):
+        raise UnslantError(
+            f"Cannot write {path}: {fitting[0].title} is only read. End its name in .bin or .txt."
+        )
+
+
+def _suffix(path: Path) -> str:
+    return Path(unpacked_name(path.name)).suffix.lower()
+
+
+def source_of_copy(original: Embedding, path: Path) -> Path:
+    """How to name a copy so that it is read as the original was: with the same tensor chosen."""
+    if not isinstance(original, StoredEmbedding) or not original.format.takes_choices:
+        return path
+    vocabulary = original.files[-1].name
+    tensors = [part for part in original.origin.choices if Path(part).name != vocabulary]
+    return path.with_name(":".join([path.name, *tensors]))
+
+
+def write_like(
+    original: Embedding, changed: Embedding, path: Path, format: Format | None = None
+) -> int:
+    """Write `changed`, which may be the first rows only, and count the rows that differ.
+
+    The format is by default the implied one. If that is the original's, the other rows keep their
+    bytes. A name such as `v.txt.gz` is compressed.
     """
-    format = usual_format(original)
-    if not isinstance(original, StoredEmbedding) or format.copy is None or not original.format.copy:
-        write_as(changed, format, path)
-        if isinstance(original, StoredEmbedding):
-            tell(f"{original.format.title} is only read, so {path.name} is {format.title}.")
-        return sum(len(moved) for moved, _ in changes(original, changed))
+    own = original.format if isinstance(original, StoredEmbedding) else None
+    if format is None:
+        format = implied_format(original, path)
+        if own and not own.copy:
+            tell(f"{own.title} is only read, so {path.name} is {format.title}.")
+    if (
+        not isinstance(original, StoredEmbedding)
+        or format.copy is None
+        or original.format.name not in (format.name, *format.covers)
+        or (len(changed) < len(original) and not format.copy_can_cut)
+    ):
+        compared = _Compared(original, changed)
+        write_as(compared, format, path)
+        return int(compared.differs.sum())
     check_output(path, inputs=[original.origin.path, *original.files])
     with replacing(path) as temporary:
         original.check_unchanged()
@@ -103,4 +148,22 @@ class _Finite(Embedding):
                 f"{self.name}: the new row of {token!r} is not finite, so nothing was written. "
                 "Scale the vectors down, or remove the row."
             )
+        return rows
+
+
+class _Compared(Embedding):
+    """Notes which rows differ as a writer reads them, which saves transforming them twice."""
+
+    def __init__(self, original: Embedding, changed: Embedding) -> None:
+        super().__init__(changed.tokens, changed.dimensions, changed.name)
+        self._original, self._changed = original, changed
+        self.differs = np.zeros(len(changed), dtype=bool)
+
+    def rows(self, indices: Sequence[int] | Indices) -> Floats:
+        return self._changed.rows(indices)
+
+    def span(self, start: int, stop: int) -> Floats:
+        rows = self._changed.span(start, stop)
+        if self._changed is not self._original:
+            self.differs[start:stop] = (rows != self._original.span(start, stop)).any(axis=1)
         return rows

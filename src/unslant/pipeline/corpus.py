@@ -20,7 +20,7 @@ from unslant.formats.origin import Origin
 from unslant.formats.parquet import ParquetPart, is_parquet
 from unslant.formats.read import reading
 from unslant.formats.store import RowStore
-from unslant.formats.table import format_of
+from unslant.formats.table import FORMATS, format_of
 from unslant.linalg import Floats, Indices
 from unslant.pipeline.cluster import run_on_cluster
 from unslant.pipeline.debiased import Debiased
@@ -63,11 +63,7 @@ def open_corpus(
 def apply_to_corpus(
     transform: Transform, space: Space, corpus: Corpus, output: Path, scheduler: str | None
 ) -> Debiased:
-    if corpus.path.resolve() in output.resolve().parents:
-        raise UnslantError(
-            f"{output} is inside the input, whose readers would then find each row twice. "
-            "Write to another folder."
-        )
+    _check_name(corpus, output)
     warnings = _check(transform, space, corpus)
     with replacing(output) as temporary:
         changed = _rewrite(corpus, transform.apply, temporary, scheduler)
@@ -85,6 +81,18 @@ def apply_to_corpus(
         warnings=warnings,
     )
     return Debiased(embedding, treatment, transform)
+
+
+def _check_name(corpus: Corpus, output: Path) -> None:
+    if corpus.path.resolve() in output.resolve().parents:
+        raise UnslantError(
+            f"{output} is inside the input, whose readers would then find each row twice. "
+            "Write to another folder."
+        )
+    own = ".npy" if isinstance(corpus.parts[0], NpyPart) else ".parquet"
+    others = {".parquet", *(format.suffix for format in FORMATS)} - {own, ""}
+    if output.suffix.lower() in others:
+        raise UnslantError(f"A copy of {corpus.path} keeps its format. End {output} in {own}.")
 
 
 def _check(transform: Transform, space: Space, corpus: Corpus) -> tuple[str, ...]:

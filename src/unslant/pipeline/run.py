@@ -5,7 +5,7 @@ from typing import Unpack
 
 from unslant.files import PathLike, check_output, make_folder
 from unslant.formats.model import Model
-from unslant.formats.write import usual_suffix
+from unslant.formats.write import source_of_copy, usual_suffix
 from unslant.pipeline.audit import Scope
 from unslant.pipeline.debiased import deliver
 from unslant.pipeline.exhibits import with_exhibits
@@ -66,7 +66,7 @@ def run(
     done = deliver(original, transform, vectors, fitted, scope, plan.fitted_words)
     transform.save(folder / TRANSFORM_FILE)
     # A model has been read back and measured already, for its card.
-    written = done.embedding if done.audit else load(vectors)
+    written = done.embedding if done.audit else load(source_of_copy(original, vectors))
     result = done.audit or scope.audit(original, written, done.treatment, plan.fitted_words)
     result = with_exhibits(result, original, written, fitted.gate)
     result.save(folder / AUDIT_FILE)
