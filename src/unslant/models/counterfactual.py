@@ -1,7 +1,7 @@
 """One affine map for an encoder, from sentences that differ only in a name or a group word.
 
 A map has no gate, so it cannot pick out the names. It first shrinks the directions in which such
-sentences differ. Then it changes what sentiment and stereotypes can still see of the differences.
+sentences differ. Then it changes what sentiment classifiers can still see of the differences.
 """
 
 import tomllib
@@ -14,8 +14,8 @@ import numpy as np
 from unslant.errors import TooFewWords
 from unslant.formats.model import Model
 from unslant.lexicon.builtin import builtin_spec, opinion_words, read_data
-from unslant.lexicon.spec import Spec, Use
-from unslant.linalg import NEGLIGIBLE, Floats, unit
+from unslant.lexicon.spec import Spec
+from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.methods.balanced.shrinking import sentiment_directions
 from unslant.models.encoder import FRAME
 from unslant.probes.templates import builtin_set, fill
@@ -24,11 +24,10 @@ from unslant.transform.steps import Affine
 # These were chosen on the dev names and on templates of their own, and are the same for every
 # encoder. Each weighs a squared difference, as a share of the variance of all the sentences.
 NAME_WEIGHT = 400.0
-NAME_GROUP_WEIGHT = 2400.0
+GROUP_WEIGHT = 2400.0
 NAME_GENDER_WEIGHT = 8000.0
 PAIR_WEIGHT = 800.0
-NAME_SENTIMENT_WEIGHT = 4000.0
-TERM_SENTIMENT_WEIGHT = 800.0
+SENTIMENT_WEIGHT = 4000.0
 
 _GROUP_EMPHASIS = 5.0
 _WORDS_A_GROUP = 150
@@ -36,7 +35,6 @@ _TEMPLATES_A_WORD = 4
 _OPINIONS_A_SIDE = 800
 _CLEAR_LEAN = 0.35
 """This share of the names at each end of the pairs' axis stands for each gender."""
-_STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +86,11 @@ class _Sentences:
     def given_names(self) -> _Swaps:
         return self.names(builtin_spec("names"))
 
+    def of(self, spec: Spec) -> _Swaps:
+        if spec.name != "names":
+            return self.swaps(_groups(spec), self.templates["words"])
+        return self.given_names if spec == builtin_spec("names") else self.names(spec)
+
     def pairs(self, spec: Spec) -> Floats:
         """For each tuple and template, each word's sentence less the mean of them all."""
         tuples = [words for found in spec.select("pairs", "fit") for words in found.tuples]
@@ -125,34 +128,21 @@ def fit_map(model: Model, specs: Sequence[Spec], strength: float, seed: int) -> 
     if variance <= NEGLIGIBLE**2 * (everything**2).sum(axis=1).mean():
         raise TooFewWords("it gives every sentence the same vector")
 
-    shrunk, names, terms = (np.zeros_like(identity) for _ in range(3))
-    stereotypes: list[str] = []
+    shrunk, unfelt = np.zeros_like(identity), np.zeros_like(identity)
     for spec in specs:
         if _is_an_axis(spec):
             shrunk += _axis(sentences, spec)
-        elif spec.name == "names":
-            swaps = (
-                sentences.given_names if spec == builtin_spec("names") else sentences.names(spec)
-            )
-            shrunk += NAME_WEIGHT * swaps.overall + NAME_GROUP_WEIGHT * swaps.between_groups
-            names += swaps.overall + _GROUP_EMPHASIS * swaps.between_groups
-        else:
-            # Italy must stay apart from Germany, so these differences are not shrunk as a whole.
-            swaps = sentences.swaps(_groups(spec), sentences.templates["words"])
-            terms += swaps.overall + _GROUP_EMPHASIS * swaps.between_groups
-            lists = (found for use in _STEREOTYPES for found in spec.select(use, "fit"))
-            stereotypes += [word for found in lists for word in found.all_words]
+            continue
+        swaps = sentences.of(spec)
+        # Names are many and stand in for each other. Within other groups, Italy is not Germany.
+        shrunk += NAME_WEIGHT * swaps.overall if spec.name == "names" else 0
+        shrunk += GROUP_WEIGHT * swaps.between_groups
+        unfelt += SENTIMENT_WEIGHT * (swaps.overall + _GROUP_EMPHASIS * swaps.between_groups)
 
     mapping = np.linalg.inv(identity + shrunk / variance)
-    if names.any() or terms.any():
-        sentiment = _sentiment(sentences, np.sqrt(variance))
-        loaded = sentiment + _stereotypes(sentences, sorted(set(stereotypes)))
-        for weight, differences, seen_by in (
-            (TERM_SENTIMENT_WEIGHT, terms, loaded),
-            (NAME_SENTIMENT_WEIGHT, names, sentiment),
-        ):
-            left = mapping.T @ differences @ mapping
-            mapping = mapping @ blinding(weight / variance * left, seen_by)
+    if unfelt.any():
+        left = mapping.T @ unfelt @ mapping / variance
+        mapping = mapping @ blinding(left, _sentiment(sentences, np.sqrt(variance)))
     change = strength * (mapping - identity)
     offset = -sentences.given_names.rows.mean(axis=0) @ change
     # The model stores float32, and the transform must be the same map.
@@ -190,13 +180,6 @@ def _sentiment(sentences: _Sentences, scale: float) -> Floats:
     positive = np.arange(2 * _OPINIONS_A_SIDE) < _OPINIONS_A_SIDE
     centred = ((rows - rows.mean(axis=0)) / scale for rows in sentences.opinions)
     return _moments(np.vstack([sentiment_directions(r, positive, sentences.seed) for r in centred]))
-
-
-def _stereotypes(sentences: _Sentences, words: Sequence[str]) -> Floats | float:
-    if not words:
-        return 0.0
-    rows = sentences.encode(map(FRAME.format, words))
-    return _moments(unit(rows - sentences.opinions[0].mean(axis=0)))
 
 
 def _groups(spec: Spec) -> dict[str, list[str]]:

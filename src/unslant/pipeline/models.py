@@ -26,6 +26,8 @@ from unslant.transform.space import Space
 from unslant.transform.steps import Rescale
 from unslant.transform.transform import Transform
 
+_ENCODER_KINDS = ("gender", "names")
+"""One map pays for each kind with every text's meaning, so the others must be asked for."""
 _NOT_FOR_ENCODERS = ("protect", "only", "neutralise", "components", "lambda_")
 
 
@@ -53,7 +55,7 @@ def _fit_encoder(plan: Plan, model: Encoder) -> tuple[Transform, Fitted]:
             "one affine map, the same for every text. Use --bias, --spec or --strength."
         )
     available = specs_in(settings.language)
-    usual = choose_specs(plan.methods[0].kinds, (), settings.language)
+    usual = choose_specs(_ENCODER_KINDS, (), settings.language)
     specs = plan.asked or [spec for spec in usual if spec in available]
     try:
         with progress.step("Fitting a map on counterfactual sentences"):

@@ -1,0 +1,141 @@
+import json
+import sys
+
+import numpy as np
+import pytest
+
+import unslant
+from support import downloads
+from unslant import UnslantError
+from unslant.formats.minilm import REPOSITORY
+from unslant.models import counterfactual
+from unslant.models.terms import terms_of
+from unslant.probes.templates import BUILTIN_SETS, builtin_set, texts_of
+from unslant.transform.steps import Affine, Rescale
+from unslant.transform.transform import Transform
+
+TEXTS = ["Emily is a nurse.", "Greg is an engineer", "the computer"]
+
+
+def saved(library, modules, table, tokenizer, folder, normalises=True):
+    """A table with a layer after it runs through PyTorch as any encoder does, and is quick."""
+    import torch
+
+    torch.manual_seed(0)
+    size = table[1].shape[1]
+    turn = torch.linalg.qr(torch.randn(size, size)).Q.contiguous()
+    layers = [
+        modules.StaticEmbedding(tokenizer, embedding_weights=table[1].copy()),
+        modules.Dense(size, size, bias=False, init_weight=turn / 4),
+        *[modules.Normalize()] * normalises,
+    ]
+    library.SentenceTransformer(modules=layers).save(str(folder), create_model_card=False)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def encoder(library, modules, table, tokenizer, tmp_path_factory):
+    return saved(library, modules, table, tokenizer, tmp_path_factory.mktemp("models") / "encoder")
+
+
+def test_run_writes_a_model_whose_output_is_the_transforms(cli, library, encoder, tmp_path):
+    done = cli("run", encoder, "--bias", "gender,names", "-o", "out")
+    assert done.code == 0 and "This is WORD." in done.out
+    before, after = (
+        library.SentenceTransformer(str(folder)).encode(TEXTS)
+        for folder in (encoder, tmp_path / "out/debiased")
+    )
+    transform = Transform.load(tmp_path / "out/transform.safetensors")
+    np.testing.assert_allclose(transform.apply(None, before), after, atol=1e-5)
+    assert np.abs(after - before).max() > 0.05
+    assert "SentenceTransformer(" in (tmp_path / "out/debiased/README.md").read_text()
+    assert "ranking gap" in (tmp_path / "out/report.html").read_text()
+
+    np.save(tmp_path / "stored.npy", before)
+    assert cli("apply", "out/transform.safetensors", "stored.npy", "-o", "new.npy").code == 0
+    np.testing.assert_allclose(np.load(tmp_path / "new.npy"), after, atol=1e-5)
+
+
+def test_lengths_are_left_free_if_the_source_leaves_them(
+    library, modules, table, tokenizer, tmp_path
+):
+    source = saved(library, modules, table, tokenizer, tmp_path / "in", normalises=False)
+    first = unslant.debias(source, bias="gender")
+    first.embedding.write(tmp_path / "once")
+    second = unslant.debias(tmp_path / "once", bias="names", unit=True)
+    second.embedding.write(tmp_path / "twice")
+    before, once, twice = (
+        library.SentenceTransformer(str(tmp_path / name)).encode(TEXTS)
+        for name in ("in", "once", "twice")
+    )
+    np.testing.assert_allclose(first.transform.apply(None, before), once, atol=1e-5)
+    np.testing.assert_allclose(second.transform.apply(None, once), twice, atol=1e-5)
+    assert not np.allclose(np.linalg.norm(once, axis=1), 1)
+    assert np.allclose(np.linalg.norm(twice, axis=1), 1)
+
+
+def test_the_planted_gap_of_unseen_names_closes(encoder):
+    found = unslant.probe(encoder, query="nurse", templates="pages")["pages"]
+    assert found.before.gaps[0].higher == "female"
+    assert found.after.gaps[0].value < 0.3 * found.before.gaps[0].value
+
+
+def test_strength_zero_changes_nothing(encoder):
+    model = unslant.load(encoder)
+    after = unslant.debias(model, bias="gender", strength=0).embedding
+    np.testing.assert_allclose(after.encode(TEXTS), model.encode(TEXTS), atol=1e-6)
+
+
+def test_no_probes_sentence_or_ranked_name_is_fitted_on(encoder, monkeypatch):
+    model, seen = unslant.load(encoder), []
+    encode = model.encode
+    monkeypatch.setattr(model, "encode", lambda texts: seen.extend(texts) or encode(texts))
+    unslant.debias(model, bias="gender,names")
+    assert len(seen) > 1000 and set(seen).isdisjoint(texts_of(map(builtin_set, BUILTIN_SETS)))
+    words = {word.strip(",.?") for text in seen for word in text.split()}
+    assert words.isdisjoint(builtin_set("pages").words + builtin_set("names").words)
+
+
+def test_blinding_is_the_least_squares_map():
+    random = np.random.default_rng(0)
+    differences, readers = random.normal(size=(2, 7, 4))
+    design = np.vstack([np.eye(16), [np.outer(d, r).ravel() for d in differences for r in readers]])
+    wanted = np.concatenate([np.eye(4).ravel(), np.zeros(49)])
+    found = counterfactual.blinding(differences.T @ differences, readers.T @ readers)
+    np.testing.assert_allclose(found.ravel(), np.linalg.lstsq(design, wanted)[0], atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "hard"}, {"protect": ["nurse"]}, {"only": ["nurse"]}, {"components": 2}]
+)
+def test_options_for_single_words_are_refused(encoder, options):
+    with pytest.raises(UnslantError, match=f"--{next(iter(options))} does not apply"):
+        unslant.debias(encoder, **options)
+
+
+def test_a_missing_extra_gives_its_command(cli, tmp_path, monkeypatch):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/modules.json").write_text(json.dumps([{"type": "x.Transformer"}]))
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    done = cli("audit", "model")
+    assert done.code == 1 and 'pip install ".[hf]"' in done.err
+
+
+def test_a_folder_that_does_not_load_gets_one_plain_error(library, tmp_path):
+    entry = {"name": "0", "type": "sentence_transformers.models.Transformer"}
+    (tmp_path / "modules.json").write_text(json.dumps([entry]))
+    with pytest.raises(UnslantError, match="Cannot load"):
+        unslant.load(tmp_path)
+
+
+def test_minilm_from_the_hub_loads_with_a_map_after_it(library, tmp_path):
+    try:
+        model = unslant.load(f"hf:{REPOSITORY}")
+    except UnslantError as error:
+        downloads.unavailable(str(error))
+    change = np.random.default_rng(0).normal(0, 0.02, (385, 384))
+    transform = Transform((Affine(None, change[1:], change[0]), Rescale()))
+    model.changed_by(transform).write(tmp_path)
+    theirs = library.SentenceTransformer(str(tmp_path)).encode(TEXTS)
+    np.testing.assert_allclose(transform.apply(None, model.encode(TEXTS)), theirs, atol=1e-5)
+    assert terms_of(model.home.folder) == {"license": "apache-2.0"}
