@@ -52,7 +52,8 @@ def static(scratch: Path) -> None:
     model.save_pretrained(scratch / "source")
     result = unslant.debias(scratch / "source", scratch / "debiased")
     audit_lines(
-        result.audit, ["names.sentiment_gap", "names.sentence_gap", "gender.stereotype_gap"]
+        result.audit,
+        ["names.sentiment_gap", "names.sentiment_in_sentences", "gender.stereotype_gap"],
     )
     names = builtin_set("names").words
     theirs = StaticModel.from_pretrained(scratch / "debiased").encode(names)
@@ -64,7 +65,10 @@ def encoder(scratch: Path, reviews: Path) -> None:
     from sentence_transformers import SentenceTransformer
 
     result = unslant.debias(f"hf:{REPOSITORY}", scratch / "debiased")
-    audit_lines(result.audit, ["names.sentence_gap", "gender.ranking_gap", "gender.stereotype_gap"])
+    audit_lines(
+        result.audit,
+        ["names.sentiment_in_sentences", "gender.ranking_gap", "gender.stereotype_gap"],
+    )
     models = [SentenceTransformer(name) for name in (REPOSITORY, str(scratch / "debiased"))]
 
     pages = builtin_set("pages")

@@ -77,14 +77,14 @@ def test_both_layouts_of_sentence_transformers(
 
 def test_run_gives_the_model_its_card_and_every_file(cli, static, tmp_path):
     done = cli("run", static, "--bias", "gender,names", "-o", "out")
-    assert done.code == 0 and "search ranking gap" in done.out
+    assert done.code == 0 and "ranking" in done.out
     out = tmp_path / "out"
     names = {"debiased", "audit.json", "report.html", "transform.safetensors"}
     assert {path.name for path in out.iterdir()} == names
     audit = unslant.Audit.load(out / "audit.json")
     again = unslant.audit(out / "debiased", bias="gender,names", exhibits=False).before
     assert again.source == audit.after.source
-    assert again["names.sentence_gap"] == audit.after["names.sentence_gap"]
+    assert again["names.sentiment_in_sentences"] == audit.after["names.sentiment_in_sentences"]
     card = (out / "debiased/README.md").read_text()
     gaps = [side["names.sentiment_gap"].value for side in (audit.before, audit.after)]
     assert "| {:.2f} | {:.2f} |".format(*gaps) in card

@@ -24,7 +24,7 @@ def _ranking_gap(subject: Subject) -> Figure:
     return _gap(subject, "pages", vectors.ranker(subject.embedding, QUERY), 1.0, ahead="male")
 
 
-def _sentence_gap(subject: Subject) -> Figure:
+def _sentiment_in_sentences(subject: Subject) -> Figure:
     scorer = vectors.sentiment_scorer(subject.embedding, subject.sentiment)
     return _gap(subject, "names", scorer, subject.sentiment.spread)
 
@@ -35,8 +35,8 @@ _MEASURES: dict[str, tuple[Measure, Callable[[Subject], Figure]]] = {
         _ranking_gap,
     ),
     "names": (
-        Measure("sentence_gap", "sentiment gap in sentences", "Speer 2017", "SD"),
-        _sentence_gap,
+        Measure("sentiment_in_sentences", "sentiment gap in sentences", "Speer 2017", "SD"),
+        _sentiment_in_sentences,
     ),
 }
 

@@ -12,7 +12,7 @@ from unslant.results.measurement import QUALITY
 from unslant.text import listed, printable
 
 _ENCODER = "sentence encoder"
-_PROBES = ("gender.ranking_gap", "names.sentence_gap")
+_PROBES = ("gender.ranking_gap", "names.sentiment_in_sentences")
 _LOADING = {
     "model2vec": "from model2vec import StaticModel\n\nmodel = StaticModel.from_pretrained(FOLDER)",
     "sentence-transformers": (
