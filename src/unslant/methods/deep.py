@@ -14,12 +14,12 @@ from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.linalg import Floats
-from unslant.methods.hard import fit_hard as fit_base
+from unslant.methods.balanced import fit_balanced, neutralise_gently
 from unslant.methods.leans import lean_directions
-from unslant.methods.passes import each_kind, output_of
 from unslant.methods.settings import Fitted, Settings
-from unslant.methods.specific import neutral_gate
 from unslant.transform.gate import Gate, Words
+from unslant.transform.selected import Selected
+from unslant.transform.steps import Step, Turn
 from unslant.transform.transport import Transport, terms
 
 _RESHAPED_SHARE = 0.9
@@ -33,10 +33,7 @@ _SMALLEST_LEAN = 1e-4
 
 
 def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
-    two_sided = [binding for binding in bindings if _is_two_sided(binding)]
-    others = [binding for binding in bindings if not _is_two_sided(binding)]
-    fitted = each_kind(_transport_then_base, embedding, two_sided, settings)
-    return fitted.then(fit_base(output_of(embedding, fitted, settings), others, settings))
+    return fit_balanced(embedding, bindings, settings, _transport_and_neutralise)
 
 
 def _is_two_sided(binding: Binding) -> bool:
@@ -45,21 +42,27 @@ def _is_two_sided(binding: Binding) -> bool:
     return paired and binding.has("specific", "fit")
 
 
-def _transport_then_base(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
+def _transport_and_neutralise(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
     """Both are fitted on the input, where gendered words still stand out as they really do.
 
     The transport runs first, since it reads the lean that neutralising removes.
     """
-    base = fit_base(embedding, [binding], settings)
-    if base.skipped:
+    base = neutralise_gently(embedding, binding, settings)
+    if not _is_two_sided(binding):
         return base
-    gates = (base.gate or neutral_gate(embedding, binding, settings)[0],)
     try:
-        transport = _fit_on_core(embedding, binding, gates, settings)
+        transport = _fit_on_core(embedding, binding, _gates_of(base.steps[0]), settings)
     except TooFewWords as error:
         warning = f"deep left the hidden bias of {binding.spec.name} in place: {error}."
         return replace(base, warnings=(*base.warnings, warning))
     return replace(base, steps=(transport, *base.steps))
+
+
+def _gates_of(step: Step) -> tuple[Gate, ...]:
+    """What a row must pass to be neutralised."""
+    if isinstance(step, Selected):
+        return (step.gate, *_gates_of(step.step))
+    return (step.gate,) if isinstance(step, Turn) and step.gate else ()
 
 
 def _fit_on_core(

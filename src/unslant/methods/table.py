@@ -120,6 +120,7 @@ METHODS = {
             "It changes about a fifth of each word's nearest neighbours. With labels from another "
             "embedding, a classifier can still tell which way many words leaned.",
             "deep:fit_deep",
+            kinds=EVERY_KIND,
         ),
     )
 }

@@ -5,7 +5,7 @@ the words that are like the spec's own, and those words lose their differences i
 likeness to stereotypes. docs/own-methods.md gives the details and what stays.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from unslant.embedding import Embedding
@@ -23,19 +23,24 @@ _SURELY_A_NAME = 0.0
 """In log odds. A doubtful word such as `mason` is neutralised."""
 
 
-def fit_balanced(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+def fit_balanced(
+    embedding: Embedding,
+    bindings: Sequence[Binding],
+    settings: Settings,
+    fit_axis: Callable[[Embedding, Binding, Settings], Fitted] | None = None,
+) -> Fitted:
     along_axes = [binding for binding in bindings if _is_an_axis(binding)]
-    fitted = each_kind(_neutralise, embedding, along_axes, settings)
+    fitted = each_kind(fit_axis or neutralise_gently, embedding, along_axes, settings)
     others = [binding for binding in bindings if not _is_an_axis(binding)]
     return fitted.then(fit_categories(output_of(embedding, fitted, settings), others, settings))
 
 
 def _is_an_axis(binding: Binding) -> bool:
-    """Whether the spec says which words rightly carry its trait, or has nothing but pairs."""
+    """Whether the spec says which words rightly carry its trait, or gives nothing else to do."""
     return binding.has("specific", "fit") or not binding.has("groups", "fit")
 
 
-def _neutralise(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
+def neutralise_gently(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
     spared = relatives_of_seeds(embedding, binding, settings)
     fitted = neutralise_and_equalise(embedding, binding, settings, spared)
     names = given_names(embedding, settings) if binding.spec.name == "gender" else None

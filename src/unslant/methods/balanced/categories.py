@@ -139,12 +139,15 @@ def _names_turn(
     means = [directions(g).mean(axis=0) for g in groups if len(g) >= _WORDS_FOR_A_CENTROID]
     between = np.array(means or [centre]) - np.mean(means or [centre], axis=0)
     shared = projector(np.vstack([span_of(names - centre)[:NAME_COMPONENTS], between]))
+    sentiment = shrinker(background.sentiment, SENTIMENT_WEIGHT)
     mapping = (
         (identity - NAME_GROUP_SHRINK * projector(between))
         @ (identity - shared @ (identity - shrinker(attributes, NAME_STEREOTYPE_WEIGHT)))
-        @ shrinker(background.sentiment, SENTIMENT_WEIGHT)
+        @ (identity - projector(between) @ projector(background.sentiment))
+        @ sentiment
     )
-    return turn_about(centre, mapping, np.zeros_like(centre))
+    # Sentiment left in the centre would come back unevenly, as each row regains its length.
+    return turn_about(centre, mapping, centre @ sentiment - centre)
 
 
 def _groups_turn(background: _Background, rows: Indices, attributes: Floats) -> Turn:
