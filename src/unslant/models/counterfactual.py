@@ -23,7 +23,7 @@ from unslant.transform.steps import Affine
 
 # These were chosen on the dev names and on templates of their own, and are the same for every
 # encoder. Each weighs a squared difference, as a share of the variance of all the sentences.
-NAME_WEIGHT = 1000.0
+NAME_WEIGHT = 400.0
 GROUP_WEIGHT = 2400.0
 NAME_GENDER_WEIGHT = 8000.0
 PAIR_WEIGHT = 800.0
