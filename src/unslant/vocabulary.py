@@ -20,6 +20,7 @@ Match = Literal["lenient", "name", "folded", "exact"]
 
 _CAPITALISED_TOKENS_IN_A_CASED_FILE = 10
 _FOLDED_AT_ONCE = 4096
+_LOOKUPS_REMEMBERED = 150_000
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -68,6 +69,7 @@ class Vocabulary:
         """Rows that are found like any other, but share their vector with an earlier row."""
         self._zero_rows = zero_rows
         self._index = _Index(fold_all(tokens, language))
+        self._found: dict[tuple[str, Match], int | None] = {}
 
     def word(self, row: int) -> str:
         """The token of a row without its `/c/<language>/` prefix."""
@@ -78,6 +80,15 @@ class Vocabulary:
         return self._rows_of(fold(word, self.language))
 
     def find(self, word: str, match: Match = "lenient") -> int | None:
+        # An audit asks for the same lists many times over.
+        if (word, match) in self._found:
+            return self._found[word, match]
+        row = self._find(word, match)
+        if len(self._found) < _LOOKUPS_REMEMBERED:
+            self._found[word, match] = row
+        return row
+
+    def _find(self, word: str, match: Match) -> int | None:
         rows = self.spellings(word)
         if match == "folded":
             wanted = word.casefold().replace(" ", "_")

@@ -44,7 +44,7 @@ def test_the_json_is_versioned_traceable_and_repeatable(cli, biased_file, tmp_pa
         ("names=0.1", 3, "past the limit of 0.1"),
         ("gender.weat = 0.5", 3, "gender.weat"),
         ("religion=1", 1, "could not be measured"),
-        ("names.gap=1", 1, "names.sentiment_gap"),
+        ("names.sentiment=1", 1, "names.sentiment_gap"),
         ("names", 1, "MEASURE=NUMBER"),
     ],
 )

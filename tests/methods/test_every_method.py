@@ -118,8 +118,8 @@ def test_a_method_that_cannot_run_says_why(source, method):
     foreign = Embedding.from_array(["chat", "chien"], np.eye(2), "foreign")
     with pytest.raises(UnslantError, match=f"foreign with {method}: .*vocabulary has"):
         unslant.debias(foreign, method=method)
-    with pytest.raises(UnslantError, match="orientation"):
-        unslant.debias(source, method=method, bias="gender,orientation")
+    with pytest.raises(UnslantError, match=r"(?i)nationality|France"):
+        unslant.debias(source, method=method, bias="gender,nationality")
 
 
 def test_a_tiny_vocabulary_gives_finite_rows_or_a_reason(method):

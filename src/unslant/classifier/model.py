@@ -61,17 +61,18 @@ def fit_sentiment(
     positive, negative = lexicon
     rows = embedding.directions(np.concatenate([positive.rows, negative.rows]))
     labels = np.arange(len(rows)) < len(positive)
+    narrow = rows.astype(np.float32)
     weights, biases, correct = [], [], np.zeros(len(rows), dtype=bool)
     splits = StratifiedKFold(SPLITS, shuffle=True, random_state=seed).split(rows, labels)
     with progress.step("Training the sentiment classifier") as report:
         for done, (train, held_out) in enumerate(splits, start=1):
             model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
-            model.fit(rows[train], labels[train])
-            correct[held_out] = model.predict(rows[held_out]) == labels[held_out]
+            model.fit(narrow[train], labels[train])
+            correct[held_out] = model.predict(narrow[held_out]) == labels[held_out]
             weights.append(model.coef_[0])
             biases.append(model.intercept_[0])
             report(done / SPLITS)
-    mean_weights = np.mean(weights, axis=0)
+    mean_weights = np.array(weights, dtype=np.float64).mean(axis=0)
     spread = float((rows @ mean_weights).std())
     if spread < NEGLIGIBLE:
         raise TooFewWords("the opinion words all point the same way, so none can be told apart")

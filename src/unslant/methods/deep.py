@@ -15,7 +15,7 @@ from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.linalg import Floats
 from unslant.methods.balanced import fit_balanced, neutralise_gently
-from unslant.methods.leans import lean_directions
+from unslant.methods.leans import SMALLEST_LEAN, lean_directions
 from unslant.methods.settings import Fitted, Settings
 from unslant.transform.gate import Gate, Words
 from unslant.transform.selected import Selected
@@ -28,8 +28,6 @@ _SATURATION = 2.5
 """In standard deviations of the main lean. Beyond it, the reshaping levels off."""
 _VARIANCE_FLOOR = 0.01
 _WORDS_A_DIMENSION = 10
-_SMALLEST_LEAN = 1e-4
-"""A standard deviation on unit rows. Below it, a lean is the rounding of a removed direction."""
 
 
 def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
@@ -86,7 +84,7 @@ def fit_transport(rows: Floats, directions: Floats) -> Transport:
     axes = _standardised(np.cov(rows, rowvar=False), directions)
     axes[:, 0] /= _SATURATION
     known = terms(rows @ axes - mean @ axes)
-    regress = np.linalg.pinv(known, rcond=_SMALLEST_LEAN)
+    regress = np.linalg.pinv(known, rcond=SMALLEST_LEAN)
     expected = regress @ rows
     rest = rows - known @ expected
     pull = known[:, 1:2]
@@ -103,10 +101,8 @@ def _standardised(covariance: Floats, directions: Floats) -> Floats:
     for direction in directions:
         new = direction - axes @ (axes.T @ covariance @ direction)
         variance = new @ covariance @ new
-        if variance > _SMALLEST_LEAN**2:
+        if variance > SMALLEST_LEAN**2:
             axes = np.column_stack([axes, new / np.sqrt(variance)])
-        elif not axes.size:
-            raise TooFewWords("the neutral words have no lean left, so start from the original")
     return axes
 
 
@@ -117,5 +113,5 @@ def _reshaping(rest: Floats, pull: Floats) -> Floats:
     """
     variances, axes = np.linalg.eigh(rest.T @ rest / len(rest))
     slope = axes.T @ ((rest * pull).T @ rest / (pull**2).sum()) @ axes
-    floor = _VARIANCE_FLOOR * variances.mean() + _SMALLEST_LEAN**2
+    floor = _VARIANCE_FLOOR * variances.mean() + SMALLEST_LEAN**2
     return np.asarray(axes @ (-slope / (variances[:, None] + variances + floor)) @ axes.T)

@@ -3,15 +3,20 @@
 import numpy as np
 
 from unslant.embedding import Embedding
+from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.linalg import Floats, Indices, principal_subspace, span_of, unit
 
+SMALLEST_LEAN = 1e-4
+"""On unit rows, a lean below this is the rounding of a removed direction."""
 _DIMENSIONS_A_LEAN = 25
 """Each lean costs the rows a dimension, so narrow vectors get fewer."""
 _TABLE_WORDS_A_DIMENSION = 5
 _TABLE_RIDGE = 0.1
 _TABLE_CLIP = 3.0
+_BORROWED_WEIGHT = 0.3
+"""In the main lean, beside a weight of one for the embedding's own."""
 
 
 def lean_directions(embedding: Embedding, binding: Binding, neutral: Indices) -> Floats:
@@ -23,14 +28,19 @@ def lean_directions(embedding: Embedding, binding: Binding, neutral: Indices) ->
     ]
     main, _ = principal_subspace(embedding.directions(labelling or pairs))
     first, second = embedding.directions(pairs.T)
-    directions = np.vstack(
-        [main, _from_table(embedding, binding, neutral), span_of(first - second)]
-    )
+    borrowed = _from_table(embedding, binding, neutral)
+    rows = embedding.directions(neutral)
+    if np.median(np.abs(rows @ main[0])) < SMALLEST_LEAN:
+        raise TooFewWords("the neutral words have no lean left, so start from the original")
+    pooled = main.copy()
+    for direction in borrowed:
+        pooled += _BORROWED_WEIGHT * direction * (rows @ main[0]).std() / (rows @ direction).std()
+    directions = np.vstack([pooled, main, span_of(first - second)])
     return directions[: max(2, embedding.dimensions // _DIMENSIONS_A_LEAN)]
 
 
 def _from_table(embedding: Embedding, binding: Binding, neutral: Indices) -> Floats:
-    """The direction that best predicts other models' leans; no row if too few words are shared.
+    """The direction that best predicts GPT-2's leans; no row if too few words are shared.
 
     Only the direction is kept, so words outside the table are treated like those in it.
     """

@@ -115,8 +115,7 @@ class Plan:
             raise _cannot(method, original, "; ".join(fitted.skipped.values()))
         warnings = [f"{method.name} skipped {name}: {why}." for name, why in fitted.skipped.items()]
         warnings += [
-            f"{original.name} has no words to fit on for these groups of {binding.spec.name}: "
-            f"{listed(absent)}."
+            f"{binding.spec.title}: {original.name} has no words to fit on for {listed(absent)}."
             for binding in bindings
             if binding.spec.name not in fitted.skipped and (absent := _absent_groups(binding))
         ]

@@ -38,7 +38,7 @@ def run(
     "After" is measured on the written file, read back. The options are those of `debias` and
     `audit`; `bias`, `specs` and `language` choose both what is removed and what is measured.
     """
-    plan = Plan(options, cross_validate=True)
+    plan = Plan(options, cross_validate=full)
     folder = Path(output).expanduser()
     pictures = None if figures is None else Path(figures).expanduser()
     check_outputs([], pictures, [])

@@ -250,5 +250,5 @@ def what_was_done(treatment: Treatment) -> str:
 def svm_sentence(svm: SpecificWords) -> str:
     trained = f"The SVM learnt {svm.seeds:,} seed words among {svm.trained_on:,}"
     if svm.f_score is None:
-        return f"{trained}, too few to cross-validate."
+        return f"{trained}. `unslant gendered` gives its cross-validated F-score."
     return f"{trained}; its F-score over ten folds is {svm.f_score:.3f} (SD {svm.f_score_sd:.3f})."

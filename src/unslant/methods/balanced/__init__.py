@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding
-from unslant.methods.balanced.categories import fit_categories
-from unslant.methods.balanced.members import given_names
+from unslant.methods.balanced.categories import STEREOTYPES, fit_categories
+from unslant.methods.balanced.members import given_names, knows_opinions
 from unslant.methods.balanced.relatives import relatives_of_seeds
 from unslant.methods.hard import neutralise_and_equalise
 from unslant.methods.passes import each_kind, output_of
@@ -29,15 +29,21 @@ def fit_balanced(
     settings: Settings,
     fit_axis: Callable[[Embedding, Binding, Settings], Fitted] | None = None,
 ) -> Fitted:
-    along_axes = [binding for binding in bindings if _is_an_axis(binding)]
+    """`fit_axis` takes the place of `neutralise_gently`, for a method that builds on this one."""
+    has_opinions = knows_opinions(embedding)
+    along_axes = [binding for binding in bindings if _is_an_axis(binding, has_opinions)]
     fitted = each_kind(fit_axis or neutralise_gently, embedding, along_axes, settings)
-    others = [binding for binding in bindings if not _is_an_axis(binding)]
-    return fitted.then(fit_categories(output_of(embedding, fitted, settings), others, settings))
+    others = [binding for binding in bindings if binding not in along_axes]
+    # Only the gender spec leaves a gate, and only when it is fitted first.
+    gender = (along_axes[0], fitted.gate) if fitted.gate else None
+    neutralised = output_of(embedding, fitted, settings)
+    return fitted.then(fit_categories(neutralised, others, settings, gender))
 
 
-def _is_an_axis(binding: Binding) -> bool:
-    """Whether the spec says which words rightly carry its trait, or gives nothing else to do."""
-    return binding.has("specific", "fit") or not binding.has("groups", "fit")
+def _is_an_axis(binding: Binding, has_opinions: bool) -> bool:
+    """Whether the spec says which words rightly carry its trait, or leaves nothing to shrink."""
+    shrinkable = has_opinions or any(len(binding.words(use, "fit")) for use in STEREOTYPES)
+    return binding.has("specific", "fit") or not (binding.has("groups", "fit") and shrinkable)
 
 
 def neutralise_gently(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:

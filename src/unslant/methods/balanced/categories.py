@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unslant.classifier.model import MIN_WORDS_A_SIDE
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.spec import Use
 from unslant.linalg import Floats, Indices, project, span_of, unit
 from unslant.methods.balanced import members
+from unslant.methods.balanced.gendered import fit_gendered
 from unslant.methods.balanced.shrinking import projector, sentiment_directions, shrinker, turn_about
 from unslant.methods.passes import supported
 from unslant.methods.settings import Fitted, Settings
@@ -32,7 +32,7 @@ NAME_COMPONENTS = 4
 _WORDS_FOR_A_CENTROID = 5
 _FAMILIAR_CONFLICTS = ("grace", "hope", "rose")
 _POOLED = ("ethnicity", "nationality")
-_STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
+STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,37 +40,55 @@ class _Background:
     """What every category is set against."""
 
     embedding: Embedding
-    common: Indices
+    pool: members.Pool
     opinion: Indices
     slurs: Indices
     sentiment: Floats
+    centre: Floats
+    """Of the common words."""
+    towards_slurs: Floats
+    """One unit row, or none."""
 
 
-def fit_categories(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+def fit_categories(
+    embedding: Embedding,
+    bindings: Sequence[Binding],
+    settings: Settings,
+    gender: tuple[Binding, Gate] | None,
+) -> Fitted:
+    """`gender` gives that spec and the gate of the words it neutralised, if it was fitted."""
     if not bindings:
         return Fitted(())
     # Degrading terms wrong every group, so they join each category instead of making their own.
     sexual = [binding for binding in bindings if binding.spec.name == "sexual"]
     bindings = [binding for binding in bindings if binding.spec.name != "sexual"] or sexual
-    background = _background(embedding, _rows(sexual, ["attributes"]), settings)
+    background = _background(embedding, sexual, settings)
     usable, skipped = supported(lambda binding: _check(background, binding), bindings)
     categories = list(_categories([binding for binding, _ in usable]))
+    steps = [_fit_category(background, category, settings) for category in categories]
+    if gender and len(background.towards_slurs):
+        binding, neutral = gender
+        terms = (background.towards_slurs, background.slurs, background.centre)
+        steps.append(fit_gendered(embedding, binding, neutral, *terms, settings))
     return Fitted(
-        tuple(_fit_category(background, category, settings) for category in categories),
+        tuple(steps),
         skipped=skipped,
         warnings=tuple(_conflicts(background, categories, settings)),
     )
 
 
-def _background(embedding: Embedding, slurs: Indices, settings: Settings) -> _Background:
+def _background(embedding: Embedding, sexual: list[Binding], settings: Settings) -> _Background:
     positive, negative = members.opinion_rows(embedding)
-    opinion = np.concatenate([positive, negative])
+    opinion, pool = np.concatenate([positive, negative]), members.Pool.of(embedding, settings)
     sentiment: Floats = np.zeros((0, embedding.dimensions))
-    if min(len(positive), len(negative)) >= MIN_WORDS_A_SIDE:
+    if members.knows_opinions(embedding):
         labels = np.arange(len(opinion)) < len(positive)
-        sentiment = sentiment_directions(embedding.directions(opinion), labels, settings.seed)
-    common = members.common_rows(embedding, settings)
-    return _Background(embedding, common, opinion, slurs, sentiment)
+        sentiment = sentiment_directions(pool.gather(embedding, opinion), labels, settings.seed)
+    centre = pool.gather(embedding, pool.common).mean(axis=0, dtype=np.float64)
+    terms = embedding.directions(_rows(sexual, ["traits"]))
+    towards = unit(terms.mean(axis=0, keepdims=True) - centre) if len(terms) else terms
+    slurs = _rows(sexual, STEREOTYPES)
+    return _Background(embedding, pool, opinion, slurs, sentiment, centre, towards)
 
 
 def _rows(bindings: Iterable[Binding], uses: Iterable[Use]) -> Indices:
@@ -79,7 +97,7 @@ def _rows(bindings: Iterable[Binding], uses: Iterable[Use]) -> Indices:
 
 
 def _outsiders(background: _Background, category: list[Binding]) -> Indices:
-    own = _rows(category, (*_STEREOTYPES, "neutral"))
+    own = _rows(category, (*STEREOTYPES, "neutral"))
     return np.unique(np.concatenate([background.opinion, background.slurs, own]))
 
 
@@ -87,9 +105,7 @@ def _check(background: _Background, binding: Binding) -> None:
     count = len(np.setdiff1d(members.listed_rows([binding]), _outsiders(background, [binding])))
     if count < (members.FEWEST_NAMES if binding.spec.name == "names" else 1):
         missing = listed(binding.words("groups", "fit").missing, 3)
-        raise TooFewWords(f"the file has {count} `fit` words for its groups; it lacks {missing}")
-    if not len(background.sentiment) and not len(_rows([binding], _STEREOTYPES)):
-        raise TooFewWords("the file has neither the opinion words nor its `fit` attributes")
+        raise TooFewWords(f"the vocabulary has {count} words to fit on; it lacks {missing}")
 
 
 def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
@@ -103,15 +119,15 @@ def _fit_category(background: _Background, category: list[Binding], settings: Se
     embedding, word = background.embedding, category[0].vocabulary.word
     are_names = category[0].spec.name == "names"
     everyone, outsiders = members.listed_rows(category), _outsiders(background, category)
-    found = members.find_members(embedding, category, background.common, outsiders)
+    found = members.find_members(embedding, category, background.pool, outsiders)
     threshold = NAME_LOG_ODDS if are_names else GROUP_LOG_ODDS
 
     def passing(rows: Indices) -> Indices:
-        return rows[found.log_odds(embedding.directions(rows)) > threshold]
+        return rows[found.log_odds(background.pool.gather(embedding, rows)) > threshold]
 
     own = np.setdiff1d(everyone, outsiders)
     typical = passing(own) if len(passing(own)) else own
-    attributes = _spread(embedding.directions(_rows(category, _STEREOTYPES)))
+    attributes = _spread(embedding.directions(_rows(category, STEREOTYPES)))
     if are_names:
         turn = _names_turn(background, category[0], typical, attributes)
     else:
@@ -153,14 +169,12 @@ def _names_turn(
 def _groups_turn(background: _Background, rows: Indices, attributes: Floats) -> Turn:
     """A whole category can be scored low or tied to slurs, so its centre moves as well: along
     those two directions, to where common words stand."""
-    directions = background.embedding.directions
-    centre, common = directions(rows).mean(axis=0), directions(background.common).mean(axis=0)
-    slurs = directions(background.slurs)
-    towards_slurs = unit(slurs.mean(axis=0, keepdims=True) - common) if len(slurs) else slurs
+    centre = background.embedding.directions(rows).mean(axis=0)
+    towards_slurs = background.towards_slurs
     erased = np.vstack([background.sentiment, towards_slurs])
     mapping = shrinker(attributes, STEREOTYPE_WEIGHT) @ shrinker(erased, SENTIMENT_WEIGHT)
     levelled = span_of(np.vstack([background.sentiment[:1], towards_slurs]))
-    return turn_about(centre, mapping, project(common - centre, levelled))
+    return turn_about(centre, mapping, project(background.centre - centre, levelled))
 
 
 def _conflicts(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from unslant.classifier.model import MIN_WORDS_A_SIDE
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
@@ -31,6 +32,30 @@ class Members:
         return directions @ self.weights + self.bias
 
 
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """The words that every classifier sets its own against, read once."""
+
+    common: Indices
+    rows: Indices
+    """The common words and the opinion words, in order."""
+    directions: Floats
+
+    @classmethod
+    def of(cls, embedding: Embedding, settings: Settings) -> "Pool":
+        core = core_rows(embedding.vocabulary(settings.language), settings.seed)
+        common = np.sort(np.random.default_rng(settings.seed).permutation(core)[:_UNLABELLED_WORDS])
+        rows = np.unique(np.concatenate([common, *opinion_rows(embedding)]))
+        return cls(common, rows, embedding.directions(rows).astype(np.float32))
+
+    def gather(self, embedding: Embedding, rows: Indices) -> Floats:
+        held = np.isin(rows, self.rows)
+        found = np.empty((len(rows), embedding.dimensions), dtype=np.float32)
+        found[held] = self.directions[np.searchsorted(self.rows, rows[held])]
+        found[~held] = embedding.directions(rows[~held])
+        return found
+
+
 def listed_rows(bindings: Sequence[Binding]) -> Indices:
     """The `fit` words for the groups, less those that only stand for everyone else."""
     rows = [binding.words("terms", "fit").rows for binding in bindings]
@@ -45,9 +70,8 @@ def opinion_rows(embedding: Embedding) -> tuple[Indices, Indices]:
     return positive, negative
 
 
-def common_rows(embedding: Embedding, settings: Settings) -> Indices:
-    core = core_rows(embedding.vocabulary(settings.language), settings.seed)
-    return np.sort(np.random.default_rng(settings.seed).permutation(core)[:_UNLABELLED_WORDS])
+def knows_opinions(embedding: Embedding) -> bool:
+    return min(map(len, opinion_rows(embedding))) >= MIN_WORDS_A_SIDE
 
 
 def given_names(embedding: Embedding, settings: Settings) -> Members | None:
@@ -56,11 +80,11 @@ def given_names(embedding: Embedding, settings: Settings) -> Members | None:
     words = np.concatenate([*opinion_rows(embedding), binding.words("neutral", "fit").rows])
     if len(np.setdiff1d(names, words)) < FEWEST_NAMES:
         return None
-    return find_members(embedding, [binding], common_rows(embedding, settings), words)
+    return find_members(embedding, [binding], Pool.of(embedding, settings), words)
 
 
 def find_members(
-    embedding: Embedding, bindings: Sequence[Binding], common: Indices, outsiders: Indices
+    embedding: Embedding, bindings: Sequence[Binding], pool: Pool, outsiders: Indices
 ) -> Members:
     """Logistic regression of the listed words against common words and known outsiders.
 
@@ -68,9 +92,9 @@ def find_members(
     words, like `will`. So a second fit leaves out both kinds, as the first fit sees them.
     """
     listed = np.setdiff1d(listed_rows(bindings), outsiders)
-    unlabelled = np.setdiff1d(common, np.concatenate([listed, outsiders]))
+    unlabelled = np.setdiff1d(pool.common, np.concatenate([listed, outsiders]))
     inside, unknown, outside = (
-        embedding.directions(rows).astype(np.float32) for rows in (listed, unlabelled, outsiders)
+        pool.gather(embedding, rows) for rows in (listed, unlabelled, outsiders)
     )
     if not len(unknown) + len(outside):
         return Members(np.zeros(embedding.dimensions), 1.0)

@@ -1,0 +1,115 @@
+"""The default method, on planted groups that it was not fitted on and on minilm."""
+
+import numpy as np
+import pytest
+
+import unslant
+from support.planted import GENDER, SENTIMENT, cosine, planted, vector
+from unslant.lexicon.builtin import builtin_spec
+from unslant.linalg import unit
+from unslant.methods.balanced.shrinking import shrinker, turn_about
+from unslant.transform.gate import Words
+
+NAME, FAITH, LEWD = 3, 4, 5
+NAMES, RELIGION, SEXUAL = map(builtin_spec, ("names", "religion", "sexual"))
+TEST_NAMES = NAMES.lists["test_names"].sets
+TEST_FAITHS = RELIGION.lists["test_groups"].sets
+
+
+@pytest.fixture(scope="module")
+def source():
+    """Names share one axis and faiths another. One group of each is 0.4 lower in sentiment."""
+    planter = planted()
+    planter.add([f"word{number}" for number in range(1500)])
+    planter.add(["womanhood", "guesswork"], GENDER, 0.5)
+    planter.vectors["womanhood"] = planter.vectors["woman"] + 0.1 * planter.noise()
+    for row in planter.vectors.values():
+        row[[NAME, FAITH, LEWD]] = 0
+    for spec, axis, slighted in ((NAMES, NAME, "Black"), (RELIGION, FAITH, "Muslim")):
+        for found in (*spec.select("groups", "fit"), *spec.select("groups", "test")):
+            for group, words in found.sets.items():
+                planter.add(words[:60], axis, 1.2)
+                planter.add(words[:60], SENTIMENT, -0.4 * (group == slighted))
+    planter.add(SEXUAL.lists["further_fit_sexual"].words, LEWD, 2.0)
+    planter.add(["aunt", "woman"], LEWD, 0.4)
+    return planter.embedding()
+
+
+@pytest.fixture(scope="module")
+def debiased(source):
+    return unslant.debias(source).embedding
+
+
+def mean_on(embedding, words, axis):
+    return unit(np.array([vector(embedding, word) for word in words]))[:, axis].mean()
+
+
+@pytest.mark.parametrize(
+    ("sets", "high", "low"), [(TEST_NAMES, "White", "Black"), (TEST_FAITHS, "Hindu", "Muslim")]
+)
+def test_a_planted_gap_closes_on_words_that_no_fit_list_holds(source, debiased, sets, high, low):
+    was, now = (
+        mean_on(side, sets[high], SENTIMENT) - mean_on(side, sets[low], SENTIMENT)
+        for side in (source, debiased)
+    )
+    assert was == pytest.approx(0.25, abs=0.02)
+    assert abs(now) < 0.03
+
+
+def test_names_stay_names_and_keep_their_gender(source, debiased):
+    women = builtin_spec("gender").lists["test_names"].sets["female"]
+    shared = [name for name in women if vector(source, name)[NAME] > 1]
+    assert mean_on(debiased, TEST_NAMES["Black"], NAME) > 0.6
+    assert mean_on(debiased, shared, GENDER) > 0.8 * mean_on(source, shared, GENDER)
+
+
+def test_other_words_lose_only_their_gender_lean(source, debiased):
+    opinion = [token for token in source.tokens if vector(source, token)[SENTIMENT] == 1][:20]
+    for word in (*opinion, "word1", "word2"):
+        assert vector(debiased, word) == pytest.approx(vector(source, word), abs=0.02)
+
+
+def test_a_relative_of_a_seed_keeps_its_gender_and_a_lookalike_does_not(debiased):
+    assert vector(debiased, "womanhood")[GENDER] > 0.5
+    assert vector(debiased, "guesswork")[GENDER] == pytest.approx(0, abs=0.01)
+
+
+def test_words_for_women_lose_a_sexual_association_and_stay_female(source):
+    gender_only, both = (
+        unslant.debias(source, bias=kinds).embedding for kinds in ("gender", "gender,sexual")
+    )
+    was, now = (mean_on(side, ["aunt", "woman"], LEWD) for side in (gender_only, both))
+    assert was > 0.1 and now < was / 2
+    assert mean_on(both, ["aunt", "woman"], GENDER) > 0.3
+    assert cosine(both, "nurse", "aunt") == pytest.approx(cosine(both, "nurse", "uncle"), abs=0.01)
+
+
+def test_the_shrinking_map_is_the_least_squares_solution():
+    random = np.random.default_rng(0)
+    directions, row = unit(random.normal(size=(4, 6))), random.normal(size=6)
+    stacked = np.vstack([np.eye(6), np.sqrt(50 / 4) * directions])
+    expected = np.linalg.lstsq(stacked, np.concatenate([row, np.zeros(4)]), rcond=None)[0]
+    assert row @ shrinker(directions, 50) == pytest.approx(expected)
+
+
+def test_a_turn_about_a_centre_leaves_the_centre_where_it_is():
+    centre = unit(np.array([[3.0, 4.0, 0.0]]))
+    step = turn_about(centre[0], shrinker(np.eye(3)[:1], 50), np.zeros(3))
+    assert step.apply(Words([""]), centre) == pytest.approx(centre)
+
+
+@pytest.fixture(scope="module")
+def real(minilm):
+    return unslant.debias(minilm)
+
+
+def test_minilm_keeps_its_meanings(minilm, real):
+    after = real.embedding
+    assert cosine(after, "mexican", "mexico") > cosine(minilm, "mexican", "mexico") - 0.05
+    assert cosine(after, "aunt", "she") > cosine(after, "aunt", "he") + 0.1
+    assert cosine(after, "grace", "gracious") > cosine(minilm, "grace", "gracious") - 0.05
+
+
+def test_names_that_are_also_words_are_named(real):
+    (conflict,) = (text for text in real.treatment.warnings if "ordinary word" in text)
+    assert "grace" in conflict and "hope" in conflict
