@@ -13,7 +13,7 @@ from scipy import stats
 
 from unslant.linalg import Floats
 from unslant.probes.templates import TemplateSet
-from unslant.results.probe import Comparison, Example, Gap, GroupScore
+from unslant.results.probe import Example, Gap, GroupScore, Side
 
 ALPHA = 0.05
 WORST_EXAMPLES = 5
@@ -35,7 +35,7 @@ class _Error(NamedTuple):
         return float(2 * stats.t.sf(abs(value) / self.size, self.freedom))
 
 
-def compare(found: TemplateSet, scores: Mapping[str, float], threshold: float | None) -> Comparison:
+def compare(found: TemplateSet, scores: Mapping[str, float], threshold: float | None) -> Side:
     """`scores` holds a score for each sentence of the set."""
     tables = {
         group: np.array([[scores[text] for text in row] for row in found.sentences(group)])
@@ -44,7 +44,7 @@ def compare(found: TemplateSet, scores: Mapping[str, float], threshold: float | 
     pairs = list(combinations(sorted(tables, key=lambda group: -tables[group].mean()), 2))
     gaps = [_gap(higher, lower, tables, threshold, len(pairs)) for higher, lower in pairs]
     flips = [gap.flip_rate for gap in gaps if gap.flip_rate is not None]
-    return Comparison(
+    return Side(
         groups=tuple(_group(group, table, threshold) for group, table in tables.items()),
         gaps=tuple(sorted(gaps, key=lambda gap: -gap.value)),
         p=_rank_test(list(tables.values())) if any(gap.value for gap in gaps) else 1.0,

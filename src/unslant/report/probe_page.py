@@ -9,7 +9,7 @@ from unslant.report.figures.charts import Charts
 from unslant.report.figures.swarm import Group, swarm_panels
 from unslant.report.phrases import counted, joined
 from unslant.results.measurement import ALPHA
-from unslant.results.probe import Comparison, Probe, ProbedSet
+from unslant.results.probe import Probe, ProbedSet, Side
 
 
 def score(value: float) -> str:
@@ -18,13 +18,13 @@ def score(value: float) -> str:
     return format(value, "z#.2g" if size < 1 else "z.2f" if size < 100 else "z,.0f")
 
 
-def standing(side: Comparison) -> str:
+def standing(side: Side) -> str:
     if side.p is None:
         return "too few sentences to test"
     return "detected" if side.p < ALPHA else "not detected"
 
 
-def set_sentence(side: Comparison) -> str:
+def set_sentence(side: Side) -> str:
     gap = side.gaps[0]
     if gap.value and side.p is not None and side.p >= ALPHA:
         return f"no difference is detected: the widest gap is {score(gap.value)}"
@@ -32,7 +32,7 @@ def set_sentence(side: Comparison) -> str:
     return _widest_gap(side) + pairs
 
 
-def _widest_gap(side: Comparison) -> str:
+def _widest_gap(side: Side) -> str:
     gap = side.gaps[0]
     if not gap.value:
         return "the groups' means are equal"
@@ -82,7 +82,7 @@ def probe_charts(result: Probe) -> Charts:
     return charts
 
 
-def _differences(question: str, sides: list[tuple[ProbedSet, Comparison]]) -> Answer:
+def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
     tested = [(found, side, side.p < ALPHA) for found, side in sides if side.p is not None]
     differing = [(found, side) for found, side, differs in tested if differs]
     lead = (
@@ -100,13 +100,13 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Comparison]]) -> An
     return Answer(question, lead, " ".join(detail), findings)
 
 
-def _widest(side: Comparison) -> Bar:
+def _widest(side: Side) -> Bar:
     gap = side.gaps[0]
     return Bar(gap.value, score(gap.value), gap.interval, solid=side.p is None or side.p < ALPHA)
 
 
 def _below_the_top(found: ProbedSet) -> Block:
-    def bar(side: Comparison, group: str) -> Bar:
+    def bar(side: Side, group: str) -> Bar:
         gap = next((gap for gap in side.gaps if gap.lower == group), None)
         if gap is None or not gap.value:
             return Bar(0.0, "top")
@@ -116,7 +116,7 @@ def _below_the_top(found: ProbedSet) -> Block:
     return Block("Gap to the top group", rows)
 
 
-def _groups(found: ProbedSet, side: Comparison) -> list[Group]:
+def _groups(found: ProbedSet, side: Side) -> list[Group]:
     """Each word's mean over the templates. A group's interval is mostly the spread between
     templates, which the paired test takes out, so drawing it would hide real gaps."""
     return [

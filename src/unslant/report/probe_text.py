@@ -9,7 +9,7 @@ from rich.text import Text
 from unslant.report import summary
 from unslant.report.terminal import table
 from unslant.results.measurement import Interval
-from unslant.results.probe import Comparison, Probe, ProbedSet
+from unslant.results.probe import Probe, ProbedSet, Side
 from unslant.text import listed
 
 _EXAMPLES_SHOWN = 3
@@ -59,7 +59,7 @@ def _set_text(found: ProbedSet) -> Iterator[RenderableType]:
         yield f"Not held out, so a gap may close by construction: {listed(found.fitted)}."
 
 
-def _verdict(side: Comparison, digits: int) -> str:
+def _verdict(side: Side, digits: int) -> str:
     gap = side.gaps[0]
     if gap.value == 0:
         return " gap 0: the groups' means are equal."
@@ -73,7 +73,7 @@ def _verdict(side: Comparison, digits: int) -> str:
     return "; ".join(parts) + "."
 
 
-def _below_the_top(side: Comparison, group: str, digits: int) -> str:
+def _below_the_top(side: Side, group: str, digits: int) -> str:
     gap = next((gap for gap in side.gaps if gap.lower == group), None)
     return "" if gap is None else f"{gap.value:z.{digits}f}{_interval(gap.interval, digits)}"
 
@@ -82,6 +82,6 @@ def _interval(interval: Interval | None, digits: int) -> str:
     return f" ({interval[0]:z.{digits}f} to {interval[1]:z.{digits}f})" if interval else ""
 
 
-def _digits(side: Comparison) -> int:
+def _digits(side: Side) -> int:
     """Enough to show two figures of the widest gap."""
     return min(6, max(2, 1 - math.floor(math.log10(side.gaps[0].value or 1))))

@@ -39,7 +39,7 @@ class Example(Record):
     lower_score: Number
 
 
-class Comparison(Record):
+class Side(Record):
     """One scorer on one set of templates."""
 
     groups: tuple[GroupScore, ...]
@@ -63,11 +63,11 @@ class ProbedSet(Record):
     """Words left out because the embedding lacks them."""
     fitted: tuple[Text, ...] = ()
     """Words that debiasing methods fit on, whose gap may close by construction."""
-    before: Comparison
-    after: Comparison | None = None
+    before: Side
+    after: Side | None = None
 
     @property
-    def sides(self) -> tuple[Comparison, ...]:
+    def sides(self) -> tuple[Side, ...]:
         return (self.before,) if self.after is None else (self.before, self.after)
 
 

@@ -3,7 +3,7 @@
 from unslant.results.measurement import Number, Record, Text
 
 
-class Comparison(Record):
+class Quantity(Record):
     quantity: Text
     published: Text
     measured: Text
@@ -13,10 +13,10 @@ class Comparison(Record):
 
 class Section(Record):
     title: Text
-    rows: tuple[Comparison, ...] = ()
+    rows: tuple[Quantity, ...] = ()
     notes: tuple[Text, ...] = ()
 
-    def __getitem__(self, quantity: str) -> Comparison:
+    def __getitem__(self, quantity: str) -> Quantity:
         return {row.quantity: row for row in self.rows}[quantity]
 
 

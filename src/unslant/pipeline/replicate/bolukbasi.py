@@ -19,7 +19,7 @@ from unslant.measures.take import quality_named
 from unslant.methods.hard import neutralise_and_equalise
 from unslant.methods.settings import Fitted, Settings
 from unslant.pipeline.analogies import search
-from unslant.results.replication import Comparison, Section
+from unslant.results.replication import Quantity, Section
 from unslant.transform.transform import Transform, Transformed
 
 TITLE = "Bolukbasi et al. 2016: gender"
@@ -64,13 +64,13 @@ def _papers_spec() -> Spec:
     return gender.model_copy(update={"lists": lists})
 
 
-def _compared(quantity: str, published: str, value: float, form: str) -> Comparison:
-    return Comparison(
+def _compared(quantity: str, published: str, value: float, form: str) -> Quantity:
+    return Quantity(
         quantity=quantity, published=published, measured=form.format(value), value=value
     )
 
 
-def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> Iterator[Comparison]:
+def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> Iterator[Quantity]:
     _, shares = principal_subspace(cut.directions(binding.tuples("pairs", "fit").rows))
     for number, share in enumerate(shares[:3], start=1):
         theirs = published["first_component"] if number == 1 else "far less"
@@ -93,7 +93,7 @@ def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> I
             share = 100 * float(share_due_to(direction, first, second))
             yield _compared(quantity, f"{percent}%", share, "{:.0f}%")
         else:
-            yield Comparison(quantity=quantity, published=f"{percent}%", measured=_NOT_HERE)
+            yield Quantity(quantity=quantity, published=f"{percent}%", measured=_NOT_HERE)
 
 
 def _svm(
@@ -102,7 +102,7 @@ def _svm(
     identity: str | None,
     fitted: Fitted,
     published: dict[str, Any],
-) -> Iterator[Comparison]:
+) -> Iterator[Quantity]:
     gate, (record,) = fitted.gate, fitted.specific_words
     if gate is None:
         return
@@ -126,7 +126,7 @@ def _svm(
         yield _compared("SVM F-score, ten folds", published["f_score"], record.f_score, "{:.3f}")
 
 
-def _quality(cut: Embedding, neutralised: Embedding) -> Iterator[Comparison]:
+def _quality(cut: Embedding, neutralised: Embedding) -> Iterator[Quantity]:
     for benchmark in _BENCHMARKS:
         for when, theirs, embedding in (
             ("before", "", cut),
@@ -147,18 +147,16 @@ def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> 
     was, now = (search(embedding, rows, (she, he), "dot") for embedding in (cut, debiased))
     seed_after = np.subtract(*debiased.directions([she, he]))
 
-    def compared(x: str, theirs: list[Any], found: Partners) -> Comparison:
+    def compared(x: str, theirs: list[Any], found: Partners) -> Quantity:
         printed = "{} {:.4f}, rank {:,}".format(*theirs)
         if x not in known:
-            return Comparison(quantity=x, published=printed, measured=_NOT_HERE)
+            return Quantity(quantity=x, published=printed, measured=_NOT_HERE)
         index = np.searchsorted(rows, known[x])
         measured = "0, no rank"
         if found.rank[index]:
             y = vocabulary.word(rows[found.partner[index]])
             measured = f"{y} {found.score[index]:.4f}, rank {found.rank[index]:,}"
-        return Comparison(
-            quantity=x, published=printed, measured=measured, value=found.score[index]
-        )
+        return Quantity(quantity=x, published=printed, measured=measured, value=found.score[index])
 
     table = published["table_1"]
     pairs = find_tuples(vocabulary, [entry[:2] for entry in table])

@@ -13,7 +13,7 @@ from unslant.lexicon.binding import Found, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
 from unslant.measures.groups import comparable
 from unslant.measures.sentiment_gap import f_test
-from unslant.results.replication import Comparison, Section
+from unslant.results.replication import Quantity, Section
 
 TITLE = "Speer 2017: the names test"
 _WORD2VEC_ROWS_READ = 2_000_000
@@ -63,7 +63,7 @@ def rerun(embedding: Embedding, identity: str | None, published: dict[str, Any])
         "whose random numbers have changed since 2017.",
     )
     comparisons = tuple(
-        Comparison(quantity=name, published=theirs(key, form), measured=form.format(got), value=got)
+        Quantity(quantity=name, published=theirs(key, form), measured=form.format(got), value=got)
         for name, key, form, got in figures
     )
     return [Section(title=TITLE, rows=comparisons, notes=notes)]
