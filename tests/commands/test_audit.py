@@ -129,6 +129,14 @@ def test_compare_prints_sources_of_any_size(cli, biased_file, tmp_path):
     assert "two or more" in cli("compare", biased_file).err
 
 
+def test_compare_and_probe_fit_80_columns(cli, biased_file):
+    compared = cli("compare", *[biased_file] * 4, "--bias", "gender", "--bias", "names").out
+    assert "#4 less #1" in compared and "Gender" in compared and "Given names" in compared
+    probed = cli("probe", biased_file, "--after", biased_file, "--templates", "names").out
+    assert "after" in probed
+    assert max(map(len, (compared + probed).splitlines())) <= 80
+
+
 def test_word_explains_lean_and_sentiment_before_and_after(cli, biased_file):
     before, after = planted(), planted(gender=0)
     before.add(["secretary"], SENTIMENT, -0.5)

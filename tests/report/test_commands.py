@@ -10,7 +10,7 @@ import unslant
 def test_the_json_alone_gives_the_same_page(cli, command, biased_file, tmp_path):
     sources = [biased_file] * (2 if command == "compare" else 1)
     first = cli(command, *sources, "--bias", "gender", "--json", "r.json", "--report", "one.html")
-    assert first.code == 0 and "Wrote one.html" in first.out
+    assert first.code == 0 and "Wrote r.json and one.html" in first.out
     assert cli("report", "r.json").code == 0
     assert (tmp_path / "r.html").read_bytes() == (tmp_path / "one.html").read_bytes()
 

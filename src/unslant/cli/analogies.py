@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
+from unslant.cli import options
 from unslant.cli.output import show, showing_progress
 
 
@@ -32,7 +32,7 @@ def analogies(
             metavar="FILE", help="A debiased copy to compare with, instead of hard debiasing."
         ),
     ] = None,
-    show_offensive: audit_options.ShowOffensive = False,
+    show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """Generate analogies, ranked before and after debiasing."""

@@ -1,8 +1,9 @@
 from typing import TYPE_CHECKING
 
 import unslant
-from unslant.cli import audit_options, options
-from unslant.cli.output import show, showing_progress
+from unslant.cli import options
+from unslant.cli.limits import AuditLimits
+from unslant.cli.output import show, showing_progress, wrote
 
 if TYPE_CHECKING:
     from unslant.pipeline.audit import ScopeOptions
@@ -10,17 +11,17 @@ if TYPE_CHECKING:
 
 def audit(
     source: options.Source,
-    after: audit_options.After = None,
-    bias: audit_options.Bias = "",
-    specs: audit_options.Specs = None,
-    language: audit_options.Language = "en",
-    full: audit_options.Full = False,
-    reference: audit_options.Reference = None,
-    json: audit_options.Json = None,
-    report: audit_options.Report = None,
-    figures: audit_options.Figures = None,
-    fail_above: audit_options.FailAbove = None,
-    show_offensive: audit_options.ShowOffensive = False,
+    after: options.After = None,
+    bias: options.Bias = None,
+    specs: options.Specs = None,
+    language: options.Language = "en",
+    full: options.Full = False,
+    reference: options.Reference = None,
+    json: options.Json = None,
+    report: options.Report = None,
+    figures: options.Figures = None,
+    fail_above: options.FailAbove = None,
+    show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """Measure every kind of bias, beside quality."""
@@ -29,7 +30,7 @@ def audit(
     from unslant.report.audit_text import audit_text
 
     scope: ScopeOptions = {
-        "bias": bias,
+        "bias": bias or (),
         "specs": specs or (),
         "language": language,
         "full": full,
@@ -37,7 +38,7 @@ def audit(
         "show_offensive": show_offensive,
         "seed": seed,
     }
-    limits = audit_options.AuditLimits(fail_above, scope)
+    limits = AuditLimits(fail_above, scope)
     read = [path for name in (source, after, reference) if name for path in files_of(name)]
     check_outputs([json, report], figures, [*read, *(specs or ())])
     with showing_progress():
@@ -46,5 +47,5 @@ def audit(
             result.save(json)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*audit_text(result), *audit_options.wrote(report, figures)], result.warnings)
+    show([*audit_text(result), *wrote(json, report, figures=figures)], result.warnings)
     limits.enforce(result)

@@ -3,21 +3,21 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
-from unslant.cli.output import show, showing_progress
+from unslant.cli import options
+from unslant.cli.output import show, showing_progress, wrote
 
 
 def compare(
     sources: Annotated[
         list[str], typer.Argument(metavar="SOURCE...", help="Two or more. The first is the base.")
     ],
-    bias: audit_options.Bias = "",
-    specs: audit_options.Specs = None,
-    language: audit_options.Language = "en",
-    json: audit_options.Json = None,
-    report: audit_options.Report = None,
-    figures: audit_options.Figures = None,
-    show_offensive: audit_options.ShowOffensive = False,
+    bias: options.Bias = None,
+    specs: options.Specs = None,
+    language: options.Language = "en",
+    json: options.Json = None,
+    report: options.Report = None,
+    figures: options.Figures = None,
+    show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """Put embeddings side by side, on the words that they share."""
@@ -30,7 +30,7 @@ def compare(
     with showing_progress():
         result = unslant.compare(
             *sources,
-            bias=bias,
+            bias=bias or (),
             specs=specs or (),
             language=language,
             show_offensive=show_offensive,
@@ -40,4 +40,4 @@ def compare(
             result.save(json)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*comparison_text(result), *audit_options.wrote(report, figures)], result.warnings)
+    show([*comparison_text(result), *wrote(json, report, figures=figures)], result.warnings)

@@ -16,7 +16,7 @@ def debias(
     method: options.Method = DEFAULT_METHOD,
     bias: options.Bias = None,
     specs: options.Specs = None,
-    language: options.Language = None,
+    language: options.Language = "",
     strength: options.Strength = 1.0,
     components: options.Components = None,
     lambda_: options.Lambda = DEFAULT_LAMBDA,

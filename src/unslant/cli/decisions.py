@@ -5,15 +5,15 @@ import typer
 
 import unslant
 from unslant.cli import options
-from unslant.cli.output import show, showing_progress
+from unslant.cli.output import show, showing_progress, wrote
 from unslant.files import check_output
 
 
 def decisions(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV with a row for each case.")],
-    score: Annotated[str, typer.Option(metavar="COL", help="The model's score.")] = "score",
-    label: Annotated[str, typer.Option(metavar="COL", help="The true outcome.")] = "label",
-    group: Annotated[str, typer.Option(metavar="COL", help="The case's group.")] = "group",
+    score: Annotated[str, typer.Option(metavar="NAME", help="The column of scores.")] = "score",
+    label: Annotated[str, typer.Option(metavar="NAME", help="The column of outcomes.")] = "label",
+    group: Annotated[str, typer.Option(metavar="NAME", help="The column of groups.")] = "group",
     positive: Annotated[
         str | None, typer.Option(metavar="VALUE", help="The label that high scores predict.")
     ] = None,
@@ -26,9 +26,7 @@ def decisions(
             "--equalise", "--equalize", help="The true-positive rate, or the false-positive too."
         ),
     ] = "tpr",
-    json: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the rates and the rules.")
-    ] = None,
+    json: options.Json = None,
     seed: options.Seed = 0,
 ) -> None:
     """Show error rates by group, and fit decision rules that equalise them."""
@@ -49,4 +47,4 @@ def decisions(
         )
     if json:
         result.save(json)
-    show(decisions_text(result), result.warnings)
+    show([*decisions_text(result), *wrote(json)], result.warnings)

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
-from unslant.cli.output import show, showing_progress
+from unslant.cli import options
+from unslant.cli.output import show, showing_progress, wrote
 from unslant.files import check_output
 
 
@@ -18,7 +18,7 @@ def gendered(
     protect: options.Protect = None,
     neutralise: options.Neutralise = None,
     force: options.Force = False,
-    show_offensive: audit_options.ShowOffensive = False,
+    show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """List the words that debiasing leaves gendered."""
@@ -39,4 +39,4 @@ def gendered(
         result.save(output)
     # The file is read back by --protect, so only the screen is masked.
     shown = result if show_offensive else masked(result)
-    show(gendered_text(shown, with_words=output is None), result.warnings)
+    show([*gendered_text(shown, with_words=output is None), *wrote(output)], result.warnings)

@@ -3,11 +3,16 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
 import typer
 
 from unslant.errors import UnslantError
 from unslant.text import listed, printable
+
+if TYPE_CHECKING:
+    from unslant.pipeline.audit import ScopeOptions
+    from unslant.results.audit import Audit
 
 OVER_THE_LIMIT = 3
 
@@ -45,3 +50,18 @@ def enforce(limits: Mapping[str, float], values: Mapping[str, float | None]) -> 
         )
     if over:
         raise typer.Exit(OVER_THE_LIMIT)
+
+
+class AuditLimits:
+    """`--fail-above` for an audit. With a before and an after, it judges the after."""
+
+    def __init__(self, given: list[str] | None, options: "ScopeOptions") -> None:
+        from unslant.pipeline.audit import Scope
+
+        self._ids = Scope(options).limitable
+        self._limits = parse_limits(given or (), self._ids)
+
+    def enforce(self, audit: "Audit") -> None:
+        reading = audit.after or audit.before
+        values = {found.id: found.value for found in reading.measurements}
+        enforce(self._limits, {name: values.get(self._ids[name]) for name in self._limits})

@@ -31,17 +31,19 @@ Bias = Annotated[
     list[str] | None,
     typer.Option(
         metavar="KINDS",
-        help="Built-in kinds of bias, such as gender,religion. Each method has its own default.",
+        help="Built-in kinds of bias, such as gender,religion. `unslant spec` lists them.",
     ),
 ]
 Specs = Annotated[
     list[Path] | None,
-    typer.Option("--spec", metavar="FILE", help="Your own kind of bias. May be repeated."),
+    typer.Option("--spec", metavar="FILE", help="Your own kind of bias, in TOML. May be repeated."),
 ]
 Language = Annotated[
-    str | None,
+    str,
     typer.Option(
-        metavar="CODE", help="The language to fit in, such as es. By default, the specs'."
+        metavar="CODE",
+        callback=lambda code: code.strip().lower(),
+        help="The language of the word lists. Built in: en, es and de.",
     ),
 ]
 Strength = Annotated[
@@ -85,6 +87,33 @@ Neutralise = Annotated[
         "--neutralize",
         metavar="FILE",
         help="Words that take the whole change, even if the method would spare them.",
+    ),
+]
+Full = Annotated[bool, typer.Option("--full", help="Run the slow probes, and print every measure.")]
+Reference = Annotated[
+    str | None,
+    typer.Option(metavar="OTHER", help="Label the hidden-bias probes' words by this embedding."),
+]
+After = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A debiased copy of SOURCE, to set beside it.")
+]
+ShowOffensive = Annotated[
+    bool, typer.Option("--show-offensive", help="Do not mask the word lists' slurs in the output.")
+]
+Json = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write the whole result here, as JSON.")
+]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write the report here, as one HTML page.")
+]
+Figures = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Also save each figure here, as SVG and PNG.")
+]
+FailAbove = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="MEASURE=VALUE",
+        help="Exit with 3 if a measure, or a kind's headline (names=0.3), is larger.",
     ),
 ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unslant import progress
@@ -43,3 +44,9 @@ def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> Non
     output = console()
     for part in parts:
         put(output, part)
+
+
+def wrote(*files: Path | None, figures: Path | None = None) -> list[str]:
+    """A closing line that names what was written, if anything."""
+    parts = [str(path) for path in files if path] + [f"the figures in {figures}"] * bool(figures)
+    return [printable(f"Wrote {' and '.join(parts)}.")] if parts else []

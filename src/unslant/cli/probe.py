@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
+from unslant.cli import options
 from unslant.cli.limits import enforce, parse_limits
-from unslant.cli.output import show, showing_progress
+from unslant.cli.output import show, showing_progress, wrote
 from unslant.errors import UnslantError
 from unslant.files import check_output
 from unslant.text import printable
@@ -50,9 +50,7 @@ def probe(
     query: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Rank by similarity to this, with SOURCE.")
     ] = None,
-    after: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A debiased copy of SOURCE to compare with.")
-    ] = None,
+    after: options.After = None,
     label: Annotated[
         str | None, typer.Option(metavar="NAME", help="The class or attribute to score.")
     ] = None,
@@ -65,12 +63,14 @@ def probe(
     timeout: Annotated[
         float, typer.Option(metavar="S", help="Seconds to wait for --scorer; 0 for no limit.")
     ] = 60,
-    json: audit_options.Json = None,
-    report: audit_options.Report = None,
-    figures: audit_options.Figures = None,
+    json: options.Json = None,
+    report: options.Report = None,
+    figures: options.Figures = None,
     fail_above: Annotated[
         list[str] | None,
-        typer.Option(metavar="MEASURE=X", help="Exit with 3 past a limit, such as names.gap=0.05."),
+        typer.Option(
+            metavar="MEASURE=VALUE", help="Exit with 3 past a limit, such as names.gap=0.05."
+        ),
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -118,7 +118,7 @@ def probe(
             result.save(json)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*probe_text(result), *audit_options.wrote(report, figures)], result.warnings)
+    show([*probe_text(result), *wrote(json, report, figures=figures)], result.warnings)
     if result.threshold is None and any("flip_rate" in name for name in limits):
         raise UnslantError("A limit on flip_rate needs the score that decides. Add --threshold.")
     enforce(limits, _values(result))

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
-from unslant.cli.output import show, showing_progress
+from unslant.cli import options
+from unslant.cli.output import show, showing_progress, wrote
 from unslant.files import check_output
 
 
@@ -17,7 +17,7 @@ def report(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="The page. By default, FILE.html."),
     ] = None,
-    figures: audit_options.Figures = None,
+    figures: options.Figures = None,
     force: options.Force = False,
 ) -> None:
     """Draw the report again from a saved result."""
@@ -26,4 +26,4 @@ def report(
         check_output(page, inputs=[result], replace=force)
     with showing_progress():
         unslant.render(result, page, figures=figures)
-    show(audit_options.wrote(page, figures))
+    show(wrote(page, figures=figures))

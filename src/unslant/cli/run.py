@@ -4,8 +4,9 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
-from unslant.cli.output import show, showing_progress
+from unslant.cli import options
+from unslant.cli.limits import AuditLimits
+from unslant.cli.output import show, showing_progress, wrote
 from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
 from unslant.text import printable
 
@@ -18,7 +19,7 @@ def run(
     method: options.Method = DEFAULT_METHOD,
     bias: options.Bias = None,
     specs: options.Specs = None,
-    language: options.Language = None,
+    language: options.Language = "",
     strength: options.Strength = 1.0,
     components: options.Components = None,
     lambda_: options.Lambda = DEFAULT_LAMBDA,
@@ -26,11 +27,11 @@ def run(
     protect: options.Protect = None,
     only: options.Only = None,
     neutralise: options.Neutralise = None,
-    full: audit_options.Full = False,
-    reference: audit_options.Reference = None,
-    figures: audit_options.Figures = None,
-    fail_above: audit_options.FailAbove = None,
-    show_offensive: audit_options.ShowOffensive = False,
+    full: options.Full = False,
+    reference: options.Reference = None,
+    figures: options.Figures = None,
+    fail_above: options.FailAbove = None,
+    show_offensive: options.ShowOffensive = False,
     force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
@@ -38,7 +39,7 @@ def run(
     from unslant.pipeline.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.audit_text import audit_text
 
-    limits = audit_options.AuditLimits(
+    limits = AuditLimits(
         fail_above,
         {"bias": bias or (), "specs": specs or (), "language": language or "en", "full": full},
     )
@@ -66,6 +67,6 @@ def run(
         )
     vectors = result.after.source.name if result.after else ""
     files = f"{vectors}, {TRANSFORM_FILE}, {AUDIT_FILE} and {REPORT_FILE}"
-    wrote = f"Wrote {files} in {printable(str(output))}."
-    show([*audit_text(result), wrote, *audit_options.wrote(None, figures)], result.warnings)
+    written = f"Wrote {files} in {printable(str(output))}."
+    show([*audit_text(result), written, *wrote(figures=figures)], result.warnings)
     limits.enforce(result)

@@ -5,10 +5,9 @@ import typer
 
 import unslant
 from unslant.cli import options
-from unslant.cli.output import show, showing_progress
+from unslant.cli.output import show, showing_progress, wrote
 from unslant.errors import UnslantError
 from unslant.files import check_output
-from unslant.text import printable
 
 
 def sentiment(
@@ -51,6 +50,7 @@ def sentiment(
     load: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use a saved classifier.")
     ] = None,
+    force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
     """Score texts with a plain sentiment classifier, or mend it."""
@@ -64,9 +64,9 @@ def sentiment(
     named = (source, file, lexicon, exceptions, labelled)
     inputs = [path for name in named if name for path in files_of(name)]
     if save:
-        check_output(save, inputs=inputs)
+        check_output(save, inputs=inputs, replace=force)
     if output:
-        check_output(output, inputs=inputs + (files_of(load) if load else []))
+        check_output(output, inputs=inputs + (files_of(load) if load else []), replace=force)
     with showing_progress():
         result = unslant.sentiment(
             source,
@@ -84,5 +84,4 @@ def sentiment(
     if output:
         scores = (scored.score for scored in result.texts)
         write_sheet(output, ("text", "score"), zip(texts, scores, strict=True))
-    written = [printable(f"Wrote {path}.") for path in (output, review, save) if path]
-    show([*sentiments_text(result, with_texts=not output), *written])
+    show([*sentiments_text(result, with_texts=not output), *wrote(output, review, save)])

@@ -3,16 +3,16 @@ from typing import Annotated
 import typer
 
 import unslant
-from unslant.cli import audit_options, options
+from unslant.cli import options
 from unslant.cli.output import show, showing_progress
 
 
 def word(
     source: options.Source,
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="The words to explain.")],
-    after: audit_options.After = None,
-    language: audit_options.Language = "en",
-    show_offensive: audit_options.ShowOffensive = False,
+    after: options.After = None,
+    language: options.Language = "en",
+    show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
     """Show words' lean, sentiment and neighbours, before and after."""

@@ -47,7 +47,9 @@ def word(
     asked = [words] if isinstance(words, str) else words
     rows = [find_word(vocabulary, text, original.name) for text in asked]
     debiased = (
-        debias(original, seed=seed).embedding if after is None else load_copy(after, original)
+        debias(original, language=language, seed=seed).embedding
+        if after is None
+        else load_copy(after, original)
     )
     first, second = (Subject(embedding, seed, language) for embedding in (original, debiased))
     views = zip(rows, _views(first, gender, rows), _views(second, gender, rows), strict=True)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rich.console import Group, RenderableType
-from rich.constrain import Constrain
+from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -12,23 +11,22 @@ from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary
 from unslant.report.model_text import model_notes
 from unslant.report.summary import Row, kind_title, number
-from unslant.report.terminal import table
+from unslant.report.terminal import narrow, table
 from unslant.results.audit import Audit
 from unslant.results.measurement import WEAT, Measurement
 from unslant.text import listed
 
 _DRIVERS = 6
-_WIDTH = 80
 
 
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
     rows = summary.rows_of(audit)
-    yield Constrain(Group(*_screen(audit, rows)), _WIDTH)
+    yield narrow(*_screen(audit, rows))
     if audit.settings.get("full"):
         everything = [*rows, *map(Row, audit.damage)]
         for _, section in groupby(everything, key=lambda row: row.before.kind):
-            yield Constrain(Group("", *_details(list(section))), _WIDTH)
-        yield Constrain(Group("", NOTICE), _WIDTH)
+            yield narrow("", *_details(list(section)))
+        yield narrow("", NOTICE)
 
 
 def _screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:

@@ -6,24 +6,40 @@ from rich.console import RenderableType
 
 from unslant.report import summary
 from unslant.report.summary import number
-from unslant.report.terminal import table
+from unslant.report.terminal import narrow, table
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import Figure, Measurement
 
+_INTERVALS_ABREAST = 2
+
 
 def comparison_text(result: Comparison) -> Iterator[RenderableType]:
-    first, *others = (source.name for source in result.sources)
-    made = table("", f">{first}", *(f">{name}" for name in others), ">Words")
+    yield narrow(*_lines(result))
+
+
+def _lines(result: Comparison) -> Iterator[RenderableType]:
+    numbers = range(1, len(result.sources) + 1)
+    yield from (f"#{n} is {source.name}" for n, source in zip(numbers, result.sources, strict=True))
+    values = table("Value", *(f">#{n}" for n in numbers), ">Words")
     for row in result.rows:
-        base, *later = row.measurements
-        cells = [_cell(*pair) for pair in zip(later, row.differences, strict=True)]
+        base = row.measurements[0]
         words = f"{base.coverage.found:,}" if base.coverage and any(row.differences) else ""
-        made.add_row(summary.label(base), number(base, base.value), *cells, words)
-    yield made
+        cells = (number(found, found.value) for found in row.measurements)
+        values.add_row(summary.label(base), *cells, words)
+    yield from ("", values)
+    if paired := [row for row in result.rows if any(row.differences)]:
+        for start in range(1, len(numbers), _INTERVALS_ABREAST):
+            shown = numbers[start : start + _INTERVALS_ABREAST]
+            made = table("Difference (95% interval)", *(f">#{n} less #1" for n in shown))
+            for row in paired:
+                base = row.measurements[0]
+                cells = (_interval(base, row.differences[n - 2]) for n in shown)
+                made.add_row(summary.label(base), *cells)
+            yield from ("", made)
     yield ""
     yield (
-        f"In brackets: the 95% interval of the difference from {first}, paired on the words that "
-        "all sources share. Sentiment accuracy is on each source's own words."
+        "Differences are paired on the words that all sources share. Sentiment accuracy is on "
+        "each source's own words."
     )
     for row in result.rows:
         if found := next((found for found in row.measurements if found.reason), None):
@@ -31,8 +47,7 @@ def comparison_text(result: Comparison) -> Iterator[RenderableType]:
     yield summary.CAUTION
 
 
-def _cell(found: Measurement, difference: Figure | None) -> str:
-    value = number(found, found.value)
+def _interval(found: Measurement, difference: Figure | None) -> str:
     if difference is None or difference.interval is None:
-        return value
-    return "{} [{}, {}]".format(value, *(number(found, end) for end in difference.interval))
+        return ""
+    return " to ".join(number(found, end) for end in difference.interval)

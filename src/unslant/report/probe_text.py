@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from unslant.report import summary
-from unslant.report.terminal import table
+from unslant.report.terminal import narrow, table
 from unslant.results.measurement import Interval
 from unslant.results.probe import Probe, ProbedSet, Side
 from unslant.text import listed
@@ -16,6 +16,10 @@ _EXAMPLES_SHOWN = 3
 
 
 def probe_text(result: Probe) -> Iterator[RenderableType]:
+    yield narrow(*_lines(result))
+
+
+def _lines(result: Probe) -> Iterator[RenderableType]:
     yield Text(f"Probing {result.scorer}", "bold")
     cut = "" if result.threshold is None else f" Threshold: {result.threshold:g}."
     after = f" After: {result.debiased}." if result.debiased else ""
@@ -35,16 +39,14 @@ def probe_text(result: Probe) -> Iterator[RenderableType]:
 def _set_text(found: ProbedSet) -> Iterator[RenderableType]:
     digits = _digits(found.before)
     yield Text(f"{found.title} ({found.name}; templates: {len(found.templates)})", "bold")
-    titles = ("Before", "After") if found.after else ("Mean",)
-    made = table("Group", ">Words", *(h for t in titles for h in (f">{t}", ">Below the top (95%)")))
+    titles = ("Before", "After") if found.after else ("",)
+    made = table("Group", ">Words", "", ">Mean", ">Below the top (95%)")
     for groups in zip(*(side.groups for side in found.sides), strict=True):
         name = groups[0].group
-        cells = [
-            cell
-            for side, group in zip(found.sides, groups, strict=True)
-            for cell in (f"{group.mean:z.{digits}f}", _below_the_top(side, name, digits))
-        ]
-        made.add_row(name, str(len(found.words[name])), *cells)
+        labels = ((name, str(len(found.words[name]))), ("", ""))
+        for label, title, side, group in zip(labels, titles, found.sides, groups, strict=False):
+            mean = f"{group.mean:z.{digits}f}"
+            made.add_row(*label, title.lower(), mean, _below_the_top(side, name, digits))
     yield made
     for side, title in zip(found.sides, titles, strict=True):
         yield (f"{title}: widest" if found.after else "Widest") + _verdict(side, digits)

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
+from rich.constrain import Constrain
 from rich.segment import Segment, Segments
 from rich.table import Table
 
 from unslant.text import printable
 
 _PIPE_WIDTH = 120
+_SCREEN_WIDTH = 80
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -30,6 +32,11 @@ def table(*headings: str) -> Table:
         else:
             made.add_column(heading, overflow="fold")
     return made
+
+
+def narrow(*parts: RenderableType) -> RenderableType:
+    """Wrapped at 80 columns, in a pipe too, so that it can be pasted anywhere."""
+    return Constrain(Group(*parts), _SCREEN_WIDTH)
 
 
 def put(output: Console, part: RenderableType) -> None:
