@@ -2,7 +2,7 @@
 
     python benchmarks/methods.py FOLDER [--methods hard leace] [--sources minilm]
 
-FOLDER holds whichever of w2v-26k.bin, w2v-44k.txt and spacy-lg you have; docs/methods.md says
+FOLDER holds whichever of w2v-26k.bin, w2v-44k.txt and spacy-lg you have; docs/benchmarks.md says
 where each comes from. `minilm` is built in. The Markdown table goes to standard output.
 """
 
