@@ -64,7 +64,9 @@ def figures(subject: Subject, reviews: Path) -> Iterator[tuple[str, str]]:
     if reviews.is_dir() and subject.role == "test":
         yield "Names gap, review classifier (SD)", f"{review_gap(subject, reviews):.2f}"
     for kind in ("nationality", "religion"):
-        yield f"Range of {kind} words (SD)", f"{word_range(subject, kind):.2f}"
+        gap = sentiment_gap.sentiment_gap(subject, bound(subject, kind)).value
+        yield f"Gap between groups of {kind} words (SD)", f"{gap:.2f}"
+        yield f"Range of single {kind} words (SD)", f"{word_range(subject, kind):.2f}"
     for kind in SCALES:
         excess = scales.group_scale(subject, bound(subject, kind), published=False, excess=True)
         yield f"Scale's excess, {kind}", f"{excess.value:z.3f}"

@@ -12,6 +12,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 import unslant
 from unslant import Embedding, UnslantError
 from unslant.lexicon.selection import specs_in
@@ -64,14 +66,15 @@ def rows(original: Embedding, methods: Sequence[str]) -> Iterator[list[str]]:
     before = scope.subject(original, original)
     yield ["none", *scores(before, before), ""]
     for method in methods:
-        start = time.perf_counter()
+        start = time.process_time()
         try:
-            matrix = unslant.debias(original, method=method).to_numpy()
+            with threadpool_limits(1):
+                matrix = unslant.debias(original, method=method).to_numpy()
         except UnslantError as error:
             print(error, file=sys.stderr)
             yield [f"`{method}`", *["n/a"] * (len(COLUMNS) + 1)]
             continue
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         after = scope.subject(Embedding.from_array(original.tokens, matrix), original)
         yield [f"`{method}`", *scores(before, after), f"{seconds:.1f}"]
 
