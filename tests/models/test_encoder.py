@@ -1,5 +1,6 @@
 import json
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from support import downloads
 from unslant import UnslantError
 from unslant.formats.minilm import REPOSITORY
 from unslant.models import counterfactual
+from unslant.models.encoder import Encoder
 from unslant.models.terms import terms_of
 from unslant.probes.templates import BUILTIN_SETS, builtin_set, texts_of
 from unslant.transform.steps import Affine, Rescale
@@ -139,3 +141,28 @@ def test_minilm_from_the_hub_loads_with_a_map_after_it(library, tmp_path):
     theirs = library.SentenceTransformer(str(tmp_path)).encode(TEXTS)
     np.testing.assert_allclose(transform.apply(None, model.encode(TEXTS)), theirs, atol=1e-5)
     assert terms_of(model.home.folder) == {"license": "apache-2.0"}
+
+
+def test_a_written_copy_is_measured_without_running_every_word_again(
+    library, encoder, tmp_path, monkeypatch
+):
+    run, counts = Encoder._encoded, Counter()
+
+    def counting(self, texts):
+        counts[self.home.name] += sum(text.startswith("This is") for text in texts)
+        return run(self, texts)
+
+    monkeypatch.setattr(Encoder, "_encoded", counting)
+    written = unslant.debias(encoder, tmp_path / "copy", bias="gender").embedding
+    assert 0 < counts["copy"] < len(written) / 10
+    theirs = library.SentenceTransformer(str(tmp_path / "copy")).encode(
+        [f"This is {token.replace('_', ' ')}." for token in written.tokens]
+    )
+    np.testing.assert_allclose(written.rows(range(len(written))), theirs, atol=1e-5)
+
+
+def test_a_model_that_disagrees_keeps_its_own_words(encoder):
+    model, alone = unslant.load(encoder), unslant.load(encoder)
+    nudge = Affine(None, np.zeros((model.dimensions,) * 2), np.full(model.dimensions, 1e-3))
+    model.borrow_words(alone.changed_by(Transform((nudge,))))
+    np.testing.assert_allclose(model.rows(range(50)), alone.rows(range(50)), atol=1e-6)

@@ -13,7 +13,7 @@ from unslant import progress
 from unslant.errors import UnslantError
 from unslant.formats.model import Home, Model
 from unslant.formats.stored import optional
-from unslant.linalg import Floats, Indices
+from unslant.linalg import Floats, Indices, lengths
 from unslant.models import folders, words
 from unslant.transform.steps import Affine, Rescale, Step
 from unslant.transform.transform import Transform
@@ -22,7 +22,10 @@ FRAME = "This is {}."
 """A sentence that says nothing of its own, after May et al. 2019."""
 _COMMON_WORDS = 2000
 _BATCH = 64
-_TEXTS_BETWEEN_REPORTS = 1024
+_TEXTS_AT_A_TIME = 1024
+_WORDS_READ_BACK = 256
+_READ_BACK_TOLERANCE = 1e-5
+"""As a share of a vector's length."""
 # These names load in every release of sentence-transformers.
 _MODULE_TYPE = "sentence_transformers.models.{}"
 
@@ -35,6 +38,7 @@ class Encoder(Model):
         self._network = _load(home)
         self._added = Transform(())
         self._known: dict[str, Floats] = {}
+        self._twin: Encoder | None = None
         upper, lower = self._encoded(["Emily The", "emily the"])
         self._is_cased = not np.allclose(upper, lower, atol=1e-5)
         listed = chain(words.common_words()[:_COMMON_WORDS], words.measured_words())
@@ -48,12 +52,7 @@ class Encoder(Model):
         return self._modules[-1].kind == "Normalize"
 
     def rows(self, indices: Sequence[int] | Indices) -> Floats:
-        tokens = [self.tokens[index] for index in indices]
-        if lacking := [token for token in dict.fromkeys(tokens) if token not in self._known]:
-            texts = [FRAME.format(words.as_text(token)) for token in lacking]
-            self._known.update(zip(lacking, self._encoded(texts), strict=True))
-        rows = np.array([self._known[token] for token in tokens], dtype=np.float32)
-        return self._added.apply(None, rows.reshape(len(tokens), self.dimensions))
+        return self._framed([self.tokens[index] for index in indices])
 
     def encode(self, texts: Sequence[str]) -> Floats:
         return self._added.apply(None, self._encoded(texts))
@@ -76,6 +75,17 @@ class Encoder(Model):
         changed._added = Transform(self._added.steps + transform.steps)
         return changed
 
+    def borrow_words(self, twin: "Encoder") -> None:
+        """Take words' vectors from a model that has them already, if a sample agrees.
+
+        That halves the time to audit a written copy. One that rounds its map to half precision
+        does not agree, and is run on every word.
+        """
+        sample = self.tokens[:: max(1, len(self) // _WORDS_READ_BACK)]
+        own = self._framed(sample)
+        if (lengths(own - twin._framed(sample)) <= _READ_BACK_TOLERANCE * lengths(own)).all():
+            self._twin = twin
+
     def write(self, folder: Path) -> None:
         """The network's files keep their bytes, and each step becomes a module after its own."""
         folders.copy_model(self.home.folder, folder)
@@ -88,6 +98,15 @@ class Encoder(Model):
     def files(self) -> list[Path]:
         found = folders.files_in(self.home.folder)
         return [path for path in found if path.suffix in (".safetensors", ".bin")]
+
+    def _framed(self, tokens: Sequence[str]) -> Floats:
+        if self._twin is not None:
+            return self._added.apply(None, self._twin._framed(tokens))
+        if lacking := [token for token in dict.fromkeys(tokens) if token not in self._known]:
+            texts = [FRAME.format(words.as_text(token)) for token in lacking]
+            self._known.update(zip(lacking, self._encoded(texts), strict=True))
+        rows = np.array([self._known[token] for token in tokens], dtype=np.float32)
+        return self._added.apply(None, rows.reshape(len(tokens), self.dimensions))
 
     def _write_module(
         self, step: Step, folder: Path, earlier: Sequence[folders.Module]
@@ -116,8 +135,8 @@ class Encoder(Model):
 
     def _encoded(self, texts: Sequence[str]) -> Floats:
         parts = []
-        for start in range(0, len(texts), _TEXTS_BETWEEN_REPORTS):
-            some = list(map(words.tokenisable, texts[start : start + _TEXTS_BETWEEN_REPORTS]))
+        for start in range(0, len(texts), _TEXTS_AT_A_TIME):
+            some = list(map(words.tokenisable, texts[start : start + _TEXTS_AT_A_TIME]))
             parts.append(self._network.encode(some, batch_size=_BATCH, show_progress_bar=False))
         rows = np.vstack(parts) if parts else np.empty((0, self.dimensions))
         if not (finite := np.isfinite(rows).all(axis=1)).all():

@@ -94,6 +94,8 @@ def write_model(
             changed.write(temporary)
         written = read_model(Home(temporary, path.name))
         with progress.step(f"Comparing {path.name} with {original.name}") as report:
+            if isinstance(written, Encoder) and isinstance(changed, Encoder):
+                written.borrow_words(changed)
             count = _count_changed(original, written, report)
         treatment = treatment.model_copy(update={"rows_changed": count})
         audit = (scope or Scope({})).audit(original, written, treatment, fitted)
