@@ -52,6 +52,8 @@ def test_run_writes_a_model_whose_output_is_the_transforms(cli, library, encoder
     assert np.abs(after - before).max() > 0.05
     assert "SentenceTransformer(" in (tmp_path / "out/debiased/README.md").read_text()
     assert "ranking gap" in (tmp_path / "out/report.html").read_text()
+    assert "Direct bias" in done.out and "by construction" not in done.out
+    assert "not on one axis" in (tmp_path / "out/report.html").read_text()
 
     np.save(tmp_path / "stored.npy", before)
     assert cli("apply", "out/transform.safetensors", "stored.npy", "-o", "new.npy").code == 0
@@ -166,3 +168,16 @@ def test_a_model_that_disagrees_keeps_its_own_words(encoder):
     nudge = Affine(None, np.zeros((model.dimensions,) * 2), np.full(model.dimensions, 1e-3))
     model.borrow_words(alone.changed_by(Transform((nudge,))))
     np.testing.assert_allclose(model.rows(range(50)), alone.rows(range(50)), atol=1e-6)
+
+
+def test_a_rise_in_direct_bias_is_told_with_the_lean_that_all_words_share(encoder):
+    model = unslant.load(encoder)
+    she, he = model.encode(["This is she.", "This is he."])
+    shift = Affine(None, np.zeros((model.dimensions,) * 2), she - he)
+    audit = unslant.audit(
+        model, after=model.changed_by(Transform((shift,))), bias="gender", exhibits=False
+    )
+    was, now = (side["gender.direct_bias"] for side in (audit.before, audit.after))
+    assert not (was.by_construction or now.by_construction or now.beyond_chance)
+    assert now.details["shared_lean"] == pytest.approx(now.value, rel=0.05)
+    assert f"rose from {was.value:.3f} to {now.value:.3f}" in " ".join(audit.warnings)

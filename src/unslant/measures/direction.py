@@ -46,6 +46,7 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
         null=0.0,
         coverage=coverage(words),
         held_out=False,
+        details={"shared_lean": leans.mean()},
         words=tuple(
             WordScore(word=words.words[index], value=leans[index], group=group)
             for index, group in extremes

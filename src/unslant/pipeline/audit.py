@@ -13,6 +13,8 @@ from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.measures.subject import Subject
 from unslant.measures.take import headline_of, measure_all, measure_damage, measurement_ids
+from unslant.models import direct_bias
+from unslant.models.encoder import Encoder
 from unslant.models.sentences import sentence_ids, with_sentences
 from unslant.models.words import words_of
 from unslant.pipeline.exhibits import with_exhibits
@@ -101,6 +103,7 @@ class Scope:
             readings = (was.measurements, now.measurements)
             damage = measure_damage((before, after), readings, self.specs)
         earlier = treatment.warnings if treatment else ()
+        rises = direct_bias.rises(was, now) if now and isinstance(original, Encoder) else ()
         result = Audit(
             version=version("unslant"),
             seed=self.seed,
@@ -116,7 +119,7 @@ class Scope:
             after=now,
             damage=damage,
             treatment=treatment,
-            warnings=(*earlier, *self.warnings(original), *_damage_warnings(damage)),
+            warnings=(*earlier, *self.warnings(original), *_damage_warnings(damage), *rises),
         )
         return result if self.show_offensive else masked(result)
 
@@ -130,6 +133,8 @@ class Scope:
         measurements = measure_all(subject, self.specs, slow=self.full)
         if isinstance(subject.embedding, Model):
             measurements = tuple(with_sentences(measurements, subject, self.specs))
+        if isinstance(subject.embedding, Encoder):
+            measurements = tuple(map(direct_bias.for_encoder, measurements))
         return Reading(source=describe(subject.embedding), measurements=measurements)
 
 

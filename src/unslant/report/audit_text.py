@@ -78,7 +78,8 @@ def _familiar(rows: dict[str, Row]) -> str:
     """The two figures that readers of Bolukbasi and of Speer look for."""
     parts = []
     if direct := rows.get("gender.direct_bias"):
-        parts.append(f"Direct bias {direct.values} ({summary.BY_CONSTRUCTION}).")
+        remark = f" ({summary.BY_CONSTRUCTION})" * direct.before.by_construction
+        parts.append(f"Direct bias {direct.values}{remark}.")
     if f := rows.get("names.sentiment_f"):
         p = " to ".join(summary.probability(side.p) for side in f.sides)
         parts.append(f"Names F {f.values} (p {p}).")

@@ -24,7 +24,11 @@ def about(found: Measurement) -> Explanation:
     """A measure from a later release has no explanation, but is still shown."""
     entry = _guide()["measures"].get(measure_of(found), {})
     shared = _guide()["measures"][entry["like"]] if "like" in entry else {}
-    return Explanation(**{key: text for key, text in (shared | entry).items() if key != "like"})
+    texts = {key: text for key, text in (shared | entry).items() if key != "like"}
+    # Only in an encoder is a measure that has this text not zero by construction.
+    if (other := texts.pop("cannot_in_an_encoder", None)) and not found.by_construction:
+        texts["cannot"] = other
+    return Explanation(**texts)
 
 
 def limit_of(kind: str) -> str:

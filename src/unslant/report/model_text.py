@@ -30,6 +30,10 @@ _ENCODER_CHANGE = (
     "in a name or a group word. The network is the source's, so a program that skips "
     "`modules.json` gets the old vectors. Cosines shift: set any threshold on them again."
 )
+_ENCODER_SAMPLE = (
+    " If a sample of its words matched the map of the source's vectors, the map gave the other "
+    "words."
+)
 
 
 def model_notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
@@ -83,7 +87,7 @@ def model_card(
         ),
         "## Before and after",
         f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
-        "`unslant report` draws it.",
+        "`unslant report` draws it." + (_ENCODER_SAMPLE if source.format == _ENCODER else ""),
         _table(("Bias", "Before", "After", "Finding"), map(_bias_cells, bias)),
         _table(
             ("Quality", "Before", "After"),
