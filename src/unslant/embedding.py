@@ -26,7 +26,13 @@ class Embedding(ABC):
     @staticmethod
     def from_array(tokens: Sequence[str], vectors: ArrayLike, name: str = "array") -> "Embedding":
         """Copy a matrix with one row per token."""
-        matrix = np.array(vectors, dtype=np.float32)
+        tokens = tuple(map(str, tokens))
+        try:
+            matrix = np.array(vectors, dtype=np.float32)
+        except (ValueError, TypeError) as error:
+            raise UnslantError(
+                f"{name}: the vectors are not a matrix of numbers. Give rows of one length."
+            ) from error
         if matrix.ndim != 2 or len(matrix) != len(tokens) or not matrix.size:
             raise UnslantError(
                 f"{name}: got {len(tokens):,} tokens and vectors of shape {matrix.shape}. "
@@ -36,7 +42,7 @@ class Embedding(ABC):
         if not finite.all():
             token = tokens[int(finite.argmin())]
             raise UnslantError(f"{name}: the row of {token!r} is not finite. Drop or repair it.")
-        return _InMemory(tuple(tokens), matrix, name)
+        return _InMemory(tokens, matrix, name)
 
     def __len__(self) -> int:
         return len(self.tokens)

@@ -89,3 +89,45 @@ def test_neither_library_is_needed(biased_file):
     )
     done = subprocess.run([sys.executable, "-c", code, biased_file], capture_output=True, text=True)
     assert "pip install gensim" in done.stderr
+
+
+def test_a_transformer_takes_a_few_words_with_a_warning_and_refuses_another_space(biased):
+    frame = pd.DataFrame(matrix(biased), index=list(biased.tokens))
+    fitted, few = Debiaser("hard").fit(frame), ["nurse", "secretary", "she"]
+    with pytest.warns(UserWarning, match="too few to tell"):
+        assert fitted.transform(frame.loc[few]).equals(fitted.transform(frame).loc[few])
+    with pytest.raises(UnslantError, match="point another way"):
+        fitted.transform(-frame.loc[few])
+
+
+@pytest.mark.filterwarnings("ignore:.*has no tokens")
+def test_a_pipeline_gives_frames_and_feature_names(biased, expected):
+    pipeline = make_pipeline(Debiaser("leace", source=biased)).set_output(transform="pandas")
+    np.testing.assert_array_equal(pipeline.fit_transform(matrix(biased))["x1"], expected[:, 1])
+    frame = pd.DataFrame(matrix(biased)).add_prefix("d")
+    assert pipeline.fit_transform(frame).columns.equals(frame.columns)
+    assert list(pipeline.get_feature_names_out()) == list(frame.columns)
+    assert pipeline.n_features_in_ == biased.dimensions
+
+
+def test_options_from_a_numpy_grid_are_saved_and_come_back(biased, tmp_path):
+    options = {"components": np.int64(1), "seed": np.int64(3), "strength": 0.5, "lambda_": 0.4}
+    fitted = Debiaser("soft", **options).fit(biased)
+    fitted.save(tmp_path / "saved")
+    loaded = Debiaser.load(tmp_path / "saved")
+    assert options.items() <= loaded.get_params().items()
+    np.testing.assert_array_equal(
+        matrix(clone(loaded).fit_transform(biased)), matrix(fitted.transform(biased))
+    )
+
+
+def test_keys_that_print_alike_keep_their_own_rows(keyed):
+    keyed.add_vectors([7, "7", "last"], np.eye(keyed.vector_size)[10:13])
+    debiased = Debiaser("hard", strength=0).fit_transform(keyed)
+    np.testing.assert_array_equal(debiased[[7, "7", "last"]], keyed[[7, "7", "last"]])
+
+
+def test_an_array_with_odd_tokens_is_taken_and_a_ragged_one_refused():
+    assert unslant.Embedding.from_array([1, "a"], np.eye(2)).vocabulary().find("1") == 0
+    with pytest.raises(UnslantError, match="rows of one length"):
+        unslant.Embedding.from_array(["a", "b"], [[1, 2], [3]])

@@ -56,11 +56,16 @@ def apply(
         )
     if path:
         check_output(path, inputs=inputs, replace=force)
+    return apply_to_embedding(transform, source, path)
+
+
+def apply_to_embedding(
+    transform: Transform, source: SourceLike, path: Path | None = None, *, may_be_few: bool = False
+) -> Debiased:
     embedding: Embedding | None = as_bare_rows(source)
-    warnings: tuple[str, ...] = ()
     if embedding is None:
         embedding = load(source)
-        transform.check(embedding)
+        warnings = transform.check(embedding, may_be_few=may_be_few)
     else:
         warnings = (transform.check_bare(embedding.name, embedding.dimensions),)
     return deliver(embedding, transform, path, Fitted(transform.steps, warnings=warnings))

@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Iterable
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from unslant.files import PathLike
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
-from unslant.pipeline.apply import apply
+from unslant.pipeline.apply import apply_to_embedding
 from unslant.pipeline.debias import debias
 from unslant.pipeline.debiased import Debiased
 from unslant.pipeline.interop import like
@@ -18,12 +19,13 @@ from unslant.pipeline.sources import SourceLike
 from unslant.transform.transform import Transform
 
 
-class Debiaser(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Fit on word vectors, then transform any vectors of the same space.
 
     `transform` returns what it was given: KeyedVectors, a frame, a matrix or, for a path or an
     `Embedding`, an `Embedding`. The options are those of `debias`. `fit` needs tokens, so it learns
     from `source`, if there is one, in place of X: a pipeline can then pass it bare matrices.
+    Unlike `apply`, it only warns of words too few to identify the space, as a test split's may be.
     """
 
     def __init__(
@@ -61,11 +63,20 @@ class Debiaser(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         options = self.get_params(deep=False)
         source = options.pop("source")
         self.transform_ = _warned(debias(X if source is None else source, **options)).transform
+        vars(self).pop("feature_names_in_", None)
+        columns = list(getattr(X, "columns", ()))
+        if len(columns) == self.n_features_in_ and all(isinstance(name, str) for name in columns):
+            self.feature_names_in_ = np.array(columns, dtype=object)
         return self
 
     def transform(self, X: SourceLike) -> Any:
         check_is_fitted(self)
-        return like(X, _warned(apply(self.transform_, X)).embedding)
+        return like(X, _warned(apply_to_embedding(self.transform_, X, may_be_few=True)).embedding)
+
+    @property
+    def n_features_in_(self) -> int | None:
+        space = self.transform_.space
+        return space.dimensions if space else None
 
     def save(self, path: PathLike) -> None:
         """Store the fitted transform, as `--save-transform` does."""
@@ -74,9 +85,11 @@ class Debiaser(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """A transformer that is ready to apply a saved transform."""
+        """A fitted transformer from a saved transform, whose options become its parameters."""
         transform = Transform.load(path)
         debiaser = cls(transform.method)
+        saved = {k.replace("lambda", "lambda_"): v for k, v in transform.settings.items()}
+        debiaser.set_params(**{name: saved[name] for name in saved.keys() & debiaser.get_params()})
         debiaser.transform_ = transform
         return debiaser
 

@@ -95,9 +95,13 @@ def to_gensim(embedding: Embedding) -> Any:
     keyed.vectors = matrix if len(first) == len(matrix) else matrix[list(first.values())]
     keyed.index_to_key = list(first)
     keyed.key_to_index = {token: index for index, token in enumerate(first)}
-    # gensim saves in order of count, and gives these stand-ins to a file that has none.
-    keyed.expandos["count"] = np.arange(len(first), 0, -1)
+    keyed.expandos = _counts(len(first))
     return keyed
+
+
+def _counts(rows: int) -> dict[str, np.ndarray]:
+    """gensim saves in order of count, and gives these stand-ins to a file that has none."""
+    return {"count": np.arange(rows, 0, -1)}
 
 
 def to_pandas(embedding: Embedding) -> Any:
@@ -109,9 +113,11 @@ def to_pandas(embedding: Embedding) -> Any:
 def like(given: Any, embedding: Embedding) -> Any:
     """An embedding as the kind of object that was given, with that object's labels and counts."""
     if _is_keyed_vectors(given):
-        keyed = to_gensim(embedding)
+        keyed = _library("gensim.models").KeyedVectors(embedding.dimensions)
+        keyed.vectors = to_numpy(embedding)
         keyed.index_to_key, keyed.key_to_index = list(given.index_to_key), dict(given.key_to_index)
-        keyed.expandos.update(copy.deepcopy(given.expandos))
+        keyed.expandos = _counts(len(embedding)) | copy.deepcopy(given.expandos)
+        keyed.next_index = given.next_index
         return keyed
     if _is_frame(given):
         rows = _at_precision_of(np.asarray(given), to_numpy(embedding))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import index
 from typing import TypedDict
 
 from unslant import progress
@@ -51,16 +52,16 @@ class Plan:
         bias, files = options.get("bias", ()), options.get("specs", ())
         self.asked = choose_specs(bias, files, language or "en") if bias or files else []
         """The specs that the user named. With none, each method takes its own."""
-        only = options.get("only")
+        only, components = options.get("only"), options.get("components")
         self.settings = Settings(
-            components=options.get("components"),
+            components=None if components is None else index(components),
             lambda_=float(options.get("lambda_", DEFAULT_LAMBDA)),
             strength=float(options.get("strength", 1)),
             protect=_words(options.get("protect", ())),
             neutralise=_words(options.get("neutralise", ())),
             only=None if only is None else _words(only),
             language=language or (self.asked[0].language if self.asked else "en"),
-            seed=options.get("seed", 0),
+            seed=index(options.get("seed", 0)),
             cross_validate=cross_validate,
         )
         self._specs = {method: self.asked or self._defaults(method) for method in self.methods}

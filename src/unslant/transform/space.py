@@ -44,8 +44,19 @@ class Space(Stored):
     def dimensions(self) -> int:
         return int(self.vectors.shape[1])
 
+    def doubt(self, embedding: Embedding, language: str) -> str | None:
+        """Why an embedding's words cannot show that it is in this space, if they cannot."""
+        spellings = embedding.vocabulary(language).spellings
+        found = sum(bool(spellings(word)) for word in self.words)
+        if found >= min(_FEWEST_ANCHORS, len(self.words)):
+            return None
+        return (
+            f"it has {found} of the {len(self.words)} words that identify the space "
+            f"({listed(self.words, 5)}), too few to tell whether it is the same one"
+        )
+
     def objection(self, embedding: Embedding, language: str, *, by_length: bool) -> str | None:
-        """Why an embedding of the right width is not known to be in this space, if it is not."""
+        """How the anchor words that an embedding has show another space, if they do."""
         spellings = embedding.vocabulary(language).spellings
         found, turned, stretched = 0, [], []
         for word, anchor in zip(self.words, self.vectors, strict=True):
@@ -60,11 +71,6 @@ class Space(Stored):
                 lengths(candidates[distances.argmin()]), lengths(anchor), rtol=_TOLERANCE, atol=0
             ):
                 stretched.append(word)
-        if found < min(_FEWEST_ANCHORS, len(self.words)):
-            return (
-                f"it has {found} of the {len(self.words)} words that identify the space "
-                f"({listed(self.words, 5)}), too few to tell whether it is the same one"
-            )
         if len(turned) > _SHARE_THAT_MAY_DIFFER * found:
             return (
                 f"{len(turned)} of the {found} anchor words that it has point another way "

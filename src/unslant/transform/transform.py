@@ -59,14 +59,18 @@ class Transform(Stored):
     def needs_tokens(self) -> bool:
         return any(step.needs_tokens for step in self.steps)
 
-    def check(self, embedding: Embedding) -> None:
-        """Refuse an embedding from another space."""
+    def check(self, embedding: Embedding, *, may_be_few: bool = False) -> tuple[str, ...]:
+        """Refuse another space. With `may_be_few`, too few words to tell give only a warning."""
         self._check_width(embedding.name, embedding.dimensions)
+        if self.space is None:
+            return ()
+        doubt = self.space.doubt(embedding, self.language)
+        if doubt and not may_be_few:
+            raise self._refusal(embedding.name, doubt)
         by_length = any(step.needs_lengths for step in self.steps)
-        if self.space and (
-            reason := self.space.objection(embedding, self.language, by_length=by_length)
-        ):
+        if reason := self.space.objection(embedding, self.language, by_length=by_length):
             raise self._refusal(embedding.name, reason)
+        return (f"{embedding.name} is taken to be in the fitted space: {doubt}.",) if doubt else ()
 
     def check_bare(self, name: str, dimensions: int, remedy: str = "Give the tokens") -> str:
         """Refuse rows without tokens if it cannot serve them; else say what went unchecked."""
