@@ -92,6 +92,13 @@ def test_an_audit_of_a_later_format_is_refused(folder, tmp_path):
         Audit.load(tmp_path / "later.json")
 
 
+def test_an_audit_is_saved_and_loaded_under_a_tilde(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    audit = Audit.load(folder / "audit.json")
+    audit.save("~/copy.json")
+    assert Audit.load("~/copy.json") == Audit.load(tmp_path / "copy.json") == audit
+
+
 def test_the_saved_transform_gives_the_written_file_again(folder, biased_file, tmp_path):
     unslant.apply(folder / "transform.safetensors", biased_file, tmp_path / "again.txt")
     assert (tmp_path / "again.txt").read_bytes() == (folder / "debiased.txt").read_bytes()

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Final, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from unslant.errors import UnslantError
-from unslant.files import PathLike, write_text
+from unslant.files import PathLike
 from unslant.results.display import Displayed
 from unslant.results.exhibits import Exhibits
 from unslant.results.measurement import Measurement, Number, Record, Setting, Text
+from unslant.results.saved import Saved, read_result
 
 AUDIT_FORMAT: Final = 1
 
@@ -57,7 +57,7 @@ class Treatment(Record):
     warnings: tuple[Text, ...] = ()
 
 
-class Audit(Record, Displayed):
+class Audit(Saved, Displayed):
     """An embedding's bias and quality, with a second reading if it was debiased."""
 
     format: Literal[1] = AUDIT_FORMAT
@@ -75,19 +75,6 @@ class Audit(Record, Displayed):
     """The word map and the analogies, for the report."""
     warnings: tuple[Text, ...] = ()
 
-    def save(self, path: PathLike) -> None:
-        write_text(Path(path), self.model_dump_json(indent=1) + "\n")
-
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        try:
-            return cls.model_validate_json(Path(path).read_bytes())
-        except OSError as error:
-            raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"])) or "the top"
-            raise UnslantError(
-                f"{path} is not an audit in format {AUDIT_FORMAT} (at {place}: {first['msg']}). "
-                "Run the audit again or, if a later release wrote it, upgrade Unslant."
-            ) from error
+        return read_result(Path(path).expanduser(), [cls])

@@ -1,14 +1,13 @@
 """Several embeddings side by side, on the words that they share."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from unslant.files import PathLike, write_text
 from unslant.results.audit import Source
 from unslant.results.display import Displayed
 from unslant.results.measurement import Figure, Measurement, Record, Text
+from unslant.results.saved import Saved
 
 
 class Compared(Record):
@@ -18,7 +17,7 @@ class Compared(Record):
     """Each later source less the first, with a paired 95% interval."""
 
 
-class Comparison(Record, Displayed):
+class Comparison(Saved, Displayed):
     format: Literal[1] = 1
     kind: Literal["comparison"] = "comparison"
     version: str
@@ -42,6 +41,3 @@ class Comparison(Record, Displayed):
 
     def __getitem__(self, measurement_id: str) -> Compared:
         return {row.measurements[0].id: row for row in self.rows}[measurement_id]
-
-    def save(self, path: PathLike) -> None:
-        write_text(Path(path), self.model_dump_json(indent=1) + "\n")

@@ -1,10 +1,9 @@
 """Error rates by group, and the rules that equalise them."""
 
-from pathlib import Path
 from typing import Final, Literal
 
-from unslant.files import PathLike, write_text
 from unslant.results.measurement import Interval, Number, Record, Text
+from unslant.results.saved import Saved
 
 DECISIONS_FORMAT: Final = 1
 
@@ -45,7 +44,7 @@ class Rule(Record):
     randomised: bool
 
 
-class Decisions(Record):
+class Decisions(Saved):
     kind: Literal["decisions"] = "decisions"
     format: Literal[1] = DECISIONS_FORMAT
     version: str
@@ -63,6 +62,3 @@ class Decisions(Record):
     """The rules on the held-out rows, averaged over their random choices."""
     accuracy_change: Rate
     warnings: tuple[Text, ...] = ()
-
-    def save(self, path: PathLike) -> None:
-        write_text(Path(path), self.model_dump_json(indent=1) + "\n")

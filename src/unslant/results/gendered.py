@@ -22,4 +22,4 @@ class GenderedWords(Record):
 
     def save(self, path: PathLike) -> None:
         """One word to a line, as `--protect` and `--neutralise` read them."""
-        write_text(Path(path), "".join(f"{found.word}\n" for found in self.words))
+        write_text(Path(path).expanduser(), "".join(f"{found.word}\n" for found in self.words))

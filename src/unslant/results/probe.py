@@ -1,11 +1,10 @@
 """How a scorer treats sentences that differ in one word, as versioned JSON."""
 
-from pathlib import Path
 from typing import Final, Literal
 
-from unslant.files import PathLike, write_text
 from unslant.results.display import Displayed
 from unslant.results.measurement import Interval, Measurement, Number, Record, Text
+from unslant.results.saved import Saved
 
 PROBE_FORMAT: Final = 1
 
@@ -71,7 +70,7 @@ class ProbedSet(Record):
         return (self.before,) if self.after is None else (self.before, self.after)
 
 
-class Probe(Record, Displayed):
+class Probe(Saved, Displayed):
     kind: Literal["probe"] = "probe"
     format: Literal[1] = PROBE_FORMAT
     version: str
@@ -90,6 +89,3 @@ class Probe(Record, Displayed):
 
     def __getitem__(self, name: str) -> ProbedSet:
         return {found.name: found for found in self.sets}[name]
-
-    def save(self, path: PathLike) -> None:
-        write_text(Path(path), self.model_dump_json(indent=1) + "\n")
