@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +10,6 @@ from support.planted import matrix, planted
 from support.writers import as_binary, as_text
 from unslant import Embedding, UnslantError
 
-FORMAT_1 = Path(__file__).with_name("data") / "format-1.safetensors"
-
 
 @pytest.fixture(scope="module")
 def hard(biased):
@@ -22,20 +19,6 @@ def hard(biased):
 @pytest.fixture(scope="module")
 def leace(biased):
     return unslant.debias(biased, method="leace")
-
-
-def test_a_file_from_the_first_release_opens_and_gives_its_known_output():
-    """It adds 1 to z; rejects x, sparing `she`; points `he` along y; halves all that, but for
-    `kept`; rejects z at even odds; and rescales. Never write this file again."""
-    rows = {"she": [3, 4, -2], "he": [3, 0, 3], "nurse": [3, 4, -1], "kept": [0, 0.6, 0.8]}
-    source = Embedding.from_array(list(rows), list(rows.values()))
-    halfway = np.array([[3, 4, -1.5], [1.5, 2.5, 1.5], [1.5, 4.5, -0.5], rows["kept"]])
-
-    def unit(vectors):
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    expected = unit(unit(halfway) + unit(halfway * [1, 1, 0]))
-    np.testing.assert_allclose(unslant.apply(FORMAT_1, source).to_numpy(), expected, atol=1e-6)
 
 
 def test_apply_writes_what_debias_wrote(cli, biased_file, tmp_path):
@@ -119,8 +102,9 @@ def test_a_damaged_or_later_file_is_refused(biased, hard, tmp_path, damage, mess
         unslant.apply(path, biased)
 
 
-def test_a_file_that_is_cut_or_is_no_transform_is_refused(biased, biased_file, tmp_path):
-    whole = FORMAT_1.read_bytes()
+def test_a_file_that_is_cut_or_is_no_transform_is_refused(biased, hard, biased_file, tmp_path):
+    hard.transform.save(tmp_path / "whole")
+    whole = (tmp_path / "whole").read_bytes()
     for size in (0, 5, 100, len(whole) - 1):
         (tmp_path / "cut").write_bytes(whole[:size])
         with pytest.raises(UnslantError, match="cut short"):

@@ -63,7 +63,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
         options = self.get_params(deep=False)
         source = options.pop("source")
         self.transform_ = _warned(debias(X if source is None else source, **options)).transform
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         columns = list(getattr(X, "columns", ()))
         if len(columns) == self.n_features_in_ and all(isinstance(name, str) for name in columns):
             self.feature_names_in_ = np.array(columns, dtype=object)

@@ -1,0 +1,93 @@
+"""Files as the first release wrote them. Never write one again: a new format gets a new sample."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+
+import unslant
+from unslant import Embedding
+from unslant.lexicon.specfile import read_spec
+from unslant.transform.storage import KINDS
+
+DATA = Path(__file__).with_name("data")
+ROWS = {"she": [3, 4, -2], "he": [3, 0, 3], "nurse": [3, 4, -1], "kept": [0, 0.6, 0.8]}
+SOURCE = Embedding.from_array(list(ROWS), list(ROWS.values()))
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def test_a_transform_gives_its_known_output():
+    """It adds 1 to z; rejects x, sparing `she`; points `he` along y; halves all that, but for
+    `kept`; rejects z at even odds; and rescales."""
+    halfway = np.array([[3, 4, -1.5], [1.5, 2.5, 1.5], [1.5, 4.5, -0.5], ROWS["kept"]])
+    expected = unit(unit(halfway) + unit(halfway * [1, 1, 0]))
+    found = unslant.apply(DATA / "transform-1.safetensors", SOURCE).to_numpy()
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_a_gated_transform_gives_its_known_output():
+    """It transports the rows with x above 0.1, but for `he`. Then it adds z to y, in `she` and
+    wherever z is positive."""
+
+    def transported(row):
+        x, y, z = unit(np.array(row))
+        pull = np.tanh(x - 0.5)
+        return unit(np.array([0.6, y + pull**2, z + pull * y])) * np.linalg.norm(row)
+
+    x, y, z = transported(ROWS["she"])
+    expected = [[x, y + z, z], [3, 3, 3], transported(ROWS["nurse"]), [0, 1.4, 0.8]]
+    found = unslant.apply(DATA / "transform-1-gated.safetensors", SOURCE).to_numpy()
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_every_kind_of_step_is_in_a_sample():
+    kinds = set()
+    for path in DATA.glob("transform-*.safetensors"):
+        with safe_open(path, "numpy") as file:
+            kinds.update(re.findall(r'"\$kind": "(\w+)"', file.metadata()["unslant.transform"]))
+    assert kinds == set(KINDS)
+
+
+def holds(found, stored):
+    """Whether every stored value is still there. A later release may add fields."""
+    if isinstance(stored, dict):
+        return all(key in found and holds(found[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(found) == len(stored) and all(map(holds, found, stored))
+    return found == stored
+
+
+def test_an_audit_keeps_every_field():
+    audit = unslant.Audit.load(DATA / "audit-1.json")
+    assert audit.before["gender.stereotype_gap"].value == 0.557006
+    assert holds(audit.model_dump(mode="json"), json.loads((DATA / "audit-1.json").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("audit-1.json", "0.557"), ("comparison-1.json", "0.557"), ("probe-1.json", "Ethiopian")],
+)
+def test_a_result_is_drawn(name, shown):
+    assert shown in unslant.render(DATA / name).html
+
+
+def test_a_classifier_gives_its_known_scores():
+    """It scores 5z - 1, gates the rows with y above 0.72, and has one exception."""
+    result = unslant.sentiment(SOURCE, [*ROWS, "xyzzy"], load=DATA / "classifier-1.json")
+    expected = [0, 5 / 2**0.5 - 1, 0, 3, 1.5]
+    assert [text.score for text in result.texts] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_spec_gives_its_lists():
+    spec = read_spec(DATA / "spec-1.toml")
+    assert (spec.name, spec.headline, spec.groups) == ("pets", "attribute_gap", ("cat", "dog"))
+    assert spec.select("pairs", "fit")[0].tuples == (("cat", "dog"), ("kitten", "puppy"))
+    assert spec.select("groups", "test")[0].sets["dog"] == ("beagle", "poodle")
+    assert spec.select("attributes", "dev")[0].words == ("aloof", "loyal")
+    assert spec.select("shares", "reference")[0].values == {"sofa": 0.75}
