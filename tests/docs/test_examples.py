@@ -1,0 +1,79 @@
+"""The docs' `sh` and `python` blocks run. A `console` block is only parsed."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import typer
+
+from unslant import Embedding
+from unslant.cli import app
+from unslant.lexicon.selection import specs_in
+from unslant.vocabulary import fold
+
+ROOT = Path(__file__).parents[2]
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+KINDS = {"sh", "python", "console", "toml", "csv", "json", "text"}
+DIMENSIONS = 32
+
+
+def blocks(page):
+    return FENCED.findall(page.read_text(encoding="utf-8"))
+
+
+def commands(block):
+    lines = block.replace("\\\n", " ").splitlines()
+    return filter(None, (shlex.split(line, comments=True) for line in lines))
+
+
+@pytest.fixture(scope="module")
+def small_minilm(minilm):
+    """The specs' words, the examples' words and every twelfth other, on their first components."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    words = re.findall(r"\w+", " ".join(code for page in pages for _, code in blocks(page)))
+    words += [word for spec in specs_in("en") for word in spec.words_in("test")]
+    words += [word for spec in specs_in("en") for word in spec.words_in("fit")]
+    wanted = set(map(fold, words))
+    kept = [n for n, t in enumerate(minilm.tokens) if n < 300 or n % 12 == 0 or fold(t) in wanted]
+    rows = minilm.rows(kept)
+    components = np.linalg.svd(rows, full_matrices=False).Vh[:DIMENSIONS]
+    return Embedding.from_array([minilm.tokens[n] for n in kept], rows @ components.T, "minilm")
+
+
+def test_the_examples_run(page, small_minilm, cli, monkeypatch):
+    monkeypatch.setattr("unslant.formats.minilm.load_minilm", lambda: small_minilm)
+
+    def run(program, *arguments):
+        if program == "unslant":
+            outcome = cli(*arguments)
+            assert outcome.code == 0 and outcome.out, f"{arguments}: {outcome.err}"
+        elif program == "python":
+            monkeypatch.setattr(sys, "argv", list(arguments))
+            runpy.run_path(str(ROOT / arguments[0]), run_name="__main__")
+        else:
+            assert program == "mkdir", f"Mark the block with `{program}` as console."
+            subprocess.run([program, *arguments], check=True)
+
+    names = {}
+    for kind, code in blocks(page):
+        assert kind in KINDS
+        if kind == "python":
+            exec(compile(code, page.name, "exec"), names)
+        elif kind == "sh":
+            for command in commands(code):
+                run(*command)
+        elif kind in ("toml", "csv") and (named := re.match(r"# (\S+\.\w+)\n", code)):
+            Path(named[1]).write_text(code, encoding="utf-8")
+
+
+def test_examples_that_are_not_run_use_real_options(page):
+    known = typer.main.get_command(app).commands
+    for kind, code in blocks(page):
+        for program, *arguments in commands(code) if kind == "console" else ():
+            if program == "unslant":
+                known[arguments[0]].make_context(arguments[0], arguments[1:])
