@@ -33,6 +33,8 @@ def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = Tru
     for target in filter(os.path.exists, (path, *side_files(path))):
         if any(_overlap(target, source) for source in sources):
             raise UnslantError(f"{target} is also an input. Write to another name.")
+        if target.name in ("", ".."):
+            raise UnslantError(f"{target} is a folder. Give a new name to write to.")
         if target.is_dir():
             if any(source.is_dir() for source in sources) and not any(target.iterdir()):
                 continue
@@ -59,12 +61,14 @@ def replacing(path: Path) -> Iterator[Path]:
     The temporary path has the final name, in a folder of its own. Side files that are written
     next to it move with it.
     """
-    staging = path.parent / f".unslant-{secrets.token_hex(6)}.part"
+    # A name such as `../out`, given from inside `out`, leads elsewhere once `out` is set aside.
+    folder = Path(os.path.realpath(path.parent))
+    staging = folder / f".unslant-{secrets.token_hex(6)}.part"
     try:
         staging.mkdir()
         temporary = staging / path.name
         yield temporary
-        _move_all(temporary, path)
+        _move_all(temporary, folder / path.name)
     except OSError as error:
         raise UnslantError(
             f"Cannot write {path}: {error.strerror or error}. "

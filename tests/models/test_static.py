@@ -169,6 +169,16 @@ def test_a_hub_model_is_named_on_its_card(static, tmp_path, monkeypatch):
     assert 'base_model: "owner/tiny"' in (tmp_path / "README.md").read_text()
 
 
+def test_earlier_outputs_inside_the_source_are_not_copied(static, tmp_path):
+    shutil.copytree(static, tmp_path / "in")
+    for name in ("copy", "unslant-out/debiased"):
+        (tmp_path / "in" / name).mkdir(parents=True)
+        for file in ("unslant-audit.json", "model.safetensors"):
+            (tmp_path / "in" / name / file).write_text("old")
+    folders.copy_model(tmp_path / "in", tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").iterdir() if path.is_dir()] == []
+
+
 def test_exports_of_the_old_table_are_not_copied(static, tmp_path):
     shutil.copytree(static, tmp_path / "in")
     for name in ("onnx/model.onnx", ".git/HEAD", "LICENSE"):

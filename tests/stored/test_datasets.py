@@ -63,6 +63,17 @@ def test_a_rerun_replaces_the_whole_output_and_only_with_force(dataset, tmp_path
     assert contents(output) == first
 
 
+def test_an_output_that_is_named_from_inside_itself_is_not_lost(dataset, tmp_path, monkeypatch):
+    output = tmp_path / "out"
+    unslant.apply(AFFINE, dataset, output)
+    first = contents(output)
+    monkeypatch.chdir(output)
+    with pytest.raises(UnslantError, match="Give a new name"):
+        unslant.apply(AFFINE, dataset, ".", force=True)
+    unslant.apply(AFFINE, dataset, "../out", force=True)
+    assert contents(output) == first
+
+
 def test_a_fault_in_the_last_file_leaves_the_old_output(dataset, tmp_path):
     unslant.apply(AFFINE, dataset, tmp_path / "out")
     first = contents(tmp_path / "out")

@@ -109,8 +109,13 @@ def files_in(folder: Path) -> Iterator[Path]:
     """Every file that a copy keeps, in a fixed order."""
     left_out = (".*", MODEL_AUDIT, *_EXPORTS)
     for path in sorted(folder.iterdir()):
-        if not any(fnmatch(path.name, pattern) for pattern in left_out):
+        if not any(fnmatch(path.name, pattern) for pattern in left_out) and not _is_output(path):
             yield from files_in(path) if path.is_dir() else [path]
+
+
+def _is_output(path: Path) -> bool:
+    """What `debias` or `run` wrote earlier inside the model's own folder."""
+    return any(any(path.glob(pattern)) for pattern in (MODEL_AUDIT, f"*/{MODEL_AUDIT}"))
 
 
 def copy_model(source: Path, target: Path) -> None:

@@ -65,12 +65,13 @@ def apply_to_corpus(
 ) -> Debiased:
     _check_name(corpus, output)
     warnings = _check(transform, space, corpus)
+    place = output.parent.resolve() / output.name
+    written = [replace(part, path=_place(corpus, part, place)) for part in corpus.parts]
     with replacing(output) as temporary:
         changed = _rewrite(corpus, transform.apply, temporary, scheduler)
         if corpus.dataset:
             corpus.dataset.complete(temporary)
             warnings += corpus.dataset.warnings
-    written = [replace(part, path=_place(corpus, part, output.absolute())) for part in corpus.parts]
     embedding = _Written(written, space.dimensions, output.name)
     treatment = Treatment(
         method=transform.method,
@@ -90,7 +91,7 @@ def _check_name(corpus: Corpus, output: Path) -> None:
             "Write to another folder."
         )
     own = ".npy" if isinstance(corpus.parts[0], NpyPart) else ".parquet"
-    others = {".parquet", *(format.suffix for format in FORMATS)} - {own, ""}
+    others = {".parquet", ".npz", *(format.suffix for format in FORMATS)} - {own, ""}
     if output.suffix.lower() in others:
         raise UnslantError(f"A copy of {corpus.path} keeps its format. End {output} in {own}.")
 
