@@ -54,6 +54,12 @@ def test_lists_mix_inline_and_files_and_a_header_orders_the_pairs(tmp_path):
 GROUPS = '[lists.groups]\nsets = { a = ["x"], b = ["y"] }\n'
 
 
+def test_keywords_may_be_in_any_case_and_licence_in_either_spelling(tmp_path):
+    toml = 'language = "ES"\n' + GROUPS.replace("groups", "Groups") + 'role="Fit"\nlicense="MIT"'
+    spec = spec_from(tmp_path, toml)
+    assert (spec.language, spec.select("groups", "fit")[0].licence) == ("es", "MIT")
+
+
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
@@ -68,6 +74,23 @@ GROUPS = '[lists.groups]\nsets = { a = ["x"], b = ["y"] }\n'
         ),
         (GROUPS + '[lists.attributes]\ntuples = [["x", "y"]]', "needs `words`"),
         (GROUPS + '[lists.attributes]\nwords = "gone.txt"', "gone.txt"),
+        (GROUPS + '[lists.attributes]\nwords = "lazy, rude"', "if these are the words"),
+        (GROUPS + "[lists.attributes]\nwords = [“lazy”]", "line 4.*straight quotes"),
+        (GROUPS + '[lists.terms]\nwords = "lists\\mine.txt"', "with / between"),
+        ('[lists.groups]\nsets.garçon = ["x"]', "quotes around a key"),
+        (GROUPS + '[lists.terms]\nword = ["x"]', "try `words`"),
+        (GROUPS + 'language = "es"', "move it above"),
+        (GROUPS + '[lists.mine]\nwords = ["x"]', "add `use`"),
+        ('name = "my spec"\n' + GROUPS, "`title` may be any text"),
+        ('groups = ["a", "a"]\n[lists.pairs]\ntuples = [["x", "y"]]', "'a' twice"),
+        ('[lists.pairs]\ntuples = [["x", "y"]]', "name the groups"),
+        ('headline = "attribute_gap"\n' + GROUPS, "needs `attributes`"),
+        (GROUPS + '[lists.stereotypes]\nsets = { a = ["x"], A = ["y"] }', "two spellings"),
+        (
+            GROUPS + '[lists.stereotypes]\nsets.a = ["x"]\n'
+            '[lists.more]\nuse = "stereotypes"\nsets.a = ["y"]',
+            "at least two groups",
+        ),
     ],
 )
 def test_a_mistake_is_named_with_its_place(tmp_path, toml, message):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import UnslantError
-from unslant.lexicon.sheet import read_sheet, write_sheet
+from unslant.lexicon.sheet import read_lines, read_sheet, write_sheet
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,7 @@ def test_every_way_of_saving_reads_the_same(tmp_path, content):
         ("text,score\n\na,0,5", "line 3: more cells"),
         ('text,score\n"a,1\nb,2', "line 2: unexpected end"),
         ("text;score\na;1,234", "decimals or thousands"),
+        ("text;score\na;950\nb;1.200", "line 3: the point.*decimals or thousands"),
         ("text,score\na,1\nb,#N/A", "line 3.*not a number"),
         ("text,score,score\na,1,2", "two columns"),
         ("text,score\n", "no rows"),
@@ -37,6 +38,18 @@ def test_what_is_ambiguous_is_refused_with_its_place(tmp_path, content, message)
     (tmp_path / "s.csv").write_text(content)
     with pytest.raises(UnslantError, match=message):
         read_sheet(tmp_path / "s.csv", "text", "score").numbers("score")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", 'Text\nFine, really\n"So; ""so"""'),
+        ("t.json", '["Fine, really", "So; \\"so\\""]'),
+    ],
+)
+def test_texts_stay_whole(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert read_lines(tmp_path / name, "text") == ["Fine, really", 'So; "so"']
 
 
 @given(text=st.text("=+-@'\",;\n aé", min_size=1).map(str.strip))

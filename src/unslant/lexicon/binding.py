@@ -32,7 +32,7 @@ class Found:
             lacking = f"; it lacks {listed(self.missing)}" if self.missing else ""
             raise TooFewWords(
                 f"the vocabulary has {len(self)} of the {len(self) + len(self.missing):,} {what} "
-                f"and {needed} are needed{lacking}"
+                f"and {needed} {'is' if needed == 1 else 'are'} needed{lacking}"
             )
         return self
 

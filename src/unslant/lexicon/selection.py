@@ -26,7 +26,7 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
         if name.strip()
     ]
     paths = specs if isinstance(specs, Iterable) and not isinstance(specs, str) else [specs]
-    own = [read_spec(Path(path).expanduser()) for path in paths]
+    own = [_own_spec(Path(path).expanduser()) for path in paths]
     if not names and not own:
         return specs_in(language)
     translated = (f"{n}-{language}" if f"{n}-{language}" in SPEC_NAMES else n for n in names)
@@ -39,12 +39,17 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
     return chosen
 
 
-def specs_in(language: str) -> list[Spec]:
+def _own_spec(path: Path) -> Spec:
+    if str(path) in SPEC_NAMES and not path.is_file():
+        raise UnslantError(f"--spec takes a file. For the built-in kind, write --bias {path}.")
+    return read_spec(path)
+
+
+def specs_in(language: str, remedy: str = "Pass your own with --spec.") -> list[Spec]:
     everything = list(map(builtin_spec, SPEC_NAMES))
     if chosen := [spec for spec in everything if spec.language == language]:
         return chosen
     languages = ", ".join(dict.fromkeys(spec.language for spec in everything))
     raise UnslantError(
-        f"No built-in spec is in the language {language!r}, only in {languages}. "
-        "Pass your own with --spec."
+        f"No built-in spec is in the language {language!r}, only in {languages}. {remedy}"
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unslant.errors import UnslantError
 from unslant.files import replacing
-from unslant.lexicon.wordfile import read_user_text
+from unslant.lexicon.wordfile import is_json, label_key, read_json, read_user_text
 from unslant.text import listed
 
 MAX_SHEET_BYTES = 128 * 2**20
@@ -23,10 +23,13 @@ SIDES = {
 Cell = str | float | None
 
 _SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
 _TITLE_LINES = 20
 # Apostrophes count too, so that the one added on writing can be told from the text's own.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_POINTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+_HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,17 @@ class Sheet:
                 f"the comma in {cells[commas[0]]!r} may mark decimals or thousands. "
                 f"Write every {column!r} with a decimal point and no thousands separator.",
             )
+        points = [row for row, cell in cells.items() if "." in cell]
+        if (
+            points
+            and all(_POINTED_THOUSANDS.fullmatch(cells[row]) for row in points)
+            and any(map(_HUNDREDS.fullmatch, cells.values()))
+        ):
+            raise self.error(
+                points[0],
+                f"the point in {cells[points[0]]!r} may mark decimals or thousands. "
+                f"Write every {column!r} with the same decimals and no thousands separator.",
+            )
         return {row: self._number(row, cell, column) for row, cell in cells.items()}
 
     def sides(self, column: str, remedy: str) -> list[bool]:
@@ -64,8 +78,9 @@ class Sheet:
         for row, cell in enumerate(cells):
             if cell.casefold() not in SIDES:
                 raise self.error(row, f"the {column!r} {cell!r} is neither yes nor no. {remedy}")
-        if {"0", "-1"} <= set(cells):
-            raise self.error(cells.index("0"), f"{column!r} has both 0 and -1. {remedy}")
+        if neutral := neutral_label(cells):
+            problem = f"{column!r} has both 0 and -1, so 0 may mean neutral. {remedy}"
+            raise self.error(cells.index(neutral), problem)
         return [SIDES[cell.casefold()] for cell in cells]
 
     def _number(self, row: int, cell: str, column: str) -> float:
@@ -77,6 +92,12 @@ class Sheet:
         if not math.isfinite(value):
             raise self.error(row, f"the {column!r} {cell!r} is not a number. Correct it.")
         return value / 100 if plain.endswith("%") else value
+
+
+def neutral_label(labels: Iterable[str]) -> str | None:
+    """How 0 is spelled among labels that also have -1, where it cannot be taken for no."""
+    distinct = set(labels)
+    return min(distinct & {"0", "0.0"}, default=None) if distinct & {"-1", "-1.0"} else None
 
 
 def read_sheet(path: Path, *columns: str, may_be_empty: bool = False) -> Sheet:
@@ -97,6 +118,7 @@ def read_sheet(path: Path, *columns: str, may_be_empty: bool = False) -> Sheet:
                     sheet.columns[column].append(_text(row[place]) if place < len(row) else "")
             line = start + reader.line_num + 1
     except csv.Error as error:
+        separator = "," if separator == _NO_SEPARATOR else separator
         raise UnslantError(
             f"{path}, line {line}: {error}. Put double quotes around a cell that holds "
             f"{separator!r} or a quote, and double the quotes inside it."
@@ -107,9 +129,13 @@ def read_sheet(path: Path, *columns: str, may_be_empty: bool = False) -> Sheet:
 
 
 def read_lines(path: Path, column: str) -> list[str]:
-    """One column of a .csv or .tsv file, or the lines of any other."""
+    """One column of a .csv or .tsv file, a .json file's list, or the lines of any other."""
     if path.suffix.lower() in (".csv", ".tsv"):
         lines = read_sheet(path, column).columns[column]
+    elif is_json(path):
+        lines = read_json(path, list[str], f'["{column}", ...]')
+    elif path.suffix.lower() in (".jsonl", ".ndjson", ".rtf"):
+        raise UnslantError(f"Cannot read {path}. Save it as plain text, one {column} on each line.")
     else:
         lines = re.split(r"[\r\n]", read_user_text(path, MAX_SHEET_BYTES))
     if filled := [line.strip() for line in lines if line.strip()]:
@@ -145,7 +171,8 @@ def _header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[int, 
             if wanted <= set(header):
                 if twice := [name for name in columns if header.count(_heading(name)) > 1]:
                     raise UnslantError(f"{path} has two columns named {twice[0]!r}. Rename one.")
-                return number, separator, header
+                # A lone column does not show its separator, and its commas may well be unquoted.
+                return number, separator if len(header) > 1 else _NO_SEPARATOR, header
             widest = max(widest, [cell[:40] for cell in cells if cell], key=len)
     raise UnslantError(
         f"{path} needs a header with the columns {listed(columns)}, "
@@ -154,7 +181,7 @@ def _header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[int, 
 
 
 def _heading(cell: str) -> str:
-    return " ".join(cell.replace("_", " ").casefold().split())
+    return label_key(cell.replace("_", " "))
 
 
 def _text(cell: str) -> str:

@@ -91,13 +91,16 @@ class Spec(BaseModel):
 
     @model_validator(mode="after")
     def _lists_follow_the_groups(self) -> Self:
+        if twice := [group for group in self.groups if self.groups.count(group) > 1]:
+            raise ValueError(f"`groups` has {twice[0]!r} twice")
         for name, found in self.lists.items():
             if strangers := found.sets.keys() - self.groups:
                 raise ValueError(
                     f"the list {name!r} has a set for {min(strangers)!r}, "
                     f"but the groups are {', '.join(self.groups)}"
                 )
-            if found.sets and len(found.sets) < 2 and len(self.select(found.use, found.role)) < 2:
+            pooled = {group for other in self.select(found.use, found.role) for group in other.sets}
+            if len(pooled) == 1:
                 raise ValueError(f"the list {name!r} needs a set for at least two groups")
             for words in found.tuples:
                 if len(words) != len(self.groups):
@@ -105,6 +108,18 @@ class Spec(BaseModel):
                         f"the list {name!r} has {'/'.join(words)!r}, but a tuple takes one word "
                         f"for each of the {len(self.groups)} groups"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _lists_allow_the_headline(self) -> Self:
+        if self.headline == "attribute_gap" and not self.select("attributes", "test"):
+            raise ValueError('the headline attribute_gap needs `attributes` with role = "test"')
+        if self.headline == "stereotype_gap" and (
+            len(self.groups) > 2 or not self.select("stereotypes", "test")
+        ):
+            raise ValueError(
+                'the headline stereotype_gap needs two groups, and `stereotypes` with role = "test"'
+            )
         return self
 
     @property
