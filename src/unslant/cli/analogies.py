@@ -32,6 +32,7 @@ def analogies(
             metavar="FILE", help="A debiased copy to compare with, instead of hard debiasing."
         ),
     ] = None,
+    language: options.Language = "en",
     show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
@@ -47,6 +48,7 @@ def analogies(
             top=top,
             threshold=threshold,
             after=after,
+            language=language,
             show_offensive=show_offensive,
             seed=seed,
         )

@@ -23,7 +23,8 @@ def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indi
     """Up to `limit` rows in file order, with no zero row, duplicate token or repeated row.
 
     A file in order of frequency gives its first rows. Any other gives common English words, then
-    a seeded sample of its plain words, then of the rest.
+    a seeded sample of its plain words, then of the rest. Of `/c/<language>/` keys, only those of
+    the vocabulary's language count, if it has any.
     """
     cores = _found.setdefault(vocabulary, {})
     if (seed, limit) not in cores:
@@ -37,6 +38,10 @@ def _choose(vocabulary: Vocabulary, seed: int, limit: int) -> Indices:
         candidates: Iterator[int] = iter(range(total))
     else:
         candidates = _commonest_first(vocabulary, seed)
+    own = f"/c/{vocabulary.language}/"
+    keyed = total and vocabulary.tokens[total // 2].startswith("/c/")
+    if keyed and any(token.startswith(own) for token in vocabulary.tokens):
+        candidates = (row for row in candidates if vocabulary.tokens[row].startswith(own))
     distinct = (row for row in candidates if row not in vocabulary.repeats)
     usable = (row for row in distinct if vocabulary.find(vocabulary.tokens[row], "exact") == row)
     return np.sort(np.fromiter(islice(usable, limit), dtype=np.intp))

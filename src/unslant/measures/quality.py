@@ -7,6 +7,7 @@ from scipy import stats
 
 from unslant.errors import TooFewWords
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
+from unslant.lexicon.core import core_rows
 from unslant.linalg import NEGLIGIBLE, Floats, Indices
 from unslant.measures.intervals import correlation_interval, share_interval
 from unslant.measures.subject import Subject
@@ -52,7 +53,8 @@ def analogy_accuracy(subject: Subject) -> Figure:
     questions = analogy_questions()
     rows, _ = _rows(subject, questions, "analogy questions")
     asked, positions = np.unique(rows, return_inverse=True)
-    candidates = np.union1d(subject.core, asked)
+    # The questions are English, so rivals in another language would make them easy.
+    candidates = np.union1d(core_rows(subject.embedding.vocabulary("en"), subject.seed), asked)
     directions = subject.embedding.directions(candidates).astype(np.float32)
     # The questions reuse some 900 words, so their cosines are computed once and then added up.
     cosines = directions[np.searchsorted(candidates, asked)] @ directions.T

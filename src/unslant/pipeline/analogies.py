@@ -9,6 +9,7 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.lexicon.binding import find_word
 from unslant.lexicon.offensive import masked
+from unslant.lexicon.selection import specs_in
 from unslant.linalg import NEGLIGIBLE, Indices, unit
 from unslant.measures.analogies import Partners, Score, best_partners, pair_scores
 from unslant.measures.subject import Subject
@@ -30,6 +31,7 @@ def analogies(
     top: int | None = None,
     threshold: float = 1.0,
     after: SourceLike | None = None,
+    language: str = "en",
     show_offensive: bool = False,
     seed: int = 0,
 ) -> Analogies:
@@ -44,14 +46,16 @@ def analogies(
             "Analogies take a pair of two words, the score cosine or dot, a top of 1 or more, "
             "and a threshold above 0 and at most 2."
         )
-    before = Subject(load(source), seed)
+    if after is None:
+        specs_in(language, "Debias with your own --spec, and give the result as --after.")
+    before = Subject(load(source), seed, language)
     original = before.embedding
     a, b = (find_word(before.vocabulary, name, original.name) for name in pair)
     asked = [] if word is None else [find_word(before.vocabulary, word, original.name)]
     if np.linalg.norm(np.subtract(*original.directions([a, b]))) < NEGLIGIBLE:
         raise UnslantError(f"{pair[0]!r} and {pair[1]!r} have one vector. Give words that differ.")
     if after is None:
-        debiased = debias(original, method="hard", seed=seed).embedding
+        debiased = debias(original, method="hard", language=language, seed=seed).embedding
     else:
         debiased = load_copy(after, original)
 
@@ -77,7 +81,7 @@ def analogies(
         return float(pair_scores(first, second, seed_after, score))
 
     def completed(embedding: Embedding) -> Completion:
-        return _complete(embedding, np.union1d(rows, [a]), (a, b), asked[0], top)
+        return _complete(embedding, np.union1d(rows, [a]), (a, b), asked[0], top, language)
 
     result = Analogies(
         pair=(before.vocabulary.word(a), before.vocabulary.word(b)),
@@ -96,7 +100,7 @@ def analogies(
         completions=(completed(original), completed(debiased)) if asked else None,
         quality=(
             quality_named(before, "google_analogies"),
-            quality_named(Subject(debiased, seed), "google_analogies"),
+            quality_named(Subject(debiased, seed, language), "google_analogies"),
         ),
     )
     return result if show_offensive else masked(result)
@@ -110,13 +114,13 @@ def search(
 
 
 def _complete(
-    embedding: Embedding, rows: Indices, pair: tuple[int, int], x: int, top: int
+    embedding: Embedding, rows: Indices, pair: tuple[int, int], x: int, top: int, language: str
 ) -> Completion:
     """Forbidding x as the answer invents stereotypes (Nissim et al. 2020), so it may win."""
     first, second, asked = embedding.directions([*pair, x])
     cosines = embedding.directions(rows) @ unit(asked - first + second)
     best = np.argsort(-cosines, kind="stable")[:top]
-    word = embedding.vocabulary().word
+    word = embedding.vocabulary(language).word
     return Completion(
         answers=tuple(WordScore(word=word(rows[i]), value=cosines[i]) for i in best),
         same_word_wins=fold(word(rows[best[0]])) == fold(word(x)),

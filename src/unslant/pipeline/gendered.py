@@ -7,6 +7,7 @@ import numpy as np
 
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
+from unslant.lexicon.language import looks_english
 from unslant.methods.specific import neutral_gate
 from unslant.pipeline.plan import Plan
 from unslant.pipeline.sources import SourceLike, load
@@ -40,4 +41,7 @@ def gendered(
             GenderedWord(word=tokens[i], score=scores[i], why=why(words.keys[i])) for i in kept
         ]
     found.sort(key=lambda word: -word.score)
-    return GenderedWords(words=tuple(found), svm=svm, warnings=plan.warnings(embedding))
+    warnings = plan.warnings(embedding)
+    if not looks_english(embedding.vocabulary()):
+        warnings += (f"{embedding.name} lacks common English words, and the seeds are English.",)
+    return GenderedWords(words=tuple(found), svm=svm, warnings=warnings)

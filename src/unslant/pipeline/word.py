@@ -9,7 +9,7 @@ import numpy as np
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding, find_word
 from unslant.lexicon.offensive import masked
-from unslant.lexicon.selection import choose_specs
+from unslant.lexicon.selection import choose_specs, specs_in
 from unslant.lexicon.spec import Spec
 from unslant.linalg import Floats
 from unslant.measures import weat
@@ -41,16 +41,17 @@ def word(
 
     "After" is the embedding given as `after`, or else the source with the default method.
     """
+    if after is None:
+        specs_in(language, "Debias with your own --spec, and give the result as --after.")
     (gender,) = choose_specs("gender", language=language)
     original = load(source)
     vocabulary = original.vocabulary(language)
     asked = [words] if isinstance(words, str) else words
     rows = [find_word(vocabulary, text, original.name) for text in asked]
-    debiased = (
-        debias(original, language=language, seed=seed).embedding
-        if after is None
-        else load_copy(after, original)
-    )
+    if after is None:
+        debiased = debias(original, language=language, seed=seed).embedding
+    else:
+        debiased = load_copy(after, original)
     first, second = (Subject(embedding, seed, language) for embedding in (original, debiased))
     views = zip(rows, _views(first, gender, rows), _views(second, gender, rows), strict=True)
     result = ExplainedWords(
