@@ -4,7 +4,7 @@ from pathlib import Path
 
 from unslant.classifier.model import Lexicon
 from unslant.errors import UnslantError
-from unslant.lexicon.sheet import SIDES, read_sheet
+from unslant.lexicon.sheet import SIDES, neutral_label, read_sheet
 from unslant.lexicon.wordfile import read_sets
 from unslant.text import listed
 
@@ -15,7 +15,7 @@ Labelled = tuple[list[str], list[bool]]
 def read_lexicon(path: Path) -> Lexicon:
     sets = read_sets(path)
     sides = {name: SIDES.get(name.casefold()) for name in sets}
-    if set(sides.values()) != {True, False}:
+    if set(sides.values()) != {True, False} or neutral_label(sets):
         raise UnslantError(
             f"{path} has the groups {listed(list(sets))}. Give it the columns positive and "
             "negative, or word and label with each label positive or negative."

@@ -6,6 +6,7 @@ import numpy as np
 
 from unslant import progress
 from unslant.classifier.classifier import Classifier, Trainer
+from unslant.classifier.texts import is_one_word
 from unslant.embedding import BLOCK_ROWS
 from unslant.errors import UnslantError
 from unslant.lexicon.sheet import read_sheet, write_sheet
@@ -52,6 +53,10 @@ def read_exceptions(path: Path) -> dict[str, float]:
         word = sheet.columns["word"][row]
         if not word:
             raise sheet.error(row, "the exception has no word. Fill it in or delete the row.")
+        if not is_one_word(word):
+            raise sheet.error(
+                row, f"{word!r} is not one word, and texts are scored word by word. Split it up."
+            )
         if exceptions.setdefault(fold(word), score) != score:
             raise sheet.error(row, f"{word!r} has another exception above. Keep one of them.")
     if not exceptions:

@@ -18,6 +18,10 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFC", text))
 
 
+def is_one_word(text: str) -> bool:
+    return bool(_COMPOUND.fullmatch(unicodedata.normalize("NFC", text)))
+
+
 def score_texts(
     embedding: Embedding, classifier: Classifier, texts: Sequence[str]
 ) -> tuple[TextScore, ...]:

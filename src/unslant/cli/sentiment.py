@@ -61,6 +61,9 @@ def sentiment(
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):
         raise UnslantError("There is nothing to score. Give a text in quotes, or --file.")
+    outputs = [path.absolute() for path in (output, review, save) if path]
+    if len(set(outputs)) < len(outputs):
+        raise UnslantError("One file is named for two outputs. Give each a name of its own.")
     named = (source, file, lexicon, exceptions, labelled)
     inputs = [path for name in named if name for path in files_of(name)]
     if save:

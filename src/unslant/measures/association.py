@@ -87,4 +87,6 @@ def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[Found]]
     sets = comparable(binding.sets("groups", subject.role))
     groups = [sets[name] for name in binding.spec.groups]
     first, second = (subject.embedding.directions(group.rows).mean(axis=0) for group in groups)
+    if np.linalg.norm(first - second) < NEGLIGIBLE:
+        raise TooFewWords("the two groups' words have the same mean, so no line runs between them")
     return unit(first - second), groups

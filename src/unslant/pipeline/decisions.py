@@ -14,6 +14,7 @@ from unslant import progress
 from unslant.errors import UnslantError
 from unslant.files import PathLike
 from unslant.lexicon.sheet import read_sheet
+from unslant.lexicon.wordfile import label_key
 from unslant.linalg import Floats, Indices
 from unslant.measures.intervals import mean_interval, share_interval
 from unslant.probes.rules import CONSTRAINTS, best_threshold, chances, fit_rules
@@ -59,6 +60,8 @@ def decisions(
         raise UnslantError(f"Cannot equalise {equalise!r}. Use {' or '.join(CONSTRAINTS)}.")
     if not math.isfinite(threshold or 0):
         raise UnslantError("--threshold is not a finite number. Give a score.")
+    if len(set(map(label_key, (score, label, group)))) < 3:
+        raise UnslantError("--score, --label and --group must name three different columns.")
     path = Path(file).expanduser()
     with progress.step(f"Reading {path.name}"):
         cases = _read(path, score, label, group, positive)
@@ -86,6 +89,12 @@ def decisions(
     warnings = [f"{needs}, so there is none for {listed(small)}."] if small else []
     if roc_auc_score(cases.labels, cases.scores) <= 0.5:
         warnings.append("Higher scores do not go with the positive label. Check --positive.")
+    low, high = cases.scores.min(), cases.scores.max()
+    if threshold is not None and not low <= threshold < high:
+        warnings.append(
+            f"The scores run from {low:g} to {high:g}, so --threshold {threshold:g} gives every "
+            "row the same answer. Check its scale."
+        )
     return Decisions(
         version=version("unslant"),
         seed=seed,
@@ -116,7 +125,7 @@ def _read(path: Path, score: str, label: str, group: str, positive: str | None) 
             )
         labels = [cell == positive.casefold() for cell in cells]
     spellings = list(map(normalised, sheet.filled(group)))
-    keys = np.array([cell.casefold() for cell in spellings], dtype=object)
+    keys = np.array(list(map(label_key, spellings)), dtype=object)
     _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
     if len(first) > MAX_GROUPS:
         raise UnslantError(

@@ -1,6 +1,5 @@
 """A scorer, and calling one that may raise, hang or return nonsense."""
 
-import math
 import reprlib
 import sys
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -13,6 +12,9 @@ from threading import Thread
 from typing import Any
 
 from unslant.errors import UnslantError
+
+MAX_SCORE = 1e100
+"""Variances of larger scores could overflow."""
 
 Function = Callable[[list[str]], Any]
 """From a list of texts to as many numbers."""
@@ -44,10 +46,10 @@ class Scorer:
                 "Make it return one for each."
             )
         for text, value in zip(texts, reply, strict=True):
-            if not isinstance(value, Real) or not math.isfinite(value):
+            if not isinstance(value, Real) or not abs(value) < MAX_SCORE:  # type: ignore[operator]
                 raise UnslantError(
                     f"{self.name} returned {reprlib.repr(value)} for {text!r}. "
-                    "Make it return a finite number for every text."
+                    f"Make it return a finite number, under {MAX_SCORE:g} in size, for every text."
                 )
         return list(map(float, reply))
 

@@ -9,7 +9,7 @@ from unslant import progress
 from unslant.errors import UnslantError
 from unslant.files import check_output
 from unslant.lexicon.sheet import Sheet, as_csv, read_sheet, write_sheet
-from unslant.probes.scorer import Scorer
+from unslant.probes.scorer import MAX_SCORE, Scorer
 from unslant.probes.templates import TemplateSet, normalised, texts_of
 
 Scores = dict[str, float]
@@ -88,6 +88,8 @@ def _scores(sheet: Sheet) -> Scores:
     texts = sheet.filled("text")
     for row, score in sheet.numbers("score").items():
         text = normalised(texts[row])
+        if abs(score) >= MAX_SCORE:
+            raise sheet.error(row, f"the score is too large. Keep it under {MAX_SCORE:g} in size.")
         if scores.setdefault(text, score) != score:
             raise sheet.error(row, f"{text!r} has another score above. Keep one of them.")
     return scores

@@ -20,7 +20,7 @@ RANKER_SETS = ("pages", "cvs")
 BUILTIN_SETS = CLASSIFIER_SETS + RANKER_SETS
 MAX_SENTENCES = 200_000
 MAX_GROUPS = 50
-_SLOT = re.compile(r"\{\w*\}")
+_SLOT = re.compile(r"\{\{ *\w* *\}\}|\{ *\w* *\}")
 
 Groups = Mapping[str, tuple[str, ...]]
 Templates = PathLike | Iterable[PathLike]
@@ -104,9 +104,14 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
         raise UnslantError(
             f"{entry!r} is neither a file nor built-in templates. Use {listed(BUILTIN_SETS)}."
         )
-    lines = [text for text in read_lines(path, "template") if not text.startswith("#")]
+    lines = [normalised(text) for text in read_lines(path, "template") if not text.startswith("#")]
     if bare := [text for text in lines if not _SLOT.search(text)]:
         raise UnslantError(f"{path}: {bare[0]!r} has no slot. Write {{}} where the word goes.")
+    if mixed := [text for text in lines if len(set(_SLOT.findall(text))) > 1]:
+        raise UnslantError(
+            f"{path}: {mixed[0]!r} has different slots, and one word fills them all. "
+            "Keep one slot, and write the others out."
+        )
     if not lines:
         raise UnslantError(f"{path} holds only comments. Put one template on each line.")
     if groups is None:
@@ -115,9 +120,14 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
 
 
 def _groups(source: PathLike) -> Groups:
-    if source in BUILTIN_SETS:
-        return builtin_set(str(source)).groups
-    sets = read_sets(Path(source).expanduser())
+    if isinstance(source, str) and source.lower() in BUILTIN_SETS:
+        return builtin_set(source.lower()).groups
+    path = Path(source).expanduser()
+    if not os.path.lexists(path):
+        raise UnslantError(
+            f"{str(source)!r} is neither a file nor built-in groups. Use {listed(BUILTIN_SETS)}."
+        )
+    sets = read_sets(path)
     groups = {group: tuple(dict.fromkeys(words)) for group, words in sets.items() if words}
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise UnslantError(
