@@ -83,7 +83,9 @@ def spanish():
 
 def test_english_lists_on_a_spanish_file_get_a_warning():
     assert "--language" in unslant.audit(spanish()).warnings[0]
-    assert unslant.audit(spanish(), language="es").before["gender-es.stereotype_gap"].value > 0.4
+    gap = unslant.audit(spanish(), language="es").before["gender-es.stereotype_gap"]
+    # Its test names include some that the English spec of names fits on.
+    assert gap.value > 0.4 and gap.held_out
 
 
 def test_a_large_foreign_file_is_noticed_although_it_holds_english():

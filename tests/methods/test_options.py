@@ -67,3 +67,12 @@ def test_options_that_do_nothing_are_named(biased):
 def test_the_help_lists_every_method(cli):
     text = "".join(cli("debias", "--help").out.split())
     assert all(name in text for name in METHODS)
+
+
+def test_a_spec_with_nothing_to_fit_on_is_refused(biased, tmp_path):
+    spec = tmp_path / "only-test.toml"
+    spec.write_text(
+        'groups = ["a", "b"]\n[lists.groups]\nrole = "test"\nsets.a = ["she"]\nsets.b = ["he"]\n'
+    )
+    with pytest.raises(unslant.UnslantError, match="no list to debias with"):
+        unslant.debias(biased, specs=spec)

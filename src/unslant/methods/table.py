@@ -117,7 +117,7 @@ METHODS = {
         Method(
             "deep",
             "Unslant",
-            "It changes about a fifth of each word's nearest neighbours. With labels from another "
+            "It changes a fifth or more of the nearest neighbours. With labels from another "
             "embedding, a classifier can still tell which way many words leaned.",
             "deep:fit_deep",
             kinds=EVERY_KIND,

@@ -63,8 +63,10 @@ class Scope:
     def subject(
         self, embedding: Embedding, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
     ) -> Subject:
-        # A method may have fitted on any built-in kind, whichever kinds are measured now.
-        words = {w for spec in (*specs_in("en"), *self.specs) for w in spec.words_in("fit")}
+        words = {word for spec in self.specs for word in spec.words_in("fit")}
+        if any(spec in specs_in("en") for spec in self.specs):
+            # The built-in kinds share words, and methods fit on several at once.
+            words |= _english_fit_words()
         languages = {spec.language for spec in self.specs}
         return Subject(
             embedding,
@@ -76,11 +78,14 @@ class Scope:
 
     def warnings(self, embedding: Embedding) -> Iterator[str]:
         if not looks_english(embedding.vocabulary("en")):
-            what = "word lists" if any(s.language == "en" for s in self.specs) else "quality tests"
-            yield (
-                f"{embedding.name} lacks common English words, and the {what} are English. For "
-                "another language, use --language or --spec, and distrust the quality figures."
-            )
+            lacking = f"{embedding.name} lacks common English words"
+            if any(spec.language == "en" for spec in self.specs):
+                yield (
+                    f"{lacking}, and the word lists are English. For another language, use "
+                    "--language or --spec, and distrust the quality figures."
+                )
+            else:
+                yield f"{lacking}, and the quality tests are English. Distrust their figures."
         if idle := [spec.name for spec in self.specs if headline_of(spec) is None]:
             yield f'To be audited, {listed(idle)} needs a list of `groups` with role = "test".'
 
@@ -94,6 +99,8 @@ class Scope:
         original = self._covering(original)
         debiased = None if debiased is None else self._covering(debiased)
         labels_from = original if self.reference is None else self._covering(load(self.reference))
+        if debiased is not None and self._may_have_used_english(treatment):
+            fitted = _english_fit_words().union(fitted)
         before = self.subject(original, labels_from, fitted)
         was = self._reading(before)
         now, damage = None, tuple[Measurement, ...]()
@@ -128,6 +135,12 @@ class Scope:
         return (
             embedding.knowing(words_of(self.specs)) if isinstance(embedding, Model) else embedding
         )
+
+    def _may_have_used_english(self, treatment: Treatment | None) -> bool:
+        if treatment is None:
+            return all(spec.language == "en" for spec in self.specs)
+        kinds = treatment.settings.get("bias")
+        return isinstance(kinds, tuple) and any(spec.name in kinds for spec in specs_in("en"))
 
     def _reading(self, subject: Subject) -> Reading:
         measurements = measure_all(subject, self.specs, slow=self.full)
@@ -167,6 +180,10 @@ def load_copy(source: SourceLike, original: Embedding) -> Embedding:
             "debiased copy of that file, or use `unslant compare` for different embeddings."
         )
     return copy
+
+
+def _english_fit_words() -> set[str]:
+    return {word for spec in specs_in("en") for word in spec.words_in("fit")}
 
 
 def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:

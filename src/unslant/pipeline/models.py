@@ -65,7 +65,7 @@ def _fit_encoder(plan: Plan, model: Encoder) -> tuple[Transform, Fitted]:
     transform = Transform(
         (affine, Rescale()) if model.normalises or plan.unit else (affine,),
         space=Space.of(model),
-        method=DEFAULT_METHOD,
+        method="counterfactual",
         settings={
             "bias": tuple(spec.name for spec in specs),
             "language": settings.language,

@@ -64,6 +64,11 @@ class Plan:
             seed=index(options.get("seed", 0)),
             cross_validate=cross_validate,
         )
+        if idle := [spec.name for spec in self.asked if not spec.words_in("fit")]:
+            raise UnslantError(
+                f"{listed(idle)} has no list to debias with. Add `pairs` or `groups` with role = "
+                '"fit", apart from the words that test.'
+            )
         self._specs = {method: self.asked or self._defaults(method) for method in self.methods}
         for spec in choose_specs(bias, (), language) if bias and language else ():
             if spec.language != language:

@@ -19,7 +19,7 @@ def gendered_text(result: GenderedWords, *, with_words: bool) -> Iterator[Render
         yield ""
     count = Counter(found.why for found in result.words)
     yield (
-        f"{len(result.words):,} words stay gendered: {count['seed']:,} spellings of seeds, "
+        f"Gendered words: {len(result.words):,}. They are {count['seed']:,} spellings of seeds, "
         f"{count['svm']:,} found by the SVM and {count['protected']:,} protected."
     )
     yield summary.svm_sentence(result.svm)

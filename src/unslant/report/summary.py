@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from unslant.methods.table import METHODS
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
 from unslant.results.measurement import QUALITY, WEAT, Measurement
 
@@ -247,8 +248,14 @@ def what_was_done(treatment: Treatment) -> str:
     return f"{done} changed {treatment.rows_changed:,} of {treatment.rows:,} rows."
 
 
+def known_limits(treatment: Treatment) -> list[str]:
+    """What each method of the chain is known to leave behind or to damage."""
+    names = treatment.method.split(",")
+    return [f"{m.name} ({m.citation}): {m.caveat}" for name in names if (m := METHODS.get(name))]
+
+
 def svm_sentence(svm: SpecificWords) -> str:
     trained = f"The SVM learnt {svm.seeds:,} seed words among {svm.trained_on:,}"
     if svm.f_score is None:
-        return f"{trained}. `unslant gendered` gives its cross-validated F-score."
+        return f"{trained}, too few to cross-validate."
     return f"{trained}; its F-score over ten folds is {svm.f_score:.3f} (SD {svm.f_score_sd:.3f})."

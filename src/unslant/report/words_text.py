@@ -17,8 +17,9 @@ def words_text(result: ExplainedWords) -> Iterator[RenderableType]:
     yield made
     yield ""
     yield (
-        "Above zero, the lean is towards `she` and d towards women's names; p has Holm's "
-        "correction. A neutral word's lean is zero by construction once debiased, but d is not."
+        "Above zero, the lean is towards the female words and d towards women's names; p has "
+        "Holm's correction. A neutral word's lean is zero by construction once debiased, but d "
+        "is not."
     )
     yield f"Accuracy of the sentiment classifier (%): {Row(*result.quality).values}."
 

@@ -32,9 +32,10 @@ def fit_balanced(
     """`fit_axis` takes the place of `neutralise_gently`, for a method that builds on this one."""
     has_opinions = knows_opinions(embedding)
     along_axes = [binding for binding in bindings if _is_an_axis(binding, has_opinions)]
+    # Gender goes first, as only the first kind's gate is kept.
+    along_axes.sort(key=lambda binding: binding.spec.name != "gender")
     fitted = each_kind(fit_axis or neutralise_gently, embedding, along_axes, settings)
     others = [binding for binding in bindings if binding not in along_axes]
-    # Only the gender spec leaves a gate, and only when it is fitted first.
     gender = (along_axes[0], fitted.gate) if fitted.gate else None
     neutralised = output_of(embedding, fitted, settings)
     return fitted.then(fit_categories(neutralised, others, settings, gender))
