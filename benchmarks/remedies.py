@@ -12,7 +12,7 @@ from pathlib import Path
 import unslant
 from unslant.cli.output import show
 from unslant.lexicon.sheet import read_lines, write_sheet
-from unslant.report.sentiment_text import sentiments_text
+from unslant.report.terminal.sentiment import sentiments_text
 
 
 def main() -> None:

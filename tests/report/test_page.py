@@ -8,8 +8,8 @@ import unslant
 from support.planted import planted
 from unslant import Embedding
 from unslant.measures import table
-from unslant.report.answers import audit_answers, comparison_answers
-from unslant.report.guide import about
+from unslant.report.page.answers import audit_answers, comparison_answers
+from unslant.report.page.guide import about
 from unslant.results.measurement import Measurement
 
 MEASURES = (

@@ -37,7 +37,7 @@ def analogies(
     seed: options.Seed = 0,
 ) -> None:
     """Generate analogies, ranked before and after debiasing."""
-    from unslant.report.analogies_text import analogies_text
+    from unslant.report.terminal.analogies import analogies_text
 
     with showing_progress():
         result = unslant.analogies(

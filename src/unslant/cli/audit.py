@@ -27,7 +27,7 @@ def audit(
     """Measure every kind of bias, beside quality."""
     from unslant.pipeline.outputs import check_outputs
     from unslant.pipeline.sources import files_of
-    from unslant.report.audit_text import audit_text
+    from unslant.report.terminal.audit import audit_text
 
     scope: ScopeOptions = {
         "bias": bias or (),

@@ -23,7 +23,7 @@ def compare(
     """Put embeddings side by side, on the words that they share."""
     from unslant.pipeline.outputs import check_outputs
     from unslant.pipeline.sources import files_of
-    from unslant.report.comparison_text import comparison_text
+    from unslant.report.terminal.comparison import comparison_text
 
     read = [path for source in sources for path in files_of(source)]
     check_outputs([json, report], figures, [*read, *(specs or ())])

@@ -52,7 +52,7 @@ def convert(
     Besides the formats of --format, SOURCE may be a Numberbatch .h5, a fastText .bin or, as
     pickle:FILE, a gensim pickle.
     """
-    from unslant.report.files_text import conversion_text
+    from unslant.report.terminal.files import conversion_text
 
     with showing_progress():
         result = unslant.convert(

@@ -32,8 +32,8 @@ def debias(
     seed: options.Seed = 0,
 ) -> None:
     """Write a debiased drop-in copy."""
-    from unslant.report.audit_text import audit_text
     from unslant.report.summary import what_was_done
+    from unslant.report.terminal.audit import audit_text
 
     with showing_progress():
         result = unslant.debias(

@@ -30,7 +30,7 @@ def decisions(
     seed: options.Seed = 0,
 ) -> None:
     """Show error rates by group, and fit decision rules that equalise them."""
-    from unslant.report.decisions_text import decisions_text
+    from unslant.report.terminal.decisions import decisions_text
 
     if json:
         check_output(json, inputs=[file] if file.exists() else [])

@@ -24,7 +24,7 @@ def gendered(
     """List the words that debiasing leaves gendered."""
     from unslant.lexicon.offensive import masked
     from unslant.pipeline.sources import files_of
-    from unslant.report.gendered_text import gendered_text
+    from unslant.report.terminal.gendered import gendered_text
 
     if output:
         check_output(output, inputs=files_of(source), replace=force)

@@ -5,7 +5,7 @@ from unslant.cli.output import show, showing_progress
 
 def info(source: options.Source) -> None:
     """Check an embedding and show its format, size and traits."""
-    from unslant.report.files_text import info_text
+    from unslant.report.terminal.files import info_text
 
     with showing_progress():
         result = unslant.info(source)

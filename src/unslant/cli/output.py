@@ -17,7 +17,7 @@ def showing_progress() -> Iterator[None]:
     """Bars in a terminal; in a log, a line for each step."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    from unslant.report.terminal import console
+    from unslant.report.terminal.console import console
 
     errors = console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
@@ -38,7 +38,7 @@ def showing_progress() -> Iterator[None]:
 
 
 def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> None:
-    from unslant.report.terminal import console, put, warn
+    from unslant.report.terminal.console import console, put, warn
 
     warn(warnings)
     output = console()

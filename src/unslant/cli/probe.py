@@ -80,7 +80,7 @@ def probe(
     from unslant.pipeline.sources import files_of
     from unslant.probes.scores import write_sentences as write
     from unslant.probes.templates import BUILTIN_SETS
-    from unslant.report.probe_text import probe_text
+    from unslant.report.terminal.probe import probe_text
 
     sets = chosen_sets(templates or (), groups, query)
     if write_sentences:

@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Audit, debias, audit the written file, and report."""
     from unslant.pipeline.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
-    from unslant.report.audit_text import audit_text
+    from unslant.report.terminal.audit import audit_text
 
     limits = AuditLimits(
         fail_above,

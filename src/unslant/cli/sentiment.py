@@ -56,7 +56,7 @@ def sentiment(
     """Score texts with a plain sentiment classifier, or mend it."""
     from unslant.lexicon.sheet import read_lines, write_sheet
     from unslant.pipeline.sources import files_of
-    from unslant.report.sentiment_text import sentiments_text
+    from unslant.report.terminal.sentiment import sentiments_text
 
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):

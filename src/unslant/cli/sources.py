@@ -4,6 +4,6 @@ from unslant.cli.output import show
 def sources() -> None:
     """List the published embeddings that can be named as SOURCE."""
     from unslant.pipeline import sources as library
-    from unslant.report.files_text import catalogue_text
+    from unslant.report.terminal.files import catalogue_text
 
     show(catalogue_text(library.sources()))

@@ -16,7 +16,7 @@ def word(
     seed: options.Seed = 0,
 ) -> None:
     """Show words' lean, sentiment and neighbours, before and after."""
-    from unslant.report.words_text import words_text
+    from unslant.report.terminal.words import words_text
 
     with showing_progress():
         result = unslant.word(

@@ -20,7 +20,7 @@ from unslant.models.static import UNIT_REFUSED, StaticModel
 from unslant.models.terms import terms_of
 from unslant.pipeline.audit import Scope
 from unslant.pipeline.plan import Plan
-from unslant.report.model_text import model_card
+from unslant.report.models import model_card
 from unslant.results.audit import Audit, Treatment
 from unslant.transform.space import Space
 from unslant.transform.steps import Rescale

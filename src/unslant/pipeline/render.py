@@ -5,7 +5,7 @@ from typing import get_args
 
 from unslant.files import PathLike, make_folder, write_text
 from unslant.pipeline.outputs import check_outputs
-from unslant.report.page import Report, Result, charts_of, draw_page
+from unslant.report.page.draw import Report, Result, charts_of, draw_page
 from unslant.results.saved import read_result
 
 

@@ -9,7 +9,7 @@ from unslant.report.figures.canvas import Panel
 from unslant.report.figures.style import PLACEBO, SERIES
 from unslant.report.figures.swarm import Group, swarm_panels
 from unslant.report.figures.word_map import map_panels
-from unslant.report.guide import about
+from unslant.report.page.guide import about
 from unslant.report.summary import kind_title, measure_of, measure_title
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from unslant.report.summary import NOT_MEASURABLE, Row, probability
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.words import ExplainedWords, WordView
 
 

@@ -3,11 +3,11 @@
 from statistics import fmean
 
 from unslant.report import summary
-from unslant.report.answers import Answer
 from unslant.report.figures.bars import Bar, Block, bar_panel
 from unslant.report.figures.charts import Charts
 from unslant.report.figures.swarm import Group, swarm_panels
-from unslant.report.phrases import counted, joined
+from unslant.report.page.answers import Answer
+from unslant.report.page.phrases import counted, joined
 from unslant.results.measurement import ALPHA
 from unslant.results.probe import Probe, ProbedSet, Side
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.replication import Replication
 
 

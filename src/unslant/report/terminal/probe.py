@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from unslant.report import summary
-from unslant.report.terminal import narrow, table
+from unslant.report.terminal.console import narrow, table
 from unslant.results.measurement import Interval
 from unslant.results.probe import Probe, ProbedSet, Side
 from unslant.text import listed

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from unslant.report import summary
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.gendered import GenderedWords
 
 

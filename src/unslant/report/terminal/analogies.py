@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from unslant.report.summary import number
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.analogies import Analogies, Completion, Partner
 
 

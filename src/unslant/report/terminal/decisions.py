@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from unslant.report import summary
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.decisions import Decisions, Outcome, Rate, Rule
 
 _EQUALISED = {"tpr": "the true-positive rate", "both": "both rates"}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.filesize import decimal
 
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.files import Catalogue, Conversion, Info
 
 

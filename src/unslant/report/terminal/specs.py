@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from unslant.lexicon.offensive import NOTICE
 from unslant.lexicon.spec import Spec
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.text import listed
 
 

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from unslant.report import summary
 from unslant.report.summary import number
-from unslant.report.terminal import narrow, table
+from unslant.report.terminal.console import narrow, table
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import Figure, Measurement
 

@@ -6,10 +6,11 @@ from html import escape
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant import progress
-from unslant.report import answers, guide, phrases, probe_page, summary
+from unslant.report import summary
 from unslant.report.figures.canvas import WIDTH
 from unslant.report.figures.charts import Charts, audit_charts, comparison_charts
 from unslant.report.figures.svg import svg_body
+from unslant.report.page import answers, guide, phrases, probe
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
 from unslant.results.probe import Probe
@@ -18,7 +19,7 @@ from unslant.text import listed
 Result = Audit | Comparison | Probe
 
 _templates = Environment(
-    loader=PackageLoader("unslant.report"),
+    loader=PackageLoader("unslant.report.page"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -32,7 +33,7 @@ _templates.globals.update(
     guide=guide,
     answers=answers,
     phrases=phrases,
-    probing=probe_page,
+    probing=probe,
     listed=listed,
     svg_body=svg_body,
     WIDTH=WIDTH,
@@ -61,7 +62,7 @@ def charts_of(result: Result) -> Charts:
         return audit_charts(result)
     if isinstance(result, Comparison):
         return comparison_charts(result)
-    return probe_page.probe_charts(result)
+    return probe.probe_charts(result)
 
 
 def draw_page(result: Result, charts: Charts) -> Report:

@@ -9,9 +9,9 @@ from rich.text import Text
 
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary
-from unslant.report.model_text import model_notes
+from unslant.report.models import model_notes
 from unslant.report.summary import Row, kind_title, number
-from unslant.report.terminal import narrow, table
+from unslant.report.terminal.console import narrow, table
 from unslant.results.audit import Audit
 from unslant.results.measurement import WEAT, Measurement
 from unslant.text import listed

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 
 from unslant.report import summary
-from unslant.report.terminal import table
+from unslant.report.terminal.console import table
 from unslant.results.measurement import Measurement
 from unslant.results.sentiment import Sentiments, Trial
 

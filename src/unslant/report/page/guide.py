@@ -38,4 +38,4 @@ def limit_of(kind: str) -> str:
 
 @cache
 def _guide() -> dict[str, Any]:
-    return tomllib.loads(files("unslant.report").joinpath("guide.toml").read_text("utf-8"))
+    return tomllib.loads(files("unslant.report.page").joinpath("guide.toml").read_text("utf-8"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unslant.report import summary
-from unslant.report.phrases import counted, finding, joined
+from unslant.report.page.phrases import counted, finding, joined
 from unslant.report.summary import Row, capitalised, kind_title
 from unslant.results.audit import Audit
 from unslant.results.comparison import Compared, Comparison
