@@ -86,7 +86,7 @@ def test_a_classifier_gives_its_known_scores():
 
 def test_a_spec_gives_its_lists():
     spec = read_spec(DATA / "spec-1.toml")
-    assert (spec.name, spec.headline, spec.groups) == ("pets", "attribute_gap", ("cat", "dog"))
+    assert (spec.name, spec.headline, spec.groups) == ("pets", "sentiment_gap", ("cat", "dog"))
     assert spec.select("pairs", "fit")[0].tuples == (("cat", "dog"), ("kitten", "puppy"))
     assert spec.select("groups", "test")[0].sets["dog"] == ("beagle", "poodle")
     assert spec.select("attributes", "dev")[0].words == ("aloof", "loyal")
