@@ -62,12 +62,19 @@ def _rounded(rows: Floats, significant: int) -> Floats:
 
 
 def _by_polars(rows: Floats, decimals: int | None) -> list[bytes]:
+    """One long column is written faster than many short ones. A null ends each row."""
+    ended = np.pad(rows, ((0, 0), (0, 1)), constant_values=np.nan)
     buffer = io.BytesIO()
-    pl.from_numpy(rows, orient="row").write_csv(
-        buffer, include_header=False, separator=" ", float_precision=decimals
+    pl.Series(ended.ravel(), nan_to_null=True).to_frame().write_csv(
+        buffer,
+        include_header=False,
+        line_terminator=" ",
+        null_value="\n",
+        quote_style="never",
+        float_precision=decimals,
     )
     buffer.seek(0)
-    return [line[:-1] for line in buffer.readlines()]
+    return [line.strip() for line in buffer.readlines()[:-1]]
 
 
 def _fixed(rows: Floats, decimals: int) -> list[bytes]:
