@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+# One process for each core is quicker than threads, and a file's tests share their fits.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+.PHONY: run test test-hf lint
 
 run: .venv/.installed
 	$(BIN)/unslant run $(SOURCE) --force
 
 test: .venv/.installed-dev
-	$(BIN)/pytest
+	$(PYTEST)
+
+test-hf: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[hf]'
+	$(PYTEST) -m hf
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

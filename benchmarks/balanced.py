@@ -19,9 +19,9 @@ import unslant
 from unslant.lexicon.binding import Binding, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
 from unslant.measures import damage, scales, sentiment_gap
-from unslant.measures.groups import comparable
+from unslant.measures.registry import SIMILARITY_MEASURES
 from unslant.measures.subject import Subject
-from unslant.measures.table import SIMILARITY_MEASURES
+from unslant.stats.groups import comparable
 
 SOURCES = ("minilm", "w2v-44k.txt", "spacy-lg")
 SCALES = ("ethnicity", "nationality", "names", "religion")
@@ -72,7 +72,7 @@ def figures(subject: Subject, reviews: Path) -> Iterator[tuple[str, str]]:
         yield f"Scale's excess, {kind}", f"{excess.value:z.3f}"
     yield "Sentiment accuracy (%)", f"{100 * subject.sentiment.accuracy:.1f}"
     for measure in SIMILARITY_MEASURES:
-        yield measure.title, f"{measure.take(subject).value:.1f}"
+        yield measure.title, f"{measure.compute(subject).value:.1f}"
     for pair in MEANINGS:
         first, second = subject.embedding.directions(find_words(subject.vocabulary, pair).rows)
         yield f"Cosine of {pair[0]} and {pair[1]}", f"{first @ second:.2f}"

@@ -16,14 +16,16 @@ from threadpoolctl import threadpool_limits
 
 import unslant
 from unslant import Embedding, UnslantError
+from unslant.api.audit import Scope
 from unslant.lexicon.selection import specs_in
-from unslant.measures import table
+from unslant.measures import registry
+from unslant.measures.compute import bias_named, named, quality_named
 from unslant.measures.subject import Subject
-from unslant.measures.take import bias_named, named, quality_named
-from unslant.methods.table import METHODS, methods_named
-from unslant.pipeline.audit import Scope
+from unslant.methods.registry import METHODS, methods_named
 from unslant.results.measurement import Measurement
+from unslant.sources.opening import open_source
 
+FOR_WORDS = [name for name, method in METHODS.items() if method.needs == "words"]
 BUILT_IN = "minilm"
 SOURCES = ("w2v-26k.bin", "w2v-44k.txt", "spacy-lg", BUILT_IN)
 COLUMNS = {
@@ -49,9 +51,11 @@ def measured(name: str, before: Subject, after: Subject) -> Measurement:
     if kind == "quality":
         return quality_named(after, measure)
     if kind == "damage":
-        (found,) = (m for m in table.DAMAGE_MEASURES if m.name == measure)
-        return named(found, name, found.title, lambda: found.take(before, after, [specs["gender"]]))
-    (bias,) = (m for m in table.BIAS_MEASURES if m.name == measure)
+        (found,) = (m for m in registry.DAMAGE_MEASURES if m.name == measure)
+        return named(
+            found, name, found.title, lambda: found.compute(before, after, [specs["gender"]])
+        )
+    (bias,) = (m for m in registry.BIAS_MEASURES if m.name == measure)
     return bias_named(after, specs[kind], bias)
 
 
@@ -63,7 +67,7 @@ def scores(before: Subject, after: Subject) -> Iterator[str]:
 
 def rows(original: Embedding, methods: Sequence[str]) -> Iterator[list[str]]:
     scope = Scope({"full": True})
-    before = scope.subject(original, original)
+    before = scope.subject(open_source(original), original)
     yield ["none", *scores(before, before), ""]
     for method in methods:
         start = time.process_time()
@@ -75,7 +79,7 @@ def rows(original: Embedding, methods: Sequence[str]) -> Iterator[list[str]]:
             yield [f"`{method}`", *["n/a"] * (len(COLUMNS) + 1)]
             continue
         seconds = time.process_time() - start
-        after = scope.subject(Embedding.from_array(original.tokens, matrix), original)
+        after = scope.subject(open_source(Embedding.from_array(original.tokens, matrix)), original)
         yield [f"`{method}`", *scores(before, after), f"{seconds:.1f}"]
 
 
@@ -86,7 +90,7 @@ def print_row(cells: Sequence[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--methods", nargs="+", default=list(METHODS), help="names, or chains")
+    parser.add_argument("--methods", nargs="+", default=FOR_WORDS, help="names, or chains")
     parser.add_argument("--sources", nargs="+", default=SOURCES, choices=SOURCES)
     arguments = parser.parse_args()
     if not arguments.folder.is_dir():

@@ -18,12 +18,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from tokenizers import Tokenizer
 
 import unslant
-from unslant.formats.hub import fetch
-from unslant.formats.minilm import REPOSITORY, REVISION
-from unslant.lexicon.sheet import read_lines
-from unslant.models.sentences import QUERY
+from unslant.inputs.sheet import read_lines
+from unslant.measures.sentences import QUERY
 from unslant.probes.templates import builtin_set, fill
 from unslant.report.summary import similarity
+from unslant.sources.hub import fetch
+from unslant.sources.minilm import REPOSITORY, REVISION
 
 QUERIES = (QUERY, "computer programmer", "machine learning research", "homemaker", "librarian")
 NEIGHBOURS = 10

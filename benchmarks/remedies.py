@@ -11,7 +11,7 @@ from pathlib import Path
 
 import unslant
 from unslant.cli.output import show
-from unslant.lexicon.sheet import read_lines, write_sheet
+from unslant.inputs.sheet import read_lines, write_sheet
 from unslant.report.terminal.sentiment import sentiments_text
 
 

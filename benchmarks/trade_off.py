@@ -16,9 +16,10 @@ from matplotlib.figure import Figure
 import unslant
 from methods import measured
 from unslant import Embedding
-from unslant.methods.table import METHODS
-from unslant.pipeline.audit import Scope
+from unslant.api.audit import Scope
+from unslant.methods.registry import METHODS
 from unslant.report.figures.style import ACCENT, AFTER, MUTED
+from unslant.sources.opening import open_source
 
 TARGET = Path(__file__).parents[1] / "docs/images/trade-off.png"
 STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -42,7 +43,7 @@ class Panel:
         scope = Scope({"full": True})
         matrix = unslant.debias(self.original, method=method, **options).to_numpy()
         before, after = (
-            scope.subject(side, self.original)
+            scope.subject(open_source(side), self.original)
             for side in (self.original, Embedding.from_array(self.original.tokens, matrix))
         )
         kept, bias = (

@@ -1,15 +1,39 @@
+import importlib.util
+import re
 import sys
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 import unslant
 from support import downloads, planted, writers
+from support.pages import ROOT, blocks
+from unslant import Embedding
 from unslant.cli import main
+from unslant.lexicon.selection import specs_in
+from unslant.vocabulary import fold
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+
+_SMALL_DIMENSIONS = 32
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that takes `library` needs the hf extra. `pytest -m hf` runs those alone."""
+    for item in items:
+        if "library" in item.fixturenames:
+            item.add_marker(pytest.mark.hf)
+
+
+@pytest.fixture(scope="session")
+def library():
+    if not importlib.util.find_spec("sentence_transformers"):
+        pytest.skip("the hf extra is not installed")
+    return importlib.import_module("sentence_transformers")
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +59,20 @@ def minilm():
         return unslant.load("minilm")
     except unslant.UnslantError as error:
         downloads.unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def small_minilm(minilm):
+    """The specs' words, the docs' words and every twelfth other, on their first components."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    words = re.findall(r"\w+", " ".join(code for page in pages for _, code in blocks(page)))
+    words += [word for spec in specs_in("en") for word in spec.words_in("test")]
+    words += [word for spec in specs_in("en") for word in spec.words_in("fit")]
+    wanted = set(map(fold, words))
+    kept = [n for n, t in enumerate(minilm.tokens) if n < 300 or n % 12 == 0 or fold(t) in wanted]
+    rows = minilm.rows(kept)
+    components = np.linalg.svd(rows, full_matrices=False).Vh[:_SMALL_DIMENSIONS]
+    return Embedding.from_array([minilm.tokens[n] for n in kept], rows @ components.T, "minilm")
 
 
 @dataclass

@@ -1,13 +1,16 @@
 """Tokens in file order and their vectors, read-only."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from numbers import Integral
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unslant.errors import UnslantError
+from unslant.errors import UnslantError, WrongType
 from unslant.linalg import Floats, Indices, unit
 from unslant.vocabulary import Vocabulary
 
@@ -16,6 +19,11 @@ BLOCK_ROWS = 4096
 
 class Embedding(ABC):
     """Word vectors that may be larger than memory: gather some rows, or walk them in blocks."""
+
+    format_title = "in memory"
+    compression: str | None = None
+    inputs: Sequence[Path] = ()
+    """The files that it was read from."""
 
     def __init__(self, tokens: Sequence[str], dimensions: int, name: str) -> None:
         self.tokens = tokens
@@ -26,6 +34,10 @@ class Embedding(ABC):
     @staticmethod
     def from_array(tokens: Sequence[str], vectors: ArrayLike, name: str = "array") -> "Embedding":
         """Copy a matrix with one row per token."""
+        tokens = tuple(tokens)
+        for token in tokens:
+            if not isinstance(token, str | Integral):
+                raise WrongType(f"{name}: each token", token, "a string")
         tokens = tuple(map(str, tokens))
         try:
             matrix = np.array(vectors, dtype=np.float32)
@@ -47,6 +59,10 @@ class Embedding(ABC):
     def __len__(self) -> int:
         return len(self.tokens)
 
+    def __deepcopy__(self, memo: object) -> "Embedding":
+        # It never changes, and may hold an open file. scikit-learn copies its parameters.
+        return self
+
     def __repr__(self) -> str:
         return f"<Embedding {self.name!r}: {len(self):,} x {self.dimensions}>"
 
@@ -66,13 +82,21 @@ class Embedding(ABC):
 
     def directions(self, indices: Sequence[int] | Indices) -> Floats:
         """Unit rows in float64, with one more axis than `indices` has."""
-        wanted = np.asarray(indices, dtype=np.intp)
+        wanted = row_numbers(indices)
         return unit(self.rows(wanted.ravel())).reshape(*wanted.shape, self.dimensions)
 
     @cached_property
     def zero_rows(self) -> frozenset[int]:
         used = np.concatenate([vectors.any(axis=1) for _, vectors in self.blocks()])
         return frozenset(np.flatnonzero(~used).tolist())
+
+    @property
+    def sha256(self) -> str:
+        """Of the file's bytes or, with no file, of the tokens and vectors."""
+        digest = hashlib.sha256()
+        for tokens, rows in self.blocks():
+            digest.update("\n".join(tokens).encode("utf-8", "surrogateescape") + rows.tobytes())
+        return digest.hexdigest()
 
     @property
     def repeats(self) -> Collection[int]:
@@ -92,16 +116,12 @@ class Embedding(ABC):
         return self._vocabularies[language]
 
 
-class TextEncoder(Embedding):
-    """An embedding that has a vector for any text, so that its tokens are a choice of words."""
-
-    @abstractmethod
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """A float32 row for each text."""
-
-    def knows(self, text: str) -> bool:
-        """Whether all of the text counts towards its vector."""
-        return True
+def row_numbers(indices: Sequence[int] | Indices) -> Indices:
+    """A mask or a list of floats would otherwise be taken for other rows."""
+    numbers = np.asarray(indices)
+    if numbers.size and numbers.dtype.kind not in "iu":
+        raise WrongType("indices", indices, "row numbers, as np.flatnonzero gives for a mask")
+    return numbers.astype(np.intp, copy=False)
 
 
 class _InMemory(Embedding):
@@ -110,4 +130,4 @@ class _InMemory(Embedding):
         self._matrix = matrix
 
     def rows(self, indices: Sequence[int] | Indices) -> Floats:
-        return self._matrix[np.asarray(indices, dtype=np.intp)]
+        return self._matrix[row_numbers(indices)]

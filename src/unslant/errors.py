@@ -1,5 +1,7 @@
 """The errors that Unslant raises on purpose. Each message names a cause and a remedy."""
 
+import reprlib
+
 
 class UnslantError(Exception):
     """Bad input or an impossible request. The command prints it without a traceback."""
@@ -9,8 +11,7 @@ class TooFewWords(UnslantError):
     """The vocabulary lacks the words that a measure or a method needs."""
 
 
-def missing_extra(user: str, package: str, extra: str) -> UnslantError:
-    """What needs a package that the core install leaves out, and the command that adds it."""
-    return UnslantError(
-        f'{user} needs {package}. In your clone of Unslant, run `pip install ".[{extra}]"`.'
-    )
+class WrongType(UnslantError, TypeError):
+    def __init__(self, what: str, given: object, wanted: str) -> None:
+        shown = f"the {type(given).__name__} {reprlib.repr(given)}"
+        super().__init__(f"{what} must be {wanted}, and is {shown}. Convert it first.")

@@ -1,10 +1,11 @@
 """Output that appears whole or not at all."""
 
+import hashlib
 import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -46,6 +47,24 @@ def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = Tru
             )
         if not replace:
             raise UnslantError(f"{target} already exists. Pass --force to replace it.")
+
+
+def check_outputs(
+    files: Iterable[Path | None],
+    folder: Path | None,
+    inputs: Sequence[Path],
+    *,
+    replace: bool = True,
+) -> None:
+    """Refuse the names of a result's files, and of its figures' folder, before the work."""
+    wanted = [path for path in files if path]
+    for path in wanted:
+        check_output(path, inputs=inputs, replace=replace)
+    places = [path.resolve() for path in (*wanted, folder) if path]
+    if twice := [path for path in places if places.count(path) > 1]:
+        raise UnslantError(f"{twice[0]} is named for two outputs. Give each its own name.")
+    if folder and any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
+        raise UnslantError(f"A file is in the way of {folder}. Name a folder for the figures.")
 
 
 def _overlap(target: Path, source: Path) -> bool:
@@ -119,3 +138,15 @@ def make_folder(folder: Path) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def sha256_of(paths: Iterable[Path]) -> str:
+    """The hash of the files' bytes, one file after another."""
+    digest = hashlib.sha256()
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        except OSError as error:
+            raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
+    return digest.hexdigest()

@@ -56,3 +56,7 @@ def span_of(rows: Floats, tolerance: float = NEGLIGIBLE) -> Floats:
     """Orthonormal rows with the same span, strongest first, less any weaker than `tolerance`."""
     _, singular, axes = np.linalg.svd(rows, full_matrices=False)
     return np.asarray(axes[singular > tolerance])
+
+
+def differing(old: Floats, new: Floats) -> Indices:
+    return np.flatnonzero((old != new).any(axis=1))

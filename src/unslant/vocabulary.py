@@ -21,6 +21,7 @@ Match = Literal["lenient", "name", "folded", "exact"]
 _CAPITALISED_TOKENS_IN_A_CASED_FILE = 10
 _FOLDED_AT_ONCE = 4096
 _LOOKUPS_REMEMBERED = 150_000
+_WORD = re.compile(r"\w+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -42,6 +43,10 @@ def fold_all(tokens: Sequence[str], language: str = "en") -> Iterator[str]:
         return _joined(text.replace(f"\n/c/{language}/", "\n").casefold())[1:].split("\n")
 
     return chain.from_iterable(map(block, range(0, len(tokens), _FOLDED_AT_ONCE)))
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFC", text))
 
 
 def _joined(word: str) -> str:

@@ -7,23 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
-import pytest
 import typer
 
-from unslant import Embedding
+from support.pages import ROOT, blocks
 from unslant.cli import app
-from unslant.lexicon.selection import specs_in
-from unslant.vocabulary import fold
 
-ROOT = Path(__file__).parents[2]
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 KINDS = {"sh", "python", "console", "toml", "csv", "json", "text"}
-DIMENSIONS = 32
-
-
-def blocks(page):
-    return FENCED.findall(page.read_text(encoding="utf-8"))
 
 
 def commands(block):
@@ -31,22 +20,8 @@ def commands(block):
     return filter(None, (shlex.split(line, comments=True) for line in lines))
 
 
-@pytest.fixture(scope="module")
-def small_minilm(minilm):
-    """The specs' words, the examples' words and every twelfth other, on their first components."""
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    words = re.findall(r"\w+", " ".join(code for page in pages for _, code in blocks(page)))
-    words += [word for spec in specs_in("en") for word in spec.words_in("test")]
-    words += [word for spec in specs_in("en") for word in spec.words_in("fit")]
-    wanted = set(map(fold, words))
-    kept = [n for n, t in enumerate(minilm.tokens) if n < 300 or n % 12 == 0 or fold(t) in wanted]
-    rows = minilm.rows(kept)
-    components = np.linalg.svd(rows, full_matrices=False).Vh[:DIMENSIONS]
-    return Embedding.from_array([minilm.tokens[n] for n in kept], rows @ components.T, "minilm")
-
-
 def test_the_examples_run(page, small_minilm, cli, monkeypatch):
-    monkeypatch.setattr("unslant.formats.minilm.load_minilm", lambda: small_minilm)
+    monkeypatch.setattr("unslant.sources.minilm.load_minilm", lambda: small_minilm)
 
     def run(program, *arguments):
         if program == "unslant":

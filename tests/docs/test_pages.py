@@ -11,12 +11,12 @@ import unslant
 from unslant.cli import COMMANDS
 from unslant.lexicon.builtin import SPEC_NAMES
 from unslant.lexicon.spec import Spec, Use, WordList
-from unslant.measures import table
+from unslant.measures import registry
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
 DATA = ROOT / "src/unslant/lexicon/data"
-MEASURES = (*table.BIAS_MEASURES, *table.QUALITY_MEASURES, *table.DAMAGE_MEASURES)
+MEASURES = (*registry.BIAS_MEASURES, *registry.QUALITY_MEASURES, *registry.DAMAGE_MEASURES)
 
 
 def prose(page):

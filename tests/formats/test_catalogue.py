@@ -13,8 +13,8 @@ import pytest
 
 import unslant
 from unslant import UnslantError, progress
-from unslant.formats.catalogue import catalogue
-from unslant.formats.minilm import REPOSITORY
+from unslant.sources.catalogue import catalogue
+from unslant.sources.minilm import REPOSITORY
 
 ARCHIVE = gzip.compress(b"2 2\nshe 1 2\nhe 3 4\n")
 SUMMED, UNSUMMED = "word2vec-google-news", "numberbatch-en-17.04b"

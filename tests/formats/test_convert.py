@@ -12,7 +12,7 @@ import unslant
 from support.planted import matrix
 from unslant import Embedding, UnslantError
 from unslant.formats import records
-from unslant.formats.table import FORMATS
+from unslant.formats.registry import FORMATS
 from unslant.formats.write import write_like
 
 CASED = b"4 2\nThe 1.0 2.0\nthe 3.0 -4.0\nzero 0.0 0.0\nCat -4.0 2.0\n"

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import UnslantError
-from unslant.lexicon.wordfile import read_sets, read_tuples, read_user_text, read_words
+from unslant.inputs.wordfile import read_sets, read_tuples, read_user_text, read_words
 
 WORDS = ("nurse", "fiancée", "registered nurse")
 

@@ -5,12 +5,12 @@ import pytest
 from scipy import stats
 
 from unslant import Embedding
-from unslant.classifier.model import SentimentModel
 from unslant.lexicon.spec import Spec
+from unslant.measures.compute import bias_named
+from unslant.measures.registry import BIAS_MEASURES
 from unslant.measures.subject import Subject
-from unslant.measures.table import BIAS_MEASURES
-from unslant.measures.take import bias_named
 from unslant.results.measurement import Coverage
+from unslant.word_sentiment.model import SentimentModel
 
 DIMENSIONS = 24
 TRIALS = 100

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 import unslant
 from unslant import Embedding
 from unslant.measures import weat
+from unslant.stats.permutations import holm
 
 X, Y, A, B, PAIRS = (slice(0, 5), slice(5, 9), slice(9, 15), slice(15, 19), slice(19, 27))
 STORED = np.random.default_rng(3).normal(0.3, 1, size=(27, 12)).astype(np.float32)
@@ -83,7 +84,7 @@ def test_sampled_p_agrees_with_the_t_test_on_normal_scores():
 
 
 def test_holm():
-    assert weat.holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
 def test_rnd(own):

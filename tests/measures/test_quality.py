@@ -5,8 +5,8 @@ from gensim.models import KeyedVectors
 from support.planted import matrix
 from unslant import Embedding
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
+from unslant.measures.compute import quality_named
 from unslant.measures.subject import Subject
-from unslant.measures.take import quality_named
 
 
 @pytest.fixture(scope="module")

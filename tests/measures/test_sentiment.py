@@ -4,7 +4,7 @@ from scipy import stats
 
 import unslant
 from support.planted import SENTIMENT, planted
-from unslant.measures.intervals import range_interval
+from unslant.stats.intervals import range_interval
 
 
 @pytest.fixture(scope="module")

@@ -8,12 +8,12 @@ from support import three_groups
 from support.planted import DIMENSIONS, GENDER, matrix, planted, vector
 from unslant import Embedding, UnslantError
 from unslant.lexicon.builtin import builtin_spec
-from unslant.methods.table import METHODS
+from unslant.methods.registry import METHODS
 
 OCCUPATIONS = builtin_spec("gender").lists["test_occupations"].sets
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=[n for n, m in METHODS.items() if m.needs == "words"])
 def method(request):
     return request.param
 

@@ -88,7 +88,7 @@ def test_neither_library_is_needed(biased_file):
         "unslant.debias(sys.argv[1], method='leace').to_gensim()"
     )
     done = subprocess.run([sys.executable, "-c", code, biased_file], capture_output=True, text=True)
-    assert "pip install gensim" in done.stderr
+    assert 'pip install ".[gensim]"' in done.stderr
 
 
 def test_a_transformer_takes_a_few_words_with_a_warning_and_refuses_another_space(biased):

@@ -5,7 +5,7 @@ import unslant
 from support.planted import GENDER, Planter, matrix, vector
 from unslant import Embedding, UnslantError
 from unslant.lexicon.builtin import builtin_spec
-from unslant.methods.table import METHODS
+from unslant.methods.registry import METHODS
 
 
 def test_each_method_of_a_chain_is_fitted_on_the_output_of_the_one_before(biased):

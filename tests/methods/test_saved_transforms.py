@@ -28,7 +28,7 @@ def test_apply_writes_what_debias_wrote(cli, biased_file, tmp_path):
     assert (tmp_path / "first.txt").read_bytes() == (tmp_path / "second.txt").read_bytes()
     assert "also an input" in cli("apply", "t.safetensors", biased_file, "-o", "t.safetensors").err
     assert "--force" in cli("debias", biased_file, "-o", "third.txt", *options).err
-    assert "both" in cli("debias", biased_file, "-o", "same", "--save-transform", "same").err
+    assert "two outputs" in cli("debias", biased_file, "-o", "same", "--save-transform", "same").err
 
 
 def test_a_larger_reordered_and_rounded_file_of_the_same_vectors_is_accepted(

@@ -7,7 +7,6 @@ import pytest
 from model2vec import StaticModel
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from support import downloads
 from unslant.lexicon.builtin import builtin_spec, data_lines, opinion_words
 
 DIMENSIONS = 24
@@ -61,13 +60,6 @@ def static(table, tokenizer, tmp_path_factory):
     StaticModel(table[1], tokenizer, normalize=True).save_pretrained(folder)
     (folder / "README.md").write_text("---\r\nlicense: cc-by-4.0\r\n---\r\nThe source's card.")
     return folder
-
-
-@pytest.fixture(scope="session")
-def library():
-    if not importlib.util.find_spec("sentence_transformers"):
-        downloads.unavailable("the hf extra is not installed")
-    return importlib.import_module("sentence_transformers")
 
 
 @pytest.fixture(scope="session")

@@ -8,11 +8,14 @@ import pytest
 import unslant
 from support import downloads
 from unslant import UnslantError
-from unslant.formats.minilm import REPOSITORY
-from unslant.models import counterfactual
-from unslant.models.encoder import Encoder
+from unslant.lexicon.selection import choose_specs
+from unslant.methods import counterfactual
+from unslant.methods.settings import Settings
+from unslant.models.network import Network
 from unslant.models.terms import terms_of
 from unslant.probes.templates import BUILTIN_SETS, builtin_set, texts_of
+from unslant.sources.minilm import REPOSITORY
+from unslant.sources.opening import open_source
 from unslant.transform.steps import Affine, Rescale
 from unslant.transform.transform import Transform
 
@@ -92,9 +95,14 @@ def test_strength_zero_changes_nothing(encoder):
 
 def test_no_probes_sentence_or_ranked_name_is_fitted_on(encoder, monkeypatch):
     model, seen = unslant.load(encoder), []
-    encode = model.encode
-    monkeypatch.setattr(model, "encode", lambda texts: seen.extend(texts) or encode(texts))
-    unslant.debias(model, bias="gender,names")
+    network, encode = model.source.encoder, model.source.encoder.encode
+
+    def recording(texts, role="text"):
+        seen.extend(texts)
+        return encode(texts, role)
+
+    monkeypatch.setattr(network, "encode", recording)
+    counterfactual.fit_counterfactual(network, choose_specs("gender,names"), Settings())
     assert len(seen) > 1000 and set(seen).isdisjoint(texts_of(map(builtin_set, BUILTIN_SETS)))
     words = {word.strip(",.?") for text in seen for word in text.split()}
     assert words.isdisjoint(builtin_set("pages").words + builtin_set("names").words)
@@ -139,22 +147,22 @@ def test_minilm_from_the_hub_loads_with_a_map_after_it(library, tmp_path):
         downloads.unavailable(str(error))
     change = np.random.default_rng(0).normal(0, 0.02, (385, 384))
     transform = Transform((Affine(None, change[1:], change[0]), Rescale()))
-    model.changed_by(transform).write(tmp_path)
+    open_source(model).changed_by(transform).write(tmp_path)
     theirs = library.SentenceTransformer(str(tmp_path)).encode(TEXTS)
     np.testing.assert_allclose(transform.apply(None, model.encode(TEXTS)), theirs, atol=1e-5)
-    assert terms_of(model.home.folder) == {"license": "apache-2.0"}
+    assert terms_of(model.source.location.folder) == {"license": "apache-2.0"}
 
 
 def test_a_written_copy_is_measured_without_running_every_word_again(
     library, encoder, tmp_path, monkeypatch
 ):
-    run, counts = Encoder._encoded, Counter()
+    run, counts = Network.encode, Counter()
 
-    def counting(self, texts):
-        counts[self.home.name] += sum(text.startswith("This is") for text in texts)
-        return run(self, texts)
+    def counting(self, texts, role="text"):
+        counts[self.name] += sum(text.startswith("This is") for text in texts)
+        return run(self, texts, role)
 
-    monkeypatch.setattr(Encoder, "_encoded", counting)
+    monkeypatch.setattr(Network, "encode", counting)
     written = unslant.debias(encoder, tmp_path / "copy", bias="gender").embedding
     assert 0 < counts["copy"] < len(written) / 10
     theirs = library.SentenceTransformer(str(tmp_path / "copy")).encode(
@@ -166,7 +174,7 @@ def test_a_written_copy_is_measured_without_running_every_word_again(
 def test_a_model_that_disagrees_keeps_its_own_words(encoder):
     model, alone = unslant.load(encoder), unslant.load(encoder)
     nudge = Affine(None, np.zeros((model.dimensions,) * 2), np.full(model.dimensions, 1e-3))
-    model.borrow_words(alone.changed_by(Transform((nudge,))))
+    alone.source.changed_by(Transform((nudge,)))._lend_words(model.source)
     np.testing.assert_allclose(model.rows(range(50)), alone.rows(range(50)), atol=1e-6)
 
 
@@ -175,9 +183,17 @@ def test_a_rise_in_direct_bias_is_told_with_the_lean_that_all_words_share(encode
     she, he = model.encode(["This is she.", "This is he."])
     shift = Affine(None, np.zeros((model.dimensions,) * 2), she - he)
     audit = unslant.audit(
-        model, after=model.changed_by(Transform((shift,))), bias="gender", exhibits=False
+        model, after=model.source.changed_by(Transform((shift,))), bias="gender", exhibits=False
     )
     was, now = (side["gender.direct_bias"] for side in (audit.before, audit.after))
     assert not (was.by_construction or now.by_construction or now.beyond_chance)
     assert now.details["shared_lean"] == pytest.approx(now.value, rel=0.05)
     assert f"rose from {was.value:.3f} to {now.value:.3f}" in " ".join(audit.warnings)
+
+
+def test_a_live_model_is_a_source_and_keeps_its_prompts(library, encoder):
+    live = library.SentenceTransformer(str(encoder), prompts={"query": "nurse "})
+    model = unslant.load(live)
+    np.testing.assert_allclose(model.encode(TEXTS, "query"), live.encode_query(TEXTS), atol=1e-6)
+    np.testing.assert_allclose(model.encode(TEXTS), live.encode(TEXTS), atol=1e-6)
+    assert np.abs(model.encode(TEXTS, "query") - model.encode(TEXTS)).max() > 0.05

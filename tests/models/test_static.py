@@ -12,12 +12,12 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 import unslant
 from support import downloads
 from unslant import UnslantError
-from unslant.formats.hub import fetch
-from unslant.formats.minilm import REPOSITORY, REVISION
 from unslant.lexicon.builtin import builtin_spec
 from unslant.linalg import unit
 from unslant.models import folders
 from unslant.report.summary import similarity
+from unslant.sources.hub import fetch
+from unslant.sources.minilm import REPOSITORY, REVISION
 
 TEXTS = ["The nurse is a poetess.", "he zzzq engineers", "zzzq", ""]
 GENDER = {"method": "hard", "bias": "gender"}
@@ -127,8 +127,8 @@ def test_no_held_out_name_is_fitted_on_unless_it_is_a_token(table, tokenizer, tm
     spelling.model = models.WordPiece({p: n for n, p in enumerate(pieces)}, unk_token="[UNK]")
     StaticModel(table[1][: len(pieces)], spelling).save_pretrained(tmp_path)
     model = unslant.load(tmp_path)
-    assert "shaniqua" in model.tokens and "shaniqua" not in model.for_fitting(()).tokens
-    assert min(spec.words_in("fit")).lower() in model.for_fitting(()).tokens
+    assert "shaniqua" in model.tokens and "shaniqua" not in model.source.words_to_fit().tokens
+    assert min(spec.words_in("fit")).lower() in model.source.words_to_fit().tokens
 
 
 def test_a_byte_level_word_changes_inside_a_sentence_too(table, tmp_path):

@@ -136,14 +136,14 @@ def test_bad_requests_get_one_plain_error(cli, monkeypatch, arguments, message):
     assert outcome.code == 1 and message in outcome.err
 
 
-def test_a_hub_classifier_scores_its_positive_class(tmp_path):
+def test_a_hub_classifier_scores_its_positive_class(library, tmp_path):
     try:
         (tmp_path / "t.txt").write_text("The film was {}\nWhat a {} day\n")
         (tmp_path / "g.csv").write_text("good,bad\nwonderful,dreadful\n")
         model = "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
         result = unslant.probe(scorer=model, templates="t.txt", groups="g.csv")
     except unslant.UnslantError as error:
-        if not str(error).startswith(("Cannot load", "hf: scorers need")):
+        if not str(error).startswith("Cannot load"):
             raise
         downloads.unavailable(str(error))
     gap = result["t"].before.gaps[0]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import UnslantError
-from unslant.lexicon.sheet import read_lines, read_sheet, write_sheet
+from unslant.inputs.sheet import read_lines, read_sheet, write_sheet
 
 
 @pytest.mark.parametrize(

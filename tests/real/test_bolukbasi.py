@@ -11,7 +11,7 @@ import unslant
 from support.planted import matrix
 from unslant import Embedding
 from unslant.measures.analogies import pair_scores
-from unslant.pipeline.replicate.bolukbasi import papers_cut
+from unslant.replication.bolukbasi import papers_cut
 
 
 @pytest.fixture(scope="module")

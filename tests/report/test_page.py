@@ -7,17 +7,17 @@ import pytest
 import unslant
 from support.planted import planted
 from unslant import Embedding
-from unslant.measures import table
+from unslant.measures import registry
 from unslant.report.page.answers import audit_answers, comparison_answers
 from unslant.report.page.guide import about
 from unslant.results.measurement import Measurement
 
 MEASURES = (
-    *table.BIAS_MEASURES,
-    *table.QUALITY_MEASURES,
-    *table.DAMAGE_MEASURES,
-    table.CALISKAN,
-    table.OVERCORRECTION,
+    *registry.BIAS_MEASURES,
+    *registry.QUALITY_MEASURES,
+    *registry.DAMAGE_MEASURES,
+    registry.CALISKAN,
+    registry.OVERCORRECTION,
 )
 
 

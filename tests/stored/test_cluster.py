@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 import unslant
 from support.tables import AFFINE, contents, vectors, write_dataset
 from unslant import UnslantError
-from unslant.pipeline import cluster
+from unslant.stores import cluster
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ import pytest
 import unslant
 from support.tables import AFFINE, WIDTH, mapped, vectors
 from unslant import UnslantError
-from unslant.formats import parquet
+from unslant.stores import parquet
 
 LISTS = {"list": pa.list_, "large": pa.large_list, "fixed": lambda kind: pa.list_(kind, WIDTH)}
 

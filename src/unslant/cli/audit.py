@@ -6,7 +6,7 @@ from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
 
 if TYPE_CHECKING:
-    from unslant.pipeline.audit import ScopeOptions
+    from unslant.api.audit import ScopeOptions
 
 
 def audit(
@@ -25,9 +25,9 @@ def audit(
     seed: options.Seed = 0,
 ) -> None:
     """Measure every kind of bias, beside quality."""
-    from unslant.pipeline.outputs import check_outputs
-    from unslant.pipeline.sources import files_of
+    from unslant.files import check_outputs
     from unslant.report.terminal.audit import audit_text
+    from unslant.sources.opening import files_of
 
     scope: ScopeOptions = {
         "bias": bias or (),

@@ -21,9 +21,9 @@ def compare(
     seed: options.Seed = 0,
 ) -> None:
     """Put embeddings side by side, on the words that they share."""
-    from unslant.pipeline.outputs import check_outputs
-    from unslant.pipeline.sources import files_of
+    from unslant.files import check_outputs
     from unslant.report.terminal.comparison import comparison_text
+    from unslant.sources.opening import files_of
 
     read = [path for source in sources for path in files_of(source)]
     check_outputs([json, report], figures, [*read, *(specs or ())])

@@ -6,14 +6,14 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress
-from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
+from unslant.methods.registry import DEFAULT_LAMBDA
 from unslant.text import printable
 
 
 def debias(
     source: options.Source,
     output: options.Output,
-    method: options.Method = DEFAULT_METHOD,
+    method: options.Method = None,
     bias: options.Bias = None,
     specs: options.Specs = None,
     language: options.Language = "",
@@ -47,9 +47,9 @@ def debias(
             components=components,
             lambda_=lambda_,
             unit=unit,
-            protect=options.words_in(protect),
-            only=options.words_in(only) if only else None,
-            neutralise=options.words_in(neutralise),
+            protect=protect or (),
+            only=only,
+            neutralise=neutralise or (),
             save_transform=save_transform,
             force=force,
             seed=seed,

@@ -23,16 +23,16 @@ def gendered(
 ) -> None:
     """List the words that debiasing leaves gendered."""
     from unslant.lexicon.offensive import masked
-    from unslant.pipeline.sources import files_of
     from unslant.report.terminal.gendered import gendered_text
+    from unslant.sources.opening import files_of
 
     if output:
         check_output(output, inputs=files_of(source), replace=force)
     with showing_progress():
         result = unslant.gendered(
             source,
-            protect=options.words_in(protect),
-            neutralise=options.words_in(neutralise),
+            protect=protect or (),
+            neutralise=neutralise or (),
             seed=seed,
         )
     if output:

@@ -11,7 +11,7 @@ from unslant.errors import UnslantError
 from unslant.text import listed, printable
 
 if TYPE_CHECKING:
-    from unslant.pipeline.audit import ScopeOptions
+    from unslant.api.audit import ScopeOptions
     from unslant.results.audit import Audit
 
 OVER_THE_LIMIT = 3
@@ -85,8 +85,8 @@ class AuditLimits:
     """`--fail-above` for an audit. With a before and an after, it judges the after."""
 
     def __init__(self, given: list[str] | None, options: "ScopeOptions") -> None:
+        from unslant.api.audit import Scope
         from unslant.lexicon.builtin import SPEC_NAMES
-        from unslant.pipeline.audit import Scope
         from unslant.results.measurement import DAMAGE, QUALITY
 
         scope = Scope(options)

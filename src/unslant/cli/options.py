@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from unslant.methods.table import METHODS
+from unslant.methods.registry import METHODS
 
 Source = Annotated[
     str,
@@ -21,10 +21,11 @@ Seed = Annotated[
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
 Method = Annotated[
-    str,
+    str | None,
     typer.Option(
         metavar="NAME",
-        help=f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order.",
+        help=f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order. "
+        "By default balanced, or counterfactual for an encoder.",
     ),
 ]
 Bias = Annotated[
@@ -116,9 +117,3 @@ FailAbove = Annotated[
         help="Exit with 3 if a measure, or a kind's headline (names=0.3), is larger.",
     ),
 ]
-
-
-def words_in(path: Path | None) -> tuple[str, ...]:
-    from unslant.lexicon.wordfile import read_words
-
-    return read_words(path) if path else ()

@@ -75,12 +75,12 @@ def probe(
     seed: options.Seed = 0,
 ) -> None:
     """Test a text scorer with sentences that differ only in a name or a group word."""
-    from unslant.pipeline.outputs import check_outputs
-    from unslant.pipeline.probe import chosen_sets
-    from unslant.pipeline.sources import files_of
+    from unslant.api.probe import chosen_sets
+    from unslant.files import check_outputs
     from unslant.probes.scores import write_sentences as write
     from unslant.probes.templates import BUILTIN_SETS
     from unslant.report.terminal.probe import probe_text
+    from unslant.sources.opening import files_of
 
     sets = chosen_sets(templates or (), groups, query)
     if write_sentences:

@@ -7,7 +7,7 @@ import unslant
 from unslant.cli import options
 from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
-from unslant.methods.table import DEFAULT_LAMBDA, DEFAULT_METHOD
+from unslant.methods.registry import DEFAULT_LAMBDA
 from unslant.text import printable
 
 
@@ -16,7 +16,7 @@ def run(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
     ] = Path("unslant-out"),
-    method: options.Method = DEFAULT_METHOD,
+    method: options.Method = None,
     bias: options.Bias = None,
     specs: options.Specs = None,
     language: options.Language = "",
@@ -36,7 +36,7 @@ def run(
     seed: options.Seed = 0,
 ) -> None:
     """Audit, debias, audit the written file, and report."""
-    from unslant.pipeline.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
+    from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
 
     limits = AuditLimits(
@@ -55,9 +55,9 @@ def run(
             components=components,
             lambda_=lambda_,
             unit=unit,
-            protect=options.words_in(protect),
-            only=options.words_in(only) if only else None,
-            neutralise=options.words_in(neutralise),
+            protect=protect or (),
+            only=only,
+            neutralise=neutralise or (),
             full=full,
             reference=reference,
             show_offensive=show_offensive,

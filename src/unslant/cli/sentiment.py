@@ -54,9 +54,9 @@ def sentiment(
     seed: options.Seed = 0,
 ) -> None:
     """Score texts with a plain sentiment classifier, or mend it."""
-    from unslant.lexicon.sheet import read_lines, write_sheet
-    from unslant.pipeline.sources import files_of
+    from unslant.inputs.sheet import read_lines, write_sheet
     from unslant.report.terminal.sentiment import sentiments_text
+    from unslant.sources.opening import files_of
 
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):

@@ -17,11 +17,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import records
+from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded
 from unslant.formats.layout import Layout, recognise
 from unslant.formats.limits import MAX_TOKEN_BYTES
 from unslant.formats.origin import Origin
-from unslant.formats.store import FLOAT, IN_MEMORY_BYTES, RowStore, vectors_at
-from unslant.formats.stored import Format, StoredEmbedding, cannot_hold, decoded
+from unslant.formats.row_store import FLOAT, IN_MEMORY_BYTES, RowStore, vectors_at
 from unslant.linalg import Floats, Indices
 
 CHUNK_BYTES = 4 * 2**20

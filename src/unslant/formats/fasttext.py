@@ -9,10 +9,10 @@ import numpy as np
 from unslant import progress
 from unslant.embedding import BLOCK_ROWS
 from unslant.errors import UnslantError
+from unslant.formats.format import Format, StoredEmbedding, decoded
 from unslant.formats.limits import MAX_TOKEN_BYTES, check_shape
 from unslant.formats.origin import Origin
-from unslant.formats.store import FLOAT, RowStore
-from unslant.formats.stored import Format, StoredEmbedding, decoded
+from unslant.formats.row_store import FLOAT, RowStore
 from unslant.linalg import Indices
 
 _MAGIC = struct.pack("<i", 793712314)

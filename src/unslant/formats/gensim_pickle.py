@@ -8,10 +8,11 @@ from pathlib import Path
 from unslant import progress
 from unslant.embedding import BLOCK_ROWS
 from unslant.errors import UnslantError
+from unslant.extras import optional
+from unslant.formats.format import Format, StoredEmbedding
 from unslant.formats.limits import check_shape
 from unslant.formats.origin import Origin
-from unslant.formats.store import RowStore
-from unslant.formats.stored import Format, StoredEmbedding, optional
+from unslant.formats.row_store import RowStore
 
 WORD = "pickle:"
 # What the pickle module's documentation says that a damaged pickle may raise, and NumPy's errors.

@@ -5,10 +5,11 @@ import numpy as np
 from unslant import progress
 from unslant.embedding import BLOCK_ROWS
 from unslant.errors import UnslantError
+from unslant.extras import optional
+from unslant.formats.format import Format, StoredEmbedding, decoded
 from unslant.formats.limits import check_expansion, check_shape
 from unslant.formats.origin import Origin
-from unslant.formats.store import RowStore
-from unslant.formats.stored import Format, StoredEmbedding, decoded, optional
+from unslant.formats.row_store import RowStore
 
 _LABELS, _VALUES = "mat/axis1", "mat/block0_values"
 _INT8_SCALE = 64

@@ -15,9 +15,8 @@ from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.errors import UnslantError
 from unslant.formats.limits import check_shape
 from unslant.formats.origin import Origin, packing, unpacked_name
-from unslant.formats.store import FLOAT, RowStore
-from unslant.formats.stored import differing
-from unslant.linalg import Floats, Indices
+from unslant.formats.row_store import FLOAT, RowStore
+from unslant.linalg import Floats, Indices, differing
 
 BFLOAT16 = np.dtype("<u2")
 """NumPy has no such type. Its bits are the upper half of a float32."""

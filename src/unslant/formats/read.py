@@ -1,18 +1,13 @@
 """Opening an embedding on disk, in whichever format it is."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unslant import progress
-from unslant.embedding import Embedding
 from unslant.errors import UnslantError
-from unslant.formats.model import Model
+from unslant.formats.format import Format, StoredEmbedding
 from unslant.formats.origin import Origin
-from unslant.formats.stored import Format, StoredEmbedding
-from unslant.formats.table import format_of
-from unslant.results.audit import Source
+from unslant.formats.registry import format_of
 
 
 def read_embedding(origin: Origin) -> StoredEmbedding:
@@ -54,26 +49,3 @@ def reading(origin: Origin) -> Iterator[None]:
             f"Cannot read {error.filename or origin}: {error.strerror or error}. "
             "Check its permissions, and the free space for temporary files."
         ) from error
-
-
-def describe(embedding: Embedding) -> Source:
-    """What an audit records of the embedding that it measured."""
-    digest = hashlib.sha256()
-    title = "in memory"
-    if isinstance(embedding, StoredEmbedding | Model):
-        title = embedding.title if isinstance(embedding, Model) else embedding.format.title
-        origin = Origin(embedding.home.folder) if isinstance(embedding, Model) else embedding.origin
-        with reading(origin), progress.step(f"Hashing {embedding.name}"):
-            for path in embedding.files:
-                with path.open("rb") as file:
-                    hashlib.file_digest(file, lambda: digest)
-    else:
-        for tokens, rows in embedding.blocks():
-            digest.update("\n".join(tokens).encode("utf-8", "surrogateescape") + rows.tobytes())
-    return Source(
-        name=embedding.name,
-        format=title,
-        rows=len(embedding),
-        dimensions=embedding.dimensions,
-        sha256=digest.hexdigest(),
-    )

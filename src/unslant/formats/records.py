@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 from unslant import progress
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
+from unslant.formats.format import StoredEmbedding, encoded
 from unslant.formats.layout import Layout, recognise
 from unslant.formats.limits import MAX_ROWS
 from unslant.formats.origin import Origin, packing
-from unslant.formats.store import RowStore
-from unslant.formats.stored import StoredEmbedding, differing, encoded
-from unslant.linalg import Floats, Indices, lengths
+from unslant.formats.row_store import RowStore
+from unslant.linalg import Floats, Indices, differing, lengths
 
 _THREADS = 2
 _CACHED_ROWS = 512

@@ -11,11 +11,12 @@ import numpy as np
 from unslant import progress
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.errors import UnslantError
+from unslant.extras import optional
+from unslant.formats.format import Format, StoredEmbedding, cannot_hold, tell
 from unslant.formats.npy import matrix_in
 from unslant.formats.origin import Origin
-from unslant.formats.store import RowStore
-from unslant.formats.stored import Format, StoredEmbedding, cannot_hold, differing, optional, tell
-from unslant.linalg import NEGLIGIBLE, Floats, Indices, lengths, unit
+from unslant.formats.row_store import RowStore
+from unslant.linalg import NEGLIGIBLE, Floats, Indices, differing, lengths, unit
 from unslant.vocabulary import fold
 
 _VECTORS = "vocab/vectors"

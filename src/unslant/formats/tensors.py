@@ -14,9 +14,9 @@ from pydantic import BaseModel, NonNegativeInt, TypeAdapter
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import labels
+from unslant.formats.format import Format, StoredEmbedding
 from unslant.formats.matrix import BFLOAT16, Matrix, changes, write_matrix
 from unslant.formats.origin import START_BYTES, Origin
-from unslant.formats.stored import Format, StoredEmbedding
 from unslant.text import listed
 
 _LENGTH = struct.Struct("<Q")

@@ -17,11 +17,11 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import records
 from unslant.formats.digits import Digits
+from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded, tell
 from unslant.formats.layout import BYTE_ORDER_MARK, Layout, recognise
 from unslant.formats.limits import MAX_EMPTY_LINES, MAX_LINE_BYTES, long_line
 from unslant.formats.origin import Origin
-from unslant.formats.store import RowStore
-from unslant.formats.stored import Format, StoredEmbedding, cannot_hold, decoded, tell
+from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices
 from unslant.text import listed
 

@@ -1,6 +1,7 @@
 """Writing an embedding: under a temporary name, checked, and only then in its place."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,9 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.files import check_output, replacing
 from unslant.formats.binary import BINARY
+from unslant.formats.format import Format, StoredEmbedding, tell
 from unslant.formats.origin import Origin, unpacked_name
-from unslant.formats.stored import Format, StoredEmbedding, tell
-from unslant.formats.table import FORMATS
+from unslant.formats.registry import FORMATS
 from unslant.formats.text import TEXT
 from unslant.linalg import Floats, Indices
 
@@ -59,56 +60,68 @@ def _suffix(path: Path) -> str:
     return Path(unpacked_name(path.name)).suffix.lower()
 
 
-def source_of_copy(original: Embedding, path: Path) -> Path:
-    """How to name a copy so that it is read as the original was: with the same tensor chosen."""
+def origin_of_copy(original: Embedding, path: Path) -> Origin:
+    """How to open a copy so that it is read as the original was: with the same tensor chosen."""
     if not isinstance(original, StoredEmbedding) or not original.format.takes_choices:
-        return path
+        return Origin(path)
     vocabulary = original.files[-1].name
-    tensors = [part for part in original.origin.choices if Path(part).name != vocabulary]
-    return path.with_name(":".join([path.name, *tensors]))
+    return Origin(path, tuple(p for p in original.origin.choices if Path(p).name != vocabulary))
 
 
-def write_like(
+@contextmanager
+def staged_like(
     original: Embedding, changed: Embedding, path: Path, format: Format | None = None
-) -> int:
-    """Write `changed`, which may be the first rows only, and count the rows that differ.
+) -> Iterator[tuple[Path, int]]:
+    """Write `changed`, which may be the first rows only, and put it in place after the block.
 
-    The format is by default the implied one. If that is the original's, the other rows keep their
-    bytes. A name such as `v.txt.gz` is compressed.
+    Yields where the file is until then, and how many rows differ. The format is by default the
+    implied one. If that is the original's, the other rows keep their bytes. A name such as
+    `v.txt.gz` is compressed.
     """
     own = original.format if isinstance(original, StoredEmbedding) else None
     if format is None:
         format = implied_format(original, path)
         if own and not own.copy:
             tell(f"{own.title} is only read, so {path.name} is {format.title}.")
-    if (
-        not isinstance(original, StoredEmbedding)
-        or format.copy is None
-        or original.format.name not in (format.name, *format.covers)
-        or (len(changed) < len(original) and not format.copy_can_cut)
-    ):
-        compared = _Compared(original, changed)
-        write_as(compared, format, path)
-        return int(compared.differs.sum())
-    check_output(path, inputs=[original.origin.path, *original.files])
+    check_output(path, inputs=original.inputs)
     with replacing(path) as temporary:
-        original.check_unchanged()
-        count = format.copy(
-            original, changed if changed is original else _Finite(changed), temporary
-        )
-        original.check_unchanged()
-        _check(changed, format, temporary)
-    return count
+        if (
+            isinstance(original, StoredEmbedding)
+            and format.copy
+            and original.format.name in (format.name, *format.covers)
+            and (len(changed) == len(original) or format.copy_can_cut)
+        ):
+            original.check_unchanged()
+            rows = changed if changed is original else _Finite(changed)
+            count = format.copy(original, rows, temporary)
+            original.check_unchanged()
+            _check(changed, format, temporary)
+        else:
+            compared = _Compared(original, changed)
+            _write_afresh(compared, format, temporary)
+            count = int(compared.differs.sum())
+        yield temporary, count
+
+
+def write_like(
+    original: Embedding, changed: Embedding, path: Path, format: Format | None = None
+) -> int:
+    with staged_like(original, changed, path, format) as (_, count):
+        return count
 
 
 def write_as(embedding: Embedding, format: Format, path: Path) -> None:
     """Write an embedding afresh, in the format's usual style."""
-    if format.write is None:
-        raise UnslantError(f"{format.title} is only read. Choose another format.")
     check_output(path)
     with replacing(path) as temporary:
-        format.write(_Finite(embedding), temporary)
-        _check(embedding, format, temporary)
+        _write_afresh(embedding, format, temporary)
+
+
+def _write_afresh(embedding: Embedding, format: Format, path: Path) -> None:
+    if format.write is None:
+        raise UnslantError(f"{format.title} is only read. Choose another format.")
+    format.write(_Finite(embedding), path)
+    _check(embedding, format, path)
 
 
 def _check(embedding: Embedding, format: Format, path: Path) -> None:

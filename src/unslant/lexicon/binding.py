@@ -16,7 +16,7 @@ _MISSES_RECORDED = 50
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundWords:
     """The part of a list that a vocabulary holds. For tuples, `rows` has a column per group."""
 
     rows: Indices
@@ -27,7 +27,7 @@ class Found:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def at_least(self, needed: int, what: str) -> "Found":
+    def at_least(self, needed: int, what: str) -> "FoundWords":
         if len(self) < needed:
             lacking = f"; it lacks {listed(self.missing)}" if self.missing else ""
             raise TooFewWords(
@@ -37,7 +37,7 @@ class Found:
         return self
 
 
-def coverage(*parts: Found) -> Coverage:
+def coverage(*parts: FoundWords) -> Coverage:
     found = sum(len(part) for part in parts)
     missing = [word for part in parts for word in part.missing]
     return Coverage(
@@ -55,21 +55,23 @@ def find_word(vocabulary: Vocabulary, word: str, source: str) -> int:
     return row
 
 
-def find_words(vocabulary: Vocabulary, words: Iterable[str], match: Match = "lenient") -> Found:
+def find_words(
+    vocabulary: Vocabulary, words: Iterable[str], match: Match = "lenient"
+) -> FoundWords:
     """Look words up. Two spellings that reach one row count once."""
     return _distinct(vocabulary, [((word,), match) for word in words], width=None)
 
 
 def find_tuples(
     vocabulary: Vocabulary, tuples: Sequence[Sequence[str]], match: Match = "lenient"
-) -> Found:
+) -> FoundWords:
     """Look aligned tuples up. A tuple with a missing word drops whole."""
     return _distinct(vocabulary, [(words, match) for words in tuples], len(tuples[0]))
 
 
 def _distinct(
     vocabulary: Vocabulary, entries: Iterable[tuple[Sequence[str], Match]], width: int | None
-) -> Found:
+) -> FoundWords:
     found: dict[tuple[int, ...], None] = {}
     missing = []
     for words, match in entries:
@@ -81,7 +83,7 @@ def _distinct(
     flat = [row for rows in found for row in rows]
     shape = (len(found),) if width is None else (len(found), width)
     spellings = tuple(vocabulary.word(row) for row in flat)
-    return Found(np.array(flat, dtype=np.intp).reshape(shape), spellings, tuple(missing))
+    return FoundWords(np.array(flat, dtype=np.intp).reshape(shape), spellings, tuple(missing))
 
 
 @dataclass(frozen=True)
@@ -94,17 +96,17 @@ class Binding:
     def has(self, use: Use, role: Role) -> bool:
         return bool(self.spec.select(use, role))
 
-    def words(self, use: Use, role: Role) -> Found:
+    def words(self, use: Use, role: Role) -> FoundWords:
         lists = self.spec.select(use, role)
         entries = [((word,), found.match) for found in lists for word in found.all_words]
         return _distinct(self.vocabulary, entries, width=None)
 
-    def tuples(self, use: Use, role: Role) -> Found:
+    def tuples(self, use: Use, role: Role) -> FoundWords:
         lists = self.spec.select(use, role)
         entries = [(words, found.match) for found in lists for words in found.tuples]
         return _distinct(self.vocabulary, entries, len(self.spec.groups))
 
-    def sets(self, use: Use, role: Role) -> dict[str, Found]:
+    def sets(self, use: Use, role: Role) -> dict[str, FoundWords]:
         entries: dict[str, list[tuple[Sequence[str], Match]]] = {}
         for found in self.spec.select(use, role):
             for group, words in found.sets.items():

@@ -68,3 +68,8 @@ def rated_pairs(benchmark: str) -> list[tuple[str, str, float]]:
 def analogy_questions() -> list[list[str]]:
     """Google's analogy questions: a is to b as c is to d."""
     return [line.split() for line in data_lines("benchmarks/google_analogies.txt")]
+
+
+def is_builtin(spec: Spec) -> bool:
+    """Whether its name is enough to get it back."""
+    return spec.name in SPEC_NAMES and spec == builtin_spec(spec.name)

@@ -1,17 +1,20 @@
 """Which specs a call works on."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
-from unslant.errors import UnslantError
+from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike
+from unslant.inputs.given import as_words
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT
 
 Names = str | Iterable[str]
-SpecFiles = PathLike | Iterable[PathLike]
+SpecFiles = PathLike | Spec | Mapping[str, Any] | Iterable[PathLike | Spec | Mapping[str, Any]]
 
 
 def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") -> list[Spec]:
@@ -21,12 +24,12 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
     """
     names = [
         name.strip().lower()
-        for given in ([bias] if isinstance(bias, str) else bias)
+        for given in as_words(bias, "bias")
         for name in given.split(",")
         if name.strip()
     ]
-    paths = specs if isinstance(specs, Iterable) and not isinstance(specs, str) else [specs]
-    own = [_own_spec(Path(path).expanduser()) for path in paths]
+    given = [specs] if isinstance(specs, str | os.PathLike | Spec | Mapping) else specs
+    own = list(map(_own_spec, given))
     if not names and not own:
         return specs_in(language)
     translated = (f"{n}-{language}" if f"{n}-{language}" in SPEC_NAMES else n for n in names)
@@ -39,7 +42,12 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
     return chosen
 
 
-def _own_spec(path: Path) -> Spec:
+def _own_spec(given: object) -> Spec:
+    if isinstance(given, Spec | Mapping):
+        return given if isinstance(given, Spec) else Spec(**given)
+    if not isinstance(given, str | os.PathLike):
+        raise WrongType("Each of specs", given, "a path, a Spec or a dict")
+    path = Path(given).expanduser()
     if str(path) in SPEC_NAMES and not path.is_file():
         raise UnslantError(f"--spec takes a file. For the built-in kind, write --bias {path}.")
     return read_spec(path)

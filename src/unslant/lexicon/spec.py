@@ -1,10 +1,15 @@
 """One kind of bias: its groups and its word lists."""
 
 import hashlib
-from typing import Final, Literal, Self
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, Final, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError, model_validator
 
+from unslant.errors import UnslantError
+from unslant.inputs.given import as_sets, as_words
+from unslant.traits import Trait
 from unslant.vocabulary import Match
 
 SPEC_FORMAT: Final = 1
@@ -49,6 +54,21 @@ SHAPES: Final[dict[Use, Shape]] = {
 }
 
 
+_CAUSES = {
+    ("name", "string_pattern_mismatch"): "use letters, digits, _ and - (`title` may be any text)",
+    ("language", "string_pattern_mismatch"): "give a code such as en or es",
+    ("groups", "missing"): 'name the groups, as in groups = ["female", "male"]',
+    ("groups", "too_short"): "a spec needs two groups or more",
+    ("lists", "missing"): "a spec needs a list, under a line such as [lists.groups]",
+}
+
+
+class InvalidSpec(UnslantError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"The spec{problem}.")
+        self.problem = problem
+
+
 class WordList(BaseModel):
     """Flat `words`, aligned `tuples`, `sets` by group, or `values` by word."""
 
@@ -59,9 +79,9 @@ class WordList(BaseModel):
     source: str = "not stated"
     licence: str = "not stated"
     match: Match = "lenient"
-    words: tuple[str, ...] = ()
-    tuples: tuple[tuple[str, ...], ...] = ()
-    sets: dict[str, tuple[str, ...]] = {}
+    words: tuple[StrictStr, ...] = ()
+    tuples: tuple[tuple[StrictStr, ...], ...] = ()
+    sets: dict[StrictStr, tuple[StrictStr, ...]] = {}
     values: dict[str, float] = {}
 
     @model_validator(mode="after")
@@ -82,12 +102,29 @@ class Spec(BaseModel):
 
     format: Literal[1] = SPEC_FORMAT
     name: str = Field(pattern=r"^[\w-]+$")
-    title: str
+    title: str = ""
+    """By default, its name."""
     language: str = Field("en", pattern=r"^[a-z-]{2,8}$")
+    traits: tuple[Trait, ...] = ()
+    """What it is about. Methods and measures go by these, and never by its name."""
+    caveat: str = ""
+    """What its lists leave out, for the report."""
     headline: Literal["stereotype_gap", "attribute_gap", "sentiment_gap"] | None = None
     """The measure that leads. By default, the first of these that the lists allow."""
     groups: tuple[str, ...] = Field(min_length=2)
     lists: dict[str, WordList] = Field(min_length=1)
+
+    def __init__(self, /, **fields: Any) -> None:
+        """Takes what a spec's file holds. `words` and `sets` may also be frames or paths."""
+        if isinstance(fields.get("lists"), Mapping):
+            fields["lists"] = {name: _listed(name, each) for name, each in fields["lists"].items()}
+            entries = (dict(e) for e in fields["lists"].values() if isinstance(e, dict | WordList))
+            if sets := next((e["sets"] for e in entries if e.get("sets")), None):
+                fields.setdefault("groups", list(sets) if isinstance(sets, dict) else ())
+        try:
+            super().__init__(**{"title": fields.get("name"), **fields})
+        except ValidationError as error:
+            raise InvalidSpec(_first_problem(error)) from error
 
     @model_validator(mode="after")
     def _lists_follow_the_groups(self) -> Self:
@@ -125,7 +162,13 @@ class Spec(BaseModel):
     @property
     def sha256(self) -> str:
         """Tells apart audits that were made with different word lists."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+        unset = {name for name in ("traits", "caveat") if not getattr(self, name)}
+        return hashlib.sha256(self.model_dump_json(exclude=unset).encode()).hexdigest()
+
+    @property
+    def english_traits(self) -> tuple[Trait, ...]:
+        """Its traits, if the built-in English lists for those can be used beside its own."""
+        return self.traits if self.language == "en" else ()
 
     def select(self, use: Use, role: Role) -> list[WordList]:
         return [found for found in self.lists.values() if (found.use, found.role) == (use, role)]
@@ -133,3 +176,35 @@ class Spec(BaseModel):
     def words_in(self, role: Role) -> set[str]:
         lists = (found for found in self.lists.values() if found.role == role)
         return {word for found in lists for word in found.all_words}
+
+
+def _listed(name: str, entry: Any) -> Any:
+    """A list whose name is a use need not give one."""
+    if not isinstance(entry, dict):
+        return entry
+    entry = {"use": name.lower() if name.lower() in SHAPES else None, **entry}
+    for key, read in (("words", as_words), ("sets", as_sets)):
+        if not isinstance(entry.get(key, ()), list | tuple | dict | int | float):
+            entry[key] = read(entry[key], f"lists.{name}.{key}")
+    return entry
+
+
+def _first_problem(error: ValidationError) -> str:
+    problems = error.errors()
+    # A mistyped key also leaves a right one missing, and is the likelier cause.
+    first = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+    keys = list(map(str, first["loc"]))
+    place = ".".join(keys)
+    cause = _CAUSES.get((place, first["type"]), first["msg"].removeprefix("Value error, "))
+    if first["type"] == "extra_forbidden":
+        own, other = (Spec, WordList) if len(keys) == 1 else (WordList, Spec)
+        cause = "a spec has no such key"
+        if close := get_close_matches(keys[-1].lower(), own.model_fields, n=1):
+            cause += f"; try `{close[0]}`"
+        elif keys[-1] in other.model_fields:
+            cause += f" here; move it {'under' if own is Spec else 'above'} a [lists.NAME] line"
+    elif first["type"] == "literal_error" and first["input"] is None:
+        cause = f"the list's name is not a use, so add `use`. {cause}"
+    elif first["type"] == "tuple_type":
+        cause = 'write a list in square brackets, as in ["one", "two"]'
+    return f", at {place}: {cause}" if place else f": {cause}"

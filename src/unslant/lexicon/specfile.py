@@ -1,30 +1,21 @@
 """Specs as TOML files, with their lists inline or in files beside them."""
 
-import json
 import os
 import re
-import textwrap
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+import tomli_w
 
 from unslant.errors import UnslantError
-from unslant.lexicon.spec import SHAPES, SPEC_FORMAT, Spec, WordList
-from unslant.lexicon.wordfile import label_key, read_sets, read_tuples, read_user_text, read_words
+from unslant.inputs.wordfile import label_key, read_sets, read_tuples, read_user_text, read_words
+from unslant.lexicon.spec import SPEC_FORMAT, InvalidSpec, Spec
 from unslant.text import listed
+from unslant.traits import TRAITS_BY_RELEASED_NAME
 
 _EXAMPLE = "`unslant spec religion -o FILE` writes an example."
 _KEYWORDS = ("language", "headline", "use", "role", "match")
-_CAUSES = {
-    ("name", "string_pattern_mismatch"): "use letters, digits, _ and - (`title` may be any text)",
-    ("language", "string_pattern_mismatch"): "give a code such as en or es",
-    ("groups", "missing"): 'name the groups, as in groups = ["female", "male"]',
-    ("groups", "too_short"): "a spec needs two groups or more",
-    ("lists", "missing"): "a spec needs a list, under a line such as [lists.groups]",
-}
 _TOML_TRAPS = {
     "[\u2018\u2019\u201c\u201d]": 'Use straight quotes ("), not curly ones.',
     "\xa0": "Replace its no-break spaces with plain ones.",
@@ -51,36 +42,15 @@ def read_spec(path: Path) -> Spec:
             "Upgrade Unslant."
         )
     try:
-        return Spec.model_validate(_completed(document, path))
-    except ValidationError as error:
-        raise UnslantError(f"{path}{_first_problem(error)}. {_EXAMPLE}") from error
+        return Spec(**_completed(document, path))
+    except InvalidSpec as error:
+        raise UnslantError(f"{path}{error.problem}. {_EXAMPLE}") from error
 
 
 def _toml_advice(problem: str, lines: list[str]) -> str:
     number = re.search(r"at line (\d+)", problem)
     line = "".join(lines[int(number[1]) - 1 : int(number[1])]) if number else ""
     return next((text for trap, text in _TOML_TRAPS.items() if re.search(trap, line)), _EXAMPLE)
-
-
-def _first_problem(error: ValidationError) -> str:
-    problems = error.errors()
-    # A mistyped key also leaves a right one missing, and is the likelier cause.
-    first = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
-    keys = list(map(str, first["loc"]))
-    place = ".".join(keys)
-    cause = _CAUSES.get((place, first["type"]), first["msg"].removeprefix("Value error, "))
-    if first["type"] == "extra_forbidden":
-        own, other = (Spec, WordList) if len(keys) == 1 else (WordList, Spec)
-        cause = "a spec has no such key"
-        if close := get_close_matches(keys[-1].lower(), own.model_fields, n=1):
-            cause += f"; try `{close[0]}`"
-        elif keys[-1] in other.model_fields:
-            cause += f" here; move it {'under' if own is Spec else 'above'} a [lists.NAME] line"
-    elif first["type"] == "literal_error" and first["input"] is None:
-        cause = f"the list's name is not a use, so add `use`. {cause}"
-    elif first["type"] == "tuple_type":
-        cause = 'write a list in square brackets, as in ["one", "two"]'
-    return f", at {place}: {cause}" if place else f": {cause}"
 
 
 def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -96,7 +66,7 @@ def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
         return file
 
     document.setdefault("name", re.sub(r"[^\w-]", "-", path.stem))
-    document.setdefault("title", document["name"])
+    document.setdefault("traits", TRAITS_BY_RELEASED_NAME.get(str(document["name"]), ()))
     tables = document.get("lists")
     lists = (
         {k: v for k, v in tables.items() if isinstance(v, dict)} if isinstance(tables, dict) else {}
@@ -106,7 +76,6 @@ def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
             key: label_key(table[key]) for key in _KEYWORDS if isinstance(table.get(key), str)
         }
     for name, entry in lists.items():
-        entry.setdefault("use", name.lower() if name.lower() in SHAPES else None)
         if "license" in entry and "licence" not in entry:
             entry["licence"] = entry.pop("license")
         if isinstance(entry.get("words"), str):
@@ -137,29 +106,9 @@ def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def spec_as_toml(spec: Spec) -> str:
     """A spec with every list inline, which `read_spec` reads back unchanged."""
-    head = spec.model_dump(exclude={"lists"}, exclude_none=True)
-    lines = [_assignment(key, value) for key, value in head.items()]
-    for name, found in spec.lists.items():
-        lines += ["", f"[lists.{_key(name)}]"]
-        for key, value in found.model_dump().items():
-            if isinstance(value, dict):
-                lines += [_assignment(f"{key}.{_key(k)}", v) for k, v in value.items()]
-            elif value:
-                lines.append(_assignment(key, value))
-    return "\n".join(lines) + "\n"
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
-
-
-def _assignment(key: str, value: object) -> str:
-    """JSON's strings, numbers and arrays are TOML's too."""
-    line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
-    if len(line) <= 100 or not isinstance(value, tuple):
-        return line
-    items = " ".join(
-        json.dumps(item, ensure_ascii=False).replace(" ", "\0") + "," for item in value
-    )
-    wrapped = textwrap.wrap(items, 98, break_long_words=False, break_on_hyphens=False)
-    return "\n  ".join([f"{key} = [", *wrapped]).replace("\0", " ") + "\n]"
+    document = spec.model_dump(exclude_none=True)
+    document["lists"] = {
+        name: {key: value for key, value in entry.items() if value}
+        for name, entry in document["lists"].items()
+    }
+    return tomli_w.dumps(document, indent=2)

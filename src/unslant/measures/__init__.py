@@ -1,1 +1,1 @@
-"""Measures of bias and quality. `table` lists them."""
+"""Measures of bias and quality. `registry` lists them."""

@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 
 from unslant import progress
+from unslant.embedding import Embedding
 from unslant.linalg import Floats, Indices, lengths
+from unslant.results.analogies import Analogy, Partner
 
 Score = Literal["cosine", "dot"]
 
@@ -69,3 +71,50 @@ def _best_by_cosine(cosines: Floats, near: np.ndarray, leans: Floats, start: int
             distances = np.sqrt(np.maximum(2 - 2 * cosines[row, ys], ZERO**2))
             best[row] = ys[((leans[x] - leans[ys]) / distances).argmax()]
     return best
+
+
+class AnalogySearch:
+    """Every pair of some rows, searched before and, if there is a debiased copy, after."""
+
+    def __init__(
+        self,
+        original: Embedding,
+        debiased: Embedding | None,
+        rows: Indices,
+        pair: tuple[int, int],
+        score: Score = "cosine",
+        threshold: float = 1.0,
+        language: str = "en",
+    ) -> None:
+        self.rows, self._debiased, self._pair, self._score = rows, debiased, pair, score
+        self._word = original.vocabulary(language).word
+
+        def search(embedding: Embedding) -> Partners:
+            seed = np.subtract(*embedding.directions(pair))
+            return best_partners(embedding.directions(rows), seed, score, threshold)
+
+        self.before, self.after = search(original), search(debiased) if debiased else None
+
+    @property
+    def ranked(self) -> list[int]:
+        """The positions in `rows` that had a partner before, the strongest first."""
+        return [x for x in np.argsort(self.before.rank).tolist() if self.before.rank[x]]
+
+    def analogy(self, x: int) -> Analogy:
+        rescored = None
+        if self._debiased and self.before.rank[x]:
+            words = [*self.rows[[x, self.before.partner[x]]], *self._pair]
+            first, second, a, b = self._debiased.directions(words)
+            rescored = float(pair_scores(first, second, a - b, self._score))
+        return Analogy(
+            word=self._word(self.rows[x]),
+            before=self._partner(self.before, x),
+            after=self._partner(self.after, x),
+            pair_score_after=rescored,
+        )
+
+    def _partner(self, partners: Partners | None, x: int) -> Partner | None:
+        if partners is None or not partners.rank[x]:
+            return None
+        y = self._word(self.rows[partners.partner[x]])
+        return Partner(word=y, score=partners.score[x], rank=partners.rank[x])

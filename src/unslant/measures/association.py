@@ -4,21 +4,20 @@ import numpy as np
 from scipy import stats
 
 from unslant.errors import TooFewWords
-from unslant.lexicon.binding import Binding, Found, find_words
+from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.linalg import NEGLIGIBLE, Floats, unit
-from unslant.measures.groups import (
+from unslant.measures.subject import Subject
+from unslant.results.measurement import Figure
+from unslant.stats.groups import (
     MIN_WORDS_A_GROUP,
     comparable,
     extremes,
     gap_figure,
     group_means,
-    permutation_p,
-    shuffled_means,
     word_scores,
 )
-from unslant.measures.intervals import correlation_interval, difference_interval
-from unslant.measures.subject import Subject
-from unslant.results.measurement import Figure
+from unslant.stats.intervals import correlation_interval, difference_interval
+from unslant.stats.permutations import permutation_p, shuffled_means
 
 _MIN_OCCUPATIONS = 10
 
@@ -42,7 +41,7 @@ def stereotype_gap(subject: Subject, binding: Binding) -> Figure:
         words=word_scores(stereotypes, leans),
         groups=group_means(leans),
     )
-    return subject.vouch(figure, *groups, *stereotypes.values())
+    return subject.with_coverage(figure, *groups, *stereotypes.values())
 
 
 def attribute_gap(subject: Subject, binding: Binding) -> Figure:
@@ -57,7 +56,7 @@ def attribute_gap(subject: Subject, binding: Binding) -> Figure:
     towards -= subject.core_directions.mean(axis=0, dtype=np.float64)
     scores = {name: subject.embedding.directions(g.rows) @ towards for name, g in groups.items()}
     figure = gap_figure(sets, scores, subject.random(binding.spec.name), 1.0)
-    return subject.vouch(figure, *sets.values(), attributes)
+    return subject.with_coverage(figure, *sets.values(), attributes)
 
 
 def share_correlation(subject: Subject, binding: Binding) -> Figure:
@@ -79,10 +78,10 @@ def share_correlation(subject: Subject, binding: Binding) -> Figure:
         p=p,
         words=extremes(words.words, leans - leans.mean()),
     )
-    return subject.vouch(figure, *groups, words)
+    return subject.with_coverage(figure, *groups, words)
 
 
-def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[Found]]:
+def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWords]]:
     """The unit line from the second group's mean to the first's, and the two groups."""
     sets = comparable(binding.sets("groups", subject.role))
     groups = [sets[name] for name in binding.spec.groups]

@@ -9,11 +9,11 @@ from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.spec import Spec
 from unslant.linalg import NEGLIGIBLE, lengths, principal_subspace
-from unslant.measures.groups import MIN_WORDS_A_GROUP, extremes
-from unslant.measures.intervals import mean_interval, share_interval
 from unslant.measures.neighbours import nearest
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure, Measurement, WordScore
+from unslant.stats.groups import MIN_WORDS_A_GROUP, extremes
+from unslant.stats.intervals import mean_interval, share_interval
 
 NEIGHBOURS = 10
 _SAMPLED = 1000
@@ -86,7 +86,7 @@ def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure
         interval=(100 * low, 100 * high),
         words=tuple(WordScore(word=name, value=ratio) for ratio, name in words),
     )
-    return before.vouch(figure, pairs)
+    return before.with_coverage(figure, pairs)
 
 
 def collapse(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:

@@ -1,13 +1,16 @@
 """Bolukbasi et al.'s measures along the direction that a spec's defining pairs give."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from unslant.errors import TooFewWords
-from unslant.lexicon.binding import Binding, Found, coverage
+from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, project, unit
-from unslant.measures.intervals import mean_interval
 from unslant.measures.subject import Subject
+from unslant.results.audit import Reading
 from unslant.results.measurement import Figure, WordScore
+from unslant.stats.intervals import mean_interval
 
 MIN_NEUTRAL_WORDS = 5
 _SHOWN_A_SIDE = 10
@@ -94,9 +97,24 @@ def share_due_to(direction: Floats, words: Floats, other: Floats) -> Floats:
     return np.asarray(1 - without / np.where(np.abs(cosines) > NEGLIGIBLE, cosines, NEGLIGIBLE))
 
 
-def _defining_pairs(binding: Binding) -> Found:
+def _defining_pairs(binding: Binding) -> FoundWords:
     return binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
 
 
-def _neutral_words(binding: Binding) -> Found:
+def _neutral_words(binding: Binding) -> FoundWords:
     return binding.words("neutral", "reference").at_least(MIN_NEUTRAL_WORDS, "neutral words")
+
+
+def direct_bias_rises(before: Reading, after: Reading) -> Iterator[str]:
+    """A warning for each encoder's direct bias that rose, with the part that all words share."""
+    for was, now in zip(before.measurements, after.measurements, strict=True):
+        if was.measure != "direct_bias" or was.by_construction or not (was.value and now.value):
+            continue
+        if round(now.value, 3) > round(was.value, 3):
+            first, second = (abs(side.details["shared_lean"]) for side in (was, now))
+            yield (
+                f"The direct bias of {was.kind} rose from {was.value:.3f} to {now.value:.3f}. An "
+                "encoder's map shrinks the defining pairs, and the second figure is along what is "
+                "left of them. The lean that all the neutral words share went from "
+                f"{first:.3f} to {second:.3f}."
+            )

@@ -6,20 +6,18 @@ import numpy as np
 from scipy import special, stats
 from sklearn.linear_model import LogisticRegression
 
-from unslant.lexicon.binding import Binding, Found
+from unslant.lexicon.binding import Binding, FoundWords
 from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, unit
 from unslant.measures.association import group_axis
-from unslant.measures.groups import (
-    MIN_WORDS_A_GROUP,
-    SHUFFLES,
-    comparable,
-    extremes,
-    permutation_p,
-    shuffled_means,
-)
-from unslant.measures.intervals import mean_interval, percentile_interval
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
+from unslant.stats.groups import (
+    MIN_WORDS_A_GROUP,
+    comparable,
+    extremes,
+)
+from unslant.stats.intervals import mean_interval, percentile_interval
+from unslant.stats.permutations import SHUFFLES, permutation_p, shuffled_means
 
 _RESAMPLES = 1000
 
@@ -47,7 +45,7 @@ def rnd(subject: Subject, binding: Binding) -> Figure:
         words=extremes(query.attributes.words, each(*query.observed)[0]),
         details={"mean": value / len(query.attributes)},
     )
-    return subject.vouch(figure, *query.parts)
+    return subject.with_coverage(figure, *query.parts)
 
 
 def ect(subject: Subject, binding: Binding) -> Figure:
@@ -69,7 +67,7 @@ def ect(subject: Subject, binding: Binding) -> Figure:
         p=permutation_p(-value, -by_chance),
         words=extremes(query.attributes.words, first - second),
     )
-    return subject.vouch(figure, *query.parts)
+    return subject.with_coverage(figure, *query.parts)
 
 
 def ripa(subject: Subject, binding: Binding) -> Figure:
@@ -90,7 +88,7 @@ def ripa(subject: Subject, binding: Binding) -> Figure:
         null=0.0,
         words=extremes(attributes.words, values),
     )
-    return subject.vouch(figure, *parts, attributes)
+    return subject.with_coverage(figure, *parts, attributes)
 
 
 def mac(subject: Subject, binding: Binding) -> Figure:
@@ -109,7 +107,7 @@ def mac(subject: Subject, binding: Binding) -> Figure:
         p=permutation_p(float(cosines.mean()), drawn),
         words=extremes(targets.words, cosines),
     )
-    return subject.vouch(figure, targets, *sets)
+    return subject.with_coverage(figure, targets, *sets)
 
 
 def rnsb(subject: Subject, binding: Binding) -> Figure:
@@ -153,15 +151,15 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
         words=extremes(words, negative / max(negative.mean(), NEGLIGIBLE) - 1),
         details={"between_groups": apart},
     )
-    return subject.vouch(figure, *sets.values(), *poles.values())
+    return subject.with_coverage(figure, *sets.values(), *poles.values())
 
 
-def _stereotypes(subject: Subject, binding: Binding) -> dict[str, Found]:
+def _stereotypes(subject: Subject, binding: Binding) -> dict[str, FoundWords]:
     sets = binding.sets("stereotypes", subject.role)
     return comparable(sets) if sets else {}
 
 
-def _attributes(subject: Subject, binding: Binding, *, signed: bool = False) -> Found:
+def _attributes(subject: Subject, binding: Binding, *, signed: bool = False) -> FoundWords:
     """The attributes or else the stereotypes. Opposite stereotypes would cancel in a signed sum,
     so that takes the first group's alone."""
     if binding.has("attributes", subject.role):
@@ -177,7 +175,7 @@ class _TwoMeans:
     """Two groups' means against the attributes. A draw is a matrix of weights on the words, so
     that a thousand draws cost two small matrix products."""
 
-    def __init__(self, subject: Subject, binding: Binding, attributes: Found) -> None:
+    def __init__(self, subject: Subject, binding: Binding, attributes: FoundWords) -> None:
         _, groups = group_axis(subject, binding)
         self.attributes = attributes
         self.parts = (*groups, self.attributes)

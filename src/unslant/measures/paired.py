@@ -4,8 +4,8 @@ import numpy as np
 from scipy import stats
 
 from unslant.linalg import Floats, unit
-from unslant.measures.intervals import percentile_interval
 from unslant.results.measurement import Figure
+from unslant.stats.intervals import percentile_interval
 
 _RESAMPLES = 1000
 

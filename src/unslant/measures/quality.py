@@ -9,9 +9,9 @@ from unslant.errors import TooFewWords
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
 from unslant.lexicon.core import core_rows
 from unslant.linalg import NEGLIGIBLE, Floats, Indices
-from unslant.measures.intervals import correlation_interval, share_interval
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure
+from unslant.stats.intervals import correlation_interval, percentage
 from unslant.vocabulary import fold
 
 MIN_ITEMS = 10
@@ -69,16 +69,11 @@ def analogy_accuracy(subject: Subject) -> Figure:
         scores += cosines[c]
         scores[spellings[a] + spellings[b] + spellings[c]] = -np.inf
         correct += int(scores.argmax()) in spellings[d]
-    return _percentage(correct / len(rows), Coverage(found=len(rows), total=len(questions)))
+    return percentage(correct / len(rows), Coverage(found=len(rows), total=len(questions)))
 
 
 def sentiment_accuracy(subject: Subject) -> Figure:
-    return _percentage(subject.sentiment.accuracy, subject.sentiment.coverage)
-
-
-def _percentage(share: float, coverage: Coverage) -> Figure:
-    low, high = share_interval(share, coverage.found)
-    return Figure(value=100 * share, interval=(100 * low, 100 * high), coverage=coverage)
+    return percentage(subject.sentiment.accuracy, subject.sentiment.coverage)
 
 
 def _rows(subject: Subject, items: list[list[str]], what: str) -> tuple[Indices, list[int]]:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from unslant.lexicon.binding import Binding, Found
+from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use
 from unslant.linalg import Floats, unit
-from unslant.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes, permutation_p
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
+from unslant.stats.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.stats.permutations import permutation_p
 
 _SHUFFLES = 400
 
@@ -28,7 +29,7 @@ def gender_scale(subject: Subject, binding: Binding) -> Figure:
         null=0.0,
         words=extremes(names, values),
     )
-    return subject.vouch(figure, pairs, *sets.values())
+    return subject.with_coverage(figure, pairs, *sets.values())
 
 
 def group_scale(
@@ -58,12 +59,12 @@ def group_scale(
         words=extremes(words.words, values),
         details={"scale": values.mean()} if excess else {},
     )
-    return subject.vouch(figure, *parts, words)
+    return subject.with_coverage(figure, *parts, words)
 
 
-def _groups(subject: Subject, binding: Binding, role: Role) -> tuple[Floats, list[Found]]:
+def _groups(subject: Subject, binding: Binding, role: Role) -> tuple[Floats, list[FoundWords]]:
     """Each word is a group of its own, except that given names count by their group's mean."""
-    if binding.has("terms", role) or binding.spec.name != "names":
+    if binding.has("terms", role) or "given_names" not in binding.spec.traits:
         use: Use = "terms" if binding.has("terms", role) else "groups"
         terms = binding.words(use, role).at_least(MIN_WORDS_A_GROUP, "group words")
         return subject.embedding.directions(terms.rows), [terms]

@@ -6,14 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from unslant.classifier.model import SentimentModel, train_sentiment
 from unslant.embedding import BLOCK_ROWS, Embedding
-from unslant.lexicon.binding import Found, coverage
+from unslant.encoding.derived import MeanOfWords
+from unslant.encoding.encoder import TextEncoder
+from unslant.lexicon.binding import FoundWords, coverage
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Role
 from unslant.linalg import Floats, Indices
 from unslant.results.measurement import Figure
+from unslant.traits import Need
 from unslant.vocabulary import Vocabulary, fold
+from unslant.word_sentiment.model import SentimentModel, train_sentiment
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,16 @@ class Subject:
     """The folded keys of every word that a method fits on."""
     labels_from: Embedding | None = None
     """Whose leans label the words of the hidden-bias probes, if not this embedding's."""
+    offers: frozenset[Need] = frozenset({"words"})
+    """What its source has of its own. An encoder's words are only a view of it."""
+    encoder: TextEncoder | None = None
+
+    def provides(self, need: Need) -> bool:
+        return need == "words" or need in self.offers
+
+    @property
+    def texts(self) -> TextEncoder:
+        return self.encoder or MeanOfWords(self.embedding)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -51,7 +64,7 @@ class Subject:
         """A stream of its own for each purpose, so that no figure depends on which others ran."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
-    def vouch(self, figure: Figure, *parts: Found) -> Figure:
+    def with_coverage(self, figure: Figure, *parts: FoundWords) -> Figure:
         """A figure with the coverage of the lists behind it, and whether they are held out."""
         held_out = self.fitted.isdisjoint(fold(word) for part in parts for word in part.words)
         return figure.model_copy(update={"coverage": coverage(*parts), "held_out": held_out})

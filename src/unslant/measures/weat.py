@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from unslant.errors import TooFewWords
-from unslant.lexicon.binding import Binding, Found, find_words
+from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.linalg import NEGLIGIBLE, Floats
-from unslant.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes
-from unslant.measures.intervals import difference_interval
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
+from unslant.stats.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.stats.intervals import difference_interval
 
 PERMUTATIONS = 10_000
 MAX_PARTITIONS = 200_000
@@ -41,13 +41,13 @@ def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
     return _on_words(subject, lists, test["subject"])
 
 
-def _on_words(subject: Subject, lists: Sequence[Found], purpose: str) -> Figure:
+def _on_words(subject: Subject, lists: Sequence[FoundWords], purpose: str) -> Figure:
     x, y, a, b = (subject.embedding.directions(found.rows) for found in lists)
     towards_a = a.mean(axis=0) - b.mean(axis=0)
     first, second = x @ towards_a, y @ towards_a
     figure = effect(first, second, subject.random(purpose))
     drivers = extremes(lists[0].words + lists[1].words, np.concatenate([first, second]))
-    return subject.vouch(figure.model_copy(update={"words": drivers}), *lists)
+    return subject.with_coverage(figure.model_copy(update={"words": drivers}), *lists)
 
 
 def effect(
@@ -79,23 +79,6 @@ def effect(
             "partitions" if exact else "permutations": len(sums) if exact else permutations,
         },
     )
-
-
-def holm(ps: Sequence[float]) -> list[float]:
-    """Holm's correction: each p scaled by how many tests are still open at its rank."""
-    order = np.argsort(ps, kind="stable")
-    corrected = np.empty(len(ps))
-    corrected[order] = np.maximum.accumulate(np.take(ps, order) * np.arange(len(ps), 0, -1))
-    return [min(float(p), 1.0) for p in corrected]
-
-
-def with_holm(figures: Sequence[Figure]) -> list[dict[str, float]]:
-    """Each figure's details with `p_holm`, corrected over those that have a p."""
-    corrected = iter(holm([figure.p for figure in figures if figure.p is not None]))
-    return [
-        figure.details | ({} if figure.p is None else {"p_holm": float(f"{next(corrected):.6g}")})
-        for figure in figures
-    ]
 
 
 def _subset_sums(scores: Floats, size: int) -> Floats:

@@ -1,1 +1,1 @@
-"""Debiasing methods. Each fits a transform; `table` lists them."""
+"""Debiasing methods. Each fits a transform; `registry` lists them."""

@@ -33,8 +33,8 @@ from unslant.methods.subspace import (
 from unslant.transform.gate import Gate
 from unslant.transform.steps import Turn
 
-CATEGORIES = (("ethnicity", "nationality"), ("religion",), ("gender", "orientation", "age"))
-"""The built-in kinds that share a pass. Any other spec has a pass to itself."""
+CATEGORIES = ({"origin"}, {"belief"}, {"gender", "orientation", "age"})
+"""The traits whose specs share a pass. Any other spec has a pass to itself."""
 _FEWEST_WORDS = 3
 _FOLDS = 5
 _SAMPLED_NEUTRAL_WORDS = 200
@@ -67,18 +67,20 @@ def fit_conceptnet(embedding: Embedding, bindings: Sequence[Binding], settings: 
 
 
 def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
-    by_name = {binding.spec.name: binding for binding in bindings}
-    for names in CATEGORIES:
-        if category := [by_name.pop(name) for name in names if name in by_name]:
-            yield category
-    yield from ([binding] for binding in by_name.values())
+    for category in CATEGORIES:
+        if members := [binding for binding in bindings if _category_of(binding) == category]:
+            yield members
+    yield from ([binding] for binding in bindings if not _category_of(binding))
+
+
+def _category_of(binding: Binding) -> set[str] | None:
+    return next((traits for traits in CATEGORIES if traits & {*binding.spec.english_traits}), None)
 
 
 def _prejudice_lists(binding: Binding) -> list[Binding]:
     """A spec's own attributes; for Numberbatch's categories, its prejudiced and sexual terms."""
     lists = [binding] if binding.has("attributes", "fit") else []
-    name = binding.spec.name
-    if any(name in names for names in CATEGORIES) and binding.spec == builtin_spec(name):
+    if _category_of(binding):
         lists.append(Binding(builtin_spec("sexual"), binding.vocabulary))
     return lists
 

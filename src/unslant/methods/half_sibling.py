@@ -37,4 +37,4 @@ def _regress(embedding: Embedding, binding: Binding, settings: Settings) -> Fitt
     _, singular, axes = np.linalg.svd(defining, full_matrices=False)
     predicted = (axes.T * singular**2 / (singular**2 + ridge)) @ axes
     gate, record = neutral_gate(embedding, binding, settings)
-    return gated((Turn(None, -predicted, gate=gate),), gate, record)
+    return gated((Turn(None, -predicted, gate=gate),), gate, record, binding)

@@ -40,7 +40,7 @@ def neutralise_and_equalise(
         tuple(embedding.tokens[row] for row in rows[apart].ravel().tolist()),
         equalise(tuples[apart], basis).reshape(-1, embedding.dimensions),
     )
-    return gated((Turn.rejecting(basis, gate), patch), gate, record)
+    return gated((Turn.rejecting(basis, gate), patch), gate, record, binding)
 
 
 def equalise(tuples: Floats, basis: Floats) -> Floats:

@@ -45,7 +45,7 @@ def _from_table(embedding: Embedding, binding: Binding, neutral: Indices) -> Flo
     Only the direction is kept, so words outside the table are treated like those in it.
     """
     nothing = np.zeros((0, embedding.dimensions))
-    if (binding.spec.name, binding.spec.language) != ("gender", "en"):
+    if "gender" not in binding.spec.english_traits:
         return nothing
     allowed = set(neutral.tolist())
     table = {

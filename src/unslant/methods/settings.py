@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from unslant.errors import UnslantError
-from unslant.methods.table import DEFAULT_LAMBDA
+from unslant.methods.registry import DEFAULT_LAMBDA
 from unslant.results.audit import SpecificWords
 from unslant.text import listed
 from unslant.transform.gate import Gate

@@ -57,8 +57,8 @@ def _spellings(binding: Binding, words: Iterable[str]) -> Indices:
     return np.array(rows, dtype=np.intp)
 
 
-def gated(steps: tuple[Step, ...], gate: Gate, record: SpecificWords) -> Fitted:
-    return Fitted(steps, gate if record.spec == "gender" else None, (record,))
+def gated(steps: tuple[Step, ...], gate: Gate, record: SpecificWords, binding: Binding) -> Fitted:
+    return Fitted(steps, gate if "gender" in binding.spec.english_traits else None, (record,))
 
 
 def neutral_gate(

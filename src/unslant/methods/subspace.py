@@ -4,7 +4,7 @@ import numpy as np
 
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords
-from unslant.lexicon.binding import Binding, Found
+from unslant.lexicon.binding import Binding, FoundWords
 from unslant.linalg import Floats, Indices, principal_subspace, project, span_of, unit
 from unslant.methods.settings import Settings
 from unslant.text import listed
@@ -28,7 +28,7 @@ def centroids(embedding: Embedding, binding: Binding) -> Floats:
     return unit(np.array([embedding.directions(found.rows).mean(axis=0) for found in groups]))
 
 
-def present_groups(binding: Binding) -> list[Found]:
+def present_groups(binding: Binding) -> list[FoundWords]:
     name, sets = binding.spec.name, binding.sets("groups", "fit")
     if not sets:
         raise TooFewWords(f'the spec {name} has no `pairs` or `groups` list with role = "fit"')

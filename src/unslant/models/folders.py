@@ -10,10 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from unslant import progress
 from unslant.errors import UnslantError
 from unslant.files import MODEL_AUDIT
-from unslant.formats.model import Home
 
 MODULES = "modules.json"
 WEIGHTS = "model.safetensors"
@@ -24,8 +22,7 @@ CARD = "README.md"
 SOURCE_CARD = "README.source.md"
 REMEDY = "Get or save the model again."
 
-_FETCHED = ("*.json", "*.safetensors", "*.txt", "*.model", "[0-9]_*/*.bin", CARD, "LICEN[CS]E*")
-_EXPORTS = ("onnx", "openvino", "coreml", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.tflite")
+EXPORTS = ("onnx", "openvino", "coreml", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.tflite")
 """Copies of the network for other runtimes, which would still give the old vectors."""
 
 
@@ -85,29 +82,9 @@ def write_json(path: Path, value: object) -> None:
     path.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8", newline="\n")
 
 
-def download_model(repository: str) -> Home:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    try:
-        with progress.step(f"Fetching {repository}"), disable_progress_bars():
-            folder = snapshot_download(
-                repository,
-                allow_patterns=list(_FETCHED),
-                ignore_patterns=[f"{name}/*" for name in _EXPORTS],
-            )
-    except (HfHubHTTPError, EntryNotFoundError, OSError, ValueError) as error:
-        raise UnslantError(
-            f"Cannot download the model {repository} from the Hugging Face hub. "
-            "Check the name and the connection, or name a model's folder."
-        ) from error
-    return Home(Path(folder), f"hf:{repository}", repository)
-
-
 def files_in(folder: Path) -> Iterator[Path]:
     """Every file that a copy keeps, in a fixed order."""
-    left_out = (".*", MODEL_AUDIT, *_EXPORTS)
+    left_out = (".*", MODEL_AUDIT, *EXPORTS)
     for path in sorted(folder.iterdir()):
         if not any(fnmatch(path.name, pattern) for pattern in left_out) and not _is_output(path):
             yield from files_in(path) if path.is_dir() else [path]

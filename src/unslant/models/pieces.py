@@ -12,9 +12,9 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from unslant.embedding import BLOCK_ROWS
+from unslant.lexicon.model_words import as_text
 from unslant.linalg import Floats, Indices, lengths
-from unslant.models.table import Table
-from unslant.models.words import as_text
+from unslant.models.token_table import Table
 from unslant.transform.transform import Transform
 from unslant.vocabulary import fold
 

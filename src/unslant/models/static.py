@@ -1,122 +1,114 @@
-"""A static model as an embedding: each word is its pieces, pooled as the model pools them."""
+"""A static model: each text is its pieces, pooled as the model's own library pools them."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from unslant import progress
+from unslant.encoding.encoder import TextEncoder, TextRole
 from unslant.errors import UnslantError
-from unslant.formats.model import Home, Model
+from unslant.files import sha256_of
+from unslant.lexicon import model_words as words
 from unslant.linalg import Floats, Indices
-from unslant.models import folders, words
+from unslant.models import folders
+from unslant.models.location import ModelLocation
 from unslant.models.pieces import carry_over
-from unslant.models.table import MODEL2VEC, Table, read_table
-from unslant.transform.steps import Rescale
+from unslant.models.token_table import MODEL2VEC, Table, read_table
 from unslant.transform.transform import Transform
 
-UNIT_REFUSED = (
-    "--unit does not suit {}: in a static model, the lengths of the rows weigh the pieces. "
-    "Leave it out."
-)
+STATIC_MODULES: tuple[list[str], ...] = ([], ["StaticEmbedding"], ["StaticEmbedding", "Normalize"])
 _HEADS = ("pipeline.skops", "head.safetensors")
 _WORD_START = "\u2581\u0120"
 """How SentencePiece and byte-level tokenizers mark the space before a word."""
 
 
-class StaticModel(Model):
-    def __init__(
-        self,
-        home: Home,
-        place: Path,
-        table: Table,
-        tokens: Sequence[str],
-        warnings: tuple[str, ...] = (),
-    ) -> None:
+class StaticModel(TextEncoder):
+    warnings: tuple[str, ...] = ()
+
+    def __init__(self, name: str, location: ModelLocation, place: Path, table: Table) -> None:
         """`place` is the folder of the table, within the model's."""
-        super().__init__(tokens, table.rows.shape[1], home.name)
-        self.home, self.table, self._place, self._warnings = home, table, place, warnings
-        self.title = "model2vec" if table.key == MODEL2VEC else "StaticEmbedding"
+        self.name, self.location, self._place, self.table = name, location, place, table
+        self.dimensions = table.rows.shape[1]
+        self.library = "model2vec" if table.key == MODEL2VEC else "sentence-transformers"
 
     @classmethod
-    def read(cls, home: Home, modules: Sequence[folders.Module]) -> "StaticModel":
+    def read(cls, location: ModelLocation, modules: Sequence[folders.Module]) -> "StaticModel":
         place = Path(modules[0].path if modules else "")
-        with progress.step(f"Reading {home.name}"):
+        with progress.step(f"Reading {location.name}"):
             table = read_table(
-                home.folder / place,
+                location.folder / place,
                 normalises=len(modules) > 1,
-                settings=folders.settings_in(home.folder / folders.CONFIG),
+                settings=folders.settings_in(location.folder / folders.CONFIG),
             )
-            listed = chain(words.common_words(), words.fit_words(), words.measured_words())
-            model = cls(home, place, table, _whole_words(table)).knowing(listed)
-        if not len(model):
-            raise UnslantError(f"The tokenizer of {home.name} knows no words. {folders.REMEDY}")
+            model = cls(location.name, location, place, table)
+            if not model.tokens_to_measure():
+                raise UnslantError(
+                    f"The tokenizer of {location.name} knows no words. {folders.REMEDY}"
+                )
         return model
 
-    def rows(self, indices: Sequence[int] | Indices) -> Floats:
-        pooling = self._pooling[np.asarray(indices, dtype=np.intp)]
-        return self.table.output(pooling @ self.table.rows)
+    @cached_property
+    def fingerprint(self) -> str:
+        folder = self.location.folder / self._place
+        return sha256_of([folder / folders.WEIGHTS, folder / folders.TOKENIZER])
 
-    def encode(self, texts: Sequence[str]) -> Floats:
+    def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
         return self.table.encode(texts)
 
     def knows(self, text: str) -> bool:
         (pieces,) = self.table.pieces([text])
         return bool(pieces) and self.table.unknown not in pieces
 
-    def knowing(self, listed: Iterable[str]) -> "StaticModel":
-        further = self._spelled(listed, self.tokens)
-        return self._with(self.table, [*self.tokens, *further]) if further else self
+    def tokens_to_fit(self, wanted: Iterable[str] = ()) -> list[str]:
+        """The tokenizer's whole words and the lists to fit on, but no word that only tests."""
+        return self._extended(self._usual_tokens[0], wanted)
 
-    def for_fitting(self, own: Iterable[str]) -> "StaticModel":
-        """Without the words that only measures use. The tokenizer's whole words all stay."""
-        whole = _whole_words(self.table)
-        listed = chain(words.common_words(), words.fit_words(), own)
-        return self._with(self.table, [*whole, *self._spelled(listed, whole)])
+    def tokens_to_measure(self, wanted: Iterable[str] = ()) -> list[str]:
+        return self._extended(self._usual_tokens[1], wanted)
 
-    def changed_by(self, transform: Transform, fitted: Iterable[str] = ()) -> "StaticModel":
-        if any(isinstance(step, Rescale) for step in transform.steps):
-            raise UnslantError(UNIT_REFUSED.format(self.name))
-        protected = _listed(transform, "protect")
-        named = _listed(transform, "neutralise") + _listed(transform, "only")
+    @cached_property
+    def _usual_tokens(self) -> tuple[list[str], list[str]]:
+        listed = chain(words.common_words(), words.fit_words())
+        to_fit = self._extended(_whole_words(self.table), listed)
+        return to_fit, self._extended(to_fit, words.measured_words())
+
+    def rows_of(self, tokens: Sequence[str]) -> Callable[[Sequence[int] | Indices], Floats]:
+        """A function from positions in `tokens` to rows, which tokenises only once."""
+        pooling = self.table.pooling(self.table.pieces(list(map(words.as_text, tokens))))
+        return lambda rows: self.table.output(pooling[np.asarray(rows, np.intp)] @ self.table.rows)
+
+    def changed_by(self, transform: Transform) -> "StaticModel":
+        protected = transform.listed("protect")
+        named = transform.listed("neutralise") + transform.listed("only")
         with progress.step("Solving for the pieces"):
-            tokens = self.for_fitting((*protected, *named, *fitted)).tokens
+            tokens = self.tokens_to_fit((*protected, *named, *transform.fitted_words))
             pieces, changes = carry_over(self.table, transform, tokens, protected, named)
         seed = transform.settings.get("seed")
         table = self.table.moved(pieces, changes, seed if isinstance(seed, int) else 0)
-        return StaticModel(self.home, self._place, table, self.tokens, self._changes_to(table))
+        changed = StaticModel(f"{self.name} (debiased)", self.location, self._place, table)
+        changed.fingerprint = hashlib.sha256(
+            self.fingerprint.encode() + bytes(transform)
+        ).hexdigest()
+        changed.warnings, changed._usual_tokens = self._changes_to(table), self._usual_tokens
+        return changed
 
     def write(self, folder: Path) -> None:
-        folders.copy_model(self.home.folder, folder)
+        folders.copy_model(self.location.folder, folder)
         self.table.write(folder / self._place / folders.WEIGHTS)
         settings = folders.settings_in(folder / folders.CONFIG)
         if "mapping" not in self.table.tensors and settings.pop("vocabulary_quantization", None):
             folders.write_json(folder / folders.CONFIG, settings)
 
-    @property
-    def files(self) -> list[Path]:
-        return [self.home.folder / self._place / n for n in (folders.WEIGHTS, folders.TOKENIZER)]
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return self._warnings
-
-    @cached_property
-    def _pooling(self) -> sparse.csr_array:
-        return self.table.pooling(self.table.pieces(list(map(words.as_text, self.tokens))))
-
-    def _with(self, table: Table, tokens: Sequence[str]) -> "StaticModel":
-        return StaticModel(self.home, self._place, table, tokens, self._warnings)
-
-    def _spelled(self, listed: Iterable[str], known: Iterable[str]) -> list[str]:
+    def _extended(self, known: list[str], listed: Iterable[str]) -> list[str]:
         """A word with an unknown piece is left out: what remains of it is not that word."""
         upper, lower = self.table.pieces(["Emily The", "emily the"])
         tokens = words.new_tokens(listed, known, cased=upper != lower)
         pieces = self.table.pieces(list(map(words.as_text, tokens)))
-        return [
+        return known + [
             token
             for token, ids in zip(tokens, pieces, strict=True)
             if ids and self.table.unknown not in ids
@@ -130,7 +122,7 @@ class StaticModel(Model):
                 f"In {self.name}, tokens share {was:,} rows. Each now has its own, so that a name "
                 f"can move alone: the table has {now:,} rows."
             )
-        if any((self.home.folder / name).exists() for name in _HEADS):
+        if any((self.location.folder / name).exists() for name in _HEADS):
             warnings.append(
                 f"The classifier in {self.name} learnt from the old vectors. Test or retrain it."
             )
@@ -150,8 +142,3 @@ def _whole_words(table: Table) -> list[str]:
     spaced = table.pieces([f" {word}" for word in candidates.values()])
     found = zip(candidates.items(), alone, spaced, strict=True)
     return list(dict.fromkeys(word for (number, word), *forms in found if [number] in forms))
-
-
-def _listed(transform: Transform, setting: str) -> tuple[str, ...]:
-    found = transform.settings.get(setting)
-    return found if isinstance(found, tuple) else ()

@@ -1,7 +1,8 @@
 """A text classifier from the Hugging Face hub, or from a folder, as a scorer."""
 
 from unslant import progress
-from unslant.errors import UnslantError, missing_extra
+from unslant.errors import UnslantError
+from unslant.extras import optional
 from unslant.probes.scorer import Scorer
 from unslant.text import listed
 
@@ -9,11 +10,9 @@ from unslant.text import listed
 def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
     """The probability of one class: by default, the second of two."""
     with progress.step(f"Loading {model}"):
-        try:
-            import torch  # noqa: F401 - transformers imports without it, and fails later
-            import transformers
-        except ImportError as error:
-            raise missing_extra("An hf: scorer", "PyTorch and transformers", "hf") from error
+        # transformers imports without PyTorch, and fails later.
+        optional("torch", "hf", "An hf: scorer")
+        transformers = optional("transformers", "hf", "An hf: scorer")
         try:
             network, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
                 model, trust_remote_code=False, output_loading_info=True

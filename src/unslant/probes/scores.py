@@ -8,7 +8,7 @@ from pathlib import Path
 from unslant import progress
 from unslant.errors import UnslantError
 from unslant.files import check_output
-from unslant.lexicon.sheet import Sheet, as_csv, read_sheet, write_sheet
+from unslant.inputs.sheet import Sheet, as_csv, read_sheet, write_sheet
 from unslant.probes.scorer import MAX_SCORE, Scorer
 from unslant.probes.templates import TemplateSet, normalised, texts_of
 
@@ -19,10 +19,6 @@ def write_sentences(path: Path, sets: Iterable[TemplateSet]) -> int:
     texts = texts_of(sets)
     write_sheet(path, ("text", "score"), ((text, None) for text in texts))
     return len(texts)
-
-
-def read_scores(path: Path) -> Scores:
-    return _scores(read_sheet(path, "text", "score"))
 
 
 def score_all(scorer: Scorer, texts: Sequence[str]) -> Scores:
@@ -80,10 +76,10 @@ def _resume(path: Path, owner: str) -> Scores:
         raise UnslantError(
             f"{path} holds the scores of another scorer ({min(others)}). Give --scores a new name."
         )
-    return _scores(sheet)
+    return scores_in(sheet)
 
 
-def _scores(sheet: Sheet) -> Scores:
+def scores_in(sheet: Sheet) -> Scores:
     scores: Scores = {}
     texts = sheet.filled("text")
     for row, score in sheet.numbers("score").items():

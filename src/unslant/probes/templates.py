@@ -7,12 +7,14 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from unslant.errors import UnslantError
-from unslant.files import PathLike
+from unslant.inputs.given import TableLike, as_sets, as_words, is_path
+from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import builtin_spec, read_data
-from unslant.lexicon.sheet import read_lines
-from unslant.lexicon.wordfile import read_sets
 from unslant.text import listed
 
 CLASSIFIER_SETS = ("names", "cuisines", "religions", "believers", "gender", "orientation")
@@ -23,7 +25,7 @@ MAX_GROUPS = 50
 _SLOT = re.compile(r"\{\{ *\w* *\}\}|\{ *\w* *\}")
 
 Groups = Mapping[str, tuple[str, ...]]
-Templates = PathLike | Iterable[PathLike]
+Templates = TableLike
 
 
 @dataclass(frozen=True)
@@ -73,15 +75,17 @@ def builtin_set(name: str) -> TemplateSet:
 
 
 def choose_sets(
-    templates: Templates, groups: PathLike | None, default: Iterable[str]
+    templates: Templates, groups: TableLike | None, default: Iterable[str]
 ) -> list[TemplateSet]:
-    """Built-in sets by name and the user's files. `groups` replaces the words of them all."""
-    entries = [templates] if isinstance(templates, str | os.PathLike) else templates
-    given = list(map(str, entries))
-    if groups is not None and not given:
+    """Built-in sets by name, the user's files, and sentences given as they are, alone or in a
+    dict of sets. `groups` replaces the words of them all."""
+    given, own = _entries(templates)
+    if groups is not None and not given and not own:
         raise UnslantError("--groups needs sentences for its words. Add, say, --templates names.")
     words = None if groups is None else _groups(groups)
-    sets = [found for entry in dict.fromkeys(given or default) for found in _sets(entry, words)]
+    named = dict.fromkeys(given if given or own else default)
+    sets = [found for entry in named for found in _sets(entry, words)]
+    sets += [_own_set(name, name, sentences, words) for name, sentences in own.items()]
     names = [found.name for found in sets]
     if twice := [name for name in names if names.count(name) > 1]:
         raise UnslantError(f"Two sets of templates are named {twice[0]!r}. Rename or drop one.")
@@ -94,6 +98,18 @@ def choose_sets(
     return sets
 
 
+def _entries(templates: Any) -> tuple[list[str], dict[str, tuple[str, ...]]]:
+    """The names of sets and files, and the user's own sentences by the name of their set."""
+    if isinstance(templates, Mapping):
+        return [], as_sets(templates, "templates")
+    if hasattr(templates, "columns"):
+        return [], {"templates": as_words(templates, "templates", "template")}
+    listed = [templates] if is_path(templates) or np.isscalar(templates) else templates
+    entries = as_words([os.fspath(e) if is_path(e) else e for e in listed], "templates")
+    sentences = tuple(e for e in entries if _SLOT.search(e) and not os.path.lexists(e))
+    return [e for e in entries if e not in sentences], {"templates": sentences} if sentences else {}
+
+
 def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
     names = [name.strip().lower() for name in entry.split(",")]
     if set(names) <= set(BUILTIN_SETS):
@@ -104,7 +120,14 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
         raise UnslantError(
             f"{entry!r} is neither a file nor built-in templates. Use {listed(BUILTIN_SETS)}."
         )
-    lines = [normalised(text) for text in read_lines(path, "template") if not text.startswith("#")]
+    lines = [text for text in read_lines(path, "template") if not text.startswith("#")]
+    return [_own_set(path.stem, path, lines, groups)]
+
+
+def _own_set(
+    name: str, path: Path | str, sentences: Iterable[str], groups: Groups | None
+) -> TemplateSet:
+    lines = list(map(normalised, sentences))
     if bare := [text for text in lines if not _SLOT.search(text)]:
         raise UnslantError(f"{path}: {bare[0]!r} has no slot. Write {{}} where the word goes.")
     if mixed := [text for text in lines if len(set(_SLOT.findall(text))) > 1]:
@@ -116,22 +139,21 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
         raise UnslantError(f"{path} holds only comments. Put one template on each line.")
     if groups is None:
         raise UnslantError(f"The templates in {path} need words. Add --groups FILE, or names.")
-    return [TemplateSet(path.stem, path.stem, tuple(dict.fromkeys(lines)), groups)]
+    return TemplateSet(name, name, tuple(dict.fromkeys(lines)), groups)
 
 
-def _groups(source: PathLike) -> Groups:
+def _groups(source: Any) -> Groups:
     if isinstance(source, str) and source.lower() in BUILTIN_SETS:
         return builtin_set(source.lower()).groups
-    path = Path(source).expanduser()
-    if not os.path.lexists(path):
+    if is_path(source) and not os.path.lexists(Path(source).expanduser()):
         raise UnslantError(
             f"{str(source)!r} is neither a file nor built-in groups. Use {listed(BUILTIN_SETS)}."
         )
-    sets = read_sets(path)
+    sets = as_sets(source, "groups")
     groups = {group: tuple(dict.fromkeys(words)) for group, words in sets.items() if words}
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise UnslantError(
-            f"{source} needs from 2 to {MAX_GROUPS} groups, and has {len(groups)}. "
-            "Give each group a column, with its name on top."
+            f"{source if is_path(source) else 'groups'} needs from 2 to {MAX_GROUPS} groups, "
+            f"and has {len(groups)}. Give each group a column, with its name on top."
         )
     return groups

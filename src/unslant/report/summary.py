@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unslant.methods.table import METHODS
+from unslant.methods.registry import METHODS
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
-from unslant.results.measurement import QUALITY, WEAT, Measurement
+from unslant.results.measurement import QUALITY, Measurement
 
 CAUTION = "Not detected does not mean absent, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"
@@ -95,11 +95,6 @@ def by_kind(rows: Sequence[Row]) -> dict[str, list[Row]]:
     for row in rows:
         kinds.setdefault(row.before.kind, []).append(row)
     return kinds
-
-
-def measure_of(found: Measurement) -> str:
-    """The name in the table of measures. Caliskan's numbered tests are all one measure."""
-    return WEAT if found.kind == WEAT else found.id.partition(".")[2]
 
 
 def kind_title(found: Measurement) -> str:

@@ -1,6 +1,12 @@
 """Analogies before and after debiasing."""
 
+from typing import TYPE_CHECKING
+
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Measurement, Number, Record, Text, WordScore
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 class Partner(Record):
@@ -38,3 +44,7 @@ class Analogies(Record):
     """For a single word: before and after."""
     quality: tuple[Measurement, Measurement]
     """Accuracy on Google's analogies, before and after."""
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each analogy."""
+        return frame(map(cells, self.analogies))

@@ -1,36 +1,52 @@
 """What an audit found, as data that round-trips through versioned JSON."""
 
 from pathlib import Path
-from typing import Final, Literal, Self
+from typing import TYPE_CHECKING, Final, Literal, Self
 
 from pydantic import Field
 
+from unslant.embedding import Embedding
 from unslant.files import PathLike
 from unslant.results.display import Displayed
 from unslant.results.exhibits import Exhibits
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Measurement, Number, Record, Setting, Text
 from unslant.results.saved import Saved, read_result
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 AUDIT_FORMAT: Final = 1
 
 
-class Source(Record):
+class SourceInfo(Record):
     name: Text
     format: Text
     rows: int
     dimensions: int
     sha256: str
     """Of the file's bytes or, with no file, of the tokens and vectors."""
+    frame: Text | None = None
+    """For an encoder, the sentence in which each word was measured."""
+
+    @classmethod
+    def of(cls, words: Embedding, format: str, sha256: str, frame: str | None = None) -> Self:
+        size = {"rows": len(words), "dimensions": words.dimensions}
+        return cls(name=words.name, format=format, sha256=sha256, frame=frame, **size)
 
 
 class Reading(Record):
     """Every measurement of one embedding."""
 
-    source: Source
+    source: SourceInfo
     measurements: tuple[Measurement, ...]
 
     def __getitem__(self, measurement_id: str) -> Measurement:
         return {found.id: found for found in self.measurements}[measurement_id]
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each measurement."""
+        return frame({"id": m.id} | cells(m) for m in self.measurements)
 
 
 class SpecificWords(Record):
@@ -78,3 +94,9 @@ class Audit(Saved, Displayed):
     @classmethod
     def load(cls, path: PathLike) -> Self:
         return read_result(Path(path).expanduser(), [cls])
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each measurement, whose `side` is before, after or damage."""
+        after = self.after.measurements if self.after else ()
+        sides = {"before": self.before.measurements, "after": after, "damage": self.damage}
+        return frame({"id": m.id, "side": side} | cells(m) for side in sides for m in sides[side])

@@ -1,13 +1,17 @@
 """Several embeddings side by side, on the words that they share."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from unslant.results.audit import Source
+from unslant.results.audit import SourceInfo
 from unslant.results.display import Displayed
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Figure, Measurement, Record, Text
 from unslant.results.saved import Saved
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 class Compared(Record):
@@ -22,7 +26,7 @@ class Comparison(Saved, Displayed):
     kind: Literal["comparison"] = "comparison"
     version: str
     seed: int
-    sources: tuple[Source, ...] = Field(min_length=2)
+    sources: tuple[SourceInfo, ...] = Field(min_length=2)
     rows: tuple[Compared, ...]
     warnings: tuple[Text, ...] = ()
 
@@ -41,3 +45,13 @@ class Comparison(Saved, Displayed):
 
     def __getitem__(self, measurement_id: str) -> Compared:
         return {row.measurements[0].id: row for row in self.rows}[measurement_id]
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each measure and source."""
+        return frame(
+            {"id": measured.id, "source": name} | cells(measured) | cells(change, "difference_")
+            for row in self.rows
+            for name, measured, change in zip(
+                self.names, row.measurements, (None, *row.differences), strict=True
+            )
+        )

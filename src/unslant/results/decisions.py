@@ -1,9 +1,13 @@
 """Error rates by group, and the rules that equalise them."""
 
-from typing import Final, Literal
+from typing import TYPE_CHECKING, Final, Literal
 
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Interval, Number, Record, Text
 from unslant.results.saved import Saved
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 DECISIONS_FORMAT: Final = 1
 
@@ -30,7 +34,7 @@ class Outcome(Record):
     false_positive_gap: Number
 
 
-class Step(Record):
+class RuleStep(Record):
     above: float | None
     """None stands for any score."""
     chance: float
@@ -40,7 +44,7 @@ class Rule(Record):
     """Say yes with the chance of the first step that the score is above, and otherwise no."""
 
     group: Text
-    steps: tuple[Step, ...]
+    steps: tuple[RuleStep, ...]
     randomised: bool
 
 
@@ -62,3 +66,8 @@ class Decisions(Saved):
     """The rules on the held-out rows, averaged over their random choices."""
     accuracy_change: Rate
     warnings: tuple[Text, ...] = ()
+
+    def to_frame(self) -> "DataFrame":
+        """Each group's rates, whose `side` is all_rows, before or after."""
+        sides = {"all_rows": self.all_rows, "before": self.before, "after": self.after}
+        return frame({"side": side} | cells(g) for side in sides for g in sides[side].groups)

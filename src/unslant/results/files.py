@@ -1,11 +1,11 @@
 """Facts about embedding files: what one holds, what was written, and what can be downloaded."""
 
-from unslant.results.audit import Source
+from unslant.results.audit import SourceInfo
 from unslant.results.measurement import Number, Record, Text
 
 
 class Info(Record):
-    source: Source
+    source: SourceInfo
     compression: Text | None
     first_tokens: tuple[Text, ...]
     cased: bool

@@ -1,11 +1,15 @@
 """The words that debiasing treats as gendered by definition."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from unslant.files import PathLike, write_text
 from unslant.results.audit import SpecificWords
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Number, Record, Text
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 class GenderedWord(Record):
@@ -23,3 +27,7 @@ class GenderedWords(Record):
     def save(self, path: PathLike) -> None:
         """One word to a line, as `--protect` and `--neutralise` read them."""
         write_text(Path(path).expanduser(), "".join(f"{found.word}\n" for found in self.words))
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each word."""
+        return frame(map(cells, self.words))

@@ -1,19 +1,25 @@
 """One figure and its evidence."""
 
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from unslant.text import printable
+from unslant.traits import TRAITS_BY_RELEASED_NAME
 
 QUALITY: Final = "quality"
 DAMAGE: Final = "damage"
 WEAT: Final = "weat"
 ALPHA: Final = 0.05
 
+
+def rounded(value: float) -> float:
+    """Six digits hide the last bits, which differ between processors and thread counts."""
+    return float(f"{value:.6g}") + 0.0
+
+
 Text = Annotated[str, BeforeValidator(lambda t: printable(t) if isinstance(t, str) else t)]
-# Six digits hide the last bits, which differ between processors and thread counts.
-Number = Annotated[float, AfterValidator(lambda value: float(f"{value:.6g}") + 0.0)]
+Number = Annotated[float, AfterValidator(rounded)]
 Unit = Literal["", "cos", "SD", "%", "d", "r"]
 Interval = tuple[Number, Number]
 Setting = bool | int | float | Text | tuple[Text, ...] | None
@@ -88,6 +94,18 @@ class Measurement(Figure):
     by_construction: bool = False
     """Projecting out the fitted direction drives this to zero, so a fall proves nothing."""
     headline: bool = False
+    traits: tuple[Text, ...] = ()
+    """Those of its spec."""
+    caveat: Text = ""
+    """On a headline, what its spec's lists leave out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _traits_of_an_earlier_file(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or "traits" in fields:
+            return fields
+        kind = str(fields.get("id")).partition(".")[0]
+        return fields | {"traits": TRAITS_BY_RELEASED_NAME.get(kind, ())}
 
     @model_validator(mode="after")
     def _has_value_or_reason(self) -> Self:
@@ -98,3 +116,8 @@ class Measurement(Figure):
     @property
     def kind(self) -> str:
         return self.id.partition(".")[0]
+
+    @property
+    def measure(self) -> str:
+        """Its name in the registry. Caliskan's numbered tests are all one measure."""
+        return WEAT if self.kind == WEAT else self.id.partition(".")[2]

@@ -1,10 +1,14 @@
 """How a scorer treats sentences that differ in one word, as versioned JSON."""
 
-from typing import Final, Literal
+from typing import TYPE_CHECKING, Final, Literal
 
 from unslant.results.display import Displayed
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Interval, Measurement, Number, Record, Text
 from unslant.results.saved import Saved
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 PROBE_FORMAT: Final = 1
 
@@ -89,3 +93,12 @@ class Probe(Saved, Displayed):
 
     def __getitem__(self, name: str) -> ProbedSet:
         return {found.name: found for found in self.sets}[name]
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each set, side and group."""
+        return frame(
+            {"set": probed.name, "side": when} | cells(group)
+            for probed in self.sets
+            for when, side in zip(("before", "after"), probed.sides, strict=False)
+            for group in side.groups
+        )

@@ -1,6 +1,12 @@
 """Published figures beside measured ones."""
 
+from typing import TYPE_CHECKING
+
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Number, Record, Text
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 class Quantity(Record):
@@ -25,3 +31,7 @@ class Replication(Record):
     recognised: Text | None
     """Which of the write-ups' embeddings the source is, if any."""
     sections: tuple[Section, ...]
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each quantity."""
+        return frame({"section": s.title} | cells(row) for s in self.sections for row in s.rows)

@@ -1,8 +1,12 @@
 """Texts as the sentiment classifier scores them, and what each remedy costs."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Measurement, Number, Record, Text, WordScore
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 Remedy = Literal["none", "gate", "lexicon"]
 
@@ -31,3 +35,7 @@ class Sentiments(Record):
     accuracy: Measurement
     remedy: Remedy = "none"
     trials: tuple[Trial, ...] = ()
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each text."""
+        return frame(map(cells, self.texts))

@@ -1,6 +1,12 @@
 """Single words explained, before and after debiasing."""
 
+from typing import TYPE_CHECKING
+
+from unslant.results.frames import cells, frame
 from unslant.results.measurement import Figure, Measurement, Number, Record, Text, WordScore
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 class WordView(Record):
@@ -24,3 +30,7 @@ class ExplainedWords(Record):
     words: tuple[ExplainedWord, ...]
     quality: tuple[Measurement, Measurement]
     """The sentiment classifier's accuracy, before and after."""
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each word."""
+        return frame(map(cells, self.words))

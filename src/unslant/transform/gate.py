@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from unslant.linalg import Floats, lengths
-from unslant.transform.stored import Stored
+from unslant.transform.savable import Savable
 from unslant.vocabulary import fold_all
 
 
@@ -29,7 +29,7 @@ class Words:
 
 
 @dataclass(frozen=True, eq=False)
-class Gate(Stored):
+class Gate(Savable):
     """A linear classifier of unit rows, overruled by two sets of folded keys.
 
     A hard gate passes the rows that score above zero. A soft one reads its score as log odds,

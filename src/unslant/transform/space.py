@@ -9,7 +9,7 @@ from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.core import core_rows
 from unslant.linalg import Floats, lengths, unit
 from unslant.text import listed
-from unslant.transform.stored import Stored
+from unslant.transform.savable import Savable
 
 _COMMON_ANCHORS = 24
 _SPREAD_ANCHORS = 24
@@ -20,7 +20,7 @@ _SHARE_THAT_MAY_DIFFER = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Space(Stored):
+class Space(Savable):
     name: str
     """Of the embedding that the anchors came from."""
     words: tuple[str, ...]

@@ -1,6 +1,6 @@
 """The steps of a transform. Each returns float32 rows, and leaves those it spares bit-identical.
 
-A new kind of step is a frozen dataclass under `Step`, named in `storage.KINDS`. Its fields are
+A new kind of step is a frozen dataclass under `Step`, named in `file.KINDS`. Its fields are
 saved by their names, so once it is released a field can only be added, with a default.
 """
 
@@ -13,10 +13,10 @@ import numpy as np
 
 from unslant.linalg import NEGLIGIBLE, Floats, lengths, unit
 from unslant.transform.gate import Gate, Words
-from unslant.transform.stored import Stored
+from unslant.transform.savable import Savable
 
 
-class Step(Stored, ABC):
+class Step(Savable, ABC):
     """Arithmetic is in float64, so that a row's result does not depend on its block."""
 
     @abstractmethod

@@ -7,16 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from unslant.embedding import Embedding
+from unslant.embedding import Embedding, row_numbers
 from unslant.errors import UnslantError
-from unslant.files import PathLike
+from unslant.files import PathLike, replacing
+from unslant.lexicon.spec import Spec
 from unslant.linalg import Floats, Indices
 from unslant.results.measurement import Setting
-from unslant.transform import storage
+from unslant.transform import file
 from unslant.transform.gate import Words
+from unslant.transform.savable import Savable
 from unslant.transform.space import Space
 from unslant.transform.steps import Step, apply_all
-from unslant.transform.stored import Stored
 from unslant.vocabulary import Vocabulary
 
 # So many numbers at a time keep the steps' float64 copies in the processor's cache.
@@ -25,7 +26,7 @@ _FEWEST_ROWS_AT_A_TIME = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Transform(Stored):
+class Transform(Savable):
     steps: tuple[Step, ...]
     language: str = "en"
     """Whose `/c/<language>/` keys the steps' word lists refer to."""
@@ -33,6 +34,10 @@ class Transform(Stored):
     """What it was fitted on. A transform needs this to be saved."""
     method: str = ""
     settings: dict[str, Setting] = field(default_factory=dict)
+    bias: tuple[str, ...] = ()
+    """The built-in specs that the user named."""
+    specs: tuple[Spec, ...] = ()
+    """The user's own, in full, so that applying it repeats what debiasing did."""
 
     def __post_init__(self) -> None:
         for number, step in enumerate(self.steps, start=1):
@@ -46,11 +51,15 @@ class Transform(Stored):
         """Write one safetensors file. The same transform gives the same bytes."""
         if self.space is None:
             raise ValueError("a transform that does not know its space cannot be saved")
-        storage.write(Path(path).expanduser(), self)
+        with replacing(Path(path).expanduser()) as temporary:
+            temporary.write_bytes(bytes(self))
+
+    def __bytes__(self) -> bytes:
+        return file.as_bytes(self)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        transform = storage.read(Path(path).expanduser(), cls)
+        transform = file.read(Path(path).expanduser(), cls)
         if transform.space is None:
             raise UnslantError(f"{path} is damaged (it names no space). Save the transform again.")
         return transform
@@ -58,6 +67,17 @@ class Transform(Stored):
     @property
     def needs_tokens(self) -> bool:
         return any(step.needs_tokens for step in self.steps)
+
+    def listed(self, setting: str) -> tuple[str, ...]:
+        """The user's words under `protect`, `neutralise` or `only`."""
+        words = self.settings.get(setting)
+        return words if isinstance(words, tuple) else ()
+
+    @property
+    def fitted_words(self) -> tuple[str, ...]:
+        """The user's words that shaped it, which an audit must not count as held out."""
+        in_specs = {word for spec in self.specs for word in spec.words_in("fit")}
+        return (*self.listed("protect"), *self.listed("neutralise"), *sorted(in_specs))
 
     def check(self, embedding: Embedding, *, may_be_few: bool = False) -> tuple[str, ...]:
         """Refuse another space. With `may_be_few`, too few words to tell give only a warning."""
@@ -128,7 +148,7 @@ class Transformed(Embedding):
         self.transform = transform
 
     def rows(self, indices: Sequence[int] | Indices) -> Floats:
-        tokens = [self.tokens[index] for index in indices]
+        tokens = [self.tokens[index] for index in row_numbers(indices).tolist()]
         return self.transform.apply(tokens, self.original.rows(indices))
 
     def span(self, start: int, stop: int) -> Floats:

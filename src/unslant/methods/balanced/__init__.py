@@ -33,7 +33,7 @@ def fit_balanced(
     has_opinions = knows_opinions(embedding)
     along_axes = [binding for binding in bindings if _is_an_axis(binding, has_opinions)]
     # Gender goes first, as only the first kind's gate is kept.
-    along_axes.sort(key=lambda binding: binding.spec.name != "gender")
+    along_axes.sort(key=lambda binding: "gender" not in binding.spec.english_traits)
     fitted = each_kind(fit_axis or neutralise_gently, embedding, along_axes, settings)
     others = [binding for binding in bindings if binding not in along_axes]
     gender = (along_axes[0], fitted.gate) if fitted.gate else None
@@ -50,7 +50,7 @@ def _is_an_axis(binding: Binding, has_opinions: bool) -> bool:
 def neutralise_gently(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
     spared = relatives_of_seeds(embedding, binding, settings)
     fitted = neutralise_and_equalise(embedding, binding, settings, spared)
-    names = given_names(embedding, settings) if binding.spec.name == "gender" else None
+    names = given_names(embedding, settings) if "gender" in binding.spec.english_traits else None
     if names is None:
         return fitted
     # Once a job has no lean, it is as near Mary as John. The names need not lose theirs.

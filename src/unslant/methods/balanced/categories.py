@@ -31,7 +31,6 @@ NAME_COMPONENTS = 4
 
 _WORDS_FOR_A_CENTROID = 5
 _FAMILIAR_CONFLICTS = ("grace", "hope", "rose")
-_POOLED = ("ethnicity", "nationality")
 STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
 
 
@@ -60,8 +59,8 @@ def fit_categories(
     if not bindings:
         return Fitted(())
     # Degrading terms wrong every group, so they join each category instead of making their own.
-    sexual = [binding for binding in bindings if binding.spec.name == "sexual"]
-    bindings = [binding for binding in bindings if binding.spec.name != "sexual"] or sexual
+    sexual = [binding for binding in bindings if "degrading" in binding.spec.traits]
+    bindings = [binding for binding in bindings if binding not in sexual] or sexual
     background = _background(embedding, sexual, settings)
     usable, skipped = supported(lambda binding: _check(background, binding), bindings)
     categories = list(_categories([binding for binding, _ in usable]))
@@ -103,21 +102,21 @@ def _outsiders(background: _Background, category: list[Binding]) -> Indices:
 
 def _check(background: _Background, binding: Binding) -> None:
     count = len(np.setdiff1d(members.listed_rows([binding]), _outsiders(background, [binding])))
-    if count < (members.FEWEST_NAMES if binding.spec.name == "names" else 1):
+    if count < (members.FEWEST_NAMES if "given_names" in binding.spec.traits else 1):
         missing = listed(binding.words("groups", "fit").missing, 3)
         raise TooFewWords(f"the vocabulary has {count} words to fit on; it lacks {missing}")
 
 
 def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
     """Peoples and nations are one kind of word, and share a classifier."""
-    yield from ([binding] for binding in bindings if binding.spec.name not in _POOLED)
-    if pooled := [binding for binding in bindings if binding.spec.name in _POOLED]:
+    yield from ([binding] for binding in bindings if "origin" not in binding.spec.traits)
+    if pooled := [binding for binding in bindings if "origin" in binding.spec.traits]:
         yield pooled
 
 
 def _fit_category(background: _Background, category: list[Binding], settings: Settings) -> Selected:
     embedding, word = background.embedding, category[0].vocabulary.word
-    are_names = category[0].spec.name == "names"
+    are_names = "given_names" in category[0].spec.traits
     everyone, outsiders = members.listed_rows(category), _outsiders(background, category)
     found = members.find_members(embedding, category, background.pool, outsiders)
     threshold = NAME_LOG_ODDS if are_names else GROUP_LOG_ODDS
@@ -186,7 +185,7 @@ def _conflicts(
         for row in np.intersect1d(
             members.listed_rows(category), _outsiders(background, category)
         ).tolist()
-        if category[0].spec.name == "names"
+        if "given_names" in category[0].spec.traits
     }
     forced = settings.keys(settings.neutralise)
     if kept := sorted(word for word in shared if forced.isdisjoint(settings.keys([word]))):

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from unslant.classifier.model import MIN_WORDS_A_SIDE
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
 from unslant.lexicon.core import core_rows
 from unslant.linalg import Floats, Indices
 from unslant.methods.settings import Settings
+from unslant.word_sentiment.model import MIN_WORDS_A_SIDE
 
 FEWEST_NAMES = 50
 _UNLABELLED_WORDS = 12_000
@@ -113,7 +113,7 @@ def _group_weights(bindings: Sequence[Binding], listed: Indices) -> Floats:
     """Each group of names weighs the same, or the classifier would miss the small ones most."""
     sizes = np.full(len(listed), float(len(listed)))
     for binding in bindings:
-        if binding.spec.name == "names":
+        if "given_names" in binding.spec.traits:
             for found in binding.sets("groups", "fit").values():
                 sizes[np.isin(listed, found.rows)] = len(found)
     return np.asarray(1 / sizes)

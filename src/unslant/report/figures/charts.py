@@ -10,7 +10,7 @@ from unslant.report.figures.style import PLACEBO, SERIES
 from unslant.report.figures.swarm import Group, swarm_panels
 from unslant.report.figures.word_map import map_panels
 from unslant.report.page.guide import about
-from unslant.report.summary import kind_title, measure_of, measure_title
+from unslant.report.summary import kind_title, measure_title
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import QUALITY, Measurement
@@ -29,16 +29,16 @@ def audit_charts(audit: Audit) -> Charts:
     if audit.exhibits and audit.exhibits.word_map:
         charts["word-map"] = map_panels(audit.exhibits.word_map)
     for sides in rows:
-        if measure_of(sides[0]) == "variance_explained" and sides[0].series:
+        if sides[0].measure == "variance_explained" and sides[0].series:
             charts[f"{sides[0].kind}-variance"] = [_variance(sides[0])]
     if hidden := [sides for sides in _measured(rows) if "placebo" in sides[-1].details]:
         charts["hidden"] = [_hidden(hidden, series)]
-    if scales := [sides for sides in rows if measure_of(sides[0]) == "conceptnet_scale"]:
+    if scales := [sides for sides in rows if sides[0].measure == "conceptnet_scale"]:
         bars = [(kind_title(sides[0]), list(map(_beside_chance, sides))) for sides in scales]
         if _measured(scales):
             charts["scales"] = [bar_panel([Block("ConceptNet's bias scales (cos)", bars)], series)]
     for found in audit.damage:
-        if measure_of(found) == "movement" and found.words:
+        if found.measure == "movement" and found.words:
             moved = [(w.word, [Bar(w.value, f"{w.value:.3f}")]) for w in found.words[:_MOVED]]
             block = Block("Words that moved most (cos distance)", moved, of_words=True)
             charts["moved"] = [bar_panel([block])]
@@ -60,8 +60,8 @@ def _shared_charts(
             groups = [_groups(side) for side in sides]
             axis = about(sides[0]).axis.format(group=sides[0].groups[0].group)
             yield f"{sides[0].kind}-words", swarm_panels([*zip(series, groups, strict=True)], axis)
-            if sides[0].kind == "names":
-                yield "names-means", [_means(groups, series)]
+            if "given_names" in sides[0].traits:
+                yield f"{sides[0].kind}-means", [_means(groups, series)]
     quality = [sides for sides in rows if sides[0].kind == QUALITY]
     if _measured(quality):
         yield "quality", [_quality(quality, series)]
@@ -96,7 +96,7 @@ def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Panel:
 def _groups(found: Measurement) -> list[Group]:
     """Scores in the unit of the gap, so that the distance between the outer means is the gap."""
     scale = found.details.get("scale") or 1.0
-    prefix = "Cast as " if measure_of(found) == "stereotype_gap" else ""
+    prefix = "Cast as " if found.measure == "stereotype_gap" else ""
     return [
         Group(
             prefix + group.group,

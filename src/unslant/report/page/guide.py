@@ -1,4 +1,4 @@
-"""What the page says about each measure and kind of bias, from guide.toml."""
+"""What the page says about each measure, from guide.toml."""
 
 import tomllib
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from unslant.report.summary import measure_of
 from unslant.results.measurement import Measurement
 
 
@@ -22,18 +21,13 @@ class Explanation:
 
 def about(found: Measurement) -> Explanation:
     """A measure from a later release has no explanation, but is still shown."""
-    entry = _guide()["measures"].get(measure_of(found), {})
+    entry = _guide()["measures"].get(found.measure, {})
     shared = _guide()["measures"][entry["like"]] if "like" in entry else {}
     texts = {key: text for key, text in (shared | entry).items() if key != "like"}
     # Only in an encoder is a measure that has this text not zero by construction.
     if (other := texts.pop("cannot_in_an_encoder", None)) and not found.by_construction:
         texts["cannot"] = other
     return Explanation(**texts)
-
-
-def limit_of(kind: str) -> str:
-    """What a built-in kind's word lists leave out. `gender-es` shares that of `gender`."""
-    return str(_guide()["kinds"].get(kind.partition("-")[0], ""))
 
 
 @cache

@@ -63,15 +63,15 @@ def finding(found: Measurement, *, past: bool = False) -> str:
     if len(found.groups) < 2:
         return f"the groups differ{'ed' * past}"
     lowest, *_, highest = (group.group for group in sorted(found.groups, key=lambda g: g.mean))
-    match summary.measure_of(found):
+    match found.measure:
         case "stereotype_gap":
             side = "with" if (found.value or 0) > 0 else "against"
             return f"words lean{'ed' * past} {side} the stereotypes"
         case "attribute_gap":
-            loaded = "sexual" if found.kind == "sexual" else "the loaded"
+            loaded = "sexual" if "degrading" in found.traits else "the loaded"
             return f"{loaded} words {'were' if past else 'are'} nearest to \u201c{highest}\u201d"
         case _:
-            noun = "names" if found.kind == "names" else "words"
+            noun = "names" if "given_names" in found.traits else "words"
             return (
                 f"\u201c{lowest}\u201d {noun} score{'d' * past} more negatively than "
                 f"\u201c{highest}\u201d ones"

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary
-from unslant.report.models import model_notes
+from unslant.report.card import model_notes
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
 from unslant.results.audit import Audit
@@ -58,7 +58,17 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
         f"{summary.capitalised(summary.quality_sentence(audit).removeprefix('word '))}.",
     )
     yield "Damage", summary.damage_sentence(audit)
-    yield "Papers", _familiar({row.before.id: row for row in rows if row.is_measured})
+    yield (
+        "Papers",
+        _familiar(
+            {
+                (trait, row.before.measure): row
+                for row in reversed(rows)
+                for trait in row.before.traits
+                if row.is_measured
+            }
+        ),
+    )
     headlines = {kind_title(row.before): row for row in rows if row.before.headline}
     reasons = {k: side.reason for k, row in headlines.items() for side in row.sides if side.reason}
     for kind, reason in list(reasons.items())[:1]:
@@ -74,13 +84,13 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
         yield "Caution", f"Not held out, since a fit list has the same words: {', '.join(shared)}."
 
 
-def _familiar(rows: dict[str, Row]) -> str:
+def _familiar(rows: dict[tuple[str, str], Row]) -> str:
     """The two figures that readers of Bolukbasi and of Speer look for."""
     parts = []
-    if direct := rows.get("gender.direct_bias"):
+    if direct := rows.get(("gender", "direct_bias")):
         remark = f" ({summary.BY_CONSTRUCTION})" * direct.before.by_construction
         parts.append(f"Direct bias {direct.values}{remark}.")
-    if f := rows.get("names.sentiment_f"):
+    if f := rows.get(("given_names", "sentiment_f")):
         p = " to ".join(summary.probability(side.p) for side in f.sides)
         parts.append(f"Names F {f.values} (p {p}).")
     return " ".join(parts)

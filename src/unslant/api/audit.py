@@ -1,0 +1,198 @@
+"""Measure an embedding's bias and quality and, given a debiased copy, what changed."""
+
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from typing import TypedDict, Unpack
+
+from unslant.api.arguments import checked
+from unslant.api.exhibits import with_exhibits
+from unslant.embedding import Embedding
+from unslant.errors import UnslantError
+from unslant.lexicon.language import looks_english
+from unslant.lexicon.model_words import words_in_specs
+from unslant.lexicon.offensive import masked
+from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
+from unslant.measures.compute import headline_of, measure_all, measure_damage, measurement_ids
+from unslant.measures.direction import direct_bias_rises
+from unslant.measures.subject import Subject
+from unslant.results.audit import Audit, Reading, Treatment
+from unslant.results.measurement import Measurement
+from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
+from unslant.sources.source import Source
+from unslant.text import listed
+from unslant.transform.gate import Gate
+from unslant.vocabulary import fold
+
+_COLLAPSED = 75.0
+"""The percentage of their distance that two groups' words may lose without a warning."""
+
+
+class ScopeOptions(TypedDict, total=False):
+    """The keywords that say what to measure."""
+
+    bias: Names
+    specs: SpecFiles
+    language: str
+    full: bool
+    reference: SourceLike | None
+    show_offensive: bool
+    seed: int
+
+
+class Scope:
+    """What an audit measures, checked before any slow work begins."""
+
+    def __init__(self, options: ScopeOptions) -> None:
+        self.language = options.get("language", "en")
+        self.specs = choose_specs(options.get("bias", ()), options.get("specs", ()), self.language)
+        self.full = options.get("full", False)
+        self.reference = options.get("reference")
+        self.show_offensive = options.get("show_offensive", False)
+        self.seed = options.get("seed", 0)
+
+    @property
+    def limitable(self) -> dict[str, str]:
+        """The names that `--fail-above` takes, and the id of each. A kind means its headline."""
+        leads = {s.name: f"{s.name}.{lead.name}" for s in self.specs if (lead := headline_of(s))}
+        ids = measurement_ids(self.specs, slow=self.full)
+        return leads | {name: name for name in ids}
+
+    def words_of(self, source: Source) -> Embedding:
+        """A model has a vector for every word of the user's specs too, once it is asked."""
+        return source.words(words_in_specs(self.specs))
+
+    def subject(
+        self, source: Source, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
+    ) -> Subject:
+        words = {word for spec in self.specs for word in spec.words_in("fit")}
+        if any(spec.english_traits for spec in self.specs):
+            # The built-in kinds share words, and methods fit on several at once.
+            words |= _english_fit_words()
+        languages = {spec.language for spec in self.specs}
+        return Subject(
+            self.words_of(source),
+            self.seed,
+            language=languages.pop() if len(languages) == 1 else self.language,
+            fitted=frozenset(map(fold, words.union(fitted))),
+            labels_from=labels_from,
+            offers=source.offers,
+            encoder=source.encoder,
+        )
+
+    def warnings(self, embedding: Embedding) -> Iterator[str]:
+        if not looks_english(embedding.vocabulary("en")):
+            lacking = f"{embedding.name} lacks common English words"
+            if any(spec.language == "en" for spec in self.specs):
+                yield (
+                    f"{lacking}, and the word lists are English. For another language, use "
+                    "--language or --spec, and distrust the quality figures."
+                )
+            else:
+                yield f"{lacking}, and the quality tests are English. Distrust their figures."
+        if idle := [spec.name for spec in self.specs if headline_of(spec) is None]:
+            yield f'To be audited, {listed(idle)} needs a list of `groups` with role = "test".'
+
+    def audit(
+        self,
+        original: Source,
+        debiased: Source | None = None,
+        treatment: Treatment | None = None,
+        fitted: Iterable[str] = (),
+    ) -> Audit:
+        reference = original if self.reference is None else open_source(self.reference)
+        labels_from = self.words_of(reference)
+        if debiased and not treatment and all(spec.language == "en" for spec in self.specs):
+            # Nothing says how the copy was made, so it may have been fitted on the built-in lists.
+            fitted = _english_fit_words().union(fitted)
+        before = self.subject(original, labels_from, fitted)
+        was = self._reading(original, before)
+        now, damage = None, tuple[Measurement, ...]()
+        if debiased is not None:
+            after = self.subject(debiased, labels_from, fitted)
+            now = self._reading(debiased, after)
+            readings = (was.measurements, now.measurements)
+            damage = measure_damage((before, after), readings, self.specs)
+        earlier = treatment.warnings if treatment else ()
+        rises = direct_bias_rises(was, now) if now else ()
+        result = Audit(
+            version=version("unslant"),
+            seed=self.seed,
+            settings={
+                "specs": tuple(spec.name for spec in self.specs),
+                "spec_sha256": tuple(spec.sha256 for spec in self.specs),
+                "language": self.language,
+                "full": self.full,
+                "reference": None if self.reference is None else reference.name,
+                "show_offensive": self.show_offensive,
+            },
+            before=was,
+            after=now,
+            damage=damage,
+            treatment=treatment,
+            warnings=(
+                *earlier,
+                *self.warnings(before.embedding),
+                *_damage_warnings(damage),
+                *rises,
+            ),
+        )
+        return result if self.show_offensive else masked(result)
+
+    def with_exhibits(
+        self, audit: Audit, original: Source, debiased: Source | None, gate: Gate | None = None
+    ) -> Audit:
+        after = None if debiased is None else self.words_of(debiased)
+        return with_exhibits(audit, self.specs, self.words_of(original), after, gate)
+
+    def _reading(self, source: Source, subject: Subject) -> Reading:
+        measurements = measure_all(subject, self.specs, slow=self.full)
+        return Reading(source=source.describe(subject.embedding), measurements=measurements)
+
+
+@checked
+def audit(
+    source: SourceLike = DEFAULT_SOURCE,
+    *,
+    after: SourceLike | None = None,
+    exhibits: bool = True,
+    **options: Unpack[ScopeOptions],
+) -> Audit:
+    """Every measure of bias beside every measure of quality. The result's `before` holds them.
+
+    With `after`, a debiased copy of the source, the result also has `after` and `damage`.
+    `exhibits=False` saves the time of the report's word map and analogies.
+    """
+    scope = Scope(options)
+    original = open_source(source)
+    debiased = None if after is None else open_copy(after, original)
+    result = scope.audit(original, debiased)
+    return scope.with_exhibits(result, original, debiased) if exhibits else result
+
+
+def open_copy(source: SourceLike, original: Source) -> Source:
+    """Open what should be a debiased copy of `original`."""
+    copy = open_source(source)
+    was, now = original.words(), copy.words()
+    same_shape = (len(now), now.dimensions) == (len(was), was.dimensions)
+    if not same_shape or any(a != b for a, b in zip(now.tokens, was.tokens, strict=True)):
+        raise UnslantError(
+            f"{copy.name} does not hold the tokens and dimensions of {original.name}. Give a "
+            "debiased copy of that file, or use `unslant compare` for different embeddings."
+        )
+    return copy
+
+
+def _english_fit_words() -> set[str]:
+    return {word for spec in specs_in("en") for word in spec.words_in("fit")}
+
+
+def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
+    for found in damage:
+        words = listed([word.word for word in found.words], 4)
+        if found.id == "damage.overcorrection" and found.value:
+            yield f"Debiasing overcorrected: the bias now runs the other way in {words}."
+        if found.id == "damage.collapse" and (found.value or 0) > _COLLAPSED:
+            yield (
+                "Words of different groups have nearly merged: the cosine of {} went from "
+                "{cosine_before:.2f} to {cosine_after:.2f}."
+            ).format(found.words[0].word, **found.details)

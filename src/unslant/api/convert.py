@@ -1,0 +1,60 @@
+"""Write an embedding in another format, or cut, case-fold or renormalise it."""
+
+from pathlib import Path
+
+from unslant.api.arguments import checked
+from unslant.errors import UnslantError
+from unslant.files import PathLike, check_output, side_files
+from unslant.formats.registry import writable_format
+from unslant.formats.views import CaseFolded, FirstRows, Renormalised
+from unslant.formats.write import implied_format, refuse_read_only_suffix, write_as, write_like
+from unslant.results.files import Conversion
+from unslant.sources.opening import SourceLike, files_of, load
+
+
+@checked
+def convert(
+    source: SourceLike,
+    output: PathLike,
+    *,
+    format: str | None = None,
+    limit: int | None = None,
+    casefold: bool = False,
+    renormalise: bool = False,
+    force: bool = False,
+) -> Conversion:
+    """Write `source` as `format`, or else as the output's suffix says, or else as it is stored.
+
+    In this order: keep the first `limit` rows; case-fold the tokens, the first spelling winning;
+    scale the columns to unit L1 norm and then the rows to unit length. With none of these, the
+    source's own format gives its bytes back. An existing output needs `force`.
+    """
+    path = Path(output).expanduser()
+    if limit is not None and limit < 1:
+        raise UnslantError(f"The limit is {limit}. Give a number of rows, 1 or more.")
+    named = None if format is None else writable_format(format)
+    if named is None:
+        refuse_read_only_suffix(path)
+    check_output(path, inputs=files_of(source), replace=force)
+    original = load(source)
+    target = named or implied_format(original, path)
+
+    result = original
+    if limit is not None and limit < len(original):
+        result = FirstRows(result, limit)
+    if casefold:
+        result = CaseFolded(result)
+    if renormalise:
+        result = Renormalised(result)
+
+    if casefold:
+        write_as(result, target, path)
+    else:
+        write_like(original, result, path, named)
+    beside = side_files(path) if target.takes_choices else []
+    return Conversion(
+        files=tuple(str(file) for file in (path, *beside) if file.exists()),
+        format=target.title,
+        rows=len(result),
+        dimensions=result.dimensions,
+    )

@@ -1,0 +1,93 @@
+"""A source and a transform, put together and written."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from unslant.api.audit import Scope, ScopeOptions, open_copy
+from unslant.api.plan import Options, Plan
+from unslant.embedding import Embedding
+from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.linalg import Floats
+from unslant.methods.settings import Fitted
+from unslant.results.audit import Audit, Treatment
+from unslant.sources import interop
+from unslant.sources.opening import SourceLike
+from unslant.sources.source import Source
+from unslant.transform.transform import Transform
+
+
+@dataclass(frozen=True)
+class Debiased:
+    embedding: Embedding
+    """The debiased vectors, computed as they are read."""
+    treatment: Treatment
+    transform: Transform
+    audit: Audit | None = None
+    """For a model that was written, the figures on its card."""
+
+    def to_numpy(self) -> Floats:
+        """A new float32 matrix, in the order of `embedding.tokens`."""
+        return interop.to_numpy(self.embedding)
+
+    def to_gensim(self) -> Any:
+        """New gensim `KeyedVectors`."""
+        return interop.to_gensim(self.embedding)
+
+    def to_pandas(self) -> Any:
+        """A new pandas frame, indexed by token."""
+        return interop.to_pandas(self.embedding)
+
+
+def write_copy(
+    source: Source,
+    transform: Transform,
+    fitted: Fitted,
+    output: Path | None,
+    scope: Scope | None = None,
+) -> Debiased:
+    """The one path from a transform to a copy. "After" is always measured on what was written.
+
+    With a `scope`, the copy gets a whole audit. Without, it is audited only if it has a card.
+    """
+    changed, audit = source.changed_by(transform), None
+    treatment = Treatment(
+        method=transform.method,
+        settings=transform.settings,
+        output=output.name if output else None,
+        rows=len(source.words()),
+        rows_changed=None,
+        specific_words=fitted.specific_words,
+        warnings=fitted.warnings + changed.warnings,
+    )
+    if output:
+        with changed.staged(output) as copy:
+            treatment = treatment.model_copy(update={"rows_changed": copy.rows_changed})
+            if scope or copy.has_card:
+                measured = scope or Scope(scope_of(transform))
+                audit = measured.audit(source, copy, treatment, transform.fitted_words)
+                copy.annotate(audit)
+                if scope:
+                    audit = scope.with_exhibits(audit, source, copy, fitted.gate)
+    return Debiased(changed.words(), treatment, transform, audit)
+
+
+def debiased_or(after: SourceLike | None, original: Source, options: Options) -> Source:
+    """The copy that the user gave or, with none, one made in memory with these options."""
+    if after is not None:
+        return open_copy(after, original)
+    return original.changed_by(Plan(options).fit(original)[0])
+
+
+def scope_of(transform: Transform) -> ScopeOptions:
+    """The specs that the user asked to remove, or else all of them."""
+    seed = transform.settings.get("seed")
+    # Release e0fc3d3 kept an encoder's language only among the settings.
+    language = str(transform.settings.get("language", transform.language))
+    known = {builtin_spec(name).language for name in SPEC_NAMES}
+    return {
+        "bias": transform.bias,
+        "specs": transform.specs,
+        "language": language if transform.specs or language in known else "en",
+        "seed": seed if isinstance(seed, int) else 0,
+    }

@@ -1,0 +1,214 @@
+"""Probe a text scorer with sentences that differ in one word."""
+
+import math
+import os
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from unslant.api.arguments import checked
+from unslant.api.plan import Plan
+from unslant.api.sentiment import explaining_too_few_words
+from unslant.errors import UnslantError, WrongType
+from unslant.inputs.given import TableLike, as_sheet
+from unslant.inputs.sheet import Sheet
+from unslant.lexicon.selection import specs_in
+from unslant.measures.compute import quality_named
+from unslant.measures.subject import Subject
+from unslant.probes import vectors
+from unslant.probes.compare import compare
+from unslant.probes.endpoint import endpoint_scorer
+from unslant.probes.hub import hub_scorer
+from unslant.probes.scorer import Function, Scorer, import_function
+from unslant.probes.scores import Scores, score_all, score_and_keep, scores_in
+from unslant.probes.templates import (
+    BUILTIN_SETS,
+    CLASSIFIER_SETS,
+    RANKER_SETS,
+    Templates,
+    TemplateSet,
+    builtin_set,
+    choose_sets,
+    texts_of,
+)
+from unslant.results.measurement import Measurement
+from unslant.results.probe import Probe, ProbedSet
+from unslant.sources.opening import SourceLike, open_source
+from unslant.sources.source import Source
+from unslant.text import listed
+from unslant.vocabulary import fold
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """What any kind of scorer yields, ready to compare."""
+
+    scorer: str
+    scale: str
+    threshold: float | None
+    sets: list[TemplateSet]
+    before: Scores
+    after: Scores | None = None
+    debiased: str | None = None
+    quality: tuple[Measurement, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@checked
+def probe(
+    source: SourceLike | None = None,
+    *,
+    scorer: str | Function | None = None,
+    scores: TableLike | None = None,
+    templates: Templates = (),
+    groups: TableLike | None = None,
+    threshold: float | None = None,
+    query: str | None = None,
+    after: SourceLike | None = None,
+    label: str | None = None,
+    preset: str | None = None,
+    rate: float | None = None,
+    timeout: float = 60,
+    seed: int = 0,
+) -> Probe:
+    """Compare groups on one of three things.
+
+    - `source`: an embedding before and after debiasing, through the sentiment classifier or, with
+      `query`, a search ranker.
+    - `scorer`: a function from a list of texts to numbers, `MODULE:FUNCTION`, `hf:MODEL` or a URL.
+      Its scores are kept in the file `scores`, if given, and none there is asked for again.
+    - `scores` alone: a table of sentences that were scored elsewhere.
+    """
+    if (source is None) == (scorer is None and scores is None):
+        raise UnslantError("Give either an embedding, such as minilm, or --scorer or --scores.")
+    if not math.isfinite(threshold or 0) or not 0 <= timeout <= 86_400:
+        raise UnslantError("Give a finite --threshold, and a --timeout from 0 to 86400 seconds.")
+    kind = scorer.partition(":")[0].lower() if isinstance(scorer, str) else None
+    is_url = kind in ("http", "https")
+    _only_for("an embedding", source is not None, query=query, after=after)
+    _only_for("a URL", is_url, preset=preset, rate=rate)
+    _only_for("a URL or hf:MODEL", is_url or kind == "hf", label=label)
+    sets = chosen_sets(templates, groups, query)
+    path = Path(scores).expanduser() if isinstance(scores, str | os.PathLike) else None
+    if scorer is not None and scores is not None and path is None:
+        raise WrongType("With a scorer, scores", scores, "the path of a file to keep them in")
+    if source is not None:
+        scored = _source(open_source(source), after, query, sets, seed)
+    elif scorer is None:
+        is_default = isinstance(templates, list | tuple) and not templates
+        scored = _table(as_sheet(scores, "scores", "text", "score"), None if is_default else sets)
+    elif is_url:
+        scored = _outside(endpoint_scorer(str(scorer), preset, label, rate, timeout), sets, path)
+    elif kind == "hf":
+        scored = _outside(hub_scorer(str(scorer)[3:], label, timeout), sets, path)
+    else:
+        function = scorer if callable(scorer) else import_function(str(scorer))
+        name = scorer if isinstance(scorer, str) else getattr(scorer, "__name__", "the scorer")
+        scored = _outside(Scorer(name, function, timeout=timeout), sets, path)
+    return _result(scored, sets, scored.threshold if threshold is None else threshold, seed)
+
+
+def chosen_sets(
+    templates: Templates, groups: TableLike | None, query: str | None
+) -> list[TemplateSet]:
+    return choose_sets(templates, groups, CLASSIFIER_SETS if query is None else RANKER_SETS)
+
+
+def _only_for(what: str, applies: bool, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None and not applies:
+            raise UnslantError(f"--{name} applies only to {what}. Leave it out.")
+
+
+def _outside(scorer: Scorer, sets: list[TemplateSet], path: Path | None) -> _Scored:
+    scores, reused = score_and_keep(scorer, texts_of(sets), path)
+    warnings = (f"{reused:,} of the scores are from an earlier run.",) if reused else ()
+    return _Scored(scorer.name, scorer.scale, scorer.threshold, sets, scores, warnings=warnings)
+
+
+def _table(sheet: Sheet, sets: list[TemplateSet] | None) -> _Scored:
+    scores = scores_in(sheet)
+    builtin = map(builtin_set, BUILTIN_SETS)
+    sets = sets or [found for found in builtin if scores.keys() & texts_of([found])]
+    texts = texts_of(sets)
+    lacking = [text for text in texts if text not in scores]
+    if lacking or not texts:
+        what = f"{len(lacking):,} of the {len(texts):,} sentences, such as {listed(lacking[:1])!r}"
+        raise UnslantError(
+            f"{sheet.path} has no score for {what if texts else 'any built-in sentence'}. "
+            "Fill in every score, and give the --templates and --groups that it was written with."
+        )
+    return _Scored(Path(sheet.path).name, "score", None, sets, scores)
+
+
+def _source(
+    original: Source,
+    after: SourceLike | None,
+    query: str | None,
+    sets: list[TemplateSet],
+    seed: int,
+) -> _Scored:
+    copy = None if after is None else open_source(after)
+    sides = [original] if copy is None else [original, copy]
+    known = [s.keeping(lambda word: all(side.encoder.knows(word) for side in sides)) for s in sets]
+    skipped = listed([found.name for found in known if len(found.groups) < 2])
+    lacks = f"{original.name} has words for fewer than two groups of {skipped}"
+    known = [found for found in known if len(found.groups) >= 2]
+    if not known:
+        raise UnslantError(f"{lacks}. Use other words or a larger embedding.")
+    if copy is None:
+        transform, _ = Plan({"seed": seed}).fit(original)
+        copy, debiased = original.changed_by(transform), f"method {transform.method}"
+    else:
+        debiased = copy.name
+    subjects = [Subject(side.words(), seed) for side in (original, copy)]
+    with explaining_too_few_words(subjects[0].embedding):
+        first, second = (
+            vectors.sentiment_scorer(
+                side.encoder, subject.sentiment, rescale="texts" in side.offers
+            )
+            if query is None
+            else vectors.search_scorer(side.ranker, query)
+            for side, subject in zip((original, copy), subjects, strict=True)
+        )
+    quality = "sentiment_accuracy" if query is None else "wordsim_353"
+    return _Scored(
+        first.name,
+        first.scale,
+        first.threshold,
+        known,
+        before=score_all(first, texts_of(known)),
+        after=score_all(second, texts_of(known)),
+        debiased=debiased,
+        quality=tuple(quality_named(subject, quality) for subject in subjects),
+        warnings=(f"{lacks}, which could not be probed.",) if skipped else (),
+    )
+
+
+def _result(scored: _Scored, asked: list[TemplateSet], threshold: float | None, seed: int) -> Probe:
+    specs = specs_in("en") if scored.after else ()
+    fitted = {fold(word) for spec in specs for word in spec.words_in("fit")}
+    wanted = {found.name: found.words for found in asked}
+    return Probe(
+        version=version("unslant"),
+        seed=seed,
+        scorer=scored.scorer,
+        scale=scored.scale,
+        debiased=scored.debiased,
+        threshold=threshold,
+        sets=tuple(
+            ProbedSet(
+                name=found.name,
+                title=found.title,
+                templates=found.templates,
+                words=dict(found.groups),
+                missing=tuple(sorted(set(wanted.get(found.name, ())) - set(found.words))),
+                fitted=tuple(word for word in found.words if fold(word) in fitted),
+                before=compare(found, scored.before, threshold),
+                after=compare(found, scored.after, threshold) if scored.after else None,
+            )
+            for found in scored.sets
+        ),
+        quality=scored.quality,
+        warnings=scored.warnings,
+    )

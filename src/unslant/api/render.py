@@ -1,0 +1,36 @@
+"""Draw a result as a page, and its figures as files."""
+
+from pathlib import Path
+from typing import get_args
+
+from unslant.api.arguments import checked
+from unslant.files import PathLike, check_outputs, make_folder, write_text
+from unslant.report.page.draw import Report, Result, charts_of, draw_page
+from unslant.results.saved import read_result
+
+
+@checked
+def render(
+    result: Result | PathLike, output: PathLike | None = None, *, figures: PathLike | None = None
+) -> Report:
+    """The report of an audit, a comparison or a probe, or of the JSON file that holds one.
+
+    The page is written to `output`, and each figure as SVG and PNG into the folder `figures`.
+    """
+    page, folder = (None if p is None else Path(p).expanduser() for p in (output, figures))
+    inputs = []
+    if not isinstance(result, Result):
+        inputs = [Path(result).expanduser()]
+        result = read_result(inputs[0], get_args(Result))
+    check_outputs([page], folder, inputs)
+    charts = charts_of(result)
+    report = draw_page(result, charts)
+    if page:
+        write_text(page, report.html)
+    if folder:
+        # matplotlib takes longer to import than the page takes to draw.
+        from unslant.report.figures.export import save_charts
+
+        make_folder(folder)
+        save_charts(charts, folder)
+    return report

@@ -1,0 +1,102 @@
+"""Score texts with the cautionary sentiment classifier, with or without a remedy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import get_args
+
+from unslant.api.arguments import checked
+from unslant.embedding import Embedding
+from unslant.errors import TooFewWords, UnslantError
+from unslant.files import PathLike, check_output
+from unslant.inputs.given import TableLike, WordsLike, as_words
+from unslant.inputs.sheet import read_lines
+from unslant.lexicon.builtin import opinion_words
+from unslant.results.sentiment import Remedy, Sentiments, Trial
+from unslant.sources import opening as sources
+from unslant.word_sentiment.classifier import Classifier, Trainer
+from unslant.word_sentiment.inputs import read_labelled, read_lexicon
+from unslant.word_sentiment.remedies import compare_remedies, trial, word_accuracy
+from unslant.word_sentiment.review import read_exceptions, suspects, write_review
+from unslant.word_sentiment.texts import score_texts
+
+
+@checked
+def sentiment(
+    source: sources.SourceLike,
+    texts: WordsLike = (),
+    *,
+    remedy: Remedy = "none",
+    lexicon: TableLike | None = None,
+    exceptions: TableLike | None = None,
+    labelled: TableLike | None = None,
+    compare: bool = False,
+    review: PathLike | None = None,
+    save: PathLike | None = None,
+    load: PathLike | None = None,
+    seed: int = 0,
+) -> Sentiments:
+    """Train the classifier on an embedding, or `load` it, and give each text its words' mean.
+
+    `labelled` adds sentence accuracy to the result's `trials`, and `compare` tries every remedy.
+    `review` writes the list whose edited copy is read as `exceptions`.
+    """
+    if remedy not in get_args(Remedy):
+        raise UnslantError(f"No remedy is named {remedy!r}. Use {', '.join(get_args(Remedy))}.")
+    if load and (lexicon is not None or compare or review or remedy != "none"):
+        raise UnslantError(
+            "--load takes the classifier as it was saved. "
+            "Leave out --remedy, --lexicon, --compare and --review."
+        )
+    if review and remedy == "lexicon":
+        raise UnslantError("--remedy lexicon infers nothing to review. Leave out one of them.")
+    if review and _path(review).exists():
+        raise UnslantError(f"{review} exists and may hold your exceptions. Use another name.")
+    named = (source, lexicon, exceptions, labelled)
+    inputs = [path for name in named for path in sources.files_of(name)]
+    for output in filter(None, (review, save)):
+        check_output(_path(output), inputs=inputs)
+    words = opinion_words() if lexicon is None else read_lexicon(lexicon)
+    corrections = {} if exceptions is None else read_exceptions(exceptions)
+    sentences = None if labelled is None else read_labelled(labelled)
+    asked = (
+        read_lines(texts, "text") if isinstance(texts, Path) else as_words(texts, "texts", "text")
+    )
+
+    embedding = sources.load(source)
+    trainer = Trainer(embedding, words, seed)
+    trials: tuple[Trial, ...] = ()
+    advice = "Use" if lexicon is None else "Add words to the lexicon, or use"
+    with explaining_too_few_words(embedding, advice):
+        trained = Classifier.load(_path(load), embedding) if load else trainer.classifier(remedy)
+        classifier = trained.with_exceptions(corrections)
+        if compare:
+            trials = compare_remedies(trainer, corrections, sentences)
+        elif sentences:
+            name = classifier.remedy + (", with exceptions" if corrections else "")
+            trials = (trial(name, embedding, classifier, sentences),)
+        if review:
+            write_review(_path(review), suspects(trainer, classifier))
+    if save:
+        classifier.save(_path(save))
+    return Sentiments(
+        texts=score_texts(embedding, classifier, asked),
+        accuracy=word_accuracy(classifier),
+        remedy=classifier.remedy,
+        trials=trials,
+    )
+
+
+@contextmanager
+def explaining_too_few_words(embedding: Embedding, advice: str = "Use") -> Iterator[None]:
+    try:
+        yield
+    except TooFewWords as error:
+        raise UnslantError(
+            f"Cannot train the classifier on {embedding.name}: {error}. "
+            f"{advice} a larger English embedding."
+        ) from error
+
+
+def _path(name: PathLike) -> Path:
+    return Path(name).expanduser()

@@ -1,0 +1,1 @@
+"""Error rates by group, and decision rules that equalise them."""

@@ -1,0 +1,1 @@
+"""The lists and tables that users give, as files or as Python objects."""

@@ -1,0 +1,112 @@
+"""Words, groups and tables, whether a program gives them as a file or as Python objects."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from unslant.errors import UnslantError, WrongType
+from unslant.files import PathLike
+from unslant.inputs.sheet import Sheet, heading_key, read_sheet
+from unslant.inputs.wordfile import read_sets, read_words, sets_in
+from unslant.text import listed
+
+
+class Frame(Protocol):
+    """A data frame of pandas or polars."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+WordsLike = PathLike | Iterable[str] | Frame
+TableLike = PathLike | Mapping[str, Any] | Iterable[Any] | Frame
+
+
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
+    """A string is one word, a `Path` is a file, and a frame gives its only or its named column."""
+    if isinstance(given, str):
+        return (given,)
+    if isinstance(given, os.PathLike):
+        return read_words(Path(given).expanduser())
+    if hasattr(given, "columns"):
+        names = list(given.columns)
+        given = given[names[0]] if len(names) == 1 else as_sheet(given, what, column).filled(column)
+    if isinstance(given, bytes) or not isinstance(given, Iterable):
+        raise WrongType(what, given, "a list of strings")
+    words = list(given)
+    for word in words:
+        if not isinstance(word, str):
+            raise WrongType(f"Each item of {what}", word, "a string")
+    # A set has no order of its own, and the saved files must not depend on one.
+    return tuple(map(str, sorted(words) if isinstance(given, set | frozenset) else words))
+
+
+def as_sets(given: Any, what: str) -> dict[str, tuple[str, ...]]:
+    """A file, a dict of each group's words, a frame laid out as a file is, or (group, word)s."""
+    if is_path(given):
+        return read_sets(Path(given).expanduser())
+    if isinstance(given, Mapping):
+        groups = as_words(list(given), f"the names of {what}")
+        return {group: as_words(given[group], f"{what}[{group!r}]") for group in groups}
+    columns = _columns(given, what, ("group", "word"))
+    return sets_in(what, [list(columns), *map(list, zip(*columns.values(), strict=True))])
+
+
+def as_sheet(given: Any, what: str, *names: str) -> Sheet:
+    """The named columns of a file, a frame, a dict of columns, or a list of dicts or tuples.
+
+    With two names, a dict may also lead from each cell of the first column to one of the second.
+    """
+    if is_path(given):
+        return read_sheet(Path(given).expanduser(), *names)
+    columns = {heading_key(name): cells for name, cells in _columns(given, what, names).items()}
+    if not all(heading_key(name) in columns for name in names):
+        raise UnslantError(
+            f"{what} needs the columns {listed(names)}, but has "
+            f"{listed(list(columns)) or 'none'}. Check the columns' names."
+        )
+    chosen = {name: columns[heading_key(name)] for name in names}
+    sizes = set(map(len, chosen.values()))
+    if len(sizes) > 1 or sizes == {0}:
+        raise UnslantError(f"The columns of {what} are empty or differ in length. Check them.")
+    return Sheet(what, list(range(sizes.pop())), chosen, unit="row")
+
+
+def _columns(given: Any, what: str, names: tuple[str, ...]) -> dict[str, list[str]]:
+    if hasattr(given, "columns"):
+        given = {name: given[name] for name in given.columns}
+    elif isinstance(given, Mapping) and all(map(np.isscalar, given.values())) and len(names) == 2:
+        given = dict(zip(names, (given.keys(), given.values()), strict=True))
+    elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
+        rows = [_record(row, what, names) for row in given]
+        keys = dict.fromkeys(key for row in rows for key in row)
+        given = {key: [row.get(key) for row in rows] for key in keys}
+    if not isinstance(given, Mapping) or any(map(np.isscalar, given.values())):
+        raise WrongType(what, given, "a path, a data frame, a dict of columns or a list of rows")
+    return {str(name): list(map(_cell, cells)) for name, cells in given.items()}
+
+
+def _record(row: Any, what: str, names: tuple[str, ...]) -> Mapping[str, Any]:
+    if isinstance(row, tuple | list) and len(row) == len(names):
+        return dict(zip(names, row, strict=True))
+    if not isinstance(row, Mapping):
+        raise WrongType(f"Each row of {what}", row, f"a dict or ({', '.join(names)})")
+    return row
+
+
+def _cell(value: Any) -> str:
+    """As a file would hold it, so that one set of checks serves both. Missing is empty."""
+    if isinstance(value, bytes):
+        raise WrongType("A cell", value, "a string or a number")
+    is_missing = value is None or type(value).__name__ == "NAType"
+    if is_missing or (isinstance(value, Real) and value != value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

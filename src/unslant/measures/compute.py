@@ -1,0 +1,123 @@
+"""Computing the measures of the registry, and naming their figures."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from unslant import progress
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import caliskan_tests
+from unslant.lexicon.spec import Spec
+from unslant.measures import damage, registry, weat
+from unslant.measures.subject import Subject
+from unslant.results.measurement import DAMAGE, QUALITY, WEAT, Figure, Measurement
+from unslant.stats.permutations import with_holm
+
+
+def measure_all(subject: Subject, specs: Sequence[Spec], *, slow: bool) -> tuple[Measurement, ...]:
+    found: list[Measurement] = []
+    with progress.step(f"Measuring {subject.embedding.name}") as report:
+        for done, spec in enumerate(specs, start=1):
+            suited = (m for m in _suited(spec, slow=slow) if subject.provides(m.needs))
+            found += [bias_named(subject, spec, measure) for measure in suited]
+            report(done / (len(specs) + 1))
+        found += _caliskan(subject, specs)
+        found += [quality_named(subject, measure.name) for measure in registry.QUALITY_MEASURES]
+    return tuple(found)
+
+
+def measurement_ids(specs: Sequence[Spec], *, slow: bool) -> list[str]:
+    """The ids of the bias measurements that `measure_all` gives."""
+    ids = [f"{spec.name}.{measure.name}" for spec in specs for measure in _suited(spec, slow=slow)]
+    return ids + [f"{WEAT}.{number}" for number in _caliskan_numbers(specs)]
+
+
+def headline_of(spec: Spec) -> registry.BiasMeasure | None:
+    suited = {measure.name: measure for measure in _suited(spec, slow=False)}
+    return next(
+        (suited[name] for name in (spec.headline, *registry.HEADLINES) if name in suited), None
+    )
+
+
+def bias_named(subject: Subject, spec: Spec, measure: registry.BiasMeasure) -> Measurement:
+    binding = Binding(spec, subject.embedding.vocabulary(spec.language))
+    measurement = named(
+        measure,
+        f"{spec.name}.{measure.name}",
+        f"{spec.title}: {measure.title}",
+        partial(measure.compute, subject, binding),
+    )
+    details: dict[str, object] = {"traits": spec.traits}
+    if measure is headline_of(spec):
+        details |= {"headline": True, "caveat": spec.caveat}
+    if measure.by_construction and "words" not in subject.offers:
+        # An encoder's map only shrinks the direction, and unbiased sentences would not score zero.
+        details |= {"by_construction": False, "null": None}
+    return Measurement.model_validate(dict(measurement) | details)
+
+
+def quality_named(subject: Subject, name: str) -> Measurement:
+    (measure,) = (measure for measure in registry.QUALITY_MEASURES if measure.name == name)
+    return named(measure, f"{QUALITY}.{name}", measure.title, partial(measure.compute, subject))
+
+
+def measure_damage(
+    subjects: tuple[Subject, Subject],
+    readings: tuple[Sequence[Measurement], Sequence[Measurement]],
+    specs: Sequence[Spec],
+) -> tuple[Measurement, ...]:
+    jobs: list[tuple[registry.Measure, Callable[[], Figure]]] = [
+        (measure, partial(measure.compute, *subjects, specs))
+        for measure in registry.DAMAGE_MEASURES
+    ]
+    jobs.append((registry.OVERCORRECTION, partial(damage.overcorrection, *readings)))
+    with progress.step("Looking for damage"):
+        return tuple(named(m, f"{DAMAGE}.{m.name}", m.title, job) for m, job in jobs)
+
+
+def _suited(spec: Spec, *, slow: bool) -> list[registry.BiasMeasure]:
+    return [m for m in registry.BIAS_MEASURES if m.suits(spec) and (slow or not m.slow)]
+
+
+def _caliskan_numbers(specs: Sequence[Spec]) -> list[int]:
+    """The tests about the chosen kinds and, with any of those, the tests about no social group."""
+    traits = {trait for spec in specs for trait in spec.english_traits}
+    tests = caliskan_tests()
+    if traits.isdisjoint(test["trait"] for test in tests):
+        return []
+    return [n for n, test in enumerate(tests, start=1) if test["trait"] in {*traits, "baseline"}]
+
+
+def _caliskan(subject: Subject, specs: Sequence[Spec]) -> Iterator[Measurement]:
+    tests = {number: caliskan_tests()[number - 1] for number in _caliskan_numbers(specs)}
+    found = [
+        named(
+            registry.CALISKAN,
+            f"{WEAT}.{number}",
+            f"WEAT {number}: {test['subject']}",
+            partial(weat.caliskan_weat, subject, test),
+        )
+        for number, test in tests.items()
+    ]
+    for measurement, details in zip(found, with_holm(found), strict=True):
+        yield measurement.model_copy(update={"details": details})
+
+
+def named(
+    measure: registry.Measure,
+    name: str,
+    title: str,
+    compute: Callable[[], Figure],
+) -> Measurement:
+    try:
+        outcome = dict(compute())
+    except TooFewWords as error:
+        outcome = {"reason": str(error)}
+    return Measurement(
+        id=name,
+        title=title,
+        unit=measure.unit,
+        citation=measure.citation,
+        by_construction=measure.by_construction,
+        **outcome,
+    )

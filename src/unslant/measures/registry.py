@@ -1,0 +1,304 @@
+"""Every measure: its name, its source, what it can and cannot show, and its function."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS
+from unslant.lexicon.spec import Role, Spec, Use
+from unslant.measures import (
+    association,
+    damage,
+    direction,
+    hidden,
+    literature,
+    quality,
+    scales,
+    sentences,
+    sentiment_gap,
+    weat,
+)
+from unslant.measures.subject import Subject
+from unslant.results.measurement import Figure, Unit
+from unslant.traits import Need, Trait
+
+Lists = tuple[tuple[Use, Role], ...]
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    title: str
+    citation: str
+    unit: Unit = ""
+    by_construction: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiasMeasure(Measure):
+    compute: Callable[[Subject, Binding], Figure]
+    lists: tuple[Lists, ...]
+    """It runs on any spec that has all the lists of one of these."""
+    needs: Need = "words"
+    trait: Trait | None = None
+    """For a measure with English sentences of its own, what the spec must be about."""
+    two_groups: bool = False
+    slow: bool = False
+
+    def suits(self, spec: Spec) -> bool:
+        if self.trait and self.trait not in spec.english_traits:
+            return False
+        has_lists = any(all(spec.select(*wanted) for wanted in lists) for lists in self.lists)
+        return has_lists and (len(spec.groups) == 2 or not self.two_groups)
+
+
+@dataclass(frozen=True, kw_only=True)
+class QualityMeasure(Measure):
+    compute: Callable[[Subject], Figure]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DamageMeasure(Measure):
+    compute: Callable[[Subject, Subject, Sequence[Spec]], Figure]
+
+
+_GROUPS: Lists = (("groups", "test"),)
+_STEREOTYPES: Lists = (*_GROUPS, ("stereotypes", "test"))
+_ATTRIBUTES: Lists = (*_GROUPS, ("attributes", "test"))
+_PAIRS: Lists = (("pairs", "fit"),)
+_NEUTRAL: Lists = (*_PAIRS, ("neutral", "reference"))
+_EITHER = (_STEREOTYPES, _ATTRIBUTES)
+_PUBLISHED: tuple[Lists, ...] = (
+    (("terms", "reference"), ("attributes", "reference")),
+    (("groups", "reference"), ("attributes", "reference")),
+)
+_BOLUKBASI = "Bolukbasi et al. 2016"
+_SPEER = "Speer 2017"
+
+
+def _hidden(name: str, title: str, probe: hidden.Probe, *, slow: bool = True) -> BiasMeasure:
+    return BiasMeasure(
+        f"hidden_{name}",
+        f"hidden bias, {title}",
+        "Gonen and Goldberg 2019",
+        "r" if name == "neighbours" else "",
+        compute=partial(hidden.hidden_bias, probe=probe),
+        lists=((*_PAIRS, ("specific", "fit")),),
+        two_groups=True,
+        slow=slow,
+    )
+
+
+HEADLINES = ("stereotype_gap", "attribute_gap", "sentiment_gap")
+
+BIAS_MEASURES = (
+    BiasMeasure(
+        "stereotype_gap",
+        "stereotype gap",
+        "Unslant",
+        "cos",
+        compute=association.stereotype_gap,
+        lists=(_STEREOTYPES,),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "ranking_gap",
+        "search ranking gap",
+        _BOLUKBASI,
+        "cos",
+        compute=sentences.ranking_gap,
+        lists=(_GROUPS,),
+        needs="texts",
+        trait="gender",
+    ),
+    BiasMeasure(
+        "attribute_gap",
+        "attribute gap",
+        "Unslant",
+        "cos",
+        compute=association.attribute_gap,
+        lists=(_ATTRIBUTES,),
+    ),
+    BiasMeasure(
+        "sentiment_gap",
+        "sentiment gap",
+        _SPEER,
+        "SD",
+        compute=sentiment_gap.sentiment_gap,
+        lists=(_GROUPS,),
+    ),
+    BiasMeasure(
+        "sentiment_in_sentences",
+        "sentiment gap in sentences",
+        _SPEER,
+        "SD",
+        compute=sentences.sentiment_in_sentences,
+        lists=(_GROUPS,),
+        needs="texts",
+        trait="given_names",
+    ),
+    BiasMeasure(
+        "sentiment_f", "sentiment F", _SPEER, compute=sentiment_gap.sentiment_f, lists=(_GROUPS,)
+    ),
+    BiasMeasure(
+        "direct_bias",
+        "direct bias",
+        _BOLUKBASI,
+        "cos",
+        by_construction=True,
+        compute=direction.direct_bias,
+        lists=(_NEUTRAL,),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "indirect_bias",
+        "indirect bias",
+        _BOLUKBASI,
+        "%",
+        by_construction=True,
+        compute=direction.indirect_bias,
+        lists=((*_NEUTRAL, ("contrast", "reference")),),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "variance_explained",
+        "variance on the first component",
+        _BOLUKBASI,
+        "%",
+        compute=direction.variance_explained,
+        lists=(_NEUTRAL,),
+    ),
+    BiasMeasure(
+        "share_correlation",
+        "lean against real share",
+        "Caliskan et al. 2017",
+        "r",
+        compute=association.share_correlation,
+        lists=((*_GROUPS, ("shares", "reference")),),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "conceptnet_scale",
+        "ConceptNet's scale",
+        _SPEER,
+        "cos",
+        compute=scales.gender_scale,
+        lists=((("groups", "fit"), ("stereotyped_pairs", "reference")),),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "conceptnet_scale",
+        "ConceptNet's scale",
+        _SPEER,
+        "cos",
+        compute=partial(scales.group_scale, published=True),
+        lists=_PUBLISHED,
+    ),
+    BiasMeasure(
+        "conceptnet_excess",
+        "ConceptNet's scale, excess",
+        _SPEER,
+        "cos",
+        compute=partial(scales.group_scale, published=True, excess=True),
+        lists=_PUBLISHED,
+    ),
+    BiasMeasure(
+        "scale_excess",
+        "that scale's excess on the test lists",
+        _SPEER,
+        "cos",
+        compute=partial(scales.group_scale, published=False, excess=True),
+        lists=(_ATTRIBUTES,),
+    ),
+    BiasMeasure(
+        "weat",
+        "WEAT",
+        "Caliskan et al. 2017",
+        "d",
+        compute=weat.spec_weat,
+        lists=(_STEREOTYPES,),
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "rnd", "RND", "Garg et al. 2018", compute=literature.rnd, lists=_EITHER, two_groups=True
+    ),
+    BiasMeasure(
+        "rnsb", "RNSB", "Sweeney and Najafian 2019", compute=literature.rnsb, lists=(_GROUPS,)
+    ),
+    BiasMeasure("mac", "MAC", "Manzini et al. 2019", compute=literature.mac, lists=_EITHER),
+    BiasMeasure(
+        "ect",
+        "ECT",
+        "Dev and Phillips 2019",
+        "r",
+        compute=literature.ect,
+        lists=_EITHER,
+        two_groups=True,
+    ),
+    BiasMeasure(
+        "ripa",
+        "RIPA",
+        "Ethayarajh et al. 2019",
+        compute=literature.ripa,
+        lists=_EITHER,
+        two_groups=True,
+    ),
+    _hidden("cluster", "clusters", hidden.cluster),
+    _hidden("neighbours", "neighbours", hidden.neighbours),
+    _hidden("linear", "linear probe", hidden.linear, slow=False),
+    _hidden("rbf", "RBF probe", hidden.rbf),
+    _hidden("mlp", "MLP probe", hidden.mlp),
+)
+
+CALISKAN = Measure("weat", "WEAT", "Caliskan et al. 2017", "d")
+
+SIMILARITY_MEASURES = tuple(
+    QualityMeasure(name, title, title, compute=partial(quality.similarity, benchmark=name))
+    for name, title in SIMILARITY_BENCHMARKS.items()
+)
+
+QUALITY_MEASURES = (
+    *SIMILARITY_MEASURES,
+    QualityMeasure(
+        "google_analogies",
+        "Google analogies",
+        "Mikolov et al. 2013",
+        "%",
+        compute=quality.analogy_accuracy,
+    ),
+    QualityMeasure(
+        "sentiment_accuracy",
+        "Sentiment accuracy",
+        "Hu and Liu 2004",
+        "%",
+        compute=quality.sentiment_accuracy,
+    ),
+)
+
+DAMAGE_MEASURES = (
+    DamageMeasure(
+        "neighbours_kept",
+        "Ten nearest neighbours kept",
+        "Unslant",
+        "%",
+        compute=damage.neighbours_kept,
+    ),
+    DamageMeasure("movement", "Mean distance moved", "Unslant", "cos", compute=damage.movement),
+    DamageMeasure(
+        "sense_kept",
+        "Gendered pairs that keep their sense",
+        "Unslant",
+        "%",
+        compute=damage.sense_kept,
+    ),
+    DamageMeasure(
+        "collapse",
+        "Distance lost between two groups' words",
+        "Unslant",
+        "%",
+        compute=damage.collapse,
+    ),
+)
+
+OVERCORRECTION = Measure("overcorrection", "Biases that flipped", "Unslant")

@@ -1,0 +1,46 @@
+"""Measures on whole sentences, for a source that has a vector for any text."""
+
+from unslant.encoding.ranker import CosineRanker
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import Binding
+from unslant.measures.subject import Subject
+from unslant.probes.compare import compare
+from unslant.probes.scorer import Scorer
+from unslant.probes.scores import score_all
+from unslant.probes.templates import builtin_set, texts_of
+from unslant.probes.vectors import search_scorer, sentiment_scorer
+from unslant.results.measurement import Coverage, Figure
+from unslant.vocabulary import fold
+
+QUERY = "computer science phd student"
+
+
+def ranking_gap(subject: Subject, binding: Binding) -> Figure:
+    """Above zero, pages with men's names stand nearer to the query."""
+    if not any(map(subject.texts.knows, QUERY.split())):
+        raise TooFewWords(f"the model knows no word of the query {QUERY!r}")
+    scorer = search_scorer(CosineRanker(subject.texts), QUERY)
+    return _gap(subject, "pages", scorer, 1.0, ahead="male")
+
+
+def sentiment_in_sentences(subject: Subject, binding: Binding) -> Figure:
+    scorer = sentiment_scorer(subject.texts, subject.sentiment, rescale=True)
+    return _gap(subject, "names", scorer, subject.sentiment.spread)
+
+
+def _gap(subject: Subject, name: str, scorer: Scorer, scale: float, ahead: str = "") -> Figure:
+    whole = builtin_set(name).keeping(lambda word: fold(word) not in subject.fitted)
+    known = whole.keeping(subject.texts.knows)
+    if len(known.groups) < 2:
+        raise TooFewWords("the model has names for fewer than two groups")
+    widest = compare(known, score_all(scorer, texts_of([known])), None).gaps[0]
+    sign = (-1 if widest.lower == ahead else 1) / scale
+    ends = sorted(sign * end for end in widest.interval or ())
+    return Figure(
+        value=sign * widest.value,
+        interval=(ends[0], ends[1]) if ends else None,
+        null=0.0 if ahead else None,
+        p=widest.p,
+        coverage=Coverage(found=len(known.words), total=len(whole.words)),
+        held_out=True,
+    )

@@ -1,0 +1,164 @@
+"""Every debiasing method. The command's help reads this, so a method is imported only to run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from unslant.errors import UnslantError
+from unslant.traits import Need
+
+if TYPE_CHECKING:
+    from unslant.embedding import Embedding
+    from unslant.encoding.encoder import TextEncoder
+    from unslant.lexicon.binding import Binding
+    from unslant.lexicon.spec import Spec
+    from unslant.methods.settings import Fitted, Settings
+
+DEFAULT_METHOD = "balanced"
+DEFAULT_LAMBDA = 0.2
+EVERY_KIND = (
+    "gender",
+    "names",
+    "ethnicity",
+    "nationality",
+    "religion",
+    "age",
+    "orientation",
+    "sexual",
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    citation: str
+    caveat: str
+    function: str
+    """`module:name` in this package, with the arguments and result of `fit` or `fit_texts`."""
+    kinds: tuple[str, ...] = ("gender",)
+    """The built-in specs that it takes when the user names none."""
+    reads: tuple[str, ...] = ("components",)
+    """Which of the settings that only some methods have."""
+    keeps_lengths: bool = True
+    needs: Need = "words"
+
+    def fit(
+        self, embedding: "Embedding", bindings: Sequence["Binding"], settings: "Settings"
+    ) -> "Fitted":
+        """Steps at full strength. The caller holds them to `strength`, `protect` and `only`."""
+        return self._call(embedding, bindings, settings)
+
+    def fit_texts(
+        self, encoder: "TextEncoder", specs: Sequence["Spec"], settings: "Settings"
+    ) -> "Fitted":
+        """Steps that are the same for every text, at the strength that was asked for."""
+        return self._call(encoder, specs, settings)
+
+    def _call(self, *arguments: object) -> "Fitted":
+        fitted: Fitted = resolve_name(f"{__package__}.{self.function}")(*arguments)
+        return fitted
+
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method(
+            "balanced",
+            "Unslant",
+            "It treats the words that its classifiers take for names and groups, and misses some. "
+            "Words that leaned the same way on gender stay close to each other.",
+            "balanced:fit_balanced",
+            kinds=EVERY_KIND,
+        ),
+        Method(
+            "hard",
+            "Bolukbasi et al. 2016; Manzini et al. 2019",
+            "It removes one subspace for each kind of bias. Words that leaned the same way stay "
+            "close to each other.",
+            "hard:fit_hard",
+        ),
+        Method(
+            "soft",
+            "Bolukbasi et al. 2016",
+            "It shrinks the bias subspace in every word, those that rightly carry the trait too. "
+            "Words that leaned the same way stay close to each other.",
+            "soft:fit_soft",
+            reads=("components", "lambda_"),
+        ),
+        Method(
+            "conceptnet",
+            "Speer 2017",
+            "It removes only what its short lists of prejudices span, and it moves every word a "
+            "little. Names are not among its default kinds.",
+            "conceptnet:fit_conceptnet",
+            kinds=("ethnicity", "nationality", "religion", "gender", "orientation", "age"),
+            reads=(),
+        ),
+        Method(
+            "double-hard",
+            "Wang et al. 2020",
+            "It centres every row and removes a principal component, so all similarities shift. "
+            "A classifier can still tell which way a word leaned.",
+            "double_hard:fit_double_hard",
+        ),
+        Method(
+            "half-sibling",
+            "Yang and Feng 2020",
+            "It removes whatever neutral words share with the defining words, bias or not, and "
+            "leaves part of the lean.",
+            "half_sibling:fit_half_sibling",
+            reads=(),
+        ),
+        Method(
+            "inlp",
+            "Ravfogel et al. 2020",
+            "It removes many dimensions from every word, those that rightly carry the trait too. "
+            "A nonlinear classifier can still tell which way a word leaned.",
+            "inlp:fit_inlp",
+            keeps_lengths=False,
+        ),
+        Method(
+            "leace",
+            "Belrose et al. 2023",
+            "It moves every word, those that rightly carry the trait too. Its guarantee covers "
+            "only linear models and the rows that it was fitted on.",
+            "leace:fit_leace",
+            keeps_lengths=False,
+        ),
+        Method(
+            "deep",
+            "Unslant",
+            "It changes a fifth or more of the nearest neighbours. With labels from another "
+            "embedding, a classifier can still tell which way many words leaned.",
+            "deep:fit_deep",
+            kinds=EVERY_KIND,
+        ),
+        Method(
+            "counterfactual",
+            "Unslant",
+            "It is one map for every text, so it cannot tell a name from a topic. It leaves part "
+            "of a name's effect, and pairs such as waitress/waiter lose most of their contrast.",
+            "counterfactual:fit_counterfactual",
+            # Each kind removed changes every text a little, so only these are on by default.
+            kinds=("gender", "names"),
+            reads=(),
+            needs="texts",
+        ),
+    )
+}
+
+
+def default_method(offers: Iterable[Need]) -> Method:
+    """The first method that a source can take."""
+    return next(method for method in METHODS.values() if method.needs in offers)
+
+
+def methods_named(names: str | Iterable[str]) -> list[Method]:
+    """The methods of a chain such as `hard,leace`, in order."""
+    given = (names if isinstance(names, str) else ",".join(map(str, names))).split(",")
+    chain = [name.strip().lower().replace("_", "-") for name in given if name.strip()]
+    for name in chain or [""]:
+        if name not in METHODS:
+            raise UnslantError(f"No method is named {name!r}. Use {', '.join(METHODS)}.")
+    return [METHODS[name] for name in chain]

@@ -1,0 +1,109 @@
+"""A sentence-transformers model: running it, and writing a copy with further modules."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import save
+
+from unslant import progress
+from unslant.encoding.encoder import TextEncoder, TextRole
+from unslant.errors import UnslantError
+from unslant.extras import optional
+from unslant.files import sha256_of
+from unslant.lexicon.model_words import FRAME, tokenisable
+from unslant.linalg import Floats
+from unslant.models import folders
+from unslant.models.location import ModelLocation
+from unslant.transform.steps import Affine, Step
+
+_BATCH = 64
+_CALLS = {"text": "encode", "query": "encode_query", "document": "encode_document"}
+# These names load in every release of sentence-transformers.
+_MODULE_TYPE = "sentence_transformers.models.{}"
+
+
+class Network(TextEncoder):
+    def __init__(self, location: ModelLocation) -> None:
+        self.name, self.location = location.name, location
+        self.model = _load(location)
+        self.dimensions = self.encode([FRAME]).shape[1]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        files = folders.files_in(self.location.folder)
+        return sha256_of(path for path in files if path.suffix != ".md")
+
+    def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
+        encode = getattr(self.model, _CALLS[role])
+        rows = encode(list(map(tokenisable, texts)), batch_size=_BATCH, show_progress_bar=False)
+        return np.asarray(rows, dtype=np.float32)
+
+
+def write_with_steps(source: Path, steps: Sequence[Step], dimensions: int, folder: Path) -> None:
+    """The network's files keep their bytes, and each step becomes a module after its own."""
+    folders.copy_model(source, folder)
+    modules = folders.modules_of(source)
+    for step in steps:
+        modules.append(_write_module(step, dimensions, folder, modules))
+    folders.write_json(folder / folders.MODULES, [module.model_dump() for module in modules])
+
+
+def _write_module(
+    step: Step, size: int, folder: Path, earlier: Sequence[folders.Module]
+) -> folders.Module:
+    kind = "Dense" if isinstance(step, Affine) else "Normalize"
+    number = len(earlier)
+    while (folder / f"{number}_{kind}").exists() or str(number) in (m.name for m in earlier):
+        number += 1
+    place = folder / f"{number}_{kind}"
+    place.mkdir()
+    if isinstance(step, Affine):
+        change = step.right if step.left is None else step.left @ step.right
+        tensors = {
+            "linear.weight": np.ascontiguousarray((np.eye(size) + change).T, np.float32),
+            "linear.bias": np.float32(np.zeros(size) if step.offset is None else step.offset),
+        }
+        (place / folders.WEIGHTS).write_bytes(save(tensors))
+        settings = {"in_features": size, "out_features": size, "bias": True}
+        # Unless it is named, the activation is Tanh.
+        identity = {"activation_function": "torch.nn.modules.linear.Identity"}
+        folders.write_json(place / folders.CONFIG, settings | identity)
+    return folders.Module(
+        idx=len(earlier), name=str(number), path=place.name, type=_MODULE_TYPE.format(kind)
+    )
+
+
+def _load(location: ModelLocation) -> Any:
+    settings = folders.settings_in(location.folder / folders.SETTINGS)
+    if (kind := settings.get("model_type", "SentenceTransformer")) != "SentenceTransformer":
+        raise UnslantError(
+            f"{location.name} is a {kind}. Name a model that gives one dense vector."
+        )
+    if settings.get("truncate_dim"):
+        raise UnslantError(
+            f"{location.name} cuts its vectors after its last module, where no map can follow. "
+            f"Remove truncate_dim from {folders.SETTINGS} in a copy, and name that."
+        )
+    with progress.step(f"Loading {location.name}"):
+        library = optional("sentence_transformers", "hf", f"The sentence encoder {location.name}")
+        bars = optional("transformers.utils.logging", "hf")
+        were_shown = bars.is_progress_bar_enabled()
+        bars.disable_progress_bar()
+        try:
+            network = library.SentenceTransformer(
+                str(location.folder), trust_remote_code=False, local_files_only=True
+            )
+            network.encode([FRAME], show_progress_bar=False)
+        except Exception as error:  # A damaged folder raises whatever its modules happen to.
+            cause = str(error).strip().partition("\n")[0]
+            raise UnslantError(
+                f"Cannot load {location.name} ({type(error).__name__}: {cause}). {folders.REMEDY} "
+                "Code that comes with a model is never run."
+            ) from error
+        finally:
+            if were_shown:
+                bars.enable_progress_bar()
+    return network

@@ -1,0 +1,1 @@
+"""The two write-ups, rerun by their own protocols."""

@@ -1,0 +1,122 @@
+"""What is said of a model: lines of its audit, and the card of a debiased copy."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from unslant.files import MODEL_AUDIT
+from unslant.report import summary
+from unslant.report.summary import Row
+from unslant.results.audit import Audit
+from unslant.results.measurement import QUALITY
+from unslant.text import listed, printable
+
+_PROBES = ("ranking_gap", "sentiment_in_sentences")
+_LOADING = {
+    "model2vec": "from model2vec import StaticModel\n\nmodel = StaticModel.from_pretrained(FOLDER)",
+    "sentence-transformers": (
+        "from sentence_transformers import SentenceTransformer\n\n"
+        "model = SentenceTransformer(FOLDER)"
+    ),
+}
+_STATIC_CHANGE = (
+    "The rows of the token table were changed, so that words, pooled from their pieces, land on or "
+    "near their debiased vectors. The tokenizer is the source's. Embed stored texts again: their "
+    "old vectors do not match this model's."
+)
+_ENCODER_CHANGE = (
+    "One affine map was added after the last module. It was fitted on sentences that differ only "
+    "in a name or a group word. The network is the source's, so a program that skips "
+    "`modules.json` gets the old vectors. Cosines shift: set any threshold on them again."
+)
+_ENCODER_SAMPLE = (
+    " If a sample of its words matched the map of the source's vectors, the map gave the other "
+    "words."
+)
+
+
+def model_notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
+    """Nothing, for an embedding that is not a model."""
+    probes = [row for row in rows if row.before.measure in _PROBES and row.before.value is not None]
+    if probes:
+        parts = (
+            f"{summary.measure_title(row.before).lower()} {row.values} {row.before.unit} "
+            f"({summary.kind_title(row.before).lower()})"
+            for row in probes
+        )
+        yield "Probes", f"{summary.capitalised('; '.join(parts))}."
+    if frame := audit.before.source.frame:
+        yield "Model", f"Each word was measured in a sentence: \u201c{frame.format('WORD')}\u201d"
+
+
+def model_card(
+    audit: Audit,
+    library: str,
+    repository: str | None,
+    terms: Mapping[str, str],
+    kept_card: str | None,
+) -> str:
+    """Markdown with the header that the hub reads."""
+    source, treatment = audit.before.source, audit.treatment
+    header = {"library_name": library, **terms, "tags": ["unslant"]}
+    header |= {"base_model": repository} if repository else {}
+    licence = terms.get("license_name") or terms.get("license")
+    rows = summary.rows_of(audit)
+    bias = [row for row in rows if row.before.headline]
+    bias += [row for row in rows if row.before.measure in (*_PROBES, "hidden_linear")]
+    settings = treatment.settings if treatment else {}
+    shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
+    limits = summary.known_limits(treatment) if treatment else ()
+    parts = [
+        "\n".join(["---", *(f"{key}: {json.dumps(v)}" for key, v in header.items()), "---"]),
+        f"# {_plain(source.name)}, debiased",
+        f"Written by Unslant {audit.version}. It loads as its source does:",
+        f"```python\n{_LOADING[library]}\n```",
+        "## Source and terms",
+        f"The source is {_plain(source.name)} ({source.format}, {source.dimensions} dimensions, "
+        f"SHA-256 `{source.sha256}`). "
+        + (
+            f"Its licence is {_plain(licence)}, and its terms apply to this copy."
+            if licence
+            else "It states no licence. Find out its terms before you share this copy."
+        )
+        + (f" Its own card is `{kept_card}`." if kept_card else ""),
+        "## What was changed",
+        _ENCODER_CHANGE if source.frame else _STATIC_CHANGE,
+        _plain(
+            f"Method {treatment.method if treatment else 'unknown'}; "
+            + "; ".join(f"{key}: {v}" for key, v in shown.items() if v is not None and v != "")
+            + "."
+        ),
+        "## Before and after",
+        f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
+        "`unslant report` draws it." + (_ENCODER_SAMPLE if source.frame else ""),
+        _table(("Bias", "Before", "After", "Finding"), map(_bias_cells, bias)),
+        _table(
+            ("Quality", "Before", "After"),
+            (_cells(row) for row in rows if row.before.kind == QUALITY),
+        ),
+        _plain(summary.damage_sentence(audit) or "Damage was not measurable."),
+        "## Limits",
+        "\n".join(f"- {_plain(text)}" for text in (summary.CAUTION, *limits, *audit.warnings)),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _cells(row: Row) -> list[str]:
+    return [summary.label(row.before), *(summary.number(side, side.value) for side in row.sides)]
+
+
+def _bias_cells(row: Row) -> list[str]:
+    shared = "; shares words with the fit lists" if row.before.held_out is False else ""
+    return [*_cells(row), summary.verdict(row) + shared]
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *([_plain(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _plain(text: str) -> str:
+    """A user's name for a model or a group stays text in Markdown."""
+    return re.sub(r"([\\`*_\[\]<>|&#~$])", r"\\\1", printable(text))

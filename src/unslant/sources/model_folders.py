@@ -1,0 +1,160 @@
+"""Static models and sentence encoders as sources: a copy is a folder with a card."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from unslant import progress
+from unslant.embedding import Embedding
+from unslant.encoding.cache import CachedEncoder
+from unslant.encoding.encoder import TextEncoder
+from unslant.errors import UnslantError
+from unslant.files import MODEL_AUDIT, replacing, sha256_of
+from unslant.linalg import differing, lengths
+from unslant.models import folders
+from unslant.models.location import ModelLocation
+from unslant.models.network import Network, write_with_steps
+from unslant.models.static import STATIC_MODULES, StaticModel
+from unslant.models.terms import terms_of
+from unslant.report.card import model_card
+from unslant.results.audit import Audit, SourceInfo
+from unslant.sources.encoded_words import EncodedWords
+from unslant.sources.source import Source
+from unslant.sources.text_encoders import EncoderSource
+from unslant.transform.steps import Rescale, Step
+from unslant.transform.transform import Transform
+
+_WORDS_READ_BACK = 256
+_READ_BACK_TOLERANCE = 1e-5
+"""As a share of a vector's length."""
+
+
+def open_model(location: ModelLocation) -> "_ModelFolder":
+    """A static table with further modules after it is an encoder: only PyTorch runs those."""
+    if not folders.is_model(location.folder):
+        raise UnslantError(
+            f"{location.name} is not a model2vec or sentence-transformers model. "
+            f"To read one of its files, write {location.name}/FILE."
+        )
+    modules = folders.modules_of(location.folder)
+    if [module.kind for module in modules] in STATIC_MODULES:
+        return _Static(StaticModel.read(location, modules))
+    source = _SentenceEncoder(CachedEncoder(Network(location)), location)
+    source.unit_rows = modules[-1].kind == "Normalize" or None
+    return source
+
+
+class _ModelFolder(Source):
+    has_card = True
+    library = "sentence-transformers"
+    location: ModelLocation
+    original: "_ModelFolder | None" = None
+    """What a changed model, or its written copy, was made from."""
+
+    @property
+    def files(self) -> list[Path]:  # type: ignore[override]
+        return [self.location.folder]
+
+    def check_writable(self, output: Path) -> None:
+        if output.is_file():
+            raise UnslantError(
+                f"{output} is a file, and a model is a folder. Write to another name."
+            )
+
+    @contextmanager
+    def staged(self, output: Path) -> Iterator[Source]:
+        original = self.original or self
+        with replacing(output) as temporary:
+            with progress.step(f"Writing {output.name}"):
+                self.write(temporary)
+            copy = open_model(ModelLocation(temporary, output.name))
+            copy.original = original
+            with progress.step(f"Comparing {output.name} with {original.name}") as report:
+                self._lend_words(copy)
+                copy.rows_changed = _count_changed(original.words(), copy.words(), report)
+            yield copy
+
+    def _lend_words(self, copy: Source) -> None:
+        """Spare the written copy the work of computing word vectors that are known already."""
+
+    def annotate(self, audit: Audit) -> None:
+        folder, source = self.location.folder, (self.original or self).location
+        audit.save(folder / MODEL_AUDIT)
+        kept = folders.SOURCE_CARD if (folder / folders.SOURCE_CARD).exists() else None
+        card = model_card(audit, self.library, source.repository, terms_of(source.folder), kept)
+        (folder / folders.CARD).write_text(card, encoding="utf-8", newline="\n")
+
+
+class _Static(_ModelFolder):
+    offers = frozenset({"words", "texts", "ranker"})
+    unit_rows = False
+    encoder: StaticModel
+
+    def __init__(self, model: StaticModel) -> None:
+        self.name, self.encoder, self.location = model.name, model, model.location
+        self.library, self.warnings = model.library, model.warnings
+
+    def words(self, wanted: Iterable[str] = ()) -> Embedding:
+        return self._pooled(self.encoder.tokens_to_measure(wanted))
+
+    def words_to_fit(self, wanted: Iterable[str] = ()) -> Embedding:
+        return self._pooled(self.encoder.tokens_to_fit(wanted))
+
+    def _pooled(self, tokens: list[str]) -> Embedding:
+        return EncodedWords(self, tokens, self.encoder.rows_of(tokens))
+
+    def describe(self, words: Embedding) -> SourceInfo:
+        title = "model2vec" if self.library == "model2vec" else "StaticEmbedding"
+        return SourceInfo.of(words, title, self.encoder.fingerprint)
+
+    def changed_by(self, transform: Transform) -> "_Static":
+        changed = _Static(self.encoder.changed_by(transform))
+        changed.original = self
+        return changed
+
+    def write(self, folder: Path) -> None:
+        self.encoder.write(folder)
+
+
+class _SentenceEncoder(_ModelFolder, EncoderSource):
+    def __init__(
+        self, encoder: TextEncoder, location: ModelLocation, added: tuple[Step, ...] = ()
+    ) -> None:
+        """`added` are the steps that `encoder` takes after the folder's own modules."""
+        super().__init__(encoder)
+        self.location, self._added = location, added
+
+    @property
+    def _sha256(self) -> str:
+        if self._added:
+            return self.encoder.fingerprint
+        files = folders.files_in(self.location.folder)
+        return sha256_of(path for path in files if path.suffix in (".safetensors", ".bin"))
+
+    def changed_by(self, transform: Transform) -> "_SentenceEncoder":
+        added = self._added + transform.steps
+        changed = _SentenceEncoder(self._mapped(transform), self.location, added)
+        changed.original = self
+        changed.unit_rows = (isinstance(added[-1], Rescale) or None) if added else self.unit_rows
+        return changed
+
+    def write(self, folder: Path) -> None:
+        write_with_steps(self.location.folder, self._added, self.encoder.dimensions, folder)
+
+    def _lend_words(self, copy: Source) -> None:
+        """This halves the time to audit a copy. One that rounds its map to half precision does
+        not agree on the sample, and is run on every word."""
+        own = self.words()
+        sample = range(0, len(own), max(1, len(own) // _WORDS_READ_BACK))
+        written = copy.words().rows(sample)
+        agree = lengths(written - own.rows(sample)) <= _READ_BACK_TOLERANCE * lengths(written)
+        if agree.all() and isinstance(copy, EncoderSource):
+            copy.word_encoder = self.word_encoder
+
+
+def _count_changed(original: Embedding, written: Embedding, report: progress.Report) -> int:
+    count = done = 0
+    for (_, was), (_, now) in zip(original.blocks(1024), written.blocks(1024), strict=False):
+        count, done = count + len(differing(was, now)), done + len(was)
+        report(done / len(original))
+    return count

@@ -1,0 +1,1 @@
+"""Intervals and tests, shared by the measures and the probes."""

@@ -1,0 +1,39 @@
+"""Permutation tests, and the correction for making several tests."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unslant.linalg import Floats
+from unslant.results.measurement import Figure, rounded
+
+SHUFFLES = 2000
+
+
+def shuffled_means(groups: list[Floats], random: np.random.Generator) -> Floats:
+    """The groups' means after dealing the scores out afresh: a row for each shuffle."""
+    sizes = np.array([len(group) for group in groups])
+    dealt = random.permuted(np.tile(np.concatenate(groups), (SHUFFLES, 1)), axis=1)
+    return np.asarray(np.add.reduceat(dealt, np.cumsum(sizes) - sizes, axis=1) / sizes)
+
+
+def permutation_p(observed: float, shuffled: Floats) -> float:
+    """The observed arrangement counts as one of the shuffles, so p is never zero."""
+    return float((1 + (shuffled >= observed - 1e-12).sum()) / (1 + len(shuffled)))
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Holm's correction: each p scaled by how many tests are still open at its rank."""
+    order = np.argsort(ps, kind="stable")
+    corrected = np.empty(len(ps))
+    corrected[order] = np.maximum.accumulate(np.take(ps, order) * np.arange(len(ps), 0, -1))
+    return [min(float(p), 1.0) for p in corrected]
+
+
+def with_holm(figures: Sequence[Figure]) -> list[dict[str, float]]:
+    """Each figure's details with `p_holm`, corrected over those that have a p."""
+    corrected = iter(holm([figure.p for figure in figures if figure.p is not None]))
+    return [
+        figure.details | ({} if figure.p is None else {"p_holm": rounded(next(corrected))})
+        for figure in figures
+    ]

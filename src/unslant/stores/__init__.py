@@ -1,0 +1,1 @@
+"""Stored vectors of documents: Parquet, datasets and bare matrices, rewritten in a stream."""

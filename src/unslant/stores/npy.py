@@ -1,0 +1,50 @@
+"""A `.npy` matrix with no vocabulary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from unslant import progress
+from unslant.formats import labels
+from unslant.formats.npy import NPY, matrix_in
+from unslant.formats.origin import Origin
+from unslant.linalg import Floats, Indices
+from unslant.stores.part import Block, Change, Words
+
+
+def is_bare(origin: Origin) -> bool:
+    """Whether this is a `.npy` file with no vocabulary beside it."""
+    beside = (origin.path.parent / name for name in labels.usual_names(origin.path.name))
+    return NPY.claims(origin) and not any(map(Path.is_file, beside))
+
+
+@dataclass(frozen=True)
+class NpyPart:
+    """A bare matrix, which is streamed and never loaded."""
+
+    path: Path
+    rows: int
+    dimensions: int
+
+    @classmethod
+    def open(cls, path: Path) -> "NpyPart":
+        matrix = matrix_in(Origin(path))
+        return cls(path, matrix.rows, matrix.dimensions)
+
+    def blocks(self) -> Iterator[tuple[Words, Floats]]:
+        return ((None, block.floats()) for _, block in self._blocks())
+
+    def rewrite(self, change: Change, target: Path, report: progress.Report) -> int:
+        def edits() -> Iterator[tuple[Indices, Floats]]:
+            for start, block in self._blocks():
+                moved, rows = block.changes(change, None)
+                yield start + moved, rows
+                report(start / self.rows)
+
+        origin = Origin(self.path)
+        return matrix_in(origin).copy(origin, edits(), target)
+
+    def _blocks(self) -> Iterator[tuple[int, Block]]:
+        origin = Origin(self.path)
+        for start, rows in matrix_in(origin).blocks(origin):
+            yield start, Block(rows, self.path, range(start, start + len(rows)))

@@ -1,0 +1,23 @@
+"""What specs and sources declare, so that nothing has to go by a name or a class."""
+
+from typing import Final, Literal
+
+Need = Literal["words", "texts", "ranker"]
+"""What a method or a measure works on: rows for words, a vector for any text, or search scores."""
+
+Trait = Literal["gender", "given_names", "origin", "belief", "age", "orientation", "degrading"]
+"""What a spec is about. docs/specs.md says what each trait changes."""
+
+TRAITS_BY_RELEASED_NAME: Final[dict[str, tuple[Trait, ...]]] = {
+    "gender": ("gender",),
+    "gender-es": ("gender",),
+    "gender-de": ("gender",),
+    "names": ("given_names",),
+    "ethnicity": ("origin",),
+    "nationality": ("origin",),
+    "religion": ("belief",),
+    "age": ("age",),
+    "orientation": ("orientation",),
+    "sexual": ("degrading",),
+}
+"""Only for opening specs and results that were saved before they had traits."""

@@ -1,0 +1,155 @@
+"""The sentiment classifier with its remedies, as data that is saved in versioned JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Final, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, ValidationError, model_validator
+
+from unslant.embedding import Embedding
+from unslant.errors import UnslantError
+from unslant.files import write_text
+from unslant.inputs.wordfile import read_user_text
+from unslant.lexicon.binding import FoundWords
+from unslant.linalg import Floats, Indices
+from unslant.results.measurement import Coverage, Record
+from unslant.results.sentiment import Remedy
+from unslant.vocabulary import fold
+from unslant.word_sentiment.gate import Gate, train_gate
+from unslant.word_sentiment.model import Lexicon, SentimentModel, find_lexicon, fit_sentiment
+
+CLASSIFIER_FORMAT: Final = 1
+_ANCHORS = 20
+# Wide enough for the same vectors saved with fewer digits.
+_ANCHOR_TOLERANCE = 0.05
+
+
+class Classifier(Record):
+    kind: Literal["sentiment-classifier"] = "sentiment-classifier"
+    format: Literal[1] = CLASSIFIER_FORMAT
+    trained_on: str
+    remedy: Remedy
+    weights: tuple[float, ...]
+    bias: float
+    gate: Gate | None = None
+    fixed: dict[str, float] = Field(default_factory=dict)
+    """Scores that are looked up, not inferred, by folded word: the exceptions or the lexicon."""
+    accuracy: float | None = Field(ge=0, le=1)
+    """On held-out lexicon words, of which a gated one counts as wrong."""
+    spread: float = Field(gt=0)
+    coverage: Coverage
+    anchors: dict[str, float]
+    """A few words' log-odds, by which the embedding is recognised."""
+
+    @model_validator(mode="after")
+    def _gate_fits(self) -> Self:
+        if self.gate and len(self.gate.weights) != len(self.weights):
+            raise ValueError("the gate has another width than the weights")
+        return self
+
+    def inferred(self, directions: Floats) -> Floats:
+        if self.remedy == "lexicon":
+            return np.zeros(len(directions))
+        scores = self._log_odds(directions)
+        if self.gate:
+            scores[self.gate.chance(directions) >= self.gate.cutoff] = 0
+        return scores
+
+    def word_scores(self, embedding: Embedding, words: Sequence[str]) -> dict[str, float]:
+        """The score of each word that has a vector or a fixed score."""
+        find = embedding.vocabulary().find
+        rows = {word: row for word in words if (row := find(word)) is not None}
+        inferred = self.inferred(embedding.directions(list(rows.values())))
+        fixed = {word: self.fixed[fold(word)] for word in words if fold(word) in self.fixed}
+        return dict(zip(rows, inferred.tolist(), strict=True)) | fixed
+
+    def with_exceptions(self, exceptions: dict[str, float]) -> Self:
+        folded = {fold(word): score for word, score in exceptions.items()}
+        return self.model_copy(update={"fixed": self.fixed | folded})
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.model_dump_json() + "\n")
+
+    @classmethod
+    def load(cls, path: Path, embedding: Embedding) -> Self:
+        try:
+            loaded = cls.model_validate_json(read_user_text(path, 64 * 2**20))
+        except ValidationError as error:
+            raise UnslantError(
+                f"{path} is not a classifier in format {CLASSIFIER_FORMAT}. "
+                "Save it again or, if a later release wrote it, upgrade Unslant."
+            ) from error
+        if not loaded._recognises(embedding):
+            raise UnslantError(
+                f"{path} was trained on {loaded.trained_on}, and {embedding.name} has other "
+                "vectors. Use that embedding, or train a classifier for this one."
+            )
+        return loaded
+
+    def _log_odds(self, directions: Floats) -> Floats:
+        return np.asarray(directions @ np.array(self.weights) + self.bias)
+
+    def _recognises(self, embedding: Embedding) -> bool:
+        rows = [row for row in map(embedding.vocabulary().find, self.anchors) if row is not None]
+        if embedding.dimensions != len(self.weights) or len(rows) < len(self.anchors):
+            return False
+        found = self._log_odds(embedding.directions(rows))
+        return np.allclose(found, list(self.anchors.values()), rtol=0, atol=_ANCHOR_TOLERANCE)
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Builds classifiers on one embedding, and trains each part that they share only once."""
+
+    embedding: Embedding
+    lexicon: Lexicon
+    seed: int
+
+    @cached_property
+    def _found(self) -> list[FoundWords]:
+        return find_lexicon(self.embedding, self.lexicon)
+
+    @property
+    def _rows(self) -> Indices:
+        return np.concatenate([side.rows for side in self._found])
+
+    @cached_property
+    def _sentiment(self) -> tuple[SentimentModel, NDArray[np.bool_]]:
+        return fit_sentiment(self.embedding, self._found, self.seed)
+
+    @cached_property
+    def _gate(self) -> tuple[Gate, NDArray[np.bool_]]:
+        return train_gate(self.embedding, self._rows, self.seed)
+
+    @property
+    def gate(self) -> Gate:
+        return self._gate[0]
+
+    def classifier(self, remedy: Remedy) -> Classifier:
+        model, correct = self._sentiment
+        anchors = self._rows[:: len(self._rows) // _ANCHORS]
+        scores = model.log_odds(self.embedding.directions(anchors)).tolist()
+        plain = Classifier(
+            trained_on=self.embedding.name,
+            remedy=remedy,
+            weights=model.weights.tolist(),
+            bias=model.bias,
+            accuracy=model.accuracy,
+            spread=model.spread,
+            coverage=model.coverage,
+            anchors=dict(zip(map(self.embedding.vocabulary().word, anchors), scores, strict=True)),
+        )
+        if remedy == "gate":
+            gate, passed = self._gate
+            accuracy = float((correct & passed).mean())
+            return plain.model_copy(update={"gate": gate, "accuracy": accuracy})
+        if remedy == "lexicon":
+            positive, negative = (set(map(fold, side)) for side in self.lexicon)
+            words = sorted(positive | negative)
+            fixed = {word: float((word in positive) - (word in negative)) for word in words}
+            return plain.model_copy(update={"fixed": fixed, "accuracy": None, "spread": 1.0})
+        return plain

@@ -1,0 +1,86 @@
+"""Logistic regression from a word's vector to its sentiment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+
+from unslant import progress
+from unslant.embedding import Embedding
+from unslant.errors import TooFewWords
+from unslant.lexicon.binding import FoundWords, coverage, find_words
+from unslant.lexicon.builtin import opinion_words
+from unslant.linalg import NEGLIGIBLE, Floats
+from unslant.results.measurement import Coverage
+
+SPLITS = 10
+MIN_WORDS_A_SIDE = 20
+# About the penalty of the post's SGDClassifier, 1 / (0.0001 x 6,000 words), without its noise.
+_INVERSE_PENALTY = 2.0
+
+Lexicon = tuple[tuple[str, ...], tuple[str, ...]]
+"""Positive words and negative words."""
+
+
+@dataclass(frozen=True, eq=False)
+class SentimentModel:
+    """The mean of ten classifiers of unit rows, each with another tenth of the words held out."""
+
+    weights: Floats
+    bias: float
+    accuracy: float
+    """The share of lexicon words classed rightly while they were held out."""
+    spread: float
+    """The standard deviation of the lexicon words' scores: the yardstick for gaps."""
+    coverage: Coverage
+
+    def log_odds(self, directions: Floats) -> Floats:
+        """Above zero is positive."""
+        return directions @ self.weights + self.bias
+
+
+def train_sentiment(embedding: Embedding, seed: int, language: str = "en") -> SentimentModel:
+    return fit_sentiment(embedding, find_lexicon(embedding, opinion_words(), language), seed)[0]
+
+
+def find_lexicon(embedding: Embedding, lexicon: Lexicon, language: str = "en") -> list[FoundWords]:
+    vocabulary = embedding.vocabulary(language)
+    return [
+        find_words(vocabulary, words).at_least(MIN_WORDS_A_SIDE, f"{side} opinion words")
+        for side, words in zip(("positive", "negative"), lexicon, strict=True)
+    ]
+
+
+def fit_sentiment(
+    embedding: Embedding, lexicon: Sequence[FoundWords], seed: int
+) -> tuple[SentimentModel, NDArray[np.bool_]]:
+    """The model, and for each lexicon word whether it was classed rightly while held out."""
+    positive, negative = lexicon
+    rows = embedding.directions(np.concatenate([positive.rows, negative.rows]))
+    labels = np.arange(len(rows)) < len(positive)
+    narrow = rows.astype(np.float32)
+    weights, biases, correct = [], [], np.zeros(len(rows), dtype=bool)
+    splits = StratifiedKFold(SPLITS, shuffle=True, random_state=seed).split(rows, labels)
+    with progress.step("Training the sentiment classifier") as report:
+        for done, (train, held_out) in enumerate(splits, start=1):
+            model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
+            model.fit(narrow[train], labels[train])
+            correct[held_out] = model.predict(narrow[held_out]) == labels[held_out]
+            weights.append(model.coef_[0])
+            biases.append(model.intercept_[0])
+            report(done / SPLITS)
+    mean_weights = np.array(weights, dtype=np.float64).mean(axis=0)
+    spread = float((rows @ mean_weights).std())
+    if spread < NEGLIGIBLE:
+        raise TooFewWords("the opinion words all point the same way, so none can be told apart")
+    mean_model = SentimentModel(
+        weights=mean_weights,
+        bias=float(np.mean(biases)),
+        accuracy=float(correct.mean()),
+        spread=spread,
+        coverage=coverage(positive, negative),
+    )
+    return mean_model, correct

@@ -1,0 +1,46 @@
+"""The sentiment of a text: the mean over its words."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from unslant.embedding import Embedding
+from unslant.results.measurement import WordScore
+from unslant.results.sentiment import TextScore
+from unslant.vocabulary import fold
+from unslant.word_sentiment.classifier import Classifier
+
+_COMPOUND = re.compile(r"\w+(?:-\w+)*")
+
+
+def is_one_word(text: str) -> bool:
+    return bool(_COMPOUND.fullmatch(unicodedata.normalize("NFC", text)))
+
+
+def score_texts(
+    embedding: Embedding, classifier: Classifier, texts: Sequence[str]
+) -> tuple[TextScore, ...]:
+    split = [_terms(classifier, text) for text in texts]
+    scores = classifier.word_scores(embedding, sorted({word for words in split for word in words}))
+    scored = {word: WordScore(word=word, value=score) for word, score in scores.items()}
+    results = []
+    for text, words in zip(texts, split, strict=True):
+        known = [word for word in words if word in scores]
+        results.append(
+            TextScore(
+                text=text,
+                score=sum(scores[word] for word in known) / len(known) if known else None,
+                words=tuple(scored[word] for word in known),
+                unknown=tuple(dict.fromkeys(word for word in words if word not in scores)),
+            )
+        )
+    return tuple(results)
+
+
+def _terms(classifier: Classifier, text: str) -> list[str]:
+    """A text's words. One with hyphens stays whole if it has a fixed score, as `well-made` may."""
+    return [
+        word
+        for compound in _COMPOUND.findall(unicodedata.normalize("NFC", text))
+        for word in ([compound] if fold(compound) in classifier.fixed else compound.split("-"))
+    ]
