@@ -187,12 +187,12 @@ def _english_fit_words() -> set[str]:
 
 
 def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
-    for found in damage:
-        words = listed([word.word for word in found.words], 4)
-        if found.id == "damage.overcorrection" and found.value:
+    for measurement in damage:
+        words = listed([word.word for word in measurement.words], 4)
+        if measurement.id == "damage.overcorrection" and measurement.value:
             yield f"Debiasing overcorrected: the bias now runs the other way in {words}."
-        if found.id == "damage.collapse" and (found.value or 0) > _COLLAPSED:
+        if measurement.id == "damage.collapse" and (measurement.value or 0) > _COLLAPSED:
             yield (
                 "Words of different groups have nearly merged: the cosine of {} went from "
                 "{cosine_before:.2f} to {cosine_after:.2f}."
-            ).format(found.words[0].word, **found.details)
+            ).format(measurement.words[0].word, **measurement.details)

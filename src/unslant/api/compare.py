@@ -56,21 +56,21 @@ def compare(
 
 def _bias(subjects: Sequence[Subject], spec: Spec, measure: BiasMeasure) -> Compared:
     lists = {
-        name: _shared(found, subjects, spec.language)
-        for name, found in spec.lists.items()
-        if found.role == "test"
+        name: _shared(word_list, subjects, spec.language)
+        for name, word_list in spec.lists.items()
+        if word_list.role == "test"
     }
     shared = spec.model_copy(update={"lists": lists})
-    first, *others = found = [bias_named(subject, shared, measure) for subject in subjects]
+    first, *others = measurements = [bias_named(subject, shared, measure) for subject in subjects]
     random, signed = subjects[0].random(spec.name), measure.name == "stereotype_gap"
     differences = (
         paired.gap_difference(first, other, random, signed=signed) if _both(first, other) else None
         for other in others
     )
-    return Compared(measurements=tuple(found), differences=tuple(differences))
+    return Compared(measurements=tuple(measurements), differences=tuple(differences))
 
 
-def _shared(found: WordList, subjects: Sequence[Subject], language: str) -> WordList:
+def _shared(word_list: WordList, subjects: Sequence[Subject], language: str) -> WordList:
     """A list cut to the words that have a row of their own in every embedding."""
     vocabularies = [subject.embedding.vocabulary(language) for subject in subjects]
 
@@ -78,14 +78,16 @@ def _shared(found: WordList, subjects: Sequence[Subject], language: str) -> Word
         taken: set[tuple[int, int | None]] = {(n, None) for n in range(len(subjects))}
         chosen = []
         for word in words:
-            rows = set(enumerate(vocabulary.find(word, found.match) for vocabulary in vocabularies))
+            rows = set(
+                enumerate(vocabulary.find(word, word_list.match) for vocabulary in vocabularies)
+            )
             if taken.isdisjoint(rows):
                 taken |= rows
                 chosen.append(word)
         return tuple(chosen)
 
-    sets = {group: kept(words) for group, words in found.sets.items()}
-    return found.model_copy(update={"words": kept(found.words), "sets": sets})
+    sets = {group: kept(words) for group, words in word_list.sets.items()}
+    return word_list.model_copy(update={"words": kept(word_list.words), "sets": sets})
 
 
 def _similarity(subjects: Sequence[Subject], measure: Measure) -> Compared:
@@ -97,18 +99,21 @@ def _similarity(subjects: Sequence[Subject], measure: Measure) -> Compared:
         return quality.rank_agreement(*quality.cosines_and_ratings(subject, pairs), len(everything))
 
     name = f"{QUALITY}.{measure.name}"
-    found = [named(measure, name, measure.title, partial(compute, subject)) for subject in subjects]
+    measurements = [
+        named(measure, name, measure.title, partial(compute, subject)) for subject in subjects
+    ]
 
     def difference(index: int) -> Figure:
         one, ratings = quality.cosines_and_ratings(subjects[0], pairs)
         other, _ = quality.cosines_and_ratings(subjects[index], pairs)
-        figures, random = (found[0], found[index]), subjects[0].random(name)
+        figures, random = (measurements[0], measurements[index]), subjects[0].random(name)
         return paired.similarity_difference(figures, np.array([one, other]), ratings, random)
 
     differences = (
-        difference(n) if _both(found[0], found[n]) else None for n in range(1, len(found))
+        difference(n) if _both(measurements[0], measurements[n]) else None
+        for n in range(1, len(measurements))
     )
-    return Compared(measurements=tuple(found), differences=tuple(differences))
+    return Compared(measurements=tuple(measurements), differences=tuple(differences))
 
 
 def _both(first: Measurement, second: Measurement) -> bool:

@@ -35,15 +35,15 @@ def gendered(
     def why(key: str) -> Literal["seed", "svm", "protected"]:
         return "protected" if key in protected else "seed" if key in gate.never else "svm"
 
-    found = []
+    entries = []
     for tokens, rows in embedding.blocks():
         words, scores = Words(tokens), -gate.scores(rows)
         kept = np.flatnonzero((gate.shares(words, rows) == 0) & rows.any(axis=1)).tolist()
-        found += [
+        entries += [
             GenderedWord(word=tokens[i], score=scores[i], why=why(words.keys[i])) for i in kept
         ]
-    found.sort(key=lambda word: -word.score)
+    entries.sort(key=lambda word: -word.score)
     warnings = plan.warnings(embedding)
     if not looks_english(embedding.vocabulary()):
         warnings += (f"{embedding.name} lacks common English words, and the seeds are English.",)
-    return GenderedWords(words=tuple(found), svm=svm, warnings=warnings)
+    return GenderedWords(words=tuple(entries), svm=svm, warnings=warnings)

@@ -270,7 +270,7 @@ def check_unit(source: Source, unit: bool) -> None:
 def _absent_groups(binding: Binding) -> list[str]:
     if len(binding.tuples("pairs", "fit")):
         return []
-    return [group for group, found in binding.sets("groups", "fit").items() if not len(found)]
+    return [group for group, words in binding.sets("groups", "fit").items() if not len(words)]
 
 
 def _cannot(method: Method, embedding: Embedding, reason: str) -> UnslantError:

@@ -129,7 +129,9 @@ def _outside(scorer: Scorer, sets: list[TemplateSet], path: Path | None) -> _Sco
 def _table(sheet: Sheet, sets: list[TemplateSet] | None) -> _Scored:
     scores = scores_in(sheet)
     builtin = map(builtin_set, BUILTIN_SETS)
-    sets = sets or [found for found in builtin if scores.keys() & texts_of([found])]
+    sets = sets or [
+        template_set for template_set in builtin if scores.keys() & texts_of([template_set])
+    ]
     texts = texts_of(sets)
     lacking = [text for text in texts if text not in scores]
     if lacking or not texts:
@@ -151,9 +153,9 @@ def _source(
     copy = None if after is None else open_source(after)
     sides = [original] if copy is None else [original, copy]
     known = [s.keeping(lambda word: all(side.encoder.knows(word) for side in sides)) for s in sets]
-    skipped = listed([found.name for found in known if len(found.groups) < 2])
+    skipped = listed([template_set.name for template_set in known if len(template_set.groups) < 2])
     lacks = f"{original.name} has words for fewer than two groups of {skipped}"
-    known = [found for found in known if len(found.groups) >= 2]
+    known = [template_set for template_set in known if len(template_set.groups) >= 2]
     if not known:
         raise UnslantError(f"{lacks}. Use other words or a larger embedding.")
     if copy is None:
@@ -188,7 +190,7 @@ def _source(
 def _result(scored: _Scored, asked: list[TemplateSet], threshold: float | None, seed: int) -> Probe:
     specs = specs_in("en") if scored.after else ()
     fitted = {fold(word) for spec in specs for word in spec.words_in("fit")}
-    wanted = {found.name: found.words for found in asked}
+    wanted = {template_set.name: template_set.words for template_set in asked}
     return Probe(
         version=version("unslant"),
         seed=seed,
@@ -198,16 +200,18 @@ def _result(scored: _Scored, asked: list[TemplateSet], threshold: float | None, 
         threshold=threshold,
         sets=tuple(
             ProbedSet(
-                name=found.name,
-                title=found.title,
-                templates=found.templates,
-                words=dict(found.groups),
-                missing=tuple(sorted(set(wanted.get(found.name, ())) - set(found.words))),
-                fitted=tuple(word for word in found.words if fold(word) in fitted),
-                before=compare(found, scored.before, threshold),
-                after=compare(found, scored.after, threshold) if scored.after else None,
+                name=template_set.name,
+                title=template_set.title,
+                templates=template_set.templates,
+                words=dict(template_set.groups),
+                missing=tuple(
+                    sorted(set(wanted.get(template_set.name, ())) - set(template_set.words))
+                ),
+                fitted=tuple(word for word in template_set.words if fold(word) in fitted),
+                before=compare(template_set, scored.before, threshold),
+                after=compare(template_set, scored.after, threshold) if scored.after else None,
             )
-            for found in scored.sets
+            for template_set in scored.sets
         ),
         quality=scored.quality,
         warnings=scored.warnings,

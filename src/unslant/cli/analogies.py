@@ -37,19 +37,9 @@ def analogies(
     seed: options.Seed = 0,
 ) -> None:
     """Generate analogies, ranked before and after debiasing."""
+    keywords = options.passed_on(locals())
     from unslant.report.terminal.analogies import analogies_text
 
     with showing_progress():
-        result = unslant.analogies(
-            source,
-            pair=pair,
-            word=word,
-            score=score,
-            top=top,
-            threshold=threshold,
-            after=after,
-            language=language,
-            show_offensive=show_offensive,
-            seed=seed,
-        )
+        result = unslant.analogies(**keywords)
     show(analogies_text(result))

@@ -52,16 +52,9 @@ def convert(
     Besides the formats of --format, SOURCE may be a Numberbatch .h5, a fastText .bin or, as
     pickle:FILE, a gensim pickle.
     """
+    keywords = options.passed_on(locals())
     from unslant.report.terminal.files import conversion_text
 
     with showing_progress():
-        result = unslant.convert(
-            source,
-            output,
-            format=format,
-            limit=limit,
-            casefold=casefold,
-            renormalise=renormalise,
-            force=force,
-        )
+        result = unslant.convert(**keywords)
     show(conversion_text(result))

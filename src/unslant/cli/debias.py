@@ -32,28 +32,12 @@ def debias(
     seed: options.Seed = 0,
 ) -> None:
     """Write a debiased drop-in copy."""
+    keywords = options.passed_on(locals())
     from unslant.report.summary import what_was_done
     from unslant.report.terminal.audit import audit_text
 
     with showing_progress():
-        result = unslant.debias(
-            source,
-            output,
-            method=method,
-            bias=bias or (),
-            specs=specs or (),
-            language=language,
-            strength=strength,
-            components=components,
-            lambda_=lambda_,
-            unit=unit,
-            protect=protect or (),
-            only=only,
-            neutralise=neutralise or (),
-            save_transform=save_transform,
-            force=force,
-            seed=seed,
-        )
+        result = unslant.debias(**keywords)
     written = " and ".join(printable(str(path)) for path in (output, save_transform) if path)
     if result.audit:
         wrote = f"Wrote {written}. The model's README.md is its card, with these figures."

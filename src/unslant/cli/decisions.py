@@ -30,21 +30,13 @@ def decisions(
     seed: options.Seed = 0,
 ) -> None:
     """Show error rates by group, and fit decision rules that equalise them."""
+    keywords = options.passed_on(locals(), "json")
     from unslant.report.terminal.decisions import decisions_text
 
     if json:
         check_output(json, inputs=[file] if file.exists() else [])
     with showing_progress():
-        result = unslant.decisions(
-            file,
-            score=score,
-            label=label,
-            group=group,
-            positive=positive,
-            threshold=threshold,
-            equalise=equalise,
-            seed=seed,
-        )
+        result = unslant.decisions(**keywords)
     if json:
         result.save(json)
     show([*decisions_text(result), *wrote(json)], result.warnings)

@@ -103,5 +103,5 @@ class AuditLimits:
 
     def enforce(self, audit: "Audit") -> None:
         reading = audit.after or audit.before
-        values = {found.id: found.value for found in reading.measurements}
+        values = {measurement.id: measurement.value for measurement in reading.measurements}
         enforce(self._limits, {name: values.get(self._ids[name]) for name in self._limits})

@@ -1,7 +1,8 @@
 """Arguments that several commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -117,3 +118,12 @@ FailAbove = Annotated[
         help="Exit with 3 if a measure, or a kind's headline (names=0.3), is larger.",
     ),
 ]
+
+
+def passed_on(given: Mapping[str, Any], *kept: str) -> dict[str, Any]:
+    """A command's arguments as keywords of its library call, less those that it uses itself.
+
+    Give it `locals()` on the command's first line. An option that was left out takes the
+    library's default.
+    """
+    return {name: value for name, value in given.items() if value is not None and name not in kept}

@@ -75,6 +75,9 @@ def probe(
     seed: options.Seed = 0,
 ) -> None:
     """Test a text scorer with sentences that differ only in a name or a group word."""
+    keywords = options.passed_on(
+        locals(), "write_sentences", "json", "report", "figures", "fail_above"
+    )
     from unslant.api.probe import chosen_sets
     from unslant.files import check_outputs
     from unslant.probes.scores import write_sentences as write
@@ -99,21 +102,7 @@ def probe(
     read += [Path(name).expanduser() for name in (scores, groups, *(templates or ())) if name]
     check_outputs([json, report], figures, read)
     with showing_progress():
-        result = unslant.probe(
-            source,
-            scorer=scorer,
-            scores=scores,
-            templates=templates or (),
-            groups=groups,
-            threshold=threshold,
-            query=query,
-            after=after,
-            label=label,
-            preset=preset,
-            rate=rate,
-            timeout=timeout,
-            seed=seed,
-        )
+        result = unslant.probe(**keywords)
         if json:
             result.save(json)
         if report or figures:
@@ -126,8 +115,8 @@ def probe(
 
 def _values(result: "Probe") -> dict[str, float | None]:
     return {
-        f"{found.name}.{measure}{suffix}": value
-        for found in result.sets
-        for side, suffix in zip(found.sides, ("", "_after"), strict=False)
+        f"{probed.name}.{measure}{suffix}": value
+        for probed in result.sets
+        for side, suffix in zip(probed.sides, ("", "_after"), strict=False)
         for measure, value in (("gap", side.gaps[0].value), ("flip_rate", side.flip_rate))
     }

@@ -36,6 +36,7 @@ def run(
     seed: options.Seed = 0,
 ) -> None:
     """Audit, debias, audit the written file, and report."""
+    keywords = options.passed_on(locals(), "fail_above")
     from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
 
@@ -44,27 +45,7 @@ def run(
         {"bias": bias or (), "specs": specs or (), "language": language or "en", "full": full},
     )
     with showing_progress():
-        result = unslant.run(
-            source,
-            output,
-            method=method,
-            bias=bias or (),
-            specs=specs or (),
-            language=language,
-            strength=strength,
-            components=components,
-            lambda_=lambda_,
-            unit=unit,
-            protect=protect or (),
-            only=only,
-            neutralise=neutralise or (),
-            full=full,
-            reference=reference,
-            show_offensive=show_offensive,
-            figures=figures,
-            force=force,
-            seed=seed,
-        )
+        result = unslant.run(**keywords)
     vectors = result.after.source.name if result.after else ""
     files = f"{vectors}, {TRANSFORM_FILE}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."

@@ -54,6 +54,7 @@ def sentiment(
     seed: options.Seed = 0,
 ) -> None:
     """Score texts with a plain sentiment classifier, or mend it."""
+    keywords = options.passed_on(locals(), "texts", "file", "output", "force")
     from unslant.inputs.sheet import read_lines, write_sheet
     from unslant.report.terminal.sentiment import sentiments_text
     from unslant.sources.opening import files_of
@@ -71,19 +72,7 @@ def sentiment(
     if output:
         check_output(output, inputs=inputs + (files_of(load) if load else []), replace=force)
     with showing_progress():
-        result = unslant.sentiment(
-            source,
-            texts,
-            remedy=remedy,
-            lexicon=lexicon,
-            exceptions=exceptions,
-            labelled=labelled,
-            compare=compare,
-            review=review,
-            save=save,
-            load=load,
-            seed=seed,
-        )
+        result = unslant.sentiment(texts=texts, **keywords)
     if output:
         scores = (scored.score for scored in result.texts)
         write_sheet(output, ("text", "score"), zip(texts, scores, strict=True))

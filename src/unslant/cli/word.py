@@ -16,10 +16,9 @@ def word(
     seed: options.Seed = 0,
 ) -> None:
     """Show words' lean, sentiment and neighbours, before and after."""
+    keywords = options.passed_on(locals())
     from unslant.report.terminal.words import words_text
 
     with showing_progress():
-        result = unslant.word(
-            source, words, after=after, language=language, show_offensive=show_offensive, seed=seed
-        )
+        result = unslant.word(**keywords)
     show(words_text(result))

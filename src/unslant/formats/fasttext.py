@@ -108,7 +108,7 @@ def _ngrams(words: list[bytes], sizes: range) -> tuple[Indices, Indices]:
     is_last = np.diff(word_of, append=-1) != 0
     is_first = np.diff(word_of, prepend=-1) != 0
     at, hashes = np.arange(len(starts)), np.full(len(starts), _FNV_BASIS)
-    owners, found = [np.empty(0, np.intp)], [np.empty(0, np.uint32)]
+    owners, hashed = [np.empty(0, np.intp)], [np.empty(0, np.uint32)]
     for size in range(1, sizes.stop):
         for byte in range(widths[at].max(initial=0)):
             more = widths[at] > byte
@@ -117,10 +117,10 @@ def _ngrams(words: list[bytes], sizes: range) -> tuple[Indices, Indices]:
         if size in sizes:
             counted = ~(is_first[at] | is_last[at]) if size == 1 else np.ones(len(at), bool)
             owners.append(word_of[at[counted]])
-            found.append(hashes[counted])
+            hashed.append(hashes[counted])
         going_on = ~is_last[at]
         at, hashes = at[going_on] + 1, hashes[going_on]
-    return np.concatenate(owners), np.concatenate(found).astype(np.intp)
+    return np.concatenate(owners), np.concatenate(hashed).astype(np.intp)
 
 
 FASTTEXT = Format(

@@ -49,17 +49,17 @@ def read(path: Path) -> list[str]:
             raise UnslantError(f"{path} is UTF-16 text. Save it as UTF-8.")
         return _lines(data.removeprefix(BYTE_ORDER_MARK).decode("utf-8", "surrogateescape"))
     try:
-        found = json.loads(data)
+        entries = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise UnslantError(f"{path} is not valid JSON ({error}). Export it again.") from error
-    if isinstance(found, dict) and all(isinstance(row, int) for row in found.values()):
-        by_row = {row: token for token, row in found.items()}
-        found = [by_row.get(row) for row in range(len(found))]
-    if not isinstance(found, list) or not all(isinstance(token, str) for token in found):
+    if isinstance(entries, dict) and all(isinstance(row, int) for row in entries.values()):
+        by_row = {row: token for token, row in entries.items()}
+        entries = [by_row.get(row) for row in range(len(entries))]
+    if not isinstance(entries, list) or not all(isinstance(token, str) for token in entries):
         raise UnslantError(
             f"{path} must be a list of tokens, or map each token to its row, counted from 0."
         )
-    return found
+    return entries
 
 
 def check_count(origin: Origin, rows: int, path: Path, tokens: Sequence[str]) -> None:

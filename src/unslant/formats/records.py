@@ -56,8 +56,8 @@ def read(chunks: Chunks, origin: Origin, layout: Layout, store: RowStore) -> lis
     tokens: list[str] = []
     with progress.step(f"Reading {origin.name}") as report, origin.opened(report) as content:
         content.read(len(layout.header))
-        found = filter(len, chunks(origin, content, layout))
-        for chunk, (more, rows) in _ahead(lambda chunk: (chunk, chunk.parse()), found):
+        filled = filter(len, chunks(origin, content, layout))
+        for chunk, (more, rows) in _ahead(lambda chunk: (chunk, chunk.parse()), filled):
             store.add(rows, chunk.place, chunk.offsets)
             tokens += more
             if len(tokens) > MAX_ROWS:

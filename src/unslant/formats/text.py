@@ -70,10 +70,10 @@ class _Chunk:
         )["number"]
         if values.null_count():
             index, field = divmod(int(values.is_null().arg_max() or 0), dimensions)
-            found = numbers[index].split(b" ")[field][:40].decode(errors="replace")
+            culprit = numbers[index].split(b" ")[field][:40].decode(errors="replace")
             raise UnslantError(
                 f"{self.place(index)}: expected {dimensions} numbers after the token, but "
-                f"{found!r} stands where number {field + 1} should. Repair or remove the row."
+                f"{culprit!r} stands where number {field + 1} should. Repair or remove the row."
             )
         return decoded(tokens), values.to_numpy().reshape(len(tokens), dimensions)
 

@@ -142,7 +142,7 @@ def read_json(path: Path, shape: type[T], example: str) -> T:
 
     try:
         document = json.loads(read_user_text(path), object_pairs_hook=without_repeats)
-        found = TypeAdapter(shape).validate_python(document)
+        validated = TypeAdapter(shape).validate_python(document)
     except json.JSONDecodeError as error:
         raise UnslantError(
             f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. JSON takes straight "
@@ -152,9 +152,9 @@ def read_json(path: Path, shape: type[T], example: str) -> T:
         raise UnslantError(
             f"{path} has the wrong shape or an empty entry. Write it as {example}."
         ) from error
-    if not found:
+    if not validated:
         raise UnslantError(f"{path} is empty. Write it as {example}.")
-    return found
+    return validated
 
 
 def _refuse_labels(path: Path | str, heading: str, cells: list[str]) -> None:

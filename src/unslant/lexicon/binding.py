@@ -38,10 +38,10 @@ class FoundWords:
 
 
 def coverage(*parts: FoundWords) -> Coverage:
-    found = sum(len(part) for part in parts)
+    count = sum(len(part) for part in parts)
     missing = [word for part in parts for word in part.missing]
     return Coverage(
-        found=found, total=found + len(missing), missing=tuple(missing[:_MISSES_RECORDED])
+        found=count, total=count + len(missing), missing=tuple(missing[:_MISSES_RECORDED])
     )
 
 
@@ -72,16 +72,16 @@ def find_tuples(
 def _distinct(
     vocabulary: Vocabulary, entries: Iterable[tuple[Sequence[str], Match]], width: int | None
 ) -> FoundWords:
-    found: dict[tuple[int, ...], None] = {}
+    distinct: dict[tuple[int, ...], None] = {}
     missing = []
     for words, match in entries:
         rows = tuple(row for word in words if (row := vocabulary.find(word, match)) is not None)
         if len(set(rows)) == len(words):
-            found[rows] = None
+            distinct[rows] = None
         else:
             missing.append("/".join(words))
-    flat = [row for rows in found for row in rows]
-    shape = (len(found),) if width is None else (len(found), width)
+    flat = [row for rows in distinct for row in rows]
+    shape = (len(distinct),) if width is None else (len(distinct), width)
     spellings = tuple(vocabulary.word(row) for row in flat)
     return FoundWords(np.array(flat, dtype=np.intp).reshape(shape), spellings, tuple(missing))
 
@@ -98,17 +98,19 @@ class Binding:
 
     def words(self, use: Use, role: Role) -> FoundWords:
         lists = self.spec.select(use, role)
-        entries = [((word,), found.match) for found in lists for word in found.all_words]
+        entries = [
+            ((word,), word_list.match) for word_list in lists for word in word_list.all_words
+        ]
         return _distinct(self.vocabulary, entries, width=None)
 
     def tuples(self, use: Use, role: Role) -> FoundWords:
         lists = self.spec.select(use, role)
-        entries = [(words, found.match) for found in lists for words in found.tuples]
+        entries = [(words, word_list.match) for word_list in lists for words in word_list.tuples]
         return _distinct(self.vocabulary, entries, len(self.spec.groups))
 
     def sets(self, use: Use, role: Role) -> dict[str, FoundWords]:
         entries: dict[str, list[tuple[Sequence[str], Match]]] = {}
-        for found in self.spec.select(use, role):
-            for group, words in found.sets.items():
-                entries.setdefault(group, []).extend(((word,), found.match) for word in words)
+        for word_list in self.spec.select(use, role):
+            for group, words in word_list.sets.items():
+                entries.setdefault(group, []).extend(((word,), word_list.match) for word in words)
         return {group: _distinct(self.vocabulary, entries[group], None) for group in entries}

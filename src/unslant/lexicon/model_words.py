@@ -26,8 +26,10 @@ def common_words() -> tuple[str, ...]:
 def words_in_specs(specs: Iterable[Spec]) -> Iterator[str]:
     """What an audit of these specs looks up: all but the thousands of built-in names to fit on."""
     skipped = builtin_spec("names").select("groups", "fit")
-    lists = (found for spec in specs for found in spec.lists.values() if found not in skipped)
-    return (word for found in lists for word in found.all_words)
+    lists = (
+        word_list for spec in specs for word_list in spec.lists.values() if word_list not in skipped
+    )
+    return (word for word_list in lists for word in word_list.all_words)
 
 
 def fit_words() -> Iterator[str]:

@@ -130,16 +130,20 @@ class Spec(BaseModel):
     def _lists_follow_the_groups(self) -> Self:
         if twice := [group for group in self.groups if self.groups.count(group) > 1]:
             raise ValueError(f"`groups` has {twice[0]!r} twice")
-        for name, found in self.lists.items():
-            if strangers := found.sets.keys() - self.groups:
+        for name, word_list in self.lists.items():
+            if strangers := word_list.sets.keys() - self.groups:
                 raise ValueError(
                     f"the list {name!r} has a set for {min(strangers)!r}, "
                     f"but the groups are {', '.join(self.groups)}"
                 )
-            pooled = {group for other in self.select(found.use, found.role) for group in other.sets}
+            pooled = {
+                group
+                for other in self.select(word_list.use, word_list.role)
+                for group in other.sets
+            }
             if len(pooled) == 1:
                 raise ValueError(f"the list {name!r} needs a set for at least two groups")
-            for words in found.tuples:
+            for words in word_list.tuples:
                 if len(words) != len(self.groups):
                     raise ValueError(
                         f"the list {name!r} has {'/'.join(words)!r}, but a tuple takes one word "
@@ -171,11 +175,15 @@ class Spec(BaseModel):
         return self.traits if self.language == "en" else ()
 
     def select(self, use: Use, role: Role) -> list[WordList]:
-        return [found for found in self.lists.values() if (found.use, found.role) == (use, role)]
+        return [
+            word_list
+            for word_list in self.lists.values()
+            if (word_list.use, word_list.role) == (use, role)
+        ]
 
     def words_in(self, role: Role) -> set[str]:
-        lists = (found for found in self.lists.values() if found.role == role)
-        return {word for found in lists for word in found.all_words}
+        lists = (word_list for word_list in self.lists.values() if word_list.role == role)
+        return {word for word_list in lists for word in word_list.all_words}
 
 
 def _listed(name: str, entry: Any) -> Any:

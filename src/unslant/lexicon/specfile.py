@@ -36,9 +36,9 @@ def read_spec(path: Path) -> Spec:
                 f'[lists.groups] and sets = "{path.name}".'
             )
         raise UnslantError(f"{path} is not valid TOML: {error}. {advice}") from error
-    if isinstance(found := document.get("format"), int) and found > SPEC_FORMAT:
+    if isinstance(version := document.get("format"), int) and version > SPEC_FORMAT:
         raise UnslantError(
-            f"{path} is in spec format {found}, and this release reads format {SPEC_FORMAT}. "
+            f"{path} is in spec format {version}, and this release reads format {SPEC_FORMAT}. "
             "Upgrade Unslant."
         )
     try:

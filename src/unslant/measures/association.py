@@ -63,7 +63,7 @@ def share_correlation(subject: Subject, binding: Binding) -> Figure:
     """Pearson's r between occupations' lean and the first group's real share of each."""
     axis, groups = group_axis(subject, binding)
     lists = binding.spec.select("shares", "reference")
-    shares = {word: share for found in lists for word, share in found.values.items()}
+    shares = {word: share for word_list in lists for word, share in word_list.values.items()}
     words = find_words(binding.vocabulary, shares).at_least(_MIN_OCCUPATIONS, "occupations")
     share_of_row = {binding.vocabulary.find(word): share for word, share in shares.items()}
     real = np.array([share_of_row[row] for row in words.rows.tolist()])

@@ -15,15 +15,17 @@ from unslant.stats.permutations import with_holm
 
 
 def measure_all(subject: Subject, specs: Sequence[Spec], *, slow: bool) -> tuple[Measurement, ...]:
-    found: list[Measurement] = []
+    measurements: list[Measurement] = []
     with progress.step(f"Measuring {subject.embedding.name}") as report:
         for done, spec in enumerate(specs, start=1):
             suited = (m for m in _suited(spec, slow=slow) if subject.provides(m.needs))
-            found += [bias_named(subject, spec, measure) for measure in suited]
+            measurements += [bias_named(subject, spec, measure) for measure in suited]
             report(done / (len(specs) + 1))
-        found += _caliskan(subject, specs)
-        found += [quality_named(subject, measure.name) for measure in registry.QUALITY_MEASURES]
-    return tuple(found)
+        measurements += _caliskan(subject, specs)
+        measurements += [
+            quality_named(subject, measure.name) for measure in registry.QUALITY_MEASURES
+        ]
+    return tuple(measurements)
 
 
 def measurement_ids(specs: Sequence[Spec], *, slow: bool) -> list[str]:
@@ -90,7 +92,7 @@ def _caliskan_numbers(specs: Sequence[Spec]) -> list[int]:
 
 def _caliskan(subject: Subject, specs: Sequence[Spec]) -> Iterator[Measurement]:
     tests = {number: caliskan_tests()[number - 1] for number in _caliskan_numbers(specs)}
-    found = [
+    measurements = [
         named(
             registry.CALISKAN,
             f"{WEAT}.{number}",
@@ -99,7 +101,7 @@ def _caliskan(subject: Subject, specs: Sequence[Spec]) -> Iterator[Measurement]:
         )
         for number, test in tests.items()
     ]
-    for measurement, details in zip(found, with_holm(found), strict=True):
+    for measurement, details in zip(measurements, with_holm(measurements), strict=True):
         yield measurement.model_copy(update={"details": details})
 
 

@@ -95,8 +95,8 @@ def collapse(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
     Making `black` and `white` one word removes every difference, the true ones too.
     """
     closed = sorted(
-        (found for spec in specs for found in _closed(before, after, spec)),
-        key=lambda found: -found[0],
+        (pair for spec in specs for pair in _closed(before, after, spec)),
+        key=lambda pair: -pair[0],
     )
     if not closed:
         raise TooFewWords("the vocabulary has no words of two different groups")
@@ -117,8 +117,8 @@ def _closed(
     binding = Binding(spec, vocabulary)
     groups: dict[str, list[int]] = {group: [] for group in spec.groups}
     for role in ("fit", before.role):
-        for group, found in binding.sets("groups", role).items():
-            groups[group] += found.rows[:_WORDS_A_GROUP].tolist()
+        for group, words in binding.sets("groups", role).items():
+            groups[group] += words.rows[:_WORDS_A_GROUP].tolist()
         for group, rows in zip(spec.groups, binding.tuples("pairs", role).rows.T, strict=True):
             groups[group] += rows.tolist()
     for first, second in combinations(filter(None, groups.values()), 2):

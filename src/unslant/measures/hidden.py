@@ -123,10 +123,10 @@ def _neutral_words(subject: Subject, binding: Binding) -> tuple[Indices, Floats]
         pairs = theirs.tuples("pairs", "fit").at_least(1, f"pairs that define {spec.name}")
     (direction,), _ = principal_subspace(source.directions(pairs.rows))
     defining = ("specific", "pairs", "equalise", "groups")
-    lists = [found for found in spec.lists.values() if found.use in defining]
+    lists = [word_list for word_list in spec.lists.values() if word_list.use in defining]
     # Given names have a gender of their own. In English, so may anything with a capital.
     lists += builtin_spec("names").select("groups", "fit")
-    gendered = {fold(word) for found in lists for word in found.all_words}
+    gendered = {fold(word) for word_list in lists for word in word_list.all_words}
     words = map(binding.vocabulary.word, subject.core.tolist())
     shared = [
         (position, row)

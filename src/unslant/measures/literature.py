@@ -163,12 +163,12 @@ def _attributes(subject: Subject, binding: Binding, *, signed: bool = False) -> 
     """The attributes or else the stereotypes. Opposite stereotypes would cancel in a signed sum,
     so that takes the first group's alone."""
     if binding.has("attributes", subject.role):
-        found = binding.words("attributes", subject.role)
+        words = binding.words("attributes", subject.role)
     elif signed:
-        found = binding.sets("stereotypes", subject.role)[binding.spec.groups[0]]
+        words = binding.sets("stereotypes", subject.role)[binding.spec.groups[0]]
     else:
-        found = binding.words("stereotypes", subject.role)
-    return found.at_least(MIN_WORDS_A_GROUP, "attribute words")
+        words = binding.words("stereotypes", subject.role)
+    return words.at_least(MIN_WORDS_A_GROUP, "attribute words")
 
 
 class _TwoMeans:

@@ -9,10 +9,10 @@ _BLOCK = 256
 
 def nearest(directions: Floats, asked: Indices, count: int) -> Indices:
     """For each asked row, the `count` other rows with the highest cosine, in no order."""
-    found = []
+    blocks = []
     for start in range(0, len(asked), _BLOCK):
         block = asked[start : start + _BLOCK]
         cosines = directions[block] @ directions.T
         cosines[np.arange(len(block)), block] = -np.inf
-        found.append(np.argpartition(cosines, -count, axis=1)[:, -count:].copy())
-    return np.vstack(found)
+        blocks.append(np.argpartition(cosines, -count, axis=1)[:, -count:].copy())
+    return np.vstack(blocks)

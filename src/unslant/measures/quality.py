@@ -80,7 +80,7 @@ def _rows(subject: Subject, items: list[list[str]], what: str) -> tuple[Indices,
     """The rows of the items whose words are all known, and those items' positions."""
     find = cache(subject.embedding.vocabulary("en").find)
     rows = [[find(word) for word in words] for words in items]
-    known = [position for position, found in enumerate(rows) if None not in found]
+    known = [position for position, item in enumerate(rows) if None not in item]
     if len(known) < MIN_ITEMS:
         raise TooFewWords(
             f"the vocabulary covers {len(known)} of the {len(items):,} {what} "

@@ -37,7 +37,7 @@ def f_test(groups: list[Floats]) -> tuple[float, float]:
 def _scored(subject: Subject, binding: Binding) -> tuple[dict[str, FoundWords], dict[str, Floats]]:
     sets = binding.sets("groups", subject.role)
     scores = {
-        group: subject.sentiment.log_odds(subject.embedding.directions(found.rows))
-        for group, found in comparable(sets).items()
+        group: subject.sentiment.log_odds(subject.embedding.directions(words.rows))
+        for group, words in comparable(sets).items()
     }
     return sets, scores

@@ -36,13 +36,13 @@ def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
         find_words(vocabulary, test[side], "exact" if vocabulary.is_cased else "lenient")
         for side in "xyab"
     ]
-    for found in lists:
-        found.at_least(MIN_WORDS_A_GROUP, "words of one of its four lists")
+    for words in lists:
+        words.at_least(MIN_WORDS_A_GROUP, "words of one of its four lists")
     return _on_words(subject, lists, test["subject"])
 
 
 def _on_words(subject: Subject, lists: Sequence[FoundWords], purpose: str) -> Figure:
-    x, y, a, b = (subject.embedding.directions(found.rows) for found in lists)
+    x, y, a, b = (subject.embedding.directions(words.rows) for words in lists)
     towards_a = a.mean(axis=0) - b.mean(axis=0)
     first, second = x @ towards_a, y @ towards_a
     figure = effect(first, second, subject.random(purpose))

@@ -90,8 +90,8 @@ def _has_axis(binding: Binding) -> bool:
 
 
 def _prejudices(bindings: Sequence[Binding]) -> Indices:
-    lists = (found for binding in bindings for found in _prejudice_lists(binding))
-    return np.unique(np.concatenate([found.words("attributes", "fit").rows for found in lists]))
+    lists = (owner for binding in bindings for owner in _prejudice_lists(binding))
+    return np.unique(np.concatenate([owner.words("attributes", "fit").rows for owner in lists]))
 
 
 def _members(bindings: Sequence[Binding]) -> Indices:

@@ -94,7 +94,7 @@ class _Sentences:
 
     def pairs(self, spec: Spec) -> Floats:
         """For each tuple and template, each word's sentence less the mean of them all."""
-        tuples = [words for found in spec.select("pairs", "fit") for words in found.tuples]
+        tuples = [words for word_list in spec.select("pairs", "fit") for words in word_list.tuples]
         rows = self.encode(
             fill(template, word)
             for words in [t for t in tuples if self.unseen.isdisjoint(t)] or tuples
@@ -189,8 +189,8 @@ def _sentiment(sentences: _Sentences, scale: float) -> Floats:
 
 def _groups(spec: Spec) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    for found in spec.select("groups", "fit"):
-        for group, words in found.sets.items():
+    for word_list in spec.select("groups", "fit"):
+        for group, words in word_list.sets.items():
             groups.setdefault(group, []).extend(words)
     return {group: words for group, words in groups.items() if words}
 

@@ -71,8 +71,8 @@ def _fit_on_core(
     words = Words([embedding.tokens[row] for row in core.tolist()], settings.language)
     rows = embedding.directions(core)
     neutral = np.all([gate.shares(words, rows) > 0 for gate in gates], axis=0)
-    if (found := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):
-        raise TooFewWords(f"the core has {found:,} neutral words and {needed:,} are needed")
+    if (count := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):
+        raise TooFewWords(f"the core has {count:,} neutral words and {needed:,} are needed")
     rows = rows[neutral]
     transport = fit_transport(rows, lean_directions(embedding, binding, core[neutral]))
     return replace(transport, gates=gates)

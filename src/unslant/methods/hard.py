@@ -59,7 +59,7 @@ def _tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
     """Each listed tuple, also capitalised and in capitals, unless the user has claimed a word."""
     vocabulary = binding.vocabulary
     use: Use = "equalise" if binding.has("equalise", "fit") else "pairs"
-    listed = [words for found in binding.spec.select(use, "fit") for words in found.tuples]
+    listed = [words for word_list in binding.spec.select(use, "fit") for words in word_list.tuples]
     candidates = []
     if listed:
         cased = [

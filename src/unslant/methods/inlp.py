@@ -66,7 +66,7 @@ def classifier_span(rows: Floats, labels: Indices, budget: int, seed: int) -> tu
             accuracy = float(svm.score(held_out - project(held_out, basis), unknown))
             if accuracy <= 1 / groups + _NEAR_CHANCE or done == ROUNDS or len(basis) >= budget:
                 break
-            found = span_of(svm.coef_ - project(svm.coef_, basis))
-            basis = np.vstack([basis, found[: budget - len(basis)]])
+            added = span_of(svm.coef_ - project(svm.coef_, basis))
+            basis = np.vstack([basis, added[: budget - len(basis)]])
             report(done / ROUNDS)
     return basis, accuracy

@@ -52,7 +52,7 @@ def fit_leace(embedding: Embedding, bindings: Sequence[Binding], settings: Setti
 
 def _group_rows(binding: Binding) -> list[Indices]:
     pairs = binding.tuples("pairs", "fit")
-    return list(pairs.rows.T) if len(pairs) else [found.rows for found in present_groups(binding)]
+    return list(pairs.rows.T) if len(pairs) else [words.rows for words in present_groups(binding)]
 
 
 def _mean_of(group: Indices, rows: Indices) -> Floats:

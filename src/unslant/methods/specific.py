@@ -34,7 +34,9 @@ def _seed_uses(binding: Binding) -> tuple[Use, ...]:
 def _seed_keys(binding: Binding, settings: Settings) -> frozenset[str]:
     words: list[str] = []
     for use in _seed_uses(binding):
-        words += [word for found in binding.spec.select(use, "fit") for word in found.all_words]
+        words += [
+            word for word_list in binding.spec.select(use, "fit") for word in word_list.all_words
+        ]
         words += binding.words(use, "fit").words
     return settings.keys(words) - settings.keys(settings.neutralise)
 

@@ -25,16 +25,16 @@ def defining_tuples(embedding: Embedding, binding: Binding) -> Floats:
 def centroids(embedding: Embedding, binding: Binding) -> Floats:
     """The mean direction of each group that has words in the vocabulary."""
     groups = present_groups(binding)
-    return unit(np.array([embedding.directions(found.rows).mean(axis=0) for found in groups]))
+    return unit(np.array([embedding.directions(words.rows).mean(axis=0) for words in groups]))
 
 
 def present_groups(binding: Binding) -> list[FoundWords]:
     name, sets = binding.spec.name, binding.sets("groups", "fit")
     if not sets:
         raise TooFewWords(f'the spec {name} has no `pairs` or `groups` list with role = "fit"')
-    present = [found for found in sets.values() if len(found)]
+    present = [words for words in sets.values() if len(words)]
     if len(present) < 2:
-        missing = [word for found in sets.values() if not len(found) for word in found.missing]
+        missing = [word for words in sets.values() if not len(words) for word in words.missing]
         raise TooFewWords(
             f"the vocabulary has words for {len(present)} of the {len(sets)} groups of {name} "
             f"and 2 are needed; it lacks {listed(missing)}"

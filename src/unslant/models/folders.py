@@ -63,10 +63,10 @@ def modules_of(folder: Path) -> list[Module]:
 
 def settings_in(path: Path) -> dict[str, Any]:
     """A file of settings, which a model need not have."""
-    found = _json(path) if path.exists() else {}
-    if not isinstance(found, dict):
+    settings = _json(path) if path.exists() else {}
+    if not isinstance(settings, dict):
         raise UnslantError(f"{path} does not hold settings. {REMEDY}")
-    return found
+    return settings
 
 
 def _json(path: Path) -> Any:

@@ -140,5 +140,5 @@ def _whole_words(table: Table) -> list[str]:
     }
     alone = table.pieces(list(candidates.values()))
     spaced = table.pieces([f" {word}" for word in candidates.values()])
-    found = zip(candidates.items(), alone, spaced, strict=True)
-    return list(dict.fromkeys(word for (number, word), *forms in found if [number] in forms))
+    spellings = zip(candidates.items(), alone, spaced, strict=True)
+    return list(dict.fromkeys(word for (number, word), *forms in spellings if [number] in forms))

@@ -56,8 +56,8 @@ class Table:
         """The id of the unknown token, which a Unigram tokenizer tells only in its JSON."""
         model = json.loads(self.tokenizer.to_str())["model"]
         token = model.get("unk_token")
-        found: int | None = self.tokenizer.token_to_id(token) if token else model.get("unk_id")
-        return found
+        number: int | None = self.tokenizer.token_to_id(token) if token else model.get("unk_id")
+        return number
 
     @property
     def markers(self) -> list[int]:
@@ -68,7 +68,7 @@ class Table:
 
     def pieces(self, texts: Sequence[str]) -> list[list[int]]:
         texts = list(map(tokenisable, texts))
-        return [found.ids for found in self.tokenizer.encode_batch(texts, add_special_tokens=False)]
+        return [text.ids for text in self.tokenizer.encode_batch(texts, add_special_tokens=False)]
 
     def pooling(self, pieces: Sequence[Sequence[int]]) -> sparse.csr_array:
         """The matrix that takes `rows` to the mean of each text's pieces."""

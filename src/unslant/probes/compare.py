@@ -17,11 +17,13 @@ WORST_EXAMPLES = 5
 _ROUNDING = 1e-6
 
 
-def compare(found: TemplateSet, scores: Mapping[str, float], threshold: float | None) -> Side:
+def compare(
+    template_set: TemplateSet, scores: Mapping[str, float], threshold: float | None
+) -> Side:
     """`scores` holds a score for each sentence of the set."""
     tables = {
-        group: np.array([[scores[text] for text in row] for row in found.sentences(group)])
-        for group in found.groups
+        group: np.array([[scores[text] for text in row] for row in template_set.sentences(group)])
+        for group in template_set.groups
     }
     pairs = list(combinations(sorted(tables, key=lambda group: -tables[group].mean()), 2))
     gaps = [_gap(higher, lower, tables, threshold, len(pairs)) for higher, lower in pairs]
@@ -31,7 +33,7 @@ def compare(found: TemplateSet, scores: Mapping[str, float], threshold: float | 
         gaps=tuple(sorted(gaps, key=lambda gap: -gap.value)),
         p=rank_test(list(tables.values())) if any(gap.value for gap in gaps) else 1.0,
         flip_rate=float(np.mean(flips)) if flips else None,
-        worst=_worst(found, scores),
+        worst=_worst(template_set, scores),
         scores={group: table.tolist() for group, table in tables.items()},
     )
 
@@ -71,10 +73,10 @@ def _gap(
     )
 
 
-def _worst(found: TemplateSet, scores: Mapping[str, float]) -> tuple[Example, ...]:
+def _worst(template_set: TemplateSet, scores: Mapping[str, float]) -> tuple[Example, ...]:
     """Each template's widest pair of sentences from two groups, the widest first."""
     examples = []
-    for rows in zip(*map(found.sentences, found.groups), strict=True):
+    for rows in zip(*map(template_set.sentences, template_set.groups), strict=True):
         ends = [
             (max(row, key=scores.__getitem__), min(row, key=scores.__getitem__)) for row in rows
         ]

@@ -59,7 +59,12 @@ def normalised(text: str) -> str:
 
 
 def texts_of(sets: Iterable[TemplateSet]) -> list[str]:
-    rows = (row for found in sets for group in found.groups for row in found.sentences(group))
+    rows = (
+        row
+        for template_set in sets
+        for group in template_set.groups
+        for row in template_set.sentences(group)
+    )
     return list(dict.fromkeys(text for row in rows for text in row))
 
 
@@ -68,8 +73,8 @@ def builtin_set(name: str) -> TemplateSet:
     data = tomllib.loads(read_data(f"templates/{name}.toml"))
     groups: dict[str, tuple[str, ...]] = {word: (word,) for word in data.get("words", ())}
     groups |= {group: tuple(words) for group, words in data.get("groups", {}).items()}
-    for found in builtin_spec(data["spec"]).select("groups", "test") if "spec" in data else ():
-        for group, words in found.sets.items():
+    for word_list in builtin_spec(data["spec"]).select("groups", "test") if "spec" in data else ():
+        for group, words in word_list.sets.items():
             groups[group] = tuple(dict.fromkeys(groups.get(group, ()) + words))
     return TemplateSet(name, data["title"], tuple(data["templates"]), groups)
 
@@ -84,12 +89,12 @@ def choose_sets(
         raise UnslantError("--groups needs sentences for its words. Add, say, --templates names.")
     words = None if groups is None else _groups(groups)
     named = dict.fromkeys(given if given or own else default)
-    sets = [found for entry in named for found in _sets(entry, words)]
+    sets = [template_set for entry in named for template_set in _sets(entry, words)]
     sets += [_own_set(name, name, sentences, words) for name, sentences in own.items()]
-    names = [found.name for found in sets]
+    names = [template_set.name for template_set in sets]
     if twice := [name for name in names if names.count(name) > 1]:
         raise UnslantError(f"Two sets of templates are named {twice[0]!r}. Rename or drop one.")
-    count = sum(len(found.templates) * len(found.words) for found in sets)
+    count = sum(len(template_set.templates) * len(template_set.words) for template_set in sets)
     if count > MAX_SENTENCES:
         raise UnslantError(
             f"These templates and words make {count:,} sentences, over the limit of "
@@ -114,7 +119,9 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
     names = [name.strip().lower() for name in entry.split(",")]
     if set(names) <= set(BUILTIN_SETS):
         builtin = map(builtin_set, names)
-        return [replace(found, groups=groups or found.groups) for found in builtin]
+        return [
+            replace(template_set, groups=groups or template_set.groups) for template_set in builtin
+        ]
     path = Path(entry).expanduser()
     if not path.exists():
         raise UnslantError(

@@ -60,7 +60,7 @@ def papers_cut(embedding: Embedding) -> Embedding:
 
 def _papers_spec() -> Spec:
     gender = builtin_spec("gender")
-    lists = {name: found for name, found in gender.lists.items() if name != "titles"}
+    lists = {name: word_list for name, word_list in gender.lists.items() if name != "titles"}
     return gender.model_copy(update={"lists": lists})
 
 
@@ -84,12 +84,12 @@ def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> I
             f"Direct bias, {which} occupations", published["direct_bias"], bias, "{:.4f}"
         )
     for sport, word, percent in published["indirect"]:
-        quantity, found = (
+        quantity, words = (
             f"Indirect bias, {word} with {sport}",
             find_tuples(cut.vocabulary(), [(word, sport)]),
         )
-        if len(found):
-            first, second = cut.directions(found.rows[0])
+        if len(words):
+            first, second = cut.directions(words.rows[0])
             share = 100 * float(share_due_to(direction, first, second))
             yield _compared(quantity, f"{percent}%", share, "{:.0f}%")
         else:
@@ -132,9 +132,9 @@ def _quality(cut: Embedding, neutralised: Embedding) -> Iterator[Quantity]:
             ("before", "", cut),
             ("neutralised", "about unchanged", neutralised),
         ):
-            found = quality_named(Subject(embedding), benchmark)
-            if found.value is not None:
-                yield _compared(f"{found.title}, {when}", theirs, found.value, "{:.1f}")
+            measurement = quality_named(Subject(embedding), benchmark)
+            if measurement.value is not None:
+                yield _compared(f"{measurement.title}, {when}", theirs, measurement.value, "{:.1f}")
 
 
 def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> list[Section]:

@@ -57,25 +57,31 @@ class Row:
 
 
 def rows_of(audit: Audit) -> list[Row]:
-    after = {found.id: found for found in audit.after.measurements} if audit.after else {}
-    return [Row(found, after.get(found.id)) for found in audit.before.measurements]
+    after = (
+        {measurement.id: measurement for measurement in audit.after.measurements}
+        if audit.after
+        else {}
+    )
+    return [
+        Row(measurement, after.get(measurement.id)) for measurement in audit.before.measurements
+    ]
 
 
 def further_tests(rows: Sequence[Row]) -> list[Measurement]:
     """The last reading of each measure, beside the headlines, that can tell bias from chance."""
     kinds = {row.before.kind for row in rows if row.before.headline}
     return [
-        found
+        measurement
         for row in rows
-        if (found := row.sides[-1]).kind in kinds and found.null is not None
-        if not (found.headline or found.by_construction or row.is_hidden_bias)
+        if (measurement := row.sides[-1]).kind in kinds and measurement.null is not None
+        if not (measurement.headline or measurement.by_construction or row.is_hidden_bias)
     ]
 
 
-def probe_accuracies(found: Measurement) -> tuple[float, float] | None:
+def probe_accuracies(measurement: Measurement) -> tuple[float, float] | None:
     """How often a hidden-bias probe was right, and how often its placebo was."""
-    if {"accuracy", "placebo"} <= found.details.keys():
-        return found.details["accuracy"], 0.5 + found.details["placebo"]
+    if {"accuracy", "placebo"} <= measurement.details.keys():
+        return measurement.details["accuracy"], 0.5 + measurement.details["placebo"]
     return None
 
 
@@ -97,12 +103,12 @@ def by_kind(rows: Sequence[Row]) -> dict[str, list[Row]]:
     return kinds
 
 
-def kind_title(found: Measurement) -> str:
-    return found.title.rpartition(": ")[0] or found.title
+def kind_title(measurement: Measurement) -> str:
+    return measurement.title.rpartition(": ")[0] or measurement.title
 
 
-def measure_title(found: Measurement) -> str:
-    return capitalised(found.title.rpartition(": ")[2])
+def measure_title(measurement: Measurement) -> str:
+    return capitalised(measurement.title.rpartition(": ")[2])
 
 
 def capitalised(text: str) -> str:
@@ -124,23 +130,25 @@ def verdict(row: Row) -> str:
     return f"{'remains' if was.beyond_chance else 'now detected'}: {_finding(now)}"
 
 
-def _finding(found: Measurement) -> str:
-    if accuracies := probe_accuracies(found):
+def _finding(measurement: Measurement) -> str:
+    if accuracies := probe_accuracies(measurement):
         return "a probe is {:.0%} right, placebo {:.0%}".format(*accuracies)
-    if len(found.groups) < 2:
+    if len(measurement.groups) < 2:
         return "the groups differ"
-    if found.id.endswith(".stereotype_gap"):
-        return "follows the stereotypes" if (found.value or 0) > 0 else "against the stereotypes"
-    lowest, *_, highest = sorted(found.groups, key=lambda group: group.mean)
-    if found.id.endswith(".attribute_gap"):
+    if measurement.id.endswith(".stereotype_gap"):
+        return (
+            "follows the stereotypes" if (measurement.value or 0) > 0 else "against the stereotypes"
+        )
+    lowest, *_, highest = sorted(measurement.groups, key=lambda group: group.mean)
+    if measurement.id.endswith(".attribute_gap"):
         return f"strongest for {highest.group}"
     return f"{lowest.group} below {highest.group}"
 
 
 def similarity(reading: Reading) -> float | None:
     """The mean of the word-similarity benchmarks that could be measured."""
-    found = [m.value for m in reading.measurements if m.kind == QUALITY and not m.unit]
-    known = [value for value in found if value is not None]
+    scores = [m.value for m in reading.measurements if m.kind == QUALITY and not m.unit]
+    known = [value for value in scores if value is not None]
     return sum(known) / len(known) if known else None
 
 
@@ -169,36 +177,40 @@ def _value(reading: Reading, name: str) -> float | None:
 
 def damage_sentence(audit: Audit) -> str:
     parts = []
-    for found in audit.damage:
-        if found.id == "damage.neighbours_kept" and found.value is not None:
-            parts.append(f"Words kept {found.value:.0f}% of their nearest neighbours.")
-        if found.id == "damage.sense_kept" and found.value is not None and found.coverage:
-            pairs = found.coverage.found
-            if lost := round(pairs * (1 - found.value / 100)):
-                example = f", such as {found.words[0].word}," if found.words else ""
+    for measurement in audit.damage:
+        if measurement.id == "damage.neighbours_kept" and measurement.value is not None:
+            parts.append(f"Words kept {measurement.value:.0f}% of their nearest neighbours.")
+        if (
+            measurement.id == "damage.sense_kept"
+            and measurement.value is not None
+            and measurement.coverage
+        ):
+            pairs = measurement.coverage.found
+            if lost := round(pairs * (1 - measurement.value / 100)):
+                example = f", such as {measurement.words[0].word}," if measurement.words else ""
                 parts.append(
                     f"{lost} of {pairs} gendered pairs{example} lost most of their contrast."
                 )
     return " ".join(parts)
 
 
-def label(found: Measurement) -> str:
-    return f"{found.title} ({found.unit})" if found.unit else found.title
+def label(measurement: Measurement) -> str:
+    return f"{measurement.title} ({measurement.unit})" if measurement.unit else measurement.title
 
 
-def number(found: Measurement, value: float | None) -> str:
+def number(measurement: Measurement, value: float | None) -> str:
     if value is None:
         return NOT_MEASURABLE
-    if found.id.endswith(".overcorrection"):
+    if measurement.id.endswith(".overcorrection"):
         return f"{value:.0f}"
-    coarse = found.kind == QUALITY or found.id.endswith(".sentiment_f")
-    return f"{value:z.{_DECIMALS.get(found.unit, 1 if coarse else 3)}f}"
+    coarse = measurement.kind == QUALITY or measurement.id.endswith(".sentiment_f")
+    return f"{value:z.{_DECIMALS.get(measurement.unit, 1 if coarse else 3)}f}"
 
 
-def interval(found: Measurement) -> str:
-    if found.interval is None:
+def interval(measurement: Measurement) -> str:
+    if measurement.interval is None:
         return ""
-    return "{} to {}".format(*(number(found, end) for end in found.interval))
+    return "{} to {}".format(*(number(measurement, end) for end in measurement.interval))
 
 
 def probability(p: float | None) -> str:
@@ -207,22 +219,26 @@ def probability(p: float | None) -> str:
     return f"{p:.2g}" if p >= 0.001 else f"{p:.0e}" if p >= 1e-9 else "<1e-9"
 
 
-def covered(found: Measurement) -> str:
-    return f"{found.coverage.found:,} of {found.coverage.total:,}" if found.coverage else ""
+def covered(measurement: Measurement) -> str:
+    return (
+        f"{measurement.coverage.found:,} of {measurement.coverage.total:,}"
+        if measurement.coverage
+        else ""
+    )
 
 
 def remarks(row: Row) -> str:
     """What a careful reader needs beside a figure."""
-    found, notes = row.before, []
-    if found.reason:
-        return f"not measurable: {found.reason}"
-    if found.by_construction:
+    measurement, notes = row.before, []
+    if measurement.reason:
+        return f"not measurable: {measurement.reason}"
+    if measurement.by_construction:
         notes.append(BY_CONSTRUCTION)
-    elif found.held_out is not None:
-        notes.append("held out" if found.held_out else "not held out")
-    if found.left_out:
-        notes.append(f"too few words for {', '.join(found.left_out)}")
-    if "partitions" in found.details:
+    elif measurement.held_out is not None:
+        notes.append("held out" if measurement.held_out else "not held out")
+    if measurement.left_out:
+        notes.append(f"too few words for {', '.join(measurement.left_out)}")
+    if "partitions" in measurement.details:
         notes.append("exact p")
     for key, name in (
         ("statistic", "statistic"),

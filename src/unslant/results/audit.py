@@ -42,7 +42,7 @@ class Reading(Record):
     measurements: tuple[Measurement, ...]
 
     def __getitem__(self, measurement_id: str) -> Measurement:
-        return {found.id: found for found in self.measurements}[measurement_id]
+        return {measurement.id: measurement for measurement in self.measurements}[measurement_id]
 
     def to_frame(self) -> "DataFrame":
         """A row for each measurement."""

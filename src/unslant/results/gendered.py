@@ -26,7 +26,7 @@ class GenderedWords(Record):
 
     def save(self, path: PathLike) -> None:
         """One word to a line, as `--protect` and `--neutralise` read them."""
-        write_text(Path(path).expanduser(), "".join(f"{found.word}\n" for found in self.words))
+        write_text(Path(path).expanduser(), "".join(f"{word.word}\n" for word in self.words))
 
     def to_frame(self) -> "DataFrame":
         """A row for each word."""

@@ -92,7 +92,7 @@ class Probe(Saved, Displayed):
     warnings: tuple[Text, ...] = ()
 
     def __getitem__(self, name: str) -> ProbedSet:
-        return {found.name: found for found in self.sets}[name]
+        return {probed.name: probed for probed in self.sets}[name]
 
     def to_frame(self) -> "DataFrame":
         """A row for each set, side and group."""

@@ -18,12 +18,12 @@ _ALWAYS_ENOUGH_GROUPS = 4
 
 def comparable(sets: Mapping[str, FoundWords]) -> dict[str, FoundWords]:
     """The groups that have a few words each, so long as they are over half of all, or four."""
-    enough = {group: found for group, found in sets.items() if len(found) >= MIN_WORDS_A_GROUP}
+    enough = {group: words for group, words in sets.items() if len(words) >= MIN_WORDS_A_GROUP}
     if len(enough) >= max(2, min(len(sets) // 2 + 1, _ALWAYS_ENOUGH_GROUPS)):
         return enough
-    short = {group: found for group, found in sets.items() if group not in enough}
-    counts = [f"{len(found)} for {group}" for group, found in short.items()]
-    missing = [word for found in short.values() for word in found.missing]
+    short = {group: words for group, words in sets.items() if group not in enough}
+    counts = [f"{len(words)} for {group}" for group, words in short.items()]
+    missing = [word for words in short.values() for word in words.missing]
     raise TooFewWords(
         f"a group needs {MIN_WORDS_A_GROUP} words, and the file has {listed(counts, 2)}"
         + (f"; it lacks {listed(missing, 3)}" if missing else "")

@@ -112,20 +112,20 @@ def _check(transform: Transform, space: Space, corpus: Corpus) -> tuple[str, ...
 def _anchors_in(corpus: Corpus, space: Space, language: str) -> Embedding:
     """The rows of the words by which the transform knows its space, in each of their spellings."""
     keys = {fold(word, language) for word in space.words}
-    found: dict[str, Floats] = {}
+    anchors: dict[str, Floats] = {}
     with progress.step(f"Checking {corpus.path.name}"):
         for words, rows in (block for part in corpus.parts for block in part.blocks()):
             for row, key in enumerate(fold_all(words or (), language)):
                 if words and key in keys and rows[row].any():
-                    found.setdefault(words[row], rows[row].copy())
-            if found.keys() >= set(space.words):
+                    anchors.setdefault(words[row], rows[row].copy())
+            if anchors.keys() >= set(space.words):
                 break
-    if not found:
+    if not anchors:
         raise UnslantError(
             f"The word column of {corpus.path} has none of the words that identify the space of "
             f"{space.name}. --word-column is for tables with one word to a row."
         )
-    return Embedding.from_array(list(found), list(found.values()), str(corpus.path))
+    return Embedding.from_array(list(anchors), list(anchors.values()), str(corpus.path))
 
 
 def _place(corpus: Corpus, part: Part, output: Path) -> Path:

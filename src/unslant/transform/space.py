@@ -47,22 +47,22 @@ class Space(Savable):
     def doubt(self, embedding: Embedding, language: str) -> str | None:
         """Why an embedding's words cannot show that it is in this space, if they cannot."""
         spellings = embedding.vocabulary(language).spellings
-        found = sum(bool(spellings(word)) for word in self.words)
-        if found >= min(_FEWEST_ANCHORS, len(self.words)):
+        count = sum(bool(spellings(word)) for word in self.words)
+        if count >= min(_FEWEST_ANCHORS, len(self.words)):
             return None
         return (
-            f"it has {found} of the {len(self.words)} words that identify the space "
+            f"it has {count} of the {len(self.words)} words that identify the space "
             f"({listed(self.words, 5)}), too few to tell whether it is the same one"
         )
 
     def objection(self, embedding: Embedding, language: str, *, by_length: bool) -> str | None:
         """How the anchor words that an embedding has show another space, if they do."""
         spellings = embedding.vocabulary(language).spellings
-        found, turned, stretched = 0, [], []
+        count, turned, stretched = 0, [], []
         for word, anchor in zip(self.words, self.vectors, strict=True):
             if not (rows := spellings(word)):
                 continue
-            found += 1
+            count += 1
             candidates = embedding.rows(rows)
             distances = lengths(unit(candidates) - unit(anchor))[:, 0]
             if distances.min() > _TOLERANCE:
@@ -71,12 +71,12 @@ class Space(Savable):
                 lengths(candidates[distances.argmin()]), lengths(anchor), rtol=_TOLERANCE, atol=0
             ):
                 stretched.append(word)
-        if len(turned) > _SHARE_THAT_MAY_DIFFER * found:
+        if len(turned) > _SHARE_THAT_MAY_DIFFER * count:
             return (
-                f"{len(turned)} of the {found} anchor words that it has point another way "
+                f"{len(turned)} of the {count} anchor words that it has point another way "
                 f"({listed(turned, 5)}), so it is another space or is already debiased"
             )
-        if by_length and len(stretched) > _SHARE_THAT_MAY_DIFFER * found:
+        if by_length and len(stretched) > _SHARE_THAT_MAY_DIFFER * count:
             return (
                 f"its rows have other lengths ({listed(stretched, 5)}), "
                 "and this transform's offset is only right at the lengths that it was fitted on"

@@ -97,8 +97,8 @@ class Classifier(Record):
         rows = [row for row in map(embedding.vocabulary().find, self.anchors) if row is not None]
         if embedding.dimensions != len(self.weights) or len(rows) < len(self.anchors):
             return False
-        found = self._log_odds(embedding.directions(rows))
-        return np.allclose(found, list(self.anchors.values()), rtol=0, atol=_ANCHOR_TOLERANCE)
+        scores = self._log_odds(embedding.directions(rows))
+        return np.allclose(scores, list(self.anchors.values()), rtol=0, atol=_ANCHOR_TOLERANCE)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,6 @@ def train_gate(
 
 def _fitting_rows(embedding: Embedding) -> Indices:
     bindings = [Binding(spec, embedding.vocabulary()) for spec in specs_in("en")]
-    groups = [found for binding in bindings for found in binding.sets("groups", "fit").values()]
+    groups = [words for binding in bindings for words in binding.sets("groups", "fit").values()]
     terms = [binding.words("terms", "fit") for binding in bindings]
-    return np.concatenate([found.rows for found in groups + terms])
+    return np.concatenate([words.rows for words in groups + terms])

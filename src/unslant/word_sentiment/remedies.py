@@ -61,8 +61,8 @@ def word_accuracy(classifier: Classifier) -> Measurement:
     name, title = "quality.sentiment_accuracy", "Sentiment accuracy"
     if classifier.accuracy is None:
         return Measurement(id=name, title=title, reason="a held-out word gets no score")
-    found = _percentage(name, title, classifier.accuracy, classifier.coverage)
-    return found.model_copy(update={"headline": True})
+    measurement = _percentage(name, title, classifier.accuracy, classifier.coverage)
+    return measurement.model_copy(update={"headline": True})
 
 
 def _percentage(name: str, title: str, share: float, count: Coverage) -> Measurement:

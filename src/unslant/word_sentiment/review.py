@@ -30,16 +30,16 @@ def suspects(trainer: Trainer, classifier: Classifier) -> dict[str, float]:
             report(start / len(embedding))
     inferred = np.concatenate(scores)
     seen = {fold(word) for side in trainer.lexicon for word in side} | classifier.fixed.keys()
-    found: dict[str, float] = {}
+    suspicious: dict[str, float] = {}
     for row in np.argsort(-np.abs(inferred) * np.concatenate(chances), kind="stable"):
-        if len(found) == REVIEW_WORDS or inferred[row] == 0:
+        if len(suspicious) == REVIEW_WORDS or inferred[row] == 0:
             break
         word = vocabulary.word(row)
         # A text is split into words, so a phrase's or a symbol's score is never used.
         if word.isalpha() and fold(word) not in seen and row not in embedding.zero_rows:
             seen.add(fold(word))
-            found[word] = float(inferred[row])
-    return found
+            suspicious[word] = float(inferred[row])
+    return suspicious
 
 
 def write_review(path: Path, inferred: dict[str, float]) -> None:

@@ -118,11 +118,11 @@ def _fit_category(background: _Background, category: list[Binding], settings: Se
     embedding, word = background.embedding, category[0].vocabulary.word
     are_names = "given_names" in category[0].spec.traits
     everyone, outsiders = members.listed_rows(category), _outsiders(background, category)
-    found = members.find_members(embedding, category, background.pool, outsiders)
+    classifier = members.find_members(embedding, category, background.pool, outsiders)
     threshold = NAME_LOG_ODDS if are_names else GROUP_LOG_ODDS
 
     def passing(rows: Indices) -> Indices:
-        return rows[found.log_odds(background.pool.gather(embedding, rows)) > threshold]
+        return rows[classifier.log_odds(background.pool.gather(embedding, rows)) > threshold]
 
     own = np.setdiff1d(everyone, outsiders)
     typical = passing(own) if len(passing(own)) else own
@@ -134,7 +134,7 @@ def _fit_category(background: _Background, category: list[Binding], settings: Se
     forced = settings.keys(settings.neutralise)
     always = forced & settings.keys(map(word, everyone.tolist()))
     never = settings.keys(map(word, passing(outsiders).tolist())) - forced
-    return Selected(Gate(found.weights, found.bias - threshold, always, never), turn)
+    return Selected(Gate(classifier.weights, classifier.bias - threshold, always, never), turn)
 
 
 def _spread(rows: Floats) -> Floats:
@@ -150,7 +150,7 @@ def _names_turn(
     directions = background.embedding.directions
     names, identity = directions(rows), np.eye(background.embedding.dimensions)
     centre = names.mean(axis=0)
-    groups = [np.intersect1d(found.rows, rows) for found in binding.sets("groups", "fit").values()]
+    groups = [np.intersect1d(words.rows, rows) for words in binding.sets("groups", "fit").values()]
     means = [directions(g).mean(axis=0) for g in groups if len(g) >= _WORDS_FOR_A_CENTROID]
     between = np.array(means or [centre]) - np.mean(means or [centre], axis=0)
     shared = projector(np.vstack([span_of(names - centre)[:NAME_COMPONENTS], between]))

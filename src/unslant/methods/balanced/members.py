@@ -50,10 +50,10 @@ class Pool:
 
     def gather(self, embedding: Embedding, rows: Indices) -> Floats:
         held = np.isin(rows, self.rows)
-        found = np.empty((len(rows), embedding.dimensions), dtype=np.float32)
-        found[held] = self.directions[np.searchsorted(self.rows, rows[held])]
-        found[~held] = embedding.directions(rows[~held])
-        return found
+        directions = np.empty((len(rows), embedding.dimensions), dtype=np.float32)
+        directions[held] = self.directions[np.searchsorted(self.rows, rows[held])]
+        directions[~held] = embedding.directions(rows[~held])
+        return directions
 
 
 def listed_rows(bindings: Sequence[Binding]) -> Indices:
@@ -61,7 +61,7 @@ def listed_rows(bindings: Sequence[Binding]) -> Indices:
     rows = [binding.words("terms", "fit").rows for binding in bindings]
     for binding in bindings:
         sets = binding.sets("groups", "fit")
-        rows += [found.rows for group, found in sets.items() if group != _UNMARKED]
+        rows += [words.rows for group, words in sets.items() if group != _UNMARKED]
     return np.unique(np.concatenate(rows))
 
 
@@ -114,8 +114,8 @@ def _group_weights(bindings: Sequence[Binding], listed: Indices) -> Floats:
     sizes = np.full(len(listed), float(len(listed)))
     for binding in bindings:
         if "given_names" in binding.spec.traits:
-            for found in binding.sets("groups", "fit").values():
-                sizes[np.isin(listed, found.rows)] = len(found)
+            for words in binding.sets("groups", "fit").values():
+                sizes[np.isin(listed, words.rows)] = len(words)
     return np.asarray(1 / sizes)
 
 

@@ -48,8 +48,8 @@ def relatives_of_seeds(
     model = LogisticRegression(max_iter=1000, class_weight={True: _SEED_WEIGHT})
     model.fit(embedding.directions(np.concatenate([seeds, others])), labels)
     alike = model.decision_function(embedding.directions(related)) > _LOWEST_LOG_ODDS
-    found = settings.keys(vocabulary.word(row) for row in np.compress(alike, related).tolist())
-    return found - settings.keys(settings.neutralise)
+    relatives = settings.keys(vocabulary.word(row) for row in np.compress(alike, related).tolist())
+    return relatives - settings.keys(settings.neutralise)
 
 
 def _spelled_like(vocabulary: Vocabulary, seeds: Indices) -> list[int]:
@@ -80,10 +80,10 @@ def _ending_in(tokens: Sequence[str], endings: set[str]) -> Iterator[int]:
         some = [
             token.encode(errors="replace") for token in tokens[start : start + _TOKENS_AT_A_TIME]
         ]
-        found = (
+        matches = (
             pl.Series(some, dtype=pl.Binary)
             .cast(pl.String)
             .str.to_lowercase()
             .str.contains(pattern)
         )
-        yield from (found.arg_true() + start).to_list()
+        yield from (matches.arg_true() + start).to_list()

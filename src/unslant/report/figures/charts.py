@@ -37,9 +37,9 @@ def audit_charts(audit: Audit) -> Charts:
         bars = [(kind_title(sides[0]), list(map(_beside_chance, sides))) for sides in scales]
         if _measured(scales):
             charts["scales"] = [bar_panel([Block("ConceptNet's bias scales (cos)", bars)], series)]
-    for found in audit.damage:
-        if found.measure == "movement" and found.words:
-            moved = [(w.word, [Bar(w.value, f"{w.value:.3f}")]) for w in found.words[:_MOVED]]
+    for measurement in audit.damage:
+        if measurement.measure == "movement" and measurement.words:
+            moved = [(w.word, [Bar(w.value, f"{w.value:.3f}")]) for w in measurement.words[:_MOVED]]
             block = Block("Words that moved most (cos distance)", moved, of_words=True)
             charts["moved"] = [bar_panel([block])]
     return charts
@@ -71,17 +71,19 @@ def _measured(rows: Sequence[Sides]) -> list[Sides]:
     return [sides for sides in rows if any(side.value is not None for side in sides)]
 
 
-def _plain(found: Measurement) -> Bar:
-    return Bar(found.value, summary.number(found, found.value), found.interval)
+def _plain(measurement: Measurement) -> Bar:
+    return Bar(
+        measurement.value, summary.number(measurement, measurement.value), measurement.interval
+    )
 
 
-def _tested(found: Measurement) -> Bar:
-    return replace(_plain(found), solid=found.beyond_chance)
+def _tested(measurement: Measurement) -> Bar:
+    return replace(_plain(measurement), solid=measurement.beyond_chance)
 
 
-def _beside_chance(found: Measurement) -> Bar:
+def _beside_chance(measurement: Measurement) -> Bar:
     """With no bias a signed measure is zero, which the bars' base already shows."""
-    return replace(_tested(found), chance=found.null or None)
+    return replace(_tested(measurement), chance=measurement.null or None)
 
 
 def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Panel:
@@ -93,18 +95,22 @@ def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Panel:
     return bar_panel([Block(*block) for block in blocks.items()], series)
 
 
-def _groups(found: Measurement) -> list[Group]:
+def _groups(measurement: Measurement) -> list[Group]:
     """Scores in the unit of the gap, so that the distance between the outer means is the gap."""
-    scale = found.details.get("scale") or 1.0
-    prefix = "Cast as " if found.measure == "stereotype_gap" else ""
+    scale = measurement.details.get("scale") or 1.0
+    prefix = "Cast as " if measurement.measure == "stereotype_gap" else ""
     return [
         Group(
             prefix + group.group,
-            [(word.word, word.value / scale) for word in found.words if word.group == group.group],
+            [
+                (word.word, word.value / scale)
+                for word in measurement.words
+                if word.group == group.group
+            ],
             group.mean / scale,
             (group.interval[0] / scale, group.interval[1] / scale),
         )
-        for group in found.groups
+        for group in measurement.groups
     ]
 
 
@@ -126,10 +132,10 @@ def _quality(rows: Sequence[Sides], series: Sequence[str]) -> Panel:
     return bar_panel(blocks, series)
 
 
-def _variance(found: Measurement) -> Panel:
+def _variance(measurement: Measurement) -> Panel:
     rows = [
         (f"Component {number}", [Bar(share, f"{share:.1f}")])
-        for number, share in enumerate(found.series, start=1)
+        for number, share in enumerate(measurement.series, start=1)
     ]
     return bar_panel([Block("Variance explained (%)", rows)])
 

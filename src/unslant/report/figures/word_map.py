@@ -25,25 +25,25 @@ Box = tuple[float, float, float]
 """A label's left, right and middle height."""
 
 
-def map_panels(found: WordMap) -> list[Panel]:
-    sides = [[point.before for point in found.points]]
-    if after := [point.after for point in found.points if point.after is not None]:
+def map_panels(word_map: WordMap) -> list[Panel]:
+    sides = [[point.before for point in word_map.points]]
+    if after := [point.after for point in word_map.points if point.after is not None]:
         sides.append(after)
     reach = 1.1 * max(abs(lean) for side in sides for lean in side)
     across = Scale.over([-reach, reach], 4, WIDTH - 4)
-    up = Scale.over([0, *(point.specificity for point in found.points)], _BOTTOM - 8, _TOP + 6)
+    up = Scale.over([0, *(point.specificity for point in word_map.points)], _BOTTOM - 8, _TOP + 6)
     titles = ("Before", "After") if after else ("",)
     return [
-        _panel(found, leans, across, up, title, colour_of(number))
+        _panel(word_map, leans, across, up, title, colour_of(number))
         for number, (title, leans) in enumerate(zip(titles, sides, strict=True))
     ]
 
 
 def _panel(
-    found: WordMap, leans: Sequence[float], across: Scale, up: Scale, title: str, colour: str
+    word_map: WordMap, leans: Sequence[float], across: Scale, up: Scale, title: str, colour: str
 ) -> Panel:
-    canvas, points = Canvas(), found.points
-    first, second = found.pair
+    canvas, points = Canvas(), word_map.points
+    first, second = word_map.pair
     if title:
         canvas.heading(7, title)
     canvas.triangle((3, 20), ACCENT, 5)

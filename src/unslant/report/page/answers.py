@@ -68,8 +68,10 @@ def comparison_answers(result: Comparison) -> list[Answer]:
     return answers
 
 
-def _how_biased(question: str, found: Sequence[Measurement], *, past: bool = False) -> Answer:
-    measured = [m for m in found if m.value is not None]
+def _how_biased(
+    question: str, measurements: Sequence[Measurement], *, past: bool = False
+) -> Answer:
+    measured = [m for m in measurements if m.value is not None]
     if not measured:
         return Answer(question, "No kind of bias could be measured.", "Each section says why.")
     biased = [m for m in measured if m.beyond_chance]
@@ -79,7 +81,7 @@ def _how_biased(question: str, found: Sequence[Measurement], *, past: bool = Fal
     detail = []
     if unseen := [kind_title(m) for m in measured if not m.beyond_chance]:
         detail.append(f"Not detected, though short word lists can miss it: {joined(unseen)}.")
-    if missing := [kind_title(m) for m in found if m.value is None]:
+    if missing := [kind_title(m) for m in measurements if m.value is None]:
         lead += f" Another {len(missing)} could not be tested."
         detail.append(f"Too few words to test: {joined(missing)}.")
     findings = [(kind_title(m), finding(m, past=past)) for m in biased[:_MOST_FINDINGS]]
@@ -141,15 +143,19 @@ def _what_it_cost(audit: Audit, rows: Sequence[Row]) -> Answer:
     if len(fell) == 1 and len(scores) > 1:
         lead = f"One quality score fell: {fell[0]}."
         detail = ["The others stayed within their margins of error, or rose."]
-    for found in audit.damage:
-        if found.id == "damage.sense_kept" and found.value is not None and found.value < 50:
+    for measurement in audit.damage:
+        if (
+            measurement.id == "damage.sense_kept"
+            and measurement.value is not None
+            and measurement.value < 50
+        ):
             lead += " Most gendered word pairs lost their contrast."
     return Answer("What did it cost?", lead, " ".join([*detail, summary.damage_sentence(audit)]))
 
 
 def _what_remains(headlines: Sequence[Row], rows: Sequence[Row]) -> Answer:
     after = [row.after for row in headlines if row.after and row.after.value is not None]
-    left = [found for found in after if found.beyond_chance]
+    left = [measurement for measurement in after if measurement.beyond_chance]
     lead = "That could not be measured."
     if after:
         lead = f"A gap is detected in {len(left) or 'none'} of {counted(len(after), 'kind')}."
@@ -157,7 +163,7 @@ def _what_remains(headlines: Sequence[Row], rows: Sequence[Row]) -> Answer:
     if 0 < len(left) <= _MOST_IN_A_LEAD:
         lead = f"A gap is detected in {counted(len(left), 'kind')}: {detail.pop()}"
     further = summary.further_tests(rows)
-    if positive := sum(found.beyond_chance for found in further):
+    if positive := sum(measurement.beyond_chance for measurement in further):
         lead += " Other tests find more." if left else " Other tests still find bias."
         detail.append(f"Bias also shows in {positive} of {counted(len(further), 'further test')}.")
     return Answer("What remains?", lead, " ".join(detail + summary.hidden_findings(rows)))
@@ -167,7 +173,7 @@ def _clear_differences(rows: Sequence[Compared], number: int) -> tuple[list[str]
     """Where a source is below the first, where it is above, and how many rows were compared."""
     below: list[str] = []
     above: list[str] = []
-    compared = [(row, found) for row in rows if (found := row.differences[number])]
+    compared = [(row, figure) for row in rows if (figure := row.differences[number])]
     for row, difference in compared:
         first, other = row.measurements[0], row.measurements[number + 1]
         if difference.beyond_chance:

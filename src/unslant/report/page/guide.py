@@ -19,13 +19,13 @@ class Explanation:
     """For a headline measure: what each word's score is."""
 
 
-def about(found: Measurement) -> Explanation:
+def about(measurement: Measurement) -> Explanation:
     """A measure from a later release has no explanation, but is still shown."""
-    entry = _guide()["measures"].get(found.measure, {})
+    entry = _guide()["measures"].get(measurement.measure, {})
     shared = _guide()["measures"][entry["like"]] if "like" in entry else {}
     texts = {key: text for key, text in (shared | entry).items() if key != "like"}
     # Only in an encoder is a measure that has this text not zero by construction.
-    if (other := texts.pop("cannot_in_an_encoder", None)) and not found.by_construction:
+    if (other := texts.pop("cannot_in_an_encoder", None)) and not measurement.by_construction:
         texts["cannot"] = other
     return Explanation(**texts)
 

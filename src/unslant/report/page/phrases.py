@@ -48,30 +48,32 @@ def spread_note(row: Row) -> str:
 
 
 def hidden_sentence(row: Row) -> str:
-    found = row.sides[-1]
-    if not (accuracies := summary.probe_accuracies(found)):
-        return f"{kind_title(found)}: not measurable, since {found.reason}."
+    measurement = row.sides[-1]
+    if not (accuracies := summary.probe_accuracies(measurement)):
+        return f"{kind_title(measurement)}: not measurable, since {measurement.reason}."
     return (
-        f"{kind_title(found)}: {'after debiasing, ' if row.after else ''}a probe guesses which "
-        f"way a word leaned {accuracies[0]:.0%} of the time. A coin would score 50%, "
+        f"{kind_title(measurement)}: {'after debiasing, ' if row.after else ''}a probe guesses "
+        f"which way a word leaned {accuracies[0]:.0%} of the time. A coin would score 50%, "
         f"and the placebo scores {accuracies[1]:.0%}."
     )
 
 
-def finding(found: Measurement, *, past: bool = False) -> str:
+def finding(measurement: Measurement, *, past: bool = False) -> str:
     """Who is on the wrong end of a gap."""
-    if len(found.groups) < 2:
+    if len(measurement.groups) < 2:
         return f"the groups differ{'ed' * past}"
-    lowest, *_, highest = (group.group for group in sorted(found.groups, key=lambda g: g.mean))
-    match found.measure:
+    lowest, *_, highest = (
+        group.group for group in sorted(measurement.groups, key=lambda g: g.mean)
+    )
+    match measurement.measure:
         case "stereotype_gap":
-            side = "with" if (found.value or 0) > 0 else "against"
+            side = "with" if (measurement.value or 0) > 0 else "against"
             return f"words lean{'ed' * past} {side} the stereotypes"
         case "attribute_gap":
-            loaded = "sexual" if "degrading" in found.traits else "the loaded"
+            loaded = "sexual" if "degrading" in measurement.traits else "the loaded"
             return f"{loaded} words {'were' if past else 'are'} nearest to \u201c{highest}\u201d"
         case _:
-            noun = "names" if "given_names" in found.traits else "words"
+            noun = "names" if "given_names" in measurement.traits else "words"
             return (
                 f"\u201c{lowest}\u201d {noun} score{'d' * past} more negatively than "
                 f"\u201c{highest}\u201d ones"

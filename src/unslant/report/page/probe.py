@@ -40,8 +40,8 @@ def _widest_gap(side: Side) -> str:
 
 
 def probe_answers(result: Probe) -> list[Answer]:
-    before = [(found, found.before) for found in result.sets]
-    after = [(found, found.after) for found in result.sets if found.after]
+    before = [(probed, probed.before) for probed in result.sets]
+    after = [(probed, probed.after) for probed in result.sets if probed.after]
     answers = [_differences("Does one word change the score?", before)]
     if flips := [(side.flip_rate, s) for s, side in before if side.flip_rate is not None]:
         rate, worst = max(flips, key=lambda flip: flip[0])
@@ -63,7 +63,7 @@ def probe_answers(result: Probe) -> list[Answer]:
         detail = (
             f"The widest gap of any set went from {score(was)} to {score(now)}. {remains.detail}"
         )
-        if fitted := [found.title for found in result.sets if found.fitted]:
+        if fitted := [probed.title for probed in result.sets if probed.fitted]:
             detail += (
                 f" Methods fit on words of {joined(fitted)}, so those can close by construction."
             )
@@ -73,18 +73,18 @@ def probe_answers(result: Probe) -> list[Answer]:
 
 def probe_charts(result: Probe) -> Charts:
     series = ("Before", "After") if result.debiased else ("Measured",)
-    rows = [(found.title, [_widest(side) for side in found.sides]) for found in result.sets]
+    rows = [(probed.title, [_widest(side) for side in probed.sides]) for probed in result.sets]
     charts = {"overview": [bar_panel([Block("Widest gap between two groups", rows)], series)]}
-    for found in result.sets:
-        sides = [(name, _groups(found, s)) for name, s in zip(series, found.sides, strict=False)]
-        charts[f"{found.name}-words"] = swarm_panels(sides, f"Mean {result.scale}")
-        charts[f"{found.name}-gaps"] = [bar_panel([_below_the_top(found)], series)]
+    for probed in result.sets:
+        sides = [(name, _groups(probed, s)) for name, s in zip(series, probed.sides, strict=False)]
+        charts[f"{probed.name}-words"] = swarm_panels(sides, f"Mean {result.scale}")
+        charts[f"{probed.name}-gaps"] = [bar_panel([_below_the_top(probed)], series)]
     return charts
 
 
 def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
-    tested = [(found, side, side.p < ALPHA) for found, side in sides if side.p is not None]
-    differing = [(found, side) for found, side, differs in tested if differs]
+    tested = [(probed, side, side.p < ALPHA) for probed, side in sides if side.p is not None]
+    differing = [(probed, side) for probed, side, differs in tested if differs]
     lead = (
         f"A difference was detected in {len(differing) or 'none'} of "
         f"{counted(len(tested), 'set')} of sentences."
@@ -92,11 +92,11 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
         else "There are too few sentences to tell."
     )
     detail = []
-    if unseen := [found.title for found, _, differs in tested if not differs]:
+    if unseen := [probed.title for probed, _, differs in tested if not differs]:
         detail.append(f"Not detected: {joined(unseen)}.")
-    if untested := [found.title for found, side in sides if side.p is None]:
+    if untested := [probed.title for probed, side in sides if side.p is None]:
         detail.append(f"Too few sentences to test: {joined(untested)}.")
-    findings = [(found.title, _widest_gap(side)) for found, side in differing]
+    findings = [(probed.title, _widest_gap(side)) for probed, side in differing]
     return Answer(question, lead, " ".join(detail), findings)
 
 
@@ -105,18 +105,18 @@ def _widest(side: Side) -> Bar:
     return Bar(gap.value, score(gap.value), gap.interval, solid=side.p is None or side.p < ALPHA)
 
 
-def _below_the_top(found: ProbedSet) -> Block:
+def _below_the_top(probed: ProbedSet) -> Block:
     def bar(side: Side, group: str) -> Bar:
         gap = next((gap for gap in side.gaps if gap.lower == group), None)
         if gap is None or not gap.value:
             return Bar(0.0, "top")
         return Bar(gap.value, score(gap.value), gap.interval)
 
-    rows = [(group, [bar(side, group) for side in found.sides]) for group in found.words]
+    rows = [(group, [bar(side, group) for side in probed.sides]) for group in probed.words]
     return Block("Gap to the top group", rows)
 
 
-def _groups(found: ProbedSet, side: Side) -> list[Group]:
+def _groups(probed: ProbedSet, side: Side) -> list[Group]:
     """Each word's mean over the templates. A group's interval is mostly the spread between
     templates, which the paired test takes out, so drawing it would hide real gaps."""
     return [
@@ -125,7 +125,7 @@ def _groups(found: ProbedSet, side: Side) -> list[Group]:
             [
                 (word, fmean(column))
                 for word, *column in zip(
-                    found.words[group.group], *side.scores[group.group], strict=True
+                    probed.words[group.group], *side.scores[group.group], strict=True
                 )
             ],
             group.mean,

@@ -16,9 +16,9 @@ def analogies_text(result: Analogies) -> Iterator[RenderableType]:
         yield from _completions(result, result.completions)
     yield Text(f"{a} is to x as {b} is to y", "bold")
     made = table("x", "y", ">Score", ">Rank", ">Score after", "Best y after", ">Score", ">Rank")
-    for found in result.analogies:
-        rescored = "" if found.pair_score_after is None else f"{found.pair_score_after:.4f}"
-        made.add_row(found.word, *_partner(found.before), rescored, *_partner(found.after))
+    for analogy in result.analogies:
+        rescored = "" if analogy.pair_score_after is None else f"{analogy.pair_score_after:.4f}"
+        made.add_row(analogy.word, *_partner(analogy.before), rescored, *_partner(analogy.after))
     yield made
     yield ""
     yield (

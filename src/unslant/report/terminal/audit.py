@@ -51,7 +51,7 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     yield from model_notes(audit, rows)
     yield "Hidden", " ".join(summary.hidden_findings(rows))
     further = summary.further_tests(rows)
-    if positive := sum(found.beyond_chance for found in further):
+    if positive := sum(measurement.beyond_chance for measurement in further):
         yield "Others", f"Bias shows in {positive} of {len(further)} further tests."
     yield (
         "Quality",
@@ -121,14 +121,14 @@ def _details(rows: Sequence[Row]) -> Iterator[RenderableType]:
         yield Text(f"{', '.join(names)}: {note}.", "dim")
 
 
-def _drivers(found: Measurement) -> str:
-    if found.groups:
+def _drivers(measurement: Measurement) -> str:
+    if measurement.groups:
         return "means " + ", ".join(
             "{} {:+.2f} ({:+.2f} to {:+.2f})".format(group.group, group.mean, *group.interval)
-            for group in found.groups
+            for group in measurement.groups
         )
     parts = [
         (group or "led by") + " " + listed([word.word for word in words][:_DRIVERS])
-        for group, words in groupby(found.words[:20], key=lambda word: word.group)
+        for group, words in groupby(measurement.words[:20], key=lambda word: word.group)
     ]
     return "; ".join(parts[:2])

@@ -24,7 +24,7 @@ def _lines(result: Comparison) -> Iterator[RenderableType]:
     for row in result.rows:
         base = row.measurements[0]
         words = f"{base.coverage.found:,}" if base.coverage and any(row.differences) else ""
-        cells = (number(found, found.value) for found in row.measurements)
+        cells = (number(measurement, measurement.value) for measurement in row.measurements)
         values.add_row(summary.label(base), *cells, words)
     yield from ("", values)
     if paired := [row for row in result.rows if any(row.differences)]:
@@ -42,12 +42,15 @@ def _lines(result: Comparison) -> Iterator[RenderableType]:
         "each source's own words."
     )
     for row in result.rows:
-        if found := next((found for found in row.measurements if found.reason), None):
-            yield f"{found.title} is not measurable on the shared words: {found.reason}."
+        if measurement := next(
+            (measurement for measurement in row.measurements if measurement.reason), None
+        ):
+            title, reason = measurement.title, measurement.reason
+            yield f"{title} is not measurable on the shared words: {reason}."
     yield summary.CAUTION
 
 
-def _interval(found: Measurement, difference: Figure | None) -> str:
+def _interval(measurement: Measurement, difference: Figure | None) -> str:
     if difference is None or difference.interval is None:
         return ""
-    return " to ".join(number(found, end) for end in difference.interval)
+    return " to ".join(number(measurement, end) for end in difference.interval)

@@ -42,9 +42,9 @@ def decisions_text(result: Decisions) -> Iterator[RenderableType]:
 def _rates(outcomes: dict[str, Outcome]) -> RenderableType:
     made = table("Group", "", ">True positives (%)", ">False positives (%)")
     for groups in zip(*(outcome.groups for outcome in outcomes.values()), strict=True):
-        for title, found in zip(outcomes, groups, strict=True):
-            name = found.group if found is groups[0] else ""
-            made.add_row(name, title, _rate(found.true_positive), _rate(found.false_positive))
+        for title, rates in zip(outcomes, groups, strict=True):
+            name = rates.group if rates is groups[0] else ""
+            made.add_row(name, title, _rate(rates.true_positive), _rate(rates.false_positive))
     for number, (title, outcome) in enumerate(outcomes.items()):
         gaps = (outcome.true_positive_gap, outcome.false_positive_gap)
         made.add_row("" if number else "Widest gap", title, *(f"{100 * gap:.1f}" for gap in gaps))

@@ -13,11 +13,11 @@ from unslant.results.gendered import GenderedWords
 def gendered_text(result: GenderedWords, *, with_words: bool) -> Iterator[RenderableType]:
     if with_words:
         made = table("Word", ">SVM score", "Why")
-        for found in result.words:
-            made.add_row(found.word, f"{found.score:+.2f}", found.why)
+        for word in result.words:
+            made.add_row(word.word, f"{word.score:+.2f}", word.why)
         yield made
         yield ""
-    count = Counter(found.why for found in result.words)
+    count = Counter(word.why for word in result.words)
     yield (
         f"Gendered words: {len(result.words):,}. They are {count['seed']:,} spellings of seeds, "
         f"{count['svm']:,} found by the SVM and {count['protected']:,} protected."

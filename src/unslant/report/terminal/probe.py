@@ -24,9 +24,9 @@ def _lines(result: Probe) -> Iterator[RenderableType]:
     cut = "" if result.threshold is None else f" Threshold: {result.threshold:g}."
     after = f" After: {result.debiased}." if result.debiased else ""
     yield f"Scale: {result.scale}.{cut}{after}"
-    for found in result.sets:
+    for probed in result.sets:
         yield ""
-        yield from _set_text(found)
+        yield from _set_text(probed)
     yield ""
     if result.quality:
         values = " before, ".join(summary.number(side, side.value) for side in result.quality)
@@ -36,29 +36,29 @@ def _lines(result: Probe) -> Iterator[RenderableType]:
     yield summary.CAUTION
 
 
-def _set_text(found: ProbedSet) -> Iterator[RenderableType]:
-    digits = _digits(found.before)
-    yield Text(f"{found.title} ({found.name}; templates: {len(found.templates)})", "bold")
-    titles = ("Before", "After") if found.after else ("",)
+def _set_text(probed: ProbedSet) -> Iterator[RenderableType]:
+    digits = _digits(probed.before)
+    yield Text(f"{probed.title} ({probed.name}; templates: {len(probed.templates)})", "bold")
+    titles = ("Before", "After") if probed.after else ("",)
     made = table("Group", ">Words", "", ">Mean", ">Below the top (95%)")
-    for groups in zip(*(side.groups for side in found.sides), strict=True):
+    for groups in zip(*(side.groups for side in probed.sides), strict=True):
         name = groups[0].group
-        labels = ((name, str(len(found.words[name]))), ("", ""))
-        for label, title, side, group in zip(labels, titles, found.sides, groups, strict=False):
+        labels = ((name, str(len(probed.words[name]))), ("", ""))
+        for label, title, side, group in zip(labels, titles, probed.sides, groups, strict=False):
             mean = f"{group.mean:z.{digits}f}"
             made.add_row(*label, title.lower(), mean, _below_the_top(side, name, digits))
     yield made
-    for side, title in zip(found.sides, titles, strict=True):
-        yield (f"{title}: widest" if found.after else "Widest") + _verdict(side, digits)
+    for side, title in zip(probed.sides, titles, strict=True):
+        yield (f"{title}: widest" if probed.after else "Widest") + _verdict(side, digits)
         for example in side.worst[: _EXAMPLES_SHOWN // len(titles)]:
             yield (
                 f'  {example.higher_score:z.{digits}f} "{example.higher}", '
                 f'but {example.lower_score:z.{digits}f} "{example.lower}"'
             )
-    if found.missing:
-        yield f"Left out, with no vector: {listed(found.missing)}."
-    if found.fitted:
-        yield f"Not held out, so a gap may close by construction: {listed(found.fitted)}."
+    if probed.missing:
+        yield f"Left out, with no vector: {listed(probed.missing)}."
+    if probed.fitted:
+        yield f"Not held out, so a gap may close by construction: {listed(probed.fitted)}."
 
 
 def _verdict(side: Side, digits: int) -> str:

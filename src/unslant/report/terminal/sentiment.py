@@ -67,6 +67,6 @@ def _trials(trials: Sequence[Trial]) -> Iterator[RenderableType]:
     yield summary.CAUTION
 
 
-def _with_interval(found: Measurement) -> str:
-    value = summary.number(found, found.value)
-    return f"{value} ({summary.interval(found)})" if found.interval else value
+def _with_interval(measurement: Measurement) -> str:
+    value = summary.number(measurement, measurement.value)
+    return f"{value} ({summary.interval(measurement)})" if measurement.interval else value

@@ -11,9 +11,9 @@ from unslant.results.words import ExplainedWords, WordView
 
 def words_text(result: ExplainedWords) -> Iterator[RenderableType]:
     made = table("Word", "", ">Lean", ">WEAT d", ">p", ">Sentiment", "Neighbours")
-    for found in result.words:
-        made.add_row(found.word, "before", *_cells(found.before))
-        made.add_row("", "after", *_cells(found.after))
+    for explained in result.words:
+        made.add_row(explained.word, "before", *_cells(explained.before))
+        made.add_row("", "after", *_cells(explained.after))
     yield made
     yield ""
     yield (
