@@ -1,3 +1,4 @@
+import polars
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,3 +59,18 @@ def test_text_comes_back_as_written_and_is_never_a_formula(tmp_path_factory, tex
     write_sheet(path, ("text", "score"), [(text, -1.5)])
     assert path.read_text("utf-8").splitlines()[1][1:2] not in tuple("=+-@")
     assert read_sheet(path, "text", "score").columns == {"text": [text], "score": ["-1.5"]}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "parquet"])
+def test_every_kind_of_table_reads_the_same(tmp_path, suffix):
+    long = 'a "b",\nc' * 30_000
+    frame = polars.DataFrame({"_id": [1, 2], "Text": [long, "José"], "title": [None, "CV"]})
+    path = tmp_path / f"t.{suffix}"
+    {
+        "csv": frame.write_csv,
+        "tsv": lambda path: frame.write_csv(path, separator="\t"),
+        "jsonl": frame.write_ndjson,
+        "parquet": frame.write_parquet,
+    }[suffix](path)
+    sheet = read_sheet(path, "key", "text", optional=("title", "name"), aliases={"key": ["_id"]})
+    assert sheet.columns == {"key": ["1", "2"], "text": [long, "José"], "title": ["", "CV"]}

@@ -1,18 +1,17 @@
 """Words, groups and tables, whether a program gives them as a file or as Python objects."""
 
 import os
-from collections.abc import Iterable, Mapping
-from numbers import Real
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
-from unslant.errors import UnslantError, WrongType
+from unslant.errors import WrongType
 from unslant.files import PathLike
-from unslant.inputs.sheet import Sheet, heading_key, read_sheet
+from unslant.inputs.records import cell_text
+from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, Wanted, read_sheet, sheet_of
 from unslant.inputs.wordfile import read_sets, read_words, sets_in
-from unslant.text import listed
 
 
 class Frame(Protocol):
@@ -56,31 +55,32 @@ def as_sets(given: Any, what: str) -> dict[str, tuple[str, ...]]:
     if isinstance(given, Mapping):
         groups = as_words(list(given), f"the names of {what}")
         return {group: as_words(given[group], f"{what}[{group!r}]") for group in groups}
-    columns = _columns(given, what, ("group", "word"))
+    raw = _columns(given, what, ("group", "word"))
+    columns = {name: list(map(cell_text, cells)) for name, cells in raw.items()}
     return sets_in(what, [list(columns), *map(list, zip(*columns.values(), strict=True))])
 
 
-def as_sheet(given: Any, what: str, *names: str) -> Sheet:
+def as_sheet(
+    given: Any,
+    what: str,
+    *names: str,
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    limit: int = MAX_SHEET_BYTES,
+) -> Sheet:
     """The named columns of a file, a frame, a dict of columns, or a list of dicts or tuples.
 
     With two names, a dict may also lead from each cell of the first column to one of the second.
+    An `optional` column that is absent is left out of the result. `aliases` gives other headings
+    for a column, and `limit` is the most bytes that a text file may have.
     """
     if is_path(given):
-        return read_sheet(Path(given).expanduser(), *names)
-    columns = {heading_key(name): cells for name, cells in _columns(given, what, names).items()}
-    if not all(heading_key(name) in columns for name in names):
-        raise UnslantError(
-            f"{what} needs the columns {listed(names)}, but has "
-            f"{listed(list(columns)) or 'none'}. Check the columns' names."
-        )
-    chosen = {name: columns[heading_key(name)] for name in names}
-    sizes = set(map(len, chosen.values()))
-    if len(sizes) > 1 or sizes == {0}:
-        raise UnslantError(f"The columns of {what} are empty or differ in length. Check them.")
-    return Sheet(what, list(range(sizes.pop())), chosen, unit="row")
+        path = Path(given).expanduser()
+        return read_sheet(path, *names, optional=optional, aliases=aliases, limit=limit)
+    return sheet_of(what, _columns(given, what, names), Wanted(names, optional, aliases or {}))
 
 
-def _columns(given: Any, what: str, names: tuple[str, ...]) -> dict[str, list[str]]:
+def _columns(given: Any, what: str, names: tuple[str, ...]) -> dict[str, Iterable[Any]]:
     if hasattr(given, "columns"):
         given = {name: given[name] for name in given.columns}
     elif isinstance(given, Mapping) and all(map(np.isscalar, given.values())) and len(names) == 2:
@@ -91,7 +91,7 @@ def _columns(given: Any, what: str, names: tuple[str, ...]) -> dict[str, list[st
         given = {key: [row.get(key) for row in rows] for key in keys}
     if not isinstance(given, Mapping) or any(map(np.isscalar, given.values())):
         raise WrongType(what, given, "a path, a data frame, a dict of columns or a list of rows")
-    return {str(name): list(map(_cell, cells)) for name, cells in given.items()}
+    return {str(name): cells for name, cells in given.items()}
 
 
 def _record(row: Any, what: str, names: tuple[str, ...]) -> Mapping[str, Any]:
@@ -100,13 +100,3 @@ def _record(row: Any, what: str, names: tuple[str, ...]) -> Mapping[str, Any]:
     if not isinstance(row, Mapping):
         raise WrongType(f"Each row of {what}", row, f"a dict or ({', '.join(names)})")
     return row
-
-
-def _cell(value: Any) -> str:
-    """As a file would hold it, so that one set of checks serves both. Missing is empty."""
-    if isinstance(value, bytes):
-        raise WrongType("A cell", value, "a string or a number")
-    is_missing = value is None or type(value).__name__ == "NAType"
-    if is_missing or (isinstance(value, Real) and value != value):
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

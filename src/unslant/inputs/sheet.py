@@ -4,12 +4,14 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.files import replacing
+from unslant.inputs.records import cell_text, json_lines, parquet_columns
 from unslant.inputs.wordfile import is_json, label_key, read_json, read_user_text
 from unslant.text import listed
 
@@ -103,13 +105,86 @@ def neutral_label(labels: Iterable[str]) -> str | None:
     return min(distinct & {"0", "0.0"}, default=None) if distinct & {"-1", "-1.0"} else None
 
 
-def read_sheet(path: Path, *columns: str, may_be_empty: bool = False) -> Sheet:
-    """The named columns. The header is the first row that has them all, in any letter case."""
-    lines = io.StringIO(read_user_text(path, MAX_SHEET_BYTES), newline=None).readlines()
-    start, separator, header = _header(path, lines, columns)
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a caller asks for. Headings match in any letter case."""
+
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Other headings for a column, which serve when its own is absent."""
+
+    def keys(self, column: str) -> list[str]:
+        return [heading_key(name) for name in (column, *self.aliases.get(column, ()))]
+
+    def includes(self, heading: str) -> bool:
+        return any(heading_key(heading) in self.keys(c) for c in (*self.required, *self.optional))
+
+    def are_in(self, headings: Iterable[str]) -> bool:
+        header = set(map(heading_key, headings))
+        return all(header.intersection(self.keys(column)) for column in self.required)
+
+    def places(self, path: Path | str, headings: Sequence[str]) -> dict[str, int]:
+        """Where each column is. An optional one that is absent is left out."""
+        if not self.are_in(headings):
+            shown = listed([heading[:40] for heading in headings if heading]) or "nothing"
+            raise UnslantError(
+                f"{path} needs the columns {listed(self.required)}, but has {shown}. "
+                "Check the columns' names."
+            )
+        header, places = list(map(heading_key, headings)), {}
+        for column in (*self.required, *self.optional):
+            if key := next((key for key in self.keys(column) if key in header), None):
+                if header.count(key) > 1:
+                    raise UnslantError(f"{path} has two columns named {column!r}. Rename one.")
+                places[column] = header.index(key)
+        return places
+
+
+def read_sheet(
+    path: Path,
+    *columns: str,
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    limit: int = MAX_SHEET_BYTES,
+    may_be_empty: bool = False,
+) -> Sheet:
+    """The named columns of a Parquet, JSON Lines or delimited file of at most `limit` bytes."""
+    wanted = Wanted(columns, optional, aliases or {})
+    if path.suffix.lower() in (".parquet", ".pq"):
+        sheet = sheet_of(path, parquet_columns(path, wanted.includes), wanted)
+    else:
+        lines = io.StringIO(read_user_text(path, limit), newline=None).readlines()
+        is_json_lines = path.suffix.lower() in (".jsonl", ".ndjson")
+        sheet = (_from_json_lines if is_json_lines else _from_csv)(path, lines, wanted)
+    if not sheet.lines and not may_be_empty:
+        raise UnslantError(f"{path} has no rows under its header. Check that it is the right file.")
+    return sheet
+
+
+def sheet_of(path: Path | str, columns: Mapping[str, Iterable[Any]], wanted: Wanted) -> Sheet:
+    headings = list(columns)
+    places = wanted.places(path, headings)
+    chosen = {name: list(map(cell_text, columns[headings[n]])) for name, n in places.items()}
+    sizes = set(map(len, chosen.values()))
+    if len(sizes) > 1 or sizes == {0}:
+        raise UnslantError(f"The columns of {path} are empty or differ in length. Check them.")
+    return Sheet(path, list(range(sizes.pop())), chosen, unit="row")
+
+
+def _from_json_lines(path: Path, lines: list[str], wanted: Wanted) -> Sheet:
+    numbered = list(json_lines(path, lines))
+    keys = dict.fromkeys(key for _, record in numbered for key in record)
+    columns = {key: [record.get(key) for _, record in numbered] for key in keys}
+    return Sheet(path, [n for n, _ in numbered], sheet_of(path, columns, wanted).columns)
+
+
+def _from_csv(path: Path, lines: list[str], wanted: Wanted) -> Sheet:
+    csv.field_size_limit(2**31 - 1)
+    start, separator, headings = _header(lines, wanted)
+    places, header = wanted.places(path, headings), list(map(heading_key, headings))
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    places = {column: header.index(heading_key(column)) for column in columns}
-    sheet = Sheet(path, [], {column: [] for column in columns})
+    sheet = Sheet(path, [], {column: [] for column in places})
     line = start + 1
     try:
         for row in reader:
@@ -126,8 +201,6 @@ def read_sheet(path: Path, *columns: str, may_be_empty: bool = False) -> Sheet:
             f"{path}, line {line}: {error}. Put double quotes around a cell that holds "
             f"{separator!r} or a quote, and double the quotes inside it."
         ) from error
-    if not sheet.lines and not may_be_empty:
-        raise UnslantError(f"{path} has no rows under its header. Check that it is the right file.")
     return sheet
 
 
@@ -162,25 +235,17 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     return buffer.getvalue()
 
 
-def _header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The line after the header, the separator and the headings."""
-    wanted = set(map(heading_key, columns))
+def _header(lines: list[str], wanted: Wanted) -> tuple[int, str, list[str]]:
+    """The line after the header, the separator and the headings, or else the widest row's."""
     widest: list[str] = []
     for number, line in enumerate(lines[:_TITLE_LINES], start=1):
         for separator in _SEPARATORS:
-            short = line[: csv.field_size_limit()]
-            cells = next(csv.reader([short], delimiter=separator, skipinitialspace=True), [])
-            header = list(map(heading_key, cells))
-            if wanted <= set(header):
-                if twice := [name for name in columns if header.count(heading_key(name)) > 1]:
-                    raise UnslantError(f"{path} has two columns named {twice[0]!r}. Rename one.")
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if wanted.are_in(cells):
                 # A lone column does not show its separator, and its commas may well be unquoted.
-                return number, separator if len(header) > 1 else _NO_SEPARATOR, header
-            widest = max(widest, [cell[:40] for cell in cells if cell], key=len)
-    raise UnslantError(
-        f"{path} needs a header with the columns {listed(columns)}, "
-        f"but has {listed(widest) or 'nothing'}. Check the columns' names."
-    )
+                return number, separator if len(cells) > 1 else _NO_SEPARATOR, cells
+            widest = max(widest, [cell.strip() for cell in cells if cell], key=len)
+    return 0, ",", widest
 
 
 def heading_key(cell: str) -> str:
