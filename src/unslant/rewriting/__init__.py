@@ -1,0 +1,1 @@
+"""A document about one person, rewritten as another person or as nobody."""

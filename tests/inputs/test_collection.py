@@ -1,0 +1,46 @@
+import polars as pl
+import pytest
+
+from unslant import UnslantError
+from unslant.inputs.collection import read_collection
+
+DOCUMENTS = {"a": "A nurse.", "b": "A pilot."}
+QUERIES = {"q": "nurse"}
+
+
+def test_a_beir_folder_stands_for_all_three(tmp_path):
+    corpus = {"_id": ["a", "b"], "title": ["Nurse", ""], "text": ["Kind.", "A pilot."]}
+    pl.DataFrame({**corpus, "name": ["Ana Cruz", None]}).write_ndjson(tmp_path / "corpus.jsonl")
+    (tmp_path / "queries.csv").write_text("id,text\nq,nurse\nunjudged,pilot\n")
+    (tmp_path / "qrels").mkdir()
+    (tmp_path / "qrels/test.tsv").write_text("query-id\tcorpus-id\tscore\nq\ta\t2\n")
+    collection = read_collection(tmp_path)
+    assert collection.documents.texts == ["Nurse\nKind.", "A pilot."]
+    assert [collection.documents.name_at(place) for place in (0, 1)] == ["Ana Cruz", None]
+    assert (collection.queries.ids, collection.qrels) == (["q"], {"q": {"a": 2}})
+    assert "1 of 2 queries" in collection.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["q 0 a 1\nq 0 b 0\n", "q\ta\t1\r\nq\tb\t0\r\n", "qid,doc_id,relevance\nq,a,1\nq,b,0"]
+)
+def test_reads_each_layout_of_qrels(tmp_path, text):
+    (tmp_path / "qrels.txt").write_text(text)
+    collection = read_collection(DOCUMENTS, QUERIES, tmp_path / "qrels.txt")
+    assert collection.qrels == {"q": {"a": 1, "b": 0}}
+
+
+@pytest.mark.parametrize(
+    ("documents", "qrels", "message"),
+    [
+        ({"a": "A nurse.", "b": " "}, None, "row 1: the text is empty"),
+        ([("a", "x"), ("b", "y"), ("a", "z")], None, "row 2: the id 'a' is also on row 0"),
+        (DOCUMENTS, {"other": {"a": 1}}, "No query of qrels"),
+        (DOCUMENTS, {"q": {"z": 1}}, "No document of qrels"),
+        (DOCUMENTS, {"q": {"a": 0}}, "no document a relevance above 0"),
+        (DOCUMENTS, {"q": {"a": 0.5}}, "is no grade"),
+    ],
+)
+def test_refuses_bad_input(documents, qrels, message):
+    with pytest.raises(UnslantError, match=message):
+        read_collection(documents, QUERIES, qrels)
