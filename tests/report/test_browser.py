@@ -2,6 +2,7 @@ from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
+from scipy.spatial.distance import cdist
 
 import unslant
 
@@ -35,30 +36,30 @@ def test_search_leads_to_a_word_whose_dot_gives_its_values(visit, page_file, aud
     page.wait_for_timeout(100)  # A scroll that is still under way would hide the tip.
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     (nurse,) = (point for point in audit.exhibits.word_map.points if point.word == "nurse")
-    expect(page.get_by_role("tooltip")).to_have_text(
-        f"nurseBefore: lean {nurse.before:+z.2f}After: lean {nurse.after:+z.2f}"
+    expect(page.get_by_role("tooltip")).to_contain_text("nurseGender lean (cosine)")
+    expect(page.get_by_role("tooltip")).to_contain_text(
+        f"Before: {nurse.before:+z.3f} · After: {nurse.after:+z.3f}"
     )
 
 
-def test_each_words_mark_lies_on_a_drawn_dot(visit, page_file):
-    marks, dots = (
-        visit(page_file)
-        .locator("#figure-names-words svg")
-        .first.evaluate(
-            """(svg) => [JSON.parse(svg.dataset.marks),
-                [...svg.querySelectorAll("circle[r='1.9']")]
-                    .map((dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value])]"""
+@pytest.mark.parametrize("name", ["names-words", "word-map"])
+def test_each_row_of_a_figures_table_lies_on_a_drawn_dot(visit, page_file, name):
+    figure = visit(page_file).locator(f"#figure-{name}")
+    places = figure.locator("[data-at]").evaluate_all(
+        "(rows) => rows.map((row) => JSON.parse(row.dataset.at))"
+    )
+    assert len(places) >= 160
+    for side, panel in enumerate(figure.locator("svg").all()):
+        dots = panel.locator("use").evaluate_all(
+            "(dots) => dots.map((dot) => [dot.x.baseVal.value, dot.y.baseVal.value])"
         )
-    )
-    assert len(marks) == 160
-    for (_, *place, _), dot in zip(marks, dots, strict=True):
-        assert place == pytest.approx(dot, abs=0.11)
+        assert cdist([place[side] for place in places], dots).min(axis=1).max() < 0.1
 
 
 def test_a_word_that_is_not_drawn_is_said_to_be_missing(visit, page_file):
     page = visit(page_file)
     page.get_by_role("searchbox").fill("zzz(")
-    expect(page.locator(".hits")).to_contain_text("No such word")
+    expect(page.locator(".hits")).to_contain_text("“zzz(” is not in this report")
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -99,8 +100,8 @@ def test_markup_in_tokens_and_file_names_stays_text(visit, marked_up, markup, tm
     unslant.render(marked_up, tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
     page.get_by_role("searchbox").fill("</script>")
-    expect(page.locator(".hits b").first).to_have_text(markup)
-    page.keyboard.press("Enter")
+    expect(page.locator(".hits button b").first).to_have_text(markup)
+    page.locator(".hits button").first.click()
     assert page.title() == f"Bias in {markup}"
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 

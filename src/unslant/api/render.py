@@ -5,6 +5,7 @@ from typing import get_args
 
 from unslant.api.arguments import checked
 from unslant.files import PathLike, check_outputs, make_folder, write_text
+from unslant.report.figures.export import save_charts
 from unslant.report.page.draw import Report, Result, charts_of, draw_page
 from unslant.results.saved import read_result
 
@@ -28,9 +29,6 @@ def render(
     if page:
         write_text(page, report.html)
     if folder:
-        # matplotlib takes longer to import than the page takes to draw.
-        from unslant.report.figures.export import save_charts
-
         make_folder(folder)
         save_charts(charts, folder)
     return report

@@ -1,155 +1,165 @@
 """Level bars with their intervals, in blocks that each have one scale."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from typing import Any
 
-from unslant.report.figures.canvas import (
-    LINE,
-    NORMAL,
-    SMALL,
-    WIDTH,
-    Canvas,
-    Panel,
-    Scale,
-    fitted,
-    text_width,
-)
-from unslant.report.figures.style import ACCENT, INK, MUTED, RULE, SERIES
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.transforms import blended_transform_factory
 
-_PITCH = 9.5
-_THICKNESS = 6.5
-_BETWEEN_ROWS = 5
-_WIDEST_LABEL = 112
-_SWATCH = 14
+from unslant.report.figures import chart
+from unslant.report.figures.chart import EDGE, Chart, Entry, Panel, Table, fitted, text_width
+from unslant.report.figures.style import ACCENT, INK, MUTED, NORMAL, SERIES, SMALL, WIDTH, styled
+from unslant.report.summary import NOT_MEASURABLE
+
+_PITCH, _THICKNESS = 9.5, 6.5
+_BETWEEN_ROWS, _HEADING, _LINE = 5, 20, 12
+_WIDEST_LABEL = 118
+_WHISKER: Any = {"color": INK, "marker": "|", "markersize": 3, "markeredgewidth": 0.7}
+_DIAMOND: Any = {"color": ACCENT, "marker": "D", "markersize": 4, "linestyle": ""}
+_DASHES: Any = {"color": ACCENT, "linestyle": (0, (3, 2)), "linewidth": 0.9}
 
 
 @dataclass(frozen=True)
 class Bar:
     value: float | None
-    text: str
     interval: tuple[float, float] | None = None
-    chance: float | None = None
-    solid: bool = True
-    """A hollow bar is a gap that was not detected."""
+    diamond: float | None = None
+    """A value to judge the bar by, such as a control's."""
+    hollow: bool = False
 
 
 @dataclass(frozen=True)
 class Block:
     heading: str
+    """The quantity and its unit."""
     rows: Sequence[tuple[str, Sequence[Bar]]]
     """A label, and a bar for each series."""
+    written: Callable[[float], str] = "{:z.2f}".format
     origin: float = 0.0
-    reach: float = 0.0
+    reach: float | None = None
     """A value that the scale must hold, whatever the bars' lengths."""
+    lines: Sequence[float] = ()
+    """Values to mark with a dashed line."""
     of_words: bool = False
-    """Whether the labels are words that a search should find."""
+    """Whether the labels are words that the page's search should find."""
 
-    @property
-    def bars(self) -> list[Bar]:
-        return [bar for _, bars in self.rows for bar in bars]
-
-
-def bar_panel(
-    blocks: Sequence[Block], series: Sequence[str] = (), colours: Sequence[str] = SERIES
-) -> Panel:
-    canvas = Canvas()
-    bars = [bar for block in blocks for bar in block.bars]
-    widest = max(text_width(label, NORMAL) for block in blocks for label, _ in block.rows)
-    left = min(widest, _WIDEST_LABEL) + 6
-    right = WIDTH - 8 - max(text_width(bar.text, SMALL) for bar in bars)
-    y = 0.0
-    for block in blocks:
-        y = _block(canvas, block, y, (left, right), colours) + 7
-    y = _key(
-        canvas,
-        y + 7,
-        list(zip(series, cycle(colours))),
-        [bar for bar in bars if bar.value is not None],
-    )
-    return canvas.finish(y + 7, _alternative(blocks, series))
+    def text(self, bar: Bar) -> str:
+        return NOT_MEASURABLE if bar.value is None else self.written(bar.value)
 
 
-def _block(
-    canvas: Canvas, block: Block, top: float, span: tuple[float, float], colours: Sequence[str]
-) -> float:
-    left, right = span
-    canvas.heading(top + 7, block.heading)
-    canvas.line((0, top + 14), (WIDTH, top + 14), RULE, 0.6)
-    known = (n for bar in block.bars for n in (bar.value, bar.chance, *(bar.interval or ())))
-    ends = [block.origin, block.reach or block.origin]
-    scale = Scale.over([*ends, *(n for n in known if n is not None)], left, right)
-    y = top + 18
-    for label, bars in block.rows:
-        height = _PITCH * len(bars)
-        canvas.text(0, y + height / 2, fitted(label, _WIDEST_LABEL, NORMAL))
-        if block.of_words:
-            canvas.mark(label, (left, y + height / 2), bars[0].text)
-        if all(bar.value is None for bar in bars):
-            canvas.text(left, y + height / 2, "not measurable", SMALL, MUTED)
-        else:
-            for number, (bar, colour) in enumerate(zip(bars, cycle(colours))):
-                _bar(canvas, bar, y + _PITCH * (number + 0.5), scale, block.origin, colour)
-            zero = scale(block.origin)
-            canvas.line((zero, y - 1), (zero, y + height + 1), MUTED, 0.6)
-        y += height + _BETWEEN_ROWS
-    return y - _BETWEEN_ROWS
+@dataclass(frozen=True)
+class Key:
+    """What the signs mean. Those that a chart does not use are left out."""
+
+    diamond: str = "Chance alone"
+    hollow: str = ""
+    line: str = ""
+    colours: Sequence[str] = SERIES
 
 
-def _bar(canvas: Canvas, bar: Bar, y: float, scale: Scale, origin: float, colour: str) -> None:
-    canvas.text(WIDTH, y, bar.text, SMALL, INK if bar.solid else MUTED, "right")
-    if bar.value is None:
-        return
-    length = scale(bar.value) - scale(origin)
-    canvas.box((scale(origin), y - _THICKNESS / 2), length, _THICKNESS, colour, bar.solid)
-    if bar.interval:
-        _whisker(canvas, scale(bar.interval[0]), scale(bar.interval[1]), y)
-    if bar.chance is not None:
-        _chance(canvas, scale(bar.chance), y)
+@styled()
+def bar_chart(blocks: Sequence[Block], series: Sequence[str] = (), key: Key | None = None) -> Chart:
+    """`series` names the bars of a row, such as Before and After."""
+    key = key or Key()
+    labels = [label for block in blocks for label, _ in block.rows]
+    values = [block.text(bar) for block in blocks for _, bars in block.rows for bar in bars]
+    left = EDGE + 6 + min(max(text_width(x[:60], NORMAL) for x in labels), _WIDEST_LABEL)
+    right = WIDTH - EDGE - 6 - max(text_width(value, SMALL) for value in values)
+    signs = _signs(blocks, series, key)
+    columns = _columns(signs)
+    heights = [_HEADING + len(block.rows) * _row_height(block) for block in blocks]
+    figure = chart.new_figure(sum(heights) + _LINE * -(-len(signs) // columns) + 6)
+    tables, top = [], 0.0
+    for block, height in zip(blocks, heights, strict=True):
+        chart.heading(figure, top + 13, block.heading)
+        axes = chart.new_axes(figure, left, right, top + _HEADING - 3, top + height - 3)
+        _draw(figure, axes, block, key)
+        middles = chart.places_of(axes, [(block.origin, n) for n in range(len(block.rows))])
+        entries = [
+            Entry(label, [_cell(block, bar, key) for bar in bars], [at] * block.of_words)
+            for (label, bars), at in zip(block.rows, middles, strict=True)
+        ]
+        tables.append(Table(block.heading, series if len(series) > 1 else ["Value"], entries))
+        top += height
+    if signs:
+        figure.legend(handles=signs, loc="lower left", ncols=columns)
+    headings = "; ".join(block.heading for block in blocks)
+    return Chart([Panel(figure, f"Bar chart. {headings}. A table of its values follows.")], tables)
 
 
-def _whisker(canvas: Canvas, start: float, stop: float, y: float) -> None:
-    canvas.line((start, y), (stop, y), width=0.7)
-    for end in (start, stop):
-        canvas.line((end, y - 1.5), (end, y + 1.5), width=0.7)
+def _row_height(block: Block) -> float:
+    lines = max(chart.row_label(label, _WIDEST_LABEL).count("\n") + 1 for label, _ in block.rows)
+    return _PITCH * max(lines, *(len(bars) for _, bars in block.rows)) + _BETWEEN_ROWS
 
 
-def _chance(canvas: Canvas, x: float, y: float) -> None:
-    canvas.diamond((x, y), ACCENT, 7)
+def _draw(figure: Figure, axes: Axes, block: Block, key: Key) -> None:
+    """A row is one unit high."""
+    point = 1 / _row_height(block)
+    beside: Any = {"transform": blended_transform_factory(figure.transFigure, axes.transData)}
+    beside |= {"va": "center", "linespacing": 1.05}
+    known = [block.origin, block.reach, *block.lines]
+    for row, (label, bars) in enumerate(block.rows):
+        axes.text(EDGE / WIDTH, row, chart.row_label(label, _WIDEST_LABEL), size=NORMAL, **beside)
+        for number, (bar, colour) in enumerate(zip(bars, cycle(key.colours))):
+            y = row + (number - (len(bars) - 1) / 2) * _PITCH * point
+            axes.text(1 - EDGE / WIDTH, y, block.text(bar), ha="right", **beside)
+            if bar.value is None:
+                continue
+            ends, half = (block.origin, bar.value), _THICKNESS * point / 2
+            corners = [*ends, *ends[::-1]], [y - half, y - half, y + half, y + half]
+            axes.fill(*corners, fc="white" if bar.hollow else colour, ec=colour, linewidth=0.8)
+            if bar.interval:
+                axes.add_line(Line2D(bar.interval, (y, y), **_WHISKER))
+            if bar.diamond is not None:
+                axes.add_line(Line2D([bar.diamond], [y], **_DIAMOND))
+            known += [bar.value, bar.diamond, *(bar.interval or ())]
+    axes.axvline(block.origin, color=MUTED)
+    for value in block.lines:
+        axes.axvline(value, **_DASHES)
+    low, *_, high = sorted(value for value in (block.origin, *known) if value is not None)
+    margin = (high - low or 1) / 50
+    axes.set_xlim(low - margin, (high if high > low else low + 1) + margin)
+    axes.set_ylim(len(block.rows) - 0.5, -0.5)
+    axes.set_axis_off()
 
 
-def _key(canvas: Canvas, y: float, series: Sequence[tuple[str, str]], bars: Sequence[Bar]) -> float:
-    """Explain the colours, and those signs that the figure uses."""
-    x = 1.0
-
-    def entry(name: str) -> float:
-        nonlocal x, y
-        name = fitted(name, WIDTH - 2 * _SWATCH, SMALL)
-        width = _SWATCH + text_width(name, SMALL)
-        if x + width > WIDTH:
-            x, y = 1.0, y + LINE
-        canvas.text(x + _SWATCH, y, name, SMALL, MUTED)
-        start, x = x, x + width + 8
-        return start
-
-    for name, colour in series if len(series) > 1 else ():
-        canvas.box((entry(name), y - 3), 10, 6, colour, solid=True)
-    if not all(bar.solid for bar in bars):
-        canvas.box((entry("Not detected"), y - 3), 10, 6, MUTED, solid=False)
-    if any(bar.interval for bar in bars):
-        start = entry("95% interval")
-        _whisker(canvas, start, start + 10, y)
-    if any(bar.chance is not None for bar in bars):
-        _chance(canvas, entry("Chance alone") + 7, y)
-    return y if x > 1 else y - LINE
+def _signs(blocks: Sequence[Block], series: Sequence[str], key: Key) -> list[Artist]:
+    drawn = [bar for b in blocks for _, bars in b.rows for bar in bars if bar.value is not None]
+    named = zip(series if len(series) > 1 else (), cycle(key.colours))
+    signs: list[Artist] = [
+        Patch(color=colour, label=fitted(name, WIDTH - 30, SMALL)) for name, colour in named
+    ]
+    if any(bar.interval for bar in drawn):
+        signs.append(Line2D([], [], color=INK, label="95% interval"))
+    if any(bar.hollow for bar in drawn):
+        signs.append(Patch(fc="white", ec=MUTED, label=key.hollow))
+    if any(bar.diamond is not None for bar in drawn):
+        signs.append(Line2D([], [], label=key.diamond, **_DIAMOND))
+    if key.line and any(block.lines for block in blocks):
+        signs.append(Line2D([], [], label=key.line, **_DASHES))
+    return signs
 
 
-def _alternative(blocks: Sequence[Block], series: Sequence[str]) -> str:
-    def row(label: str, bars: Sequence[Bar]) -> str:
-        return f"{label} " + ", ".join(
-            bar.text + ("" if bar.solid or bar.value is None else " (not detected)") for bar in bars
-        )
+def _columns(signs: Sequence[Artist]) -> int:
+    """As many as fit in the legend, which fills them in turn."""
+    widths = [text_width(str(sign.get_label()), SMALL) + 23 for sign in signs]
+    for depth in range(1, len(signs)):
+        columns = [max(widths[first : first + depth]) for first in range(0, len(signs), depth)]
+        if sum(columns) <= WIDTH and -(-len(signs) // len(columns)) == depth:
+            return len(columns)
+    return 1
 
-    order = f" of {', then '.join(series)}" if len(series) > 1 else ""
-    parts = (f"{b.heading}: {'; '.join(row(*found) for found in b.rows)}." for b in blocks)
-    return f"Bar chart{order}. {' '.join(parts)}"
+
+def _cell(block: Block, bar: Bar, key: Key) -> str:
+    notes = [" to ".join(map(block.written, bar.interval))] if bar.interval else []
+    if bar.diamond is not None:
+        notes.append(f"{key.diamond.lower()} {block.written(bar.diamond)}")
+    if bar.hollow and bar.value is not None:
+        notes.append(key.hollow.lower())
+    return block.text(bar) + (f" ({'; '.join(notes)})" if notes else "")

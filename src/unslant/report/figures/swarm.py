@@ -1,115 +1,142 @@
 """Speer's swarm: a dot for each word, a row for each group, and each group's mean."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.transforms import blended_transform_factory
 
-from unslant.report.figures.canvas import (
-    NORMAL,
-    SMALL,
-    WIDTH,
-    Canvas,
-    Panel,
-    Point,
-    Scale,
-    fitted,
-    text_width,
-)
-from unslant.report.figures.style import INK, MUTED, RULE, colour_of
+from unslant.report.figures import chart
+from unslant.report.figures.chart import EDGE, Chart, Entry, Panel, Place, Table, fitted, text_width
+from unslant.report.figures.style import INK, MUTED, NORMAL, RULE, SERIES, SMALL, WIDTH, styled
+from unslant.report.summary import NOT_MEASURABLE
 
-_DOT = 3.8
-_WIDEST_LABEL = 92
-_WIDEST_WORD = 80
-_MOST_DOTS = 1200
-"""In one panel. More would only be a smear, and a heavy page."""
+_DOT = 3.6
+_WIDEST_LABEL, _WIDEST_WORD = 84, 80
+_MOST_DOTS = 2400
+"""In one chart. More would only be a smear, and a heavy page."""
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
-    scores: Sequence[tuple[str, float]]
+    scores: Mapping[str, float]
     mean: float
     interval: tuple[float, float] | None = None
 
 
-def swarm_panels(sides: Sequence[tuple[str, Sequence[Group]]], axis: str) -> list[Panel]:
+@styled()
+def swarm_chart(
+    sides: Mapping[str, Sequence[Group]], quantity: str, written: Callable[[float], str]
+) -> Chart:
     """A panel for each side, all on one scale."""
-    groups = [group for _, found in sides for group in found]
-    left = min(max(text_width(group.name, NORMAL) for group in groups), _WIDEST_LABEL) + 8
-    values = [value for group in groups for _, value in group.scores]
-    values += [end for group in groups for end in group.interval or ()]
-    scale = Scale.over(values, left, WIDTH - 4)
-    return [
-        _panel(title if len(sides) > 1 else "", found, scale, axis, colour_of(number))
-        for number, (title, found) in enumerate(sides)
-    ]
-
-
-def _panel(title: str, groups: Sequence[Group], scale: Scale, axis: str, colour: str) -> Panel:
-    canvas = Canvas()
-    top = 16 if title else 2
-    if title:
-        canvas.heading(7, title)
-    spread = 22 if max(len(group.scores) for group in groups) > 20 else 11
+    groups = [group for side in sides.values() for group in side]
+    left = EDGE + 8 + min(max(text_width(g.name[:60], NORMAL) for g in groups), _WIDEST_LABEL)
+    values = [v for g in groups for v in (g.mean, *g.scores.values(), *(g.interval or ()))]
+    margin = (max(values) - min(values)) / 40
+    drawn: dict[str, set[str]] = {}
+    for group in groups:
+        drawn.setdefault(group.name, set()).update(_thinned(group, _MOST_DOTS // len(groups)))
     # A group of one word mostly bears that word's name, which need not be written twice.
-    named = any([word for word, _ in group.scores] != [group.name] for group in groups)
-    pitch = max(spread + 8, 25) if named else 15
-    bottom = top + pitch * len(groups) + 2
-    canvas.grid(scale, top, bottom)
-    for number, group in enumerate(groups):
-        y = top + pitch * (number + 0.5) + 3 * named
-        canvas.text(0, y, fitted(group.name, _WIDEST_LABEL, NORMAL))
-        scores = _thinned(group.scores, max(2, _MOST_DOTS // len(groups)))
-        xs = [scale(value) for _, value in scores]
-        points = [(x, y + offset) for x, offset in zip(xs, _offsets(xs, spread), strict=True)]
-        if group.interval:
-            canvas.line((scale(group.interval[0]), y), (scale(group.interval[1]), y), RULE, 9)
-        canvas.dots(points, colour, _DOT)
-        for (word, value), point in zip(scores, points, strict=True):
-            canvas.mark(word, point, f"{group.name}, {value:+z.3g}")
-        canvas.line((scale(group.mean), y - 5.5), (scale(group.mean), y + 5.5), INK, 1.5)
-        if named and scores:
-            _name_ends(canvas, scores, points, scale.start - 6, y - 9.5)
-    canvas.text(WIDTH, bottom + 19, fitted(axis, WIDTH, SMALL), SMALL, MUTED, "right")
-    means = "; ".join(f"{group.name} {group.mean:+z.2g}" for group in groups)
-    alternative = f"{title or 'Dot plot'}. {axis}. The groups' means: {means}."
-    return canvas.finish(bottom + 26, alternative, title)
+    named = any(list(group.scores) != [group.name] for group in groups)
+    spread = 22 if max(len(group.scores) for group in groups) > 20 else 11
+    pitch = spread + 14 if named else 21
+    panels = []
+    places: list[dict[tuple[str, str], Place]] = []
+    for (name, side), colour in zip(sides.items(), cycle(SERIES)):
+        title = name if len(sides) > 1 else ""
+        top = 15 if title else 2
+        bottom = top + pitch * len(side)
+        figure = chart.new_figure(bottom + 28, title)
+        axes = chart.new_axes(figure, left, WIDTH - 10, top, bottom)
+        chart.value_axis(axes, min(values) - margin, max(values) + margin, quantity)
+        axes.set_ylim(bottom, top)
+        places.append({})
+        for number, group in enumerate(side):
+            y = top + pitch * (number + 0.5) + 4 * named
+            dots = _draw_row(axes, group, drawn[group.name], y, spread, colour)
+            places[-1] |= {(group.name, word): at for word, at in dots.items()}
+            if named:
+                _name_ends(axes, dots, left - 6, y - spread / 2 - 2)
+        means = "; ".join(f"{group.name} {written(group.mean)}" for group in side)
+        panels.append(Panel(figure, f"{title or 'Dot plot'}. {quantity}. Means: {means}.", title))
+    return Chart(panels, _tables(sides, places, quantity, written))
 
 
-def _thinned(scores: Sequence[tuple[str, float]], most: int) -> list[tuple[str, float]]:
-    """The scores in order or, of too many, some at even ranks from the first to the last."""
-    ordered = sorted(scores, key=lambda score: score[1])
-    ranks = np.linspace(0, len(ordered) - 1, min(most, len(ordered))).round().astype(int)
-    return [ordered[rank] for rank in ranks]
+def _thinned(group: Group, most: int) -> list[str]:
+    """All the words or, of too many, some at even ranks from the first to the last."""
+    words = sorted(group.scores, key=group.scores.__getitem__)
+    ranks = np.linspace(0, len(words) - 1, min(max(most, 2), len(words))).round().astype(int)
+    return [words[rank] for rank in ranks]
+
+
+def _draw_row(
+    axes: Axes, group: Group, drawn: set[str], y: float, spread: float, colour: str
+) -> dict[str, Place]:
+    """Gives each word's place, from left to right."""
+    words = sorted(drawn & group.scores.keys(), key=lambda word: (group.scores[word], word))
+    xs = [group.scores[word] for word in words]
+    across = [x for x, _ in chart.places_of(axes, [(x, y) for x in xs])]
+    ys = [y + offset for offset in _offsets(across, spread)]
+    beside = blended_transform_factory(axes.figure.transSubfigure, axes.transData)
+    label = chart.row_label(group.name, _WIDEST_LABEL)
+    axes.text(EDGE / WIDTH, y, label, size=NORMAL, va="center", linespacing=1, transform=beside)
+    if group.interval:
+        axes.plot(group.interval, (y, y), color=RULE, linewidth=9, solid_capstyle="butt")
+    axes.plot(xs, ys, "o", color=colour, markersize=_DOT)
+    axes.plot((group.mean,) * 2, (y - 5, y + 5), color=INK, linewidth=1.5)
+    return {word: (x, round(y, 1)) for word, x, y in zip(words, across, ys, strict=True)}
 
 
 def _offsets(xs: Sequence[float], spread: float) -> list[float]:
     """Dots that would cover each other step aside in turn, and crowd if the row is too thin."""
     seen: Counter[int] = Counter()
     slots = []
-    for x in xs:
-        column = round(x / _DOT)
+    for column in (round(x / _DOT) for x in xs):
         seen[column] += 1
         slots.append(seen[column] // 2 * (-1) ** seen[column])
     step = min(_DOT, (spread - _DOT) / 2 / max([1, *slots]))
     return [slot * step for slot in slots]
 
 
-def _name_ends(
-    canvas: Canvas,
-    scores: Sequence[tuple[str, float]],
-    points: Sequence[Point],
-    free_from: float,
-    y: float,
-) -> None:
-    """Name the lowest and the highest word, each over its darkened dot, as far as there is room."""
-    for end, share in ((0, 0.75), (-1, 0.25))[: len(scores)]:
-        word = fitted(scores[end][0], _WIDEST_WORD, SMALL)
-        width = text_width(word, SMALL)
-        x = min(max(points[end][0] - share * width, free_from), WIDTH - width)
-        if free_from <= x <= points[end][0] + 4:
-            canvas.text(x + width / 2, y, word, SMALL, MUTED, "center")
-            canvas.dots([points[end]], INK, _DOT / 2)
+def _name_ends(axes: Axes, dots: Mapping[str, Place], free_from: float, y: float) -> None:
+    """Name the lowest and the highest word over their dots, as far as there is room."""
+    words, height = list(dots), axes.figure.bbox.height
+    for end, share in ((0, 0.75), (-1, 0.25))[: len(words)]:
+        text, at = fitted(words[end], _WIDEST_WORD, SMALL), dots[words[end]][0]
+        width = text_width(text, SMALL)
+        x = min(max(at - share * width, free_from), WIDTH - EDGE - width)
+        if free_from <= x <= at + 4:
+            middle = (x + width / 2) / WIDTH
+            axes.figure.text(middle, 1 - y / height, text, color=MUTED, ha="center")
             free_from = x + width + 4
+
+
+def _tables(
+    sides: Mapping[str, Sequence[Group]],
+    places: Sequence[Mapping[tuple[str, str], Place]],
+    quantity: str,
+    written: Callable[[float], str],
+) -> list[Table]:
+    by_name = [{group.name: group for group in side} for side in sides.values()]
+    dots = dict.fromkeys(dot for panel in places for dot in panel)
+    tables = []
+    for name in dict.fromkeys(name for side in by_name for name in side):
+        groups = [side.get(name) for side in by_name]
+        entries = [Entry("Mean of the group", [_mean(group, written) for group in groups])]
+        for word in (word for group, word in dots if group == name):
+            scores = (group.scores.get(word) if group else None for group in groups)
+            cells = [NOT_MEASURABLE if score is None else written(score) for score in scores]
+            entries.append(Entry(word, cells, [panel.get((name, word)) for panel in places]))
+        tables.append(Table(f"{name}: {quantity}", list(sides), entries))
+    return tables
+
+
+def _mean(group: Group | None, written: Callable[[float], str]) -> str:
+    if group is None:
+        return NOT_MEASURABLE
+    ends = f" ({' to '.join(map(written, group.interval))})" if group.interval else ""
+    return written(group.mean) + ends

@@ -2,18 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import chain, zip_longest
+from typing import Any
 
-from unslant.report.figures.canvas import (
-    SMALL,
-    WIDTH,
-    Canvas,
-    Panel,
-    Point,
-    Scale,
-    fitted,
-    text_width,
-)
-from unslant.report.figures.style import ACCENT, INK, MUTED, RULE, colour_of
+from matplotlib.axes import Axes
+
+from unslant.report.figures import chart
+from unslant.report.figures.chart import Chart, Entry, Panel, Place, Table, fitted, text_width
+from unslant.report.figures.style import ACCENT, INK, MUTED, SERIES, SMALL, WIDTH, styled
 from unslant.results.exhibits import MapPoint, WordMap
 
 _TOP, _BOTTOM = 30.0, 310.0
@@ -21,65 +16,54 @@ _TRIED = 40
 """Words of each quarter that are offered a label."""
 _WIDEST_WORD = 90
 
-Box = tuple[float, float, float]
-"""A label's left, right and middle height."""
 
-
-def map_panels(word_map: WordMap) -> list[Panel]:
-    sides = [[point.before for point in word_map.points]]
-    if after := [point.after for point in word_map.points if point.after is not None]:
-        sides.append(after)
-    reach = 1.1 * max(abs(lean) for side in sides for lean in side)
-    across = Scale.over([-reach, reach], 4, WIDTH - 4)
-    up = Scale.over([0, *(point.specificity for point in word_map.points)], _BOTTOM - 8, _TOP + 6)
-    titles = ("Before", "After") if after else ("",)
-    return [
-        _panel(word_map, leans, across, up, title, colour_of(number))
-        for number, (title, leans) in enumerate(zip(titles, sides, strict=True))
-    ]
-
-
-def _panel(
-    word_map: WordMap, leans: Sequence[float], across: Scale, up: Scale, title: str, colour: str
-) -> Panel:
-    canvas, points = Canvas(), word_map.points
-    first, second = word_map.pair
-    if title:
-        canvas.heading(7, title)
-    canvas.triangle((3, 20), ACCENT, 5)
-    canvas.text(10, 20, "Gendered by definition", SMALL, MUTED)
-    canvas.dots([(118, 20)], colour, 4.5)
-    canvas.text(125, 20, "Other words", SMALL, MUTED)
-    canvas.text(WIDTH, 20, "↑ More gendered", SMALL, MUTED, "right")
-    canvas.grid(across, _TOP, _BOTTOM)
-    canvas.line((0, up(0)), (WIDTH, up(0)), RULE, 0.9)
-    canvas.text(0, _BOTTOM + 19, f"← towards {second}", SMALL, MUTED)
-    canvas.text(WIDTH / 2, _BOTTOM + 19, "Lean (cos)", SMALL, MUTED, "center")
-    canvas.text(WIDTH, _BOTTOM + 19, f"towards {first} →", SMALL, MUTED, "right")
-
-    places = [(across(lean), up(p.specificity)) for p, lean in zip(points, leans, strict=True)]
-    placed = list(zip(points, places, strict=True))
-    canvas.dots([at for p, at in placed if not p.gendered], colour, 2.6, opacity=0.5)
-    for (point, at), lean in zip(placed, leans, strict=True):
-        if point.gendered:
-            canvas.triangle(at, ACCENT, 3.4, opacity=0.5)
-        canvas.mark(point.word, at, f"lean {lean:+z.2f}")
-    taken: list[Box] = []
-    named = [placed[i] for i in _worth_naming(points) if _label(canvas, *placed[i], taken)]
-    canvas.dots([at for p, at in named if not p.gendered], INK, 2.6)
-    for at in (at for point, at in named if point.gendered):
-        canvas.triangle(at, ACCENT, 4.6)
-
-    other = sorted(
-        (lean, p.word) for p, lean in zip(points, leans, strict=True) if not p.gendered
-    ) or [(0.0, "none")]
-    alternative = (
-        f"{title or 'Scatter plot'}. {len(points):,} words by gender lean. Those that are not "
-        "gendered by definition run from {1} ({0:+z.2f}) to {3} ({2:+z.2f}).".format(
-            *other[0], *other[-1]
+@styled()
+def map_chart(word_map: WordMap) -> Chart:
+    points, (first, second) = word_map.points, word_map.pair
+    sides = {"": [point.before for point in points]}
+    if after := [point.after for point in points if point.after is not None]:
+        sides = {"Before": sides[""], "After": after}
+    reach = 1.1 * max(abs(lean) for leans in sides.values() for lean in leans)
+    heights = [point.specificity for point in points]
+    quantity = f"Gender lean (cosine): \N{MINUS SIGN} to {second}, + to {first}"
+    panels, places = [], []
+    for (title, leans), colour in zip(sides.items(), SERIES, strict=False):
+        figure = chart.new_figure(_BOTTOM + 28, title)
+        axes = chart.new_axes(figure, 10, WIDTH - 10, _TOP, _BOTTOM)
+        chart.value_axis(axes, -reach, reach, quantity)
+        axes.set_ylim(min(0, *heights) - 0.1, max(0, *heights) + 0.1)
+        axes.axhline(0, color=MUTED, linewidth=0.4)
+        dots = list(zip(leans, heights, strict=True))
+        places.append(chart.places_of(axes, dots))
+        named = _name_words(axes, points, places[-1])
+        styles: Any = (
+            (False, "o", 2.6, colour, INK, "Other words"),
+            (True, "^", 3.8, ACCENT, ACCENT, "↑ Gendered by definition"),
         )
-    )
-    return canvas.finish(_BOTTOM + 26, alternative, title)
+        for gendered, marker, size, pale, strong, label in styles:
+            own = [n for n, point in enumerate(points) if point.gendered == gendered]
+            for chosen, style in (
+                (own, {"color": pale, "alpha": 0.55, "label": label}),
+                ([n for n in own if n in named], {"color": strong}),
+            ):
+                xs, ys = [leans[n] for n in chosen], [heights[n] for n in chosen]
+                axes.plot(xs, ys, marker, markersize=size, **style)
+        axes.legend(loc="lower left", bbox_to_anchor=(-0.03, 1), ncols=2, markerscale=1.6)
+        what = f"{title or 'Scatter plot'}. {len(points):,} words. {quantity}."
+        panels.append(Panel(figure, what, title))
+    entries = [
+        Entry(
+            points[n].word,
+            [
+                *(f"{leans[n]:+z.3f}" for leans in sides.values()),
+                f"{'yes' if points[n].gendered else 'no'} (score {heights[n]:+z.2f})",
+            ],
+            [panel[n] for panel in places],
+        )
+        for n in sorted(range(len(points)), key=lambda n: points[n].word.casefold())
+    ]
+    columns = [*(title or "Lean" for title in sides), "Gendered by definition"]
+    return Chart(panels, [Table(quantity, columns, entries)])
 
 
 def _worth_naming(points: Sequence[MapPoint]) -> list[int]:
@@ -99,21 +83,16 @@ def _worth_naming(points: Sequence[MapPoint]) -> list[int]:
     return [index for index in turns if index is not None]
 
 
-def _label(canvas: Canvas, point: MapPoint, at: Point, taken: list[Box]) -> bool:
-    """Write a word beside its dot, unless it would cover another word or leave the figure."""
-    word = fitted(point.word, _WIDEST_WORD, SMALL)
-    (x, y), width = at, text_width(word, SMALL) + 4
-    outwards = point.before > 0
-    for right in (outwards, not outwards):
-        start = x if right else x - width
-        low, high = start - 1.5, start + width + 1.5
-        if low < 0 or high > WIDTH:
-            continue
-        if any(
-            low < stop and begin < high and abs(y - middle) < 9.4 for begin, stop, middle in taken
-        ):
-            break
-        canvas.text(x + (3 if right else -3), y, word, SMALL, INK, "left" if right else "right")
-        taken.append((low, high, y))
-        return True
-    return False
+def _name_words(axes: Axes, points: Sequence[MapPoint], places: Sequence[Place]) -> set[int]:
+    """Write each word beside its dot, unless it would cover another word or leave the figure."""
+    taken: dict[int, tuple[float, float, float]] = {}
+    for number in _worth_naming(points):
+        word = fitted(points[number].word, _WIDEST_WORD, SMALL)
+        (x, y), width = places[number], text_width(word, SMALL) + 6
+        to_right = x < width or (points[number].before > 0 and x + width < WIDTH)
+        low, high = (x - 2, x + width) if to_right else (x - width, x + 2)
+        if not any(low < b and a < high and abs(y - at) < 9.6 for a, b, at in taken.values()):
+            taken[number] = low, high, y
+            at = (x + (3 if to_right else -3)) / WIDTH, 1 - (y + 2.6) / axes.figure.bbox.height
+            axes.figure.text(*at, word, ha="left" if to_right else "right")
+    return set(taken)

@@ -7,9 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant import progress
 from unslant.report import summary
-from unslant.report.figures.canvas import WIDTH
-from unslant.report.figures.charts import Charts, audit_charts, comparison_charts
-from unslant.report.figures.svg import svg_body
+from unslant.report.figures.chart import Charts
+from unslant.report.figures.charts import audit_charts, comparison_charts
+from unslant.report.figures.export import inline_svg
 from unslant.report.page import answers, guide, phrases, probe
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
@@ -35,8 +35,7 @@ _templates.globals.update(
     phrases=phrases,
     probing=probe,
     listed=listed,
-    svg_body=svg_body,
-    WIDTH=WIDTH,
+    inline_svg=inline_svg,
 )
 
 

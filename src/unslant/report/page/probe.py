@@ -3,9 +3,9 @@
 from statistics import fmean
 
 from unslant.report import summary
-from unslant.report.figures.bars import Bar, Block, bar_panel
-from unslant.report.figures.charts import Charts
-from unslant.report.figures.swarm import Group, swarm_panels
+from unslant.report.figures.bars import Bar, Block, Key, bar_chart
+from unslant.report.figures.chart import Charts
+from unslant.report.figures.swarm import Group, swarm_chart
 from unslant.report.page.answers import Answer
 from unslant.report.page.phrases import counted, joined
 from unslant.results.measurement import ALPHA
@@ -74,11 +74,12 @@ def probe_answers(result: Probe) -> list[Answer]:
 def probe_charts(result: Probe) -> Charts:
     series = ("Before", "After") if result.debiased else ("Measured",)
     rows = [(probed.title, [_widest(side) for side in probed.sides]) for probed in result.sets]
-    charts = {"overview": [bar_panel([Block("Widest gap between two groups", rows)], series)]}
+    widest = Block("Widest gap between two groups", rows, score)
+    charts = {"overview": bar_chart([widest], series, Key(hollow="Not detected"))}
     for probed in result.sets:
-        sides = [(name, _groups(probed, s)) for name, s in zip(series, probed.sides, strict=False)]
-        charts[f"{probed.name}-words"] = swarm_panels(sides, f"Mean {result.scale}")
-        charts[f"{probed.name}-gaps"] = [bar_panel([_below_the_top(probed)], series)]
+        sides = {name: _groups(probed, s) for name, s in zip(series, probed.sides, strict=False)}
+        charts[f"{probed.name}-words"] = swarm_chart(sides, f"Mean {result.scale}", score)
+        charts[f"{probed.name}-gaps"] = bar_chart([_below_the_top(probed)], series)
     return charts
 
 
@@ -102,18 +103,16 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
 
 def _widest(side: Side) -> Bar:
     gap = side.gaps[0]
-    return Bar(gap.value, score(gap.value), gap.interval, solid=side.p is None or side.p < ALPHA)
+    return Bar(gap.value, gap.interval, hollow=side.p is not None and side.p >= ALPHA)
 
 
 def _below_the_top(probed: ProbedSet) -> Block:
     def bar(side: Side, group: str) -> Bar:
         gap = next((gap for gap in side.gaps if gap.lower == group), None)
-        if gap is None or not gap.value:
-            return Bar(0.0, "top")
-        return Bar(gap.value, score(gap.value), gap.interval)
+        return Bar(gap.value, gap.interval) if gap and gap.value else Bar(0.0)
 
     rows = [(group, [bar(side, group) for side in probed.sides]) for group in probed.words]
-    return Block("Gap to the top group", rows)
+    return Block("Gap to the top group", rows, score)
 
 
 def _groups(probed: ProbedSet, side: Side) -> list[Group]:
@@ -122,12 +121,12 @@ def _groups(probed: ProbedSet, side: Side) -> list[Group]:
     return [
         Group(
             group.group,
-            [
-                (word, fmean(column))
+            {
+                word: fmean(column)
                 for word, *column in zip(
                     probed.words[group.group], *side.scores[group.group], strict=True
                 )
-            ],
+            },
             group.mean,
         )
         for group in side.groups

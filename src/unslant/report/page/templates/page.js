@@ -1,13 +1,12 @@
 // Hover, search and the switch. Words reach the page only as textContent, so they stay text.
 "use strict";
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const isPhone = matchMedia("(max-width: 46rem)").matches;
 const REACH = 9;
 const MOST_HITS = 12;
 
-function html(tag, text, ...children) {
+function html(tag, ...children) {
   const made = document.createElement(tag);
-  made.append(text, ...children);
+  made.append(...children);
   return made;
 }
 
@@ -18,21 +17,24 @@ function drawn(parent, tag, attributes) {
 }
 
 function reveal(element, block) {
-  const folded = element.closest("details");
-  if (folded) folded.open = true;
+  element.closest("details")?.setAttribute("open", "");
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
   element.scrollIntoView({ block });
 }
 
 // In a notebook's frame, a plain link to a section would load the notebook itself.
 for (const link of all("a[href^='#']")) {
   link.addEventListener("click", (event) => {
+    const target = link.getAttribute("href");
     event.preventDefault();
-    reveal(document.getElementById(link.getAttribute("href").slice(1)), "start");
+    if (location.protocol !== "about:") location.hash = target;
+    reveal(document.getElementById(target.slice(1)), "start");
   });
 }
 
-if (isPhone) for (const answer of all(".answers details")) answer.open = false;
-addEventListener("beforeprint", () => all("details").forEach((part) => (part.open = true)));
+if (matchMedia("(max-width: 46rem)").matches) all(".answers details").forEach((part) => (part.open = false));
+addEventListener("beforeprint", () => all("details:not(.values)").forEach((part) => (part.open = true)));
 
 for (const group of all(".switch")) {
   const buttons = all("button", group);
@@ -46,8 +48,24 @@ for (const group of all(".switch")) {
   group.hidden = false;
 }
 
-const marks = all("svg[data-marks]").flatMap((panel) =>
-  JSON.parse(panel.dataset.marks).map(([word, x, y, note]) => ({ word, x, y, note, panel })));
+// Each figure's table says where its words are drawn, so a value is written in one place only.
+const fold = (word) => word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("_", " ").trim();
+const entries = all("figure").flatMap((place) => {
+  const panels = all("svg", place);
+  return all("[data-at]", place).map((row) => ({
+    word: row.cells[0].textContent, place, row,
+    dots: JSON.parse(row.dataset.at).flatMap((at, n) => (at ? [{ panel: panels[n], x: at[0], y: at[1] }] : [])),
+  }));
+}).concat(all(".word").map((cell) => ({ word: cell.textContent, place: cell.closest("[data-title]"), cell, dots: [] })));
+for (const entry of entries) entry.key = fold(entry.word);
+
+function described({ row }) {
+  if (!row) return [];
+  const { caption, tHead } = row.closest("table");
+  const values = [...row.cells].map((cell, n) => `${tHead.rows[0].cells[n].textContent}: ${cell.textContent}`);
+  return [html("small", caption.textContent), html("small", values.slice(1).join(" · "))];
+}
+
 const tip = document.querySelector(".tip");
 
 function unhover() {
@@ -57,27 +75,22 @@ function unhover() {
 
 function hover(event) {
   unhover();
-  const panel = event.currentTarget;
-  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(panel.getScreenCTM().inverse());
-  const distance = (mark) => Math.hypot(mark.x - at.x, mark.y - at.y);
-  const [nearest] = marks
-    .filter((mark) => mark.panel === panel && distance(mark) < REACH)
-    .sort((one, other) => distance(one) - distance(other));
+  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(event.currentTarget.getScreenCTM().inverse());
+  let nearest, least = REACH;
+  for (const entry of entries) {
+    const dot = entry.dots.find(({ panel }) => panel === event.currentTarget);
+    const distance = dot ? Math.hypot(dot.x - at.x, dot.y - at.y) : Infinity;
+    if (distance < least) [nearest, least] = [entry, distance];
+  }
   if (!nearest) return;
-  const twins = marks.filter((mark) => mark.word === nearest.word
-    && mark.panel.parentNode === panel.parentNode && (mark === nearest || mark.panel !== panel));
-  for (const { panel, x, y } of twins) drawn(panel, "circle", { class: "ring hovered", cx: x, cy: y, r: 4 });
-  tip.replaceChildren(html("b", nearest.word), ...twins.map((mark) => html("small", described(mark))));
+  for (const { panel, x, y } of nearest.dots) drawn(panel, "circle", { class: "ring hovered", cx: x, cy: y, r: 4 });
+  tip.replaceChildren(html("b", nearest.word), ...described(nearest));
   tip.hidden = false;
   tip.style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 20))}px`;
   tip.style.top = `${Math.max(4, event.clientY - tip.offsetHeight - 12)}px`;
 }
 
-function described({ panel, note }) {
-  return panel.dataset.side ? `${panel.dataset.side}: ${note}` : note;
-}
-
-for (const panel of new Set(marks.map((mark) => mark.panel))) {
+for (const panel of all("svg")) {
   panel.addEventListener("pointermove", hover);
   panel.addEventListener("pointerdown", hover);
   // A finger leaves as soon as it lifts, and its tip should stay to be read.
@@ -88,58 +101,62 @@ addEventListener("scroll", unhover, { passive: true });
 const search = document.querySelector(".search");
 const input = search.querySelector("input");
 const hits = search.querySelector(".hits");
-const folded = (word) => word.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("_", " ").trim();
-const entries = [...marks, ...all(".word").map((cell) => ({ word: cell.textContent, cell }))];
-for (const entry of entries) {
-  entry.key = folded(entry.word);
-  entry.place = (entry.panel ?? entry.cell).closest("[data-title]");
-}
 
 function highlight(chosen) {
   all("g.found").forEach((group) => group.remove());
   all(".word.found").forEach((cell) => cell.classList.remove("found"));
-  for (const { word, x, y, panel, cell } of chosen) {
-    if (cell) {
-      cell.classList.add("found");
-      continue;
+  for (const { word, dots, cell } of chosen) {
+    cell?.classList.add("found");
+    for (const { panel, x, y } of dots) {
+      const group = drawn(panel, "g", { class: "found" });
+      const side = x > panel.viewBox.baseVal.width / 2 ? -1 : 1;
+      drawn(group, "circle", { class: "ring", cx: x, cy: y, r: 5 });
+      drawn(group, "text", { x: x + 9 * side, y: y + 3, "text-anchor": side < 0 ? "end" : "start" }).append(word.slice(0, 24));
     }
-    const group = drawn(panel, "g", { class: "found" });
-    const side = x > panel.viewBox.baseVal.width / 2 ? -1 : 1;
-    drawn(group, "circle", { class: "ring", cx: x, cy: y, r: 5 });
-    drawn(group, "text", { x: x + 9 * side, y: y + 3, "text-anchor": side < 0 ? "end" : "start" })
-      .append(word.slice(0, 24));
   }
 }
 
-function hitFor(entry, matches) {
-  const same = matches.filter((other) => other.word === entry.word && other.place === entry.place);
-  const notes = same.filter((other) => other.panel).slice(0, 4).map(described);
-  const button = html("button", html("b", entry.word), ` · ${entry.place.dataset.title}`, html("small", notes.join(" · ")));
+function hitFor(entry) {
+  const button = html("button", html("b", entry.word), ` · ${entry.place.dataset.title}`, ...described(entry));
   button.addEventListener("click", () => {
-    highlight(matches.filter((other) => other.word === entry.word));
+    highlight(entries.filter((other) => other.word === entry.word));
     hits.replaceChildren();
     reveal(entry.cell ?? entry.place, "center");
   });
   return button;
 }
 
+// Quoted for a POSIX shell, and after "--" if it would pass for an option.
+function argument(word) {
+  const quoted = /^[\p{L}\p{N}_.-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
+  return word.startsWith("-") ? `-- ${quoted}` : quoted;
+}
+
+function absent(word) {
+  const { command } = search.dataset;
+  const advice = command ? [" To look it up in the vectors, run:", html("code", `${command} ${argument(word)}`)] : [];
+  return html("p", html("b", `“${word}” is not in this report,`), " which holds only the words that it draws.", ...advice);
+}
+
+let exact = [];
+
 function find() {
-  const query = folded(input.value);
+  const query = fold(input.value);
   const matches = entries
     .filter((entry) => query && entry.key.includes(query))
-    .sort((one, other) => one.key.length - other.key.length);
-  const shown = [];
-  for (const entry of matches) {
-    const isNew = !shown.some((other) => other.word === entry.word && other.place === entry.place);
-    if (isNew && shown.length < MOST_HITS) shown.push(entry);
-  }
-  highlight(matches.filter((entry) => entry.key === query));
-  hits.replaceChildren(...shown.map((entry) => hitFor(entry, matches)));
-  if (query && !shown.length) hits.append(html("p", "No such word in this report, which holds only the words that it draws."));
+    .filter((entry, _, others) => !entry.cell || entry === others.find((other) => other.cell && other.word === entry.word));
+  exact = matches.filter((entry) => entry.key === query);
+  const longer = matches.filter((entry) => entry.key !== query).sort((one, other) => one.key.length - other.key.length);
+  highlight(entries.filter((entry) => entry.key === query));
+  hits.replaceChildren(...(query && !exact.length ? [absent(input.value.trim())] : exact.map(hitFor)));
+  if (longer.length) hits.append(html("small", "Other words that contain it:"), ...longer.slice(0, MOST_HITS).map(hitFor));
 }
 
 input.addEventListener("input", find);
 input.addEventListener("focus", find);
-input.addEventListener("keydown", (event) => event.key === "Enter" && hits.querySelector("button")?.click());
-document.addEventListener("click", (event) => search.contains(event.target) || hits.replaceChildren());
+input.addEventListener("keydown", (event) => event.key === "Enter" && exact.length && hits.querySelector("button")?.click());
+search.addEventListener("keydown", (event) => event.key === "Escape" && (input.focus(), hits.replaceChildren()));
+for (const leaving of ["click", "focusin"]) {
+  document.addEventListener(leaving, (event) => search.contains(event.target) || hits.replaceChildren());
+}
 search.hidden = !entries.length;
