@@ -55,6 +55,17 @@ def test_a_pair_that_lost_its_gender_is_named():
     assert (damage["sense_kept"].value, damage["sense_kept"].words[0].word) == (80, "duchess/duke")
 
 
+def test_the_pair_that_is_named_lost_most_and_is_not_one_with_nothing_to_lose():
+    before, after = planter_with_groups(), planter_with_groups()
+    for planter, faint in ((before, 0.01), (after, -0.02)):
+        planter.add(["baron"], GENDER, 0.0)
+        planter.add(["baroness"], GENDER, faint)
+    after.add(["duchess", "duke"], GENDER, 0.0)
+    audit = unslant.audit(before.embedding(), after=after.embedding(), bias="gender")
+    (kept,) = (found for found in audit.damage if found.id == "damage.sense_kept")
+    assert [pair.word for pair in kept.words[:2]] == ["duchess/duke", "baroness/baron"]
+
+
 def test_flipped_signs_are_overcorrection():
     before, after = planted(gender=0.3, names=0.4), planted(gender=-0.3, names=-0.4)
     audit = unslant.audit(before.embedding(), after=after.embedding(), bias="gender,names")

@@ -80,11 +80,12 @@ def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure
     share = float((ratios >= _SENSE_KEPT).mean())
     low, high = share_interval(share, len(ratios))
     names = ["/".join(pairs.words[2 * index : 2 * index + 2]) for index in clear.tolist()]
-    words = sorted(zip(np.round(100 * ratios, 3), names, strict=True))
+    # A pair with next to no contrast can lose all of it, so the largest losses come first.
+    order = np.lexsort((np.round((ratios - 1) * was[clear], 6), ratios >= _SENSE_KEPT))
     figure = Figure(
         value=100 * share,
         interval=(100 * low, 100 * high),
-        words=tuple(WordScore(word=name, value=ratio) for ratio, name in words),
+        words=tuple(WordScore(word=names[i], value=round(100 * ratios[i], 3)) for i in order),
     )
     return before.with_coverage(figure, pairs)
 
