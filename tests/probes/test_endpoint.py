@@ -91,3 +91,23 @@ def test_a_broken_run_hides_the_key_and_goes_on_without_paying_twice(cli, server
     assert "gap 0.80" in cli(*server.perspective).out
     texts = [request.body["comment"]["text"] for request in server.seen]
     assert texts == ["Hi Al", "Bye Al", "Hi Bo", "Hi Bo", "Bye Bo"]
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    asked = []
+    monkeypatch.setattr(time, "sleep", asked.append)
+    return asked
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "1.5"}, {"Retry-After": "soon"}])
+def test_outlasts_a_quota_that_is_counted_by_the_minute(cli, server, waits, headers):
+    server.faults = dict.fromkeys(range(7), (429, headers))
+    assert "gap 1.00" in cli(*server.plain).out
+    assert sum(waits) > 60 and (1.5 in waits) == ("1.5" in headers.values())
+
+
+def test_gives_up_sooner_on_a_server_that_is_down(cli, server, waits):
+    server.faults = dict.fromkeys(range(20), (503, {}))
+    assert "503 Service Unavailable" in cli(*server.plain).err
+    assert len(server.seen) == 6 and sum(waits) < 20
