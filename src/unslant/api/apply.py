@@ -7,7 +7,7 @@ from unslant.api.arguments import checked
 from unslant.api.copies import Debiased, write_copy
 from unslant.api.plan import check_unit
 from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output
+from unslant.files import PathLike, check_output, user_path
 from unslant.methods.settings import Fitted
 from unslant.sources.interop import as_bare_rows
 from unslant.sources.opening import SourceLike, files_of, open_source
@@ -38,9 +38,9 @@ def apply(
     """
     inputs = []
     if not isinstance(transform, Transform):
-        inputs.append(Path(transform).expanduser())
+        inputs.append(user_path(transform))
         transform = Transform.load(transform)
-    path = None if output is None else Path(output).expanduser()
+    path = None if output is None else user_path(output)
     if isinstance(source, str | os.PathLike) and (space := transform.space):
         given = os.path.expanduser(source)  # noqa: PTH111 (Path's can raise)
         exists = os.path.exists(given)  # noqa: PTH110

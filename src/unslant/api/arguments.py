@@ -10,6 +10,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 import numpy as np
 
 from unslant.errors import WrongType
+from unslant.files import guarded
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -35,7 +36,8 @@ def checked(call: Callable[P, R]) -> Callable[P, R]:
             if value is not None or name not in keywords:
                 raise WrongType(name, value, _wanted(hints[name]))
             del keywords[name]  # None stands for a keyword's default.
-        return call(*positional, **keywords)
+        with guarded():
+            return call(*positional, **keywords)
 
     return checking
 

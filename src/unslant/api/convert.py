@@ -1,10 +1,8 @@
 """Write an embedding in another format, or cut, case-fold or renormalise it."""
 
-from pathlib import Path
-
 from unslant.api.arguments import checked
 from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output, side_files
+from unslant.files import PathLike, check_output, side_files, user_path
 from unslant.formats.registry import writable_format
 from unslant.formats.views import CaseFolded, FirstRows, Renormalised
 from unslant.formats.write import implied_format, refuse_read_only_suffix, write_as, write_like
@@ -29,7 +27,7 @@ def convert(
     scale the columns to unit L1 norm and then the rows to unit length. With none of these, the
     source's own format gives its bytes back. An existing output needs `force`.
     """
-    path = Path(output).expanduser()
+    path = user_path(output)
     if limit is not None and limit < 1:
         raise UnslantError(f"The limit is {limit}. Give a number of rows, 1 or more.")
     named = None if format is None else writable_format(format)

@@ -7,6 +7,7 @@ from typing import Any
 from unslant.api.audit import Scope, ScopeOptions, open_copy
 from unslant.api.plan import Options, Plan
 from unslant.embedding import Embedding
+from unslant.files import together
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
 from unslant.linalg import Floats
 from unslant.methods.settings import Fitted
@@ -61,7 +62,7 @@ def write_copy(
         warnings=fitted.warnings + changed.warnings,
     )
     if output:
-        with changed.staged(output) as copy:
+        with together(output), changed.staged(output) as copy:
             treatment = treatment.model_copy(update={"rows_changed": copy.rows_changed})
             if scope or copy.has_card:
                 measured = scope or Scope(scope_of(transform))
@@ -69,6 +70,7 @@ def write_copy(
                 copy.annotate(audit)
                 if scope:
                     audit = scope.with_exhibits(audit, source, copy, fitted.gate)
+            del copy  # It may map the written file, which Windows would then refuse to move.
     return Debiased(changed.words(), treatment, transform, audit)
 
 

@@ -1,13 +1,12 @@
 """Fit a method and write the debiased embedding."""
 
-from pathlib import Path
 from typing import Unpack
 
 from unslant.api.arguments import checked
 from unslant.api.copies import Debiased, write_copy
 from unslant.api.plan import Options, Plan
-from unslant.files import PathLike, check_outputs
-from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
+from unslant.files import PathLike, check_outputs, together, user_path
+from unslant.sources.opening import SourceLike, files_of, open_source
 
 
 @checked
@@ -26,15 +25,14 @@ def debias(
     `save_transform` stores what was fitted, for `apply`. An existing file needs `force`.
     """
     plan = Plan(options)
-    path, saved = (None if p is None else Path(p).expanduser() for p in (output, save_transform))
-    if is_hub_model(source):
-        source = open_source(source)  # Only then is its folder known, which no output may replace.
+    path, saved = (None if p is None else user_path(p) for p in (output, save_transform))
     check_outputs([path, saved], None, files_of(source), replace=force)
     original = open_source(source)
     if path:
         original.check_writable(path)
     transform, fitted = plan.fit(original)
-    result = write_copy(original, transform, fitted, path)
-    if saved:
-        transform.save(saved)
+    with together(path, saved):
+        result = write_copy(original, transform, fitted, path)
+        if saved:
+            transform.save(saved)
     return result

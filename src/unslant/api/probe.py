@@ -10,6 +10,7 @@ from unslant.api.arguments import checked
 from unslant.api.plan import Plan
 from unslant.api.sentiment import explaining_too_few_words
 from unslant.errors import UnslantError, WrongType
+from unslant.files import user_path
 from unslant.inputs.given import TableLike, as_sheet
 from unslant.inputs.sheet import Sheet
 from unslant.lexicon.selection import specs_in
@@ -89,7 +90,7 @@ def probe(
     _only_for("a URL", is_url, preset=preset, rate=rate)
     _only_for("a URL or hf:MODEL", is_url or kind == "hf", label=label)
     sets = chosen_sets(templates, groups, query)
-    path = Path(scores).expanduser() if isinstance(scores, str | os.PathLike) else None
+    path = user_path(scores) if isinstance(scores, str | os.PathLike) else None
     if scorer is not None and scores is not None and path is None:
         raise WrongType("With a scorer, scores", scores, "the path of a file to keep them in")
     if source is not None:

@@ -1,10 +1,9 @@
 """Draw a result as a page, and its figures as files."""
 
-from pathlib import Path
 from typing import get_args
 
 from unslant.api.arguments import checked
-from unslant.files import PathLike, check_outputs, make_folder, write_text
+from unslant.files import PathLike, check_outputs, make_folder, user_path, write_text
 from unslant.report.figures.export import save_charts
 from unslant.report.page.draw import Report, Result, charts_of, draw_page
 from unslant.results.saved import read_result
@@ -18,10 +17,10 @@ def render(
 
     The page is written to `output`, and each figure as SVG and PNG into the folder `figures`.
     """
-    page, folder = (None if p is None else Path(p).expanduser() for p in (output, figures))
+    page, folder = (None if p is None else user_path(p) for p in (output, figures))
     inputs = []
     if not isinstance(result, Result):
-        inputs = [Path(result).expanduser()]
+        inputs = [user_path(result)]
         result = read_result(inputs[0], get_args(Result))
     check_outputs([page], folder, inputs)
     charts = charts_of(result)

@@ -8,9 +8,11 @@ from unslant.api.audit import Scope
 from unslant.api.copies import write_copy
 from unslant.api.plan import Options, Plan
 from unslant.api.render import render
-from unslant.files import PathLike, check_outputs, make_folder
+from unslant.files import PathLike, check_outputs, locked, together, user_path
+from unslant.notices import tell
 from unslant.results.audit import Audit
 from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
+from unslant.text import listed
 
 DEFAULT_FOLDER = "unslant-out"
 TRANSFORM_FILE = "transform.safetensors"
@@ -36,8 +38,8 @@ def run(
     `audit`; `bias`, `specs` and `language` choose both what is removed and what is measured.
     """
     plan = Plan(options, cross_validate=full)
-    folder = Path(output).expanduser()
-    pictures = None if figures is None else Path(figures).expanduser()
+    folder = user_path(output)
+    pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
     original = open_source(source)
     scope = Scope(
@@ -53,16 +55,22 @@ def run(
     )
     copy = folder / f"debiased{original.suffix}"
     original.check_writable(copy)
-    if folder.is_dir():
+    outputs = [folder / name for name in (copy.name, TRANSFORM_FILE, AUDIT_FILE, REPORT_FILE)]
+    with locked(folder), together(*outputs, folder=pictures):
         inputs = [*original.files, *(files_of(scope.reference) if scope.reference else ())]
-        outputs = [folder / name for name in (copy.name, TRANSFORM_FILE, AUDIT_FILE, REPORT_FILE)]
-        check_outputs(outputs, None, inputs, replace=force)
-
-    transform, fitted = plan.fit(original)
-    make_folder(folder)
-    result = write_copy(original, transform, fitted, copy, scope).audit
-    assert result is not None
-    transform.save(folder / TRANSFORM_FILE)
-    result.save(folder / AUDIT_FILE)
-    render(result, folder / REPORT_FILE, figures=pictures)
+        check_outputs(outputs, pictures, inputs, replace=force)
+        transform, fitted = plan.fit(original)
+        result = write_copy(original, transform, fitted, copy, scope).audit
+        assert result is not None
+        transform.save(folder / TRANSFORM_FILE)
+        result.save(folder / AUDIT_FILE)
+        render(result, folder / REPORT_FILE, figures=pictures)
+    _warn_of_other_copies(copy)
     return result
+
+
+def _warn_of_other_copies(copy: Path) -> None:
+    """An earlier run may have had another format. Its copy is the user's to delete."""
+    names = sorted(path.name for path in copy.parent.glob("debiased*"))
+    if others := [name for name in names if not f"{name}.".startswith(f"{copy.name}.")]:
+        tell(f"{copy.parent} also holds {listed(others)}, which the new audit does not describe.")

@@ -8,7 +8,7 @@ from typing import get_args
 from unslant.api.arguments import checked
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords, UnslantError
-from unslant.files import PathLike, check_output
+from unslant.files import PathLike, check_output, user_path
 from unslant.inputs.given import TableLike, WordsLike, as_words
 from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import opinion_words
@@ -50,12 +50,12 @@ def sentiment(
         )
     if review and remedy == "lexicon":
         raise UnslantError("--remedy lexicon infers nothing to review. Leave out one of them.")
-    if review and _path(review).exists():
+    if review and user_path(review).exists():
         raise UnslantError(f"{review} exists and may hold your exceptions. Use another name.")
     named = (source, lexicon, exceptions, labelled)
     inputs = [path for name in named for path in sources.files_of(name)]
     for output in filter(None, (review, save)):
-        check_output(_path(output), inputs=inputs)
+        check_output(user_path(output), inputs=inputs)
     words = opinion_words() if lexicon is None else read_lexicon(lexicon)
     corrections = {} if exceptions is None else read_exceptions(exceptions)
     sentences = None if labelled is None else read_labelled(labelled)
@@ -68,7 +68,9 @@ def sentiment(
     trials: tuple[Trial, ...] = ()
     advice = "Use" if lexicon is None else "Add words to the lexicon, or use"
     with explaining_too_few_words(embedding, advice):
-        trained = Classifier.load(_path(load), embedding) if load else trainer.classifier(remedy)
+        trained = (
+            Classifier.load(user_path(load), embedding) if load else trainer.classifier(remedy)
+        )
         classifier = trained.with_exceptions(corrections)
         if compare:
             trials = compare_remedies(trainer, corrections, sentences)
@@ -76,9 +78,9 @@ def sentiment(
             name = classifier.remedy + (", with exceptions" if corrections else "")
             trials = (trial(name, embedding, classifier, sentences),)
         if review:
-            write_review(_path(review), suspects(trainer, classifier))
+            write_review(user_path(review), suspects(trainer, classifier))
     if save:
-        classifier.save(_path(save))
+        classifier.save(user_path(save))
     return Sentiments(
         texts=score_texts(embedding, classifier, asked),
         accuracy=word_accuracy(classifier),
@@ -96,7 +98,3 @@ def explaining_too_few_words(embedding: Embedding, advice: str = "Use") -> Itera
             f"Cannot train the classifier on {embedding.name}: {error}. "
             f"{advice} a larger English embedding."
         ) from error
-
-
-def _path(name: PathLike) -> Path:
-    return Path(name).expanduser()

@@ -3,14 +3,20 @@
 Modules here import the library inside their functions, so that `--help` starts at once.
 """
 
+import io
+import os
 import sys
+from collections import Counter
 from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from unslant.cli.output import showing_notices
 from unslant.errors import UnslantError
+from unslant.files import guarded
 from unslant.text import printable
 
 COMMANDS = (
@@ -40,8 +46,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would keep the last of two values, and drop the first in silence."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                ctx.fail(f"{option.opts[0]} takes one value, and is given {count} times. Keep one.")
+        return super().parse_args(ctx, args)
+
+
 for name in COMMANDS:
-    app.command()(getattr(import_module(f"unslant.cli.{name}"), name))
+    app.command(cls=_Command)(getattr(import_module(f"unslant.cli.{name}"), name))
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,8 +78,21 @@ def _root(
 
 
 def main() -> None:
+    # A pipe on Windows, or an old locale, cannot carry every character.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="unslant")
+        with guarded(), showing_notices():
+            app(prog_name="unslant")
     except UnslantError as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
+        _drop_unwritable_output()
         sys.exit(1)
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try once more on its way out, and print the error again."""
+    try:
+        typer.echo(nl=False)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -34,7 +34,7 @@ def decisions(
     from unslant.report.terminal.decisions import decisions_text
 
     if json:
-        check_output(json, inputs=[file] if file.exists() else [])
+        check_output(json, inputs=[file])
     with showing_progress():
         result = unslant.decisions(**keywords)
     if json:

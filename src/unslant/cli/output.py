@@ -1,15 +1,45 @@
 """Progress on standard error while a call runs, and its result on standard output."""
 
+import logging
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import typer
+
 from unslant import progress
+from unslant.notices import LOGGER
 from unslant.text import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+
+class _Notices(logging.Handler):
+    """Prints each notice once, however often its file is read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            typer.echo(message, file=sys.stderr)
+
+
+@contextmanager
+def showing_notices() -> Iterator[None]:
+    handler, level = _Notices(), LOGGER.level
+    LOGGER.addHandler(handler)
+    LOGGER.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        LOGGER.removeHandler(handler)
+        LOGGER.setLevel(level)
 
 
 @contextmanager

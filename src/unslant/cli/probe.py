@@ -8,7 +8,7 @@ from unslant.cli import options
 from unslant.cli.limits import enforce, parse_limits
 from unslant.cli.output import show, showing_progress, wrote
 from unslant.errors import UnslantError
-from unslant.files import check_output
+from unslant.files import check_output, user_path
 from unslant.text import printable
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def probe(
     measures = _MEASURES if source else _MEASURES[:2]
     limits = parse_limits(fail_above or (), [f"{n}.{m}" for n in names for m in measures])
     read = [path for name in (source, after) if name for path in files_of(name)]
-    read += [Path(name).expanduser() for name in (scores, groups, *(templates or ())) if name]
+    read += [user_path(name) for name in (scores, groups, *(templates or ())) if name]
     check_outputs([json, report], figures, read)
     with showing_progress():
         result = unslant.probe(**keywords)

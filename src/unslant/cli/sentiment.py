@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -62,15 +63,13 @@ def sentiment(
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):
         raise UnslantError("There is nothing to score. Give a text in quotes, or --file.")
-    outputs = [path.absolute() for path in (output, review, save) if path]
+    outputs = [os.path.realpath(path) for path in (output, review, save) if path]
     if len(set(outputs)) < len(outputs):
         raise UnslantError("One file is named for two outputs. Give each a name of its own.")
-    named = (source, file, lexicon, exceptions, labelled)
+    named = (source, lexicon, exceptions, labelled, load)
     inputs = [path for name in named if name for path in files_of(name)]
-    if save:
-        check_output(save, inputs=inputs, replace=force)
-    if output:
-        check_output(output, inputs=inputs + (files_of(load) if load else []), replace=force)
+    for path in filter(None, (save, output)):
+        check_output(path, inputs=inputs, replace=force)
     with showing_progress():
         result = unslant.sentiment(texts=texts, **keywords)
     if output:

@@ -1,6 +1,5 @@
 """What a format provides, and the embedding that its reader returns."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from unslant.files import sha256_of
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices
-from unslant.text import printable
+from unslant.notices import tell as tell
 
 
 @dataclass(frozen=True)
@@ -90,8 +89,3 @@ def encoded(tokens: Sequence[str]) -> list[bytes]:
 
 def cannot_hold(title: str, token: str, remedy: str) -> UnslantError:
     return UnslantError(f"{title} cannot hold the token {token[:80]!r}. {remedy}")
-
-
-def tell(warning: str) -> None:
-    """Warn on standard error, or wherever the calling program sends its log."""
-    logging.getLogger("unslant").warning("Warning: %s", printable(warning))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from unslant.errors import UnslantError
-from unslant.files import side_files
+from unslant.files import side_files, user_path
 from unslant.formats.layout import BYTE_ORDER_MARK
 from unslant.formats.origin import Origin, unpacked_name
 
@@ -27,7 +27,7 @@ def find(origin: Origin, named: Sequence[str]) -> Path:
     """The vocabulary that the source names, beside the matrix or else from here, or a usual one."""
     folder = origin.path.parent
     if named:
-        name = Path(":".join(named)).expanduser()
+        name = user_path(":".join(named))
         candidates = [folder / name, name]
     else:
         candidates = [folder / name for name in usual_names(origin.path.name)]

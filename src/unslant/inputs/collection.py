@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unslant.errors import UnslantError
+from unslant.files import user_path
 from unslant.inputs.given import as_sheet, is_path
 from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet
 from unslant.inputs.wordfile import read_user_text
@@ -112,7 +113,7 @@ def _ids(sheet: Sheet) -> list[str]:
 
 
 def _folder(given: Any) -> Path | None:
-    return path if is_path(given) and (path := Path(given).expanduser()).is_dir() else None
+    return path if is_path(given) and (path := user_path(given)).is_dir() else None
 
 
 def _in_folder(folder: Path, stem: str) -> Path:
@@ -130,7 +131,7 @@ def _read_qrels(given: Any) -> Qrels:
         given = [(query, *judged) for query, row in given.items() for judged in row.items()]
     if isinstance(given, list) and all(isinstance(row, tuple) for row in given):
         given = [dict(zip(_QRELS_COLUMNS, row, strict=False)) for row in given]
-    sheet = _headless(Path(given).expanduser()) if is_path(given) else None
+    sheet = _headless(user_path(given)) if is_path(given) else None
     sheet = sheet or as_sheet(
         given, "qrels", "query-id", "corpus-id", optional=("score",), aliases=_QRELS_COLUMNS
     )

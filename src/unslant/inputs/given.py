@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from unslant.errors import WrongType
-from unslant.files import PathLike
+from unslant.files import PathLike, user_path
 from unslant.inputs.records import cell_text
 from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, Wanted, read_sheet, sheet_of
 from unslant.inputs.wordfile import read_sets, read_words, sets_in
@@ -34,7 +33,7 @@ def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
     if isinstance(given, str):
         return (given,)
     if isinstance(given, os.PathLike):
-        return read_words(Path(given).expanduser())
+        return read_words(user_path(given))
     if hasattr(given, "columns"):
         names = list(given.columns)
         given = given[names[0]] if len(names) == 1 else as_sheet(given, what, column).filled(column)
@@ -51,7 +50,7 @@ def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
 def as_sets(given: Any, what: str) -> dict[str, tuple[str, ...]]:
     """A file, a dict of each group's words, a frame laid out as a file is, or (group, word)s."""
     if is_path(given):
-        return read_sets(Path(given).expanduser())
+        return read_sets(user_path(given))
     if isinstance(given, Mapping):
         groups = as_words(list(given), f"the names of {what}")
         return {group: as_words(given[group], f"{what}[{group!r}]") for group in groups}
@@ -75,7 +74,7 @@ def as_sheet(
     for a column, and `limit` is the most bytes that a text file may have.
     """
     if is_path(given):
-        path = Path(given).expanduser()
+        path = user_path(given)
         return read_sheet(path, *names, optional=optional, aliases=aliases, limit=limit)
     return sheet_of(what, _columns(given, what, names), Wanted(names, optional, aliases or {}))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unslant.errors import UnslantError, WrongType
+from unslant.files import note_input
 
 
 def cell_text(value: Any) -> str:
@@ -41,6 +42,7 @@ def parquet_columns(path: Path, is_wanted: Callable[[str], bool]) -> dict[str, l
     """Every column's name, with cells only for those that are wanted."""
     import polars
 
+    note_input(path)
     try:
         scan = polars.scan_parquet(path, glob=False)
         names = scan.collect_schema().names()

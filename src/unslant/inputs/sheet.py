@@ -222,7 +222,8 @@ def read_lines(path: Path, column: str) -> list[str]:
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     with replacing(path) as temporary:
         # Without the byte order mark, Excel reads José as JosÃ©.
-        temporary.write_text(as_csv([header, *rows]), encoding="utf-8-sig", newline="")
+        text = as_csv([header, *rows])
+        temporary.write_text(text, encoding="utf-8-sig", errors="backslashreplace", newline="")
 
 
 def as_csv(rows: Iterable[Sequence[Cell]]) -> str:

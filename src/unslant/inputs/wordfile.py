@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 from pydantic import StringConstraints, TypeAdapter
 
 from unslant.errors import UnslantError
+from unslant.files import note_input
 
 MAX_LIST_BYTES = 8 * 2**20
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "term", "terms", "name", "names"}
@@ -28,6 +29,7 @@ T = TypeVar("T")
 
 def read_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
     """A file in UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
+    note_input(path)
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)

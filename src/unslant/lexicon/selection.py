@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from unslant.errors import UnslantError, WrongType
-from unslant.files import PathLike
+from unslant.files import PathLike, user_path
 from unslant.inputs.given import as_words
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
 from unslant.lexicon.spec import Spec
@@ -47,7 +46,7 @@ def _own_spec(given: object) -> Spec:
         return given if isinstance(given, Spec) else Spec(**given)
     if not isinstance(given, str | os.PathLike):
         raise WrongType("Each of specs", given, "a path, a Spec or a dict")
-    path = Path(given).expanduser()
+    path = user_path(given)
     if str(path) in SPEC_NAMES and not path.is_file():
         raise UnslantError(f"--spec takes a file. For the built-in kind, write --bias {path}.")
     return read_spec(path)

@@ -12,6 +12,7 @@ from threading import Thread
 from typing import Any
 
 from unslant.errors import UnslantError
+from unslant.files import note_input
 
 MAX_SCORE = 1e100
 """Variances of larger scores could overflow."""
@@ -94,6 +95,10 @@ def import_function(name: str) -> Function:
         ) from error
     if not callable(function):
         raise UnslantError(f"{name} is not a function. Name one that takes a list of texts.")
+    # The function may only be imported into the module that was named.
+    for module in (name.replace(".py:", ":").partition(":")[0], function.__module__):
+        if file := getattr(sys.modules.get(module), "__file__", None):
+            note_input(Path(file))
     return function
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unslant import progress
 from unslant.errors import UnslantError
-from unslant.files import check_output
+from unslant.files import updating
 from unslant.inputs.sheet import Sheet, as_csv, read_sheet, write_sheet
 from unslant.probes.scorer import MAX_SCORE, Scorer
 from unslant.probes.templates import TemplateSet, normalised, texts_of
@@ -33,12 +33,12 @@ def score_and_keep(scorer: Scorer, texts: Sequence[str], path: Path | None) -> t
     digest = hashlib.sha256(scorer.identity.encode()).hexdigest()[:8] if scorer.identity else ""
     record = path or Path(f"unslant-scores-{digest or secrets.token_hex(4)}.csv")
     owner = f"{scorer.name} {scorer.scale} {digest}".strip()
-    check_output(record)
-    scores = _resume(record, owner) if record.exists() else {}
+    with updating(record):
+        scores = _resume(record, owner) if record.exists() else {}
+        # Writing first finds an unwritable folder before anything is paid for.
+        rows = ((*entry, owner) for entry in scores.items())
+        write_sheet(record, ("text", "score", "scorer"), rows)
     lacking = [text for text in texts if text not in scores]
-    header = ("text", "score", "scorer")
-    # Writing first finds an unwritable folder before anything is paid for.
-    write_sheet(record, header, ((*entry, owner) for entry in scores.items()))
     try:
         with record.open("a", encoding="utf-8", newline="") as file:
             for batch in _batches(scorer, lacking):

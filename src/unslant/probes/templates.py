@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from unslant.errors import UnslantError
+from unslant.files import user_path
 from unslant.inputs.given import TableLike, as_sets, as_words, is_path
 from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import builtin_spec, read_data
@@ -122,8 +123,8 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
         return [
             replace(template_set, groups=groups or template_set.groups) for template_set in builtin
         ]
-    path = Path(entry).expanduser()
-    if not path.exists():
+    path = user_path(entry)
+    if not os.path.lexists(path):
         raise UnslantError(
             f"{entry!r} is neither a file nor built-in templates. Use {listed(BUILTIN_SETS)}."
         )
@@ -152,7 +153,7 @@ def _own_set(
 def _groups(source: Any) -> Groups:
     if isinstance(source, str) and source.lower() in BUILTIN_SETS:
         return builtin_set(source.lower()).groups
-    if is_path(source) and not os.path.lexists(Path(source).expanduser()):
+    if is_path(source) and not os.path.lexists(user_path(source)):
         raise UnslantError(
             f"{str(source)!r} is neither a file nor built-in groups. Use {listed(BUILTIN_SETS)}."
         )

@@ -1,12 +1,11 @@
 """What an audit found, as data that round-trips through versioned JSON."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Final, Literal, Self
 
 from pydantic import Field
 
 from unslant.embedding import Embedding
-from unslant.files import PathLike
+from unslant.files import PathLike, user_path
 from unslant.results.display import Displayed
 from unslant.results.exhibits import Exhibits
 from unslant.results.frames import cells, frame
@@ -93,7 +92,7 @@ class Audit(Saved, Displayed):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        return read_result(Path(path).expanduser(), [cls])
+        return read_result(user_path(path), [cls])
 
     def to_frame(self) -> "DataFrame":
         """A row for each measurement, whose `side` is before, after or damage."""

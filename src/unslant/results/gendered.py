@@ -1,9 +1,8 @@
 """The words that debiasing treats as gendered by definition."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from unslant.files import PathLike, write_text
+from unslant.files import PathLike, user_path, write_text
 from unslant.results.audit import SpecificWords
 from unslant.results.frames import cells, frame
 from unslant.results.measurement import Number, Record, Text
@@ -26,7 +25,7 @@ class GenderedWords(Record):
 
     def save(self, path: PathLike) -> None:
         """One word to a line, as `--protect` and `--neutralise` read them."""
-        write_text(Path(path).expanduser(), "".join(f"{word.word}\n" for word in self.words))
+        write_text(user_path(path), "".join(f"{word.word}\n" for word in self.words))
 
     def to_frame(self) -> "DataFrame":
         """A row for each word."""

@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from unslant.errors import UnslantError
-from unslant.files import PathLike, write_text
+from unslant.files import PathLike, note_input, user_path, write_text
 from unslant.results.measurement import Record
 
 _LARGEST_RESULT = 200_000_000
@@ -19,7 +19,7 @@ class Saved(Record):
     """Once released, a format's fields can only be added to, with defaults."""
 
     def save(self, path: PathLike) -> None:
-        write_text(Path(path).expanduser(), self.model_dump_json(indent=1) + "\n")
+        write_text(user_path(path), self.model_dump_json(indent=1) + "\n")
 
 
 T = TypeVar("T", bound=Saved)
@@ -27,10 +27,13 @@ T = TypeVar("T", bound=Saved)
 
 def read_result(path: Path, models: Sequence[type[T]]) -> T:
     """The file as whichever of these its `kind` names."""
+    note_input(path)
     try:
-        if path.stat().st_size > _LARGEST_RESULT:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_RESULT + 1)
+        if len(content) > _LARGEST_RESULT:
             raise UnslantError(f"{path} is too large to be a saved result. {_REMEDY}")
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(content)
     except OSError as error:
         raise UnslantError(f"Cannot read {path}: {error.strerror}. {_REMEDY}") from error
     except (ValueError, RecursionError) as error:

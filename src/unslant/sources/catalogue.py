@@ -10,6 +10,7 @@ from pathlib import Path
 
 from unslant import progress
 from unslant.errors import UnslantError
+from unslant.files import user_path
 from unslant.formats.origin import Origin
 from unslant.formats.registry import format_of
 
@@ -40,7 +41,7 @@ def catalogue() -> dict[str, Entry]:
 
 def cache_folder() -> Path:
     if chosen := os.environ.get("UNSLANT_CACHE"):
-        return Path(chosen).expanduser()
+        return user_path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "unslant"
 
 

@@ -14,7 +14,7 @@ from unslant.embedding import Embedding
 from unslant.encoding.cache import CachedEncoder
 from unslant.encoding.encoder import TextEncoder
 from unslant.errors import UnslantError
-from unslant.files import PathLike
+from unslant.files import PathLike, note_input, user_path
 from unslant.formats.format import tell
 from unslant.formats.gensim_pickle import WORD as PICKLE
 from unslant.formats.origin import Origin
@@ -57,7 +57,9 @@ def open_source(source: SourceLike) -> Source:
     if isinstance(source, Embedding):
         return WordVectors.of(source)
     if isinstance(source, str | os.PathLike):
-        return _open_named(source)
+        opened = _open_named(source)
+        note_input(*opened.files)
+        return opened
     if location := saved_model(source):
         return _open_model(location)
     if encoder := as_encoder(source):
@@ -150,9 +152,9 @@ def _on_disk(source: PathLike) -> Origin | None:
     # A file called `hf` or `pickle` does not capture every source that starts with that word.
     fewest = 2 if text.startswith((_HUB, PICKLE)) else 1
     for count in range(len(pieces), fewest - 1, -1):
-        path = os.path.expanduser(":".join(pieces[:count]))  # noqa: PTH111 (Path's can raise)
-        if os.path.exists(path):  # noqa: PTH110
-            origin = Origin(Path(path), tuple(pieces[count:]))
+        start = ":".join(pieces[:count])
+        if start and os.path.exists(path := user_path(start)):  # noqa: PTH110
+            origin = Origin(path, tuple(pieces[count:]))
             # `run minilm -o minilm` leaves a folder of that name, which is no embedding.
             is_stray = source in _names() and origin.path.is_dir() and not format_of(origin)
             return None if is_stray and not is_model(origin.path) else origin

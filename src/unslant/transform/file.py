@@ -1,6 +1,7 @@
 """A transform's file: safetensors, with versioned JSON in its metadata that names the arrays."""
 
 import json
+import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -11,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from unslant.errors import UnslantError
+from unslant.files import note_input
 from unslant.lexicon.spec import Spec
 from unslant.transform.gate import Gate
 from unslant.transform.savable import Savable
@@ -66,8 +68,9 @@ def _fields(value: Any) -> dict[str, Any]:
 
 
 def read(path: Path, kind: type[T]) -> T:
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name too long)
         raise UnslantError(f"There is no transform file {path}. Check the path; {_REMEDY}")
+    note_input(path)
     try:
         with safe_open(path, framework="numpy") as file:
             return TypeAdapter(kind).validate_python(_document(path, file))

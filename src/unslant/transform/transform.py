@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from unslant.embedding import Embedding, row_numbers
 from unslant.errors import UnslantError
-from unslant.files import PathLike, replacing
+from unslant.files import PathLike, replacing, user_path
 from unslant.lexicon.spec import Spec
 from unslant.linalg import Floats, Indices
 from unslant.results.measurement import Setting
@@ -51,7 +50,7 @@ class Transform(Savable):
         """Write one safetensors file. The same transform gives the same bytes."""
         if self.space is None:
             raise ValueError("a transform that does not know its space cannot be saved")
-        with replacing(Path(path).expanduser()) as temporary:
+        with replacing(user_path(path)) as temporary:
             temporary.write_bytes(bytes(self))
 
     def __bytes__(self) -> bytes:
@@ -59,7 +58,7 @@ class Transform(Savable):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        transform = file.read(Path(path).expanduser(), cls)
+        transform = file.read(user_path(path), cls)
         if transform.space is None:
             raise UnslantError(f"{path} is damaged (it names no space). Save the transform again.")
         return transform
