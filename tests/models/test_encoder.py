@@ -1,6 +1,7 @@
 import json
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +42,20 @@ def saved(library, modules, table, tokenizer, folder, normalises=True):
 @pytest.fixture(scope="module")
 def encoder(library, modules, table, tokenizer, tmp_path_factory):
     return saved(library, modules, table, tokenizer, tmp_path_factory.mktemp("models") / "encoder")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists what is mapped")
+def test_a_copy_is_not_mapped_when_it_is_moved(library, encoder, tmp_path, monkeypatch):
+    """Windows would refuse the move."""
+    mapped, rename = [], Path.rename
+
+    def watched(source, target):
+        mapped.append(str(source) in Path("/proc/self/maps").read_text())
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", watched)
+    unslant.debias(encoder, tmp_path / "copy", bias="gender")
+    assert mapped == [False]
 
 
 def test_run_writes_a_model_whose_output_is_the_transforms(cli, library, encoder, tmp_path):

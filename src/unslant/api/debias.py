@@ -6,7 +6,7 @@ from unslant.api.arguments import checked
 from unslant.api.copies import Debiased, write_copy
 from unslant.api.plan import Options, Plan
 from unslant.files import PathLike, check_outputs, together, user_path
-from unslant.sources.opening import SourceLike, files_of, open_source
+from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
 
 
 @checked
@@ -26,6 +26,8 @@ def debias(
     """
     plan = Plan(options)
     path, saved = (None if p is None else user_path(p) for p in (output, save_transform))
+    if is_hub_model(source):
+        source = open_source(source)  # Only then is its folder known, which no output may replace.
     check_outputs([path, saved], None, files_of(source), replace=force)
     original = open_source(source)
     if path:
