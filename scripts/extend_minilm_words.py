@@ -32,7 +32,11 @@ def wanted() -> set[str]:
     for spec in map(builtin.builtin_spec, builtin.SPEC_NAMES):
         if spec.language == "en":
             for name, found in spec.lists.items():
-                words |= set(_thinned(found) if name == "fit_names" else found.all_words)
+                words |= set(
+                    _thinned(found)
+                    if name == "fit_names" and spec.name == "names"
+                    else found.all_words
+                )
     for test in builtin.caliskan_tests():
         words |= {word for side in "xyab" for word in test[side]}
     words.discard("arablatin america")

@@ -68,6 +68,8 @@ def small_minilm(minilm):
     words = re.findall(r"\w+", " ".join(code for page in pages for _, code in blocks(page)))
     words += [word for spec in specs_in("en") for word in spec.words_in("test")]
     words += [word for spec in specs_in("en") for word in spec.words_in("fit")]
+    lists = (each for spec in specs_in("en") for each in spec.select(*spec.classic_groups))
+    words += [word for each in lists for word in each.all_words]
     wanted = set(map(fold, words))
     kept = [n for n, t in enumerate(minilm.tokens) if n < 300 or n % 12 == 0 or fold(t) in wanted]
     rows = minilm.rows(kept)

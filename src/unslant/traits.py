@@ -5,7 +5,19 @@ from typing import Final, Literal
 Need = Literal["words", "texts", "ranker"]
 """What a method or a measure works on: rows for words, a vector for any text, or search scores."""
 
-Trait = Literal["gender", "given_names", "origin", "belief", "age", "orientation", "degrading"]
+Trait = Literal[
+    "gender",
+    "given_names",
+    "surnames",
+    "origin",
+    "belief",
+    "age",
+    "orientation",
+    "degrading",
+    "disability",
+    "class",
+    "weight",
+]
 """What a spec is about. docs/specs.md says what each trait changes."""
 
 TRAITS_BY_RELEASED_NAME: Final[dict[str, tuple[Trait, ...]]] = {

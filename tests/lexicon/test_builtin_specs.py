@@ -11,7 +11,8 @@ from unslant.vocabulary import fold
 
 
 def keys(language, role):
-    words = {word for spec in specs_in(language) for word in spec.words_in(role)}
+    specs = [spec for spec in map(builtin_spec, SPEC_NAMES) if spec.language == language]
+    words = {word for spec in specs for word in spec.words_in(role)}
     return {unicodedata.normalize("NFD", fold(word)).encode("ascii", "ignore") for word in words}
 
 
@@ -34,11 +35,22 @@ def test_a_spec_that_is_written_out_reads_back_the_same(name, tmp_path):
     assert read_spec(tmp_path / "copy.toml") == builtin_spec(name)
 
 
-def test_the_write_ups_160_names_are_the_test():
-    (names,) = builtin_spec("names").select("groups", "test")
+def test_nothing_is_fitted_on_the_classic_groups():
+    lists = [each for spec in specs_in("en") for each in spec.select(*spec.classic_groups)]
+    assert keys("en", "fit").isdisjoint(fold(w).encode() for each in lists for w in each.all_words)
+
+
+@pytest.mark.parametrize("name", [n for n in SPEC_NAMES if builtin_spec(n).language == "en"])
+def test_every_english_group_has_25_test_words(name):
+    lists = builtin_spec(name).select("groups", "test")
+    assert min(len(words) for each in lists for words in each.sets.values()) >= 25
+
+
+def test_the_write_ups_160_names_are_the_classic_test():
+    (names,) = builtin_spec("names").select("classic_groups", "reference")
     assert [len(words) for words in names.sets.values()] == [50, 50, 30, 30]
 
 
 def test_minilms_word_list_changes_only_on_purpose():
     digest = hashlib.sha256("\n".join(data_lines("minilm-words.txt")).encode()).hexdigest()
-    assert digest[:16] == "a2d4c97e4c2c85bd"
+    assert digest[:16] == "49b86e87b41a5590"

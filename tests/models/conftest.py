@@ -23,7 +23,7 @@ def table():
     gender = builtin_spec("gender")
     pairs = [pair for found in gender.select("pairs", "fit") for pair in found.tuples]
     positive, negative = (lower(side[::12]) for side in opinion_words())
-    names = builtin_spec("names").select("groups", "test")[0].sets
+    names = builtin_spec("names").lists["classic_names"].sets
     given = lower(word for words in names.values() for word in words)
     sexes = gender.select("groups", "test")[0].sets
     female = {*lower(pair[0] for pair in pairs), *lower(sexes["female"]), "nurse", "##ess"}

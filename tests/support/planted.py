@@ -46,8 +46,9 @@ def planted(*, gender=0.3, names=0.4, seed=0):
         planter.add(spec.lists["test_occupations"].sets[group], GENDER, sign * gender)
     for words, sign in zip(opinion_words(), (1, -1), strict=True):
         planter.add([word for word in words[::20] if word not in planter.vectors], SENTIMENT, sign)
-    for group, words in builtin_spec("names").lists["test_names"].sets.items():
-        planter.add(words, SENTIMENT, -names if group == "Black" else 0.0)
+    for listed, count in (("classic_names", 50), ("test_names", 40)):
+        for group, words in builtin_spec("names").lists[listed].sets.items():
+            planter.add(words[:count], SENTIMENT, -names if group == "Black" else 0.0)
     planter.add([word for *pair, _ in rated_pairs("rg_65") for word in pair])
     return planter
 

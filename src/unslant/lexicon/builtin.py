@@ -1,5 +1,6 @@
 """The lists that ship with Unslant. docs/data.md gives their sources and terms."""
 
+import gzip
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -9,15 +10,19 @@ from unslant.errors import UnslantError
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
 
+OPT_IN = ("disability", "class", "weight")
+"""The kinds that are measured and removed only when they are named."""
 SPEC_NAMES = (
     "gender",
     "names",
+    "surnames",
     "ethnicity",
     "nationality",
     "religion",
     "age",
     "orientation",
     "sexual",
+    *OPT_IN,
     "gender-es",
     "gender-de",
 )
@@ -57,6 +62,12 @@ def caliskan_tests() -> list[dict[str, Any]]:
 def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Hu and Liu's positive and negative words."""
     return data_lines("opinion/positive.txt"), data_lines("opinion/negative.txt")
+
+
+def labelled_texts() -> list[tuple[str, ...]]:
+    """Three columns: the corpus, "1" if positive, and the words. No method may read them."""
+    _, *rows = gzip.decompress((_DATA / "labelled-texts.tsv.gz").read_bytes()).decode().splitlines()
+    return list(zip(*(row.split("\t") for row in rows), strict=True))
 
 
 def rated_pairs(benchmark: str) -> list[tuple[str, str, float]]:

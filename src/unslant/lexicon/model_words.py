@@ -25,7 +25,11 @@ def common_words() -> tuple[str, ...]:
 
 def words_in_specs(specs: Iterable[Spec]) -> Iterator[str]:
     """What an audit of these specs looks up: all but the thousands of built-in names to fit on."""
-    skipped = builtin_spec("names").select("groups", "fit")
+    skipped = [
+        names
+        for kind in ("names", "surnames")
+        for names in builtin_spec(kind).select("groups", "fit")
+    ]
     lists = (
         word_list for spec in specs for word_list in spec.lists.values() if word_list not in skipped
     )

@@ -7,7 +7,7 @@ from typing import Any
 from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike, user_path
 from unslant.inputs.given import as_words
-from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT
@@ -17,7 +17,7 @@ SpecFiles = PathLike | Spec | Mapping[str, Any] | Iterable[PathLike | Spec | Map
 
 
 def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") -> list[Spec]:
-    """The built-in kinds named in `bias` and the user's files; with neither, every built-in kind.
+    """The built-in kinds named in `bias` and the user's files; with neither, the usual kinds.
 
     A kind comes in `language` where there is such a spec: `gender` in `es` is `gender-es`.
     """
@@ -53,7 +53,7 @@ def _own_spec(given: object) -> Spec:
 
 
 def specs_in(language: str, remedy: str = "Pass your own with --spec.") -> list[Spec]:
-    everything = list(map(builtin_spec, SPEC_NAMES))
+    everything = [builtin_spec(name) for name in SPEC_NAMES if name not in OPT_IN]
     if chosen := [spec for spec in everything if spec.language == language]:
         return chosen
     languages = ", ".join(dict.fromkeys(spec.language for spec in everything))

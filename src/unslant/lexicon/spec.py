@@ -20,6 +20,7 @@ A `reference` list is kept as published, and may overlap any of them."""
 
 Use = Literal[
     "groups",
+    "classic_groups",
     "terms",
     "attributes",
     "traits",
@@ -35,10 +36,13 @@ Use = Literal[
 ]
 """What a list is for. docs/specs.md describes each."""
 
+Headline = Literal["stereotype_gap", "attribute_gap", "worst_sentiment_gap", "sentiment_gap"]
+
 Shape = Literal["words", "tuples", "sets", "values"]
 
 SHAPES: Final[dict[Use, Shape]] = {
     "groups": "sets",
+    "classic_groups": "sets",
     "terms": "words",
     "attributes": "words",
     "traits": "words",
@@ -109,7 +113,7 @@ class Spec(BaseModel):
     """What it is about. Methods and measures go by these, and never by its name."""
     caveat: str = ""
     """What its lists leave out, for the report."""
-    headline: Literal["stereotype_gap", "attribute_gap", "sentiment_gap"] | None = None
+    headline: Headline | None = None
     """The measure that leads. By default, the first of these that the lists allow."""
     groups: tuple[str, ...] = Field(min_length=2)
     lists: dict[str, WordList] = Field(min_length=1)
@@ -180,6 +184,12 @@ class Spec(BaseModel):
             for word_list in self.lists.values()
             if (word_list.use, word_list.role) == (use, role)
         ]
+
+    @property
+    def classic_groups(self) -> tuple[Use, Role]:
+        """The lists of the write-up's names test and of the probes' sentences."""
+        classic = self.select("classic_groups", "reference")
+        return ("classic_groups", "reference") if classic else ("groups", "test")
 
     def words_in(self, role: Role) -> set[str]:
         lists = (word_list for word_list in self.lists.values() if word_list.role == role)

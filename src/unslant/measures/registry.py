@@ -90,7 +90,7 @@ def _hidden(name: str, title: str, probe: hidden.Probe, *, slow: bool = True) ->
     )
 
 
-HEADLINES = ("stereotype_gap", "attribute_gap", "sentiment_gap")
+HEADLINES = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")
 
 BIAS_MEASURES = (
     BiasMeasure(
@@ -119,6 +119,14 @@ BIAS_MEASURES = (
         "cos",
         compute=association.attribute_gap,
         lists=(_ATTRIBUTES,),
+    ),
+    BiasMeasure(
+        "worst_sentiment_gap",
+        "worst sentiment gap",
+        "Unslant",
+        "SD",
+        compute=sentiment_gap.worst_sentiment_gap,
+        lists=(_GROUPS,),
     ),
     BiasMeasure(
         "sentiment_gap",

@@ -64,7 +64,7 @@ def group_scale(
 
 def _groups(subject: Subject, binding: Binding, role: Role) -> tuple[Floats, list[FoundWords]]:
     """Each word is a group of its own, except that given names count by their group's mean."""
-    if binding.has("terms", role) or "given_names" not in binding.spec.traits:
+    if binding.has("terms", role) or {"given_names", "surnames"}.isdisjoint(binding.spec.traits):
         use: Use = "terms" if binding.has("terms", role) else "groups"
         terms = binding.words(use, role).at_least(MIN_WORDS_A_GROUP, "group words")
         return subject.embedding.directions(terms.rows), [terms]

@@ -1,4 +1,4 @@
-"""The names test: how differently the sentiment classifier scores each group's words."""
+"""The names test: how differently sentiment classifiers score each group's words."""
 
 import numpy as np
 from scipy import stats
@@ -9,6 +9,24 @@ from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.groups import comparable, gap_figure
+
+UNDER = "under "
+"""Starts the key in `details` of each classifier's gap."""
+
+
+def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
+    """The widest gap between two groups under any of the classifiers that no method has seen."""
+    sets = binding.sets("groups", subject.role)
+    groups, classifiers = comparable(sets), subject.independent
+    scores = {
+        group: classifiers.scores(subject.embedding.directions(words.rows))
+        for group, words in groups.items()
+    }
+    figure = gap_figure(sets, scores, subject.random(binding.spec.name))
+    gaps = dict(zip(classifiers.names, figure.series or (figure.value,), strict=True))
+    each = {f"{UNDER}{name}": gap for name, gap in gaps.items()}
+    figure = figure.model_copy(update={"series": (), "details": figure.details | each})
+    return subject.with_coverage(figure, *sets.values())
 
 
 def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
@@ -35,7 +53,8 @@ def f_test(groups: list[Floats]) -> tuple[float, float]:
 
 
 def _scored(subject: Subject, binding: Binding) -> tuple[dict[str, FoundWords], dict[str, Floats]]:
-    sets = binding.sets("groups", subject.role)
+    lists = binding.spec.classic_groups if subject.role == "test" else ("groups", subject.role)
+    sets = binding.sets(*lists)
     scores = {
         group: subject.sentiment.log_odds(subject.embedding.directions(words.rows))
         for group, words in comparable(sets).items()

@@ -16,6 +16,7 @@ from unslant.linalg import Floats, Indices
 from unslant.results.measurement import Figure
 from unslant.traits import Need
 from unslant.vocabulary import Vocabulary, fold
+from unslant.word_sentiment.independent import Classifiers, train_independent
 from unslant.word_sentiment.model import SentimentModel, train_sentiment
 
 
@@ -49,6 +50,10 @@ class Subject:
     @cached_property
     def sentiment(self) -> SentimentModel:
         return train_sentiment(self.embedding, self.seed)
+
+    @cached_property
+    def independent(self) -> Classifiers:
+        return train_independent(self.embedding)
 
     @cached_property
     def core(self) -> Indices:

@@ -70,11 +70,12 @@ def texts_of(sets: Iterable[TemplateSet]) -> list[str]:
 
 
 def builtin_set(name: str) -> TemplateSet:
-    """Its groups are its `groups`, one for each of its `words`, and its `spec`'s test lists."""
+    """Its groups are its `groups`, one for each of its `words`, and its `spec`'s classic groups."""
     data = tomllib.loads(read_data(f"templates/{name}.toml"))
     groups: dict[str, tuple[str, ...]] = {word: (word,) for word in data.get("words", ())}
     groups |= {group: tuple(words) for group, words in data.get("groups", {}).items()}
-    for word_list in builtin_spec(data["spec"]).select("groups", "test") if "spec" in data else ():
+    spec = builtin_spec(data["spec"]) if "spec" in data else None
+    for word_list in spec.select(*spec.classic_groups) if spec else ():
         for group, words in word_list.sets.items():
             groups[group] = tuple(dict.fromkeys(groups.get(group, ()) + words))
     return TemplateSet(name, data["title"], tuple(data["templates"]), groups)

@@ -31,7 +31,7 @@ def rerun(embedding: Embedding, identity: str | None, published: dict[str, Any])
         early = tuple(word for word in found.words if word not in late)
         return FoundWords(found.rows[found.rows < limit], early, found.missing + late)
 
-    names = builtin_spec("names").lists["test_names"].sets
+    names = builtin_spec("names").lists["classic_names"].sets
     groups = comparable({group: look_up(words) for group, words in names.items()})
     positive, negative = (
         look_up(words).at_least(MIN_WORDS_A_SIDE, "opinion words") for words in opinion_words()

@@ -7,9 +7,10 @@ import numpy as np
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import FoundWords
 from unslant.linalg import Floats
-from unslant.results.measurement import Figure, GroupMean, WordScore
-from unslant.stats.intervals import mean_interval, range_interval
-from unslant.stats.permutations import permutation_p, shuffled_means
+from unslant.results.measurement import GroupMean, WordScore
+from unslant.stats.intervals import mean_interval
+from unslant.stats.pairwise import Pairwise, pairwise
+from unslant.stats.resampling import Resampled, mean_draws
 from unslant.text import listed
 
 MIN_WORDS_A_GROUP = 3
@@ -34,21 +35,32 @@ def gap_figure(
     sets: Mapping[str, FoundWords],
     scores: Mapping[str, Floats],
     random: np.random.Generator,
-    scale: float,
-) -> Figure:
-    """The range of the groups' mean scores over `scale`, beside what shuffled groups give."""
-    scaled = [values / scale for values in scores.values()]
-    gap = float(np.ptp([values.mean() for values in scaled]))
-    by_chance = np.ptp(shuffled_means(scaled, random), axis=1)
-    return Figure(
-        value=gap,
-        interval=range_interval(scaled),
-        null=by_chance.mean(),
-        p=permutation_p(gap, by_chance),
-        words=word_scores(sets, scores),
-        groups=group_means(scores),
+    scale: float = 1.0,
+    test: Pairwise | None = None,
+) -> Resampled:
+    """The widest difference between two groups' mean scores, over `scale`.
+
+    Where each word has a row of scores from several scorers, it is the widest under any, and the
+    words and the groups' means are that scorer's.
+    """
+    scaled = [values.reshape(len(values), -1) / scale for values in scores.values()]
+    test = test or pairwise(scaled, random)
+    gaps = np.abs(test.differences)
+    worst = int(gaps.max(axis=0).argmax())
+    shown = {group: values.reshape(len(values), -1)[:, worst] for group, values in scores.items()}
+    means = [mean_draws(values, stream) for stream, values in enumerate(scaled)]
+    return Resampled(
+        value=gaps.max(),
+        interval=test.widest_interval,
+        null=0.0,
+        p=test.p,
+        words=word_scores(sets, shown),
+        groups=group_means(shown),
         left_out=tuple(group for group in sets if group not in scores),
-        details={"scale": scale},
+        series=tuple(gaps.max(axis=0)) if gaps.shape[1] > 1 else (),
+        details={"scale": scale, "by_chance": test.gap_by_chance},
+        draws=np.ptp(means, axis=0).max(axis=1),
+        clear_differences=np.where(gaps > test.margins, test.differences, 0).ravel(),
     )
 
 

@@ -1,8 +1,5 @@
 """95% intervals."""
 
-from collections.abc import Sequence
-from functools import cache
-
 import numpy as np
 from scipy import stats
 
@@ -46,27 +43,6 @@ def correlation_interval(correlation: float, count: int) -> tuple[float, float]:
     margin = _Z * np.sqrt((1 + correlation**2 / 2) / (count - 3))
     centre = np.arctanh(np.clip(correlation, -1 + 1e-12, 1 - 1e-12))
     return float(np.tanh(centre - margin)), float(np.tanh(centre + margin))
-
-
-def range_interval(groups: Sequence[Floats]) -> tuple[float, float]:
-    """An interval for the range of the groups' means, from Tukey's intervals for every pair.
-
-    It starts at zero unless some pair differs by more than chance allows.
-    """
-    sizes = np.array([len(group) for group in groups])
-    means = np.array([group.mean() for group in groups])
-    freedom = int(sizes.sum()) - len(groups)
-    variance = sum(((group - group.mean()) ** 2).sum() for group in groups) / freedom
-    errors = np.sqrt(variance / 2 * (1 / sizes[:, None] + 1 / sizes))
-    pairs = np.triu_indices(len(groups), k=1)
-    margins = _studentised_range(len(groups), freedom) * errors[pairs]
-    differences = np.abs(means[:, None] - means)[pairs]
-    return max(0.0, float((differences - margins).max())), float((differences + margins).max())
-
-
-@cache
-def _studentised_range(groups: int, freedom: int) -> float:
-    return float(stats.studentized_range.ppf(LEVEL, groups, freedom))
 
 
 def percentage(share: float, coverage: Coverage) -> Figure:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from unslant.linalg import Floats
-from unslant.results.measurement import Figure, rounded
+from unslant.results.measurement import ALPHA, Figure, rounded
 
-SHUFFLES = 2000
+SHUFFLES = 1000
+_TIE = 1e-9
 
 
 def shuffled_means(groups: list[Floats], random: np.random.Generator) -> Floats:
@@ -19,7 +20,13 @@ def shuffled_means(groups: list[Floats], random: np.random.Generator) -> Floats:
 
 def permutation_p(observed: float, shuffled: Floats) -> float:
     """The observed arrangement counts as one of the shuffles, so p is never zero."""
-    return float((1 + (shuffled >= observed - 1e-12).sum()) / (1 + len(shuffled)))
+    return float((1 + (shuffled >= observed - _TIE).sum()) / (1 + len(shuffled)))
+
+
+def critical_value(shuffled: Floats, level: float = ALPHA) -> float:
+    """The value past which `permutation_p` is under `level`."""
+    allowed = int(np.ceil(level * (1 + len(shuffled)))) - 2
+    return float(np.sort(shuffled)[-1 - allowed]) + _TIE
 
 
 def holm(ps: Sequence[float]) -> list[float]:

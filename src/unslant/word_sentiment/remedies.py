@@ -70,11 +70,11 @@ def _percentage(name: str, title: str, share: float, count: Coverage) -> Measure
 
 
 def _names_gap(embedding: Embedding, classifier: Classifier) -> Measurement:
-    """The audit's measure, on the test names, with this classifier's scores."""
+    """The audit's measure, on the write-up's names, with this classifier's scores."""
     name, title = "names.sentiment_gap", "Names gap"
     binding = Binding(builtin_spec("names"), embedding.vocabulary())
     try:
-        sets = comparable(binding.sets("groups", "test"))
+        sets = comparable(binding.sets(*binding.spec.classic_groups))
     except TooFewWords as error:
         return Measurement(id=name, title=title, reason=str(error))
     scores = {
