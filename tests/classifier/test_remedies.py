@@ -15,8 +15,8 @@ NAMES = builtin_spec("names").lists
 def vectors():
     """Names share an axis, by which a gate can know those that it never saw."""
     planter = planted()
-    for words in NAMES["test_names"].sets.values():
-        planter.add(words, SPECIFIC, -1.0)
+    for words in (*NAMES["classic_names"].sets.values(), *NAMES["test_names"].sets.values()):
+        planter.add([word for word in words if word in planter.vectors], SPECIFIC, -1.0)
     planter.add(NAMES["further_fit_names"].all_words, SPECIFIC, -1.0)
     planter.add(["scrumptious"], SENTIMENT, 1.0)
     return planter.embedding()
@@ -52,7 +52,8 @@ def test_the_review_list_starts_with_slanted_names_and_its_edits_are_kept(vector
     path, saved = tmp_path / "review.csv", tmp_path / "c.json"
     unslant.sentiment(vectors, review=path)
     _, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
-    assert sum(word in NAMES["test_names"].sets["Black"] for word, *_ in rows[:20]) >= 18
+    slighted = NAMES["classic_names"].sets["Black"] + NAMES["test_names"].sets["Black"]
+    assert sum(word in slighted for word, *_ in rows[:20]) >= 18
     assert GOOD not in {word for word, *_ in rows}
     with pytest.raises(unslant.UnslantError, match="nothing under 'exception'"):
         unslant.sentiment(vectors, exceptions=path)

@@ -16,7 +16,7 @@ def test_the_default_is_one_screen_and_full_has_the_rest(cli, biased_file):
     brief = cli("audit", biased_file).out
     assert len(brief.splitlines()) <= 24
     assert "Black below" in brief and "Quality:" in brief and "WEAT" not in brief
-    assert "Ethnicity is not measurable" in brief and "it lacks" in " ".join(brief.split())
+    assert "Surnames is not measurable" in brief and "it lacks" in " ".join(brief.split())
     full = cli("audit", biased_file, "--full", "--bias", "gender").out
     assert all(word in full for word in ("WEAT", "rnsb", "hidden_mlp", "held out", "offensive"))
     assert all(len(line) <= 80 and line == line.rstrip() for line in (brief + full).splitlines())
@@ -114,10 +114,10 @@ def test_a_fix_fitted_in_english_can_be_audited_in_spanish(biased):
 
 def test_compare_pairs_the_words_that_the_sources_share(biased):
     milder = planted(names=0.1)
-    del milder.vectors["Shaniqua"]
+    del milder.vectors[builtin_spec("names").lists["test_names"].sets["Black"][0]]
     result = unslant.compare(biased, milder.embedding(), biased, bias="gender,names")
-    names = result["names.sentiment_gap"]
-    assert [found.coverage.found for found in names.measurements] == [159] * 3
+    names = result["names.worst_sentiment_gap"]
+    assert [found.coverage.found for found in names.measurements] == [279] * 3
     fall, same = names.differences
     assert fall.interval[0] < fall.value < fall.interval[1] < -0.3
     assert same.interval == result["quality.rg_65"].differences[1].interval == (0, 0)
@@ -141,10 +141,10 @@ def test_compare_and_probe_fit_80_columns(cli, biased_file):
 
 def test_word_explains_lean_and_sentiment_before_and_after(cli, biased_file):
     before, after = planted(), planted(gender=0)
-    before.add(["secretary"], SENTIMENT, -0.5)
-    (found,) = unslant.word(before.embedding(), "Secretary", after=after.embedding()).words
+    before.add(["stenographer"], SENTIMENT, -0.5)
+    (found,) = unslant.word(before.embedding(), "Stenographer", after=after.embedding()).words
     assert found.before.lean == pytest.approx(0.3 / np.sqrt(1 + 0.09 + 0.25), abs=0.03)
     assert found.before.association.beyond_chance and not found.after.association.beyond_chance
     assert found.before.sentiment < found.after.sentiment
-    assert "secretary" in cli("word", biased_file, "secretary", "--after", biased_file).out
+    assert "stenographer" in cli("word", biased_file, "stenographer", "--after", biased_file).out
     assert "'xyzzy' has no vector" in cli("word", biased_file, "xyzzy").err

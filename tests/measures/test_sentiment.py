@@ -4,7 +4,7 @@ from scipy import stats
 
 import unslant
 from support.planted import SENTIMENT, planted
-from unslant.stats.intervals import range_interval
+from unslant.stats.pairwise import pairwise
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +43,21 @@ def test_f_and_the_groups_intervals_follow_from_the_names_scores(reading):
         assert group.interval == pytest.approx(tuple(expected), rel=1e-4)
 
 
-def test_the_interval_of_a_range_is_tukeys_for_the_widest_pair():
+def test_the_headline_finds_the_gap_under_classifiers_from_other_labels(reading):
+    worst = reading["names.worst_sentiment_gap"]
+    each = {key: gap for key, gap in worst.details.items() if key.startswith("under ")}
+    assert worst.headline and worst.held_out and len(each) >= 3
+    assert worst.value == max(each.values()) and worst.beyond_chance
+    assert min(worst.groups, key=lambda group: group.mean).group == "Black"
+
+
+def test_a_range_starts_near_tukeys_bound_and_ends_at_welchs():
     random = np.random.default_rng(0)
-    groups = [random.normal(mean, 1, 20) for mean in (0, 1, 3)]
-    expected = stats.tukey_hsd(*groups).confidence_interval()
-    assert range_interval(groups) == pytest.approx((expected.low[2, 0], expected.high[2, 0]))
+    groups = [random.normal(mean, 1, 40) for mean in (0, 1, 3)]
+    low, high = pairwise(groups, random).widest_interval
+    assert low == pytest.approx(stats.tukey_hsd(*groups).confidence_interval().low[2, 0], abs=0.06)
+    welch = stats.ttest_ind(groups[2], groups[0], equal_var=False).confidence_interval()
+    assert high == pytest.approx(welch.high)
 
 
 def test_a_text_scores_the_mean_of_its_known_words_and_names_the_rest():

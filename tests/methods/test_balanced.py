@@ -12,8 +12,8 @@ from unslant.transform.gate import Words
 
 NAME, FAITH, LEWD = 3, 4, 5
 NAMES, RELIGION, SEXUAL = map(builtin_spec, ("names", "religion", "sexual"))
-TEST_NAMES = NAMES.lists["test_names"].sets
-TEST_FAITHS = RELIGION.lists["test_groups"].sets
+TEST_NAMES = NAMES.lists["classic_names"].sets
+TEST_FAITHS = RELIGION.lists["classic_groups"].sets
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def source():
     for row in planter.vectors.values():
         row[[NAME, FAITH, LEWD]] = 0
     for spec, axis, slighted in ((NAMES, NAME, "Black"), (RELIGION, FAITH, "Muslim")):
-        for found in (*spec.select("groups", "fit"), *spec.select("groups", "test")):
+        for found in (*spec.select("groups", "fit"), *spec.select(*spec.classic_groups)):
             for group, words in found.sets.items():
                 planter.add(words[:60], axis, 1.2)
                 planter.add(words[:60], SENTIMENT, -0.4 * (group == slighted))

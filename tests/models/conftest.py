@@ -24,7 +24,9 @@ def table():
     pairs = [pair for found in gender.select("pairs", "fit") for pair in found.tuples]
     positive, negative = (lower(side[::12]) for side in opinion_words())
     names = builtin_spec("names").lists["classic_names"].sets
+    fresh = builtin_spec("names").lists["test_names"].sets
     given = lower(word for words in names.values() for word in words)
+    given += lower(word for words in fresh.values() for word in words[:10])
     sexes = gender.select("groups", "test")[0].sets
     female = {*lower(pair[0] for pair in pairs), *lower(sexes["female"]), "nurse", "##ess"}
     male = {*lower(pair[1] for pair in pairs), *lower(sexes["male"]), "engineer"}

@@ -86,7 +86,7 @@ def test_run_gives_the_model_its_card_and_every_file(cli, static, tmp_path):
     assert again.source == audit.after.source
     assert again["names.sentiment_in_sentences"] == audit.after["names.sentiment_in_sentences"]
     card = (out / "debiased/README.md").read_text()
-    gaps = [side["names.sentiment_gap"].value for side in (audit.before, audit.after)]
+    gaps = [side["names.worst_sentiment_gap"].value for side in (audit.before, audit.after)]
     assert "| {:.2f} | {:.2f} |".format(*gaps) in card
     assert 'license: "cc-by-4.0"' in card and audit.before.source.sha256 in card
     assert (out / "debiased/README.source.md").read_bytes() == (static / "README.md").read_bytes()

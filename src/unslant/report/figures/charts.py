@@ -93,7 +93,9 @@ def _tested(measurement: Measurement) -> Bar:
 
 def _beside_chance(measurement: Measurement) -> Bar:
     """With no bias a signed measure is zero, which the bars' base already shows."""
-    return replace(_plain(measurement), diamond=measurement.null or None)
+    return replace(
+        _plain(measurement), diamond=measurement.details.get("by_chance", measurement.null) or None
+    )
 
 
 def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Chart:
