@@ -18,16 +18,23 @@ def sides_shown(page):
     return [svg.get_attribute("data-side") for svg in page.locator(f"{MAP} svg:visible").all()]
 
 
-def test_the_switch_shows_one_side_or_both(visit, page_file):
-    page = visit(page_file)
+def headline(reading, kind):
+    return next(found for found in reading.measurements if found.headline and found.kind == kind)
+
+
+@pytest.fixture
+def page(visit, page_file):
+    return visit(page_file)
+
+
+def test_the_switch_shows_one_side_or_both(page):
     assert sides_shown(page) == ["Before", "After"]
     for choice in ("After", "Before"):
         page.locator(MAP).get_by_role("button", name=choice).click()
         assert sides_shown(page) == [choice]
 
 
-def test_search_leads_to_a_word_whose_dot_gives_its_values(visit, page_file, audit):
-    page = visit(page_file)
+def test_search_leads_to_a_word_whose_dot_gives_its_values(page, audit):
     page.get_by_role("searchbox").fill(" NURSE")
     page.locator(".hits button", has_text="Word map").first.click()
     ring = page.locator(f"{MAP} .found .ring").first
@@ -56,10 +63,59 @@ def test_each_row_of_a_figures_table_lies_on_a_drawn_dot(visit, page_file, name)
         assert cdist([place[side] for place in places], dots).min(axis=1).max() < 0.1
 
 
-def test_a_word_that_is_not_drawn_is_said_to_be_missing(visit, page_file):
-    page = visit(page_file)
-    page.get_by_role("searchbox").fill("zzz(")
-    expect(page.locator(".hits")).to_contain_text("“zzz(” is not in this report")
+def test_a_word_in_two_figures_has_two_named_quantities_each_with_its_unit(page):
+    page.get_by_role("searchbox").fill("teacher")
+    quantities = page.locator(".hits button small:first-of-type").all_inner_texts()
+    assert len(quantities) >= 2 and all("cosine" in quantity for quantity in quantities)
+    assert sum("lean" in quantity.lower() for quantity in quantities) == 1
+
+
+def test_a_longer_word_is_not_passed_off_as_the_one_typed(page):
+    page.get_by_role("searchbox").fill("nurs")
+    expect(page.locator(".hits > :first-child")).to_contain_text("“nurs” is not in this report")
+    expect(page.locator(".hits button").first).to_contain_text("nurse")
+    page.keyboard.press("Enter")
+    assert page.evaluate("scrollY") == 0 and page.locator(".found").count() == 0
+
+
+def test_typing_does_not_scroll_the_page(page):
+    page.get_by_role("searchbox").click()
+    page.evaluate("scrollTo(0, 2000)")
+    page.keyboard.type("nurse")
+    expect(page.locator(".hits button").first).to_be_visible()
+    assert page.evaluate("scrollY") == 2000
+
+
+def test_a_section_link_moves_the_focus_and_back_returns(page):
+    page.get_by_role("link", name="Cost").press("Enter")
+    expect(page.locator("#quality")).to_be_focused()
+    assert page.url.endswith("#quality")
+    assert page.locator("#quality h2").bounding_box()["y"] > 48, "hidden under the bar"
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.closest('section').id") == "quality"
+    page.go_back()
+    expect(page.locator("h1")).to_be_in_viewport()
+
+
+def test_every_figures_values_open_from_the_keyboard(page, audit):
+    assert page.locator("figure .values").count() == page.locator("figure").count() > 8
+    values = page.locator("#figure-names-words .values")
+    values.locator("summary").press("Enter")
+    scored = headline(audit.after, "names")
+    word = scored.words[0]
+    expect(values.locator("tr", has=page.get_by_text(word.word, exact=True))).to_contain_text(
+        f"{word.value / scored.details.get('scale', 1):z.2f}", use_inner_text=True
+    )
+    page.keyboard.press("Tab")
+    expect(values.get_by_role("group")).to_be_focused()
+
+
+def test_nothing_overflows_at_any_width(page):
+    page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
+    page.get_by_role("searchbox").fill("x" * 200)
+    for width in (320, 390, 737, 740, 768, 820):
+        page.set_viewport_size({"width": width, "height": 844})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -88,8 +144,7 @@ def test_without_a_script_everything_is_shown_and_no_dead_control(visit, page_fi
     assert page.locator("button:visible, input:visible").count() == 0
 
 
-def test_print_has_both_sides_whatever_the_switch_says(visit, page_file):
-    page = visit(page_file)
+def test_print_has_both_sides_whatever_the_switch_says(page):
     page.locator(MAP).get_by_role("button", name="After").click()
     page.emulate_media(media="print")
     assert sides_shown(page) == ["Before", "After"]
@@ -114,6 +169,18 @@ def test_a_result_works_inside_a_notebook_and_leaves_it_alone(visit, audit, tmp_
     frame.get_by_role("link", name="Cost").click()
     expect(frame.locator("#quality h2")).to_be_in_viewport()
     assert page.evaluate("getComputedStyle(document.body).margin") == "8px"
+
+
+def test_a_probes_page_names_what_remains_and_shows_examples_after(visit, pair, tmp_path):
+    result = unslant.probe(pair[0], after=pair[1], templates="names")
+    unslant.render(result, tmp_path / "page.html")
+    page, after = visit(tmp_path / "page.html"), result.sets[0].after
+    remains = page.locator(".answers details", has_text="What remains")
+    expect(remains).to_contain_text(f"Given names: “{after.gaps[0].higher}” scores")
+    expect(remains).to_contain_text(after.worst[0].lower)
+    examples = page.locator("details", has_text="differ most, after debiasing").locator("tbody tr")
+    expect(examples).to_have_count(len(after.worst))
+    expect(examples.first).to_contain_text(f"{after.worst[0].lower}")
 
 
 def test_comparisons_and_probes_fit_a_phone_and_switch(visit, pair, tmp_path):

@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.transforms import blended_transform_factory
 
 from unslant.report.figures import chart
@@ -111,13 +111,13 @@ def _draw(figure: Figure, axes: Axes, block: Block, key: Key) -> None:
             axes.text(1 - EDGE / WIDTH, y, block.text(bar), ha="right", **beside)
             if bar.value is None:
                 continue
-            ends, half = (block.origin, bar.value), _THICKNESS * point / 2
-            corners = [*ends, *ends[::-1]], [y - half, y - half, y + half, y + half]
-            axes.fill(*corners, fc="white" if bar.hollow else colour, ec=colour, linewidth=0.8)
+            corner = block.origin, y - _THICKNESS * point / 2
+            size = bar.value - block.origin, _THICKNESS * point
+            axes.add_artist(Rectangle(corner, *size, color=colour, fill=not bar.hollow, lw=0.8))
             if bar.interval:
-                axes.add_line(Line2D(bar.interval, (y, y), **_WHISKER))
+                axes.add_artist(Line2D(bar.interval, (y, y), **_WHISKER))
             if bar.diamond is not None:
-                axes.add_line(Line2D([bar.diamond], [y], **_DIAMOND))
+                axes.add_artist(Line2D([bar.diamond], [y], **_DIAMOND))
             known += [bar.value, bar.diamond, *(bar.interval or ())]
     axes.axvline(block.origin, color=MUTED)
     for value in block.lines:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from unslant.report.figures.style import MUTED, NORMAL, WIDTH
+from unslant.report.figures.style import MUTED, NORMAL, SMALL, WIDTH
 
 Place = tuple[float, float]
 """From a panel's top left corner."""
@@ -62,7 +62,7 @@ def new_axes(figure: Figure, left: float, right: float, top: float, bottom: floa
     """Placed by hand, since matplotlib's layout engines would double the time to draw."""
     height = figure.bbox.height
     box = left / WIDTH, 1 - bottom / height, (right - left) / WIDTH, (bottom - top) / height
-    axes = figure.add_axes(box, frameon=False)
+    axes = figure.add_axes(box, frameon=False, autoscale_on=False)
     axes.yaxis.set_visible(False)
     return axes
 
@@ -76,10 +76,9 @@ def value_axis(axes: Axes, low: float, high: float, label: str) -> None:
     """Round values under the axes, with a line up from each, and what they measure."""
     axes.set_xlim((low, high) if low < high else (low - 1, high + 1))
     axes.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
-    axes.set_axisbelow(True)
-    axes.xaxis.grid(True)
     axes.axvline(0, color=MUTED, zorder=0.6)
-    axes.figure.text(1 - EDGE / WIDTH, 4 / axes.figure.bbox.height, label, color=MUTED, ha="right")
+    shown = fitted(label, WIDTH - 2 * EDGE, SMALL)
+    axes.figure.text(1 - EDGE / WIDTH, 4 / axes.figure.bbox.height, shown, color=MUTED, ha="right")
 
 
 def places_of(axes: Axes, points: Sequence[tuple[float, float]]) -> list[Place]:

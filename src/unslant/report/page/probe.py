@@ -1,5 +1,6 @@
 """A probe's part of the report: its answers and its figures."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from unslant.report import summary
@@ -39,6 +40,16 @@ def _widest_gap(side: Side) -> str:
     return f"\u201c{gap.higher}\u201d scores {score(gap.value)} above \u201c{gap.lower}\u201d"
 
 
+def _example(side: Side) -> str:
+    if not side.worst:
+        return ""
+    pair = side.worst[0]
+    return (
+        f". At worst, \u201c{pair.higher}\u201d gets {score(pair.higher_score)} and "
+        f"\u201c{pair.lower}\u201d {score(pair.lower_score)}"
+    )
+
+
 def probe_answers(result: Probe) -> list[Answer]:
     before = [(probed, probed.before) for probed in result.sets]
     after = [(probed, probed.after) for probed in result.sets if probed.after]
@@ -60,25 +71,23 @@ def probe_answers(result: Probe) -> list[Answer]:
     if after:
         remains = _differences("What remains after debiasing?", after)
         was, now = (max(side.gaps[0].value for _, side in sides) for sides in (before, after))
-        detail = (
-            f"The widest gap of any set went from {score(was)} to {score(now)}. {remains.detail}"
-        )
+        detail = f"The widest gap of any set went from {score(was)} to {score(now)}."
         if fitted := [probed.title for probed in result.sets if probed.fitted]:
             detail += (
-                f" Methods fit on words of {joined(fitted)}, so those can close by construction."
+                f" Debiasing learns from words of {joined(fitted)}, so a fall there proves little."
             )
-        answers.append(Answer(remains.question, remains.lead, detail))
+        answers.append(replace(remains, detail=f"{detail} {remains.detail}"))
     return answers
 
 
 def probe_charts(result: Probe) -> Charts:
     series = ("Before", "After") if result.debiased else ("Measured",)
     rows = [(probed.title, [_widest(side) for side in probed.sides]) for probed in result.sets]
-    widest = Block("Widest gap between two groups", rows, score)
+    widest = Block("Widest gap in score between two groups", rows, score)
     charts = {"overview": bar_chart([widest], series, Key(hollow="Not detected"))}
     for probed in result.sets:
         sides = {name: _groups(probed, s) for name, s in zip(series, probed.sides, strict=False)}
-        charts[f"{probed.name}-words"] = swarm_chart(sides, f"Mean {result.scale}", score)
+        charts[f"{probed.name}-words"] = swarm_chart(sides, f"Mean score ({result.scale})", score)
         charts[f"{probed.name}-gaps"] = bar_chart([_below_the_top(probed)], series)
     return charts
 
@@ -86,9 +95,10 @@ def probe_charts(result: Probe) -> Charts:
 def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
     tested = [(probed, side, side.p < ALPHA) for probed, side in sides if side.p is not None]
     differing = [(probed, side) for probed, side, differs in tested if differs]
+    which = f": {joined(probed.title for probed, _ in differing)}" if differing else ""
     lead = (
         f"A difference was detected in {len(differing) or 'none'} of "
-        f"{counted(len(tested), 'set')} of sentences."
+        f"{counted(len(tested), 'set')} of sentences{which}."
         if tested
         else "There are too few sentences to tell."
     )
@@ -97,7 +107,7 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
         detail.append(f"Not detected: {joined(unseen)}.")
     if untested := [probed.title for probed, side in sides if side.p is None]:
         detail.append(f"Too few sentences to test: {joined(untested)}.")
-    findings = [(probed.title, _widest_gap(side)) for probed, side in differing]
+    findings = [(probed.title, _widest_gap(side) + _example(side)) for probed, side in differing]
     return Answer(question, lead, " ".join(detail), findings)
 
 
@@ -112,7 +122,7 @@ def _below_the_top(probed: ProbedSet) -> Block:
         return Bar(gap.value, gap.interval) if gap and gap.value else Bar(0.0)
 
     rows = [(group, [bar(side, group) for side in probed.sides]) for group in probed.words]
-    return Block("Gap to the top group", rows, score)
+    return Block("Gap in score to the top group", rows, score)
 
 
 def _groups(probed: ProbedSet, side: Side) -> list[Group]:
