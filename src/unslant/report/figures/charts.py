@@ -1,27 +1,32 @@
 """Which figures a result has, by the names that the page and the saved files know them by."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from unslant.measures.sentiment_gap import UNDER
 from unslant.report import summary
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.chart import Chart, Charts
 from unslant.report.figures.style import PLACEBO, SERIES
-from unslant.report.figures.swarm import Group, swarm_chart
+from unslant.report.figures.swarm import MOST_DOTS, Group, swarm_chart
 from unslant.report.figures.word_map import map_chart
 from unslant.report.page.guide import about
 from unslant.report.summary import kind_title, measure_title
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import QUALITY, Measurement
+from unslant.vocabulary import fold
 
 BarMaker = Callable[[Measurement], Bar]
 Sides = Sequence[Measurement]
 """One measure, as each embedding scores on it."""
 
 _MOVED = 15
+_DOTS_A_PAGE = 9000
+"""With their tables, these come to about 1.3 MB."""
 
 
 def audit_charts(audit: Audit) -> Charts:
@@ -57,16 +62,31 @@ def _shared_charts(rows: Sequence[Sides], series: Sequence[str]) -> Iterator[tup
     headlines = [sides for sides in rows if sides[0].headline]
     if headlines:
         yield "overview", _overview(headlines, series)
-    for sides in headlines:
-        if all(side.groups for side in sides):
-            groups = dict(zip(series, map(_groups, sides), strict=True))
-            axis = about(sides[0]).axis.format(group=sides[0].groups[0].group)
-            yield f"{sides[0].kind}-words", swarm_chart(groups, axis, partial(_signed, sides[0]))
-            if "given_names" in sides[0].traits:
-                yield f"{sides[0].kind}-means", _means(groups, axis)
+    scored = [sides for sides in headlines if all(side.groups for side in sides)]
+    most_dots = _dots_a_chart([sum(len(side.words) for side in sides) for sides in scored])
+    for sides in scored:
+        first = sides[0]
+        groups = {name: _groups(side, first) for name, side in zip(series, sides, strict=True)}
+        axis = about(first).axis.format(group=first.groups[0].group)
+        notes = [f"by the {name} classifier" for side in sides if (name := _worst_classifier(side))]
+        words = swarm_chart(groups, axis, partial(_signed, first), most_dots, notes)
+        yield f"{first.kind}-words", words
+        if "given_names" in first.traits:
+            yield f"{first.kind}-means", _means(groups, axis)
     quality = [sides for sides in rows if sides[0].kind == QUALITY]
     if _measured(quality):
         yield "quality", _quality(quality, series)
+
+
+def _dots_a_chart(wanted: Sequence[int]) -> int:
+    """The most that any one chart may draw, so that the longest lists are the first to be cut."""
+    limits = range(MOST_DOTS)
+    return bisect(limits, _DOTS_A_PAGE, key=lambda most: sum(min(n, most) for n in wanted))
+
+
+def _worst_classifier(measurement: Measurement) -> str:
+    gaps = {key: gap for key, gap in measurement.details.items() if key.startswith(UNDER)}
+    return max(gaps, key=gaps.__getitem__, default="").removeprefix(UNDER)
 
 
 def _measured(rows: Sequence[Sides]) -> list[Sides]:
@@ -108,14 +128,22 @@ def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Chart:
     return bar_chart(made, series, Key(hollow="Not detected"))
 
 
-def _groups(measurement: Measurement) -> list[Group]:
-    """Scores in the unit of the gap, so that the distance between the outer means is the gap."""
+def _groups(measurement: Measurement, first: Measurement) -> list[Group]:
+    """Scores in the unit of the gap, so that the distance between the outer means is the gap.
+
+    A word that another source spells with a capital keeps the first source's spelling.
+    """
+    spellings = {fold(w.word): w.word for w in first.words} | {w.word: w.word for w in first.words}
     scale = measurement.details.get("scale") or 1.0
     prefix = "Cast as " if measurement.measure == "stereotype_gap" else ""
     return [
         Group(
             prefix + group.group,
-            {w.word: w.value / scale for w in measurement.words if w.group == group.group},
+            {
+                spellings.get(w.word) or spellings.get(fold(w.word), w.word): w.value / scale
+                for w in measurement.words
+                if w.group == group.group
+            },
             group.mean / scale,
             (group.interval[0] / scale, group.interval[1] / scale),
         )

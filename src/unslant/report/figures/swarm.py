@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, zip_longest
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +16,7 @@ from unslant.report.summary import NOT_MEASURABLE
 
 _DOT = 3.6
 _WIDEST_LABEL, _WIDEST_WORD = 84, 80
-_MOST_DOTS = 2400
+MOST_DOTS = 2400
 """In one chart. More would only be a smear, and a heavy page."""
 
 
@@ -30,27 +30,34 @@ class Group:
 
 @styled()
 def swarm_chart(
-    sides: Mapping[str, Sequence[Group]], quantity: str, written: Callable[[float], str]
+    sides: Mapping[str, Sequence[Group]],
+    quantity: str,
+    written: Callable[[float], str],
+    most_dots: int = MOST_DOTS,
+    notes: Sequence[str] = (),
 ) -> Chart:
-    """A panel for each side, all on one scale."""
+    """A panel for each side, all on one scale. `notes` say how each side was scored."""
     groups = [group for side in sides.values() for group in side]
     left = EDGE + 8 + min(max(text_width(g.name[:60], NORMAL) for g in groups), _WIDEST_LABEL)
     values = [v for g in groups for v in (g.mean, *g.scores.values(), *(g.interval or ()))]
     margin = (max(values) - min(values)) / 40
     drawn: dict[str, set[str]] = {}
     for group in groups:
-        drawn.setdefault(group.name, set()).update(_thinned(group, _MOST_DOTS // len(groups)))
+        # Every side draws the first side's words, and its own outermost ones.
+        most = 2 if group.name in drawn else most_dots // len(groups)
+        drawn.setdefault(group.name, set()).update(_thinned(group, most))
     # A group of one word mostly bears that word's name, which need not be written twice.
     named = any(list(group.scores) != [group.name] for group in groups)
     spread = 22 if max(len(group.scores) for group in groups) > 20 else 11
     pitch = spread + 14 if named else 21
     panels = []
     places: list[dict[tuple[str, str], Place]] = []
-    for (name, side), colour in zip(sides.items(), cycle(SERIES)):
+    headings = [f"{name}, {note}" if note else name for name, note in zip_longest(sides, notes)]
+    for (name, side), heading, colour in zip(sides.items(), headings, cycle(SERIES)):
         title = name if len(sides) > 1 else ""
-        top = 15 if title else 2
+        top = 15 if title or notes else 2
         bottom = top + pitch * len(side)
-        figure = chart.new_figure(bottom + 28, title)
+        figure = chart.new_figure(bottom + 28, heading if title or notes else "")
         axes = chart.new_axes(figure, left, WIDTH - 10, top, bottom)
         chart.value_axis(axes, min(values) - margin, max(values) + margin, quantity)
         axes.set_ylim(bottom, top)
@@ -63,7 +70,9 @@ def swarm_chart(
                 _name_ends(axes, dots, left - 6, y - spread / 2 - 2)
         means = "; ".join(f"{group.name} {written(group.mean)}" for group in side)
         panels.append(Panel(figure, f"{title or 'Dot plot'}. {quantity}. Means: {means}.", title))
-    return Chart(panels, _tables(sides, places, quantity, written))
+    return Chart(
+        panels, _tables(dict(zip(headings, sides.values(), strict=True)), places, quantity, written)
+    )
 
 
 def _thinned(group: Group, most: int) -> list[str]:
@@ -86,8 +95,9 @@ def _draw_row(
     axes.text(EDGE / WIDTH, y, label, size=NORMAL, va="center", linespacing=1, transform=beside)
     if group.interval:
         axes.plot(group.interval, (y, y), color=RULE, linewidth=9, solid_capstyle="butt")
-    axes.plot(xs, ys, "o", color=colour, markersize=_DOT)
-    axes.plot((group.mean,) * 2, (y - 5, y + 5), color=INK, linewidth=1.5)
+    axes.plot(xs, ys, "o", color=colour, alpha=0.75, markersize=_DOT)
+    for ink, width in (("white", 3), (INK, 1.5)):
+        axes.plot((group.mean,) * 2, (y - spread / 2, y + spread / 2), color=ink, linewidth=width)
     return {word: (x, round(y, 1)) for word, x, y in zip(words, across, ys, strict=True)}
 
 

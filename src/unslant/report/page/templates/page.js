@@ -2,6 +2,7 @@
 "use strict";
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const REACH = 9;
+const RING = 5;
 const MOST_HITS = 12;
 
 function html(tag, ...children) {
@@ -67,6 +68,7 @@ function described({ row }) {
 }
 
 const tip = document.querySelector(".tip");
+let ringed = [];
 
 function unhover() {
   tip.hidden = true;
@@ -79,7 +81,8 @@ function hover(event) {
   let nearest, least = REACH;
   for (const entry of entries) {
     const dot = entry.dots.find(({ panel }) => panel === event.currentTarget);
-    const distance = dot ? Math.hypot(dot.x - at.x, dot.y - at.y) : Infinity;
+    // In a crowd, the word that the search has ringed comes first.
+    const distance = dot ? Math.hypot(dot.x - at.x, dot.y - at.y) - RING * ringed.includes(entry) : Infinity;
     if (distance < least) [nearest, least] = [entry, distance];
   }
   if (!nearest) return;
@@ -103,6 +106,7 @@ const input = search.querySelector("input");
 const hits = search.querySelector(".hits");
 
 function highlight(chosen) {
+  ringed = chosen;
   all("g.found").forEach((group) => group.remove());
   all(".word.found").forEach((cell) => cell.classList.remove("found"));
   for (const { word, dots, cell } of chosen) {
@@ -110,7 +114,7 @@ function highlight(chosen) {
     for (const { panel, x, y } of dots) {
       const group = drawn(panel, "g", { class: "found" });
       const side = x > panel.viewBox.baseVal.width / 2 ? -1 : 1;
-      drawn(group, "circle", { class: "ring", cx: x, cy: y, r: 5 });
+      drawn(group, "circle", { class: "ring", cx: x, cy: y, r: RING });
       drawn(group, "text", { x: x + 9 * side, y: y + 3, "text-anchor": side < 0 ? "end" : "start" }).append(word.slice(0, 24));
     }
   }
