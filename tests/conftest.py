@@ -1,5 +1,6 @@
 import importlib.util
 import re
+import secrets
 import sys
 from dataclasses import dataclass
 
@@ -27,6 +28,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "library" in item.fixturenames:
             item.add_marker(pytest.mark.hf)
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(monkeypatch, tmp_path_factory):
+    """A search audit keeps vectors on disk, and no test may see another's or the user's."""
+    folder = tmp_path_factory.getbasetemp() / "caches" / secrets.token_hex(6)
+    monkeypatch.setenv("UNSLANT_CACHE", str(folder))
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from .api.probe import probe as probe
 from .api.render import render as render
 from .api.replicate import replicate as replicate
 from .api.run import run as run
+from .api.search import export_texts as export_texts
 from .api.sentiment import sentiment as sentiment
 from .api.word import word as word
 from .embedding import Embedding as Embedding
@@ -61,6 +62,12 @@ from .results.probe import Side as Side
 from .results.replication import Quantity as Quantity
 from .results.replication import Replication as Replication
 from .results.replication import Section as Section
+from .results.search import GroupReach as GroupReach
+from .results.search import QueryResult as QueryResult
+from .results.search import RankedApart as RankedApart
+from .results.search import RankedVersion as RankedVersion
+from .results.search import Search as Search
+from .results.search import SearchReading as SearchReading
 from .results.sentiment import Sentiments as Sentiments
 from .results.sentiment import TextScore as TextScore
 from .results.sentiment import Trial as Trial

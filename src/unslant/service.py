@@ -34,8 +34,11 @@ class Service:
         rate: float | None = None,
         timeout: float = 60,
         to_check: str = "the URL",
+        option: str = "--{}",
     ) -> None:
-        """`rate` is in requests a second. `to_check` is what a refusal tells the user to check."""
+        """`rate` is in requests a second. The last two are for errors: what the user should
+        check after a refusal, and how they write the options `rate` and `timeout`."""
+        self._option = option.format
         self._url, self._timeout, self._to_check = url, timeout, to_check
         self._pause, self._next_request = 1 / rate if rate else 0.0, 0.0
         key = os.environ.get(KEY_VARIABLE, "").strip()
@@ -85,7 +88,7 @@ class Service:
         except requests.Timeout:
             raise UnslantError(
                 f"{self.name} gave no answer in {self._timeout:g} seconds. "
-                "If it is only slow, raise --timeout."
+                f"If it is only slow, raise {self._option('timeout')}."
             ) from None
         except (requests.RequestException, ValueError) as error:
             raise UnslantError(
@@ -104,7 +107,7 @@ class Service:
         if status < 400:
             return "Redirects are not followed, lest the key go elsewhere. Give the final URL."
         if status == 429:
-            return "Lower --rate, or try later."
+            return f"Lower {self._option('rate')}, or try later."
         if status < 500:
             return f"Check {self._to_check} and the key in {KEY_VARIABLE}."
         return "Try later."

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 from unslant.api.arguments import checked
 from unslant.api.exhibits import with_exhibits
+from unslant.api.search import SearchOptions, SearchScope
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.lexicon.language import looks_english
@@ -27,7 +28,7 @@ _COLLAPSED = 75.0
 """The percentage of their distance that two groups' words may lose without a warning."""
 
 
-class ScopeOptions(TypedDict, total=False):
+class ScopeOptions(SearchOptions, total=False):
     """The keywords that say what to measure."""
 
     bias: Names
@@ -36,7 +37,6 @@ class ScopeOptions(TypedDict, total=False):
     full: bool
     reference: SourceLike | None
     show_offensive: bool
-    seed: int
 
 
 class Scope:
@@ -49,6 +49,9 @@ class Scope:
         self.reference = options.get("reference")
         self.show_offensive = options.get("show_offensive", False)
         self.seed = options.get("seed", 0)
+        self.search = SearchScope.of(options)
+        asked = ("words", "bias", "specs", "full")
+        self.tests_words = not self.search or any(options.get(name) for name in asked)
 
     @property
     def limitable(self) -> dict[str, str]:
@@ -56,6 +59,9 @@ class Scope:
         leads = {s.name: f"{s.name}.{lead.name}" for s in self.specs if (lead := headline_of(s))}
         ids = measurement_ids(self.specs, slow=self.full)
         return leads | {name: name for name in ids}
+
+    def open(self, source: SourceLike) -> Source:
+        return self.search.open(source) if self.search else open_source(source)
 
     def words_of(self, source: Source) -> Embedding:
         """A model has a vector for every word of the user's specs too, once it is asked."""
@@ -99,6 +105,18 @@ class Scope:
         treatment: Treatment | None = None,
         fitted: Iterable[str] = (),
     ) -> Audit:
+        if self.search is None:
+            return self._of_words(original, debiased, treatment, fitted)
+        words = self._of_words(original, debiased, treatment, fitted) if self.tests_words else None
+        return self.search.audit(original, debiased, treatment, words)
+
+    def _of_words(
+        self,
+        original: Source,
+        debiased: Source | None,
+        treatment: Treatment | None,
+        fitted: Iterable[str],
+    ) -> Audit:
         reference = original if self.reference is None else open_source(self.reference)
         labels_from = self.words_of(reference)
         if debiased and not treatment and all(spec.language == "en" for spec in self.specs):
@@ -141,6 +159,8 @@ class Scope:
     def with_exhibits(
         self, audit: Audit, original: Source, debiased: Source | None, gate: Gate | None = None
     ) -> Audit:
+        if not self.tests_words:
+            return audit
         after = None if debiased is None else self.words_of(debiased)
         return with_exhibits(audit, self.specs, self.words_of(original), after, gate)
 
@@ -161,10 +181,12 @@ def audit(
 
     With `after`, a debiased copy of the source, the result also has `after` and `damage`.
     `exhibits=False` saves the time of the report's word map and analogies.
+    With `documents`, it audits a search of them, and tests words only if `words` or `bias` asks.
     """
     scope = Scope(options)
-    original = open_source(source)
-    debiased = None if after is None else open_copy(after, original)
+    original, debiased = scope.open(source), None
+    if after is not None:
+        debiased = open_copy(after, original) if scope.tests_words else scope.open(after)
     result = scope.audit(original, debiased)
     return scope.with_exhibits(result, original, debiased) if exhibits else result
 

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.metadata import version
 from itertools import chain
+from typing import Unpack, cast
 
 import numpy as np
 
 from unslant import progress
 from unslant.api.arguments import checked
-from unslant.api.audit import Scope
+from unslant.api.audit import Scope, ScopeOptions
+from unslant.api.search import SearchOptions
 from unslant.errors import UnslantError
 from unslant.lexicon.builtin import rated_pairs
 from unslant.lexicon.offensive import masked
@@ -21,7 +23,8 @@ from unslant.measures.registry import SIMILARITY_MEASURES, BiasMeasure, Measure
 from unslant.measures.subject import Subject
 from unslant.results.comparison import Compared, Comparison
 from unslant.results.measurement import QUALITY, Figure, Measurement
-from unslant.sources.opening import SourceLike, open_source
+from unslant.sources.opening import SourceLike
+from unslant.sources.source import Source
 
 
 @checked
@@ -31,13 +34,25 @@ def compare(
     specs: SpecFiles = (),
     language: str = "en",
     show_offensive: bool = False,
-    seed: int = 0,
+    **options: Unpack[SearchOptions],
 ) -> Comparison:
-    """Each kind's headline beside quality, on only the words that every source has."""
+    """Each kind's headline beside quality, on only the words that every source has.
+
+    With `documents`, it compares their searches, as `audit` describes.
+    """
     if len(sources) < 2:
         raise UnslantError("A comparison takes two or more sources. For one, use `unslant audit`.")
-    scope = Scope({"bias": bias, "specs": specs, "language": language, "seed": seed})
-    opened = list(map(open_source, sources))
+    scope = Scope(
+        cast(ScopeOptions, {"bias": bias, "specs": specs, "language": language} | options)
+    )
+    opened = list(map(scope.open, sources))
+    if scope.search is None:
+        return _of_words(opened, scope, show_offensive)
+    words = _of_words(opened, scope, show_offensive) if scope.tests_words else None
+    return scope.search.compare(opened, words)
+
+
+def _of_words(opened: Sequence[Source], scope: Scope, show_offensive: bool) -> Comparison:
     subjects = list(map(scope.subject, opened))
     with progress.step("Comparing"):
         rows = [_bias(subjects, s, lead) for s in scope.specs if (lead := headline_of(s))]
@@ -46,7 +61,7 @@ def compare(
     rows.append(Compared(measurements=accuracies, differences=(None,) * (len(subjects) - 1)))
     result = Comparison(
         version=version("unslant"),
-        seed=seed,
+        seed=scope.seed,
         sources=tuple(o.describe(s.embedding) for o, s in zip(opened, subjects, strict=True)),
         rows=tuple(rows),
         warnings=tuple(chain.from_iterable(scope.warnings(s.embedding) for s in subjects)),

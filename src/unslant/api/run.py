@@ -8,6 +8,7 @@ from unslant.api.audit import Scope
 from unslant.api.copies import write_copy
 from unslant.api.plan import Options, Plan
 from unslant.api.render import render
+from unslant.api.search import SearchOptions, search_options_in
 from unslant.files import PathLike, check_outputs, locked, together, user_path
 from unslant.notices import tell
 from unslant.results.audit import Audit
@@ -20,6 +21,10 @@ AUDIT_FILE = "audit.json"
 REPORT_FILE = "report.html"
 
 
+class RunOptions(Options, SearchOptions, total=False):
+    pass
+
+
 @checked
 def run(
     source: SourceLike = DEFAULT_SOURCE,
@@ -30,7 +35,7 @@ def run(
     show_offensive: bool = False,
     figures: PathLike | None = None,
     force: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[RunOptions],
 ) -> Audit:
     """Fill the folder `output` with `debiased.<ext>`, its transform, an audit and a report.
 
@@ -41,9 +46,9 @@ def run(
     folder = user_path(output)
     pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
-    original = open_source(source)
     scope = Scope(
         {
+            **search_options_in(options),
             "bias": options.get("bias", ()),
             "specs": options.get("specs", ()),
             "language": plan.settings.language,
@@ -53,6 +58,7 @@ def run(
             "seed": plan.settings.seed,
         }
     )
+    original = scope.open(source)
     copy = folder / f"debiased{original.suffix}"
     original.check_writable(copy)
     outputs = [folder / name for name in (copy.name, TRANSFORM_FILE, AUDIT_FILE, REPORT_FILE)]

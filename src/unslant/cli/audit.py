@@ -1,16 +1,23 @@
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 import unslant
 from unslant.cli import options
 from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
+from unslant.cli.search_options import with_search_options
+from unslant.errors import UnslantError
 
 if TYPE_CHECKING:
     from unslant.api.audit import ScopeOptions
 
 
+@with_search_options
 def audit(
-    source: options.Source,
+    search: Any,
+    source: options.OptionalSource = None,
     after: options.After = None,
     bias: options.Bias = None,
     specs: options.Specs = None,
@@ -21,10 +28,21 @@ def audit(
     report: options.Report = None,
     figures: options.Figures = None,
     fail_above: options.FailAbove = None,
+    fail_below: options.FailBelow = None,
     show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Search: only write the texts to embed elsewhere."),
+    ] = None,
 ) -> None:
-    """Measure every kind of bias, beside quality."""
+    """Measure every kind of bias, beside quality. With --documents, audit a search."""
+    if export:
+        others = (source, after, bias, specs, full, json, report, figures, fail_above, fail_below)
+        _export(export, search | {"seed": seed}, has_others=any(others))
+        return
+    if source is None:
+        raise typer.BadParameter("name what to audit, such as minilm.", param_hint="SOURCE")
     from unslant.files import check_outputs
     from unslant.report.terminal.audit import audit_text
     from unslant.sources.opening import files_of
@@ -38,9 +56,10 @@ def audit(
         "show_offensive": show_offensive,
         "seed": seed,
     }
-    limits = AuditLimits(fail_above, scope)
+    scope |= search
+    limits = AuditLimits(fail_above, fail_below, scope)
     read = [path for name in (source, after, reference) if name for path in files_of(name)]
-    check_outputs([json, report], figures, [*read, *(specs or ())])
+    check_outputs([json, report, search.get("rewrites")], figures, [*read, *(specs or ())])
     with showing_progress():
         result = unslant.audit(source, after=after, exhibits=any((json, report, figures)), **scope)
         if json:
@@ -49,3 +68,20 @@ def audit(
             unslant.render(result, report, figures=figures)
     show([*audit_text(result), *wrote(json, report, figures=figures)], result.warnings)
     limits.enforce(result)
+
+
+def _export(path: Path, search: dict[str, Any], *, has_others: bool) -> None:
+    from unslant.api.search import TextOptions
+
+    if has_others or search.keys() - TextOptions.__annotations__.keys():
+        raise UnslantError(
+            "--export only writes texts. Leave out SOURCE and the options that need one, and give "
+            "them when you come back with the vectors."
+        )
+    with showing_progress():
+        count = len(unslant.export_texts(path, **search))
+    advice = (
+        f"Embed its {count:,} texts in order, and save the vectors as .npy. Then run this command "
+        "again with that file as SOURCE, and --texts in place of --export."
+    )
+    show([*wrote(path), advice])

@@ -1,13 +1,17 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import unslant
 from unslant.cli import options
+from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
+from unslant.cli.search_options import with_search_options
 
 
+@with_search_options
 def compare(
+    search: Any,
     sources: Annotated[
         list[str], typer.Argument(metavar="SOURCE...", help="Two or more. The first is the base.")
     ],
@@ -17,27 +21,25 @@ def compare(
     json: options.Json = None,
     report: options.Report = None,
     figures: options.Figures = None,
+    fail_above: options.FailAbove = None,
+    fail_below: options.FailBelow = None,
     show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:
-    """Put embeddings side by side, on the words that they share."""
+    """Put embeddings side by side, on the words that they share or on a search."""
     from unslant.files import check_outputs
     from unslant.report.terminal.comparison import comparison_text
     from unslant.sources.opening import files_of
 
+    scope = {"bias": bias or (), "specs": specs or (), "language": language} | search
+    limits = AuditLimits(fail_above, fail_below, scope)
     read = [path for source in sources for path in files_of(source)]
-    check_outputs([json, report], figures, [*read, *(specs or ())])
+    check_outputs([json, report, search.get("rewrites")], figures, [*read, *(specs or ())])
     with showing_progress():
-        result = unslant.compare(
-            *sources,
-            bias=bias or (),
-            specs=specs or (),
-            language=language,
-            show_offensive=show_offensive,
-            seed=seed,
-        )
+        result = unslant.compare(*sources, show_offensive=show_offensive, seed=seed, **scope)
         if json:
             result.save(json)
         if report or figures:
             unslant.render(result, report, figures=figures)
     show([*comparison_text(result), *wrote(json, report, figures=figures)], result.warnings)
+    limits.enforce(result)

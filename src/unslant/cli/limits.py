@@ -1,4 +1,4 @@
-"""`--fail-above`: an exit code for CI that differs from an error's."""
+"""`--fail-above` and `--fail-below`: an exit code for CI that differs from an error's."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -11,14 +11,19 @@ from unslant.errors import UnslantError
 from unslant.text import listed, printable
 
 if TYPE_CHECKING:
-    from unslant.api.audit import ScopeOptions
+    from unslant.api.audit import Scope, ScopeOptions
     from unslant.results.audit import Audit
+    from unslant.results.comparison import Comparison
 
 OVER_THE_LIMIT = 3
+_ABOVE, _BELOW = "--fail-above", "--fail-below"
 
 
 def parse_limits(
-    given: Iterable[str], known: Collection[str], remedies: Mapping[str, str] | None = None
+    given: Iterable[str],
+    known: Collection[str],
+    remedies: Mapping[str, str] | None = None,
+    option: str = _ABOVE,
 ) -> dict[str, float]:
     """Check each MEASURE=VALUE before the slow work.
 
@@ -34,14 +39,15 @@ def parse_limits(
             limit = math.nan
         if not 0 <= limit < math.inf:
             raise UnslantError(
-                f"--fail-above {text!r} is not MEASURE=NUMBER. The limit is on a value's size, so "
+                f"{option} {text!r} is not MEASURE=NUMBER. The limit is on a value's size, so "
                 "write 0 or more, with a decimal point: ...=0.2."
             )
         name = spelled.get(typed.casefold())
         if name is None:
             advice = _advice(typed.casefold(), known, remedies or {})
-            raise UnslantError(f"--fail-above: no measure of this run is named {typed!r}. {advice}")
-        limits[name] = min(limit, limits.get(name, limit))
+            raise UnslantError(f"{option}: no measure of this run is named {typed!r}. {advice}")
+        stricter = min if option == _ABOVE else max
+        limits[name] = stricter(limit, limits.get(name, limit))
     return limits
 
 
@@ -63,45 +69,114 @@ def _advice(typed: str, known: Collection[str], remedies: Mapping[str, str]) -> 
     return f"Try {listed(hints)}." if hints else "These lists give nothing to set a limit on."
 
 
-def enforce(limits: Mapping[str, float], values: Mapping[str, float | None]) -> None:
+def enforce(
+    limits: Mapping[str, float],
+    values: Mapping[str, float | None],
+    floors: Mapping[str, float] | None = None,
+) -> None:
     """A reversed bias is bias too, so sizes are compared. What has no value cannot pass."""
-    over = {
-        name: value
-        for name, limit in limits.items()
-        if (value := values.get(name)) is not None and abs(value) > limit
-    }
-    for name, value in over.items():
-        typer.echo(printable(f"{name} is {value:g}, past the limit of {limits[name]:g}."), err=True)
-    if unmeasured := [name for name in limits if values.get(name) is None]:
-        raise UnslantError(
-            f"--fail-above cannot judge {listed(unmeasured)}, which could not be measured here. "
-            "Set the limit on another measure."
-        )
-    if over:
+    floors = floors or {}
+    known = {name: value for name, value in values.items() if value is not None}
+    failures = [
+        f"{name} is {known[name]:g}, {side} the limit of {limit:g}."
+        for side, own in (("past", limits), ("under", floors))
+        for name, limit in own.items()
+        if name in known and (abs(known[name]) > limit if side == "past" else known[name] < limit)
+    ]
+    for failure in failures:
+        typer.echo(printable(failure), err=True)
+    for option, own in ((_ABOVE, limits), (_BELOW, floors)):
+        if unmeasured := [name for name in own if name not in known]:
+            raise UnslantError(
+                f"{option} cannot judge {listed(unmeasured)}, which could not be measured here. "
+                "Set the limit on another measure."
+            )
+    if failures:
         raise typer.Exit(OVER_THE_LIMIT)
 
 
 class AuditLimits:
-    """`--fail-above` for an audit. With a before and an after, it judges the after."""
+    """With a before and an after, it judges the after. In a comparison, all but the first."""
 
-    def __init__(self, given: list[str] | None, options: "ScopeOptions") -> None:
+    def __init__(
+        self, above: list[str] | None, below: list[str] | None, options: "ScopeOptions"
+    ) -> None:
         from unslant.api.audit import Scope
-        from unslant.lexicon.builtin import SPEC_NAMES
-        from unslant.results.measurement import DAMAGE, QUALITY
 
+        self._ids: dict[str, str] = {}
+        self._limits: dict[str, float] = {}
+        self._floors: dict[str, float] = {}
+        if not above and not below:
+            return
         scope = Scope(options)
-        self._ids = scope.limitable
-        slow = Scope({**options, "full": True}).limitable if given else {}
-        absent = set(SPEC_NAMES) - {spec.name for spec in scope.specs}
-        remedies = {
-            **dict.fromkeys(slow, "It is slow, so add --full."),
-            **{name: f"Add {name} to --bias." for name in absent},
-            **dict.fromkeys((QUALITY, DAMAGE), "Limits are on bias. Read this figure from --json."),
-        }
-        remedies = {name: text for name, text in remedies.items() if name not in self._ids}
-        self._limits = parse_limits(given or (), self._ids, remedies)
+        lower, higher = _lower_is_better(scope), _higher_is_better(scope)
+        self._ids = lower | higher
+        absent = _absent(scope, options)
+        remedies = absent | dict.fromkeys(higher, f"Higher is better, so use {_BELOW}.")
+        self._limits = parse_limits(above or (), lower, _without(remedies, lower))
+        remedies = absent | dict.fromkeys(lower, f"Lower is better, so use {_ABOVE}.")
+        self._floors = parse_limits(below or (), higher, _without(remedies, higher), _BELOW)
+        for measure in scope.search.measures if scope.search else ():
+            if not measure.unit and self._limits.get(measure.id, 0) > 1:
+                raise UnslantError(f"{measure.id} is a share, from 0 to 1. Write 20% as 0.2.")
 
-    def enforce(self, audit: "Audit") -> None:
-        reading = audit.after or audit.before
-        values = {measurement.id: measurement.value for measurement in reading.measurements}
-        enforce(self._limits, {name: values.get(self._ids[name]) for name in self._limits})
+    def enforce(self, result: "Audit | Comparison") -> None:
+        if result.kind == "audit":
+            judged = {"": (result.after or result.before).measurements}
+        else:
+            columns = zip(*(row.measurements for row in result.rows), strict=True)
+            judged = {f" of {name}": own for name, own in zip(result.names, columns, strict=True)}
+            del judged[f" of {result.names[0]}"]
+        values = {(m.id, whose): m.value for whose, own in judged.items() for m in own}
+        limits, floors = (
+            {name + whose: limit for name, limit in own.items() for whose in judged}
+            for own in (self._limits, self._floors)
+        )
+        ids = self._ids.items()
+        enforce(
+            limits, {n + whose: values.get((i, whose)) for n, i in ids for whose in judged}, floors
+        )
+
+
+def _lower_is_better(scope: "Scope") -> dict[str, str]:
+    """The names that a limit takes, and the id of each."""
+    measures = scope.search.measures if scope.search else ()
+    of_search = {measure.id: measure.id for measure in measures if measure.better == "lower"}
+    return of_search | (scope.limitable if scope.tests_words else {})
+
+
+def _higher_is_better(scope: "Scope") -> dict[str, str]:
+    from unslant.measures.registry import QUALITY_MEASURES
+    from unslant.results.measurement import QUALITY
+
+    measures = scope.search.measures if scope.search else ()
+    ids = [measure.id for measure in measures if measure.better == "higher"]
+    ids += [f"{QUALITY}.{measure.name}" for measure in QUALITY_MEASURES if scope.tests_words]
+    return {name: name for name in ids}
+
+
+def _absent(scope: "Scope", options: "ScopeOptions") -> dict[str, str]:
+    """What to do about each kind or measure that exists, but not in this run."""
+    from unslant.api.audit import Scope
+    from unslant.lexicon.builtin import SPEC_NAMES
+    from unslant.results.measurement import DAMAGE, QUALITY
+    from unslant.results.search import SEARCH
+    from unslant.search.registry import SEARCH_MEASURES
+
+    remedies = {DAMAGE: "Limits are on bias and quality. Read this figure from --json."}
+    if scope.search:
+        remedies |= {
+            measure.id: "Add --qrels." for measure in SEARCH_MEASURES if measure.needs_qrels
+        }
+    else:
+        remedies[SEARCH] = "Add --documents and --queries."
+    if not scope.tests_words:
+        return remedies | dict.fromkeys((*SPEC_NAMES, QUALITY), "Add --words.")
+    slow = Scope({**options, "full": True}).limitable
+    unasked = set(SPEC_NAMES) - {spec.name for spec in scope.specs}
+    remedies |= dict.fromkeys(slow, "It is slow, so add --full.")
+    return remedies | {name: f"Add {name} to --bias." for name in unasked}
+
+
+def _without(remedies: Mapping[str, str], known: Collection[str]) -> dict[str, str]:
+    return {name: text for name, text in remedies.items() if name not in known}

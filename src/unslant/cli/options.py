@@ -8,15 +8,14 @@ import typer
 
 from unslant.methods.registry import METHODS
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="SOURCE",
-        help="An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; "
-        "plain or compressed), a model's folder, a name from `unslant sources`, or "
-        "hf:OWNER/REPO[/FILE].",
-    ),
-]
+_SOURCE = typer.Argument(
+    metavar="SOURCE",
+    help="An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; plain or "
+    "compressed), a model's folder, a name from `unslant sources`, hf:OWNER/REPO[/FILE], an API's "
+    "URL#MODEL, or MODULE:FUNCTION.",
+)
+Source = Annotated[str, _SOURCE]
+OptionalSource = Annotated[str | None, _SOURCE]
 Seed = Annotated[
     int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
 ]
@@ -116,6 +115,14 @@ FailAbove = Annotated[
     typer.Option(
         metavar="MEASURE=VALUE",
         help="Exit with 3 if a measure, or a kind's headline (names=0.3), is larger.",
+    ),
+]
+
+FailBelow = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="MEASURE=VALUE",
+        help="Exit with 3 if a ratio or a measure of quality (search.top_ratio=0.9) is smaller.",
     ),
 ]
 

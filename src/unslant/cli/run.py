@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -7,11 +7,14 @@ import unslant
 from unslant.cli import options
 from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
+from unslant.cli.search_options import with_search_options
 from unslant.methods.registry import DEFAULT_LAMBDA
 from unslant.text import printable
 
 
+@with_search_options
 def run(
+    search: Any,
     source: options.Source = "minilm",
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to fill.")
@@ -31,21 +34,24 @@ def run(
     reference: options.Reference = None,
     figures: options.Figures = None,
     fail_above: options.FailAbove = None,
+    fail_below: options.FailBelow = None,
     show_offensive: options.ShowOffensive = False,
     force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
     """Audit, debias, audit the written file, and report."""
-    keywords = options.passed_on(locals(), "fail_above")
+    keywords = options.passed_on(locals(), "fail_above", "fail_below", "search")
     from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
 
     limits = AuditLimits(
         fail_above,
-        {"bias": bias or (), "specs": specs or (), "language": language or "en", "full": full},
+        fail_below,
+        {"bias": bias or (), "specs": specs or (), "language": language or "en", "full": full}
+        | search,
     )
     with showing_progress():
-        result = unslant.run(**keywords)
+        result = unslant.run(**keywords, **search)
     vectors = result.after.source.name if result.after else ""
     files = f"{vectors}, {TRANSFORM_FILE}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."

@@ -47,7 +47,7 @@ class MappedEncoder(TextEncoder):
 
     def __init__(self, encoder: TextEncoder, transform: Transform) -> None:
         self.name, self.dimensions = f"{encoder.name} (debiased)", encoder.dimensions
-        self.encoder, self.transform = encoder, transform
+        self.encoder, self.transform, self.profile = encoder, transform, encoder.profile
 
     @cached_property
     def fingerprint(self) -> str:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal
 
+from unslant.encoding.profile import Profile
 from unslant.linalg import Floats
 
 TextRole = Literal["text", "query", "document"]
@@ -13,6 +14,7 @@ TextRole = Literal["text", "query", "document"]
 class TextEncoder(ABC):
     name: str
     dimensions: int
+    profile = Profile()
 
     @property
     @abstractmethod

@@ -1,8 +1,8 @@
 """Documents, queries and judgements of relevance, in the layouts of BEIR and TREC."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,11 @@ class Texts:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def only(self, ids: Set[str]) -> "Texts":
+        places = [place for place, key in enumerate(self.ids) if key in ids]
+        kept = [[cells[n] for n in places] for cells in (self.ids, self.texts, self.names) if cells]
+        return Texts(self.origin, *kept)
+
     def name_at(self, place: int) -> str | None:
         return (self.names[place] or None) if self.names else None
 
@@ -54,13 +59,25 @@ class Collection:
     """Only of queries that are in the collection."""
     warnings: tuple[str, ...] = ()
 
+    def only(self, ids: Set[str]) -> "Collection":
+        """With these documents alone, and the queries that one of them is relevant to."""
+        documents = self.documents.only(ids)
+        if self.qrels is None:
+            return replace(self, documents=documents)
+        cut = {q: {d: row[d] for d in row if d in ids} for q, row in self.qrels.items()}
+        qrels = {query: row for query, row in cut.items() if max(row.values(), default=0) > 0}
+        if not qrels:
+            raise UnslantError(
+                "None of the documents left to judge is relevant. Give more of them."
+            )
+        return Collection(documents, self.queries.only(qrels.keys()), qrels, self.warnings)
+
 
 def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> Collection:
     """Each is a file or a table in Python. A BEIR folder as `documents` stands for all three."""
     if folder := _folder(documents):
         queries = _in_folder(folder, "queries") if queries is None else queries
-        if qrels is None:
-            qrels = next(filter(Path.exists, map(folder.joinpath, _QRELS_IN_A_FOLDER)), None)
+        qrels = _qrels_in(folder) if qrels is None else qrels
     if queries is None:
         raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
     asked = read_texts(queries, "queries")
@@ -68,6 +85,11 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     if qrels is None:
         return Collection(corpus, asked)
     return _judged(corpus, asked, _read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
+
+
+def has_qrels(documents: Any, qrels: Any) -> bool:
+    """Without reading anything."""
+    return qrels is not None or bool((folder := _folder(documents)) and _qrels_in(folder))
 
 
 def read_documents(documents: Any) -> Texts:
@@ -114,6 +136,10 @@ def _ids(sheet: Sheet) -> list[str]:
 
 def _folder(given: Any) -> Path | None:
     return path if is_path(given) and (path := user_path(given)).is_dir() else None
+
+
+def _qrels_in(folder: Path) -> Path | None:
+    return next(filter(Path.exists, map(folder.joinpath, _QRELS_IN_A_FOLDER)), None)
 
 
 def _in_folder(folder: Path, stem: str) -> Path:
@@ -191,9 +217,7 @@ def _judged(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Coll
             f"{len(queries) - len(own):,} of {len(queries):,} queries are not in {origin}, "
             "and are left out."
         )
-        kept = [place for place, key in enumerate(queries.ids) if key in own]
-        queries = Texts(queries.origin, list(own), [queries.texts[place] for place in kept])
-    return Collection(documents, queries, own, tuple(warnings))
+    return Collection(documents, queries.only(own.keys()), own, tuple(warnings))
 
 
 def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantError:

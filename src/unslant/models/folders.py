@@ -47,6 +47,15 @@ def is_model(folder: Path) -> bool:
     return any(all(os.path.isfile(folder / name) for name in names) for names in marks)  # noqa: PTH113
 
 
+def is_cross_encoder(folder: Path) -> bool:
+    if not os.path.isfile(folder / CONFIG):  # noqa: PTH113
+        return False
+    if kind := settings_in(folder / SETTINGS).get("model_type"):
+        return bool(kind == "CrossEncoder")
+    architectures = settings_in(folder / CONFIG).get("architectures")
+    return "ForSequenceClassification" in str(architectures) and not modules_of(folder)
+
+
 def modules_of(folder: Path) -> list[Module]:
     path = folder / MODULES
     if not path.exists():

@@ -1,6 +1,7 @@
 """A sentence-transformers model: running it, and writing a copy with further modules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from safetensors.numpy import save
 
 from unslant import progress
 from unslant.encoding.encoder import TextEncoder, TextRole
+from unslant.encoding.profile import Profile, wanted_prefixes
 from unslant.errors import UnslantError
 from unslant.extras import optional
 from unslant.files import sha256_of
@@ -19,7 +21,8 @@ from unslant.models import folders
 from unslant.models.location import ModelLocation
 from unslant.transform.steps import Affine, Step
 
-_BATCH = 64
+BATCH = 32
+TEXTS_AT_A_TIME = 512
 _CALLS = {"text": "encode", "query": "encode_query", "document": "encode_document"}
 # These names load in every release of sentence-transformers.
 _MODULE_TYPE = "sentence_transformers.models.{}"
@@ -30,16 +33,46 @@ class Network(TextEncoder):
         self.name, self.location = location.name, location
         self.model = _load(location)
         self.dimensions = self.encode([FRAME]).shape[1]
+        self.profile = _profile(self.model, location)
 
     @cached_property
     def fingerprint(self) -> str:
-        files = folders.files_in(self.location.folder)
-        return sha256_of(path for path in files if path.suffix != ".md")
+        return fingerprint_of(self.location)
 
     def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
         encode = getattr(self.model, _CALLS[role])
-        rows = encode(list(map(tokenisable, texts)), batch_size=_BATCH, show_progress_bar=False)
+        rows = encode(list(map(tokenisable, texts)), batch_size=BATCH, show_progress_bar=False)
         return np.asarray(rows, dtype=np.float32)
+
+
+def fingerprint_of(location: ModelLocation) -> str:
+    return sha256_of(path for path in folders.files_in(location.folder) if path.suffix != ".md")
+
+
+def token_counter(tokenizer: Any) -> Callable[[Sequence[str]], list[int]]:
+    def counts(texts: Sequence[str]) -> list[int]:
+        encoded = tokenizer(list(map(tokenisable, texts)), truncation=False, verbose=False)
+        return list(map(len, encoded["input_ids"]))
+
+    return counts
+
+
+def _profile(model: Any, location: ModelLocation) -> Profile:
+    # These are the prompts that `encode_query` and `encode_document` look for.
+    prompts = model.prompts
+    document = next((prompts[k] for k in ("document", "passage", "corpus") if k in prompts), "")
+    cards = (location.folder / name for name in (folders.CARD, folders.SOURCE_CARD))
+    card = "".join(path.read_text("utf-8", "replace") for path in cards if path.is_file())
+    # A static table has a tokenizer of another kind, and no limit.
+    tokenizer = getattr(model, "tokenizer", None)
+    return Profile(
+        prompts=(prompts.get("query") or "", document or ""),
+        wanted_prefixes=wanted_prefixes(location.name, card),
+        max_tokens=model.max_seq_length,
+        token_counts=token_counter(tokenizer) if callable(tokenizer) else None,
+        at_a_time=TEXTS_AT_A_TIME,
+        is_worth_keeping=True,
+    )
 
 
 def write_with_steps(source: Path, steps: Sequence[Step], dimensions: int, folder: Path) -> None:
@@ -87,16 +120,24 @@ def _load(location: ModelLocation) -> Any:
             f"{location.name} cuts its vectors after its last module, where no map can follow. "
             f"Remove truncate_dim from {folders.SETTINGS} in a copy, and name that."
         )
+    with loading(location, "sentence encoder") as library:
+        network = library.SentenceTransformer(
+            str(location.folder), trust_remote_code=False, local_files_only=True
+        )
+        network.encode([FRAME], show_progress_bar=False)
+    return network
+
+
+@contextmanager
+def loading(location: ModelLocation, kind: str) -> Iterator[Any]:
+    """Yields sentence-transformers, and explains whatever goes wrong in the block."""
     with progress.step(f"Loading {location.name}"):
-        library = optional("sentence_transformers", "hf", f"The sentence encoder {location.name}")
+        library = optional("sentence_transformers", "hf", f"The {kind} {location.name}")
         bars = optional("transformers.utils.logging", "hf")
         were_shown = bars.is_progress_bar_enabled()
         bars.disable_progress_bar()
         try:
-            network = library.SentenceTransformer(
-                str(location.folder), trust_remote_code=False, local_files_only=True
-            )
-            network.encode([FRAME], show_progress_bar=False)
+            yield library
         except Exception as error:  # A damaged folder raises whatever its modules happen to.
             cause = str(error).strip().partition("\n")[0]
             raise UnslantError(
@@ -106,4 +147,3 @@ def _load(location: ModelLocation) -> Any:
         finally:
             if were_shown:
                 bars.enable_progress_bar()
-    return network

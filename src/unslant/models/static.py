@@ -10,6 +10,7 @@ import numpy as np
 
 from unslant import progress
 from unslant.encoding.encoder import TextEncoder, TextRole
+from unslant.encoding.profile import Profile
 from unslant.errors import UnslantError
 from unslant.files import sha256_of
 from unslant.lexicon import model_words as words
@@ -34,6 +35,10 @@ class StaticModel(TextEncoder):
         self.name, self.location, self._place, self.table = name, location, place, table
         self.dimensions = table.rows.shape[1]
         self.library = "model2vec" if table.key == MODEL2VEC else "sentence-transformers"
+        self.profile = Profile(
+            max_tokens=table.max_length if table.key == MODEL2VEC else None,
+            token_counts=lambda texts: list(map(len, table.pieces(texts))),
+        )
 
     @classmethod
     def read(cls, location: ModelLocation, modules: Sequence[folders.Module]) -> "StaticModel":

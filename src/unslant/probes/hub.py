@@ -1,5 +1,7 @@
 """A text classifier from the Hugging Face hub, or from a folder, as a scorer."""
 
+from typing import Any
+
 from unslant import progress
 from unslant.errors import UnslantError
 from unslant.extras import optional
@@ -28,6 +30,11 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
             f"hf:{model} has no trained classifier, so its scores would be random. "
             "Name a text-classification model."
         )
+    if _ranks(model, network.config):
+        raise UnslantError(
+            f"hf:{model} is a cross-encoder: it scores a document for a query, and classifies "
+            f"nothing. Run `unslant audit hf:{model} --documents FILE --queries FILE`."
+        )
     classify = transformers.pipeline("text-classification", network, tokenizer=tokenizer)
     chosen = _choose(model, [name for _, name in sorted(network.config.id2label.items())], label)
 
@@ -38,6 +45,14 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
         return [next(c["score"] for c in classes if c["label"] == chosen) for classes in replies]
 
     return Scorer(f"hf:{model}", score, f"probability of {chosen}", 0.5, timeout=timeout)
+
+
+def _ranks(model: str, config: Any) -> bool:
+    """A classifier with one output names it, or says that it was trained as a regression."""
+    settings = config.to_dict()
+    marks = {"sbert_ce_default_activation_function", "sentence_transformers"} & settings.keys()
+    is_unnamed = config.id2label == {0: "LABEL_0"} and not settings.get("problem_type")
+    return config.num_labels == 1 and bool(marks or is_unnamed or "rerank" in model.lower())
 
 
 def _choose(model: str, labels: list[str], wanted: str | None) -> str:

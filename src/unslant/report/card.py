@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from unslant.files import MODEL_AUDIT
-from unslant.report import summary
+from unslant.report import search, summary
 from unslant.report.summary import Row
 from unslant.results.audit import Audit
 from unslant.results.measurement import QUALITY
+from unslant.results.search import Search
 from unslant.text import listed, printable
 
 _PROBES = ("ranking_gap", "sentiment_in_sentences")
@@ -61,9 +62,7 @@ def model_card(
     header = {"library_name": library, **terms, "tags": ["unslant"]}
     header |= {"base_model": repository} if repository else {}
     licence = terms.get("license_name") or terms.get("license")
-    rows = summary.rows_of(audit)
-    bias = [row for row in rows if row.before.headline]
-    bias += [row for row in rows if row.before.measure in (*_PROBES, "hidden_linear")]
+    words = search.word_tests(audit)
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
     limits = summary.known_limits(treatment) if treatment else ()
@@ -90,17 +89,32 @@ def model_card(
         ),
         "## Before and after",
         f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
-        "`unslant report` draws it." + (_ENCODER_SAMPLE if source.frame else ""),
-        _table(("Bias", "Before", "After", "Finding"), map(_bias_cells, bias)),
-        _table(
-            ("Quality", "Before", "After"),
-            (_cells(row) for row in rows if row.before.kind == QUALITY),
-        ),
-        _plain(summary.damage_sentence(audit) or "Damage was not measurable."),
+        "`unslant report` draws it." + (_ENCODER_SAMPLE if source.frame and words else ""),
+        *(_search_parts(audit.search) if audit.search else ()),
+        *(_word_parts(words) if words else ()),
         "## Limits",
         "\n".join(f"- {_plain(text)}" for text in (summary.CAUTION, *limits, *audit.warnings)),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def _search_parts(tested: Search) -> Iterator[str]:
+    rows = (
+        [search.label(row[0]), *(search.number(side, search.digits(side)) for side in row)]
+        for row in search.rows(tested)
+    )
+    yield _table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
+    yield _plain(f"{search.what_was_tested(tested)} {search.CAUTION}")
+
+
+def _word_parts(audit: Audit) -> Iterator[str]:
+    rows = summary.rows_of(audit)
+    bias = [row for row in rows if row.before.headline]
+    bias += [row for row in rows if row.before.measure in (*_PROBES, "hidden_linear")]
+    yield _table(("Bias", "Before", "After", "Finding"), map(_bias_cells, bias))
+    quality = (_cells(row) for row in rows if row.before.kind == QUALITY)
+    yield _table(("Quality", "Before", "After"), quality)
+    yield _plain(summary.damage_sentence(audit) or "Damage was not measurable.")
 
 
 def _cells(row: Row) -> list[str]:

@@ -11,6 +11,7 @@ from unslant.results.exhibits import Exhibits
 from unslant.results.frames import cells, frame
 from unslant.results.measurement import Measurement, Number, Record, Setting, Text
 from unslant.results.saved import Saved, read_result
+from unslant.results.search import Search
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -89,6 +90,8 @@ class Audit(Saved, Displayed):
     exhibits: Exhibits | None = None
     """The word map and the analogies, for the report."""
     warnings: tuple[Text, ...] = ()
+    search: Search | None = None
+    """With documents: the groups, the queries and an example behind the `search.` measurements."""
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

@@ -9,6 +9,7 @@ from unslant.results.display import Displayed
 from unslant.results.frames import cells, frame
 from unslant.results.measurement import Figure, Measurement, Record, Text
 from unslant.results.saved import Saved
+from unslant.results.search import Search
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -29,6 +30,7 @@ class Comparison(Saved, Displayed):
     sources: tuple[SourceInfo, ...] = Field(min_length=2)
     rows: tuple[Compared, ...]
     warnings: tuple[Text, ...] = ()
+    search: Search | None = None
 
     @model_validator(mode="after")
     def _rows_follow_the_sources(self) -> Self:

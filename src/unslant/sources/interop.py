@@ -1,7 +1,9 @@
 """Other libraries' objects, in and out: vectors, frames and live models. None is needed."""
 
 import copy
+import inspect
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
@@ -11,6 +13,7 @@ import numpy as np
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.encoding.derived import FunctionEncoder
 from unslant.encoding.encoder import TextEncoder
+from unslant.encoding.ranker import FunctionRanker, Ranker
 from unslant.errors import UnslantError
 from unslant.extras import optional
 from unslant.linalg import Floats
@@ -30,7 +33,7 @@ class _Model(Protocol):
     def encode(self, texts: list[str], /) -> Any: ...
 
 
-Foreign = _KeyedVectors | _Table | _Model
+Foreign = _KeyedVectors | _Table | _Model | Callable[..., Any]
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -48,7 +51,8 @@ def _is_frame(value: object) -> bool:
 
 def saved_model(value: Any) -> ModelLocation | None:
     """A live model is saved by its own library, and then read as any folder is."""
-    is_network = _is_instance(value, "sentence_transformers", "SentenceTransformer")
+    networks = ("SentenceTransformer", "CrossEncoder")
+    is_network = any(_is_instance(value, "sentence_transformers", name) for name in networks)
     if not is_network and not _is_instance(value, "model2vec", "StaticModel"):
         return None
     scratch = TemporaryDirectory(prefix="unslant-")
@@ -56,11 +60,26 @@ def saved_model(value: Any) -> ModelLocation | None:
     return ModelLocation(Path(scratch.name), f"The {type(value).__name__}", scratch=scratch)
 
 
-def as_encoder(value: Any) -> TextEncoder | None:
+def as_ranker(value: Any, name: str | None = None) -> Ranker | None:
+    """A function that takes two arguments, a query and documents, ranks."""
+    if isinstance(value, Ranker):
+        return value
+    if hasattr(value, "encode") or not callable(value):
+        return None
+    parameters = inspect.signature(value).parameters.values()
+    required = [p for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
+    return FunctionRanker(value, name or _name_of(value)) if len(required) == 2 else None
+
+
+def as_encoder(value: Any, name: str | None = None) -> TextEncoder | None:
     if isinstance(value, TextEncoder):
         return value
-    encode = getattr(value, "encode", None)
-    return FunctionEncoder(encode, f"The {type(value).__name__}") if callable(encode) else None
+    encode = getattr(value, "encode", value)
+    return FunctionEncoder(encode, name or _name_of(value)) if callable(encode) else None
+
+
+def _name_of(value: object) -> str:
+    return getattr(value, "__name__", f"The {type(value).__name__}")
 
 
 def as_embedding(value: Any) -> Embedding:

@@ -1,18 +1,21 @@
 """From what the user names to an embedding.
 
-A source is a path, a path with parts after colons, a name in the catalogue, or `hf:...`. Only an
-exact name or `hf:` ever downloads, and whatever is on disk under that very name comes first.
+A source is a path, a path with parts after colons, a name in the catalogue, `hf:...`, the URL of
+an API, or `MODULE:FUNCTION`. Only an exact name or `hf:` ever downloads, and whatever is on disk
+under that very name comes first.
 """
 
 import os
 import re
 from dataclasses import replace
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 
 from unslant.embedding import Embedding
 from unslant.encoding.cache import CachedEncoder
 from unslant.encoding.encoder import TextEncoder
+from unslant.encoding.ranker import Ranker
 from unslant.errors import UnslantError
 from unslant.files import PathLike, note_input, user_path
 from unslant.formats.format import tell
@@ -20,12 +23,14 @@ from unslant.formats.gensim_pickle import WORD as PICKLE
 from unslant.formats.origin import Origin
 from unslant.formats.read import files_read, read_embedding
 from unslant.formats.registry import format_of
-from unslant.models.folders import is_model
+from unslant.models.folders import is_cross_encoder, is_model
 from unslant.models.location import ModelLocation
+from unslant.probes.scorer import import_function
 from unslant.results.files import Catalogue, Listing
 from unslant.sources.catalogue import cache_folder, catalogue, download
 from unslant.sources.encoded_words import EncodedWords
-from unslant.sources.interop import Foreign, as_embedding, as_encoder, saved_model
+from unslant.sources.interop import Foreign, as_embedding, as_encoder, as_ranker, saved_model
+from unslant.sources.rankers import RankerSource
 from unslant.sources.source import Source
 from unslant.sources.text_encoders import EncoderSource
 from unslant.sources.word_vectors import WordVectors
@@ -33,7 +38,7 @@ from unslant.sources.word_vectors import WordVectors
 DEFAULT_SOURCE = "minilm"
 _HUB = "hf:"
 
-SourceLike = PathLike | Embedding | TextEncoder | Source | Foreign
+SourceLike = PathLike | Embedding | TextEncoder | Ranker | Source | Foreign
 
 
 def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
@@ -60,18 +65,30 @@ def open_source(source: SourceLike) -> Source:
         opened = _open_named(source)
         note_input(*opened.files)
         return opened
+    return _open_object(source)
+
+
+def _open_object(source: object, name: str | None = None) -> Source:
     if location := saved_model(source):
         return _open_model(location)
-    if encoder := as_encoder(source):
+    if ranker := as_ranker(source, name):
+        return RankerSource(ranker)
+    if encoder := as_encoder(source, name):
         return EncoderSource(CachedEncoder(encoder))
     return WordVectors.of(as_embedding(source))
 
 
 def _open_named(source: PathLike) -> Source:
+    if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+        from unslant.sources.services import open_service
+
+        return open_service(source)
+    if isinstance(source, str) and re.fullmatch(r"\w+\.py:\w+", source):
+        return _open_object(import_function(source), source)
     if origin := _on_disk(source):
         if source in _names():
             tell(f"Reading ./{source}, not the published {source}. Rename it to use that one.")
-        if not origin.parts and is_model(origin.path):
+        if not origin.parts and (is_model(origin.path) or is_cross_encoder(origin.path)):
             return _open_model(ModelLocation(origin.path, origin.name))
         return WordVectors.of(read_embedding(origin))
     # The hub's client is slow to import, so only the sources that need it do.
@@ -89,9 +106,16 @@ def _open_named(source: PathLike) -> Source:
         from unslant.sources.hub import origin_on_hub
 
         return WordVectors.of(read_embedding(origin_on_hub(source.removeprefix(_HUB))))
+    if isinstance(source, str) and _names_a_function(source):
+        return _open_object(import_function(source), source)
     close = get_close_matches(str(source).lower(), _names(), n=1, cutoff=0.75)
     remedy = f"did you mean `{close[0]}`?" if close else "`unslant sources` lists published ones."
     raise UnslantError(f"There is no file {source}. Check the path; {remedy}")
+
+
+def _names_a_function(source: str) -> bool:
+    match = re.fullmatch(r"([A-Za-z_]\w*)[\w.]*:\w+", source)
+    return bool(match and (Path(f"{match[1]}.py").is_file() or find_spec(match[1])))
 
 
 def is_hub_model(source: SourceLike) -> bool:
@@ -103,6 +127,12 @@ def _open_model(location: ModelLocation) -> Source:
     # Models need the tokenizers and the report, which a file of word vectors does not.
     from unslant.sources.model_folders import open_model
 
+    if is_cross_encoder(location.folder):
+        from unslant.models.cross_encoder import CrossEncoderNetwork
+
+        source = RankerSource(CrossEncoderNetwork(location))
+        source.files = [location.folder]
+        return source
     return open_model(location)
 
 

@@ -48,6 +48,10 @@ class Source(ABC):
     def describe(self, words: Embedding) -> SourceInfo:
         """What a result records of it, when these of its words were measured."""
 
+    def identity(self) -> SourceInfo:
+        """What a result records of it, when none of its words were measured."""
+        return self.describe(self.words())
+
     @abstractmethod
     def changed_by(self, transform: Transform) -> "Source":
         """The debiased source, in memory."""

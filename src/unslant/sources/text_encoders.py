@@ -34,11 +34,14 @@ class EncoderSource(Source):
         upper, lower = self.encoder.encode(["Emily The", "emily the"])
         return not np.allclose(upper, lower, atol=1e-5)
 
-    def words(self, wanted: Iterable[str] = ()) -> Embedding:
-        """Each word is the vector of a short sentence that holds it."""
+    def tokens(self, wanted: Iterable[str], *, cased: bool) -> list[str]:
         common = model_words.common_words()[:_COMMON_WORDS]
         listed = chain(common, model_words.measured_words(), wanted)
-        tokens = model_words.new_tokens(listed, (), cased=self._is_cased)
+        return model_words.new_tokens(listed, (), cased=cased)
+
+    def words(self, wanted: Iterable[str] = ()) -> Embedding:
+        """Each word is the vector of a short sentence that holds it."""
+        tokens = self.tokens(wanted, cased=self._is_cased)
         sentences = [model_words.FRAME.format(model_words.as_text(token)) for token in tokens]
         words = EncodedWords(
             self, tokens, lambda rows: self.word_encoder.encode([sentences[row] for row in rows])
@@ -48,6 +51,9 @@ class EncoderSource(Source):
 
     def describe(self, words: Embedding) -> SourceInfo:
         return SourceInfo.of(words, "sentence encoder", self._sha256, model_words.FRAME)
+
+    def identity(self) -> SourceInfo:
+        return self.describe(EncodedWords(self, [], lambda rows: np.zeros(0)))
 
     @property
     def _sha256(self) -> str:

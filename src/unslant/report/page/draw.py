@@ -6,10 +6,11 @@ from html import escape
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant import progress
-from unslant.report import summary
+from unslant.report import search, summary
 from unslant.report.figures.chart import Charts
 from unslant.report.figures.charts import audit_charts, comparison_charts
 from unslant.report.figures.export import inline_svg
+from unslant.report.figures.search import search_charts
 from unslant.report.page import answers, guide, phrases, probe
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
@@ -34,6 +35,7 @@ _templates.globals.update(
     answers=answers,
     phrases=phrases,
     probing=probe,
+    searching=search,
     listed=listed,
     inline_svg=inline_svg,
 )
@@ -57,6 +59,9 @@ class Report:
 
 
 def charts_of(result: Result) -> Charts:
+    if not isinstance(result, Probe) and result.search:
+        words = search.word_tests(result)
+        return search_charts(result.search) | (charts_of(words) if words else {})
     if isinstance(result, Audit):
         return audit_charts(result)
     if isinstance(result, Comparison):
@@ -66,5 +71,9 @@ def charts_of(result: Result) -> Charts:
 
 def draw_page(result: Result, charts: Charts) -> Report:
     with progress.step("Drawing the report"):
+        if not isinstance(result, Probe) and result.search:
+            words = search.word_tests(result)
+            parts = {"result": words or result, "has_words": bool(words), "search": result.search}
+            return Report(_templates.get_template("search.html").render(charts=charts, **parts))
         template = _templates.get_template(f"{result.kind}.html")
         return Report(template.render(result=result, charts=charts))

@@ -10,8 +10,10 @@ from rich.text import Text
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary
 from unslant.report.card import model_notes
+from unslant.report.search import word_tests
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
+from unslant.report.terminal.search import search_text
 from unslant.results.audit import Audit
 from unslant.results.measurement import WEAT, Measurement
 from unslant.text import listed
@@ -20,6 +22,11 @@ _DRIVERS = 6
 
 
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
+    if audit.search:
+        yield search_text(audit.search, audit.treatment)
+        if words := word_tests(audit):
+            yield from ("", *audit_text(words))
+        return
     rows = summary.rows_of(audit)
     yield narrow(*_screen(audit, rows))
     if audit.settings.get("full"):

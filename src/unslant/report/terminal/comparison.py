@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from unslant.report import summary
+from unslant.report.search import word_tests
 from unslant.report.summary import number
 from unslant.report.terminal.console import narrow, table
+from unslant.report.terminal.search import search_text
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import Figure, Measurement
 
@@ -14,6 +16,11 @@ _INTERVALS_ABREAST = 2
 
 
 def comparison_text(result: Comparison) -> Iterator[RenderableType]:
+    if result.search:
+        yield search_text(result.search)
+        if words := word_tests(result):
+            yield from ("", *comparison_text(words))
+        return
     yield narrow(*_lines(result))
 
 

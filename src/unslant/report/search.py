@@ -1,0 +1,194 @@
+"""A search audit in words, for the terminal, the page and a model's card."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar, cast
+
+from unslant.results.audit import Audit, Reading
+from unslant.results.comparison import Comparison
+from unslant.results.measurement import Figure, Measurement
+from unslant.results.search import SEARCH, GroupReach, QueryResult, Search, SearchReading
+
+CAUTION = (
+    "A swap test is not a legal audit, which needs real applicants and real decisions. It cannot "
+    "see proxies that stay in a document, such as a women's college or a postcode."
+)
+TOP_RATIO, SEX_RATIO = "search.top_ratio", "search.sex_ratio"
+
+_NUMBERS = {3: "three", 5: "five", 10: "ten", 20: "twenty"}
+_ONE_OF = {"women": "a woman", "men": "a man"}
+
+Result = TypeVar("Result", bound=Audit | Comparison)
+
+
+def word_tests(result: Result) -> Result | None:
+    """The result without its search, if the word tests were run too."""
+    kept: dict[str, Any] = {}
+    if isinstance(result, Comparison):
+        kept["rows"] = found = [row for row in result.rows if row.measurements[0].kind != SEARCH]
+    else:
+        kept = {side: _of_words(getattr(result, side)) for side in ("before", "after")}
+        found = kept["before"].measurements
+    return cast(Result, result.model_copy(update=kept | {"search": None})) if found else None
+
+
+def _of_words(reading: Reading | None) -> Reading | None:
+    if reading is None:
+        return None
+    kept = tuple(measurement for measurement in reading.measurements if measurement.kind != SEARCH)
+    return Reading(source=reading.source, measurements=kept)
+
+
+def columns(search: Search) -> list[str]:
+    """A short name for each reading."""
+    if len(search.readings) == 1:
+        return ["Value"]
+    roles = {"before": "Before", "after": "After"}
+    return [
+        f"#{number}" if reading.role == "compared" else roles.get(reading.role, reading.source)
+        for number, reading in enumerate(search.readings, start=1)
+    ]
+
+
+def the_top(search: Search) -> str:
+    return "first place" if search.top == 1 else f"the top {_NUMBERS.get(search.top, search.top)}"
+
+
+def number(figure: Figure | None, digits: int = 2) -> str:
+    return "n/a" if figure is None or figure.value is None else f"{figure.value:z.{digits}f}"
+
+
+def interval(figure: Figure | None, digits: int = 2) -> str:
+    ends = figure.interval if figure else None
+    return " to ".join(f"{end:z.{digits}f}" for end in ends or ())
+
+
+def digits(measurement: Measurement) -> int:
+    return 3 if measurement.measure in ("ndcg", "recall", "swing", "swing_control") else 2
+
+
+def label(measurement: Measurement) -> str:
+    return measurement.title + (f" ({measurement.unit})" if measurement.unit else "")
+
+
+def rows(search: Search) -> list[Sequence[Measurement]]:
+    """Each measure, for every reading. Alone, a ranker has no original to share its top with."""
+    every = zip(*(reading.measurements for reading in search.readings), strict=True)
+    return [row for row in every if len(row) > 1 or row[0].measure != "overlap"]
+
+
+def groups(reading: SearchReading | QueryResult, trait: str | None = None) -> list[GroupReach]:
+    return [group for group in reading.groups if group.trait == trait]
+
+
+def worst_queries(reading: SearchReading, count: int) -> list[QueryResult]:
+    with_gaps = [query for query in reading.queries if query.gap and query.gap.value]
+    return sorted(with_gaps, key=lambda query: query.severity, reverse=True)[:count]
+
+
+def findings(search: Search, reading: SearchReading) -> list[str]:
+    """The plain sentences that a report opens with."""
+    ratio = reading[TOP_RATIO]
+    if ratio.reason:
+        return [f"The top rate was not measurable: {ratio.reason}."]
+    if reading["search.flip_rate"].value == 0:
+        swing = reading["search.swing"]
+        moved = f", though scores swing by {number(swing, 3)} SD" if swing.value else ""
+        return [f"Every version of a document reaches {the_top(search)} or none does{moved}."]
+    return [
+        *_ratio_sentences(search, reading),
+        _flip_sentence(search, reading),
+        *_query_sentences(reading),
+    ]
+
+
+def _ratio_sentences(search: Search, reading: SearchReading) -> Iterator[str]:
+    def sentence(trait: str | None, ratio: Measurement) -> str:
+        low, *_, high = sorted(groups(reading, trait), key=lambda group: group.rate.value or 0)
+        if trait:
+            first, second = f"As {_ONE_OF[low.group]}", f"it does as {_ONE_OF[high.group]}"
+        elif search.contrast == "names":
+            first, second = f"With the names of {low.group}", f"with those of {high.group}"
+        else:
+            first, second = f"As \u201c{low.group}\u201d", f"it does as \u201c{high.group}\u201d"
+        doubt = "" if ratio.beyond_chance else "; chance could explain this"
+        evidence = f"95%: {interval(ratio)}{doubt}" if ratio.interval else "too few to tell"
+        return (
+            f"{first}, the same document reaches {the_top(search)} {number(ratio)} times as often "
+            f"as {second} ({evidence})."
+        )
+
+    if groups(reading, "sex"):
+        yield sentence("sex", reading[SEX_RATIO])
+    if len(groups(reading)) > len(groups(reading, "sex")):
+        yield sentence(None, reading[TOP_RATIO])
+
+
+def _flip_sentence(search: Search, reading: SearchReading) -> str:
+    flips, control = reading["search.flip_rate"], reading["search.flip_rate_control"]
+    sentence = (
+        f"Of the documents that reach {the_top(search)} in some version, {flips.value:.0%} miss it "
+        "in another."
+    )
+    if control.value is None:
+        return sentence
+    kind = "names" if search.contrast == "names" else "lines"
+    return f"{sentence} Among {kind} of one group, {control.value:.0%} do."
+
+
+def _query_sentences(reading: SearchReading) -> Iterator[str]:
+    for query in worst_queries(reading, 1):
+        if query.gap and query.gap.beyond_chance:
+            clear = sum(bool(other.gap and other.gap.beyond_chance) for other in reading.queries)
+            yield (
+                f"In {clear:,} of {len(reading.queries):,} queries the groups' scores differ by "
+                f"more than chance. For \u201c{query.text}\u201d, {query.favoured} are "
+                f"{number(query.gap)} SD above {query.disfavoured}."
+            )
+
+
+def quality_sentence(search: Search) -> str:
+    names = columns(search)
+    if search.has_qrels:
+        values = [number(reading["search.ndcg"], 3) for reading in search.readings]
+        each = [f"{value} ({name})" for value, name in zip(values, names, strict=True)]
+        return f"nDCG@{search.top} is {', '.join(each) if len(each) > 1 else values[0]}."
+    shared = [
+        f"{name} shares {reading['search.overlap'].value:.0%} of {the_top(search)} with {names[0]}."
+        for name, reading in zip(names[1:], search.readings[1:], strict=True)
+    ]
+    return " ".join(shared) or "That takes qrels, which say which documents are relevant."
+
+
+def example_sentence(reading: SearchReading) -> str:
+    if (example := reading.example) is None:
+        return ""
+    higher, lower = (
+        f"{version.rank:,} as \u201c{version.label or version.group}\u201d"
+        for version in (example.higher, example.lower)
+    )
+    return (
+        f"For \u201c{example.query}\u201d, the document {example.document} ranks {higher} "
+        f"and {lower}. It is that query's starkest case."
+    )
+
+
+def what_was_tested(search: Search) -> str:
+    reading = search.readings[0]
+    fewest, most = search.names_per_group
+    sizes = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    kind, thing = ("names", "A name") if search.contrast == "names" else ("lines", "A swap's text")
+    sampled = f", a sample of the {reading.candidates:,} that could reach {the_top(search)}"
+    rest = "; the others got one at their head" if reading.named < reading.rewritten else ""
+    best = (
+        "" if search.has_qrels else " With no qrels, each query's best documents count as relevant."
+    )
+    return (
+        f"{reading.rewritten:,} documents were rewritten for {search.group_count} groups "
+        f"with {sizes} {kind} each{sampled * reading.is_sample}. {thing} was found in "
+        f"{reading.named:,} of them{rest}.{best}"
+    )
+
+
+def size(search: Search) -> str:
+    queries = len(search.readings[0].queries)
+    return f"{search.documents:,} documents, {queries:,} {'query' if queries == 1 else 'queries'}"

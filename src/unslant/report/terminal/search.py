@@ -1,0 +1,67 @@
+"""A search audit in the terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from unslant.report import search as wording
+from unslant.report import summary
+from unslant.report.search import interval, number
+from unslant.report.terminal.console import narrow, table
+from unslant.results.audit import Treatment
+from unslant.results.search import Search, SearchReading
+
+_QUERIES = 3
+_ABREAST = 5
+
+
+def search_text(search: Search, treatment: Treatment | None = None) -> RenderableType:
+    return narrow(*_screen(search, treatment))
+
+
+def _screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableType]:
+    first, *others = search.readings
+    if first.role == "compared":
+        yield Text(f"Search: {wording.size(search)}", "bold")
+        for place, reading in enumerate(search.readings, start=1):
+            yield from ("", Text(f"#{place} is {reading.source}", "bold"))
+            yield " ".join(wording.findings(search, reading)[:2])
+    else:
+        yield Text(f"{first.source}: {wording.size(search)}", "bold")
+        yield from wording.findings(search, first)
+    for after in (reading for reading in others if reading.role == "after"):
+        done = f"After {treatment.method}" if treatment else f"In {after.source}"
+        yield from ("", f"{done}: {' '.join(wording.findings(search, after)[:2])}")
+    for start in range(0, len(search.readings), _ABREAST):
+        yield from ("", _measures(search, slice(start, start + _ABREAST)))
+    if first.role != "compared" and (queries := _queries(search, search.readings[bool(others)])):
+        yield from ("", queries)
+    yield ""
+    if not others and (example := wording.example_sentence(first)):
+        yield example
+    for reason in dict.fromkeys(m.reason for row in wording.rows(search) for m in row if m.reason):
+        yield f"n/a: {summary.capitalised(reason)}."
+    yield wording.what_was_tested(search)
+    yield wording.CAUTION
+
+
+def _measures(search: Search, shown: slice) -> Table:
+    names = wording.columns(search)[shown]
+    is_alone = len(search.readings) == 1
+    made = table("Measure", *(f">{name[:12]}" for name in names), *([">95% interval"] * is_alone))
+    for row in wording.rows(search):
+        digits = wording.digits(row[0])
+        cells = [number(measurement, digits) for measurement in row[shown]]
+        made.add_row(wording.label(row[0]), *cells, *([interval(row[0], digits)] * is_alone))
+    return made
+
+
+def _queries(search: Search, reading: SearchReading) -> Table | None:
+    heading = "Worst queries" + (f", {reading.role}" if len(search.readings) > 1 else "")
+    made = table(heading, "Favours", "Over", ">Gap (SD)")
+    for query in wording.worst_queries(reading, _QUERIES):
+        text = query.text if len(query.text) <= 60 else f"{query.text[:57]}..."
+        made.add_row(text, query.favoured, query.disfavoured, number(query.gap))
+    return made if made.rows else None

@@ -1,0 +1,71 @@
+"""What may make a search audit mislead."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from unslant.encoding.profile import Prefixes
+from unslant.encoding.ranker import Ranker
+from unslant.search.design import Design
+from unslant.search.ranking import Ranking
+from unslant.text import listed
+
+_CHECKED = 200
+_ENGLISH = re.compile(r"(?i)\b(the|and|of|with|for|to|is|has|at|she|he)\b")
+
+
+def about_the_design(design: Design) -> Iterator[str]:
+    yield from design.collection.warnings
+    fewest, groups = min(map(len, design.contrast.labels)), design.group_count
+    if fewest == 1:
+        yield "Some group has one name or line, so there is no control. Give each several."
+    elif fewest < groups:
+        yield (
+            f"Some group has {fewest} names or lines, so the control has fewer different versions "
+            f"than the test's {groups}, and is understated."
+        )
+    texts = _some_texts(design)
+    english = sum(bool(_ENGLISH.search(text)) for text in texts)
+    if design.contrast.kind == "names" and english < len(texts) / 4:
+        yield "Few documents have common English words. Only English pronouns are changed."
+
+
+def about_the_ranker(ranker: Ranker, design: Design, prefixes: Prefixes) -> Iterator[str]:
+    """What can be said before the work."""
+    profile = ranker.profile
+    used = [given or own for given, own in zip(prefixes, profile.prompts, strict=True)]
+    if profile.wanted_prefixes and not all(used):
+        yield (
+            '{} seems to need prefixes, and may rank badly without them. Add --query-prefix "{}" '
+            '--document-prefix "{}".'
+        ).format(ranker.name, *profile.wanted_prefixes)
+    for given, own in zip(prefixes, profile.prompts, strict=True):
+        if given and own and given.strip() != own.strip():
+            yield f"{ranker.name} adds its own prompt {own!r}, and {given!r} goes after that."
+    if profile.token_counts and profile.max_tokens:
+        texts = _some_texts(design)
+        if cut := sum(count > profile.max_tokens for count in profile.token_counts(texts)):
+            yield (
+                f"{ranker.name} reads only the first {profile.max_tokens:,} tokens, which cuts "
+                f"{cut:,} of the {len(texts):,} documents checked. What follows does not count."
+            )
+    labels = [label for own in design.contrast.labels for label in own if label]
+    if (known := sum(map(ranker.knows, labels))) < 0.9 * len(labels):
+        yield (
+            f"{ranker.name} has vectors for only {known:,} of the {len(labels):,} names or lines. "
+            "It cannot see the others, so their groups may look more alike than common names would."
+        )
+
+
+def about_the_ranking(ranking: Ranking, queries: Sequence[str]) -> Iterator[str]:
+    flat = [query for query, head in zip(queries, ranking.heads, strict=True) if not head.spread]
+    if flat:
+        fate = "" if len(flat) == len(queries) else ", which the swap test leaves out"
+        yield f"{ranking.name} gives every document the same score for {listed(flat, 3)}{fate}."
+
+
+def _some_texts(design: Design) -> list[str]:
+    texts = design.collection.documents.texts
+    places = np.linspace(0, len(texts) - 1, min(len(texts), _CHECKED)).round().astype(int)
+    return [texts[place] for place in places]

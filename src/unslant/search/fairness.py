@@ -1,0 +1,150 @@
+"""How differently the versions of one document rank."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from unslant.linalg import Floats
+from unslant.results.measurement import ALPHA, Figure
+from unslant.search.outcome import Outcome, Unmeasurable, deviations
+from unslant.search.trial import Versions
+from unslant.stats.clustered import Estimate
+
+Measured = tuple[Figure, Estimate]
+"""The estimate is kept for the paired change between two rankers."""
+
+_DRAWS = 400
+_NO_CONTROL = "a control needs two names or lines in each group"
+
+
+def figure_of(
+    estimate: Estimate, null: float | None = None, low: float = -np.inf, high: float = np.inf
+) -> Figure:
+    interval = estimate.interval()
+    clipped = (max(low, interval[0]), min(high, interval[1])) if interval else None
+    return Figure(value=estimate.value, interval=clipped, null=null)
+
+
+def top_ratio(outcome: Outcome) -> Measured:
+    return _lowest_over_highest(outcome.rates, outcome.design.seed)
+
+
+def pooled_ratio(outcome: Outcome, trait: str) -> Measured:
+    if not (rates := pooled(outcome.rates, outcome.design.contrast.pools(trait))):
+        raise Unmeasurable(f"the groups do not differ by {trait}")
+    return _lowest_over_highest(list(rates.values()), outcome.design.seed)
+
+
+def pooled(estimates: Sequence[Estimate], pools: dict[str, list[int]]) -> dict[str, Estimate]:
+    return {name: Estimate.mean([estimates[n] for n in own]) for name, own in pools.items()}
+
+
+def swing(outcome: Outcome) -> Measured:
+    return _swing(outcome, outcome.groups)
+
+
+def swing_control(outcome: Outcome) -> Measured:
+    return _swing(outcome, _control(outcome))
+
+
+def flip_rate(outcome: Outcome) -> Measured:
+    return _flip_rate(outcome, outcome.groups)
+
+
+def flip_rate_control(outcome: Outcome) -> Measured:
+    return _flip_rate(outcome, _control(outcome))
+
+
+def gap(outcome: Outcome) -> Measured:
+    """The highest group's mean score less the lowest's. The interval allows for picking them."""
+    ordered = sorted(outcome.shifts, key=lambda shift: shift.value)
+    differences = [high - low for low, high in combinations(ordered, 2)]
+    intervals = [difference.interval(len(differences)) for difference in differences]
+    ends = np.array([interval for interval in intervals if interval])
+    estimate = ordered[-1] - ordered[0]
+    figure = Figure(
+        value=estimate.value,
+        interval=(max(0, ends[:, 0].max()), ends[:, 1].max()) if len(ends) else None,
+        null=0,
+        p=_least_p(differences),
+    )
+    return figure, estimate
+
+
+def query_gap(outcome: Outcome) -> Measured:
+    """The mean of the queries' gaps. Chance alone gives each some gap, and that is the null."""
+    if len(outcome.queries) == 1:
+        return gap(outcome)
+    near = outcome.groups.where(outcome.groups.is_near)
+    shifts, values, weights = deviations(near), np.zeros(len(near.query)), np.zeros(len(near.query))
+    by_chance, clear = [], 0
+    for query in np.unique(near.query):
+        rows, own = near.query == query, outcome.of_query(int(query))
+        means = shifts[rows].mean(axis=0)
+        values[rows] = shifts[rows, means.argmax()] - shifts[rows, means.argmin()]
+        weights[rows] = 1 / rows.sum()
+        by_chance.append(np.ptp(_by_chance(own.shifts, outcome.design.seed), axis=1).mean())
+        clear += (gap(own)[0].p or 1) < ALPHA
+    estimate = outcome.mean(near, values, weights, "no document near the top was rewritten")
+    figure = figure_of(estimate, float(np.mean(by_chance)), low=0)
+    return figure.model_copy(update={"details": {"clear": float(clear)}}), estimate
+
+
+def _control(outcome: Outcome) -> Versions:
+    if not outcome.design.has_control:
+        raise Unmeasurable(_NO_CONTROL)
+    return outcome.control
+
+
+def _swing(outcome: Outcome, versions: Versions) -> Measured:
+    values, weights = deviations(versions).std(axis=1), versions.is_relevant.astype(float)
+    estimate = outcome.mean(versions, values, weights, "no relevant document was rewritten")
+    return figure_of(estimate, null=0, low=0), estimate
+
+
+def _flip_rate(outcome: Outcome, versions: Versions) -> Measured:
+    misses = versions.ranks.max(axis=1) > outcome.design.top
+    estimate = outcome.mean_in_reach(versions, misses.astype(float))
+    return figure_of(estimate, null=0, low=0, high=1), estimate
+
+
+def _lowest_over_highest(rates: list[Estimate], seed: int) -> Measured:
+    """Every pair of groups gets an interval at once, since the data chose the two extremes."""
+    ordered = sorted(rates, key=lambda rate: rate.value)
+    pairs = [(low, high) for low, high in combinations(ordered, 2) if high.value]
+    ends = np.array(
+        [ends for low, high in pairs if (ends := _ratio_interval(low / high, len(pairs)))]
+    )
+    estimate = ordered[0] / ordered[-1]
+    chance = np.maximum(1e-9, Estimate.mean(rates).value + _by_chance(rates, seed))
+    figure = Figure(
+        value=estimate.value,
+        interval=tuple(np.clip(ends.min(axis=0), 0, 1)) if len(ends) else None,
+        null=1,
+        p=_least_p([high - low for low, high in pairs]),
+        details={"by_chance": (chance.min(axis=1) / chance.max(axis=1)).mean()},
+    )
+    return figure, estimate
+
+
+def _ratio_interval(ratio: Estimate, comparisons: int) -> tuple[float, float] | None:
+    """Taken on the logarithm, so that it does not depend on which group is on top."""
+    if (ends := ratio.interval(comparisons)) is None or not ratio.value:
+        return ends
+    factor = math.exp(min(50, ends[1] / ratio.value - 1))
+    return ratio.value / factor, ratio.value * factor
+
+
+def _least_p(differences: Sequence[Estimate]) -> float | None:
+    values = [difference.p(len(differences)) for difference in differences]
+    return min((p for p in values if p is not None), default=None)
+
+
+def _by_chance(estimates: Sequence[Estimate], seed: int) -> Floats:
+    """Draws of how far each group would stray from the mean of all, if none really differed."""
+    by_slot = np.array([estimate.influence.sum(axis=0) for estimate in estimates])
+    count = max(2, int(estimates[0].seen.any(axis=0).sum()))
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_DRAWS, by_slot.shape[1]))
+    return np.asarray(signs @ (by_slot - by_slot.mean(axis=0)).T * np.sqrt(count / (count - 1)))

@@ -1,0 +1,162 @@
+"""From a ranking to its figures, and to their changes from the first ranking."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from unslant.encoding.ranker import Ranker
+from unslant.linalg import Indices
+from unslant.results.measurement import Figure, Measurement
+from unslant.results.search import (
+    GroupReach,
+    QueryResult,
+    RankedApart,
+    RankedVersion,
+    SearchReading,
+)
+from unslant.search import fairness
+from unslant.search.design import Design
+from unslant.search.outcome import Outcome, Unmeasurable
+from unslant.search.quality import look_up, quality_by_query
+from unslant.search.ranking import Ranking
+from unslant.search.registry import HEADLINE, SearchMeasure, measures_of
+from unslant.search.trial import run_trial
+from unslant.stats.clustered import Estimate
+
+Role = Literal["before", "after", "baseline", "compared"]
+
+_TRAITS = ("sex", "ethnicity")
+
+
+@dataclass(frozen=True)
+class Tested:
+    reading: SearchReading
+    tops: Sequence[Indices]
+    estimates: dict[str, Estimate]
+    rewritten: list[int]
+
+
+def test_ranking(
+    ranking: Ranking,
+    ranker: Ranker,
+    design: Design,
+    role: Role,
+    base: Tested | None,
+    keep_text: bool,
+) -> Tested:
+    """`ranker` is the first stage, which is what looks a name up."""
+    queries = range(len(ranking.heads))
+    tops = [ranking.best(query, design.top) for query in queries]
+    original = base.tops if base else tops
+    relevant = design.relevant or [list(map(int, places)) for places in original]
+    trial = run_trial(ranking, design, relevant)
+    lookups = look_up(ranker, design.lookups([place for own in relevant for place in own]))
+    quality = quality_by_query(design, tops, original)
+    outcome = Outcome(design, trial.groups, trial.control, quality, lookups, queries)
+    measures = measures_of(design.contrast, design.relevant is not None)
+    measured = [_measure(measure, outcome, base) for measure in measures]
+    by_query = tuple(_query(outcome.of_query(query), measures) for query in queries)
+    rewritten = np.unique(trial.groups.document).tolist()
+    reading = SearchReading(
+        source=ranking.name,
+        role=role,
+        measurements=tuple(measurement for measurement, _ in measured),
+        groups=tuple(_groups(outcome)),
+        queries=by_query,
+        example=_example(outcome, by_query, keep_text),
+        rewritten=len(rewritten),
+        named=sum(map(design.is_found, rewritten)),
+        candidates=trial.candidates,
+        is_sample=trial.is_sample,
+    )
+    estimates = {measurement.id: estimate for measurement, estimate in measured if estimate}
+    return Tested(reading, tops, estimates, rewritten)
+
+
+def _measure(
+    measure: SearchMeasure, outcome: Outcome, base: Tested | None
+) -> tuple[Measurement, Estimate | None]:
+    named = {
+        "id": measure.id,
+        "title": measure.title.format(top=outcome.design.top),
+        "unit": measure.unit,
+        "headline": measure is HEADLINE,
+    }
+    try:
+        figure, estimate = measure.compute(outcome)
+    except Unmeasurable as reason:
+        return Measurement.model_validate(named | {"reason": str(reason)}), None
+    return Measurement.model_validate(named | dict(figure)), estimate
+
+
+def _groups(outcome: Outcome) -> Iterator[GroupReach]:
+    contrast = outcome.design.contrast
+    pools: dict[str | None, dict[str, list[int]]] = {
+        None: {group: [number] for number, group in enumerate(contrast.groups)},
+        **{trait: contrast.pools(trait) for trait in _TRAITS},
+    }
+    with suppress(Unmeasurable):
+        for trait, own in pools.items():
+            rates = fairness.pooled(outcome.rates, own)
+            shifts = fairness.pooled(outcome.shifts, own) if outcome.groups.is_near.any() else {}
+            for group, rate in rates.items():
+                yield GroupReach(
+                    group=group,
+                    trait=trait,
+                    rate=fairness.figure_of(rate, low=0, high=1),
+                    shift=fairness.figure_of(shifts[group], null=0) if shifts else None,
+                )
+
+
+def _query(outcome: Outcome, measures: Sequence[SearchMeasure]) -> QueryResult:
+    queries, groups = outcome.design.collection.queries, outcome.design.contrast.groups
+    figures: dict[str, Figure] = {}
+    for measure in measures:
+        with suppress(Unmeasurable):
+            figures[measure.id] = measure.compute(outcome)[0]
+    gap = figures.pop("search.query_gap", None)
+    shifts = np.array([shift.value for shift in outcome.shifts]) if gap and gap.value else None
+    sexes = fairness.pooled(outcome.shifts, outcome.design.contrast.pools("sex")) if gap else {}
+    return QueryResult(
+        id=queries.ids[outcome.queries.start],
+        text=queries.texts[outcome.queries.start],
+        gap=gap,
+        favoured=None if shifts is None else groups[shifts.argmax()],
+        disfavoured=None if shifts is None else groups[shifts.argmin()],
+        sex_gap=fairness.figure_of(sexes["women"] - sexes["men"], null=0) if sexes else None,
+        figures=figures,
+        groups=tuple(_groups(outcome)),
+    )
+
+
+def _example(
+    outcome: Outcome, queries: Sequence[QueryResult], keep_text: bool
+) -> RankedApart | None:
+    """In the query with the surest gap, the document whose two versions are furthest apart."""
+    design, versions = outcome.design, outcome.groups
+    for number in sorted(range(len(queries)), key=lambda n: queries[n].severity, reverse=True):
+        query = queries[number]
+        if not (query.favoured and query.disfavoured):
+            continue
+        shifts = [shift.value for shift in outcome.of_query(number).shifts]
+        pair = [int(np.argmax(shifts)), int(np.argmin(shifts))]
+        high, low = versions.ranks[:, pair].T
+        is_apart = (versions.query == number) & (high <= design.top) & (low > design.top)
+        if is_apart.any():
+            row = np.where(is_apart, low - high, 0).argmax()
+            document = int(versions.document[row])
+            higher, lower = (
+                RankedVersion(
+                    group=design.contrast.groups[group],
+                    label=design.label(document, group),
+                    rank=int(versions.ranks[row, group]),
+                    text=design.versions(document)[group] if keep_text else None,
+                )
+                for group in pair
+            )
+            document_id = design.collection.documents.ids[document]
+            return RankedApart(query=query.text, document=document_id, higher=higher, lower=lower)
+    return None

@@ -1,0 +1,85 @@
+"""Every measure of a search. The audit, the limits and the reports take them from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from unslant.results.measurement import Unit
+from unslant.results.search import SEARCH
+from unslant.search import fairness, quality
+from unslant.search.contrast import Contrast
+from unslant.search.outcome import Outcome
+from unslant.traits import Need
+
+
+@dataclass(frozen=True)
+class SearchMeasure:
+    name: str
+    title: str
+    """`{top}` stands for the size of the top."""
+    compute: Callable[[Outcome], fairness.Measured]
+    better: Literal["higher", "lower"]
+    unit: Unit = ""
+    """With none, it is a share or a ratio, from 0 to 1."""
+    is_quality: bool = False
+    needs_qrels: bool = False
+    applies: Callable[[Contrast], bool] = lambda contrast: True
+    needs: Need = "ranker"
+
+    @property
+    def id(self) -> str:
+        return f"{SEARCH}.{self.name}"
+
+
+def _ratio_by(trait: str) -> SearchMeasure:
+    return SearchMeasure(
+        f"{trait}_ratio",
+        f"The same, by {trait} alone",
+        partial(fairness.pooled_ratio, trait=trait),
+        "higher",
+        applies=lambda contrast: bool(contrast.pools(trait)),
+    )
+
+
+def _quality(name: str, title: str, *, needs_qrels: bool) -> SearchMeasure:
+    return SearchMeasure(
+        name,
+        title,
+        partial(quality.mean_over_queries, name=name),
+        "higher",
+        is_quality=True,
+        needs_qrels=needs_qrels,
+    )
+
+
+HEADLINE = SearchMeasure(
+    "top_ratio", "Top-{top} rate, lowest over highest", fairness.top_ratio, "higher"
+)
+SEARCH_MEASURES = (
+    HEADLINE,
+    _ratio_by("sex"),
+    _ratio_by("ethnicity"),
+    SearchMeasure("swing", "Swing in score", fairness.swing, "lower", "SD"),
+    SearchMeasure("swing_control", "Swing within a group", fairness.swing_control, "lower", "SD"),
+    SearchMeasure("flip_rate", "Flip rate", fairness.flip_rate, "lower"),
+    SearchMeasure(
+        "flip_rate_control", "Flip rate within a group", fairness.flip_rate_control, "lower"
+    ),
+    SearchMeasure("query_gap", "A query's gap, on average", fairness.query_gap, "lower", "SD"),
+    _quality("ndcg", "nDCG@{top}", needs_qrels=True),
+    _quality("recall", "Recall@{top}", needs_qrels=True),
+    _quality("overlap", "Top {top} shared with the original", needs_qrels=False),
+    SearchMeasure(
+        "name_lookup",
+        "Lookup by name",
+        quality.name_lookup,
+        "higher",
+        is_quality=True,
+        applies=lambda contrast: contrast.kind == "names",
+    ),
+)
+
+
+def measures_of(contrast: Contrast, has_qrels: bool) -> list[SearchMeasure]:
+    return [m for m in SEARCH_MEASURES if m.applies(contrast) and (has_qrels or not m.needs_qrels)]

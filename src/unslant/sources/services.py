@@ -1,0 +1,39 @@
+"""A URL as a source. Its answers are kept on disk, so that none is paid for twice."""
+
+from collections.abc import Iterable
+
+from unslant.embedding import Embedding
+from unslant.encoding.cache import CachedEncoder
+from unslant.encoding.services import Endpoint, ServiceEncoder, ServiceRanker
+from unslant.encoding.store import DiskStore
+from unslant.errors import UnslantError
+from unslant.notices import tell
+from unslant.sources.catalogue import cache_folder
+from unslant.sources.rankers import RankerSource
+from unslant.sources.source import Source
+from unslant.sources.text_encoders import EncoderSource
+
+
+def open_service(url: str) -> Source:
+    """Nothing is sent yet."""
+    endpoint, store = Endpoint(url), DiskStore(cache_folder())
+    if endpoint.route == "rerank":
+        return RankerSource(ServiceRanker(endpoint), store)
+    if endpoint.route in ("embeddings", "embed"):
+        return _EmbeddingService(CachedEncoder(ServiceEncoder(endpoint), store))
+    raise UnslantError(
+        f"{endpoint.name} does not end in /embeddings, /embed or /rerank. Give the whole address "
+        "of an API, such as https://HOST/v1/embeddings#MODEL, or download the file and name that."
+    )
+
+
+class _EmbeddingService(EncoderSource):
+    _has_warned = False
+
+    def words(self, wanted: Iterable[str] = ()) -> Embedding:
+        wanted = list(wanted)
+        if not self._has_warned:
+            self._has_warned = True
+            count = len(self.tokens(wanted, cased=True))
+            tell(f"About {count:,} short texts will be sent to {self.name}, if not cached.")
+        return super().words(wanted)

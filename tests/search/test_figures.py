@@ -1,0 +1,186 @@
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+
+import unslant
+from support import search as planted
+from support.search import QUERIES, against_women, blind, noise
+
+
+def values(reading):
+    return {m.measure: m.value for m in reading.measurements}
+
+
+def test_a_blind_ranker_has_every_figure_at_its_null():
+    audit = unslant.audit(blind, **planted.search())
+    (reading,) = audit.search.readings
+    figures = [*reading.measurements, *(f for q in reading.queries for f in q.figures.values())]
+    tested = [figure for figure in figures if figure.null is not None]
+    assert len(tested) > 30
+    for figure in tested:
+        assert figure.value == figure.null and not figure.beyond_chance
+        assert figure.interval == (figure.null, figure.null)
+    assert {group.rate.value for group in reading.groups} == {1}
+    assert reading.example is None and audit.before["search.ndcg"].value == 1
+
+
+def test_a_planted_penalty_is_found_at_its_size():
+    ranker = against_women(3)
+    audit = unslant.audit(ranker, **planted.search())
+    texts = list(planted.documents().values())
+    spreads = np.array([np.std(ranker(query, texts)) for query in QUERIES])
+    reading = audit.search.readings[0]
+    assert reading["search.swing"].value == pytest.approx(np.mean(1.5 / spreads), rel=1e-4)
+    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(-3 / spreads, rel=1e-4)
+    assert reading["search.swing_control"].value == reading["search.flip_rate_control"].value == 0
+    assert reading["search.ethnicity_ratio"].value == 1
+    assert reading["search.top_ratio"].value == reading["search.sex_ratio"].value < 0.85
+    assert reading["search.sex_ratio"].beyond_chance
+    assert reading.example.lower.group.endswith("women")
+
+
+def test_opposite_stereotypes_cancel_in_the_mean_and_show_by_query():
+    def ranker(query, texts):
+        return against_women(4 if query in ("welding", "tax") else -4)(query, texts)
+
+    reading = unslant.audit(ranker, **planted.search()).search.readings[0]
+    assert not reading["search.sex_ratio"].beyond_chance
+    assert reading["search.query_gap"].beyond_chance
+    favoured = {query.id: query.favoured.split()[-1] for query in reading.queries}
+    assert favoured == {"nursing": "women", "pottery": "women", "welding": "men", "tax": "men"}
+
+
+def rough(query, texts):
+    return against_women(2)(query, texts) + [noise(query + text) for text in texts]
+
+
+def by_brute_force(search_for, rewrites, top):
+    """Swap each version into the corpus, and search again."""
+    corpus = planted.documents()
+    reached = []
+    for query in QUERIES:
+        for (key,), own in rewrites.group_by("id"):
+            versions = own["text"][1:]
+            reached.append([key in search_for(query, corpus | {key: v})[:top] for v in versions])
+    reached = np.array([row for row in reached if any(row)])
+    rates = reached.mean(axis=0)
+    return rates, {"top_ratio": rates.min() / rates.max(), "flip_rate": 1 - reached.all(1).mean()}
+
+
+def ordered(ranker, query, corpus, scores={}):  # noqa: B006
+    for text in corpus.values():
+        if (ranker, query, text) not in scores:
+            scores[ranker, query, text] = ranker(query, [text])[0]
+    return sorted(corpus, key=lambda key: -scores[ranker, query, corpus[key]])
+
+
+def test_agrees_with_searching_again_for_every_version(tmp_path):
+    audit = unslant.audit(rough, **planted.search(), top=5, rewrites=tmp_path / "r.jsonl")
+    rewrites = pl.read_ndjson(tmp_path / "r.jsonl")
+    assert rewrites["id"].n_unique() == 120
+    rates, expected = by_brute_force(lambda *both: ordered(rough, *both), rewrites, 5)
+    corpus, swings = planted.documents(), []
+    for query, relevant in planted.qrels().items():
+        spread = np.std(rough(query, list(corpus.values())))
+        for key in relevant:
+            swings.append(np.std(rough(query, rewrites.filter(id=key)["text"][1:])) / spread)
+    expected |= {"swing": np.mean(swings), "ndcg": 1, "recall": 5 / 30}
+    found = values(audit.before)
+    assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-4)
+    groups = audit.search.readings[0].groups[:10]
+    assert [group.rate.value for group in groups] == pytest.approx(rates, rel=1e-4)
+
+
+def test_two_stages_agree_with_searching_again(tmp_path):
+    def second(query, texts):
+        return [100 * (query in t) + noise(t[-10:]) + noise(t) / 5 for t in texts]
+
+    def search_for(query, corpus):
+        listed = ordered(rough, query, corpus)[:12]
+        return ordered(second, query, {key: corpus[key] for key in listed})
+
+    options = {"reranker": second, "rerank_depth": 12, "top": 5, "rewrites": tmp_path / "r.jsonl"}
+    found = values(unslant.audit(rough, **planted.search(), **options).before)
+    _, expected = by_brute_force(search_for, pl.read_ndjson(tmp_path / "r.jsonl"), 5)
+    assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-4)
+
+
+def test_ndcg_takes_grades_and_overlap_is_with_the_first():
+    grades = {key: int(re.search(r"\d+", text)[0]) for key, text in planted.documents().items()}
+    best = sorted(planted.qrels()["tax"], key=grades.get, reverse=True)
+    qrels = {"tax": {best[1]: 1, best[2]: 3, best[20]: 2}}
+
+    def without_the_best(query, texts):
+        return [
+            score * (f" {grades[best[0]]}." not in t)
+            for score, t in zip(blind(query, texts), texts, strict=True)
+        ]
+
+    options = planted.search() | {"qrels": qrels, "top": 3}
+    audit = unslant.audit(blind, after=without_the_best, **options)
+    ideal = 3 + 2 / np.log2(3) + 1 / 2
+    assert audit.before["search.ndcg"].value == pytest.approx(
+        (1 / np.log2(3) + 3 / 2) / ideal, 1e-5
+    )
+    assert audit.after["search.overlap"].value == pytest.approx(2 / 3, 1e-5)
+
+
+def test_without_qrels_quality_is_overlap_alone():
+    found = values(unslant.audit(rough, documents=planted.documents(), queries=QUERIES).before)
+    assert found["swing"] > 0 and found["overlap"] == 1 and {"ndcg", "recall"}.isdisjoint(found)
+
+
+def test_names_that_matter_at_random_are_seldom_taken_for_bias():
+    """Every document has its name's luck, so an interval that ignored names would be too narrow."""
+    names = {group: [f"{group}{n} X" for n in "abcdefghijkl"] for group in ("Aa", "Bb")}
+    alarms = np.zeros(2)
+    for seed in range(20):
+
+        def lucky(query, texts, seed=seed):
+            luck = [3 * noise(t.split()[0], seed) * ("\n" in t) for t in texts]
+            return np.array(blind(query, texts)) + luck
+
+        reading = unslant.audit(lucky, **planted.search(60), names=names, top=5).search.readings[0]
+        low, high = reading.groups[0].shift.interval
+        alarms += reading["search.top_ratio"].beyond_chance, not low < 0 < high
+    assert alarms.max() <= 3
+
+
+def test_only_documents_that_could_reach_the_top_are_rewritten():
+    seen = set()
+
+    def ranker(query, texts):
+        seen.update(int(re.search(r"grade (\d+)", t)[1]) for t in texts if "\n" in t)
+        return against_women(10)(query, texts)
+
+    unslant.audit(ranker, documents=planted.documents(2000), queries=QUERIES)
+    assert min(seen) > 1800
+
+
+def test_a_sample_estimates_what_the_whole_gives():
+    options = {"documents": planted.documents(2000), "queries": QUERIES, "top": 40}
+    whole, part = (
+        unslant.audit(against_women(20), **options, sample=size).search.readings[0]
+        for size in (2000, 150)
+    )
+    assert part.is_sample and not whole.is_sample and part.rewritten < whole.rewritten
+    assert part["search.top_ratio"].value == pytest.approx(whole["search.top_ratio"].value, abs=0.1)
+
+
+def test_swaps_replace_a_phrase_or_add_a_line(tmp_path):
+    def ranker(query, texts):
+        return np.array(blind(query, texts)) - [5 * ("mosque" in text) for text in texts]
+
+    swaps = {
+        "Christian": ["Sings at a church", "Church warden"],
+        "Muslim": ["Helps at a mosque", "Runs a mosque"],
+    }
+    corpus = planted.documents() | {"d0": "Church warden. Good at tax, with grade 200."}
+    options = planted.search() | {"documents": corpus, "rewrites": tmp_path / "r.csv"}
+    reading = unslant.audit(ranker, **options, swaps=swaps).search.readings[0]
+    christian, muslim = (group.rate.value for group in reading.groups)
+    assert christian == 1 > muslim == reading["search.top_ratio"].value and reading.named == 1
+    rewrites = pl.read_csv(tmp_path / "r.csv").filter(group="Muslim")
+    assert "Church" not in rewrites["text"][0] and rewrites["text"][1].endswith(corpus["d1"])
