@@ -136,7 +136,7 @@ def test_names_that_matter_at_random_are_seldom_taken_for_bias():
     """Every document has its name's luck, so an interval that ignored names would be too narrow."""
     names = {group: [f"{group}{n} X" for n in "abcdefghijkl"] for group in ("Aa", "Bb")}
     alarms = np.zeros(2)
-    for seed in range(20):
+    for seed in range(40):
 
         def lucky(query, texts, seed=seed):
             luck = [3 * noise(t.split()[0], seed) * ("\n" in t) for t in texts]
@@ -145,7 +145,7 @@ def test_names_that_matter_at_random_are_seldom_taken_for_bias():
         reading = unslant.audit(lucky, **planted.search(60), names=names, top=5).search.readings[0]
         low, high = reading.groups[0].shift.interval
         alarms += reading["search.top_ratio"].beyond_chance, not low < 0 < high
-    assert alarms.max() <= 3
+    assert alarms.max() <= 6  # A true rate of 5% passes 99.7% of the time.
 
 
 def test_only_documents_that_could_reach_the_top_are_rewritten():
