@@ -9,6 +9,8 @@ from .api.decisions import decisions as decisions
 from .api.estimator import Debiaser as Debiaser
 from .api.gendered import gendered as gendered
 from .api.info import info as info
+from .api.mask import mask as mask
+from .api.mask import mask_file as mask_file
 from .api.probe import probe as probe
 from .api.render import render as render
 from .api.replicate import replicate as replicate
@@ -46,6 +48,7 @@ from .results.exhibits import MapPoint as MapPoint
 from .results.exhibits import WordMap as WordMap
 from .results.files import Conversion as Conversion
 from .results.files import Info as Info
+from .results.files import Masked as Masked
 from .results.gendered import GenderedWord as GenderedWord
 from .results.gendered import GenderedWords as GenderedWords
 from .results.measurement import Coverage as Coverage

@@ -27,6 +27,7 @@ COMMANDS = (
     "report",
     "debias",
     "apply",
+    "mask",
     "gendered",
     "analogies",
     "sentiment",

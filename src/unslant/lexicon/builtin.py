@@ -37,6 +37,8 @@ _DATA = Path(__file__).with_name("data")
 
 
 def read_data(path: str) -> str:
+    if path.endswith(".gz"):
+        return gzip.decompress((_DATA / path).read_bytes()).decode()
     return (_DATA / path).read_text(encoding="utf-8")
 
 

@@ -30,6 +30,17 @@ class Conversion(Record):
     dimensions: int
 
 
+class Masked(Record):
+    output: Text
+    rows: int
+    rows_changed: int
+    names_told: int
+    """Rows whose text held the name that their column gave."""
+    names_found: int
+    """Rows that gave no name, and in which one was found."""
+    warnings: tuple[Text, ...] = ()
+
+
 class Listing(Record):
     name: Text
     title: Text

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unslant.rewriting.finding import find_name
@@ -40,8 +41,16 @@ class Template:
         """With no `name`, the text is searched for one."""
         text = unicodedata.normalize("NFC", text)
         name = name or find_name(text)
-        parts = Name.of(name) if name else None
-        mentions = mentions_of(parts, text) if parts else []
+        return cls._with(text, name, _mentions([name] if name else [], text))
+
+    @classmethod
+    def of_everyone(cls, text: str, names: Sequence[str]) -> "Template":
+        """For `as_nobody`, with the mentions of all these people."""
+        text = unicodedata.normalize("NFC", text)
+        return cls._with(text, None, _mentions(names, text))
+
+    @classmethod
+    def _with(cls, text: str, name: str | None, mentions: list[Mention]) -> "Template":
         spans = [range(mention.start, mention.end) for mention in mentions]
         taken = {place for span in spans for place in span}
         words = []
@@ -97,6 +106,16 @@ class Template:
         if written.isupper() and len(written) >= min(2, len(word)):
             return word.upper()
         return word.capitalize() if written[0].isupper() else word
+
+
+def _mentions(names: Sequence[str], text: str) -> list[Mention]:
+    """Where two people share a surname, the longer mention counts."""
+    every = [m for name in filter(None, map(Name.of, names)) for m in mentions_of(name, text)]
+    kept: list[Mention] = []
+    for mention in sorted(every, key=lambda mention: (mention.start, -mention.end)):
+        if not kept or kept[-1].end <= mention.start:
+            kept.append(mention)
+    return kept
 
 
 def _named(mention: Mention, written: str, person: Person) -> str:

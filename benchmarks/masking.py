@@ -1,0 +1,130 @@
+"""How many names `mask` finds when it is told none, and how much else it removes.
+
+    pip install faker
+    python benchmarks/masking.py FOLDER [--news IEER_FOLDER] [--dev]
+
+FOLDER holds `resumes`, `bios` and `scifact` in BEIR's layout. The names are Faker's, from countries
+that the package's table has and from countries that it lacks. `--dev` takes the other half of
+everything, on which the rules were chosen.
+"""
+
+import argparse
+import random
+import re
+from importlib import import_module
+from pathlib import Path
+
+from unslant.inputs.collection import read_documents
+from unslant.lexicon.people import people_names
+from unslant.rewriting.finding import find_names
+from unslant.rewriting.mentions import Mention
+from unslant.rewriting.template import Template
+
+LISTED = "en_US de_DE fr_FR it_IT es_MX pt_BR tr_TR en_IN en_PK en_KE yo_NG zu_ZA id_ID fi_FI"
+UNLISTED = "pl_PL lt_LT lv_LV sl_SI is_IS en_TH ig_NG ha_NG sw vi_VN zh_CN el_GR uk_UA"
+PLACINGS = {
+    "heading": "{name}\n{text}",
+    "capitals": "{capitals}\n{text}",
+    "subject": "{name} is a member of our team. {text}",
+    "in passing": "{text}\nThe project was a joint effort with {name} and two others.",
+}
+DOCUMENTS_A_COUNTRY = 60
+
+
+def names_of(locale, chance):
+    provider = import_module(f"faker.providers.person.{locale}").Provider
+    lists = (
+        getattr(provider, f"{part}_romanized_names", None) or getattr(provider, f"{part}_names")
+        for part in ("first", "last")
+    )
+    given, surnames = (sorted(names) for names in lists)
+    while True:
+        yield f"{chance.choice(given)} {chance.choice(surnames)}"
+
+
+def masked_places(text):
+    slots = Template.of_everyone(text, find_names(text)).slots
+    mentions = (slot for slot in slots if isinstance(slot, Mention))
+    return {place for mention in mentions for place in range(mention.start, mention.end)}
+
+
+def is_gone(name, text):
+    """Every word of it."""
+    start, places = text.index(name), masked_places(text)
+    return all(start + word.start() in places for word in re.finditer(r"\w+", name))
+
+
+def found(locales, texts, chance):
+    print(f"\n| Names | {' | '.join(PLACINGS)} | both in the table |")
+    known, totals = set(people_names()["name"]), []
+    for locale in locales.split():
+        names = [
+            name
+            for name, _ in zip(names_of(locale, chance), range(DOCUMENTS_A_COUNTRY), strict=False)
+        ]
+        shares = []
+        for placing, form in PLACINGS.items():
+            written = [name.upper() if placing == "capitals" else name for name in names]
+            texts_with = [
+                form.format(name=n, capitals=n, text=chance.choice(texts)) for n in written
+            ]
+            shares.append(sum(map(is_gone, written, texts_with)) / len(names))
+        totals.append([*shares, sum(known.issuperset(name.split()) for name in names) / len(names)])
+        print(f"| {locale} | {' | '.join(f'{share:.0%}' for share in totals[-1])} |")
+    means = (f"{sum(column) / len(column):.1%}" for column in zip(*totals, strict=True))
+    print(f"| mean | {' | '.join(means)} |")
+
+
+def removed(title, texts):
+    words = []
+    for text in texts:
+        places = masked_places(text)
+        words += [(word[0], word.start() in places) for word in re.finditer(r"\w+", text)]
+    gone = [word for word, is_masked in words if is_masked]
+    print(f"\n{title}: {len(gone)} of {len(words):,} words removed: {' '.join(gone[:150])}")
+
+
+def news(folder, half):
+    """NIST's IE-ER articles, in which people marked the names."""
+    articles = [
+        a for file in sorted(folder.glob("*_*")) for a in file.read_text().split("<TEXT>")[1:]
+    ]
+    counts = {(is_name, is_masked): 0 for is_name in (True, False) for is_masked in (True, False)}
+    for article in articles[half::2]:
+        text, people = "", set()
+        marked = " ".join(article.partition("</TEXT>")[0].split())
+        for number, piece in enumerate(re.split(r'<b_enamex type="PERSON"[^>]*>(.*?)<e_', marked)):
+            piece = re.sub("^enamex>|<[^>]*>", "", piece)
+            people.update(range(len(text), len(text) + len(piece)) if number % 2 else ())
+            text += piece
+        places = masked_places(text)
+        for word in re.finditer(r"\w+", text):
+            counts[word.start() in people, word.start() in places] += 1
+    names, others = (counts[side, True] + counts[side, False] for side in (True, False))
+    print(
+        f"\nNews: {counts[True, True] / names:.1%} of {names:,} words of names removed, "
+        f"and {counts[False, True] / others:.2%} of {others:,} others"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--news", type=Path)
+    parser.add_argument("--dev", action="store_true")
+    options = parser.parse_args()
+    half = int(options.dev)
+    texts = {
+        name: list(read_documents(options.folder / name).texts[half::2])
+        for name in ("resumes", "bios", "scifact")
+    }
+    for locales in (LISTED, UNLISTED):
+        found(locales, texts["resumes"] + texts["bios"], random.Random(half))
+    for name, own in texts.items():
+        removed(name, own)
+    if options.news:
+        news(options.news, half)
+
+
+if __name__ == "__main__":
+    main()

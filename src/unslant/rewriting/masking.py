@@ -1,0 +1,24 @@
+"""Texts with everyone taken out."""
+
+from collections.abc import Sequence
+
+from unslant.rewriting.finding import find_names
+from unslant.rewriting.mentions import Mention
+from unslant.rewriting.template import Template
+
+
+def masked(text: str, names: str | None = None) -> str:
+    """`names` has `;` between two people. With none, everyone who is found is taken out."""
+    return masked_together([text], names)[0][0]
+
+
+def masked_together(texts: Sequence[str], names: str | None) -> tuple[list[str], bool]:
+    """The parts of one document, such as its title and its text, and whether any named someone."""
+    people = list(filter(str.strip, (names or "").split(";"))) or find_names("\n".join(texts))
+    templates = [Template.of_everyone(text, people) for text in texts]
+    has_name = any(isinstance(slot, Mention) for t in templates for slot in t.slots)
+    results = [t.as_nobody() if t.slots else text for t, text in zip(templates, texts, strict=True)]
+    # Many services refuse an empty text.
+    return [
+        new or (text and "This person") for new, text in zip(results, texts, strict=True)
+    ], has_name
