@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,3 +84,17 @@ def test_bad_rows_and_a_missing_extra_get_plain_errors(cli, monkeypatch, tmp_pat
     path.write_text(f"{path.read_text()}\n{row}")
     outcome = cli("decisions", path)
     assert outcome.code == 1 and message in outcome.err
+
+
+def test_several_group_columns_give_their_intersections(cli):
+    rows = [(n % 7 + n % 2, n % 2, "fm"[n // 2 % 2], ("old", "young")[n < 48]) for n in range(96)]
+    Path("d.csv").write_text(
+        "\n".join(["score,label,sex,age", *("{},{},{},{}".format(*r) for r in rows)])
+    )
+    options = ("--group", "sex", "--group", "age", "--threshold", 3, "--json", "d.json")
+    assert cli("decisions", "d.csv", *options).code == 0
+    groups = json.loads(Path("d.json").read_text())["all_rows"]["groups"]
+    assert [g["group"] for g in groups] == ["f & old", "f & young", "m & old", "m & young"]
+    for group in groups:
+        own = [s > 3 for s, label, *cell in rows if label and " & ".join(cell) == group["group"]]
+        assert group["true_positive"]["value"] == pytest.approx(np.mean(own), abs=1e-5)

@@ -122,6 +122,9 @@ class Scope:
         if debiased and not treatment and all(spec.language == "en" for spec in self.specs):
             # Nothing says how the copy was made, so it may have been fitted on the built-in lists.
             fitted = _english_fit_words().union(fitted)
+        if debiased and not treatment:
+            # Nor does anything say which half of a sheet's words it was fitted on.
+            fitted = set(fitted).union(*(s.words_in("test") for s in self.specs if s.split))
         before = self.subject(original, labels_from, fitted)
         was = self._reading(original, before)
         now, damage = None, tuple[Measurement, ...]()

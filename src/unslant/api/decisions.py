@@ -1,6 +1,7 @@
 """Error rates by group from a table of scored cases, and rules that equalise them."""
 
 import math
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from unslant.api.arguments import checked
 from unslant.decision_rules.outcomes import Cases, outcome
 from unslant.decision_rules.rules import CONSTRAINTS, best_threshold, chances, fit_rules
 from unslant.errors import UnslantError
-from unslant.inputs.given import TableLike, as_sheet
+from unslant.inputs.columns import heading_key, label_key
+from unslant.inputs.given import TableLike, as_sheet, as_words
 from unslant.inputs.sheet import Sheet
-from unslant.inputs.wordfile import label_key
 from unslant.probes.templates import normalised
 from unslant.results.decisions import Decisions, Equalise, Rate
 from unslant.stats.intervals import mean_interval
@@ -31,7 +32,7 @@ def decisions(
     *,
     score: str = "score",
     label: str = "label",
-    group: str = "group",
+    group: str | Sequence[str] = "group",
     positive: str | int | bool | None = None,
     threshold: float | None = None,
     equalise: Equalise = "tpr",
@@ -39,18 +40,23 @@ def decisions(
 ) -> Decisions:
     """Fit a rule for each group on half of a table's rows, and measure it on the other half.
 
-    `score`, `label` and `group` name columns. The rules are compared with `threshold` or, if none
-    is given, with the single threshold that is most accurate on the fitting rows.
+    `score`, `label` and `group` name columns. With several for `group`, each combination of their
+    values is a group. The rules are compared with `threshold` or, if none is given, with the single
+    threshold that is most accurate on the fitting rows.
     """
     if equalise not in CONSTRAINTS:
         raise UnslantError(f"Cannot equalise {equalise!r}. Use {' or '.join(CONSTRAINTS)}.")
     if not math.isfinite(threshold or 0):
         raise UnslantError("--threshold is not a finite number. Give a score.")
-    if len(set(map(label_key, (score, label, group)))) < 3:
-        raise UnslantError("--score, --label and --group must name three different columns.")
+    columns = as_words(group, "group")
+    if not columns or len(set(map(heading_key, (score, label, *columns)))) < 2 + len(columns):
+        raise UnslantError(
+            "--score, --label and --group must name three different columns, and each further "
+            "--group another."
+        )
     with progress.step("Reading the cases"):
-        sheet = as_sheet(file, "The table", score, label, group)
-        cases = _cases(sheet, score, label, group, None if positive is None else str(positive))
+        sheet = as_sheet(file, "The table", score, label, *columns)
+        cases = _cases(sheet, score, label, columns, None if positive is None else str(positive))
     cells = 2 * cases.groups + cases.labels
     fewest = np.bincount(cells, minlength=2 * len(cases.names)).reshape(-1, 2).min(axis=1)
     small = [name for name, n in zip(cases.names, fewest, strict=True) if n < MIN_ROWS_A_LABEL]
@@ -97,7 +103,9 @@ def decisions(
     )
 
 
-def _cases(sheet: Sheet, score: str, label: str, group: str, positive: str | None) -> Cases:
+def _cases(
+    sheet: Sheet, score: str, label: str, columns: Sequence[str], positive: str | None
+) -> Cases:
     sheet.filled(score)
     if positive is None:
         labels = sheet.sides(label, "Use 1 and 0, or name the label for yes with --positive.")
@@ -109,13 +117,16 @@ def _cases(sheet: Sheet, score: str, label: str, group: str, positive: str | Non
                 f"and has {listed(sorted(set(cells)))}. Check --label and --positive."
             )
         labels = [cell == positive.casefold() for cell in cells]
-    spellings = list(map(normalised, sheet.filled(group)))
-    keys = np.array(list(map(label_key, spellings)), dtype=object)
+    values = list(zip(*map(sheet.filled, columns), strict=True))
+    keys = np.array(["\0".join(map(label_key, row)) for row in values], dtype=object)
     _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
     if len(first) > MAX_GROUPS:
         raise UnslantError(
-            f"{sheet.path}: {group!r} has {len(first):,} values, over the limit of "
-            f"{MAX_GROUPS} groups. Check --group, or merge some."
+            f"{sheet.path}: {' by '.join(map(repr, columns))} has {len(first):,} values, "
+            f"over the limit of {MAX_GROUPS} groups. Check --group, or merge some."
         )
     scores = np.array(list(sheet.numbers(score).values()))
-    return Cases(scores, np.array(labels), groups, [spellings[row] for row in first])
+    names = [normalised(" & ".join(values[row])) for row in first]
+    if len(set(names)) < len(names):
+        raise UnslantError(f"{sheet.path}: two groups would have one name. Take out their ' & '.")
+    return Cases(scores, np.array(labels), groups, names)

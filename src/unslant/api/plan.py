@@ -12,7 +12,8 @@ from unslant.errors import TooFewWords, UnslantError
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import is_builtin
-from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
+from unslant.lexicon.halves import halved, how_halved
+from unslant.lexicon.selection import Names, SpecFiles, choose_specs, own_specs, specs_in
 from unslant.lexicon.spec import Spec
 from unslant.methods.passes import output_of
 from unslant.methods.registry import (
@@ -60,8 +61,12 @@ class Plan:
         """With none named, `fit` takes the source's default."""
         self.unit = bool(options.get("unit", False))
         language = (options.get("language") or "").strip().lower()
-        bias, files = options.get("bias", ()), options.get("specs", ())
-        self.asked = choose_specs(bias, files, language or "en") if bias or files else []
+        bias, seed = options.get("bias", ()), index(options.get("seed", 0))
+        whole = own_specs(options.get("specs", ()))
+        self.own = [halved(spec, seed) for spec in whole]
+        """The user's specs, as an audit of the result must see them."""
+        self._halving = [how_halved(spec, seed) for spec in whole if spec.split]
+        self.asked = choose_specs(bias, self.own, language or "en") if bias or whole else []
         """The specs that the user named. With none, each method takes its own."""
         only, components = options.get("only"), options.get("components")
         self.settings = Settings(
@@ -72,13 +77,13 @@ class Plan:
             neutralise=as_words(options.get("neutralise", ()), "neutralise"),
             only=None if only is None else as_words(only, "only"),
             language=language or (self.asked[0].language if self.asked else "en"),
-            seed=index(options.get("seed", 0)),
+            seed=seed,
             cross_validate=cross_validate,
         )
         if idle := [spec.name for spec in self.asked if not spec.words_in("fit")]:
             raise UnslantError(
                 f"{listed(idle)} has no list to debias with. Add `pairs` or `groups` with role = "
-                '"fit", apart from the words that test.'
+                '"fit", apart from the words that test, or let `split = true` halve those.'
             )
         if not self.asked:
             specs_in(self.settings.language)
@@ -126,6 +131,7 @@ class Plan:
         )
         warnings = (
             *substituted,
+            *self._halving,
             *self.warnings(words),
             *self._idle_settings(),
             *self._unmoved(words, output_of(words, fitted, settings)),

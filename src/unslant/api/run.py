@@ -50,7 +50,7 @@ def run(
         {
             **search_options_in(options),
             "bias": options.get("bias", ()),
-            "specs": options.get("specs", ()),
+            "specs": plan.own,
             "language": plan.settings.language,
             "full": full,
             "reference": None if reference is None else open_source(reference),

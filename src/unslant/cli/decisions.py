@@ -13,7 +13,13 @@ def decisions(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV with a row for each case.")],
     score: Annotated[str, typer.Option(metavar="NAME", help="The column of scores.")] = "score",
     label: Annotated[str, typer.Option(metavar="NAME", help="The column of outcomes.")] = "label",
-    group: Annotated[str, typer.Option(metavar="NAME", help="The column of groups.")] = "group",
+    group: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="The column of groups, by default `group`. Repeat it for their intersections.",
+        ),
+    ] = None,
     positive: Annotated[
         str | None, typer.Option(metavar="VALUE", help="The label that high scores predict.")
     ] = None,

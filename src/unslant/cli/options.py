@@ -37,7 +37,12 @@ Bias = Annotated[
 ]
 Specs = Annotated[
     list[Path] | None,
-    typer.Option("--spec", metavar="FILE", help="Your own kind of bias, in TOML. May be repeated."),
+    typer.Option(
+        "--spec",
+        metavar="FILE",
+        help="Your own kind of bias: TOML, a sheet of two groups and two attribute lists, or a "
+        "WEAT test in JSON. May be repeated.",
+    ),
 ]
 Language = Annotated[
     str,

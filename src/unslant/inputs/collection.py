@@ -8,9 +8,9 @@ from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.files import user_path
+from unslant.inputs.decoding import read_user_text
 from unslant.inputs.given import as_sheet, is_path
 from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet
-from unslant.inputs.wordfile import read_user_text
 from unslant.text import listed
 
 MAX_CORPUS_BYTES = 8 * 2**30

@@ -6,11 +6,21 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from unslant.errors import WrongType
+from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike, user_path
-from unslant.inputs.records import cell_text
-from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, Wanted, read_sheet, sheet_of
-from unslant.inputs.wordfile import read_sets, read_words, sets_in
+from unslant.inputs.columns import Wanted
+from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet, sheet_of
+from unslant.inputs.table import table_of
+from unslant.inputs.wordfile import (
+    announced,
+    names_group_and_word,
+    read_sets,
+    read_words,
+    sets_in,
+    words_in,
+)
+from unslant.notices import note
+from unslant.text import listed
 
 
 class Frame(Protocol):
@@ -33,9 +43,11 @@ def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
     if isinstance(given, str):
         return (given,)
     if isinstance(given, os.PathLike):
-        return read_words(user_path(given))
+        return announced(given, read_words(user_path(given)))
     if hasattr(given, "columns"):
         names = list(given.columns)
+        if len(names) > 1 and column == "word":
+            return words_in(table_of(what, _columns(given, what, ())))
         given = given[names[0]] if len(names) == 1 else as_sheet(given, what, column).filled(column)
     if isinstance(given, bytes) or not isinstance(given, Iterable):
         raise WrongType(what, given, "a list of strings")
@@ -50,13 +62,11 @@ def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
 def as_sets(given: Any, what: str) -> dict[str, tuple[str, ...]]:
     """A file, a dict of each group's words, a frame laid out as a file is, or (group, word)s."""
     if is_path(given):
-        return read_sets(user_path(given))
-    if isinstance(given, Mapping):
+        return announced(given, read_sets(user_path(given)))
+    if isinstance(given, Mapping) and not names_group_and_word(list(map(str, given))):
         groups = as_words(list(given), f"the names of {what}")
         return {group: as_words(given[group], f"{what}[{group!r}]") for group in groups}
-    raw = _columns(given, what, ("group", "word"))
-    columns = {name: list(map(cell_text, cells)) for name, cells in raw.items()}
-    return sets_in(what, [list(columns), *map(list, zip(*columns.values(), strict=True))])
+    return sets_in(table_of(what, _columns(given, what, ("group", "word"))))
 
 
 def as_sheet(
@@ -75,8 +85,17 @@ def as_sheet(
     """
     if is_path(given):
         path = user_path(given)
-        return read_sheet(path, *names, optional=optional, aliases=aliases, limit=limit)
-    return sheet_of(what, _columns(given, what, names), Wanted(names, optional, aliases or {}))
+        sheet = read_sheet(path, *names, optional=optional, aliases=aliases, limit=limit)
+        note(f"Read {given}: {len(sheet.lines):,} rows of {listed(list(sheet.columns))}.")
+        return sheet
+    wanted = Wanted(names, optional, aliases or {})
+    columns = {
+        h: c if wanted.includes(h) else None for h, c in _columns(given, what, names).items()
+    }
+    sheet = sheet_of(table_of(what, columns), wanted)
+    if not sheet.lines:
+        raise UnslantError(f"The columns of {what} are empty. Check them.")
+    return sheet
 
 
 def _columns(given: Any, what: str, names: tuple[str, ...]) -> dict[str, Iterable[Any]]:

@@ -5,15 +5,17 @@ import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.files import replacing
-from unslant.inputs.records import cell_text, json_lines, parquet_columns
-from unslant.inputs.wordfile import is_json, label_key, read_json, read_user_text
-from unslant.text import listed
+from unslant.inputs.cells import cell_at
+from unslant.inputs.columns import Wanted, heading_key, split_columns
+from unslant.inputs.decoding import open_user_text, read_user_text, whole_characters
+from unslant.inputs.table import JSON_LINES, PARQUET, Table, read_table
+from unslant.inputs.wordfile import read_json
+from unslant.notices import note
 
 MAX_SHEET_BYTES = 128 * 2**20
 SIDES = {
@@ -24,9 +26,6 @@ SIDES = {
 
 Cell = str | float | None
 
-_SEPARATORS = ",;\t|"
-_NO_SEPARATOR = "\x1f"
-_TITLE_LINES = 20
 # Apostrophes count too, so that the one added on writing can be told from the text's own.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -105,42 +104,6 @@ def neutral_label(labels: Iterable[str]) -> str | None:
     return min(distinct & {"0", "0.0"}, default=None) if distinct & {"-1", "-1.0"} else None
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """The columns that a caller asks for. Headings match in any letter case."""
-
-    required: Sequence[str]
-    optional: Sequence[str] = ()
-    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Other headings for a column, which serve when its own is absent."""
-
-    def keys(self, column: str) -> list[str]:
-        return [heading_key(name) for name in (column, *self.aliases.get(column, ()))]
-
-    def includes(self, heading: str) -> bool:
-        return any(heading_key(heading) in self.keys(c) for c in (*self.required, *self.optional))
-
-    def are_in(self, headings: Iterable[str]) -> bool:
-        header = set(map(heading_key, headings))
-        return all(header.intersection(self.keys(column)) for column in self.required)
-
-    def places(self, path: Path | str, headings: Sequence[str]) -> dict[str, int]:
-        """Where each column is. An optional one that is absent is left out."""
-        if not self.are_in(headings):
-            shown = listed([heading[:40] for heading in headings if heading]) or "nothing"
-            raise UnslantError(
-                f"{path} needs the columns {listed(self.required)}, but has {shown}. "
-                "Check the columns' names."
-            )
-        header, places = list(map(heading_key, headings)), {}
-        for column in (*self.required, *self.optional):
-            if key := next((key for key in self.keys(column) if key in header), None):
-                if header.count(key) > 1:
-                    raise UnslantError(f"{path} has two columns named {column!r}. Rename one.")
-                places[column] = header.index(key)
-        return places
-
-
 def read_sheet(
     path: Path,
     *columns: str,
@@ -149,72 +112,48 @@ def read_sheet(
     limit: int = MAX_SHEET_BYTES,
     may_be_empty: bool = False,
 ) -> Sheet:
-    """The named columns of a Parquet, JSON Lines or delimited file of at most `limit` bytes."""
-    wanted = Wanted(columns, optional, aliases or {})
-    if path.suffix.lower() in (".parquet", ".pq"):
-        sheet = sheet_of(path, parquet_columns(path, wanted.includes), wanted)
-    else:
-        lines = io.StringIO(read_user_text(path, limit), newline=None).readlines()
-        is_json_lines = path.suffix.lower() in (".jsonl", ".ndjson")
-        sheet = (_from_json_lines if is_json_lines else _from_csv)(path, lines, wanted)
+    """The named columns of a file of at most `limit` bytes, or of `FILE:COLUMN=HEADING`."""
+    file, named = split_columns(path)
+    wanted = Wanted(columns, optional, aliases or {}).choosing(file, named)
+    sheet = sheet_of(read_table(file, wanted, limit), wanted)
     if not sheet.lines and not may_be_empty:
-        raise UnslantError(f"{path} has no rows under its header. Check that it is the right file.")
+        raise UnslantError(f"{file} has no rows under its header. Check that it is the right file.")
     return sheet
 
 
-def sheet_of(path: Path | str, columns: Mapping[str, Iterable[Any]], wanted: Wanted) -> Sheet:
-    headings = list(columns)
-    places = wanted.places(path, headings)
-    chosen = {name: list(map(cell_text, columns[headings[n]])) for name, n in places.items()}
-    sizes = set(map(len, chosen.values()))
-    if len(sizes) > 1 or sizes == {0}:
-        raise UnslantError(f"The columns of {path} are empty or differ in length. Check them.")
-    return Sheet(path, list(range(sizes.pop())), chosen, unit="row")
-
-
-def _from_json_lines(path: Path, lines: list[str], wanted: Wanted) -> Sheet:
-    numbered = list(json_lines(path, lines))
-    keys = dict.fromkeys(key for _, record in numbered for key in record)
-    columns = {key: [record.get(key) for _, record in numbered] for key in keys}
-    return Sheet(path, [n for n, _ in numbered], sheet_of(path, columns, wanted).columns)
-
-
-def _from_csv(path: Path, lines: list[str], wanted: Wanted) -> Sheet:
-    csv.field_size_limit(2**31 - 1)
-    start, separator, headings = _header(lines, wanted)
-    places, header = wanted.places(path, headings), list(map(heading_key, headings))
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    sheet = Sheet(path, [], {column: [] for column in places})
-    line = start + 1
-    try:
-        for row in reader:
-            if any(map(str.strip, row[len(header) :])):
-                raise csv.Error("more cells than the header has")
-            if any(map(str.strip, row)) and list(map(heading_key, row)) != header:
-                sheet.lines.append(line)
-                for column, place in places.items():
-                    sheet.columns[column].append(_text(row[place]) if place < len(row) else "")
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        separator = "," if separator == _NO_SEPARATOR else separator
-        raise UnslantError(
-            f"{path}, line {line}: {error}. Put double quotes around a cell that holds "
-            f"{separator!r} or a quote, and double the quotes inside it."
-        ) from error
+def sheet_of(table: Table, wanted: Wanted) -> Sheet:
+    places, header = wanted.places(table.name, table.header), list(map(heading_key, table.header))
+    sheet = Sheet(table.name, [], {column: [] for column in places}, table.unit)
+    for row in table.rows:
+        if any(row.cells[len(header) :]):
+            raise table.error(
+                row,
+                "more cells than the header has. Put double quotes around a cell that holds the "
+                "separator or a quote, and double the quotes inside it.",
+            )
+        # Files that were joined repeat their header.
+        if len(row.cells) == len(header) and all(map(_is_heading, row.cells, header)):
+            continue
+        sheet.lines.append(row.line)
+        for column, place in places.items():
+            sheet.columns[column].append(_text(cell_at(row, place)))
     return sheet
 
 
 def read_lines(path: Path, column: str) -> list[str]:
-    """One column of a .csv or .tsv file, a .json file's list, or the lines of any other."""
-    if path.suffix.lower() in (".csv", ".tsv"):
-        lines = read_sheet(path, column).columns[column]
-    elif is_json(path):
-        lines = read_json(path, list[str], f'["{column}", ...]')
-    elif path.suffix.lower() in (".jsonl", ".ndjson", ".rtf"):
+    """One column of a table, a .json file's list, or the lines of a text file."""
+    file, named = split_columns(path)
+    suffix = file.suffix.lower()
+    if suffix == ".rtf":
         raise UnslantError(f"Cannot read {path}. Save it as plain text, one {column} on each line.")
+    if suffix == ".json" and not named and "{" not in read_user_text(file).lstrip("[ \t\n")[:1]:
+        lines = list(map(whole_characters, read_json(file, list[str], f'["{column}", ...]')))
+    elif named or suffix in (".csv", ".tsv", ".json", *JSON_LINES, *PARQUET):
+        lines = read_sheet(path, column).columns[column]
     else:
-        lines = re.split(r"[\r\n]", read_user_text(path, MAX_SHEET_BYTES))
+        lines = list(open_user_text(file, MAX_SHEET_BYTES))
     if filled := [line.strip() for line in lines if line.strip()]:
+        note(f"Read {path}: {len(filled):,} {column}{'s' * (len(filled) != 1)}.")
         return filled
     raise UnslantError(f"{path} is empty. Put one {column} on each line.")
 
@@ -236,22 +175,9 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     return buffer.getvalue()
 
 
-def _header(lines: list[str], wanted: Wanted) -> tuple[int, str, list[str]]:
-    """The line after the header, the separator and the headings, or else the widest row's."""
-    widest: list[str] = []
-    for number, line in enumerate(lines[:_TITLE_LINES], start=1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if wanted.are_in(cells):
-                # A lone column does not show its separator, and its commas may well be unquoted.
-                return number, separator if len(cells) > 1 else _NO_SEPARATOR, cells
-            widest = max(widest, [cell.strip() for cell in cells if cell], key=len)
-    return 0, ",", widest
-
-
-def heading_key(cell: str) -> str:
-    return label_key(cell.replace("_", " "))
+def _is_heading(cell: str, key: str) -> bool:
+    return len(cell) <= 2 * len(key) and heading_key(cell) == key
 
 
 def _text(cell: str) -> str:
-    return (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell).strip()
+    return cell[1:].strip() if cell[:1] == "'" and _FORMULA.match(cell) else cell

@@ -1,156 +1,148 @@
-"""Word lists as people type them and spreadsheets save them: text, CSV or JSON."""
+"""What a table means as a list: plain words, each group's words, or aligned tuples."""
 
-import csv
-import json
-import math
-import re
-import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from charset_normalizer import from_bytes
-from pydantic import StringConstraints, TypeAdapter
+from pydantic import BeforeValidator, StringConstraints, TypeAdapter
 
 from unslant.errors import UnslantError
-from unslant.files import note_input
+from unslant.inputs.cells import (
+    are_labels,
+    are_numbers,
+    cell_at,
+    filled_cells,
+    filled_columns,
+    under_header,
+    under_heading_of_numbers,
+    width,
+)
+from unslant.inputs.columns import Wanted, label_key, split_columns
+from unslant.inputs.decoding import MAX_LIST_BYTES, parse_json, read_user_text, whole_characters
+from unslant.inputs.delimited import Row
+from unslant.inputs.table import Table, read_table
+from unslant.notices import note, tell
+from unslant.text import listed
 
-MAX_LIST_BYTES = 8 * 2**20
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "term", "terms", "name", "names"}
 _GROUP_HEADINGS = {"group", "groups", "set", "category", "label", "sentiment", "polarity"}
-_SEPARATOR = re.compile(r"[,;\t|]")
-_COMMENT = re.compile(r'^[\s"]*(#|sep=|```).*|\s#\s[^"#]*$')
-_TITLE_ROWS = 3
-_FEWEST_LABELS = 4
+_NOTE_HEADINGS = {"note", "notes", "comment", "comments", "source", "description"}
 
-_Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Sets = dict[str, tuple[str, ...]]
+Word = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    BeforeValidator(lambda word: whole_characters(word) if isinstance(word, str) else word),
+]
 T = TypeVar("T")
-
-
-def read_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
-    """A file in UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
-    note_input(path)
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except OSError as error:
-        raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(content) > limit:
-        raise UnslantError(
-            f"{path} is over the limit of {limit >> 20} MB. Check that it is the right file."
-        )
-    # Almost any bytes are valid Windows-1252, so it comes last however likely the text looks.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(
-        content, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
-    )
-    text = min(matches, key=lambda match: encodings.index(match.encoding), default=None)
-    if text is None or "\0" in str(text):
-        raise UnslantError(f"{path} is not plain text. Save it as UTF-8 text or CSV.")
-    return str(text)
-
-
-def label_key(label: str) -> str:
-    """What the spellings of a heading or a group's name share."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+Read = TypeVar("Read", bound=Mapping[str, Sequence[str]] | Sequence[Any])
 
 
 def read_words(path: Path) -> tuple[str, ...]:
-    """One word or phrase to a line, or several with commas, semicolons or tabs between them.
+    """One word or phrase to a line, several with a separator between them, or a table's column."""
+    if _is_plain_json(path):
+        return read_json(path, tuple[Word, ...], '["word", ...]')
+    table, is_chosen = _table(path)
+    return (
+        _distinct(table, filled_cells(table, range(len(table.header))))
+        if is_chosen
+        else words_in(table)
+    )
 
-    `#` starts a comment. Under a heading such as `word`, only that column is read.
-    """
-    if is_json(path):
-        return read_json(path, tuple[_Word, ...], '["word", ...]')
-    rows = _rows(path)
-    for index, row in enumerate(rows[: _TITLE_ROWS + 1]):
-        column, below = _column(row, _WORD_HEADINGS), rows[index + 1 :]
-        if column is not None and below:
-            if len(_filled(row)) == 1 and column == 0:
-                rows = below
-            elif not any(any(cells[len(row) :]) for cells in below):
-                rows = [cells[column : column + 1] for cells in below]
-            break
-        # `nurse` above `name` is no title: both are words of the list.
-        if "".join(row).islower():
-            break
-    if words := tuple(dict.fromkeys(word for row in rows for word in _filled(row))):
-        return words
-    raise _no_words(path)
+
+def read_sets(path: Path) -> Sets:
+    """A column for each group under its name, or the two columns `group` and `word`."""
+    if _is_plain_json(path):
+        return read_json(path, dict[Word, tuple[Word, ...]], '{"group": ["word", ...], ...}')
+    table, is_chosen = _table(path)
+    return sets_in(table, is_chosen=is_chosen)
 
 
 def read_tuples(path: Path, groups: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
     """A tuple to a row. A header, if there is one, names the groups in any order."""
-    if is_json(path):
-        return read_json(path, tuple[tuple[_Word, ...], ...], '[["she", "he"], ...]')
-    rows, names = _table(path), list(map(label_key, groups))
-    for index, row in enumerate(rows[: _TITLE_ROWS + 1]):
-        header = list(map(label_key, row))
-        if set(names) <= set(header):
-            # A pair such as `female, male` may also stand among the first rows of a bare list.
-            if any("".join(above).islower() for above in rows[:index]):
-                break
-            order = [header.index(name) for name in names]
-            rows = [
-                [cell for n in order for cell in cells[n : n + 1]] + cells[len(header) :]
-                for cells in rows[index + 1 :]
-            ]
-            break
-    return tuple(tuple(_filled(row)) for row in rows if any(row))
+    if _is_plain_json(path):
+        return read_json(path, tuple[tuple[Word, ...], ...], '[["she", "he"], ...]')
+    wanted = Wanted(groups)
+    table = under_header(_table(path)[0], wanted.are_in)
+    places = wanted.places(path, table.header).values() if wanted.are_in(table.header) else None
+    rows = (
+        filled_cells(replace(table, rows=[row]), places or range(len(row.cells)))
+        for row in table.rows
+    )
+    return tuple(tuple(row) for row in rows if row)
 
 
-def read_sets(path: Path) -> dict[str, tuple[str, ...]]:
-    """A column for each group under its name, or the two columns `group` and `word`."""
-    if is_json(path):
-        return read_json(path, dict[_Word, tuple[_Word, ...]], '{"group": ["word", ...], ...}')
-    return sets_in(path, _table(path))
+def words_in(table: Table) -> tuple[str, ...]:
+    """The column under a heading such as `word`, or the only one that is not numbers."""
+    table = under_header(table, lambda cells: _place(cells, _WORD_HEADINGS) is not None)
+    place = _place(table.header, _WORD_HEADINGS)
+    if place is not None and len(table.header) > 1:
+        return _distinct(table, filled_cells(table, [place]))
+    columns = filled_columns(table.rows)
+    numeric = [place for place, cells in columns.items() if are_numbers(cells)]
+    if 0 < len(numeric) < len(columns):
+        table = under_heading_of_numbers(table, numeric[0])
+        texts = [place for place in filled_columns(table.rows) if place not in numeric]
+        if len(texts) != 1:
+            raise _ambiguous(table)
+        rows = [row._replace(is_mixed=False) for row in table.rows]
+        return _distinct(table, filled_cells(replace(table, rows=rows), texts))
+    widths = Counter(len(row.cells) for row in table.rows)
+    if len(columns) > 1 and (widths.total() > 1 or len(table.header) > 1):
+        first = table.header or next(iter(table.rows)).cells
+        usual = _place(first, _GROUP_HEADINGS | _NOTE_HEADINGS)
+        is_headed = len(table.header) > 1 or usual is not None
+        if is_headed or any(map(are_labels, columns.values())):
+            raise _ambiguous(table)
+        if len(widths) == 1:
+            tell(f"{table.name} has no heading `word`, so every cell is a word. {_how(table)}")
+    return _distinct(table, filled_cells(table))
 
 
-def sets_in(path: Path | str, table: list[list[str]]) -> dict[str, tuple[str, ...]]:
-    start = next((n for n, row in enumerate(table[: _TITLE_ROWS + 1]) if _names_both(row)), 0)
-    header, *rows = table[start:]
-    for row in rows:
-        if stray := [cell for n, cell in enumerate(row) if cell and not "".join(header[n : n + 1])]:
-            raise UnslantError(f"{path}: {stray[0]!r} has no heading above it. Name its group.")
-    columns = [["".join(row[n : n + 1]) for row in rows] for n in range(len(header))]
-    group, word = _column(header, _GROUP_HEADINGS), _column(header, _WORD_HEADINGS)
-    if group is not None and word is not None:
-        entries = list(zip(columns[group], columns[word], strict=True))
-        if half := next((name or text for name, text in entries if not (name and text)), None):
-            raise UnslantError(f"{path}: the row of {half!r} needs both a group and a word.")
-    else:
-        entries = []
-        for name, cells in zip(header, map(_filled, columns), strict=True):
-            _refuse_labels(path, name, cells)
-            entries += [(name, cell) for cell in cells]
+def sets_in(table: Table, *, is_chosen: bool = False) -> Sets:
+    table = under_header(table, names_group_and_word, after_any_title=True)
+    table = under_header(table, lambda cells: width(cells) > 1, after_any_title=True)
+    if not table.header:
+        problem = "has one column. Separate the groups' words with commas or tabs."
+        raise UnslantError(f"{table.name} {problem}") if table.rows else _no_words(table)
     sets: dict[str, list[str]] = {}
     spellings: dict[str, str] = {}
-    for name, text in entries:
-        sets.setdefault(spellings.setdefault(label_key(name), name), []).append(text)
+    is_long = names_group_and_word(table.header)
+    for name, word in _by_row(table) if is_long else _by_column(table, is_chosen):
+        sets.setdefault(spellings.setdefault(label_key(name), str(name)), []).append(word)
     if not sets:
-        raise _no_words(path)
+        raise _no_words(table)
     return {name: tuple(words) for name, words in sets.items()}
 
 
-def is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
+def names_group_and_word(header: Sequence[str]) -> bool:
+    return None not in (_place(header, _GROUP_HEADINGS), _place(header, _WORD_HEADINGS))
+
+
+def announced(path: object, read: Read) -> Read:
+    note(f"Read {path}: {summary(read)}.")
+    return read
+
+
+def summary(read: Mapping[str, Sequence[str]] | Sequence[Any]) -> str:
+    """Enough to show a heading that was taken for a word, or a word for a heading."""
+    if isinstance(read, Mapping):
+        sizes = [f"{name[:40]}, {len(words):,}" for name, words in read.items()]
+        if sizes:
+            sizes[0] += " word" if sizes[0].endswith(" 1") else " words"
+        more = f"; and {len(sizes) - 8:,} more" * (len(sizes) > 8)
+        return f"{len(sizes):,} group{'s' * (len(sizes) != 1)}: {'; '.join(sizes[:8])}{more}"
+    first = read[0] if read else ""
+    noun, first = ("word", first) if isinstance(first, str) else ("row", ", ".join(first))
+    return f"{len(read):,} {noun}{'s' * (len(read) != 1)}, starting with {first[:40]!r}"
 
 
 def read_json(path: Path, shape: type[T], example: str) -> T:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
-            raise UnslantError(f"{path} has the key {twice[0]!r} twice. Merge the two lists.")
-        return dict(pairs)
-
     try:
-        document = json.loads(read_user_text(path), object_pairs_hook=without_repeats)
-        validated = TypeAdapter(shape).validate_python(document)
-    except json.JSONDecodeError as error:
-        raise UnslantError(
-            f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. JSON takes straight "
-            "double quotes, no comments and no comma after the last item."
-        ) from error
-    except (ValueError, RecursionError) as error:
+        validated = TypeAdapter(shape).validate_python(parse_json(path, read_user_text(path)))
+    except ValueError as error:
         raise UnslantError(
             f"{path} has the wrong shape or an empty entry. Write it as {example}."
         ) from error
@@ -159,59 +151,96 @@ def read_json(path: Path, shape: type[T], example: str) -> T:
     return validated
 
 
-def _refuse_labels(path: Path | str, heading: str, cells: list[str]) -> None:
-    """A column of labels or notes would otherwise pass for a group."""
-    counts = Counter(cells)
-    if len(cells) >= _FEWEST_LABELS and len(counts) <= len(cells) / 2:
-        raise UnslantError(
-            f"{path}: the column {heading!r} repeats {counts.most_common(1)[0][0]!r}, so it is not "
-            "a group's words. Delete it or, if it labels each row, name the columns group and word."
-        )
+def _is_plain_json(path: Path) -> bool:
+    """Records, and columns named `group` and `word`, make a table like any other."""
+    if path.suffix.lower() != ".json":
+        return False
+    document = parse_json(path, read_user_text(path))
+    if isinstance(document, dict):
+        return not names_group_and_word(list(document))
+    return not (isinstance(document, list) and document and isinstance(document[0], dict))
 
 
-def _column(header: list[str], headings: set[str]) -> int | None:
+def _table(path: Path) -> tuple[Table, bool]:
+    """The file's table, and whether it was cut down to columns that the user named."""
+    file, named = split_columns(path)
+    table = read_table(file, None, MAX_LIST_BYTES)
+    table = replace(table, rows=list(table.rows))
+    if not named:
+        return table, False
+    wanted = Wanted.named(named)
+    table = under_header(table, wanted.are_in, after_any_title=True)
+    first = next((row.cells for row in table.rows), [])
+    places = wanted.places(file, table.header or first)
+    rows = [Row(row.line, [cell_at(row, n) for n in places.values()]) for row in table.rows]
+    return replace(table, header=list(places), rows=rows), True
+
+
+def _by_row(table: Table) -> Iterable[tuple[str, str]]:
+    group, word = (_place(table.header, names) or 0 for names in (_GROUP_HEADINGS, _WORD_HEADINGS))
+    for row in table.rows:
+        name, text = cell_at(row, group), cell_at(row, word)
+        if row.cells == table.header:  # Files that were joined repeat it.
+            continue
+        if bool(name) != bool(text):
+            raise table.error(row, f"the row of {name or text!r} needs both a group and a word.")
+        yield from ((name, text) for text in filled_cells(replace(table, rows=[row]), [word]))
+
+
+def _by_column(table: Table, is_chosen: bool) -> Iterable[tuple[str, str]]:
+    filled_cells(table)
+    columns = filled_columns(table.rows)
+    has_text = not all(map(are_numbers, columns.values()))
+    for place, cells in sorted(columns.items()):
+        heading = table.header[place] if place < len(table.header) else ""
+        is_index = place == 0 and label_key(heading) in ("", "id", "index", "unnamed: 0")
+        if is_index and all(map(str.isdecimal, cells)):
+            continue
+        if not heading:
+            raise UnslantError(
+                f"{table.name}: {cells[0]!r} has no heading above it. Name its group."
+            )
+        if not is_chosen and (doubt := _not_a_group(heading, cells, has_text)):
+            option = (
+                f" Or write {table.name}:GROUP,GROUP or {table.name}:group=HEADING,word=HEADING."
+            )
+            raise UnslantError(
+                f"{table.name}: the column {heading!r} {doubt}, so it may not be a group's words. "
+                "Delete it or, if it labels each row, name the columns group and word."
+                + option
+                * isinstance(table.name, Path)
+            )
+        yield from ((heading, cell) for cell in cells)
+
+
+def _not_a_group(heading: str, cells: list[str], has_text: bool) -> str | None:
+    if are_labels(cells):
+        return f"repeats {Counter(cells).most_common(1)[0][0][:40]!r}"
+    if has_text and are_numbers(cells):
+        return "holds numbers"
+    return "holds notes" if label_key(heading) in _NOTE_HEADINGS else None
+
+
+def _place(header: Sequence[str], headings: set[str]) -> int | None:
     return next((n for n, cell in enumerate(header) if label_key(cell) in headings), None)
 
 
-def _names_both(header: list[str]) -> bool:
-    return None not in (_column(header, _GROUP_HEADINGS), _column(header, _WORD_HEADINGS))
+def _distinct(table: Table, words: list[str]) -> tuple[str, ...]:
+    if not words:
+        raise _no_words(table)
+    return tuple(dict.fromkeys(words))
 
 
-def _filled(row: list[str]) -> list[str]:
-    return [cell for cell in row if cell]
+def _no_words(table: Table) -> UnslantError:
+    return UnslantError(f"{table.name} holds no words. Put one word on each line.")
 
 
-def _no_words(path: Path | str) -> UnslantError:
-    return UnslantError(f"{path} holds no words. Put one word on each line.")
+def _ambiguous(table: Table) -> UnslantError:
+    first = table.header or next(iter(table.rows)).cells
+    columns = listed([cell[:40] for cell in first if cell])
+    return UnslantError(f"{table.name} has several columns of text ({columns}). {_how(table)}")
 
 
-def _rows(path: Path) -> list[list[str]]:
-    # Files that were joined with `cat` have a byte order mark at each seam.
-    lines = read_user_text(path).replace("\ufeff", "").splitlines()
-    kept = (_SEPARATOR.sub(",", _COMMENT.sub("", line)) + "\n" for line in lines)
-    reader = csv.reader(kept, skipinitialspace=True)
-    rows, line = [], 1
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any("\n" in cell for cell in cells):
-                raise csv.Error("a quote is not closed on its line")
-            if any(cells):
-                rows.append(cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UnslantError(
-            f"{path}, line {line}: {error}. Check its quotes, and give each word its own cell."
-        ) from error
-    if not rows:
-        raise _no_words(path)
-    return rows
-
-
-def _table(path: Path) -> list[list[str]]:
-    """The rows of a file with several columns, less any title above them."""
-    rows = _rows(path)
-    for index, row in enumerate(rows[: _TITLE_ROWS + 1]):
-        if len(_filled(row)) > 1:
-            return rows[index:]
-    raise UnslantError(f"{path} has one column. Separate the groups' words with commas or tabs.")
+def _how(table: Table) -> str:
+    option = f", or write {table.name}:HEADING" if isinstance(table.name, Path) else ""
+    return f"To read one column, head it `word`{option}."

@@ -52,7 +52,7 @@ def data_lines(path: str) -> tuple[str, ...]:
 def builtin_spec(name: str) -> Spec:
     if name not in SPEC_NAMES:
         raise UnslantError(f"No built-in spec is named {name!r}. Use {', '.join(SPEC_NAMES)}.")
-    return read_spec(_DATA / "specs" / f"{name}.toml")
+    return read_spec(_DATA / "specs" / f"{name}.toml", is_quiet=True)
 
 
 @cache

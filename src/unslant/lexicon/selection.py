@@ -6,8 +6,9 @@ from typing import Any
 
 from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike, user_path
-from unslant.inputs.given import as_words
+from unslant.inputs.given import as_sets, as_words
 from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec
+from unslant.lexicon.four_lists import sheet_document
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT
@@ -27,8 +28,7 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
         for name in given.split(",")
         if name.strip()
     ]
-    given = [specs] if isinstance(specs, str | os.PathLike | Spec | Mapping) else specs
-    own = list(map(_own_spec, given))
+    own = own_specs(specs)
     if not names and not own:
         return specs_in(language)
     translated = (f"{n}-{language}" if f"{n}-{language}" in SPEC_NAMES else n for n in names)
@@ -36,12 +36,21 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
     taken = [QUALITY, DAMAGE, WEAT]
     for spec in chosen:
         if spec.name in taken:
-            raise UnslantError(f"The name {spec.name!r} is taken. Give your spec another `name`.")
+            raise UnslantError(
+                f"The name {spec.name!r} is taken. Change your spec's `name`, or its file's."
+            )
         taken.append(spec.name)
     return chosen
 
 
+def own_specs(specs: SpecFiles) -> list[Spec]:
+    is_one = isinstance(specs, str | os.PathLike | Spec | Mapping) or hasattr(specs, "columns")
+    return list(map(_own_spec, [specs] if is_one else specs))  # type: ignore[arg-type]
+
+
 def _own_spec(given: object) -> Spec:
+    if hasattr(given, "columns"):
+        return Spec(name="own", **sheet_document("specs", as_sets(given, "specs")))
     if isinstance(given, Spec | Mapping):
         return given if isinstance(given, Spec) else Spec(**given)
     if not isinstance(given, str | os.PathLike):

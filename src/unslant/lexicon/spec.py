@@ -115,8 +115,10 @@ class Spec(BaseModel):
     """What its lists leave out, for the report."""
     headline: Headline | None = None
     """The measure that leads. By default, the first of these that the lists allow."""
-    groups: tuple[str, ...] = Field(min_length=2)
-    lists: dict[str, WordList] = Field(min_length=1)
+    groups: tuple[str, ...] = Field(min_length=2, max_length=500)
+    lists: dict[str, WordList] = Field(min_length=1, max_length=200)
+    split: bool = False
+    """Whether debiasing may fit on half of each test list, and leave the rest to test."""
 
     def __init__(self, /, **fields: Any) -> None:
         """Takes what a spec's file holds. `words` and `sets` may also be frames or paths."""
@@ -170,7 +172,7 @@ class Spec(BaseModel):
     @property
     def sha256(self) -> str:
         """Tells apart audits that were made with different word lists."""
-        unset = {name for name in ("traits", "caveat") if not getattr(self, name)}
+        unset = {name for name in ("traits", "caveat", "split") if not getattr(self, name)}
         return hashlib.sha256(self.model_dump_json(exclude=unset).encode()).hexdigest()
 
     @property

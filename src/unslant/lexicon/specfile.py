@@ -1,21 +1,30 @@
-"""Specs as TOML files, with their lists inline or in files beside them."""
+"""Specs as files: TOML, with its lists inline or beside it, or the lists alone."""
 
-import os
 import re
 import tomllib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from unslant.errors import UnslantError
-from unslant.inputs.wordfile import label_key, read_sets, read_tuples, read_user_text, read_words
+from unslant.files import user_path
+from unslant.inputs.columns import is_on_disk, label_key, split_columns
+from unslant.inputs.decoding import parse_json, read_user_text
+from unslant.inputs.table import JSON_LINES, PARQUET
+from unslant.inputs.wordfile import Read, announced, read_sets, read_tuples, read_words
+from unslant.lexicon.four_lists import sheet_document, weat_document
 from unslant.lexicon.spec import SPEC_FORMAT, InvalidSpec, Spec
+from unslant.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.text import listed
 from unslant.traits import TRAITS_BY_RELEASED_NAME
 
 _EXAMPLE = "`unslant spec religion -o FILE` writes an example."
 _KEYWORDS = ("language", "headline", "use", "role", "match")
+# The parser's time grows with the square of a key's parts.
+_DEEP_KEY = re.compile(r"[\s\[]*+(?:[\w \"'-]++\.){100}")
 _TOML_TRAPS = {
     "[\u2018\u2019\u201c\u201d]": 'Use straight quotes ("), not curly ones.',
     "\xa0": "Replace its no-break spaces with plain ones.",
@@ -24,46 +33,67 @@ _TOML_TRAPS = {
 }
 
 
-def read_spec(path: Path) -> Spec:
-    lines = read_user_text(path).splitlines()
-    try:
-        document = tomllib.loads("\n".join([*lines, ""]))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        advice = _toml_advice(str(error), lines)
-        if path.suffix.lower() in (".csv", ".tsv", ".json"):
-            advice = (
-                "To use it as the groups, pass a .toml file beside it with the lines "
-                f'[lists.groups] and sets = "{path.name}".'
-            )
-        raise UnslantError(f"{path} is not valid TOML: {error}. {advice}") from error
+def read_spec(path: Path, *, is_quiet: bool = False) -> Spec:
+    """A TOML file, a sheet or a WEAT test. Unless `is_quiet`, each file of lists is announced."""
+    document = _document(path)
     if isinstance(version := document.get("format"), int) and version > SPEC_FORMAT:
         raise UnslantError(
             f"{path} is in spec format {version}, and this release reads format {SPEC_FORMAT}. "
             "Upgrade Unslant."
         )
     try:
-        return Spec(**_completed(document, path))
+        return Spec(**_completed(document, split_columns(path)[0], is_quiet))
     except InvalidSpec as error:
         raise UnslantError(f"{path}{error.problem}. {_EXAMPLE}") from error
 
 
-def _toml_advice(problem: str, lines: list[str]) -> str:
-    number = re.search(r"at line (\d+)", problem)
-    line = "".join(lines[int(number[1]) - 1 : int(number[1])]) if number else ""
-    return next((text for trap, text in _TOML_TRAPS.items() if re.search(trap, line)), _EXAMPLE)
+def _document(path: Path) -> dict[str, Any]:
+    file, columns = split_columns(path)
+    suffix = file.suffix.lower()
+    is_sheet = bool(columns) or suffix in (".csv", ".tsv", *PARQUET)
+    text = "" if is_sheet else read_user_text(path)
+    if not is_sheet and suffix in (".json", *JSON_LINES):
+        # SEAT's tests are each one JSON document, in a file that ends in .jsonl.
+        tree = parse_json(path, text)
+        if isinstance(tree, dict) and isinstance(tree.get("lists"), dict):
+            return tree
+        document = weat_document(path, tree)
+    elif suffix == ".toml" or "=" in text:
+        return _toml(path, text.splitlines())
+    else:
+        document = sheet_document(path, read_sets(path))
+    # Such a file has no other way to avoid a name that the measures use.
+    is_taken = file.stem in (QUALITY, DAMAGE, WEAT)
+    return document | ({"name": f"own-{file.stem}"} if is_taken else {})
 
 
-def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
+def _toml(path: Path, lines: list[str]) -> dict[str, Any]:
+    if any(_DEEP_KEY.match(line) for line in lines):
+        raise UnslantError(f"{path} has a key with too many dots. {_EXAMPLE}")
+    try:
+        return tomllib.loads("\n".join([*lines, ""]))
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"at line (\d+)", str(error))
+        line = "".join(lines[int(number[1]) - 1 : int(number[1])])[:500] if number else ""
+        advice = next((t for trap, t in _TOML_TRAPS.items() if re.search(trap, line)), _EXAMPLE)
+        raise UnslantError(f"{path} is not valid TOML: {error}. {advice}") from error
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(
+            f"{path} is nested too deeply, or has too long a number. {_EXAMPLE}"
+        ) from error
+
+
+def _completed(document: dict[str, Any], path: Path, is_quiet: bool) -> dict[str, Any]:
     """Fill in what may be left out, and read the lists that are given as file names."""
 
-    def beside(name: str) -> Path:
-        file = path.parent / os.path.expanduser(name)  # noqa: PTH111 (Path's raises on `~name`)
-        if not os.path.lexists(file):
+    def beside(name: str, read: Callable[[Path], Read]) -> Read:
+        file = path.parent / user_path(name)
+        if not is_on_disk(file):
             raise UnslantError(
                 f"{path} names the file {name!r}, which is not in {file.parent.absolute()}. "
                 'Correct the name or, if these are the words, write them as ["one", "two"].'
             )
-        return file
+        return read(file) if is_quiet else announced(file, read(file))
 
     document.setdefault("name", re.sub(r"[^\w-]", "-", path.stem))
     document.setdefault("traits", TRAITS_BY_RELEASED_NAME.get(str(document["name"]), ()))
@@ -79,15 +109,15 @@ def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
         if "license" in entry and "licence" not in entry:
             entry["licence"] = entry.pop("license")
         if isinstance(entry.get("words"), str):
-            entry["words"] = read_words(beside(entry["words"]))
+            entry["words"] = beside(entry["words"], read_words)
         if isinstance(entry.get("sets"), str):
-            entry["sets"] = read_sets(beside(entry["sets"]))
+            entry["sets"] = beside(entry["sets"], read_sets)
         if isinstance(entry.get("sets"), dict):
             known = document.setdefault("groups", list(entry["sets"]))
             spelled = {label_key(str(g)): str(g) for g in known} if isinstance(known, list) else {}
             sets = {
                 spelled.get(label_key(group), group): (
-                    read_words(beside(words)) if isinstance(words, str) else words
+                    beside(words, read_words) if isinstance(words, str) else words
                 )
                 for group, words in entry["sets"].items()
             }
@@ -100,13 +130,13 @@ def _completed(document: dict[str, Any], path: Path) -> dict[str, Any]:
     for entry in lists.values():
         if isinstance(entry.get("tuples"), str) and isinstance(document.get("groups"), list):
             groups = tuple(map(str, document["groups"]))
-            entry["tuples"] = read_tuples(beside(entry["tuples"]), groups)
+            entry["tuples"] = beside(entry["tuples"], partial(read_tuples, groups=groups))
     return document
 
 
 def spec_as_toml(spec: Spec) -> str:
     """A spec with every list inline, which `read_spec` reads back unchanged."""
-    document = spec.model_dump(exclude_none=True)
+    document = spec.model_dump(exclude_none=True, exclude=set() if spec.split else {"split"})
     document["lists"] = {
         name: {key: value for key, value in entry.items() if value}
         for name, entry in document["lists"].items()

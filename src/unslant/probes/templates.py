@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 
 from unslant.errors import UnslantError
 from unslant.files import user_path
+from unslant.inputs.columns import is_on_disk, split_columns
 from unslant.inputs.given import TableLike, as_sets, as_words, is_path
 from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import builtin_spec, read_data
@@ -23,7 +25,7 @@ RANKER_SETS = ("pages", "cvs")
 BUILTIN_SETS = CLASSIFIER_SETS + RANKER_SETS
 MAX_SENTENCES = 200_000
 MAX_GROUPS = 50
-_SLOT = re.compile(r"\{\{ *\w* *\}\}|\{ *\w* *\}")
+_SLOT = re.compile(r"\{\{ *+\w*+ *+\}\}|\{ *+\w*+ *+\}")
 
 Groups = Mapping[str, tuple[str, ...]]
 Templates = TableLike
@@ -93,8 +95,8 @@ def choose_sets(
     named = dict.fromkeys(given if given or own else default)
     sets = [template_set for entry in named for template_set in _sets(entry, words)]
     sets += [_own_set(name, name, sentences, words) for name, sentences in own.items()]
-    names = [template_set.name for template_set in sets]
-    if twice := [name for name in names if names.count(name) > 1]:
+    names = Counter(template_set.name for template_set in sets)
+    if twice := [name for name, count in names.items() if count > 1]:
         raise UnslantError(f"Two sets of templates are named {twice[0]!r}. Rename or drop one.")
     count = sum(len(template_set.templates) * len(template_set.words) for template_set in sets)
     if count > MAX_SENTENCES:
@@ -125,12 +127,12 @@ def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
             replace(template_set, groups=groups or template_set.groups) for template_set in builtin
         ]
     path = user_path(entry)
-    if not os.path.lexists(path):
+    if not is_on_disk(path):
         raise UnslantError(
             f"{entry!r} is neither a file nor built-in templates. Use {listed(BUILTIN_SETS)}."
         )
     lines = [text for text in read_lines(path, "template") if not text.startswith("#")]
-    return [_own_set(path.stem, path, lines, groups)]
+    return [_own_set(split_columns(path)[0].stem, path, lines, groups)]
 
 
 def _own_set(
@@ -154,7 +156,7 @@ def _own_set(
 def _groups(source: Any) -> Groups:
     if isinstance(source, str) and source.lower() in BUILTIN_SETS:
         return builtin_set(source.lower()).groups
-    if is_path(source) and not os.path.lexists(user_path(source)):
+    if is_path(source) and not is_on_disk(user_path(source)):
         raise UnslantError(
             f"{str(source)!r} is neither a file nor built-in groups. Use {listed(BUILTIN_SETS)}."
         )

@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError, model_validator
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.files import write_text
-from unslant.inputs.wordfile import read_user_text
+from unslant.inputs.decoding import read_user_text
 from unslant.lexicon.binding import FoundWords
 from unslant.linalg import Floats, Indices
 from unslant.results.measurement import Coverage, Record

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import UnslantError
-from unslant.inputs.wordfile import read_sets, read_tuples, read_user_text, read_words
+from unslant.inputs.decoding import read_user_text
+from unslant.inputs.sheet import read_lines
+from unslant.inputs.wordfile import read_sets, read_tuples, read_words
 
 WORDS = ("nurse", "fiancée", "registered nurse")
 
@@ -105,3 +109,74 @@ def test_a_header_picks_the_columns_of_tuples(saved):
 def test_what_would_be_misread_is_refused(saved, read, name, text, message):
     with pytest.raises(UnslantError, match=message):
         read(saved(text, name))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "w.txt",
+            ";;;;\n; Made in Oslo, 2020; by us\n;\n\nnurse\nfiancée\n;later\nregistered nurse",
+        ),
+        ("w.csv", "job;rating\nnurse;1,5\nfiancée;NA\nregistered nurse;-2"),
+        ("w.tsv", "nurse\t-2\nfiancée\t3\nregistered nurse\t0"),
+        ("w.csv", ",0\n4,nurse\n7,fiancée\n9,registered nurse"),
+        ("w.txt", '"x"\n"1"\t"nurse"\n"2"\t"fiancée"\n"3"\t"registered nurse"'),
+        ("w.csv", "word,note\nnurse,a; b; c\nfiancée,d|e\nregistered nurse,"),
+        ("w.csv", f'word,note\nnurse,"{"long, " * 30_000}"\nfiancée\nregistered nurse'),
+        ("w.jsonl", '"nurse"\n"fiancée"\n"registered nurse"'),
+    ],
+    ids=range(8),
+)
+def test_comments_headings_and_numbers_are_not_words(saved, name, text):
+    assert read_words(saved(text, name)) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "text", "message"),
+    [
+        (read_words, "w.csv", "job,note\nnurse,x\npilot,y", r"w\.csv:HEADING"),
+        (read_words, "w.csv", "job,field,pay\nnurse,care,1\npilot,air,2", "several columns"),
+        (read_words, "w.txt", "nurse, pilot\nchef; cook\nvet, judge", "line 2.*another separator"),
+        (read_words, "w.txt", "['nurse', 'pilot']", "holds JSON"),
+        (read_words, "w.jsonl", '{\n"a": ["x"]\n}', "not JSON Lines"),
+        (read_words, "w.jsonl", '{"word": ["x"]}', "line 1: a cell must be a string"),
+        (read_sets, "s.csv", "name,age\nAnn,30\nBob,40", "'age' holds numbers"),
+        (read_sets, "s.csv", "a,b,notes\nx,y,ask Ann", r"s\.csv:GROUP,GROUP"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_a_remedy(saved, read, name, text, message):
+    with pytest.raises(UnslantError, match=message):
+        read(saved(text, name))
+
+
+def test_the_user_may_name_the_columns(saved):
+    path = saved("sex,first,notes\nf,Ann,x\nf,Eve,y\nm,Bob,z\nm,Tom,")
+    assert read_sets(Path(f"{path}:group=sex,word=first")) == {
+        "f": ("Ann", "Eve"),
+        "m": ("Bob", "Tom"),
+    }
+    assert list(read_sets(Path(f"{path}:notes,first"))) == ["notes", "first"]
+    assert read_lines(Path(f"{path}:first"), "text") == ["Ann", "Eve", "Bob", "Tom"]
+    with pytest.raises(UnslantError, match="needs the columns last, but has sex, first"):
+        read_words(Path(f"{path}:last"))
+
+
+def test_a_quoted_na_is_a_word(saved):
+    assert read_sets(saved('"a","b"\n"NA","x"\n"y",NA')) == {"a": ("NA", "y"), "b": ("x",)}
+
+
+def test_a_grid_of_words_is_read_whole_with_a_warning(saved, caplog):
+    assert read_words(saved("he,she\nking,queen")) == ("he", "she", "king", "queen")
+    assert "list.csv:HEADING" in caplog.text
+
+
+def test_half_an_emoji_is_replaced(saved):
+    assert read_lines(saved('["cut \\ud83d"]', "t.json"), "text") == ["cut \ufffd"]
+
+
+def test_the_command_says_once_what_it_read_and_how(cli):
+    Path("g.csv").write_bytes(b"urban,rural\n\xcc\xe0\xf0\xe8\xff,Ann\nx,\n")
+    outcome = cli("probe", "--scorer", "builtins:sorted", "--templates", "cvs", "--groups", "g.csv")
+    assert outcome.err.count("Read g.csv: 2 groups: urban, 2 words; rural, 1.") == 1
+    assert outcome.err.count("Windows-1252, which gives 'Ìàðèÿ'") == 1

@@ -27,7 +27,7 @@ def test_every_way_of_saving_reads_the_same(tmp_path, content):
     [
         ("text,value\na,1", "but has text, value"),
         ("text,score\n\na,0,5", "line 3: more cells"),
-        ('text,score\n"a,1\nb,2', "line 2: unexpected end"),
+        ('text,score\n"a,1\nb,2', "line 2: a quote is not closed"),
         ("text;score\na;1,234", "decimals or thousands"),
         ("text;score\na;950\nb;1.200", "line 3: the point.*decimals or thousands"),
         ("text,score\na,1\nb,#N/A", "line 3.*not a number"),

@@ -1,0 +1,102 @@
+"""Which columns of a table are wanted, by the caller or by the user's `FILE:COLUMN`."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unslant.errors import UnslantError
+from unslant.text import listed
+
+_MOST_COLONS = 8
+
+
+def label_key(label: str) -> str:
+    """What the spellings of a heading or a group's name share."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
+def heading_key(cell: str) -> str:
+    return label_key(cell.replace("_", " "))
+
+
+def split_columns(path: Path) -> tuple[Path, list[str]]:
+    """The file and the columns of `FILE:COLUMN,COLUMN`. A file of that whole name comes first."""
+    pieces = str(path).split(":", _MOST_COLONS)
+    for count in range(len(pieces), 0, -1):
+        if os.path.lexists(file := ":".join(pieces[:count])):
+            named = map(str.strip, ":".join(pieces[count:]).split(","))
+            return Path(file), list(filter(None, named))
+    return path, []
+
+
+def is_on_disk(path: Path) -> bool:
+    return os.path.lexists(split_columns(path)[0])
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Headings match in any letter case."""
+
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Other headings for a column, which serve when its own is absent."""
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    """The heading that the user gave for a column."""
+
+    @classmethod
+    def named(cls, entries: Iterable[str]) -> "Wanted":
+        """The columns that the user lists, each as `HEADING` or `NEW_NAME=HEADING`."""
+        chosen = {entry.split("=")[0].strip(): entry.split("=")[-1] for entry in entries}
+        return cls(list(chosen), chosen=chosen)
+
+    def choosing(self, path: Path, entries: Sequence[str]) -> "Wanted":
+        """With the user's headings. A lone one stands for the first column that is required."""
+        if len(entries) == 1 and "=" not in entries[0]:
+            entries = [f"{self.required[0]}={entries[0]}"]
+        columns = {heading_key(column): column for column in (*self.required, *self.optional)}
+        named = {heading_key(name): heading for name, heading in self.named(entries).chosen.items()}
+        if unknown := named.keys() - columns.keys():
+            raise UnslantError(
+                f"{path} is read for {listed(list(columns.values()))}, and not {min(unknown)!r}. "
+                f"Name a column as in {path}:{self.required[0]}=HEADING."
+            )
+        chosen = {columns[name]: heading for name, heading in named.items()}
+        return Wanted(
+            [*dict.fromkeys([*self.required, *chosen])], self.optional, self.aliases, chosen
+        )
+
+    def includes(self, heading: str) -> bool:
+        return any(heading_key(heading) in self._keys(c) for c in (*self.required, *self.optional))
+
+    def are_in(self, headings: Iterable[str]) -> bool:
+        header = set(map(heading_key, headings))
+        return all(header.intersection(self._keys(column)) for column in self.required)
+
+    def places(self, table: Path | str, headings: Sequence[str]) -> dict[str, int]:
+        """Where each column is. An optional one that is absent is left out."""
+        header, places = list(map(heading_key, headings)), {}
+        for column in (*self.required, *self.optional):
+            if key := next((key for key in self._keys(column) if key in header), None):
+                if header.count(key) > 1:
+                    raise UnslantError(f"{table} has two columns named {column!r}. Rename one.")
+                places[column] = header.index(key)
+            elif column in self.required:
+                raise self._lacking(table, headings, column)
+        return places
+
+    def _lacking(self, table: Path | str, headings: Sequence[str], column: str) -> UnslantError:
+        needed = listed([self.chosen.get(name, name) for name in self.required])
+        shown = listed([heading[:40] for heading in headings if heading]) or "nothing"
+        can_choose = isinstance(table, Path) and column not in self.chosen
+        return UnslantError(
+            f"{table} needs the columns {needed}, but has {shown}. Check the columns' names"
+            + (f", or write {table}:{column}=HEADING." if can_choose else ".")
+        )
+
+    def _keys(self, column: str) -> list[str]:
+        if column in self.chosen:
+            return [heading_key(self.chosen[column])]
+        return [heading_key(name) for name in (column, *self.aliases.get(column, ()))]

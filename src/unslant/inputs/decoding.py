@@ -1,0 +1,92 @@
+"""From a user's file to text, or to what its JSON holds."""
+
+import io
+import json
+import math
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any, TextIO
+
+from charset_normalizer import from_bytes
+
+from unslant.errors import UnslantError
+from unslant.files import note_input
+from unslant.notices import tell
+
+MAX_LIST_BYTES = 8 * 2**20
+
+# Almost any bytes are valid Windows-1252, so it comes last however likely the text looks.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ACCENTED_WORD = re.compile(rb"\w{0,20}[\x80-\xff][\w\x80-\xff]{0,20}")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def open_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> TextIO:
+    """A file in UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
+    content = _content(path, limit)
+    matches = from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
+    if encoding is None or (encoding != "utf_16" and b"\0" in content):
+        raise UnslantError(
+            f"{path} is not plain text in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as UTF-8 text or CSV."
+        )
+    if encoding == "cp1252" and (word := _ACCENTED_WORD.search(content)):
+        tell(
+            f"{path} is not Unicode, so it was read as Windows-1252, which gives "
+            f"{word[0].decode(encoding)!r}. If that is garbled, save the file as UTF-8."
+        )
+    return io.TextIOWrapper(io.BytesIO(content), encoding.replace("utf_8", "utf_8_sig"), "replace")
+
+
+def read_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
+    return open_user_text(path, limit).read()
+
+
+def _content(path: Path, limit: int) -> bytes:
+    note_input(path)
+    try:
+        with path.open("rb") as file:
+            # A pipe does not know its size, and is read up to the limit.
+            size = path.stat().st_size
+            content = b"" if size > limit else file.read((size or limit) + 1)
+    except OSError as error:
+        raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if max(size, len(content)) > limit:
+        raise UnslantError(
+            f"{path} is over the limit of {limit >> 20} MB. Check that it is the right file."
+        )
+    return content
+
+
+def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
+    try:
+        return _JSON.decode(text)
+    except json.JSONDecodeError as error:
+        raise UnslantError(
+            f"{path}, line {first_line + error.lineno - 1}, column {error.colno}: {error.msg}. "
+            "JSON takes straight double quotes, no comments and no comma after the last item."
+        ) from error
+    except KeyError as error:
+        raise UnslantError(f"{path} has the key {error} twice. Keep one of them.") from error
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(
+            f"{path} is nested too deeply, or has too long a number. Check the file."
+        ) from error
+
+
+def whole_characters(text: str) -> str:
+    """JSON can hold half an emoji, as a text that was cut to length does. No encoder takes it."""
+    return text if text.isascii() else _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        raise KeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return record
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_without_repeats)

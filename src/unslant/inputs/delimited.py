@@ -1,0 +1,125 @@
+"""Text with separators, parsed by the `csv` module. A file has one separator."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from unslant.errors import UnslantError
+from unslant.inputs.columns import Wanted
+
+# In order of preference, as notes and numbers often hold the later ones.
+_SEPARATORS = "\t;|,"
+_NO_SEPARATOR = "\x1f"
+_TITLE_LINES = 20
+_COMMENT = re.compile(r'^[\s"]*(#(?!N/A)|sep=|```).*|\s#\s[^"#]*$')
+_QUOTED = re.compile(r'"[^"]*"')
+# A quote in a comment opens no cell.
+_LINE_OR_QUOTED = re.compile(r'^( *"?[#;].*)|"[^"]*"', re.MULTILINE)
+_NOT_A_LIST = re.compile(r"""\s*([\[{]\s*["'\[{]|\{\\rtf|<!doctype|<html|<\?xml)""", re.IGNORECASE)
+_MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"})
+
+csv.field_size_limit(2**31 - 1)
+
+
+class Missing(str):
+    """What R, pandas or Excel write, without quotes, in a cell that has no value."""
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    is_mixed: bool = False
+    """It holds a separator other than the file's, outside quotes."""
+
+
+def header_and_rows(
+    path: Path, text: Iterable[str], wanted: Wanted
+) -> tuple[list[str], Iterator[Row]]:
+    """The header is the first line that has the wanted columns, and it shows the separator."""
+    lines = iter(text)
+    top, widest = list(islice(lines, _TITLE_LINES)), list[str]()
+    for number, line in enumerate(top, start=1):
+        for separator in reversed(_SEPARATORS):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if wanted.are_in(cells):
+                # A lone column does not show its separator, and its commas may well be unquoted.
+                separator = separator if len(cells) > 1 else _NO_SEPARATOR
+                below = enumerate(chain(top[number:], lines), start=number + 1)
+                return cells, _rows(path, below, separator)
+            widest = max(widest, [cell.strip() for cell in cells if cell], key=len)
+    return widest, iter(())
+
+
+def rows_of_a_list(path: Path, text: str) -> list[Row]:
+    """A list may have comments, and need have no header."""
+    if _NOT_A_LIST.match(text):
+        raise UnslantError(
+            f"{path} holds JSON or markup. End its name in .json, or put one word on each line."
+        )
+    # Files that were joined with `cat` have a byte order mark at each seam.
+    lines = text.replace("\ufeff", "").splitlines()
+    for number, line in enumerate(lines):
+        # At the top, `; Text` is a comment even if semicolons separate the cells below.
+        if line.strip("; \t") and not re.fullmatch(r";+ [^;]*", line):
+            break
+        lines[number] = ""
+    separator = _separator("\n".join(lines))
+    return list(_rows(path, enumerate(lines, start=1), separator, is_list=True))
+
+
+def _separator(text: str) -> str:
+    """The one that most lines have outside quotes."""
+    unquoted = _LINE_OR_QUOTED.sub(lambda match: match[1] or "x", text)
+    lines = (_COMMENT.sub("", line).strip() for line in unquoted.split("\n"))
+    filled = list(filter(None, lines))
+    plain = [line for line in filled if line[0] != ";"]
+    # A line that starts with `;` is a comment, unless all do: the first column is then empty.
+    counted = plain if len(plain) > 1 or len(filled) < 3 else filled
+    counts = {mark: sum(mark in line for line in counted) for mark in _SEPARATORS}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
+
+
+def _rows(
+    path: Path, lines: Iterable[tuple[int, str]], separator: str, *, is_list: bool = False
+) -> Iterator[Row]:
+    record: list[tuple[int, str]] = []
+    other_separator = re.compile(f"[{_SEPARATORS.replace(separator, '')}]")
+    space_after_quote = re.compile(rf'(?<!")" ++(?={re.escape(separator)}|$)')
+
+    def feed() -> Iterator[str]:
+        for number, line in lines:
+            if is_list:
+                # Inside a quoted cell, no line is a comment.
+                if not record:
+                    is_comment = separator != ";" and line.lstrip().startswith(";")
+                    line = "" if is_comment else _COMMENT.sub("", line)
+                line = space_after_quote.sub('"', line) + "\n"
+            record.append((number, line))
+            yield line
+
+    try:
+        for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+            row = Row(record[0][0], [cell.strip() for cell in cells])
+            if is_list:
+                typed = "".join(line for _, line in record)
+                marked = _MISSING.intersection(row.cells)
+                bare = {cell for cell in marked if f'"{cell}"' not in typed}
+                parts = _QUOTED.sub("x", typed).split(separator)
+                row = Row(
+                    row.line,
+                    [Missing(cell) if cell in bare else cell for cell in row.cells],
+                    any(other_separator.search(part.strip()) for part in parts),
+                )
+            if any(row.cells):
+                yield row
+            record.clear()
+    except csv.Error as error:
+        shown = "," if separator == _NO_SEPARATOR else separator
+        raise UnslantError(
+            f"{path}, line {record[0][0]}: a quote is not closed at the end of its cell ({error}). "
+            f"Put double quotes around a cell that holds {shown!r} or a quote, and double the "
+            "quotes inside it."
+        ) from error
