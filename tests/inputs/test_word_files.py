@@ -119,7 +119,7 @@ def test_what_would_be_misread_is_refused(saved, read, name, text, message):
             ";;;;\n; Made in Oslo, 2020; by us\n;\n\nnurse\nfiancée\n;later\nregistered nurse",
         ),
         ("w.csv", "job;rating\nnurse;1,5\nfiancée;NA\nregistered nurse;-2"),
-        ("w.tsv", "nurse\t-2\nfiancée\t3\nregistered nurse\t0"),
+        ("w.tsv", "nurse\t?\nfiancée\t3\nregistered nurse\t0"),
         ("w.csv", ",0\n4,nurse\n7,fiancée\n9,registered nurse"),
         ("w.txt", '"x"\n"1"\t"nurse"\n"2"\t"fiancée"\n"3"\t"registered nurse"'),
         ("w.csv", "word,note\nnurse,a; b; c\nfiancée,d|e\nregistered nurse,"),

@@ -63,7 +63,7 @@ def test_other_files_are_refused(tmp_path, name, content, message):
 def lists(biased):
     gender, known = builtin_spec("gender"), set(biased.tokens)
     sets = [gender.select(use, "test")[0].sets for use in ("groups", "stereotypes")]
-    words = [[w for w in each[sex] if w in known][:9] for each in sets for sex in gender.groups]
+    words = [[w for w in each[sex] if w in known] for each in sets for sex in gender.groups]
     return dict(zip(("women", "men", "hers", "his"), words, strict=True))
 
 

@@ -54,7 +54,8 @@ def under_heading_of_numbers(table: Table, place: int) -> Table:
     first = next(n for n, row in enumerate(rows) if _NUMBER.fullmatch(cell_at(row, place)))
     for index in reversed(range(0 if table.header else min(first, _TITLE_ROWS + 1))):
         above = cell_at(rows[index], place)
-        if (above or place == 0) and not isinstance(above, Missing):
+        is_text = any(map(str.isalpha, above)) and above.upper() not in ("NA", "N/A", "NAN", "NULL")
+        if is_text or (place == 0 and not above):
             return _with_header(table, rows[index].cells, rows[index + 1 :])
     return table
 

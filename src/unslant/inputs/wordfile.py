@@ -28,7 +28,7 @@ from unslant.text import listed
 
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "term", "terms", "name", "names"}
 _GROUP_HEADINGS = {"group", "groups", "set", "category", "label", "sentiment", "polarity"}
-_NOTE_HEADINGS = {"note", "notes", "comment", "comments", "source", "description"}
+_NOTE_HEADINGS = {"note", "notes", "comment", "comments", "remarks", "source", "description"}
 
 Sets = dict[str, tuple[str, ...]]
 Word = Annotated[
