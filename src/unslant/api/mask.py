@@ -8,9 +8,9 @@ from unslant import progress
 from unslant.api.arguments import checked
 from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike, check_output, user_path
+from unslant.inputs.columns import Wanted
 from unslant.inputs.editing import Edit, copy_edited
 from unslant.inputs.given import as_words
-from unslant.inputs.sheet import Wanted
 from unslant.results.files import Masked
 from unslant.rewriting.masking import masked, masked_together
 

@@ -12,8 +12,9 @@ import polars as pl
 from unslant.errors import UnslantError
 from unslant.files import replacing
 from unslant.inputs.collection import MAX_CORPUS_BYTES
-from unslant.inputs.sheet import Wanted, read_sheet
-from unslant.inputs.wordfile import read_user_text
+from unslant.inputs.columns import Wanted
+from unslant.inputs.decoding import read_user_text
+from unslant.inputs.sheet import read_sheet
 
 Edit = Callable[[Mapping[str, str]], Mapping[str, str]]
 """From a row's wanted cells, by their column, to those that change."""
