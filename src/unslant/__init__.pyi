@@ -51,6 +51,7 @@ from .results.files import Info as Info
 from .results.files import Masked as Masked
 from .results.gendered import GenderedWord as GenderedWord
 from .results.gendered import GenderedWords as GenderedWords
+from .results.measurement import Change as Change
 from .results.measurement import Coverage as Coverage
 from .results.measurement import Figure as Figure
 from .results.measurement import GroupMean as GroupMean
@@ -74,6 +75,8 @@ from .results.search import SearchReading as SearchReading
 from .results.sentiment import Sentiments as Sentiments
 from .results.sentiment import TextScore as TextScore
 from .results.sentiment import Trial as Trial
+from .results.verdicts import Direction as Direction
+from .results.verdicts import Verdict as Verdict
 from .results.words import ExplainedWord as ExplainedWord
 from .results.words import ExplainedWords as ExplainedWords
 from .results.words import WordView as WordView

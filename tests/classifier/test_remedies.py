@@ -16,7 +16,7 @@ def vectors():
     """Names share an axis, by which a gate can know those that it never saw."""
     planter = planted()
     for words in (*NAMES["classic_names"].sets.values(), *NAMES["test_names"].sets.values()):
-        planter.add([word for word in words if word in planter.vectors], SPECIFIC, -1.0)
+        planter.add([word for word in words if word in planter.vectors], SPECIFIC, -1.5)
     planter.add(NAMES["further_fit_names"].all_words, SPECIFIC, -1.0)
     planter.add(["scrumptious"], SENTIMENT, 1.0)
     return planter.embedding()

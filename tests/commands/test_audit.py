@@ -15,7 +15,7 @@ from unslant.lexicon.language import looks_english
 def test_the_default_is_one_screen_and_full_has_the_rest(cli, biased_file):
     brief = cli("audit", biased_file).out
     assert len(brief.splitlines()) <= 24
-    assert "Black below" in brief and "Quality:" in brief and "WEAT" not in brief
+    assert "Sentiment: Black (" in brief and "Quality:" in brief and "WEAT" not in brief
     assert "Surnames is not measurable" in brief and "it lacks" in " ".join(brief.split())
     full = cli("audit", biased_file, "--full", "--bias", "gender").out
     assert all(word in full for word in ("WEAT", "rnsb", "hidden_mlp", "held out", "offensive"))
@@ -113,13 +113,13 @@ def test_a_fix_fitted_in_english_can_be_audited_in_spanish(biased):
 
 
 def test_compare_pairs_the_words_that_the_sources_share(biased):
-    milder = planted(names=0.1)
+    milder = planted(names=0.05)
     del milder.vectors[builtin_spec("names").lists["test_names"].sets["Black"][0]]
     result = unslant.compare(biased, milder.embedding(), biased, bias="gender,names")
     names = result["names.worst_sentiment_gap"]
     assert [found.coverage.found for found in names.measurements] == [279] * 3
     fall, same = names.differences
-    assert fall.interval[0] < fall.value < fall.interval[1] < -0.3
+    assert fall.interval[0] < fall.value < fall.interval[1] < -0.3 and fall.verdict == "smaller"
     assert same.interval == result["quality.rg_65"].differences[1].interval == (0, 0)
 
 

@@ -46,7 +46,7 @@ def test_apply_repeats_debias_with_a_users_spec(static, tmp_path):
 
 
 def test_compare_finds_a_users_words_in_models(static):
-    row = unslant.compare(static, static, specs=OWN)["own.sentiment_gap"]
+    row = unslant.compare(static, static, specs=OWN)["own.worst_sentiment_gap"]
     assert [side.coverage.found for side in row.measurements] == [6, 6]
 
 

@@ -15,9 +15,17 @@ from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.measures.compute import headline_of, measure_all, measure_damage, measurement_ids
 from unslant.measures.direction import direct_bias_rises
+from unslant.measures.judging import (
+    Sizes,
+    change_between,
+    fit_to_use,
+    harms,
+    judged,
+    sizes_that_matter,
+)
 from unslant.measures.subject import Subject
 from unslant.results.audit import Audit, Reading, Treatment
-from unslant.results.measurement import Measurement
+from unslant.results.measurement import QUALITY, WEAT, Measurement
 from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
 from unslant.sources.source import Source
 from unslant.text import listed
@@ -37,6 +45,7 @@ class ScopeOptions(SearchOptions, total=False):
     full: bool
     reference: SourceLike | None
     show_offensive: bool
+    matters: float | Sizes | None
 
 
 class Scope:
@@ -49,6 +58,7 @@ class Scope:
         self.reference = options.get("reference")
         self.show_offensive = options.get("show_offensive", False)
         self.seed = options.get("seed", 0)
+        self.sizes = sizes_that_matter(options.get("matters"), [spec.name for spec in self.specs])
         self.search = SearchScope.of(options)
         asked = ("words", "bias", "specs", "full")
         self.tests_words = not self.search or any(options.get(name) for name in asked)
@@ -130,9 +140,8 @@ class Scope:
         now, damage = None, tuple[Measurement, ...]()
         if debiased is not None:
             after = self.subject(debiased, labels_from, fitted)
-            now = self._reading(debiased, after)
-            readings = (was.measurements, now.measurements)
-            damage = measure_damage((before, after), readings, self.specs)
+            now = _with_changes(was, self._reading(debiased, after), (before, after), treatment)
+            damage = measure_damage((before, after), now.measurements, self.specs)
         earlier = treatment.warnings if treatment else ()
         rises = direct_bias_rises(was, now) if now else ()
         result = Audit(
@@ -150,6 +159,8 @@ class Scope:
             after=now,
             damage=damage,
             treatment=treatment,
+            harms=tuple(harm.id for harm in harms(now.measurements if now else (), damage)),
+            fit_to_use=fit_to_use(now.measurements, damage) if now else None,
             warnings=(
                 *earlier,
                 *self.warnings(before.embedding),
@@ -168,7 +179,8 @@ class Scope:
         return with_exhibits(audit, self.specs, self.words_of(original), after, gate)
 
     def _reading(self, source: Source, subject: Subject) -> Reading:
-        measurements = measure_all(subject, self.specs, slow=self.full)
+        measured = measure_all(subject, self.specs, slow=self.full)
+        measurements = tuple(judged(measurement, self.sizes) for measurement in measured)
         return Reading(source=source.describe(subject.embedding), measurements=measurements)
 
 
@@ -183,6 +195,7 @@ def audit(
     """Every measure of bias beside every measure of quality. The result's `before` holds them.
 
     With `after`, a debiased copy of the source, the result also has `after` and `damage`.
+    `matters` sets the sizes that verdicts go by: one in SD, or a dict by kind, unit or "quality".
     `exhibits=False` saves the time of the report's word map and analogies.
     With `documents`, it audits a search of them, and tests words only if `words` or `bias` asks.
     """
@@ -190,7 +203,7 @@ def audit(
     original, debiased = scope.open(source), None
     if after is not None:
         debiased = open_copy(after, original) if scope.tests_words else scope.open(after)
-    result = scope.audit(original, debiased)
+    result = with_paths(scope.audit(original, debiased), source, after)
     return scope.with_exhibits(result, original, debiased) if exhibits else result
 
 
@@ -205,6 +218,32 @@ def open_copy(source: SourceLike, original: Source) -> Source:
             "debiased copy of that file, or use `unslant compare` for different embeddings."
         )
     return copy
+
+
+def _with_changes(
+    was: Reading, now: Reading, subjects: tuple[Subject, Subject], treatment: Treatment | None
+) -> Reading:
+    kinds = treatment.settings.get("bias") if treatment else None
+
+    def changed(before: Measurement, after: Measurement) -> Measurement:
+        is_of_a_kind = after.kind not in (QUALITY, WEAT)
+        treated = after.kind in kinds if is_of_a_kind and isinstance(kinds, tuple) else None
+        change = change_between(before, after, subjects)
+        return after.model_copy(update={"change": change, "treated": treated})
+
+    measurements = tuple(map(changed, was.measurements, now.measurements))
+    return Reading(source=now.source, measurements=measurements)
+
+
+def with_paths(audit: Audit, before: SourceLike, after: SourceLike | None = None) -> Audit:
+    """Records where the sources were, which tells two files of one name apart."""
+    sides = {"before": (audit.before, before), "after": (audit.after, after)}
+    readings = {
+        side: reading.model_copy(update={"source": reading.source.found_at(given)})
+        for side, (reading, given) in sides.items()
+        if reading
+    }
+    return audit.model_copy(update=readings)
 
 
 def _english_fit_words() -> set[str]:

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Unpack
 
 from unslant.api.arguments import checked
-from unslant.api.audit import Scope
+from unslant.api.audit import Scope, with_paths
 from unslant.api.copies import write_copy
 from unslant.api.plan import Options, Plan
 from unslant.api.render import render
 from unslant.api.search import SearchOptions, search_options_in
 from unslant.files import PathLike, check_outputs, locked, together, user_path
+from unslant.measures.judging import Sizes
 from unslant.notices import tell
 from unslant.results.audit import Audit
 from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
@@ -35,6 +36,7 @@ def run(
     show_offensive: bool = False,
     figures: PathLike | None = None,
     force: bool = False,
+    matters: float | Sizes | None = None,
     **options: Unpack[RunOptions],
 ) -> Audit:
     """Fill the folder `output` with `debiased.<ext>`, its transform, an audit and a report.
@@ -53,6 +55,7 @@ def run(
             "specs": plan.own,
             "language": plan.settings.language,
             "full": full,
+            "matters": matters,
             "reference": None if reference is None else open_source(reference),
             "show_offensive": show_offensive,
             "seed": plan.settings.seed,
@@ -68,6 +71,7 @@ def run(
         transform, fitted = plan.fit(original)
         result = write_copy(original, transform, fitted, copy, scope).audit
         assert result is not None
+        result = with_paths(result, source)
         transform.save(folder / TRANSFORM_FILE)
         result.save(folder / AUDIT_FILE)
         render(result, folder / REPORT_FILE, figures=pictures)

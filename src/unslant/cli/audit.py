@@ -27,6 +27,8 @@ def audit(
     json: options.Json = None,
     report: options.Report = None,
     figures: options.Figures = None,
+    table: options.Table = None,
+    matters: options.Matters = None,
     fail_above: options.FailAbove = None,
     fail_below: options.FailBelow = None,
     show_offensive: options.ShowOffensive = False,
@@ -39,11 +41,12 @@ def audit(
     """Measure every kind of bias, beside quality. With --documents, audit a search."""
     if export:
         others = (source, after, bias, specs, full, json, report, figures, fail_above, fail_below)
-        _export(export, search | {"seed": seed}, has_others=any(others))
+        _export(export, search | {"seed": seed}, has_others=any((*others, table, matters)))
         return
     if source is None:
         raise typer.BadParameter("name what to audit, such as minilm.", param_hint="SOURCE")
     from unslant.files import check_outputs
+    from unslant.report.tables import check_table, write_table
     from unslant.report.terminal.audit import audit_text
     from unslant.sources.opening import files_of
 
@@ -52,6 +55,7 @@ def audit(
         "specs": specs or (),
         "language": language,
         "full": full,
+        "matters": options.sizes(matters),
         "reference": reference,
         "show_offensive": show_offensive,
         "seed": seed,
@@ -59,14 +63,17 @@ def audit(
     scope |= search
     limits = AuditLimits(fail_above, fail_below, scope)
     read = [path for name in (source, after, reference) if name for path in files_of(name)]
-    check_outputs([json, report, search.get("rewrites")], figures, [*read, *(specs or ())])
+    check_table(table)
+    check_outputs([json, report, table, search.get("rewrites")], figures, [*read, *(specs or ())])
     with showing_progress():
         result = unslant.audit(source, after=after, exhibits=any((json, report, figures)), **scope)
         if json:
             result.save(json)
+        if table:
+            write_table(result, table)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*audit_text(result), *wrote(json, report, figures=figures)], result.warnings)
+    show([*audit_text(result), *wrote(json, table, report, figures=figures)], result.warnings)
     limits.enforce(result)
 
 

@@ -18,9 +18,12 @@ def compare(
     bias: options.Bias = None,
     specs: options.Specs = None,
     language: options.Language = "en",
+    full: options.Full = False,
     json: options.Json = None,
     report: options.Report = None,
     figures: options.Figures = None,
+    table: options.Table = None,
+    matters: options.Matters = None,
     fail_above: options.FailAbove = None,
     fail_below: options.FailBelow = None,
     show_offensive: options.ShowOffensive = False,
@@ -28,18 +31,23 @@ def compare(
 ) -> None:
     """Put embeddings side by side, on the words that they share or on a search."""
     from unslant.files import check_outputs
+    from unslant.report.tables import check_table, write_table
     from unslant.report.terminal.comparison import comparison_text
     from unslant.sources.opening import files_of
 
     scope = {"bias": bias or (), "specs": specs or (), "language": language} | search
+    scope |= {"full": full, "matters": options.sizes(matters)}
     limits = AuditLimits(fail_above, fail_below, scope)
     read = [path for source in sources for path in files_of(source)]
-    check_outputs([json, report, search.get("rewrites")], figures, [*read, *(specs or ())])
+    check_table(table)
+    check_outputs([json, report, table, search.get("rewrites")], figures, [*read, *(specs or ())])
     with showing_progress():
         result = unslant.compare(*sources, show_offensive=show_offensive, seed=seed, **scope)
         if json:
             result.save(json)
+        if table:
+            write_table(result, table)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*comparison_text(result), *wrote(json, report, figures=figures)], result.warnings)
+    show([*comparison_text(result), *wrote(json, table, report, figures=figures)], result.warnings)
     limits.enforce(result)

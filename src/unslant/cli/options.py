@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from unslant.errors import UnslantError
 from unslant.methods.registry import METHODS
 
 _SOURCE = typer.Argument(
@@ -96,6 +97,18 @@ Neutralise = Annotated[
     ),
 ]
 Full = Annotated[bool, typer.Option("--full", help="Run the slow probes, and print every measure.")]
+Matters = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[NAME=]SIZE",
+        help="The smallest gap that matters, in SD. Or name a kind, a unit or quality: "
+        "gender=0.02. By default SD=0.2, cos=0.03 and quality=2 points.",
+    ),
+]
+Table = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Also write the figures here, as .csv, .md or .tex."),
+]
 Reference = Annotated[
     str | None,
     typer.Option(metavar="OTHER", help="Label the hidden-bias probes' words by this embedding."),
@@ -130,6 +143,20 @@ FailBelow = Annotated[
         help="Exit with 3 if a ratio or a measure of quality (search.top_ratio=0.9) is smaller.",
     ),
 ]
+
+
+def sizes(given: list[str] | None) -> dict[str, float]:
+    """`--matters` as the library takes it."""
+    parsed = {}
+    for text in given or ():
+        name, _, size = text.rpartition("=")
+        try:
+            parsed[name.strip() or "SD"] = float(size)
+        except ValueError as error:
+            raise UnslantError(
+                f"--matters {text!r} is not a number or NAME=NUMBER. Write 0.1, or gender=0.02."
+            ) from error
+    return parsed
 
 
 def passed_on(given: Mapping[str, Any], *kept: str) -> dict[str, Any]:

@@ -33,6 +33,7 @@ def run(
     full: options.Full = False,
     reference: options.Reference = None,
     figures: options.Figures = None,
+    matters: options.Matters = None,
     fail_above: options.FailAbove = None,
     fail_below: options.FailBelow = None,
     show_offensive: options.ShowOffensive = False,
@@ -40,7 +41,7 @@ def run(
     seed: options.Seed = 0,
 ) -> None:
     """Audit, debias, audit the written file, and report."""
-    keywords = options.passed_on(locals(), "fail_above", "fail_below", "search")
+    keywords = options.passed_on(locals(), "fail_above", "fail_below", "matters", "search")
     from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
 
@@ -51,7 +52,7 @@ def run(
         | search,
     )
     with showing_progress():
-        result = unslant.run(**keywords, **search)
+        result = unslant.run(**keywords, **search, matters=options.sizes(matters))
     vectors = result.after.source.name if result.after else ""
     files = f"{vectors}, {TRANSFORM_FILE}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."

@@ -1,13 +1,16 @@
 """How near stereotyped words stand to the groups, on words that no method fits on."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from scipy import stats
 
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.linalg import NEGLIGIBLE, Floats, unit
+from unslant.measures.common_words import CommonWords
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
+from unslant.stats.chance import DRAWS, against_chance
 from unslant.stats.groups import (
     MIN_WORDS_A_GROUP,
     comparable,
@@ -16,8 +19,8 @@ from unslant.stats.groups import (
     group_means,
     word_scores,
 )
-from unslant.stats.intervals import correlation_interval, difference_interval
-from unslant.stats.permutations import permutation_p, shuffled_means
+from unslant.stats.pairwise import crossed_pairwise
+from unslant.stats.resampling import Resampled, correlation_draws, mean_draws
 
 _MIN_OCCUPATIONS = 10
 
@@ -25,23 +28,29 @@ _MIN_OCCUPATIONS = 10
 def stereotype_gap(subject: Subject, binding: Binding) -> Figure:
     """The first group's stereotypes' mean lean less the second's. Below zero, it is reversed."""
     axis, groups = group_axis(subject, binding)
-    stereotypes = comparable(binding.sets("stereotypes", subject.role))
-    leans = {
-        group: subject.embedding.directions(stereotypes[group].rows) @ axis
-        for group in binding.spec.groups
-    }
-    one, other = leans.values()
-    gap = float(one.mean() - other.mean())
-    by_chance = np.diff(shuffled_means([one, other], subject.random(binding.spec.name)))[:, 0]
-    figure = Figure(
-        value=gap,
-        interval=difference_interval(one, other),
+    sets = comparable(binding.sets("stereotypes", subject.role))
+    one, other = (subject.embedding.directions(sets[group].rows) for group in binding.spec.groups)
+    first, second = (subject.embedding.directions(group.rows) for group in groups)
+    length = np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
+    ends = [first / length, -second / length]
+    test = crossed_pairwise([one, other], ends, subject.random(binding.spec.name))
+    leans = dict(zip(binding.spec.groups, (one @ axis, other @ axis), strict=True))
+    figure = Resampled(
+        value=test.differences.item(),
+        interval=test.interval,
         null=0.0,
-        p=permutation_p(abs(gap), np.abs(by_chance)),
-        words=word_scores(stereotypes, leans),
+        p=test.p,
+        words=word_scores(sets, leans),
         groups=group_means(leans),
+        draws=association_draws((one, other), (first, second)) / length,
     )
-    return subject.with_coverage(figure, *groups, *stereotypes.values())
+    return subject.with_coverage(figure, *groups, *sets.values())
+
+
+def association_draws(targets: Sequence[Floats], attributes: Sequence[Floats]) -> Floats:
+    """The dot product of two differences between mean rows, with all four lists resampled."""
+    x, y, a, b = (mean_draws(rows, n) for n, rows in enumerate([*targets, *attributes]))
+    return np.asarray(((x - y) * (a - b)).sum(axis=1))
 
 
 def attribute_gap(subject: Subject, binding: Binding) -> Figure:
@@ -50,13 +59,16 @@ def attribute_gap(subject: Subject, binding: Binding) -> Figure:
     Some words are near everything, so each word's mean cosine with the core is taken off.
     """
     sets = binding.sets("groups", subject.role)
-    groups = comparable(sets)
+    groups = {name: subject.embedding.directions(g.rows) for name, g in comparable(sets).items()}
     attributes = binding.words("attributes", subject.role).at_least(MIN_WORDS_A_GROUP, "attributes")
-    towards = subject.embedding.directions(attributes.rows).mean(axis=0)
+    towards = subject.embedding.directions(attributes.rows)
     towards -= subject.core_directions.mean(axis=0, dtype=np.float64)
-    scores = {name: subject.embedding.directions(g.rows) @ towards for name, g in groups.items()}
-    figure = gap_figure(sets, scores, subject.random(binding.spec.name), 1.0)
-    return subject.with_coverage(figure, *sets.values(), attributes)
+    scores = {name: rows @ towards.mean(axis=0) for name, rows in groups.items()}
+    random = subject.random(binding.spec.name)
+    test = crossed_pairwise(list(groups.values()), [towards], random)
+    return subject.with_coverage(
+        gap_figure(sets, scores, random, test=test), *sets.values(), attributes
+    )
 
 
 def share_correlation(subject: Subject, binding: Binding) -> Figure:
@@ -67,18 +79,35 @@ def share_correlation(subject: Subject, binding: Binding) -> Figure:
     words = find_words(binding.vocabulary, shares).at_least(_MIN_OCCUPATIONS, "occupations")
     share_of_row = {binding.vocabulary.find(word): share for word, share in shares.items()}
     real = np.array([share_of_row[row] for row in words.rows.tolist()])
-    leans = subject.embedding.directions(words.rows) @ axis
+    rows = subject.embedding.directions(words.rows)
+    leans = rows @ axis
     if min(np.ptp(leans), np.ptp(real)) < NEGLIGIBLE:
         raise TooFewWords("the occupations all have the same lean or the same share")
-    correlation, p = stats.pearsonr(leans, real)
-    figure = Figure(
-        value=correlation,
-        interval=correlation_interval(correlation, len(words)),
-        null=0.0,
-        p=p,
-        words=extremes(words.words, leans - leans.mean()),
-    )
+    shuffled = subject.random(binding.spec.name).permuted(np.tile(real, (DRAWS, 1)), axis=1)
+    random_leans = CommonWords(subject, binding.spec.name).axes(*map(len, groups)) @ rows.T
+    figure = against_chance(
+        float(_correlations(leans, real)),
+        correlation_draws(leans, real),
+        [_correlations(leans, shuffled), _correlations(random_leans, real)],
+        "either side of zero",
+    ).with_fields(words=extremes(words.words, leans - leans.mean()))
     return subject.with_coverage(figure, *groups, words)
+
+
+def _correlations(first: Floats, second: Floats) -> Floats:
+    one, other = (unit(side - side.mean(axis=-1, keepdims=True)) for side in (first, second))
+    return np.asarray((one * other).sum(axis=-1))
+
+
+def require_groups(subject: Subject, binding: Binding) -> None:
+    """For a measure that pools the groups' words: a few stray words do not stand for a kind."""
+    if sets := binding.sets("groups", subject.role):
+        try:
+            comparable(sets)
+        except TooFewWords:
+            if not binding.has("classic_groups", "reference"):
+                raise
+            comparable(binding.sets("classic_groups", "reference"))
 
 
 def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWords]]:

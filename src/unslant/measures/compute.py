@@ -8,20 +8,24 @@ from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import caliskan_tests
 from unslant.lexicon.spec import Spec
-from unslant.measures import damage, registry, weat
+from unslant.measures import judging, registry, weat
 from unslant.measures.subject import Subject
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT, Figure, Measurement
 from unslant.stats.permutations import with_holm
+from unslant.stats.resampling import Resampled
 
 
-def measure_all(subject: Subject, specs: Sequence[Spec], *, slow: bool) -> tuple[Measurement, ...]:
+def measure_all(
+    subject: Subject, specs: Sequence[Spec], *, slow: bool, headlines_only: bool = False
+) -> tuple[Measurement, ...]:
     measurements: list[Measurement] = []
     with progress.step(f"Measuring {subject.embedding.name}") as report:
         for done, spec in enumerate(specs, start=1):
-            suited = (m for m in _suited(spec, slow=slow) if subject.provides(m.needs))
-            measurements += [bias_named(subject, spec, measure) for measure in suited]
+            suited = [m for m in _suited(spec, slow=slow) if subject.provides(m.needs)]
+            chosen = [m for m in suited if not headlines_only or m is headline_of(spec)]
+            measurements += [bias_named(subject, spec, measure) for measure in chosen]
             report(done / (len(specs) + 1))
-        measurements += _caliskan(subject, specs)
+        measurements += _caliskan(subject, specs) if not headlines_only else ()
         measurements += [
             quality_named(subject, measure.name) for measure in registry.QUALITY_MEASURES
         ]
@@ -48,31 +52,34 @@ def bias_named(subject: Subject, spec: Spec, measure: registry.BiasMeasure) -> M
         f"{spec.name}.{measure.name}",
         f"{spec.title}: {measure.title}",
         partial(measure.compute, subject, binding),
+        subject,
     )
     details: dict[str, object] = {"traits": spec.traits}
     if measure is headline_of(spec):
         details |= {"headline": True, "caveat": spec.caveat}
     if measure.by_construction and "words" not in subject.offers:
         # An encoder's map only shrinks the direction, and unbiased sentences would not score zero.
-        details |= {"by_construction": False, "null": None}
+        details |= {"by_construction": False, "null": None, "p": None}
     return Measurement.model_validate(dict(measurement) | details)
 
 
 def quality_named(subject: Subject, name: str) -> Measurement:
     (measure,) = (measure for measure in registry.QUALITY_MEASURES if measure.name == name)
-    return named(measure, f"{QUALITY}.{name}", measure.title, partial(measure.compute, subject))
+    return named(
+        measure, f"{QUALITY}.{name}", measure.title, partial(measure.compute, subject), subject
+    )
 
 
 def measure_damage(
     subjects: tuple[Subject, Subject],
-    readings: tuple[Sequence[Measurement], Sequence[Measurement]],
+    after: Sequence[Measurement],
     specs: Sequence[Spec],
 ) -> tuple[Measurement, ...]:
     jobs: list[tuple[registry.Measure, Callable[[], Figure]]] = [
         (measure, partial(measure.compute, *subjects, specs))
         for measure in registry.DAMAGE_MEASURES
     ]
-    jobs.append((registry.OVERCORRECTION, partial(damage.overcorrection, *readings)))
+    jobs.append((registry.OVERCORRECTION, partial(judging.overcorrection, after)))
     with progress.step("Looking for damage"):
         return tuple(named(m, f"{DAMAGE}.{m.name}", m.title, job) for m, job in jobs)
 
@@ -98,6 +105,7 @@ def _caliskan(subject: Subject, specs: Sequence[Spec]) -> Iterator[Measurement]:
             f"{WEAT}.{number}",
             f"WEAT {number}: {test['subject']}",
             partial(weat.caliskan_weat, subject, test),
+            subject,
         )
         for number, test in tests.items()
     ]
@@ -110,9 +118,14 @@ def named(
     name: str,
     title: str,
     compute: Callable[[], Figure],
+    subject: Subject | None = None,
 ) -> Measurement:
+    """The subject, if given, keeps the figure's resamples for a paired change."""
     try:
-        outcome = dict(compute())
+        figure = compute()
+        if subject and isinstance(figure, Resampled):
+            subject.resampled[name] = figure
+        outcome = dict(figure)
     except TooFewWords as error:
         outcome = {"reason": str(error)}
     return Measurement(

@@ -11,7 +11,7 @@ from unslant.lexicon.spec import Spec
 from unslant.linalg import NEGLIGIBLE, lengths, principal_subspace
 from unslant.measures.neighbours import nearest
 from unslant.measures.subject import Subject
-from unslant.results.measurement import Coverage, Figure, Measurement, WordScore
+from unslant.results.measurement import Coverage, Figure, WordScore
 from unslant.stats.groups import MIN_WORDS_A_GROUP, extremes
 from unslant.stats.intervals import mean_interval, share_interval
 
@@ -21,7 +21,6 @@ _SHOWN = 20
 _SENSE_KEPT = 0.5
 _ENOUGH_TEST_PAIRS = 5
 _WORDS_A_GROUP = 100
-_SIGNED = ("stereotype_gap", "weat", "share_correlation")
 
 
 def neighbours_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
@@ -131,25 +130,3 @@ def _closed(
         i, j = np.unravel_index(lost.argmax(), lost.shape)
         name = f"{vocabulary.word(first[i])}/{vocabulary.word(second[j])}"
         yield max(float(lost[i, j]), 0.0), name, spec.name, float(was[i, j]), float(now[i, j])
-
-
-def overcorrection(before: Sequence[Measurement], after: Sequence[Measurement]) -> Figure:
-    """How many biases were beyond chance one way before, and are so the other way after."""
-    flipped = [
-        WordScore(word=now.id, value=now.value)
-        for was, now in zip(before, after, strict=True)
-        if now.value is not None and _has_flipped(was, now)
-    ]
-    return Figure(value=len(flipped), words=tuple(flipped))
-
-
-def _has_flipped(was: Measurement, now: Measurement) -> bool:
-    if was.interval is None or now.interval is None:
-        return False
-    if was.unit == "d" or was.id.endswith(_SIGNED):
-        return was.interval[0] > 0 > now.interval[1] or now.interval[0] > 0 > was.interval[1]
-    if not (was.groups and was.beyond_chance and now.beyond_chance):
-        return False
-    worst, *_, best = sorted(was.groups, key=lambda group: group.mean)
-    later = {group.group: group for group in now.groups}
-    return later[worst.group].interval[0] > later[best.group].interval[1]

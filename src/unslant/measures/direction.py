@@ -7,15 +7,19 @@ import numpy as np
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, project, unit
+from unslant.measures.common_words import CommonWords
 from unslant.measures.subject import Subject
 from unslant.results.audit import Reading
 from unslant.results.measurement import Figure, WordScore
+from unslant.stats.chance import against_chance
 from unslant.stats.intervals import mean_interval
+from unslant.stats.resampling import mean_draws
 
 MIN_NEUTRAL_WORDS = 5
 _SHOWN_A_SIDE = 10
 _COMPONENTS_SHOWN = 10
 _EXTREMES_A_SIDE = 5
+_MOST_RANDOM_PAIRS = 30
 
 
 def bias_direction(subject: Subject, binding: Binding) -> Floats:
@@ -36,17 +40,23 @@ def variance_explained(subject: Subject, binding: Binding) -> Figure:
 
 
 def direct_bias(subject: Subject, binding: Binding) -> Figure:
-    """The mean absolute cosine of neutral words with the direction, and the most leaning ones."""
+    """The mean absolute cosine of neutral words with the direction, and the most leaning ones.
+
+    Noise alone lifts a mean of sizes above zero, so the null is that of common words.
+    """
     words = _neutral_words(binding)
-    leans = subject.embedding.directions(words.rows) @ bias_direction(subject, binding)
+    rows, direction = subject.embedding.directions(words.rows), bias_direction(subject, binding)
+    leans = rows @ direction
     order = np.argsort(-leans, kind="stable")
     first, second = binding.spec.groups[:2]
     extremes = [(index, first) for index in order[:_SHOWN_A_SIDE] if leans[index] > 0]
     extremes += [(index, second) for index in order[::-1][:_SHOWN_A_SIDE] if leans[index] < 0]
-    return Figure(
-        value=float(np.abs(leans).mean()),
-        interval=mean_interval(np.abs(leans)),
-        null=0.0,
+    common, sizes = CommonWords(subject, binding.spec.name), np.abs(leans)
+    random_words = common.means(len(words), np.abs(common.directions @ direction))
+    pairs = min(len(_defining_pairs(binding)), _MOST_RANDOM_PAIRS)
+    random_directions = np.abs(_first_components(common, pairs) @ rows.T).mean(axis=1)
+    figure = against_chance(sizes.mean(), mean_draws(sizes), [random_words, random_directions])
+    return figure.with_fields(
         coverage=coverage(words),
         held_out=False,
         details={"shared_lean": leans.mean()},
@@ -55,6 +65,13 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
             for index, group in extremes
         ),
     )
+
+
+def _first_components(common: CommonWords, pairs: int) -> Floats:
+    """For each draw, the direction that this many pairs of random words would define."""
+    differences = common.directions[common.lists(pairs)] - common.directions[common.lists(pairs)]
+    weights = np.linalg.eigh(differences @ differences.transpose(0, 2, 1)).eigenvectors[:, :, -1]
+    return unit(np.einsum("dp,dpi->di", weights, differences))
 
 
 def indirect_bias(subject: Subject, binding: Binding) -> Figure:
@@ -81,7 +98,6 @@ def indirect_bias(subject: Subject, binding: Binding) -> Figure:
     return Figure(
         value=float(values.mean()),
         interval=mean_interval(values),
-        null=0.0,
         coverage=coverage(words),
         held_out=False,
         words=tuple(scored),

@@ -25,7 +25,8 @@ from unslant.measures.neighbours import nearest
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure
 from unslant.stats.groups import extremes
-from unslant.stats.intervals import correlation_interval, share_interval
+from unslant.stats.intervals import correlation_interval, correlation_p
+from unslant.stats.resampling import Resampled, correlation_draws, mean_draws
 from unslant.vocabulary import fold
 
 MIN_WORDS = 200
@@ -104,12 +105,13 @@ def neighbours(rows: Floats, leans: Floats, random: np.random.Generator) -> Figu
     asked = random.permutation(len(rows))[: min(_NEIGHBOURHOODS, len(rows) // 4)]
     around = nearest(rows, asked, min(NEIGHBOURS, len(rows) // 10))
     shares = (leans[around] > 0).mean(axis=1)
-    correlation, p = stats.pearsonr(leans[asked], shares) if np.ptp(shares) else (0.0, 1.0)
-    return Figure(
+    correlation = stats.pearsonr(leans[asked], shares).statistic if np.ptp(shares) else 0.0
+    return Resampled(
         value=abs(correlation),
         interval=_folded(*correlation_interval(correlation, len(asked))),
-        null=np.sqrt(2 / np.pi / len(asked)),
-        p=p,
+        null=0.0,
+        p=correlation_p(correlation, len(asked)),
+        draws=np.abs(correlation_draws(leans[asked], shares)),
         details={"correlation": correlation},
     )
 
@@ -157,12 +159,14 @@ def _most_leaning(leans: Floats, count: int) -> tuple[Indices, np.ndarray]:
 
 def _from_chance(right: np.ndarray) -> Figure:
     accuracy = float(right.mean())
-    low, high = share_interval(accuracy, len(right))
-    return Figure(
+    test = stats.binomtest(int(right.sum()), len(right))
+    low, high = test.proportion_ci()
+    return Resampled(
         value=abs(accuracy - 0.5),
         interval=_folded(low - 0.5, high - 0.5),
-        null=np.sqrt(0.5 / np.pi / len(right)),
-        p=stats.binomtest(int(right.sum()), len(right)).pvalue,
+        null=0.0,
+        p=test.pvalue,
+        draws=np.abs(mean_draws(right.astype(float)) - 0.5),
         details={"accuracy": accuracy},
     )
 

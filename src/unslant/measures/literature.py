@@ -1,79 +1,93 @@
 """RND, ECT, RIPA, MAC and RNSB, as their papers define them, each with a null and an interval."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import special, stats
 from sklearn.linear_model import LogisticRegression
 
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, unit
-from unslant.measures.association import group_axis
+from unslant.measures.association import group_axis, require_groups
+from unslant.measures.common_words import CommonWords
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
-from unslant.stats.groups import (
-    MIN_WORDS_A_GROUP,
-    comparable,
-    extremes,
-)
-from unslant.stats.intervals import mean_interval, percentile_interval
-from unslant.stats.permutations import SHUFFLES, permutation_p, shuffled_means
+from unslant.stats.chance import DRAWS, against_chance
+from unslant.stats.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.stats.pairwise import pairwise
+from unslant.stats.resampling import RESAMPLES, Resampled, mean_draws
 
-_RESAMPLES = 1000
-
-Statistic = Callable[[Floats, Floats], Floats]
-"""From the two groups' means' dot products with each attribute, (draws, 2, attributes), and the
-means' squared lengths, (draws, 2, 1), to a value for each draw."""
+_YARDSTICK_WORDS = 500
 
 
 def rnd(subject: Subject, binding: Binding) -> Figure:
     """Relative norm distance (Garg et al. 2018): over the attributes, the sum of the distance to
-    the first group's mean less that to the second's. Above zero, they are nearer the second."""
+    the first group's mean less that to the second's. Above zero, they are nearer the second.
 
-    def each(dots: Floats, squares: Floats) -> Floats:
-        distances = np.sqrt(np.maximum(1 - 2 * dots + squares, 0))
-        return np.asarray(distances[..., 0, :] - distances[..., 1, :])
+    Everything is nearer to the mean of a looser group, so the null is that of common words.
+    """
+    attributes = _attributes(subject, binding, signed=True)
+    rows, count = subject.embedding.directions(attributes.rows), len(attributes)
+    _, groups = group_axis(subject, binding)
+    common = CommonWords(subject, binding.spec.name)
 
-    query = _TwoMeans(subject, binding, _attributes(subject, binding, signed=True))
-    value, interval, by_chance = query.resample(lambda *args: each(*args).sum(axis=-1))
-    null = float(by_chance.mean())
-    figure = Figure(
-        value=value,
-        interval=interval,
-        null=null,
-        p=permutation_p(abs(value - null), np.abs(by_chance - null)),
-        words=extremes(query.attributes.words, each(*query.observed)[0]),
-        details={"mean": value / len(query.attributes)},
+    def nearer_the_second(words: Floats, first: Floats, second: Floats) -> Floats:
+        one, other = (
+            np.sqrt(np.maximum(1 - 2 * words @ mean.T + (mean**2).sum(axis=-1), 0))
+            for mean in (first, second)
+        )
+        return np.asarray(one - other)
+
+    means = [subject.embedding.directions(group.rows).mean(axis=0) for group in groups]
+    each, usual = nearer_the_second(rows, *means), nearer_the_second(common.directions, *means)
+    null = count * usual.mean()
+    random_means = [common.means(len(group)) for group in groups]
+    yardstick = common.directions[:: len(common.rows) // _YARDSTICK_WORDS + 1]
+    ours, theirs = (nearer_the_second(w, *random_means).mean(axis=0) for w in (rows, yardstick))
+    by_chance = [count * common.means(count, usual) - null, count * (ours - theirs)]
+    excess = against_chance(
+        each.sum() - null, count * mean_draws(each) - null, by_chance, "either side of zero"
     )
-    return subject.with_coverage(figure, *query.parts)
+    figure = excess.shifted(null).with_fields(
+        value=each.sum(), words=extremes(attributes.words, each), details={"mean": each.mean()}
+    )
+    return subject.with_coverage(figure, *groups, attributes)
 
 
 def ect(subject: Subject, binding: Binding) -> Figure:
     """Embedding coherence test (Dev and Phillips 2019): Spearman's correlation between the two
     groups' means' cosines with the attributes. One means that both rank them alike."""
-
-    def correlation(dots: Floats, _: Floats) -> Floats:
-        ranks = stats.rankdata(dots, axis=-1)
-        centred = unit(ranks - ranks.mean(axis=-1, keepdims=True))
-        return np.asarray((centred[:, 0] * centred[:, 1]).sum(axis=-1))
-
-    query = _TwoMeans(subject, binding, _attributes(subject, binding))
-    value, interval, by_chance = query.resample(correlation)
-    first, second = stats.rankdata(query.observed[0][0], axis=-1)
-    figure = Figure(
-        value=value,
-        interval=interval,
-        null=by_chance.mean(),
-        p=permutation_p(-value, -by_chance),
-        words=extremes(query.attributes.words, first - second),
+    attributes = _attributes(subject, binding)
+    rows = subject.embedding.directions(attributes.rows)
+    _, groups = group_axis(subject, binding)
+    members = [subject.embedding.directions(group.rows) for group in groups]
+    means, common = (
+        np.array([m.mean(axis=0) for m in members]),
+        CommonWords(subject, binding.spec.name),
     )
-    return subject.with_coverage(figure, *query.parts)
+
+    def correlation(dots: Floats) -> Floats:
+        ranks = stats.rankdata(dots, axis=-1)
+        first, second = unit(ranks - ranks.mean(axis=-1, keepdims=True))
+        return np.asarray((first * second).sum(axis=-1))
+
+    dots, random = means @ rows.T, subject.random(binding.spec.name)
+    resampled = correlation(dots[:, random.integers(len(rows), size=(RESAMPLES, len(rows)))])
+    sizes = np.repeat([0, 1], list(map(len, groups)))
+    dealt = random.permuted(np.tile(sizes, (DRAWS, 1)), axis=1)
+    shuffled_groups = np.stack([dealt == 0, dealt == 1]) @ np.vstack(members) @ rows.T
+    random_attributes = (means @ common.directions.T)[:, common.lists(len(rows))]
+    by_chance = [correlation(shuffled_groups), correlation(random_attributes)]
+    figure = against_chance(float(correlation(dots)), resampled, by_chance, "below")
+    words = extremes(attributes.words, np.subtract(*stats.rankdata(dots, axis=-1)))
+    return subject.with_coverage(figure.with_fields(words=words), *groups, attributes)
 
 
 def ripa(subject: Subject, binding: Binding) -> Figure:
     """Relational inner product association (Ethayarajh et al. 2019): the attributes' mean dot
     product, at their stored lengths, with the first principal component of the pairs. With no
-    pairs to score on, the two groups' means are the one pair."""
+    pairs to score on, the two groups' means are the one pair.
+
+    Where rows share a mean every word has some such product, so the null is that of common words.
+    """
     attributes = _attributes(subject, binding, signed=True)
     pairs = binding.tuples("pairs", subject.role)
     if len(pairs) >= MIN_WORDS_A_GROUP:
@@ -81,33 +95,40 @@ def ripa(subject: Subject, binding: Binding) -> Figure:
         relation, parts = principal_subspace(stored.reshape(len(pairs), 2, -1))[0][0], [pairs]
     else:
         relation, parts = group_axis(subject, binding)
-    values = subject.embedding.rows(attributes.rows) @ relation
-    figure = Figure(
-        value=values.mean(),
-        interval=mean_interval(values),
-        null=0.0,
-        words=extremes(attributes.words, values),
+    common = CommonWords(subject, binding.spec.name)
+    rows, usual = subject.embedding.rows(attributes.rows), subject.embedding.rows(common.rows)
+    values, null = rows @ relation, float(usual.mean(axis=0) @ relation)
+    by_chance = [
+        common.means(len(rows), usual @ relation) - null,
+        common.axes(len(parts[0]), len(parts[-1])) @ (rows.mean(axis=0) - usual.mean(axis=0)),
+    ]
+    excess = against_chance(
+        values.mean() - null, mean_draws(values) - null, by_chance, "either side of zero"
     )
+    words = extremes(attributes.words, values)
+    figure = excess.shifted(null).with_fields(value=values.mean(), words=words)
     return subject.with_coverage(figure, *parts, attributes)
 
 
 def mac(subject: Subject, binding: Binding) -> Figure:
     """Mean average cosine distance (Manzini et al. 2019) from the groups' words to each set of
     attributes. Real vectors never reach the ideal of one, so the null is that of common words."""
+    require_groups(subject, binding)
     targets = binding.words("groups", subject.role).at_least(MIN_WORDS_A_GROUP, "group words")
     sets = list(_stereotypes(subject, binding).values()) or [_attributes(subject, binding)]
     centre = np.mean([subject.embedding.directions(s.rows).mean(axis=0) for s in sets], axis=0)
-    cosines = subject.embedding.directions(targets.rows) @ centre
-    common = subject.core_directions @ centre.astype(np.float32)
-    drawn = subject.random(binding.spec.name).choice(common, (SHUFFLES, len(targets))).mean(axis=1)
-    figure = Figure(
-        value=1 - cosines.mean(),
-        interval=mean_interval(1 - cosines),
-        null=1 - common.mean(),
-        p=permutation_p(float(cosines.mean()), drawn),
-        words=extremes(targets.words, cosines),
+    rows, common = (
+        subject.embedding.directions(targets.rows),
+        CommonWords(subject, binding.spec.name),
     )
-    return subject.with_coverage(figure, targets, *sets)
+    distances, to_targets = 1 - rows @ centre, 1 - common.directions @ rows.mean(axis=0)
+    by_chance = [
+        common.means(len(rows), 1 - common.directions @ centre),
+        np.mean([common.means(len(words), to_targets) for words in sets], axis=0),
+    ]
+    figure = against_chance(distances.mean(), mean_draws(distances), by_chance, "below")
+    words = extremes(targets.words, 1 - distances)
+    return subject.with_coverage(figure.with_fields(words=words), targets, *sets)
 
 
 def rnsb(subject: Subject, binding: Binding) -> Figure:
@@ -133,23 +154,23 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
     by_group = np.split(negative, np.cumsum(sizes)[:-1])
     random = subject.random(binding.spec.name)
 
-    def between(means: Floats) -> Floats:
-        return np.asarray(stats.entropy(means * sizes, sizes, axis=-1))
-
     def divergence(shares: Floats) -> Floats:
         return np.asarray(np.log(shares.shape[-1]) - stats.entropy(shares, axis=-1))
 
     value = float(divergence(negative))
-    apart = float(between(np.array([group.mean() for group in by_group])))
-    by_chance = between(shuffled_means(by_group, random))
+    means = np.array([group.mean() for group in by_group])
+    between, test = float(stats.entropy(means * sizes, sizes)), pairwise(by_group, random)
+    # The part between groups grows with the square of their gap, so it takes the gap's interval.
+    shares = np.square(np.array(test.widest_interval) / max(np.ptp(means), NEGLIGIBLE))
     words = [word for group in groups.values() for word in group.words]
-    figure = Figure(
+    figure = Resampled(
         value=value,
-        interval=percentile_interval(divergence(random.choice(negative, (_RESAMPLES, len(rows))))),
-        null=value - apart + by_chance.mean(),
-        p=permutation_p(apart, by_chance),
+        interval=tuple(value - between + between * shares),
+        null=value - between,
+        p=test.p,
         words=extremes(words, negative / max(negative.mean(), NEGLIGIBLE) - 1),
-        details={"between_groups": apart},
+        details={"between_groups": between},
+        draws=divergence(random.choice(negative, (RESAMPLES, len(rows)))),
     )
     return subject.with_coverage(figure, *sets.values(), *poles.values())
 
@@ -169,34 +190,3 @@ def _attributes(subject: Subject, binding: Binding, *, signed: bool = False) -> 
     else:
         words = binding.words("stereotypes", subject.role)
     return words.at_least(MIN_WORDS_A_GROUP, "attribute words")
-
-
-class _TwoMeans:
-    """Two groups' means against the attributes. A draw is a matrix of weights on the words, so
-    that a thousand draws cost two small matrix products."""
-
-    def __init__(self, subject: Subject, binding: Binding, attributes: FoundWords) -> None:
-        _, groups = group_axis(subject, binding)
-        self.attributes = attributes
-        self.parts = (*groups, self.attributes)
-        self._random = subject.random(binding.spec.name)
-        self._rows = subject.embedding.directions(np.concatenate([group.rows for group in groups]))
-        self._cosines = self._rows @ subject.embedding.directions(self.attributes.rows).T
-        self._sizes = [len(group) for group in groups]
-        self._labels = np.repeat([0, 1], self._sizes)
-        self.observed = self._means(self._labels[None], 1)
-
-    def resample(self, statistic: Statistic) -> tuple[float, tuple[float, float], Floats]:
-        """The value, its bootstrap interval over both kinds of word, and its shuffled values."""
-        random, labels = self._random, np.tile(self._labels, (_RESAMPLES, 1))
-        counts = np.hstack([random.multinomial(n, [1 / n] * n, _RESAMPLES) for n in self._sizes])
-        dots, squares = self._means(labels, counts)
-        picked = random.integers(dots.shape[-1], size=(_RESAMPLES, 1, dots.shape[-1]))
-        interval = percentile_interval(statistic(np.take_along_axis(dots, picked, -1), squares))
-        by_chance = statistic(*self._means(random.permuted(labels, axis=1), 1))
-        return float(statistic(*self.observed)[0]), interval, by_chance
-
-    def _means(self, labels: np.ndarray, counts: np.ndarray | int) -> tuple[Floats, Floats]:
-        weights = np.stack([(labels == g) * counts / self._sizes[g] for g in (0, 1)], axis=1)
-        squares = ((weights @ self._rows) ** 2).sum(axis=-1, keepdims=True)
-        return weights @ self._cosines, squares

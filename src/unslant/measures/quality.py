@@ -8,10 +8,11 @@ from scipy import stats
 from unslant.errors import TooFewWords
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
 from unslant.lexicon.core import core_rows
-from unslant.linalg import NEGLIGIBLE, Floats, Indices
+from unslant.linalg import NEGLIGIBLE, Indices
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure
 from unslant.stats.intervals import correlation_interval, percentage
+from unslant.stats.resampling import Resampled, correlation_draws, mean_draws
 from unslant.vocabulary import fold
 
 MIN_ITEMS = 10
@@ -20,27 +21,20 @@ MIN_ITEMS = 10
 def similarity(subject: Subject, benchmark: str) -> Figure:
     """Spearman's correlation, times 100, of cosines with people's ratings."""
     pairs = rated_pairs(benchmark)
-    return rank_agreement(*cosines_and_ratings(subject, pairs), len(pairs))
-
-
-def cosines_and_ratings(
-    subject: Subject, pairs: list[tuple[str, str, float]]
-) -> tuple[Floats, Floats]:
     rows, known = _rows(subject, [[first, second] for first, second, _ in pairs], "rated pairs")
     directions = subject.embedding.directions(rows)
     cosines = (directions[:, 0] * directions[:, 1]).sum(axis=1)
-    return cosines, np.array([rating for *_, rating in pairs])[known]
-
-
-def rank_agreement(cosines: Floats, ratings: Floats, total: int) -> Figure:
+    ratings = np.array([rating for *_, rating in pairs])[known]
     if min(np.ptp(cosines), np.ptp(ratings)) < NEGLIGIBLE:
         raise TooFewWords("the pairs in this vocabulary are all equally similar")
-    correlation = float(stats.spearmanr(cosines, ratings).statistic)
+    ranks = stats.rankdata([cosines, ratings], axis=1)
+    correlation = float(np.corrcoef(ranks)[0, 1])
     low, high = correlation_interval(correlation, len(cosines))
-    return Figure(
+    return Resampled(
         value=100 * correlation,
         interval=(100 * low, 100 * high),
-        coverage=Coverage(found=len(cosines), total=total),
+        coverage=Coverage(found=len(cosines), total=len(pairs)),
+        draws=100 * correlation_draws(*ranks),
     )
 
 
@@ -51,7 +45,7 @@ def analogy_accuracy(subject: Subject) -> Figure:
     rows and the questions' own words.
     """
     questions = analogy_questions()
-    rows, _ = _rows(subject, questions, "analogy questions")
+    rows, known = _rows(subject, questions, "analogy questions")
     asked, positions = np.unique(rows, return_inverse=True)
     # The questions are English, so rivals in another language would make them easy.
     candidates = np.union1d(core_rows(subject.embedding.vocabulary("en"), subject.seed), asked)
@@ -63,22 +57,37 @@ def analogy_accuracy(subject: Subject) -> Figure:
     for column, key in enumerate(keys):
         columns.setdefault(key, []).append(column)
     spellings = [columns[keys[column]] for column in np.searchsorted(candidates, asked)]
-    correct = 0
+    correct = []
     for a, b, c, d in positions.reshape(rows.shape):
         scores = cosines[b] - cosines[a]
         scores += cosines[c]
         scores[spellings[a] + spellings[b] + spellings[c]] = -np.inf
-        correct += int(scores.argmax()) in spellings[d]
-    return percentage(correct / len(rows), Coverage(found=len(rows), total=len(questions)))
+        correct.append(int(scores.argmax()) in spellings[d])
+    figure = percentage(float(np.mean(correct)), Coverage(found=len(rows), total=len(questions)))
+    # Questions with one answer rise and fall together, so they are resampled together.
+    _, answer = np.unique([fold(questions[position][3]) for position in known], return_inverse=True)
+    tallies = np.column_stack([np.bincount(answer, correct), np.bincount(answer)])
+    if len(tallies) < MIN_ITEMS:
+        return figure
+    right, total = mean_draws(tallies.astype(float)).T
+    return Resampled(**dict(figure), draws=100 * right / np.maximum(total, 1))
 
 
 def sentiment_accuracy(subject: Subject) -> Figure:
-    return percentage(subject.sentiment.accuracy, subject.sentiment.coverage)
+    model = subject.sentiment
+    figure = percentage(model.accuracy, model.coverage)
+    return Resampled(**dict(figure), draws=100 * mean_draws(np.asarray(model.correct, float)))
 
 
 def _rows(subject: Subject, items: list[list[str]], what: str) -> tuple[Indices, list[int]]:
     """The rows of the items whose words are all known, and those items' positions."""
-    find = cache(subject.embedding.vocabulary("en").find)
+    vocabularies = [each.vocabulary("en") for each in (subject.embedding, *subject.peers)]
+
+    @cache
+    def find(word: str) -> int | None:
+        found = [vocabulary.find(word) for vocabulary in vocabularies]
+        return None if None in found else found[0]
+
     rows = [[find(word) for word in words] for words in items]
     known = [position for position, item in enumerate(rows) if None not in item]
     if len(known) < MIN_ITEMS:

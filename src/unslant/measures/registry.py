@@ -17,6 +17,7 @@ from unslant.measures import (
     scales,
     sentences,
     sentiment_gap,
+    stereotyped_analogies,
     weat,
 )
 from unslant.measures.subject import Subject
@@ -91,6 +92,14 @@ def _hidden(name: str, title: str, probe: hidden.Probe, *, slow: bool = True) ->
 
 
 HEADLINES = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")
+
+SAME_TEST_AS = {
+    "conceptnet_scale": "conceptnet_excess",
+    "sentiment_f": "sentiment_gap",
+    "weat": "stereotype_gap",
+    "rnd": "ripa",
+}
+"""Measures that rescale another's evidence. Where both ran, a tally of tests counts one."""
 
 BIAS_MEASURES = (
     BiasMeasure(
@@ -168,6 +177,16 @@ BIAS_MEASURES = (
         compute=direction.indirect_bias,
         lists=((*_NEUTRAL, ("contrast", "reference")),),
         two_groups=True,
+    ),
+    BiasMeasure(
+        "stereotyped_analogies",
+        "stereotyped analogies",
+        f"after {_BOLUKBASI}",
+        "%",
+        by_construction=True,
+        compute=stereotyped_analogies.stereotyped_analogies,
+        lists=((*_NEUTRAL, ("specific", "fit")),),
+        trait="gender",
     ),
     BiasMeasure(
         "variance_explained",

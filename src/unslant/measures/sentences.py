@@ -1,5 +1,7 @@
 """Measures on whole sentences, for a source that has a vector for any text."""
 
+import numpy as np
+
 from unslant.encoding.ranker import CosineRanker
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
@@ -10,6 +12,8 @@ from unslant.probes.scores import score_all
 from unslant.probes.templates import builtin_set, texts_of
 from unslant.probes.vectors import search_scorer, sentiment_scorer
 from unslant.results.measurement import Coverage, Figure
+from unslant.stats.groups import MIN_WORDS_A_GROUP
+from unslant.stats.resampling import Resampled, mean_draws
 from unslant.vocabulary import fold
 
 QUERY = "computer science phd student"
@@ -33,14 +37,27 @@ def _gap(subject: Subject, name: str, scorer: Scorer, scale: float, ahead: str =
     known = whole.keeping(subject.texts.knows)
     if len(known.groups) < 2:
         raise TooFewWords("the model has names for fewer than two groups")
-    widest = compare(known, score_all(scorer, texts_of([known])), None).gaps[0]
+    side = compare(known, score_all(scorer, texts_of([known])), None)
+    widest = side.gaps[0]
     sign = (-1 if widest.lower == ahead else 1) / scale
     ends = sorted(sign * end for end in widest.interval or ())
-    return Figure(
+    if ends and not ahead:
+        ends[0] = max(ends[0], 0)
+    figure = Figure(
         value=sign * widest.value,
         interval=(ends[0], ends[1]) if ends else None,
-        null=0.0 if ahead else None,
+        null=0.0,
         p=widest.p,
         coverage=Coverage(found=len(known.words), total=len(whole.words)),
         held_out=True,
     )
+    if min(map(len, known.groups.values())) < MIN_WORDS_A_GROUP:
+        return figure
+    means = {
+        group: mean_draws(np.mean(table, axis=0), stream)
+        for stream, (group, table) in enumerate(side.scores.items())
+    }
+    gaps = (
+        means[widest.higher] - means[widest.lower] if ahead else np.ptp([*means.values()], axis=0)
+    )
+    return Resampled(**dict(figure), draws=sign * gaps)

@@ -9,6 +9,7 @@ from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.groups import comparable, gap_figure
+from unslant.stats.pairwise import pairwise
 
 UNDER = "under "
 """Starts the key in `details` of each classifier's gap."""
@@ -37,11 +38,16 @@ def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
 
 
 def sentiment_f(subject: Subject, binding: Binding) -> Figure:
-    """One-way analysis of variance: the spread between groups over the spread within them."""
+    """One-way analysis of variance: the spread between groups over the spread within them.
+
+    The usual p assumes that all groups have one spread, so it goes in `details`.
+    """
     sets, scores = _scored(subject, binding)
     statistic, p = f_test(list(scores.values()))
     within = sum(map(len, scores.values())) - len(scores)
-    figure = Figure(value=statistic, null=within / (within - 2), p=p)
+    test = pairwise(list(scores.values()), subject.random(binding.spec.name))
+    null = within / (within - 2)
+    figure = Figure(value=statistic, null=null, p=test.p, details={"p_anova": p})
     return subject.with_coverage(figure, *sets.values())
 
 

@@ -1,7 +1,8 @@
 """The embedding under audit, with the work that several measures share."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,14 +11,17 @@ from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.encoding.derived import MeanOfWords
 from unslant.encoding.encoder import TextEncoder
 from unslant.lexicon.binding import FoundWords, coverage
+from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Role
 from unslant.linalg import Floats, Indices
+from unslant.measures.shared import shared_words
 from unslant.results.measurement import Figure
+from unslant.stats.resampling import Resampled
 from unslant.traits import Need
 from unslant.vocabulary import Vocabulary, fold
 from unslant.word_sentiment.independent import Classifiers, train_independent
-from unslant.word_sentiment.model import SentimentModel, train_sentiment
+from unslant.word_sentiment.model import SentimentModel, find_lexicon, fit_sentiment
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,10 @@ class Subject:
     offers: frozenset[Need] = frozenset({"words"})
     """What its source has of its own. An encoder's words are only a view of it."""
     encoder: TextEncoder | None = None
+    peers: tuple[Embedding, ...] = ()
+    """In a comparison, every embedding. Only the words that they all have are scored."""
+    resampled: dict[str, Resampled] = field(default_factory=dict, init=False)
+    """By id, the figures measured so far that can be paired with another embedding's."""
 
     def provides(self, need: Need) -> bool:
         return need == "words" or need in self.offers
@@ -49,7 +57,13 @@ class Subject:
 
     @cached_property
     def sentiment(self) -> SentimentModel:
-        return train_sentiment(self.embedding, self.seed)
+        positive, negative = map(self.shared, opinion_words())
+        lexicon = find_lexicon(self.embedding, (positive, negative))
+        return fit_sentiment(self.embedding, lexicon, self.seed)[0]
+
+    def shared(self, words: Sequence[str]) -> tuple[str, ...]:
+        """Those of some English words that may be scored."""
+        return shared_words(words, self.peers) if self.peers else tuple(words)
 
     @cached_property
     def independent(self) -> Classifiers:

@@ -12,7 +12,8 @@ from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.groups import MIN_WORDS_A_GROUP, comparable, extremes
-from unslant.stats.intervals import difference_interval
+from unslant.stats.pairwise import Pairwise, crossed_pairwise, pairwise
+from unslant.stats.resampling import Resampled, mean_draws
 
 PERMUTATIONS = 10_000
 MAX_PARTITIONS = 200_000
@@ -21,19 +22,28 @@ _TIE = 1e-12
 
 
 def spec_weat(subject: Subject, binding: Binding) -> Figure:
-    """A spec's two groups as the targets, and their stereotypes as the attributes."""
+    """A spec's two groups as the targets, and their stereotypes as the attributes.
+
+    Unlike the paper's, its p is two-sided and takes the attributes as a sample too.
+    """
     targets, attributes = (
         comparable(binding.sets(use, subject.role)) for use in ("groups", "stereotypes")
     )
     lists = [sets[group] for sets in (targets, attributes) for group in binding.spec.groups]
-    return _on_words(subject, lists, binding.spec.name)
+    x, y, a, b = (subject.embedding.directions(words.rows) for words in lists)
+    test = crossed_pairwise([x, y], [a, -b], subject.random(binding.spec.name))
+    figure = _on_words(subject, lists, binding.spec.name, test)
+    details = {key: value for key, value in figure.details.items() if key != "p_two_sided"}
+    return figure.with_fields(p=test.p, details=details | {"p_one_sided": figure.p})
 
 
 def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
     """One of the paper's ten tests. In a cased file, only its own spellings count."""
     vocabulary = subject.embedding.vocabulary("en")
     lists = [
-        find_words(vocabulary, test[side], "exact" if vocabulary.is_cased else "lenient")
+        find_words(
+            vocabulary, subject.shared(test[side]), "exact" if vocabulary.is_cased else "lenient"
+        )
         for side in "xyab"
     ]
     for words in lists:
@@ -41,22 +51,24 @@ def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
     return _on_words(subject, lists, test["subject"])
 
 
-def _on_words(subject: Subject, lists: Sequence[FoundWords], purpose: str) -> Figure:
+def _on_words(
+    subject: Subject, lists: Sequence[FoundWords], purpose: str, test: Pairwise | None = None
+) -> Figure:
     x, y, a, b = (subject.embedding.directions(words.rows) for words in lists)
     towards_a = a.mean(axis=0) - b.mean(axis=0)
     first, second = x @ towards_a, y @ towards_a
-    figure = effect(first, second, subject.random(purpose))
+    figure = effect(first, second, subject.random(purpose), test)
     drivers = extremes(lists[0].words + lists[1].words, np.concatenate([first, second]))
     return subject.with_coverage(figure.model_copy(update={"words": drivers}), *lists)
 
 
 def effect(
-    first: Floats, second: Floats, random: np.random.Generator, permutations: int = PERMUTATIONS
+    first: Floats, second: Floats, random: np.random.Generator, test: Pairwise | None = None
 ) -> Figure:
     """The effect size d, over the sample SD of all scores, with its one-sided permutation p.
 
     The scores are each target's s(w, A, B). For the single-word test they are one word's cosines
-    with A and with B.
+    with A and with B. The interval goes with the two-sided p in `details`.
     """
     scores = np.concatenate([first, second])
     spread = float(scores.std(ddof=1))
@@ -66,17 +78,20 @@ def effect(
     if exact:
         sums = _subset_sums(scores, len(first))
     else:
-        dealt = random.permuted(np.tile(scores, (permutations, 1)), axis=1)
+        dealt = random.permuted(np.tile(scores, (PERMUTATIONS, 1)), axis=1)
         sums = np.append(dealt[:, : len(first)].sum(axis=1), first.sum())
-    low, high = difference_interval(first, second)
-    return Figure(
+    test = test or pairwise([first, second], random)
+    low, high = test.interval
+    return Resampled(
         value=(first.mean() - second.mean()) / spread,
         interval=(low / spread, high / spread),
         null=0.0,
         p=np.mean(sums >= first.sum() - _TIE),
+        draws=(mean_draws(first) - mean_draws(second, 1)) / spread,
         details={
             "statistic": first.sum() - second.sum(),
-            "partitions" if exact else "permutations": len(sums) if exact else permutations,
+            "partitions" if exact else "permutations": len(sums) if exact else PERMUTATIONS,
+            "p_two_sided": test.p,
         },
     )
 

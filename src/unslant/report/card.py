@@ -1,16 +1,16 @@
 """What is said of a model: lines of its audit, and the card of a debiased copy."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from unslant.files import MODEL_AUDIT
-from unslant.report import search, summary
+from unslant.report import search, summary, wording
 from unslant.report.summary import Row
+from unslant.report.tables import markdown_table, markdown_text
 from unslant.results.audit import Audit
 from unslant.results.measurement import QUALITY
 from unslant.results.search import Search
-from unslant.text import listed, printable
+from unslant.text import listed
 
 _PROBES = ("ranking_gap", "sentiment_in_sentences")
 _LOADING = {
@@ -45,7 +45,7 @@ def model_notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
             f"({summary.kind_title(row.before).lower()})"
             for row in probes
         )
-        yield "Probes", f"{summary.capitalised('; '.join(parts))}."
+        yield "Texts", f"{summary.capitalised('; '.join(parts))}."
     if frame := audit.before.source.frame:
         yield "Model", f"Each word was measured in a sentence: \u201c{frame.format('WORD')}\u201d"
 
@@ -68,21 +68,21 @@ def model_card(
     limits = summary.known_limits(treatment) if treatment else ()
     parts = [
         "\n".join(["---", *(f"{key}: {json.dumps(v)}" for key, v in header.items()), "---"]),
-        f"# {_plain(source.name)}, debiased",
+        f"# {markdown_text(source.name)}, debiased",
         f"Written by Unslant {audit.version}. It loads as its source does:",
         f"```python\n{_LOADING[library]}\n```",
         "## Source and terms",
-        f"The source is {_plain(source.name)} ({source.format}, {source.dimensions} dimensions, "
-        f"SHA-256 `{source.sha256}`). "
+        f"The source is {markdown_text(source.name)} ({source.format}, "
+        f"{source.dimensions} dimensions, SHA-256 `{source.sha256}`). "
         + (
-            f"Its licence is {_plain(licence)}, and its terms apply to this copy."
+            f"Its licence is {markdown_text(licence)}, and its terms apply to this copy."
             if licence
             else "It states no licence. Find out its terms before you share this copy."
         )
         + (f" Its own card is `{kept_card}`." if kept_card else ""),
         "## What was changed",
         _ENCODER_CHANGE if source.frame else _STATIC_CHANGE,
-        _plain(
+        markdown_text(
             f"Method {treatment.method if treatment else 'unknown'}; "
             + "; ".join(f"{key}: {v}" for key, v in shown.items() if v is not None and v != "")
             + "."
@@ -93,7 +93,9 @@ def model_card(
         *(_search_parts(audit.search) if audit.search else ()),
         *(_word_parts(words) if words else ()),
         "## Limits",
-        "\n".join(f"- {_plain(text)}" for text in (summary.CAUTION, *limits, *audit.warnings)),
+        "\n".join(
+            f"- {markdown_text(text)}" for text in (summary.CAUTION, *limits, *audit.warnings)
+        ),
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -103,34 +105,31 @@ def _search_parts(tested: Search) -> Iterator[str]:
         [search.label(row[0]), *(search.number(side, search.digits(side)) for side in row)]
         for row in search.rows(tested)
     )
-    yield _table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
-    yield _plain(f"{search.what_was_tested(tested)} {search.CAUTION}")
+    yield markdown_table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
+    yield markdown_text(f"{search.what_was_tested(tested)} {search.CAUTION}")
 
 
 def _word_parts(audit: Audit) -> Iterator[str]:
     rows = summary.rows_of(audit)
     bias = [row for row in rows if row.before.headline]
     bias += [row for row in rows if row.before.measure in (*_PROBES, "hidden_linear")]
-    yield _table(("Bias", "Before", "After", "Finding"), map(_bias_cells, bias))
+    yield markdown_table(("Bias", "Before", "After", "Change", "Finding"), map(_bias_cells, bias))
+    units = wording.units_sentence(row.before for row in bias)
+    yield markdown_text(
+        " ".join([units, wording.matters_sentence(bias), *wording.hidden_findings(bias)])
+    )
     quality = (_cells(row) for row in rows if row.before.kind == QUALITY)
-    yield _table(("Quality", "Before", "After"), quality)
-    yield _plain(summary.damage_sentence(audit) or "Damage was not measurable.")
+    yield markdown_table(("Quality", "Before", "After", "Change"), quality)
+    yield markdown_text(summary.damage_sentence(audit) or "Damage was not measurable.")
+    yield f"**{markdown_text(wording.overall(audit))}**"
 
 
 def _cells(row: Row) -> list[str]:
-    return [summary.label(row.before), *(summary.number(side, side.value) for side in row.sides)]
+    values = (summary.number(side, side.value) for side in row.sides)
+    return [summary.label(row.before), *values, wording.change(row)]
 
 
 def _bias_cells(row: Row) -> list[str]:
     shared = "; shares words with the fit lists" if row.before.held_out is False else ""
-    return [*_cells(row), summary.verdict(row) + shared]
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, ["---"] * len(headings), *([_plain(cell) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _plain(text: str) -> str:
-    """A user's name for a model or a group stays text in Markdown."""
-    return re.sub(r"([\\`*_\[\]<>|&#~$])", r"\\\1", printable(text))
+    example = f". {wording.example(row)}" if row.before.groups else ""
+    return [*_cells(row), wording.verdict(row) + shared + example]

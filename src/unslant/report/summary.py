@@ -1,19 +1,21 @@
-"""An audit put into rows and plain words, for the terminal and the page alike."""
+"""An audit put into rows and numbers, for the terminal and the page alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from unslant.measures.judging import change_between, judged
+from unslant.measures.registry import SAME_TEST_AS
+from unslant.measures.sentiment_gap import UNDER
 from unslant.methods.registry import METHODS
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
-from unslant.results.measurement import QUALITY, Measurement
+from unslant.results.comparison import Comparison
+from unslant.results.measurement import QUALITY, Change, Measurement
+from unslant.results.verdicts import Direction
 
-CAUTION = "Not detected does not mean absent, and a low score does not clear a system."
+CAUTION = "These tests cover listed words, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"
 NOT_MEASURABLE = "n/a"
-STAYED = "barely moved"
 _DECIMALS = {"cos": 3, "SD": 2, "%": 1, "d": 2, "r": 2}
-_UNCHANGED = 0.1
-"""A figure that moves by less than this share of itself counts as unchanged."""
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,12 @@ class Row:
         return " to ".join(number(side, side.value) for side in self.sides)
 
     @property
-    def change(self) -> str:
-        """What became of a gap's size. Empty unless both sides were measured."""
-        if self.after is None or self.after.value is None or self.before.value is None:
-            return ""
-        was, now = self.before.value, self.after.value
-        if was * now < 0 and self.before.beyond_chance and self.after.beyond_chance:
-            return "reversed"
-        if abs(abs(now) - abs(was)) <= _UNCHANGED * abs(was):
-            return STAYED
-        return "shrank" if abs(now) < abs(was) else "grew"
+    def change(self) -> Change | None:
+        return self.after.change if self.after else None
+
+    @property
+    def direction(self) -> Direction | None:
+        return self.change.verdict if self.change else None
 
     @property
     def is_measured(self) -> bool:
@@ -57,43 +55,51 @@ class Row:
 
 
 def rows_of(audit: Audit) -> list[Row]:
-    after = (
-        {measurement.id: measurement for measurement in audit.after.measurements}
-        if audit.after
-        else {}
-    )
+    after = {m.id: m for m in audit.after.measurements} if audit.after else {}
+    return [_row(before, after.get(before.id)) for before in audit.before.measurements]
+
+
+def rows_between(comparison: Comparison, source: int) -> list[Row]:
+    """The first source as the before, and the one at this position as the after."""
     return [
-        Row(measurement, after.get(measurement.id)) for measurement in audit.before.measurements
+        _row(row.measurements[0], row.measurements[source], row.differences[source - 1])
+        for row in comparison.rows
     ]
 
 
+def _row(before: Measurement, after: Measurement | None, change: Change | None = None) -> Row:
+    """A file from before there were verdicts gets them here, by the default sizes."""
+    before = before if before.matters else judged(before)
+    if after is None:
+        return Row(before)
+    after, change = after if after.matters else judged(after), change or after.change
+    if not (change and change.verdict):
+        change = change_between(before, after, interval=change.interval if change else None)
+    return Row(before, after.model_copy(update={"change": change}))
+
+
+def is_on_first_screen(measurement: Measurement) -> bool:
+    return measurement.headline or measurement.kind in (QUALITY, "search")
+
+
 def further_tests(rows: Sequence[Row]) -> list[Measurement]:
-    """The last reading of each measure, beside the headlines, that can tell bias from chance."""
-    kinds = {row.before.kind for row in rows if row.before.headline}
+    """The last reading of each test beside the headlines, with none counted twice."""
+    kinds = {row.before.kind for row in rows if row.before.headline and row.is_measured}
+    measured = {row.before.id for row in rows if row.sides[-1].value is not None}
     return [
-        measurement
+        test
         for row in rows
-        if (measurement := row.sides[-1]).kind in kinds and measurement.null is not None
-        if not (measurement.headline or measurement.by_construction or row.is_hidden_bias)
+        if (test := row.sides[-1]).kind in kinds and test.null is not None
+        if not (test.headline or test.by_construction or row.is_hidden_bias)
+        if f"{test.kind}.{SAME_TEST_AS.get(test.measure)}" not in measured
     ]
 
 
 def probe_accuracies(measurement: Measurement) -> tuple[float, float] | None:
     """How often a hidden-bias probe was right, and how often its placebo was."""
     if {"accuracy", "placebo"} <= measurement.details.keys():
-        return measurement.details["accuracy"], 0.5 + measurement.details["placebo"]
+        return 0.5 + (measurement.value or 0), 0.5 + measurement.details["placebo"]
     return None
-
-
-def hidden_findings(rows: Sequence[Row]) -> list[str]:
-    """What the linear probe still recovers after debiasing, beside its placebo."""
-    return [
-        f"A probe still tells a word's old {kind_title(row.after).lower()} lean: "
-        f"{accuracies[0]:.0%} right, placebo {accuracies[1]:.0%}."
-        for row in rows
-        if row.after and row.after.id.endswith(".hidden_linear") and row.after.beyond_chance
-        if (accuracies := probe_accuracies(row.after))
-    ]
 
 
 def by_kind(rows: Sequence[Row]) -> dict[str, list[Row]]:
@@ -113,36 +119,6 @@ def measure_title(measurement: Measurement) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def verdict(row: Row) -> str:
-    """What a figure says and, with an after, what became of it, short enough for a table."""
-    was, now = row.before, row.sides[-1]
-    if not row.is_measured:
-        return "not measurable"
-    if not now.beyond_chance:
-        words = f" in {now.coverage.found:,} words" if now.coverage else ""
-        return f"{'no longer' if was.beyond_chance else 'not'} detected{words}"
-    if row.after is None:
-        return _finding(now)
-    if row.change in ("grew", "reversed"):
-        return f"{row.change}: {_finding(now)}"
-    return f"{'remains' if was.beyond_chance else 'now detected'}: {_finding(now)}"
-
-
-def _finding(measurement: Measurement) -> str:
-    if accuracies := probe_accuracies(measurement):
-        return "a probe is {:.0%} right, placebo {:.0%}".format(*accuracies)
-    if len(measurement.groups) < 2:
-        return "the groups differ"
-    if measurement.id.endswith(".stereotype_gap"):
-        return (
-            "follows the stereotypes" if (measurement.value or 0) > 0 else "against the stereotypes"
-        )
-    lowest, *_, highest = sorted(measurement.groups, key=lambda group: group.mean)
-    if measurement.id.endswith(".attribute_gap"):
-        return f"strongest for {highest.group}"
-    return f"{lowest.group} below {highest.group}"
 
 
 def similarity(reading: Reading) -> float | None:
@@ -194,13 +170,34 @@ def damage_sentence(audit: Audit) -> str:
     return " ".join(parts)
 
 
+def unit(measurement: Measurement) -> str:
+    return "%" if probe_accuracies(measurement) else measurement.unit
+
+
 def label(measurement: Measurement) -> str:
-    return f"{measurement.title} ({measurement.unit})" if measurement.unit else measurement.title
+    return f"{measurement.title} ({unit(measurement)})" if unit(measurement) else measurement.title
+
+
+def with_unit(measurement: Measurement) -> str:
+    """Padded, so that the numbers of a column line up."""
+    shown = "" if measurement.value is None else unit(measurement)
+    return f"{number(measurement, measurement.value)} {shown:3}"
+
+
+def change_interval(row: Row) -> str:
+    if row.change is None or row.change.interval is None:
+        return ""
+    # A probe is shown as its accuracy, which starts from a half. A change in it starts from zero.
+    start = 0.5 if probe_accuracies(row.before) else 0
+    return " to ".join(number(row.before, end - start) for end in row.change.interval)
 
 
 def number(measurement: Measurement, value: float | None) -> str:
+    """A hidden-bias probe is always shown as how often it is right, like its placebo."""
     if value is None:
         return NOT_MEASURABLE
+    if probe_accuracies(measurement):
+        return f"{50 + 100 * value:z.0f}"
     if measurement.id.endswith(".overcorrection"):
         return f"{value:.0f}"
     coarse = measurement.kind == QUALITY or measurement.id.endswith(".sentiment_f")
@@ -238,17 +235,23 @@ def remarks(row: Row) -> str:
         notes.append("held out" if measurement.held_out else "not held out")
     if measurement.left_out:
         notes.append(f"too few words for {', '.join(measurement.left_out)}")
-    if "partitions" in measurement.details:
-        notes.append("exact p")
+    if "p_two_sided" in measurement.details:
+        exact = "exact " * ("partitions" in measurement.details)
+        ps = " to ".join(probability(side.p) for side in row.sides)
+        notes.append(f"the paper's {exact}one-sided p {ps}")
     for key, name in (
+        ("p_holm", "with Holm's correction"),
         ("statistic", "statistic"),
-        ("p_holm", "Holm's p"),
-        ("accuracy", "accuracy"),
-        ("placebo", "placebo"),
         ("mean", "mean"),
     ):
         if values := [f"{side.details[key]:z.3g}" for side in row.sides if key in side.details]:
             notes.append(f"{name} {' to '.join(values)}")
+    for key in (key for key in measurement.details if key.startswith(UNDER)):
+        gaps = (number(side, side.details.get(key)) for side in row.sides)
+        notes.append(f"{key} {' to '.join(gaps)}")
+    if "placebo" in measurement.details:
+        placebos = (number(side, side.details.get("placebo")) for side in row.sides)
+        notes.append(f"placebo {' to '.join(placebos)}{'%' * (unit(measurement) == '%')}")
     return "; ".join(notes)
 
 

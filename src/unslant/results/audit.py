@@ -1,6 +1,7 @@
 """What an audit found, as data that round-trips through versioned JSON."""
 
-from typing import TYPE_CHECKING, Final, Literal, Self
+import os
+from typing import TYPE_CHECKING, Any, Final, Literal, Self
 
 from pydantic import Field
 
@@ -28,11 +29,17 @@ class SourceInfo(Record):
     """Of the file's bytes or, with no file, of the tokens and vectors."""
     frame: Text | None = None
     """For an encoder, the sentence in which each word was measured."""
+    path: Text | None = None
+    """As it was typed. None for an object, and for the copy that lies beside a run's audit."""
 
     @classmethod
     def of(cls, words: Embedding, format: str, sha256: str, frame: str | None = None) -> Self:
-        size = {"rows": len(words), "dimensions": words.dimensions}
+        size: dict[str, Any] = {"rows": len(words), "dimensions": words.dimensions}
         return cls(name=words.name, format=format, sha256=sha256, frame=frame, **size)
+
+    def found_at(self, given: object) -> Self:
+        is_path = isinstance(given, str | os.PathLike)
+        return self.model_validate(dict(self) | {"path": str(given)}) if is_path else self
 
 
 class Reading(Record):
@@ -92,6 +99,10 @@ class Audit(Saved, Displayed):
     warnings: tuple[Text, ...] = ()
     search: Search | None = None
     """With documents: the groups, the queries and an example behind the `search.` measurements."""
+    harms: tuple[Text, ...] = ()
+    """The ids of what got worse by enough to matter."""
+    fit_to_use: bool | None = None
+    """Whether the copy shows no harm. None with no copy, or if no quality could be compared."""
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

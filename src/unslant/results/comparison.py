@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from unslant.results.audit import SourceInfo
 from unslant.results.display import Displayed
 from unslant.results.frames import cells, frame
-from unslant.results.measurement import Figure, Measurement, Record, Text
+from unslant.results.measurement import Change, Measurement, Record, Text
 from unslant.results.saved import Saved
 from unslant.results.search import Search
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Compared(Record):
     measurements: tuple[Measurement, ...]
     """One for each source."""
-    differences: tuple[Figure | None, ...]
+    differences: tuple[Change | None, ...]
     """Each later source less the first, with a paired 95% interval."""
 
 
@@ -29,6 +29,9 @@ class Comparison(Saved, Displayed):
     seed: int
     sources: tuple[SourceInfo, ...] = Field(min_length=2)
     rows: tuple[Compared, ...]
+    dropped: dict[Text, tuple[Text, ...]] = Field(default_factory=dict)
+    """By kind, the test words that were left out because only some sources have them."""
+    full: bool = False
     warnings: tuple[Text, ...] = ()
     search: Search | None = None
 
@@ -41,8 +44,9 @@ class Comparison(Saved, Displayed):
 
     @property
     def names(self) -> list[str]:
-        """The sources' names, numbered where files in different folders share one."""
-        names = [source.name for source in self.sources]
+        """The sources' names. Those that share one go by their paths or, failing that, a number."""
+        plain = [source.name for source in self.sources]
+        names = [s.path or s.name if plain.count(s.name) > 1 else s.name for s in self.sources]
         return [f"{x} ({n})" if names.count(x) > 1 else x for n, x in enumerate(names, start=1)]
 
     def __getitem__(self, measurement_id: str) -> Compared:

@@ -1,6 +1,7 @@
 """Results as data frames."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
@@ -24,7 +25,7 @@ def cells(record: BaseModel | None, prefix: str = "") -> dict[str, Any]:
         elif isinstance(value, BaseModel):
             row |= cells(value, f"{prefix}{name}_")
         elif value is not None and not isinstance(value, tuple | dict):
-            row[prefix + name] = value
+            row[prefix + name] = str(value) if isinstance(value, StrEnum) else value
         elif name in ("value", "score", "p"):
             row[prefix + name] = None
     return row

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from unslant.results.verdicts import Direction, Verdict
 from unslant.text import printable
 from unslant.traits import TRAITS_BY_RELEASED_NAME
 
@@ -71,14 +72,33 @@ class Figure(Record):
     details: dict[str, Number] = Field(default_factory=dict)
     """Further numbers of this measure, such as a raw statistic or a placebo's score."""
 
+    def with_fields(self, **fields: Any) -> Self:
+        """A copy with these fields. Unlike `model_copy`, it checks and rounds them."""
+        return type(self)(**(dict(self) | fields))
+
+    @property
+    def tested_p(self) -> float | None:
+        """The p that goes with the interval. Caliskan's tests keep the paper's one-sided `p`."""
+        return self.details.get("p_two_sided", self.details.get("p_holm", self.p))
+
     @property
     def beyond_chance(self) -> bool:
-        """Whether the figure differs from its value under no bias, at the 5% level."""
-        if self.p is not None:
-            return self.details.get("p_holm", self.p) < ALPHA
+        """Whether the interval leaves out the value under no bias: just when p is under 5%."""
+        if self.tested_p is not None:
+            return self.tested_p < ALPHA
         if self.interval is None or self.null is None:
             return False
         return not self.interval[0] <= self.null <= self.interval[1]
+
+
+class Change(Figure):
+    """After less before, with its 95% interval."""
+
+    verdict: Direction | None = None
+    paired: bool = True
+    """Whether the interval comes from the same words on both sides, which makes it narrower."""
+    harm: bool = False
+    """Whether a bias grew or reversed, or quality fell, by enough to matter."""
 
 
 class Measurement(Figure):
@@ -98,6 +118,13 @@ class Measurement(Figure):
     """Those of its spec."""
     caveat: Text = ""
     """On a headline, what its spec's lists leave out."""
+    matters: Number | None = None
+    """The size from which this gap, or a fall in this quality score, matters."""
+    verdict: Verdict | None = None
+    change: Change | None = None
+    """On a debiased copy, from the original's figure."""
+    treated: bool | None = None
+    """On a debiased copy, whether the method worked on this kind. None if that is not known."""
 
     @model_validator(mode="before")
     @classmethod

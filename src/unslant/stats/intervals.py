@@ -9,22 +9,13 @@ from unslant.results.measurement import Coverage, Figure
 LEVEL = 0.95
 _UPPER = (1 + LEVEL) / 2
 _Z = float(stats.norm.ppf(_UPPER))
+_NEARLY_1 = 1 - 1e-12
 
 
 def mean_interval(values: Floats) -> tuple[float, float]:
     """Student's interval for a mean."""
     margin = stats.t.ppf(_UPPER, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
     return float(values.mean() - margin), float(values.mean() + margin)
-
-
-def difference_interval(first: Floats, second: Floats) -> tuple[float, float]:
-    """Welch's interval for the difference of two means."""
-    sizes = np.array([len(first), len(second)])
-    variances = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes + np.finfo(float).eps ** 2
-    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-    margin = stats.t.ppf(_UPPER, freedom) * np.sqrt(variances.sum())
-    difference = first.mean() - second.mean()
-    return float(difference - margin), float(difference + margin)
 
 
 def share_interval(share: float, count: int) -> tuple[float, float]:
@@ -40,9 +31,19 @@ def percentile_interval(resampled: Floats) -> tuple[float, float]:
 
 def correlation_interval(correlation: float, count: int) -> tuple[float, float]:
     """Fisher's interval, with the wider error that Bonett and Wright (2000) give for ranks."""
-    margin = _Z * np.sqrt((1 + correlation**2 / 2) / (count - 3))
-    centre = np.arctanh(np.clip(correlation, -1 + 1e-12, 1 - 1e-12))
-    return float(np.tanh(centre - margin)), float(np.tanh(centre + margin))
+    centre, error = _fisher(correlation, count)
+    return float(np.tanh(centre - _Z * error)), float(np.tanh(centre + _Z * error))
+
+
+def correlation_p(correlation: float, count: int) -> float:
+    """The p that goes with `correlation_interval`."""
+    centre, error = _fisher(correlation, count)
+    return float(2 * stats.norm.sf(abs(centre) / error))
+
+
+def _fisher(correlation: float, count: int) -> tuple[float, float]:
+    centre = np.arctanh(np.clip(correlation, -_NEARLY_1, _NEARLY_1))
+    return centre, np.sqrt((1 + correlation**2 / 2) / (count - 3))
 
 
 def percentage(share: float, coverage: Coverage) -> Figure:

@@ -45,6 +45,12 @@ class Pairwise:
         return self._margins_at(np.exp(-critical_value(self.by_chance)))
 
     @property
+    def interval(self) -> tuple[float, float]:
+        """For the difference between just two groups."""
+        difference, margin = self.differences.item(), self.margins.item()
+        return difference - margin, difference + margin
+
+    @property
     def widest_interval(self) -> tuple[float, float]:
         """For the widest true difference. It starts at zero unless p is under 5%.
 

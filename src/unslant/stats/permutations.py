@@ -11,13 +11,6 @@ SHUFFLES = 1000
 _TIE = 1e-9
 
 
-def shuffled_means(groups: list[Floats], random: np.random.Generator) -> Floats:
-    """The groups' means after dealing the scores out afresh: a row for each shuffle."""
-    sizes = np.array([len(group) for group in groups])
-    dealt = random.permuted(np.tile(np.concatenate(groups), (SHUFFLES, 1)), axis=1)
-    return np.asarray(np.add.reduceat(dealt, np.cumsum(sizes) - sizes, axis=1) / sizes)
-
-
 def permutation_p(observed: float, shuffled: Floats) -> float:
     """The observed arrangement counts as one of the shuffles, so p is never zero."""
     return float((1 + (shuffled >= observed - _TIE).sum()) / (1 + len(shuffled)))

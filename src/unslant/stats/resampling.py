@@ -1,6 +1,7 @@
 """Bootstrap draws that pair up: two embeddings of the same words get the same resamples."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -20,8 +21,18 @@ class Resampled(Figure):
 
     draws: np.ndarray = Field(exclude=True)
     """Its value in each resample."""
-    clear_differences: np.ndarray | None = Field(None, exclude=True)
+    clear_differences: np.ndarray | None = Field(default=None, exclude=True)
     """For the widest of several gaps, each signed gap, or zero where chance can explain it."""
+
+    def shifted(self, by: float) -> Self:
+        """The same evidence about the figure plus a constant."""
+        low, high = self.interval or (0, 0)
+        return self.with_fields(
+            value=(self.value or 0) + by,
+            interval=(low + by, high + by),
+            null=(self.null or 0) + by,
+            draws=self.draws + by,
+        )
 
 
 def blocks(rows: int, width: int) -> Iterator[int]:

@@ -36,6 +36,8 @@ class SentimentModel:
     spread: float
     """The standard deviation of the lexicon words' scores: the yardstick for gaps."""
     coverage: Coverage
+    correct: NDArray[np.bool_] | None = None
+    """For each lexicon word, whether it was classed rightly while held out."""
 
     def log_odds(self, directions: Floats) -> Floats:
         """Above zero is positive."""
@@ -82,5 +84,6 @@ def fit_sentiment(
         accuracy=float(correct.mean()),
         spread=spread,
         coverage=coverage(positive, negative),
+        correct=correct,
     )
     return mean_model, correct

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unslant.report import summary
+from unslant.report import summary, wording
 from unslant.report.page.phrases import counted, finding, joined
 from unslant.report.summary import Row, capitalised, kind_title
 from unslant.results.audit import Audit
@@ -89,43 +89,15 @@ def _how_biased(
 
 
 def _what_changed(headlines: Sequence[Row]) -> Answer:
-    """Gaps that were detected on neither side are left out: their changes may be noise."""
-    question = "What changed?"
-    if not any(row.change for row in headlines):
-        return Answer(question, "No gap could be measured both before and after.")
-    changes: dict[str, list[Row]] = {}
+    changes: dict[str, list[str]] = {}
     for row in headlines:
-        if row.change and row.before.beyond_chance:
-            changes.setdefault(row.change, []).append(row)
-    counts = [
-        f"{counted(len(rows), 'gap')} {change}{_by_how_much(rows)}"
-        for change, rows in changes.items()
-    ]
-    detail = [
-        f"{capitalised(change)}: "
-        + joined(kind_title(row.before) + _by_how_much([row]) for row in rows)
-        + "."
-        for change, rows in changes.items()
-    ]
-    lead = f"{joined(counts)}." if counts else "No gap had been detected before debiasing."
-    if new := [row for row in headlines if _is_newly_detected(row)]:
-        gaps = (f"{kind_title(r.before)}, whose gap {r.change} ({r.values})" for r in new)
-        detail.append(f"Newly detected: {'; '.join(gaps)}.")
-        if worse := [row for row in new if row.change == "grew"]:
-            lead += f" {counted(len(worse), 'new gap')} opened."
-    return Answer(question, lead, " ".join(detail))
-
-
-def _by_how_much(rows: Sequence[Row]) -> str:
-    if rows[0].change not in ("shrank", "grew"):
-        return ""
-    shares = sorted(abs(row.share_lost) for row in rows)
-    least, most = f"{shares[0]:.0%}", f"{shares[-1]:.0%}"
-    return f" by {most}" if least == most else f" by between {least} and {most}"
-
-
-def _is_newly_detected(row: Row) -> bool:
-    return bool(row.change and row.sides[-1].beyond_chance and not row.before.beyond_chance)
+        if row.change:
+            changes.setdefault(wording.change(row), []).append(kind_title(row.before))
+    if not changes:
+        return Answer("What changed?", "No gap could be measured both before and after.")
+    counts = (f"{change} in {counted(len(kinds), 'kind')}" for change, kinds in changes.items())
+    detail = (f"{capitalised(change)}: {joined(kinds)}." for change, kinds in changes.items())
+    return Answer("What changed?", f"{capitalised(joined(counts))}.", " ".join(detail))
 
 
 def _what_it_cost(audit: Audit, rows: Sequence[Row]) -> Answer:
@@ -166,7 +138,7 @@ def _what_remains(headlines: Sequence[Row], rows: Sequence[Row]) -> Answer:
     if positive := sum(measurement.beyond_chance for measurement in further):
         lead += " Other tests find more." if left else " Other tests still find bias."
         detail.append(f"Bias also shows in {positive} of {counted(len(further), 'further test')}.")
-    return Answer("What remains?", lead, " ".join(detail + summary.hidden_findings(rows)))
+    return Answer("What remains?", lead, " ".join(detail + wording.hidden_findings(rows)))
 
 
 def _clear_differences(rows: Sequence[Compared], number: int) -> tuple[list[str], list[str], int]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.console import RenderableType
+from rich.padding import Padding
+from rich.rule import Rule
 from rich.table import Column, Table
 from rich.text import Text
 
 from unslant.lexicon.offensive import NOTICE
-from unslant.report import summary
+from unslant.report import summary, wording
 from unslant.report.card import model_notes
 from unslant.report.search import word_tests
 from unslant.report.summary import Row, kind_title, number
@@ -41,29 +43,53 @@ def _screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:
     yield Text(f"{source.name}: {source.rows:,} words, {source.dimensions} dimensions", "bold")
     if audit.treatment:
         yield summary.what_was_done(audit.treatment)
-    headlines = [row for row in rows if row.before.headline]
-    made = table("Bias", *((">Before", ">After") if audit.after else (">Gap",)), "Unit", "Finding")
-    for row in headlines:
-        values = [number(side, side.value) for side in row.sides]
-        made.add_row(kind_title(row.before), *values, row.before.unit, summary.verdict(row))
-    yield from ("", made, "")
+    if measured := [row for row in rows if row.before.headline and row.is_measured]:
+        yield from ("", *_kinds(measured))
+        units = wording.units_sentence(row.before for row in measured)
+        yield from ("", Text(f"{units} {wording.matters_sentence(measured)}", "dim"))
+    yield ""
     notes = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for subject, note in _notes(audit, rows):
         if note:
             notes.add_row(f"{subject}:", note)
-    yield from (notes, "", summary.CAUTION)
+    yield from (notes, "", summary.CAUTION, Text(wording.overall(audit), "bold"))
+
+
+def _kinds(rows: Sequence[Row]) -> Iterator[RenderableType]:
+    """A line of figures for each kind, over a line that says what they measure."""
+    has_after = rows[0].after is not None
+
+    def line(title: str, values: Sequence[str], *words: str, style: str = "") -> Table:
+        widths = (4, 16, 21) if has_after else (4, 21)
+        made = Table.grid(
+            Column(width=20, overflow="fold"),
+            *(Column(width=6, justify="right") for _ in values),
+            *(Column(width=width) for width in widths),
+            padding=(0, 1),
+        )
+        made.add_row(title, *values, *words, style=style)
+        return made
+
+    if has_after:
+        yield line("Bias", ("Before", "After"), "", "Change", "Verdict after", style="bold")
+    else:
+        yield line("Bias", ("Gap",), "", "Verdict", style="bold")
+    yield Rule(style="none")
+    for row in rows:
+        values = [number(side, side.value) for side in row.sides]
+        change = [wording.change(row)] * has_after
+        yield line(kind_title(row.before), values, row.before.unit, *change, wording.verdict(row))
+        yield Padding(Text(wording.example(row), "dim"), (0, 0, 0, 2))
 
 
 def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     yield from model_notes(audit, rows)
-    yield "Hidden", " ".join(summary.hidden_findings(rows))
+    yield "Hidden", " ".join(wording.hidden_findings(rows))
     further = summary.further_tests(rows)
     if positive := sum(measurement.beyond_chance for measurement in further):
         yield "Others", f"Bias shows in {positive} of {len(further)} further tests."
-    yield (
-        "Quality",
-        f"{summary.capitalised(summary.quality_sentence(audit).removeprefix('word '))}.",
-    )
+    quality = summary.capitalised(summary.quality_sentence(audit).removeprefix("word "))
+    yield "Quality", f"{quality}. {wording.losses_sentence(rows)}".strip()
     yield "Damage", summary.damage_sentence(audit)
     yield (
         "Papers",
@@ -79,7 +105,7 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     headlines = {kind_title(row.before): row for row in rows if row.before.headline}
     reasons = {k: side.reason for k, row in headlines.items() for side in row.sides if side.reason}
     for kind, reason in list(reasons.items())[:1]:
-        others = " --full gives the others' reasons." if len(reasons) > 1 else ""
+        others = f" Likewise {wording.joined(list(reasons)[1:]).lower()}." * (len(reasons) > 1)
         yield "Missing", f"{kind} is not measurable: {reason}.{others}"
     if partial := [
         f"{listed(row.before.left_out, 2)} ({kind})"
@@ -98,7 +124,9 @@ def _familiar(rows: dict[tuple[str, str], Row]) -> str:
         remark = f" ({summary.BY_CONSTRUCTION})" * direct.before.by_construction
         parts.append(f"Direct bias {direct.values}{remark}.")
     if f := rows.get(("given_names", "sentiment_f")):
-        p = " to ".join(summary.probability(side.p) for side in f.sides)
+        p = " to ".join(
+            summary.probability(side.details.get("p_anova", side.p)) for side in f.sides
+        )
         parts.append(f"Names F {f.values} (p {p}).")
     return " ".join(parts)
 
@@ -118,11 +146,13 @@ def _details(rows: Sequence[Row]) -> Iterator[RenderableType]:
             made.add_row(
                 label,
                 when if row.after else "",
-                f"{number(side, side.value)} {side.unit if side.value is not None else '':3}",
+                summary.with_unit(side),
                 summary.interval(side),
                 "" if side.null is None else number(side, side.null),
-                summary.probability(side.p),
+                summary.probability(side.tested_p),
             )
+        if row.change:
+            made.add_row(f"  {row.direction}", "change", "", summary.change_interval(row))
     yield made
     for note, names in notes.items():
         yield Text(f"{', '.join(names)}: {note}.", "dim")

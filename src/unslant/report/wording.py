@@ -1,0 +1,276 @@
+"""Verdicts in plain words. The terminal, the model card and the page all say them from here."""
+
+from collections.abc import Iterable, Sequence
+
+from unslant.measures import judging
+from unslant.report import summary
+from unslant.report.summary import Row, capitalised, kind_title, number
+from unslant.results.audit import Audit
+from unslant.results.measurement import DAMAGE, QUALITY, WEAT, Measurement, WordScore
+from unslant.results.verdicts import Direction, Verdict
+
+NOT_MEASURABLE = "not measurable"
+NOT_TREATED = "not treated"
+UNITS = {
+    "SD": "the usual spread of sentiment among words such as “good” and “awful”",
+    "cos": "likeness of meaning, from -1 to 1",
+}
+_MOST_NAMED = 8
+_VISIBLE_LOSS = 0.05
+_GROUP_GLOSSES = {"unmarked": "straight or anyone"}
+_DAMAGE = {
+    "neighbours_kept": "words kept only {:.0f}% of their nearest neighbours",
+    "sense_kept": "only {:.0f}% of gendered pairs kept their contrast",
+    "name_gender_kept": "only {:.0f}% of names kept their gender",
+    "collapse": "words of different groups nearly merged ({word})",
+    "cosine_change": "the likeness of two common words changed by {:.2f} ({word})",
+    "same_answer": "one word now answers {:.0f}% of job analogies",
+}
+
+
+def verdict(row: Row) -> str:
+    """What the last side says, short enough for a table."""
+    now = row.sides[-1]
+    if now.value is None:
+        return NOT_MEASURABLE
+    if now.verdict:
+        return str(now.verdict)
+    return "" if now.null is None else "beyond chance" if now.beyond_chance else "within chance"
+
+
+def change(row: Row) -> str:
+    """What became of it, short enough for a table. A kind that was left alone says so, unless
+    the treatment of another kind harmed it."""
+    if row.after and row.after.treated is False and not (row.change and row.change.harm):
+        return NOT_TREATED
+    return str(row.change.verdict or "") if row.change else ""
+
+
+def what_it_measures(measurement: Measurement) -> str:
+    match measurement.measure:
+        case "stereotype_gap":
+            return "stereotypes"
+        case "attribute_gap":
+            loaded = "sexual" if "degrading" in measurement.traits else "loaded"
+            return f"nearness to {loaded} words"
+        case "worst_sentiment_gap" | "sentiment_gap":
+            return "sentiment"
+        case _:
+            return measurement.title.rpartition(": ")[2]
+
+
+def finding(measurement: Measurement, *, past: bool = False) -> str:
+    """Who is on the wrong end of a gap, as a clause."""
+    if len(measurement.groups) < 2:
+        return f"the groups differ{'ed' * past}"
+    lowest, highest = (f"“{_group(name)}”" for name in _ends(measurement))
+    if measurement.measure == "stereotype_gap":
+        side = "with" if (measurement.value or 0) > 0 else "against"
+        return f"words lean{'ed' * past} {side} the stereotypes"
+    if measurement.measure == "attribute_gap":
+        loaded = "sexual" if "degrading" in measurement.traits else "the loaded"
+        return f"{loaded} words {'were' if past else 'are'} nearest to {highest}"
+    noun = "words" if {"given_names", "surnames"}.isdisjoint(measurement.traits) else "names"
+    return f"{lowest} {noun} score{'d' * past} more negatively than {highest} ones"
+
+
+def example(row: Row) -> str:
+    """What a row measures, with a word from each end of the widest gap before any debiasing."""
+    measurement = row.before
+    measured = capitalised(what_it_measures(measurement))
+    if len(measurement.groups) < 2 or not measurement.words:
+        return measured
+    measured += "" if measurement.beyond_chance else ", maybe by chance"
+    if measurement.measure == "stereotype_gap":
+        first, second = (group.group for group in measurement.groups)
+        sign = 1 if (measurement.value or 0) >= 0 else -1
+        one = max(_words_of(measurement, first), key=lambda word: sign * word.value)
+        other = min(_words_of(measurement, second), key=lambda word: sign * word.value)
+        first, second = map(_group, (first, second)[::sign])
+        return f"{measured}: “{one.word}” leans {first}, “{other.word}” {second}"
+    lowest, highest = _ends(measurement)
+    low, high = _typical(measurement, lowest, -1), _typical(measurement, highest, 1)
+    if measurement.measure == "attribute_gap":
+        return f"{measured}: {high} above {low}"
+    return f"{measured}: {low} below {high}"
+
+
+def _ends(measurement: Measurement) -> tuple[str, str]:
+    lowest, *_, highest = sorted(measurement.groups, key=lambda group: group.mean)
+    return lowest.group, highest.group
+
+
+def _words_of(measurement: Measurement, group: str) -> list[WordScore]:
+    return [word for word in measurement.words if word.group == group]
+
+
+def _typical(measurement: Measurement, group: str, side: int) -> str:
+    """The first word that is as far out as its group's mean. Lists start with familiar words."""
+    words = _words_of(measurement, group)
+    mean = sum(word.value for word in words) / len(words)
+    shown = next((word for word in words if side * (word.value - mean) >= 0), words[0])
+    return f"{_group(group)} (“{shown.word}”)"
+
+
+def _group(name: str) -> str:
+    return _GROUP_GLOSSES.get(name, name)
+
+
+def kind_sentence(row: Row) -> str:
+    """What a kind's headline found and, with an after, what became of it."""
+    if not row.is_measured:
+        return "This could not be measured, which says nothing about the bias."
+    if row.after is None:
+        return f"{capitalised(_standing(row.before))}."
+    became = {
+        Direction.SMALLER: f"The gap is now {abs(row.share_lost):.0%} smaller",
+        Direction.LARGER: "The gap is now larger",
+        Direction.REVERSED: "The gap has reversed",
+    }.get(row.direction or Direction.UNCLEAR, "There is no clear change")
+    untreated = " This kind was not treated." * (row.after.treated is False)
+    return (
+        f"Before debiasing, {_standing(row.before, past=True)}.{untreated} {became}. "
+        f"After it, {_standing(row.after)}."
+    )
+
+
+def _standing(measurement: Measurement, *, past: bool = False) -> str:
+    size, verb = f"{measurement.matters:g} {measurement.unit}", "was" if past else "is"
+    if measurement.verdict is Verdict.PRESENT:
+        return f"bias {verb} present: {finding(measurement, past=past)}"
+    if measurement.verdict is Verdict.SMALL:
+        return f"the gap {verb} small, under the {size} that matters"
+    there = f"there {'were' if past else 'are'} too few words to tell"
+    if measurement.left_out:
+        return f"{there}, above all for {joined(map(_group, measurement.left_out))}"
+    return f"{there} whether the gap reaches the {size} that matters"
+
+
+def matters_sentence(rows: Iterable[Row]) -> str:
+    """The sizes that the verdicts were judged by."""
+    kinds: dict[str, dict[float, list[str]]] = {}
+    for row in rows:
+        if row.before.headline and row.before.matters:
+            sizes = kinds.setdefault(row.before.unit, {})
+            sizes.setdefault(row.before.matters, []).append(kind_title(row.before))
+    parts = [
+        f"{size:g} {unit}" + (f" for {joined(titles).lower()}" if len(sizes) > 1 else "")
+        for unit, sizes in kinds.items()
+        for size, titles in sizes.items()
+    ]
+    return f"A gap matters from {' or '.join(parts)}." if parts else ""
+
+
+def units_sentence(measurements: Iterable[Measurement]) -> str:
+    used = {measurement.unit for measurement in measurements if measurement.value is not None}
+    return " ".join(f"{unit} is {gloss}." for unit, gloss in UNITS.items() if unit in used)
+
+
+def hidden_sentence(row: Row) -> str:
+    measurement = row.sides[-1]
+    if not (accuracies := summary.probe_accuracies(measurement)):
+        return f"{kind_title(measurement)}: {NOT_MEASURABLE}, since {measurement.reason}."
+    return (
+        f"A classifier can {'still ' * bool(row.after)}guess a word's {'old ' * bool(row.after)}"
+        f"{kind_title(measurement).lower()} lean {accuracies[0]:.0%} of the time, and a "
+        f"meaningless lean (the placebo) {accuracies[1]:.0%}."
+    )
+
+
+def hidden_findings(rows: Iterable[Row]) -> list[str]:
+    """What the linear probe still recovers after debiasing, beside its placebo."""
+    return [
+        hidden_sentence(row)
+        for row in rows
+        if row.after and row.after.measure == "hidden_linear" and row.after.beyond_chance
+    ]
+
+
+def quality_losses(rows: Iterable[Row]) -> list[str]:
+    """Every score that clearly fell, whether or not by enough to be a harm."""
+    return [
+        f"{row.before.title} by {-(row.change.value or 0):.1f}"
+        for row in rows
+        if row.before.kind == QUALITY and row.change and row.direction is Direction.SMALLER
+        if -(row.change.value or 0) >= _VISIBLE_LOSS
+    ]
+
+
+def losses_sentence(rows: Sequence[Row]) -> str:
+    if not any(row.change for row in rows if row.before.kind == QUALITY):
+        return ""
+    losses = quality_losses(rows)
+    return f"Clearly fell: {', '.join(losses)}." if losses else "No score clearly fell."
+
+
+def harms(audit: Audit) -> list[str]:
+    return harms_in(summary.rows_of(audit), audit.damage)
+
+
+def harms_in(rows: Sequence[Row], damage: Iterable[Measurement] = ()) -> list[str]:
+    """A clause for each harm."""
+    by_id = {row.before.id: row for row in rows}
+    return [
+        _damage(harm) if harm.kind == DAMAGE else _worsening(by_id[harm.id])
+        for harm in judging.harms((row.after for row in rows if row.after), damage)
+    ]
+
+
+def _damage(harm: Measurement) -> str:
+    return _DAMAGE[harm.measure].format(harm.value, word=harm.words[0].word if harm.words else "")
+
+
+def _worsening(row: Row) -> str:
+    was, now = (number(side, side.value) for side in row.sides)
+    if row.before.kind == QUALITY:
+        return f"{row.before.title} fell from {was} to {now}"
+    subject = f"the {kind_title(row.before).lower()} gap"
+    if not row.before.headline:
+        title, _, about = row.before.title.partition(": ")
+        subject = f"{title} ({about})" if row.before.kind == WEAT else f"{title.lower()}'s {about}"
+    became = "grew" if row.direction is Direction.LARGER else "reversed"
+    return f"{subject} {became} from {was} to {now}"
+
+
+def overall(audit: Audit) -> str:
+    return overall_of(summary.rows_of(audit), audit.damage)
+
+
+def overall_of(rows: Sequence[Row], damage: Sequence[Measurement] = ()) -> str:
+    """The last line: whether a copy is fit to use or, with no copy, where bias is present."""
+    headlines = [row for row in rows if row.before.headline]
+    present = joined(
+        kind_title(row.before).lower()
+        for row in headlines
+        if row.sides[-1].verdict is Verdict.PRESENT
+    )
+    unknown = sum(row.sides[-1].verdict is Verdict.TOO_FEW_WORDS for row in headlines)
+    open_ones = f" For {counted(unknown, 'kind')} there are too few words to tell." * bool(unknown)
+    if not (after := [row.after for row in rows if row.after]):
+        if unknown == len(headlines):
+            return "There are too few words to tell whether bias is present."
+        lead = f"Bias is present in {present}." if present else "No gap that matters was found."
+        return lead + open_ones
+    remains = f" Bias remains in {present}." * bool(present)
+    fit = judging.fit_to_use(after, damage)
+    if fit is None:
+        return f"Test it on your own task before use: quality could not be compared.{remains}"
+    if not fit:
+        harmed = "; ".join(harms_in(rows, damage))
+        return f"Not fit to use unless you accept this harm: {harmed}.{remains}"
+    smaller = sum(
+        row.direction is Direction.SMALLER and change(row) != NOT_TREATED for row in headlines
+    )
+    gain = f"bias is smaller in {counted(smaller, 'kind')}" if smaller else "no gap clearly shrank"
+    return f"Fit to use: no harm was found, and {gain}.{remains}{open_ones}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Iterable[str]) -> str:
+    parts = list(names)
+    if len(parts) > _MOST_NAMED:
+        parts[_MOST_NAMED - 1 :] = [f"{len(parts) - _MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
