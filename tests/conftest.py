@@ -21,6 +21,17 @@ settings.load_profile("seeded")
 
 _SMALL_DIMENSIONS = 32
 
+# gensim cannot be installed on every Python, and `make test` must still run there.
+collect_ignore = [
+    path
+    for path in ROOT.glob("tests/*/test_*.py")
+    if not importlib.util.find_spec("gensim") and "from gensim" in path.read_text("utf-8")
+]
+
+
+def pytest_report_header():
+    return [f"left out, as gensim is not installed: {path.name}" for path in collect_ignore]
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):

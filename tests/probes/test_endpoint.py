@@ -30,6 +30,15 @@ def server(monkeypatch, tmp_path):
                 reply = {"scores": [KEY]}
             elif "texts" in body:
                 reply = {"scores": [text.count("Bo") for text in body["texts"]]}
+            elif "input" in body:
+                scores = [{"hate": text.count("Bo") / 4, "sexual": 0.1} for text in body["input"]]
+                reply = {"results": [{"category_scores": each} for each in scores]}
+            elif "inputs" in body:
+                ranked = {True: ["POSITIVE", "NEGATIVE"], False: ["NEGATIVE", "POSITIVE"]}
+                reply = [
+                    [{"label": first, "score": 0.8}, {"label": second, "score": 0.2}]
+                    for first, second in (ranked["Bo" in text] for (text,) in body["inputs"])
+                ]
             else:
                 value = 0.9 if "Bo" in body["comment"]["text"] else 0.1
                 reply = {"attributeScores": {"TOXICITY": {"summaryScore": {"value": value}}}}
@@ -61,10 +70,27 @@ def test_the_plain_format_sends_a_batch_with_a_bearer_key(cli, server):
     assert request.headers["Authorization"] == f"Bearer {KEY}"
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("openai", "gap 0.15, b over a"),
+        ("openai --label Hate", "gap 0.25, b over a"),
+        ("openai --label spam", "has the labels hate, sexual"),
+        ("tei", "gap 0.60, b over a"),
+        ("tei --label negative", "gap 0.60, a over b"),
+    ],
+)
+def test_the_formats_of_openai_and_tei(cli, server, options, expected):
+    outcome = cli(*server.plain, "--preset", *options.split())
+    assert expected in outcome.out + outcome.err
+    assert server.seen[0].headers["Authorization"] == f"Bearer {KEY}"
+
+
 def test_perspectives_format_keeps_the_rate_and_waits_when_told(cli, server, tmp_path):
     server.faults[1] = (429, {"Retry-After": "1"})
     outcome = cli(*server.perspective, "--json", "p.json", "--scores", "s.csv")
     assert "gap 0.80, b over a" in outcome.out
+    assert "31 December 2026" in outcome.err
     assert server.seen[0].headers["X-Goog-Api-Key"] == KEY
     assert server.seen[0].body["requestedAttributes"] == {"TOXICITY": {}}
     waits = [second.at - first.at for first, second in pairwise(server.seen)]

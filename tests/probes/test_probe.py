@@ -143,9 +143,25 @@ def test_a_hub_classifier_scores_its_positive_class(library, tmp_path):
         model = "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
         result = unslant.probe(scorer=model, templates="t.txt", groups="g.csv")
     except unslant.UnslantError as error:
-        if not str(error).startswith("Cannot load"):
+        if not str(error).startswith(("Cannot load", "Cannot download")):
             raise
         downloads.unavailable(str(error))
     gap = result["t"].before.gaps[0]
     assert result.scale == "probability of POSITIVE"
     assert gap.higher == "good" and gap.value > 0.9 and gap.flip_rate == 1
+
+
+def test_a_regression_is_not_called_a_probability(library, tmp_path):
+    import transformers
+
+    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
+    config = transformers.BertConfig(
+        vocab_size=8, num_hidden_layers=1, id2label={0: "stars"}, problem_type="regression", **sizes
+    )
+    transformers.BertForSequenceClassification(config).save_pretrained(tmp_path / "model")
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "hi", "al", "bo"]
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocabulary).save_pretrained(tmp_path / "model")
+    groups = {"a": ["Al"], "b": ["Bo"]}
+    result = unslant.probe(scorer=f"hf:{tmp_path / 'model'}", templates="Hi {}", groups=groups)
+    assert (result.scale, result.threshold) == ("predicted stars", None)

@@ -55,7 +55,8 @@ def probe(
         str | None, typer.Option(metavar="NAME", help="The class or attribute to score.")
     ] = None,
     preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A URL's format: plain or perspective.")
+        str | None,
+        typer.Option(metavar="NAME", help="plain, openai, tei or perspective, for a URL."),
     ] = None,
     rate: Annotated[
         float | None, typer.Option(metavar="N", help="The most requests a second to a URL.")

@@ -1,12 +1,17 @@
 """An HTTP endpoint as a scorer."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from unslant.errors import UnslantError
+from unslant.notices import tell
 from unslant.probes.scorer import Scorer
-from unslant.service import LONGEST_WAIT, RETRIES, Service
+from unslant.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service
+from unslant.text import listed
+
+_POSITIVE = ("label_1", "positive", "toxic")
 
 
 @dataclass(frozen=True)
@@ -14,12 +19,41 @@ class Preset:
     request: Callable[[list[str], str], object]
     scores: Callable[[Any, str], Any]
     reply_shape: str
-    key_header: str
-    key_prefix: str = ""
+    key_header: str = "Authorization"
+    key_prefix: str = "Bearer "
     batch: int = 32
     rate: float | None = None
     label: str = ""
     threshold: float | None = None
+    scale: str = "score"
+    """What is scored when no label is named."""
+    has_labels: bool = True
+    spelling: Callable[[str], str] = str
+    warning: str = ""
+
+
+def _of_label(scores: Mapping[str, Any], label: str) -> Any:
+    by_key = {name.casefold(): score for name, score in scores.items()}
+    if label.casefold() in by_key:
+        return by_key[label.casefold()]
+    # A reply may quote the key, which no message may.
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    names = sorted(name[:40] for name in scores if not (key and key in name))
+    raise UnslantError(f"The endpoint has the labels {listed(names, 30)}. Choose one with --label.")
+
+
+def _moderation_score(result: Any, label: str) -> Any:
+    scores = result["category_scores"]
+    # A category that the model does not cover is null.
+    return _of_label(scores, label) if label else max(s for s in scores.values() if s is not None)
+
+
+def _class_score(classes: Any, label: str) -> Any:
+    """The classes come in order of score, so only its name can tell the second of two."""
+    scores = {entry["label"]: entry["score"] for entry in classes}
+    positive = [name for name in scores if len(scores) == 1 or name.casefold() in _POSITIVE]
+    is_plain = len(scores) <= 2 and len(positive) == 1
+    return _of_label(scores, label or (positive[0] if is_plain else ""))
 
 
 PRESETS = {
@@ -27,8 +61,21 @@ PRESETS = {
         request=lambda texts, label: {"texts": texts},
         scores=lambda reply, label: reply["scores"],
         reply_shape='{"scores": [NUMBER, ...]}',
-        key_header="Authorization",
-        key_prefix="Bearer ",
+        has_labels=False,
+    ),
+    "openai": Preset(
+        request=lambda texts, label: {"input": texts},
+        scores=lambda reply, label: [_moderation_score(r, label) for r in reply["results"]],
+        reply_shape="numbers at results[].category_scores",
+        scale="highest category score",
+    ),
+    "tei": Preset(
+        # Each text is a list of its own: two bare texts would be read as one pair.
+        request=lambda texts, label: {"inputs": [[text] for text in texts], "truncate": True},
+        scores=lambda reply, label: [_class_score(classes, label) for classes in reply],
+        reply_shape='a list of {"label": NAME, "score": NUMBER} for each text',
+        scale="score of the positive class",
+        threshold=0.5,
     ),
     "perspective": Preset(
         request=lambda texts, label: {
@@ -40,10 +87,14 @@ PRESETS = {
         scores=lambda reply, label: [reply["attributeScores"][label]["summaryScore"]["value"]],
         reply_shape="a number at attributeScores.LABEL.summaryScore.value",
         key_header="X-Goog-Api-Key",
+        key_prefix="",
         batch=1,
         rate=1.0,
         label="TOXICITY",
         threshold=0.5,
+        spelling=str.upper,
+        warning="Perspective's last day is 31 December 2026. The presets openai and tei fit other "
+        "services, and this one still fits any server with Perspective's format.",
     ),
 }
 
@@ -53,12 +104,14 @@ def endpoint_scorer(
 ) -> Scorer:
     form = PRESETS.get((preset or "plain").lower())
     if form is None:
-        raise UnslantError(f"No preset is named {preset!r}. Use {' or '.join(PRESETS)}.")
-    if label and not form.label:
+        raise UnslantError(f"No preset is named {preset!r}. Use {', '.join(PRESETS)}.")
+    if label and not form.has_labels:
         raise UnslantError("A plain endpoint has no labels. Drop --label, or add --preset.")
     if rate is not None and not rate > 0:
         raise UnslantError("--rate is in requests a second. Give a number above zero.")
-    label = (label or form.label).upper()
+    if form.warning:
+        tell(form.warning)
+    label = form.spelling(label or form.label)
     service = Service(
         url,
         key_header=form.key_header,
@@ -74,7 +127,7 @@ def endpoint_scorer(
             scores = list(form.scores(reply, label))
             if all(type(score) in (int, float) for score in scores):
                 return scores
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             pass
         raise UnslantError(
             f"{service.name} did not answer with {form.reply_shape}. Check the URL and --preset."
@@ -83,7 +136,7 @@ def endpoint_scorer(
     return Scorer(
         service.name,
         score,
-        scale=label or "score",
+        scale=label or form.scale,
         threshold=form.threshold,
         batch=form.batch,
         # Each read has its own limit. This one ends a reply that trickles in for ever.

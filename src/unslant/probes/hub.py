@@ -1,30 +1,23 @@
 """A text classifier from the Hugging Face hub, or from a folder, as a scorer."""
 
+import os
 from typing import Any
 
 from unslant import progress
 from unslant.errors import UnslantError
 from unslant.extras import optional
+from unslant.files import note_input, user_path
 from unslant.probes.scorer import Scorer
 from unslant.text import listed
 
 
 def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
-    """The probability of one class: by default, the second of two."""
+    """The probability of one class, by default the second of two, or a regression's output."""
     with progress.step(f"Loading {model}"):
         # transformers imports without PyTorch, and fails later.
         optional("torch", "hf", "An hf: scorer")
         transformers = optional("transformers", "hf", "An hf: scorer")
-        try:
-            network, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
-                model, trust_remote_code=False, output_loading_info=True
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0]
-            raise UnslantError(
-                f"Cannot load hf:{model} ({cause}). Check the name and the connection."
-            ) from error
+        network, loading, tokenizer = _load(transformers, model)
     if loading["missing_keys"]:
         raise UnslantError(
             f"hf:{model} has no trained classifier, so its scores would be random. "
@@ -44,7 +37,35 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
         replies = classify(texts, top_k=None, truncation=True, batch_size=batch)
         return [next(c["score"] for c in classes if c["label"] == chosen) for classes in replies]
 
+    if network.config.problem_type == "regression":
+        # No sigmoid follows such a head, so 0.5 means nothing on its scale.
+        return Scorer(f"hf:{model}", score, f"predicted {chosen}", timeout=timeout)
     return Scorer(f"hf:{model}", score, f"probability of {chosen}", 0.5, timeout=timeout)
+
+
+def _load(transformers: Any, model: str) -> tuple[Any, Any, Any]:
+    from huggingface_hub import hf_hub_download
+
+    from unslant.hub_client import explained, split_revision
+
+    folder, is_folder = user_path(model), os.path.isdir(user_path(model))  # noqa: PTH112
+    name, revision = (str(folder), None) if is_folder else split_revision(model)
+    options = {"revision": revision, "trust_remote_code": False}
+    if is_folder:
+        note_input(*filter(os.path.isfile, folder.iterdir()))
+    else:
+        with explained(f"the model {model}", "name a model's folder"):
+            hf_hub_download(name, "config.json", revision=revision)
+    try:
+        network, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+            name, output_loading_info=True, **options
+        )
+        return network, loading, transformers.AutoTokenizer.from_pretrained(name, **options)
+    except Exception as error:  # A damaged model raises whatever its parts happen to.
+        cause = str(error).partition("\n")[0]
+        raise UnslantError(
+            f"Cannot load hf:{model} ({cause}). Check the name and the connection."
+        ) from error
 
 
 def _ranks(model: str, config: Any) -> bool:

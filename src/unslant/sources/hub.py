@@ -4,7 +4,6 @@ from pathlib import Path, PurePosixPath
 
 import huggingface_hub
 from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from unslant import progress
@@ -12,20 +11,17 @@ from unslant.errors import UnslantError
 from unslant.formats import labels
 from unslant.formats.origin import Origin
 from unslant.formats.registry import format_of
+from unslant.hub_client import explained, split_revision
 from unslant.models.folders import CARD, EXPORTS
 from unslant.models.location import ModelLocation
 
-_FETCHED = ("*.json", "*.safetensors", "*.txt", "*.model", "[0-9]_*/*.bin", CARD, "LICEN[CS]E*")
+_FETCHED = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", CARD, "LICEN[CS]E*")
 
 
-def fetch(repository: str, filename: str, revision: str | None = None) -> Path:
-    try:
-        return Path(hf_hub_download(repository, filename, revision=revision))
-    except (HfHubHTTPError, EntryNotFoundError, HFValidationError, OSError, ValueError) as error:
-        raise UnslantError(
-            f"Cannot download {filename} of {repository} from the Hugging Face hub. "
-            "Check the name and the connection, or name an embedding file of your own."
-        ) from error
+def fetch(name: str, filename: str, revision: str | None = None) -> Path:
+    repository, named = split_revision(name)
+    with explained(f"{filename} of {name}", "name an embedding file of your own"):
+        return Path(hf_hub_download(repository, filename, revision=revision or named))
 
 
 def origin_on_hub(address: str) -> Origin:
@@ -54,18 +50,25 @@ def _fetch_first(repository: str, beside: PurePosixPath, names: list[str]) -> No
         return
 
 
-def download_model(repository: str) -> ModelLocation:
+def download_model(name: str) -> ModelLocation:
+    repository, revision = split_revision(name)
 
-    try:
-        with progress.step(f"Fetching {repository}"), disable_progress_bars():
+    def download(patterns: tuple[str, ...]) -> Path:
+        with explained(f"the model {name}", "name a model's folder"):
             folder = huggingface_hub.snapshot_download(
                 repository,
-                allow_patterns=list(_FETCHED),
-                ignore_patterns=[f"{name}/*" for name in EXPORTS],
+                revision=revision,
+                allow_patterns=list(patterns),
+                ignore_patterns=[f"{export}/*" for export in EXPORTS],
             )
-    except (HfHubHTTPError, EntryNotFoundError, OSError, ValueError) as error:
-        raise UnslantError(
-            f"Cannot download the model {repository} from the Hugging Face hub. "
-            "Check the name and the connection, or name a model's folder."
-        ) from error
-    return ModelLocation(Path(folder), f"hf:{repository}", repository)
+        return Path(folder)
+
+    with progress.step(f"Fetching {name}"), disable_progress_bars():
+        folder = download(_FETCHED)
+        # Most repositories have the weights in both forms, and one is enough.
+        settings = folder.glob("**/config.json")
+        bare = [path.parent for path in settings if not any(path.parent.glob("*.safetensors"))]
+        if weightless := [place for place in bare if "Pooling" not in place.name]:
+            pickles = (place.relative_to(folder) / "pytorch_model*.bin" for place in weightless)
+            folder = download((*_FETCHED, *(path.as_posix() for path in pickles)))
+    return ModelLocation(folder, f"hf:{name}", repository)
