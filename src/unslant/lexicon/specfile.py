@@ -23,8 +23,7 @@ from unslant.traits import TRAITS_BY_RELEASED_NAME
 
 _EXAMPLE = "`unslant spec religion -o FILE` writes an example."
 _KEYWORDS = ("language", "headline", "use", "role", "match")
-# The parser's time grows with the square of a key's parts.
-_DEEP_KEY = re.compile(r"[\s\[]*+(?:[\w \"'-]++\.){100}")
+_MOST_DOTS = 200
 _TOML_TRAPS = {
     "[\u2018\u2019\u201c\u201d]": 'Use straight quotes ("), not curly ones.',
     "\xa0": "Replace its no-break spaces with plain ones.",
@@ -68,7 +67,8 @@ def _document(path: Path) -> dict[str, Any]:
 
 
 def _toml(path: Path, lines: list[str]) -> dict[str, Any]:
-    if any(_DEEP_KEY.match(line) for line in lines):
+    # The parser's time grows with the square of a key's parts.
+    if any(piece.count(".") > _MOST_DOTS for line in lines for piece in line.split(",")):
         raise UnslantError(f"{path} has a key with too many dots. {_EXAMPLE}")
     try:
         return tomllib.loads("\n".join([*lines, ""]))
