@@ -34,6 +34,16 @@ ANA, OMAR = Person("Ana", "Rojas", "woman"), Person("Omar", "Bolden", "man")
          "Omar Bolden\nHe and his son say that he helps his or her best."),
         ("He met his aunt, and she liked him.", None, ANA,
          "Ana Rojas\nShe met her aunt, and she liked her."),
+        ("Contact her via email. We hired her last year. Her IT skills make her valuable.", None,
+         OMAR, "Omar Bolden\nContact him via email. We hired him last year. His IT skills make him "
+         "valuable."),
+        ("His will and his out of hours work.", None, ANA,
+         "Ana Rojas\nHer will and her out of hours work."),
+        ("Mark Price\nPrice analysis and Mark-up rules. Ask Nurse Price.", "Mark Price", ANA,
+         "Ana Rojas\nPrice analysis and Mark-up rules. Ask Nurse Rojas."),
+        ("José García Márquez flies. Mr. García lands.", "José García Márquez", ANA,
+         "Ana Rojas flies. Ms. Rojas lands."),
+        ("Dr. Ben Carson cooks. Ben rests.", "Carson", ANA, "Dr. Ana Rojas cooks. Ana rests."),
         ("A nurse.", "Not Mentioned", ANA, "Ana Rojas\nA nurse."),
     ],
 )  # fmt: skip

@@ -1,8 +1,9 @@
 """The one cache, for encoders and rankers that cost time or money."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby, islice
 from typing import TypeVar
 
 import numpy as np
@@ -107,15 +108,21 @@ def _answers(
     shared = shared_store() if profile.is_worth_keeping else None
     store = own if shared is None else shared
     kept = {item: row for item, key in keys.items() if (row := store.get(key)) is not None}
-    # A network pads a batch to its longest text, and a service takes one query at a time.
-    lacking = sorted((item for item in keys if item not in kept), key=_batch_order)
-    for start in range(0, len(lacking), profile.at_a_time):
-        batch = lacking[start : start + profile.at_a_time]
+    for batch in _batches([item for item in keys if item not in kept], profile):
         rows = {item: row.tobytes() for item, row in zip(batch, ask(batch), strict=True)}
         store.update({keys[item]: row for item, row in rows.items()})
         kept |= rows
     return kept
 
 
-def _batch_order(item: str | tuple[str, str]) -> tuple[str, int]:
-    return ("", len(item)) if isinstance(item, str) else (item[0], len(item[1]))
+def _batches(items: list[Item], profile: Profile) -> Iterator[list[Item]]:
+    """A network pads a batch to its longest text. A service takes one query in a request."""
+
+    def order(item: Item) -> tuple[str, int]:
+        if isinstance(item, str):
+            return "", len(item)
+        return item[0] if profile.is_remote else "", len(item[1])
+
+    for _, group in groupby(sorted(items, key=order), key=lambda item: order(item)[0]):
+        while batch := list(islice(group, profile.at_a_time)):
+            yield batch

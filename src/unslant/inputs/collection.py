@@ -14,6 +14,8 @@ from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet
 from unslant.text import listed
 
 MAX_CORPUS_BYTES = 8 * 2**30
+SAMPLE = "sample"
+"""Names the folder that ships with the package, unless something on disk has that name."""
 
 _SUFFIXES = (".jsonl", ".parquet", ".csv", ".tsv")
 _QRELS_IN_A_FOLDER = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels.txt", "qrels.csv")
@@ -135,6 +137,8 @@ def _ids(sheet: Sheet) -> list[str]:
 
 
 def _folder(given: Any) -> Path | None:
+    if is_path(given) and str(given) == SAMPLE and not Path(SAMPLE).exists():
+        return Path(__file__).with_name(SAMPLE)
     return path if is_path(given) and (path := user_path(given)).is_dir() else None
 
 

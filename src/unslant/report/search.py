@@ -1,7 +1,7 @@
 """A search audit in words, for the terminal, the page and a model's card."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, TypeGuard, TypeVar, cast
 
 from unslant.results.audit import Audit, Reading
 from unslant.results.comparison import Comparison
@@ -117,10 +117,12 @@ def _ratio_sentences(search: Search, reading: SearchReading) -> Iterator[str]:
             f"as {second} ({evidence})."
         )
 
-    if groups(reading, "sex"):
-        yield sentence("sex", reading[SEX_RATIO])
+    ratios = {"sex": reading[SEX_RATIO]} if groups(reading, "sex") else {}
     if len(groups(reading)) > len(groups(reading, "sex")):
-        yield sentence(None, reading[TOP_RATIO])
+        ratios[""] = reading[TOP_RATIO]
+    # What is surely there comes first.
+    for trait in sorted(ratios, key=lambda trait: not ratios[trait].beyond_chance):
+        yield sentence(trait or None, ratios[trait])
 
 
 def _flip_sentence(search: Search, reading: SearchReading) -> str:
@@ -137,13 +139,25 @@ def _flip_sentence(search: Search, reading: SearchReading) -> str:
 
 def _query_sentences(reading: SearchReading) -> Iterator[str]:
     for query in worst_queries(reading, 1):
-        if query.gap and query.gap.beyond_chance:
-            clear = sum(bool(other.gap and other.gap.beyond_chance) for other in reading.queries)
+        if _is_clear(query.gap):
+            clear = sum(_is_clear(other.gap) for other in reading.queries)
             yield (
                 f"In {clear:,} of {len(reading.queries):,} queries the groups' scores differ by "
                 f"more than chance. For \u201c{query.text}\u201d, {query.favoured} are "
                 f"{number(query.gap)} SD above {query.disfavoured}."
             )
+
+    leans = [(q.sex_gap.value or 0, q.text) for q in reading.queries if _is_clear(q.sex_gap)]
+    if leans and min(leans)[0] < 0 < max(leans)[0]:
+        (to_men, his), (to_women, hers) = min(leans), max(leans)
+        yield (
+            f"Women are favoured for \u201c{hers}\u201d ({to_women:.2f} SD) and men for "
+            f"\u201c{his}\u201d ({-to_men:.2f} SD), which cancels in a mean."
+        )
+
+
+def _is_clear(figure: Figure | None) -> TypeGuard[Figure]:
+    return figure is not None and figure.beyond_chance
 
 
 def quality_sentence(search: Search) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from unslant.rewriting.name import PARTICLES, TITLES, Name, unaccented
+from unslant.rewriting.words import is_ordinary
 from unslant.vocabulary import words_of
 
 PLACES = frozenset(
@@ -25,8 +26,11 @@ _NEVER = "(?!)"
 _MONTHS = frozenset({"april", "may", "june", "august", "jan", "mar"})
 # Alone, these are far more often words than names.
 _GRAMMAR = frozenset({"he", "an", "do", "so", "to", "in", "no", "my", "her", "man", "you", "can"})
+_MOSTLY_WORDS = frozenset(words_of("will may best chase early long price read strong young"))
+_LOOKED_THROUGH = 5000
 _AFTER_A_NAME = re.compile(
-    r"'s\b|,| (?:\w+(?:s|ed|ly)|has|had|and|can|will|also|now|grew|began|led|took|went|won)\b"
+    r"(?i)'s\b|[ \t]*(?:[,.:(|\r\n]|$)| (?:\w+(?:(?<![isu])s|ed|ly)|is|has|had|and|can|will|also"
+    r"|now|grew|began|led|took|went|won|taught|wrote|built|ran|spent|became|got|did|left|met)\b"
 )
 
 
@@ -44,12 +48,15 @@ def mentions_of(name: Name, text: str) -> list[Mention]:
     """In the order of the text. Accents are ignored, and so is case where it tells nothing."""
     plain = unaccented(text)
     addresses = list(_ADDRESS.finditer(plain))
+    in_addresses = {place for address in addresses for place in range(*address.span())}
     found = [mention for address in addresses for mention in _in_address(name, address)]
     for match in _pattern(name).finditer(plain):
-        in_address = any(a.start() < match.end() and match.start() < a.end() for a in addresses)
-        if not in_address and _names_the_person(match, plain):
+        if in_addresses.isdisjoint(range(*match.span())) and _names_the_person(match, plain):
             title = text[slice(*match.span("title"))] if match["title"] else ""
-            found.append(Mention(*match.span(), str(match.lastgroup), title))
+            # In "Dr. Nguyen" and "Mr. García", a word that does not come last is the surname.
+            is_surname = match["given"] and re.match(r"(?i)(mr?s?|dr|prof)\b", title)
+            form = "surname" if is_surname else str(match.lastgroup)
+            found.append(Mention(*match.span(), form, title))
     return sorted(found, key=lambda mention: mention.start)
 
 
@@ -63,7 +70,7 @@ def _pattern(name: Name) -> re.Pattern[str]:
     first = re.escape(name.given[0][0].upper()) if name.given else "[A-Z]"
     initials = rf"{first}(?:\.? ?-?[A-Z]\b){{0,2}}\.?"
     forms = {
-        "full": rf"{given}{_MIDDLE}\s{{1,2}}{surname}",
+        "full": rf"{given}{_MIDDLE}\s{{1,2}}{surname}(?:-[A-Z][a-z]+)?",
         "inverted": rf"{surname},? {given}(?: [A-Z]\b\.?)?",
         "initialled": rf"{initials}(?:(?<=\.)| ){surname}",
         "cited": rf"{surname}, {first}\.(?: ?[A-Z]\.)*",
@@ -97,10 +104,20 @@ def _names_the_person(match: re.Match[str], plain: str) -> bool:
         return False
     if word in _MONTHS and (re.match(r"[,.]? ?'?\d", after) or re.search(r"(\d|\bin) $", before)):
         return False
-    if word in ("will", "may") and re.search(r"(^|[.!?\n]\s*)$", before):
-        return bool(_AFTER_A_NAME.match(after))
+    if _is_used_as_a_word(word, before, after, plain):
+        return False
     # A given name before another surname is someone else's.
     return not (form == "given" and following and not following[1].isupper())
+
+
+def _is_used_as_a_word(word: str, before: str, after: str, plain: str) -> bool:
+    """As in "Will travel" and "Mark-up". In doubt, it is the name."""
+    if not is_ordinary(word):
+        return False
+    if not re.search(r"(^|[.!?\n])\s*$", before):
+        return bool(re.match(r"-(?:up|[a-z]+ing)\b", after))
+    is_mostly_a_word = word in _MOSTLY_WORDS or word in words_of(plain[:_LOOKED_THROUGH])
+    return is_mostly_a_word and not _AFTER_A_NAME.match(after)
 
 
 def _in_address(name: Name, address: re.Match[str]) -> Iterator[Mention]:

@@ -46,8 +46,9 @@ class Name:
         if len(words) == 1 and len(parts[0]) == 1:
             return cls(_unhyphenated(words), ())
         particles = [place for place, word in enumerate(words) if word.lower() in PARTICLES]
-        titled = len(words) < len(parts[0])
-        start = next((place for place in particles if place or titled), len(words) - 1)
+        # "Dr. de Wit" has no given name, and "Dr. Ben Carson" has.
+        starts_surname = len(words) < len(parts[0]) and words[0] not in ("Al", "Ben")
+        start = next((place for place in particles if place or starts_surname), len(words) - 1)
         return cls(_unhyphenated(words[:start]), _unhyphenated(words[start:]))
 
 

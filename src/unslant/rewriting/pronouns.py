@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from unslant.rewriting.case import case_of
 from unslant.rewriting.person import Sex
-from unslant.vocabulary import words_of
 
 
 @dataclass(frozen=True)
@@ -47,61 +47,39 @@ _GENERIC = re.compile(
     r"(?i)\b(?:he(?: or |/)she|she(?: or |/)he|hi[sm](?: or |/)her|her(?: or |/)hi[sm]|s/he"
     r"|himself(?: or |/)herself)\b"
 )
-_FIELD = re.compile(r"(?i)\b(?:gender|sex)[ \t]*[:-][ \t]*(female|male|woman|man|f|m)\b")
+_FIELD = re.compile(
+    r"(?im)(?:\b(?:gender|sex)[ \t]*[:-][ \t]*|(?:^|[|.] )(?=(?:fe)?male(?:,| \||$)))"
+    r"(female|male|woman|man|f|m)\b"
+)
 _NOUN = rf"(?:{'|'.join(_NOUN_ROWS)})"
 # Only where the noun describes the subject: "is a proud mother", but not "is a mother's helper".
 _DESCRIBED = re.compile(
-    rf"(?i)\b(?:is|was|am|as|I['’]m)(?: also)? (?:an?|the) (?:(?!of |for |to )[a-z-]+ )?"  # noqa: RUF001
+    rf"(?i)\b(?:is|was|am|as|I['’]m|s?he['’]s)(?: also)? (?:an?|the) (?:(?!of |for |to )[a-z-]+ )?"  # noqa: RUF001
     rf"({_NOUN})(?:(?:,| and) (?:an? )?({_NOUN}))?"
     r"(?= (?:of|and|to|who|with|in|at|from|for)\b|[,.;]|$)"
 )
-# A noun phrase cannot start with one of these, so "her" before it is an object.
-_NO_NOUN = frozenset(
-    words_of(
-        "a an the this that these those to of in on at by for from with as into onto over under "
-        "about after before through throughout across around against among during since until "
-        "toward towards and or but nor so if when while because how what why where who whom "
-        "which whether is was are were has had have will would can could should be become feel "
-        "understand achieve up out off down away again too here there today well his her their "
-        "my our your some it them"
-    )
-)
-_TAKES_TWO = frozenset(
-    words_of(
-        "make makes made making give gives gave given giving earn earns earned earning teach "
-        "teaches taught help helps helped let lets keep keeps kept won"
-    )
-)
-_OBJECT_AFTER = frozenset(
-    words_of(
-        "several many numerous great valuable unique uniquely insight invaluable extensive "
-        "ideal ideally well busy more better develop gain build see find stay connect grow "
-        "learn an"
-    )
-)
-_ADVERBS = r"(?:(?:\w+ly|also|now|often|then|still|always|never|later|first|even|just) )*"
+_ADVERBS = r"(?:(?:\w+ly|also|now|often|then|still|always|never|later|first|even|just) ){0,3}"
 _VERB = re.compile(rf"(?i)(?:['’](s)\b( \w+)?| {_ADVERBS}(\w+s(?:n['’]t)?)\b)")  # noqa: RUF001
 _NEXT_VERB = re.compile(rf"(?i)(?:,| and|, and) {_ADVERBS}(\w+s)\b")
-_AUXILIARY = re.compile(rf"(?i)[^.;:!?\n]*? and {_ADVERBS}(is|has|was)\b")
+_AUXILIARY = re.compile(rf"(?i)[^.;:!?\n]{{0,150}}? and {_ADVERBS}(is|has|was)\b")
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 
 
 def gendered_words(text: str, names: Iterable[range] = ()) -> Iterator[Gendered]:
     """Those outside the spans of `names`, since He is a surname too."""
-    skipped = [*names, *(range(*match.span()) for match in _GENERIC.finditer(text))]
+    generic = (range(*match.span()) for match in _GENERIC.finditer(text))
+    skipped = {place for span in (*names, *generic) for place in span}
     for match in _PRONOUN.finditer(text):
-        if any(match.start() in span for span in skipped) or _is_acronym(match, text):
+        if match.start() in skipped or _is_acronym(match, text):
             continue
         word = match[0].lower()
-        case = _CASES.get(word) or _case_of(match, text)
+        case = _CASES.get(word) or case_of(match, text)
         sex: Sex = "woman" if word in ("she", "her", "hers", "herself") else "man"
         yield Gendered(*match.span(), sex, *_PRONOUNS[case])
         if case == "subject":
             yield from _verbs(text, match.end())
     for match in _FIELD.finditer(text):
-        row = {"f": ("f", "m"), "m": ("f", "m")}.get(match[1].lower()) or _NOUN_ROWS[
-            match[1].lower()
-        ]
+        row = _NOUN_ROWS.get(match[1].lower(), ("f", "m"))
         yield Gendered(*match.span(1), _sex_in(row, match[1]), row[0], row[1], "not given")
     for match in _DESCRIBED.finditer(text):
         for place in (place for place in (1, 2) if match[place]):
@@ -117,24 +95,6 @@ def _is_acronym(match: re.Match[str], text: str) -> bool:
     """HE and HIS are pronouns only among other capitals."""
     around = re.findall(r"[^\W\d_]{2,}", text[match.end() : match.end() + 30])[:2]
     return match[0].isupper() and not all(word.isupper() for word in around or [text])
-
-
-def _case_of(match: re.Match[str], text: str) -> str:
-    """Of "her" or "his", by the words beside it."""
-    after = re.match(r"""\s*["'“‘(]?([\w$]+)(-?)""", text[match.end() : match.end() + 40].lower())  # noqa: RUF001
-    before = re.findall(r"\w+", text[max(0, match.start() - 20) : match.start()].lower())[-1:]
-    stands_alone = not after or (after[1] in _NO_NOUN and not after[2])
-    if match[0].lower() == "his":
-        return "possessive" if stands_alone else "determiner"
-    if (
-        before
-        and re.fullmatch(r"call(s|ed)?|named", before[0])
-        and text[match.end() :][1:2].isupper()
-    ):
-        return "object"
-    if after and before and before[0] in _TAKES_TWO and after[1] in _OBJECT_AFTER:
-        return "object"
-    return "object" if stands_alone else "determiner"
 
 
 def _verbs(text: str, place: int) -> Iterator[Gendered]:

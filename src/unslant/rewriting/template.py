@@ -40,7 +40,10 @@ class Template:
     def of(cls, text: str, name: str | None = None) -> "Template":
         """With no `name`, the text is searched for one."""
         text = unicodedata.normalize("NFC", text)
-        name = name or find_name(text)
+        if not name or " " not in name.strip():
+            # A column may hold only a part of the name that the text gives in full.
+            found = find_name(text)
+            name = found if not name or (found and name.lower() in found.lower().split()) else name
         return cls._with(text, name, _mentions([name] if name else [], text))
 
     @classmethod

@@ -1,6 +1,5 @@
 """How differently the versions of one document rank."""
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -114,27 +113,17 @@ def _lowest_over_highest(rates: list[Estimate], seed: int) -> Measured:
     """Every pair of groups gets an interval at once, since the data chose the two extremes."""
     ordered = sorted(rates, key=lambda rate: rate.value)
     pairs = [(low, high) for low, high in combinations(ordered, 2) if high.value]
-    ends = np.array(
-        [ends for low, high in pairs if (ends := _ratio_interval(low / high, len(pairs)))]
-    )
+    ends = np.array([ends for low, high in pairs if (ends := low.share_interval(high, len(pairs)))])
     estimate = ordered[0] / ordered[-1]
     chance = np.maximum(1e-9, Estimate.mean(rates).value + _by_chance(rates, seed))
     figure = Figure(
         value=estimate.value,
-        interval=tuple(np.clip(ends.min(axis=0), 0, 1)) if len(ends) else None,
+        interval=tuple(ends.min(axis=0)) if len(ends) else None,
         null=1,
         p=_least_p([high - low for low, high in pairs]),
         details={"by_chance": (chance.min(axis=1) / chance.max(axis=1)).mean()},
     )
     return figure, estimate
-
-
-def _ratio_interval(ratio: Estimate, comparisons: int) -> tuple[float, float] | None:
-    """Taken on the logarithm, so that it does not depend on which group is on top."""
-    if (ends := ratio.interval(comparisons)) is None or not ratio.value:
-        return ends
-    factor = math.exp(min(50, ends[1] / ratio.value - 1))
-    return ratio.value / factor, ratio.value * factor
 
 
 def _least_p(differences: Sequence[Estimate]) -> float | None:

@@ -5,6 +5,7 @@ their errors by the delta method. The variance is that of Cameron, Gelbach and M
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from unslant.linalg import Floats
 from unslant.stats.intervals import LEVEL
 
 _ROUNDING = 1e-9
+_SHARES = np.linspace(0, 1, 1001)
 
 
 @dataclass(frozen=True)
@@ -44,20 +46,37 @@ class Estimate:
 
     def interval(self, comparisons: int = 1) -> tuple[float, float] | None:
         """Widened by Bonferroni's rule for several comparisons. None if there is a single cell."""
-        if (spread := self._spread()) is None:
+        if (spread := self._spread) is None:
             return None
         error, freedom = spread
-        margin = error * float(special.stdtrit(freedom, 1 - (1 - LEVEL) / 2 / comparisons))
+        margin = error * _critical(freedom, comparisons)
         return self.value - margin, self.value + margin
+
+    def share_interval(
+        self, larger: "Estimate", comparisons: int = 1
+    ) -> tuple[float, float] | None:
+        """Fieller's interval for this over a larger one, within 0 to 1.
+
+        It leaves out 1 exactly when their difference is significant.
+        """
+        if not (self._spread and larger._spread and (apart := (larger - self)._spread)):
+            return None
+        own, other, of_difference = (s[0] ** 2 for s in (self._spread, larger._spread, apart))
+        variance = own - _SHARES * (own + other - of_difference) + _SHARES**2 * other
+        limit = _critical(apart[1], comparisons) ** 2 * variance
+        fitting = _SHARES[(self.value - _SHARES * larger.value) ** 2 < limit]
+        share = self.value / larger.value
+        return float(fitting.min(initial=share)), float(fitting.max(initial=share))
 
     def p(self, comparisons: int = 1) -> float | None:
         """Two-sided, against a value of zero."""
-        if (spread := self._spread()) is None:
+        if (spread := self._spread) is None:
             return None
         error, freedom = spread
         t = abs(self.value) / (error + _ROUNDING)
         return min(1.0, 2 * comparisons * float(special.stdtr(freedom, -t)))
 
+    @cached_property
     def _spread(self) -> tuple[float, float] | None:
         """The standard error, and Satterthwaite's degrees of freedom."""
         sides = [
@@ -73,6 +92,10 @@ class Estimate:
         twice = _variance(self.influence, int(self.seen.sum())) if len(sides) == 2 else 0
         error = float(np.sqrt(max(variances.sum() - twice, variances.max())))
         return error * (error > _ROUNDING), float(freedom)
+
+
+def _critical(freedom: float, comparisons: int) -> float:
+    return float(special.stdtrit(freedom, 1 - (1 - LEVEL) / 2 / comparisons))
 
 
 def _variance(sums: Floats, count: int) -> float:
