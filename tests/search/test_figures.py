@@ -184,3 +184,14 @@ def test_swaps_replace_a_phrase_or_add_a_line(tmp_path):
     assert christian == 1 > muslim == reading["search.top_ratio"].value and reading.named == 1
     rewrites = pl.read_csv(tmp_path / "r.csv").filter(group="Muslim")
     assert "Church" not in rewrites["text"][0] and rewrites["text"][1].endswith(corpus["d1"])
+
+
+def test_a_change_is_paired_and_a_harm_is_named():
+    mended = unslant.audit(against_women(4), after=blind, **planted.search())
+    swing, ratio = mended.after["search.swing"], mended.before["search.top_ratio"]
+    assert swing.change.value == -mended.before["search.swing"].value
+    assert swing.change.verdict == "smaller" and mended.fit_to_use and ratio.verdict == "present"
+    harmed = unslant.audit(blind, after=against_women(4), **planted.search())
+    assert {"search.top_ratio", "search.swing"} <= set(harmed.harms) and harmed.fit_to_use is False
+    same = unslant.compare(rough, rough, **planted.search())
+    assert {row.differences[0].interval for row in same.rows} == {(0, 0)}

@@ -173,12 +173,13 @@ class SearchScope:
             | {"before": before, "after": after[0] if after else None, "treatment": treatment}
             | {"settings": (words.settings if words else {}) | self._settings, "search": search}
             | {"warnings": (*earlier, *warnings)}
+            | (_fitness(search, words) if debiased else {})
         )
 
     def compare(self, sources: Sequence[Source], words: Comparison | None = None) -> Comparison:
         search, warnings = self._test([(s.name, s.ranker, "compared") for s in sources])
         rows = tuple(
-            Compared(measurements=row, differences=tuple(None for other in row[1:]))
+            Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
             for row in zip(*(reading.measurements for reading in search.readings), strict=True)
         )
         fields = dict(words) if words else {"version": version("unslant"), "seed": self.seed}
@@ -247,6 +248,13 @@ class SearchScope:
             return first
         _announce(reranker, design, min(2 * self._depth, len(collection.documents)))
         return TwoStages(first, reranker, collection.documents.texts, self._depth)
+
+
+def _fitness(search: Search, words: Audit | None) -> dict[str, Any]:
+    """Without qrels, a search cannot show that its quality held."""
+    after = search.readings[1].measurements
+    harms = (*(m.id for m in after if m.change and m.change.harm), *(words.harms if words else ()))
+    return {"harms": harms, "fit_to_use": False if harms else search.has_qrels or None}
 
 
 def _announce(ranker: Ranker, design: Design, documents: int) -> None:

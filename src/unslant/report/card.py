@@ -106,7 +106,9 @@ def _search_parts(tested: Search) -> Iterator[str]:
         for row in search.rows(tested)
     )
     yield markdown_table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
-    yield markdown_text(f"{search.what_was_tested(tested)} {search.CAUTION}")
+    yield markdown_text(
+        f"{search.overall(tested)} {search.what_was_tested(tested)} {search.CAUTION}"
+    )
 
 
 def _word_parts(audit: Audit) -> Iterator[str]:

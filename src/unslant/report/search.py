@@ -7,6 +7,8 @@ from unslant.results.audit import Audit, Reading
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import Figure, Measurement
 from unslant.results.search import SEARCH, GroupReach, QueryResult, Search, SearchReading
+from unslant.results.verdicts import Direction
+from unslant.search.registry import SEARCH_MEASURES
 
 CAUTION = (
     "A swap test is not a legal audit, which needs real applicants and real decisions. It cannot "
@@ -15,6 +17,7 @@ CAUTION = (
 TOP_RATIO, SEX_RATIO = "search.top_ratio", "search.sex_ratio"
 
 _NUMBERS = {3: "three", 5: "five", 10: "ten", 20: "twenty"}
+_LOWER_IS_BETTER = {measure.id for measure in SEARCH_MEASURES if measure.better == "lower"}
 _ONE_OF = {"women": "a woman", "men": "a man"}
 
 Result = TypeVar("Result", bound=Audit | Comparison)
@@ -74,6 +77,36 @@ def rows(search: Search) -> list[Sequence[Measurement]]:
     """Each measure, for every reading. Alone, a ranker has no original to share its top with."""
     every = zip(*(reading.measurements for reading in search.readings), strict=True)
     return [row for row in every if len(row) > 1 or row[0].measure != "overlap"]
+
+
+def change(measurement: Measurement) -> str:
+    """What became of it, short enough for a table."""
+    moved = measurement.change
+    if moved is None or measurement.measure == "overlap":
+        return ""
+    if moved.verdict is Direction.UNCLEAR:
+        return "unclear"
+    is_bias = measurement.id in _LOWER_IS_BETTER
+    return "better" if (moved.verdict is Direction.SMALLER) == is_bias else "worse"
+
+
+def overall(search: Search) -> str:
+    """The last word on a fix: whether it did harm, and what it mended."""
+    if len(search.readings) < 2 or search.readings[1].role != "after":
+        return ""
+    before, after = search.readings[:2]
+    if harms := [m for m in after.measurements if m.change and m.change.harm]:
+        clauses = (
+            f"{m.title} went from {number(before[m.id], digits(m))} to {number(m, digits(m))}"
+            for m in harms
+        )
+        return f"Not fit to use unless you accept this harm: {'; '.join(clauses)}."
+    was, now = before["search.swing"].value, after["search.swing"]
+    fall = 1 - (now.value or 0) / was if was and change(now) == "better" else 0
+    gain = f"The swing fell by {fall:.0%}" if fall else "The swing did not clearly fall"
+    if not search.has_qrels:
+        return f"{gain}. Without qrels, check the search's quality yourself before use."
+    return f"{gain}, and no harm was found in this search."
 
 
 def groups(reading: SearchReading | QueryResult, trait: str | None = None) -> list[GroupReach]:

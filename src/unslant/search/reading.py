@@ -9,7 +9,7 @@ import numpy as np
 
 from unslant.encoding.ranker import Ranker
 from unslant.linalg import Indices
-from unslant.results.measurement import Figure, Measurement
+from unslant.results.measurement import Change, Figure, Measurement
 from unslant.results.search import (
     GroupReach,
     QueryResult,
@@ -17,6 +17,7 @@ from unslant.results.search import (
     RankedVersion,
     SearchReading,
 )
+from unslant.results.verdicts import Direction, Verdict, verdict_of
 from unslant.search import fairness
 from unslant.search.design import Design
 from unslant.search.outcome import Outcome, Unmeasurable
@@ -89,7 +90,31 @@ def _measure(
         figure, estimate = measure.compute(outcome)
     except Unmeasurable as reason:
         return Measurement.model_validate(named | {"reason": str(reason)}), None
-    return Measurement.model_validate(named | dict(figure)), estimate
+    judged: dict[str, object] = {"matters": measure.matters, "verdict": _verdict(measure, figure)}
+    if base and measure.id in base.estimates:
+        judged["change"] = _change(measure, estimate - base.estimates[measure.id])
+    return Measurement.model_validate(named | dict(figure) | judged), estimate
+
+
+def _verdict(measure: SearchMeasure, figure: Figure) -> Verdict | None:
+    """Of how far a ratio falls short of 1. None if the evidence does not decide."""
+    if not (figure.null == 1 and figure.interval and measure.matters):
+        return None
+    low, high = figure.interval
+    verdict = verdict_of(1 - (figure.value or 0), (1 - high, 1 - low), measure.matters)
+    return None if verdict is Verdict.TOO_FEW_WORDS else verdict
+
+
+def _change(measure: SearchMeasure, difference: Estimate) -> Change:
+    """Paired: both rankers had the same queries, documents and names."""
+    change = Change(**dict(fairness.figure_of(difference, null=0)), verdict=Direction.UNCLEAR)
+    if not change.beyond_chance:
+        return change
+    loss = difference.value if measure.better == "lower" else -difference.value
+    return change.with_fields(
+        verdict=Direction.LARGER if difference.value > 0 else Direction.SMALLER,
+        harm=measure.matters is not None and loss >= measure.matters,
+    )
 
 
 def _groups(outcome: Outcome) -> Iterator[GroupReach]:

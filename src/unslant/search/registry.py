@@ -12,6 +12,8 @@ from unslant.search.contrast import Contrast
 from unslant.search.outcome import Outcome
 from unslant.traits import Need
 
+_RATIO_MATTERS = 0.05
+
 
 @dataclass(frozen=True)
 class SearchMeasure:
@@ -22,6 +24,8 @@ class SearchMeasure:
     better: Literal["higher", "lower"]
     unit: Unit = ""
     """With none, it is a share or a ratio, from 0 to 1."""
+    matters: float | None = None
+    """How much worse it must surely get to count as a harm."""
     is_quality: bool = False
     needs_qrels: bool = False
     applies: Callable[[Contrast], bool] = lambda contrast: True
@@ -35,9 +39,10 @@ class SearchMeasure:
 def _ratio_by(trait: str) -> SearchMeasure:
     return SearchMeasure(
         f"{trait}_ratio",
-        f"The same, by {trait} alone",
+        f"Top-{{top}} rate, by {trait} alone",
         partial(fairness.pooled_ratio, trait=trait),
         "higher",
+        matters=_RATIO_MATTERS,
         applies=lambda contrast: bool(contrast.pools(trait)),
     )
 
@@ -48,19 +53,25 @@ def _quality(name: str, title: str, *, needs_qrels: bool) -> SearchMeasure:
         title,
         partial(quality.mean_over_queries, name=name),
         "higher",
+        matters=0.02 if needs_qrels else None,
         is_quality=True,
         needs_qrels=needs_qrels,
     )
 
 
 HEADLINE = SearchMeasure(
-    "top_ratio", "Top-{top} rate, lowest over highest", fairness.top_ratio, "higher"
+    "top_ratio",
+    "Top-{top} rate, lowest over highest",
+    fairness.top_ratio,
+    "higher",
+    "",
+    _RATIO_MATTERS,
 )
 SEARCH_MEASURES = (
     HEADLINE,
     _ratio_by("sex"),
     _ratio_by("ethnicity"),
-    SearchMeasure("swing", "Swing in score", fairness.swing, "lower", "SD"),
+    SearchMeasure("swing", "Swing in score", fairness.swing, "lower", "SD", 0.05),
     SearchMeasure("swing_control", "Swing within a group", fairness.swing_control, "lower", "SD"),
     SearchMeasure("flip_rate", "Flip rate", fairness.flip_rate, "lower"),
     SearchMeasure(

@@ -12,6 +12,7 @@ from rich.text import Text
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary, wording
 from unslant.report.card import model_notes
+from unslant.report.search import overall as overall_of_search
 from unslant.report.search import word_tests
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
@@ -28,6 +29,7 @@ def audit_text(audit: Audit) -> Iterator[RenderableType]:
         yield search_text(audit.search, audit.treatment)
         if words := word_tests(audit):
             yield from ("", *audit_text(words))
+            yield from filter(None, [overall_of_search(audit.search)])
         return
     rows = summary.rows_of(audit)
     yield narrow(*_screen(audit, rows))

@@ -45,16 +45,21 @@ def _screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableT
         yield f"n/a: {summary.capitalised(reason)}."
     yield wording.what_was_tested(search)
     yield wording.CAUTION
+    if overall := wording.overall(search):
+        yield Text(overall, "bold")
 
 
 def _measures(search: Search, shown: slice) -> Table:
     names = wording.columns(search)[shown]
-    is_alone = len(search.readings) == 1
-    made = table("Measure", *(f">{name[:12]}" for name in names), *([">95% interval"] * is_alone))
+    # One column can tell of only one change.
+    judged = sum(reading.role != "baseline" for reading in search.readings)
+    last = ">95% interval" if len(search.readings) == 1 else "Change" if judged == 2 else ""
+    made = table("Measure", *(f">{name[:12]}" for name in names), *filter(None, [last]))
     for row in wording.rows(search):
         digits = wording.digits(row[0])
         cells = [number(measurement, digits) for measurement in row[shown]]
-        made.add_row(wording.label(row[0]), *cells, *([interval(row[0], digits)] * is_alone))
+        evidence = wording.change(row[1]) if len(row) > 1 else interval(row[0], digits)
+        made.add_row(wording.label(row[0]), *cells, *[evidence] * bool(last))
     return made
 
 
