@@ -24,6 +24,8 @@ class Embedding(ABC):
     compression: str | None = None
     inputs: Sequence[Path] = ()
     """The files that it was read from."""
+    spells_unseen_words = False
+    """Whether `unseen` may give vectors."""
 
     def __init__(self, tokens: Sequence[str], dimensions: int, name: str) -> None:
         self.tokens = tokens
@@ -107,6 +109,10 @@ class Embedding(ABC):
     def placed(self) -> Collection[str]:
         """Tokens that were given a vector by name, as equalising does. They decide a shared row."""
         return ()
+
+    def unseen(self, words: Sequence[str]) -> Floats | None:
+        """The vectors that words would get from their spelling alone. Only fastText has any."""
+        return None
 
     def vocabulary(self, language: str = "en") -> Vocabulary:
         if language not in self._vocabularies:

@@ -1,4 +1,4 @@
-"""Finding a word among a file's tokens, whatever its case, separators, accents or prefix."""
+"""Finding a word among a file's tokens, whatever its case, separators, accents, prefix or tag."""
 
 import re
 import unicodedata
@@ -22,6 +22,14 @@ _CAPITALISED_TOKENS_IN_A_CASED_FILE = 10
 _FOLDED_AT_ONCE = 4096
 _LOOKUPS_REMEMBERED = 150_000
 _WORD = re.compile(r"\w+")
+_TAGS = (
+    "NOUN|PROPN|VERB|AUX|ADJ|ADV|PRON|DET|ADP|NUM|[CS]?CONJ|INTJ|PART|PUNCT|SYM|SUBST"
+    "|NNP?S?|JJ[RS]?|VB[DGNPZ]?|PRP[$]?|RB[RS]?"
+)
+_TAG = re.compile(rf"[_/|](?:{_TAGS}|(?<=\|)[A-Z_]{{1,12}})$", re.MULTILINE)
+"""A part of speech, as in `cat_NOUN`, `cat/NN` or sense2vec's `cat|NOUN`. Tags that are also
+common endings of names, as in `Malcolm_X` or `Baltimore_MD`, are left out."""
+_TOKENS_THAT_SHOW_TAGS = 200
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -29,7 +37,7 @@ def fold(token: str, language: str = "en") -> str:
     """The key that all spellings of a word share: `Ex-Wife`, `ex wife`, `/c/en/ex_wife`."""
     if token.startswith("/c/"):
         token = token.removeprefix(f"/c/{language}/")
-    return _joined(token.casefold())
+    return _joined(_TAG.sub("", token).casefold())
 
 
 def fold_all(tokens: Sequence[str], language: str = "en") -> Iterator[str]:
@@ -40,7 +48,8 @@ def fold_all(tokens: Sequence[str], language: str = "en") -> Iterator[str]:
         text = "\n" + "\n".join(some)
         if text.count("\n") != len(some):
             return [fold(token, language) for token in some]
-        return _joined(text.replace(f"\n/c/{language}/", "\n").casefold())[1:].split("\n")
+        text = _TAG.sub("", text.replace(f"\n/c/{language}/", "\n"))
+        return _joined(text.casefold())[1:].split("\n")
 
     return chain.from_iterable(map(block, range(0, len(tokens), _FOLDED_AT_ONCE)))
 
@@ -77,12 +86,19 @@ class Vocabulary:
         self._found: dict[tuple[str, Match], int | None] = {}
 
     def word(self, row: int) -> str:
-        """The token of a row without its `/c/<language>/` prefix."""
-        return self.tokens[row].removeprefix(f"/c/{self.language}/")
+        """The token of a row without its `/c/<language>/` prefix or its part of speech."""
+        word = self.tokens[row].removeprefix(f"/c/{self.language}/")
+        return (_TAG.sub("", word) or word) if self.is_tagged else word
+
+    @cached_property
+    def is_tagged(self) -> bool:
+        """Whether tokens end in a part of speech. A word is then its first, commonest, reading."""
+        sample = self.tokens[:: len(self.tokens) // _TOKENS_THAT_SHOW_TAGS + 1]
+        return 3 * sum(bool(_TAG.search(token)) for token in sample) > len(sample)
 
     def spellings(self, word: str) -> list[int]:
         """The rows of every spelling of a word, in file order."""
-        return self._rows_of(fold(word, self.language))
+        return self._rows_of(fold(word, self.language), word)
 
     def find(self, word: str, match: Match = "lenient") -> int | None:
         # An audit asks for the same lists many times over.
@@ -120,11 +136,14 @@ class Vocabulary:
     def is_cased(self) -> bool:
         """Whether capitals carry meaning. Markers such as `[CLS]` and `UNK` do not count."""
         enough = min(_CAPITALISED_TOKENS_IN_A_CASED_FILE, len(self.tokens) // 20 + 1)
-        capitalised = (token for token in self.tokens if token.istitle() and token.isalpha())
+        words = map(self.word, range(len(self.tokens))) if self.is_tagged else self.tokens
+        capitalised = (word for word in words if word.istitle() and word.isalpha())
         return sum(1 for _ in islice(capitalised, enough)) == enough
 
-    def _rows_of(self, key: str) -> list[int]:
+    def _rows_of(self, key: str, word: str = "") -> list[int]:
         rows = (row for row in self._index[key] if row not in self._zero_rows)
+        if not self.is_tagged and not _TAG.search(word):
+            rows = (row for row in rows if not _TAG.search(self.tokens[row]))
         return [row for row in rows if fold(self.tokens[row], self.language) == key]
 
     def _near(self, word: str) -> list[int]:

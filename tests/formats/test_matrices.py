@@ -43,6 +43,51 @@ def test_a_named_vocabulary_with_counts_is_read_and_is_an_input(folder):
         unslant.convert("v.npy:words", "words", force=True)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "b c\t1\né\t2\na\t0\n",
+        "b c 2\né 3\na 1\n",
+        "2\té\n0\ta\n1\tb c\n",
+        "1 a\n2 b c\n3 é\n",
+        "word,id\né,2\nb c,1\na,0\n",
+        ",word,row\n0,é,2\n1,b c,1\n2,a,0\n",
+        ",0\n0,a\n1,b c\n2,é\n",
+        '"x"\n"1" "a"\n"2" "b c"\n"3" "é"\n',
+        '"x"\n"a"\n"b c"\n"é"\n',
+        "word\tcount\na\t2\nb c\t3\né\t1\n",
+        "a\t3\nb c\t2\né\t1\n",
+        "a\t0\nb c\t-2.5\né\t-3.25\n",
+        "Label\tKind\na\tnoun\nb c\tverb\né\tnoun\n",
+    ],
+)
+def test_row_numbers_place_the_tokens_and_counts_do_not(folder, content):
+    (folder / "v.vocab").write_text(content, encoding="utf-8")
+    assert unslant.load("v.npy").tokens == TOKENS
+    unslant.convert("v.npy", "copy.npy")
+    assert unslant.load("copy.npy").tokens == TOKENS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("v.vocab", "a\t1\nb\t2\n"), ("vocab.json", '{"b": 2, "a": 1}')]
+)
+def test_keras_leaves_the_first_row_without_a_word(folder, name, content):
+    (folder / name).write_text(content)
+    assert unslant.load("v.npy").tokens == ["<pad>", "a", "b"]
+
+
+def test_row_numbers_with_a_repeat_are_refused(folder):
+    (folder / "v.vocab").write_text("a\t2\nb\t0\nc\t2\n")
+    with pytest.raises(UnslantError, match="missing or repeated"):
+        unslant.load("v.npy")
+
+
+@pytest.mark.parametrize("tokens", [["a 1", "b 0", "c 2"], ['"a"', '"b"', '"c"']])
+def test_tokens_that_look_like_a_table_survive(folder, tokens):
+    unslant.convert(Embedding.from_array(tokens, ROWS), "out.npy")
+    assert unslant.load("out.npy").tokens == tokens
+
+
 def test_a_side_file_is_replaced_only_by_force(folder):
     (folder / "out.npy.vocab.json").write_text("mine")
     embedding = Embedding.from_array(TOKENS, ROWS)

@@ -5,8 +5,8 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
+from gensim.models import KeyedVectors
+from gensim.models.poincare import PoincareModel
 
 import unslant
 from support.planted import matrix
@@ -19,21 +19,6 @@ def write_h5(path, tokens, rows):
         file["mat/axis1"] = np.array([token.encode() for token in tokens])
         file["mat/block0_values"] = np.array(rows, dtype=np.int8)
     return path
-
-
-@pytest.mark.parametrize(("shortest", "longest"), [(3, 6), (1, 2), (3, 0)])
-def test_fasttext_words_get_the_vectors_that_gensim_gives_them(tmp_path, shortest, longest):
-    words = ["a", "nurse", "naïve", "日本語", "🙂x", "<b>"]
-    model = FastText([words], vector_size=4, min_count=1, bucket=50, min_n=shortest, max_n=longest)
-    save_facebook_model(model, str(tmp_path / "model.bin"))
-    loaded = unslant.load(tmp_path / "model.bin")
-    assert loaded.tokens == model.wv.index_to_key
-    np.testing.assert_allclose(matrix(loaded), model.wv.vectors, atol=1e-6)
-    content = (tmp_path / "model.bin").read_bytes()
-    for size in (20, 100, 240):
-        (tmp_path / "cut.bin").write_bytes(content[:size])
-        with pytest.raises(UnslantError, match=r"cut.bin ends before"):
-            unslant.load(tmp_path / "cut.bin")
 
 
 def test_numberbatchs_int8_rows_are_scaled_back(tmp_path):
@@ -88,3 +73,20 @@ def test_a_gensim_file_is_read_with_its_side_files(biased, tmp_path):
     side.unlink()
     with pytest.raises(UnslantError, match="side files"):
         unslant.load(source)
+
+
+def test_rows_that_gensim_allocated_and_never_filled_are_left_out(tmp_path):
+    keyed = KeyedVectors(2, count=5)
+    keyed.add_vector("a", [1, 2])
+    keyed.add_vector("b", [3, 4])
+    keyed.save(str(tmp_path / "v.kv"))
+    for loaded in map(unslant.load, (keyed, f"pickle:{tmp_path / 'v.kv'}")):
+        assert (list(loaded.tokens), matrix(loaded).tolist()) == (["a", "b"], [[1, 2], [3, 4]])
+
+
+def test_a_poincare_model_is_read_with_a_warning(tmp_path, caplog):
+    model = PoincareModel([("cat", "animal"), ("dog", "animal")], size=3, negative=1)
+    model.save(str(tmp_path / "v.model"))
+    loaded = unslant.load(f"pickle:{tmp_path / 'v.model'}")
+    np.testing.assert_allclose(matrix(loaded), model.kv.vectors, rtol=1e-6)
+    assert "hyperbolic" in caplog.text

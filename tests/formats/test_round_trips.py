@@ -28,6 +28,8 @@ EXACT = [
     "glove",
     "fasttext-vec",
     "npy",
+    "csv",
+    "tsv",
     "safetensors",
 ]
 AWKWARD = ["a\u00a0b", "\x85", "a\u2009b", "t\tab", '"', "#", "1984", "null", "caf\udcc3", "a\rb"]

@@ -64,7 +64,7 @@ def test_gloves_uncounted_unk_row_is_accepted(tmp_path):
         (b"a 1 2\n\nb 3\nc 4 5\n", "line 3: expected 2 numbers after the token but found 1"),
         (b"a 1 2\nb 3 x\nc 4 5\n", "line 2.*'x'"),
         (b"a 1 2\nb nan 4\nc 4 5\n", "line 2: number 1 is nan"),
-        (b"a\t1\t2\nb\t3\t4\n", "tabs"),
+        (b"a  1  2\nb  3  4\n", "double spaces"),
         (b"2 2\na \0\0\x80?\0\0\x80?b \0\0", "inside row 2 of the 2"),
         (b"<!DOCTYPE html>\n<p>404", "web page"),
         (gzip.compress(b"a 1 2\n" * 100)[:-9], "cut or damaged"),

@@ -10,6 +10,7 @@ from safetensors import safe_open
 
 import unslant
 from unslant import Embedding
+from unslant.formats.applied import Applied
 from unslant.lexicon.specfile import read_spec
 from unslant.transform.file import KINDS
 
@@ -91,3 +92,10 @@ def test_a_spec_gives_its_lists():
     assert spec.select("groups", "test")[0].sets["dog"] == ("beagle", "poodle")
     assert spec.select("attributes", "dev")[0].words == ("aloof", "loyal")
     assert spec.select("shares", "reference")[0].values == {"sofa": 0.75}
+
+
+def test_a_record_of_applied_transforms_still_refuses_a_second_pass():
+    applied = Applied.read("sample", (DATA / "applied-1.json").read_bytes())
+    transform = unslant.Transform.load(DATA / "transform-1.safetensors")
+    with pytest.raises(unslant.UnslantError, match="already debiased"):
+        applied.refuse_second_pass("sample", transform)

@@ -80,4 +80,4 @@ def test_an_output_is_not_named_for_a_format_that_it_lacks(cli, stored, biased_f
     assert "End x.parquet in .npy" in cli("apply", "t", "v.npy", "-o", "x.parquet").err
     assert "End x.npz in .npy" in cli("apply", "t", "v.npy", "-o", "x.npz").err
     assert "Cannot write x.parquet" in cli("apply", "t", biased_file, "-o", "x.parquet").err
-    assert "only `unslant apply` reads" in cli("info", "v.parquet").err
+    assert "Parquet" in cli("info", "v.parquet").out

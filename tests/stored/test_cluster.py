@@ -3,8 +3,10 @@ import socket
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 import unslant
 from support.tables import AFFINE, contents, vectors, write_dataset
@@ -33,6 +35,18 @@ def test_a_cluster_writes_the_bytes_of_one_process_each_time(cli, client, expect
         )
         assert "changed 252 of 300 rows" in outcome.out
         assert contents(tmp_path / "out") == expected
+
+
+@pytest.mark.parametrize("style", [{}, {"write_page_index": True, "compression": "zstd"}])
+def test_one_file_is_shared_out_by_row_group(client, tmp_path, style):
+    table = pa.table({"id": [f"row {n}" for n in range(165)], "v": list(vectors(165))})
+    pq.write_table(table, tmp_path / "in.parquet", row_group_size=10, **style)
+    unslant.apply(AFFINE, tmp_path / "in.parquet", tmp_path / "alone")
+    with get_task_stream(client) as tasks:
+        address = client.scheduler.address
+        unslant.apply(AFFINE, tmp_path / "in.parquet", tmp_path / "shared", scheduler=address)
+    assert len(tasks.data) == 17
+    assert (tmp_path / "shared").read_bytes() == (tmp_path / "alone").read_bytes()
 
 
 def test_a_matrix_goes_through_a_cluster_too(client, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import sys
 from datetime import datetime
 from decimal import Decimal
@@ -12,7 +13,7 @@ import pytest
 import unslant
 from support.tables import AFFINE, WIDTH, mapped, vectors
 from unslant import UnslantError
-from unslant.stores import parquet
+from unslant.formats import parquet_io
 
 LISTS = {"list": pa.list_, "large": pa.large_list, "fixed": lambda kind: pa.list_(kind, WIDTH)}
 
@@ -33,7 +34,7 @@ def applied(tmp_path):
 @pytest.mark.parametrize("kind", LISTS)
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_only_the_vectors_change(applied, monkeypatch, kind, dtype):
-    monkeypatch.setattr(parquet, "_BATCH_BYTES", 500)
+    monkeypatch.setattr(parquet_io, "BATCH_BYTES", 500)
     rows, present = vectors(40).astype(dtype), np.arange(40) % 3 > 0
     column = pa.array(
         [row if there else None for row, there in zip(rows, present, strict=True)],
@@ -55,7 +56,9 @@ def test_only_the_vectors_change(applied, monkeypatch, kind, dtype):
     )
     assert after.schema_arrow.equals(before.schema_arrow, check_metadata=True)
     assert after.schema.equals(before.schema)
-    assert after.metadata.metadata == before.metadata.metadata
+    notes = after.metadata.metadata
+    assert json.loads(notes.pop(b"unslant.applied"))["transforms"][0]["method"] == "toy"
+    assert notes == before.metadata.metadata
     assert after.metadata.row_group(0).column(0).compression == "ZSTD"
     assert after.read(list(others)).to_pylist() == before.read(list(others)).to_pylist()
     new = after.read()["embedding"].to_pylist()

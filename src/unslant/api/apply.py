@@ -1,17 +1,22 @@
 """Debias with a transform that was fitted before."""
 
 import os
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from unslant.api.arguments import checked
 from unslant.api.copies import Debiased, write_copy
 from unslant.api.plan import check_unit
+from unslant.api.stored_texts import check_against_model
 from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output, user_path
+from unslant.files import PathLike, check_output
 from unslant.methods.settings import Fitted
 from unslant.sources.interop import as_bare_rows
 from unslant.sources.opening import SourceLike, files_of, open_source
-from unslant.stores.rewrite import apply_to_corpus, open_corpus
+from unslant.stores import remote
+from unslant.stores.parquet import Columns
+from unslant.stores.rewrite import Corpus, apply_to_corpus, open_corpus
 from unslant.transform.steps import Rescale
 from unslant.transform.transform import Transform
 
@@ -24,42 +29,78 @@ def apply(
     *,
     column: str | None = None,
     word_column: str | None = None,
+    text_column: str | None = None,
+    model: SourceLike | None = None,
     scheduler: str | None = None,
     force: bool = False,
 ) -> Debiased:
     """Apply a transform, or a saved one, to vectors of the space that it was fitted on.
 
-    Another space is refused. For vectors without tokens only the width can be checked, and the
-    result's `treatment.warnings` says so.
+    Another space is refused. For vectors with neither tokens nor texts only the width can be
+    checked, and the result's `treatment.warnings` says so.
 
     A Parquet file, a folder of them or a `.npy` file with no vocabulary is streamed to `output`,
-    on the Dask cluster at `scheduler` if one is given. In Parquet, `column` holds the vectors and
-    `word_column` their words, if they are words.
+    on the Dask cluster at `scheduler` if one is given. These may be addresses such as `s3://...`.
+    In Parquet, `column` holds the vectors and `word_column` their words, if they are words.
+    A sample of `text_column` is encoded by `model`, by default the transform's own, and compared.
     """
     inputs = []
     if not isinstance(transform, Transform):
-        inputs.append(user_path(transform))
-        transform = Transform.load(transform)
-    path = None if output is None else user_path(output)
-    if isinstance(source, str | os.PathLike) and (space := transform.space):
-        given = os.path.expanduser(source)  # noqa: PTH111 (Path's can raise)
-        exists = os.path.exists(given)  # noqa: PTH110
-        if exists and (corpus := open_corpus(Path(given), space.dimensions, column, word_column)):
-            if path is None:
+        saved = remote.located(transform)
+        inputs += [] if remote.is_remote(saved) else [saved]
+        transform = _loaded(saved)
+    path = None if output is None else remote.located(output)
+    data = remote.located(source) if isinstance(source, str | os.PathLike) else None
+    columns = Columns(column, word_column, text_column)
+    with remote.reaching(data, path):
+        if data and (space := transform.space) and _exists(data):
+            corpus = open_corpus(data, space.dimensions, columns)
+            if corpus and path is None:
                 raise UnslantError(f"{source} is streamed from file to file. Give an output.")
-            read = [corpus.path, *(part.path for part in corpus.parts)]
-            check_output(path, inputs=inputs + read, replace=force)
-            return Debiased(*apply_to_corpus(transform, space, corpus, path, scheduler), transform)
+            if corpus and path:
+                _check_output(path, corpus, inputs + files_of(model), force)
+                is_asked = bool(text_column) or model is not None
+                check = partial(check_against_model, corpus, transform, model, inputs, is_asked)
+                written = apply_to_corpus(transform, space, corpus, path, scheduler, check)
+                return Debiased(*written, transform)
+    if any(place and remote.is_remote(place) for place in (data, path)):
+        raise UnslantError(
+            f"{source} is not Parquet with a column of lists, or a .npy file with no vocabulary, "
+            "and only those are read from or written to an address. Check it, or use local paths."
+        )
     inputs += files_of(source)
-    if (column, word_column, scheduler) != (None, None, None):
+    if columns != Columns() or scheduler is not None or model is not None:
         name = source if isinstance(source, str | os.PathLike) else "The source"
         raise UnslantError(
             f"{name} is not a Parquet file or folder on this machine. Check the path, or leave "
-            "out --column, --word-column and, unless it is a bare .npy file, --scheduler."
+            "out --model, the columns' names and, unless it is a bare .npy file, --scheduler."
         )
     if path:
         check_output(path, inputs=inputs, replace=force)
     return apply_to_embedding(transform, source, path)
+
+
+def _loaded(path: Path) -> Transform:
+    if not remote.is_remote(path):
+        return Transform.load(path)
+    with remote.reaching(path), TemporaryDirectory() as folder:
+        (copy := Path(folder, path.name)).write_bytes(path.read_bytes())
+        return Transform.load(copy)
+
+
+def _exists(path: Path) -> bool:
+    if remote.is_remote(path):
+        path.stat()  # `exists` would hide why a store cannot be reached.
+        return True
+    return os.path.exists(path)  # noqa: PTH110 (Path's raises on a name too long)
+
+
+def _check_output(path: Path, corpus: Corpus, inputs: list[Path], force: bool) -> None:
+    if remote.is_remote(path):
+        remote.check_output(path, corpus.path, replace=force)
+        return
+    read = [corpus.path, *(part.path for part in corpus.parts)]
+    check_output(path, inputs=inputs + ([] if remote.is_remote(read[0]) else read), replace=force)
 
 
 def apply_to_embedding(

@@ -9,7 +9,7 @@ from unslant.api.exhibits import with_exhibits
 from unslant.api.search import SearchOptions, SearchScope
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
-from unslant.lexicon.language import looks_english
+from unslant.lexicon.language import looks_english, with_unknown_tag
 from unslant.lexicon.model_words import words_in_specs
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
@@ -96,7 +96,12 @@ class Scope:
         )
 
     def warnings(self, embedding: Embedding) -> Iterator[str]:
-        if not looks_english(embedding.vocabulary("en")):
+        if tagged := with_unknown_tag(embedding.vocabulary("en")):
+            yield (
+                f"The tokens of {embedding.name} end in tags, as {tagged!r} does, so few words are "
+                "found. Remove the tags, or write them as in cat_NOUN."
+            )
+        elif not looks_english(embedding.vocabulary("en")):
             lacking = f"{embedding.name} lacks common English words"
             if any(spec.language == "en" for spec in self.specs):
                 yield (

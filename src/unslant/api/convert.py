@@ -3,9 +3,17 @@
 from unslant.api.arguments import checked
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_output, side_files, user_path
+from unslant.formats.format import tell
+from unslant.formats.parquet import PARQUET
 from unslant.formats.registry import writable_format
 from unslant.formats.views import CaseFolded, FirstRows, Renormalised
-from unslant.formats.write import implied_format, refuse_read_only_suffix, write_as, write_like
+from unslant.formats.write import (
+    fresh_format,
+    implied_format,
+    refuse_read_only_suffix,
+    write_as,
+    write_like,
+)
 from unslant.results.files import Conversion
 from unslant.sources.opening import SourceLike, files_of, load
 
@@ -31,11 +39,16 @@ def convert(
     if limit is not None and limit < 1:
         raise UnslantError(f"The limit is {limit}. Give a number of rows, 1 or more.")
     named = None if format is None else writable_format(format)
-    if named is None:
+    if named is None and (casefold or path.suffix.lower() != PARQUET.suffix):
         refuse_read_only_suffix(path)
     check_output(path, inputs=files_of(source), replace=force)
     original = load(source)
     target = named or implied_format(original, path)
+    # Programs convert a fastText model to get its words' vectors out, and a copy would not.
+    if target.unseen or (casefold and not target.write):
+        named = fresh_format(original, path)
+        tell(f"{original.name} is {target.title}, and {path.name} is {named.title}.")
+        target = named
 
     result = original
     if limit is not None and limit < len(original):

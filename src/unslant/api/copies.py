@@ -1,11 +1,13 @@
 """A source and a transform, put together and written."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from unslant.api.audit import Scope, ScopeOptions, open_copy
 from unslant.api.plan import Options, Plan
+from unslant.api.unseen import unseen_warnings
 from unslant.embedding import Embedding
 from unslant.files import together
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
@@ -63,7 +65,9 @@ def write_copy(
     )
     if output:
         with together(output), changed.staged(output) as copy:
-            treatment = treatment.model_copy(update={"rows_changed": copy.rows_changed})
+            warnings = (*treatment.warnings, *_about_unseen_words(source, copy, transform))
+            written = {"rows_changed": copy.rows_changed, "warnings": warnings}
+            treatment = treatment.model_copy(update=written)
             if scope or copy.has_card:
                 measured = scope or Scope(scope_of(transform))
                 audit = measured.audit(source, copy, treatment, transform.fitted_words)
@@ -72,6 +76,13 @@ def write_copy(
                     audit = scope.with_exhibits(audit, source, copy, fitted.gate)
             del copy  # It may map the written file, which Windows would then refuse to move.
     return Debiased(changed.words(), treatment, transform, audit)
+
+
+def _about_unseen_words(source: Source, copy: Source, transform: Transform) -> Iterator[str]:
+    if "words" in source.offers and source.words().spells_unseen_words:
+        scope, removed = Scope(scope_of(transform)), transform.listed("bias")
+        specs = [spec for spec in scope.specs if spec.name in removed]
+        yield from unseen_warnings(source.words(), copy.words(), specs, scope.seed)
 
 
 def debiased_or(after: SourceLike | None, original: Source, options: Options) -> Source:

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,18 +10,19 @@ from unslant.text import printable
 
 def apply(
     transform: Annotated[
-        Path,
+        str,
         typer.Argument(metavar="TRANSFORM", help="A file from `run` or `debias --save-transform`."),
     ],
     data: Annotated[
         str,
         typer.Argument(
             metavar="DATA",
-            help="A Parquet file, a folder of them, a .npy matrix, or any SOURCE of `debias`.",
+            help="A Parquet file, a folder of them or a .npy matrix, here or at an address such "
+            "as s3://; or any SOURCE of `debias`.",
         ),
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="A file or folder like DATA.")
+        str, typer.Option("--output", "-o", metavar="OUT", help="A file or folder like DATA.")
     ],
     column: Annotated[
         str | None,
@@ -34,9 +34,21 @@ def apply(
         str | None,
         typer.Option(metavar="NAME", help="Parquet: each row's word, if the rows are words."),
     ] = None,
+    text_column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Parquet: each row's text, of which a sample is checked against the transform's "
+            "model. By default a column with a name such as `text`; '' for no check.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="The transform's model, if it is not found by name."),
+    ] = None,
     scheduler: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, one task for each file."),
+        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, by file or by row group."),
     ] = None,
     force: options.Force = False,
 ) -> None:
@@ -50,7 +62,9 @@ def apply(
             output,
             column=column,
             word_column=word_column,
+            text_column=text_column,
+            model=model,
             scheduler=scheduler,
             force=force,
         ).treatment
-    show([what_was_done(treatment), f"Wrote {printable(str(output))}."], treatment.warnings)
+    show([what_was_done(treatment), f"Wrote {printable(output)}."], treatment.warnings)

@@ -24,8 +24,8 @@ def convert(
         typer.Option(
             metavar="F",
             help="word2vec-binary, word2vec-binary-c, word2vec-text, glove, fasttext-vec, "
-            "numberbatch, npy, safetensors or spacy. By default as FILE's suffix says, or else "
-            "SOURCE's own.",
+            "numberbatch, csv, tsv, npy, safetensors or spacy. By default as FILE's suffix says, "
+            "or else SOURCE's own.",
         ),
     ] = None,
     limit: Annotated[
@@ -49,8 +49,8 @@ def convert(
 ) -> None:
     """Write an embedding in another format.
 
-    Besides the formats of --format, SOURCE may be a Numberbatch .h5, a fastText .bin or, as
-    pickle:FILE, a gensim pickle.
+    Besides the formats of --format, SOURCE may be a table in another dialect, the projector's
+    two files, Parquet, a Numberbatch .h5, a fastText .bin or, as pickle:FILE, a gensim pickle.
     """
     keywords = options.passed_on(locals())
     from unslant.report.terminal.files import conversion_text

@@ -17,8 +17,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import records
+from unslant.formats.binary_faults import ABSURD, refuse_other_numbers, refuse_phrases
 from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded
-from unslant.formats.layout import Layout, recognise
+from unslant.formats.layout import Layout, is_binary, recognise
 from unslant.formats.limits import MAX_TOKEN_BYTES
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import FLOAT, IN_MEMORY_BYTES, RowStore, vectors_at
@@ -91,11 +92,23 @@ def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chu
     yield _Chunk(origin, layout.dimensions, rest, len(rest), [], np.empty(0, np.intp), None, row)
 
 
+def _watched_chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
+    for chunk in _chunks(origin, content, layout):
+        refuse_phrases(chunk.data, chunk.starts, chunk.names, layout.dimensions, chunk.place)
+        yield chunk
+
+
 def _read(origin: Origin) -> StoredEmbedding:
     layout = recognise(origin)
     in_place = not origin.compression and origin.path.stat().st_size > IN_MEMORY_BYTES
     store = RowStore(layout.dimensions, origin.path if in_place else None)
-    tokens = records.read(_chunks, origin, layout, store)
+    try:
+        tokens = records.read(_watched_chunks, origin, layout, store)
+    except UnslantError:
+        refuse_other_numbers(origin, layout)
+        raise
+    if store.lengths.max(initial=0) > ABSURD:
+        refuse_other_numbers(origin, layout)
     after = origin.start.find(b" ", len(layout.header)) + 1 + layout.dimensions * FLOAT.itemsize
     style = C_STYLE if origin.start[after : after + 1] == b"\n" else BINARY
     return StoredEmbedding(origin, style, tokens, store)
@@ -127,7 +140,7 @@ BINARY = Format(
     "word2vec binary",
     ".bin",
     _read,
-    claims=lambda origin: origin.path.is_file() and recognise(origin).binary,
+    claims=lambda origin: origin.path.is_file() and is_binary(origin),
     write=_write,
     copy=_copy,
     check=partial(records.check, _chunks),

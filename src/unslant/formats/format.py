@@ -12,6 +12,7 @@ from unslant.formats.origin import Origin
 from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices
 from unslant.notices import tell as tell
+from unslant.transform.transform import Transform
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Format:
     """Whether the source may go on after a colon, other than to name a zip's member."""
     copy_can_cut: bool = False
     """Whether `copy` also takes the first rows alone."""
+    unseen: Callable[[Origin, Sequence[str]], Floats | None] | None = None
+    """The vectors that words would get from their spelling alone, if the file gives any."""
 
 
 class StoredEmbedding(Embedding):
@@ -53,6 +56,7 @@ class StoredEmbedding(Embedding):
         self.files = format.files(origin)
         self.format_title, self.inputs = format.title, [origin.path, *self.files]
         self.compression = origin.compression[1:] or None
+        self.spells_unseen_words = format.unseen is not None
         self._stamps = _stamps(self.files)
 
     @property
@@ -66,6 +70,9 @@ class StoredEmbedding(Embedding):
     def span(self, start: int, stop: int) -> Floats:
         return self.store.span(start, stop)
 
+    def unseen(self, words: Sequence[str]) -> Floats | None:
+        return self.format.unseen(self.origin, words) if self.format.unseen else None
+
     def check_unchanged(self) -> None:
         if not all(map(Path.exists, self.files)) or _stamps(self.files) != self._stamps:
             raise UnslantError(f"{self.origin} has changed since it was read. Run this again.")
@@ -73,6 +80,12 @@ class StoredEmbedding(Embedding):
 
 def _stamps(files: list[Path]) -> list[tuple[int, int]]:
     return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
+
+
+def transform_behind(embedding: Embedding) -> Transform | None:
+    """What a changed embedding's rows pass through, which a copy may record or imitate."""
+    transform: Transform | None = getattr(embedding, "transform", None)
+    return transform
 
 
 def decoded(tokens: Sequence[bytes]) -> list[str]:

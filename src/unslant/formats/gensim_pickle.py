@@ -4,12 +4,15 @@ import glob
 import pickle
 import re
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from unslant import progress
 from unslant.embedding import BLOCK_ROWS
 from unslant.errors import UnslantError
 from unslant.extras import optional
-from unslant.formats.format import Format, StoredEmbedding
+from unslant.formats.format import Format, StoredEmbedding, tell
 from unslant.formats.limits import check_shape
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import RowStore
@@ -28,6 +31,19 @@ def _files(origin: Origin) -> list[Path]:
     return [origin.path, *sorted(beside)]
 
 
+def keys_and_rows(keyed: Any, name: str) -> tuple[list[str], np.ndarray]:
+    """What gensim's `KeyedVectors` hold, less any rows that were allocated and never filled."""
+    if type(keyed).__name__ == "PoincareKeyedVectors":
+        tell(
+            f"{name} is a Poincaré model, whose distances are hyperbolic. The measures and "
+            "methods go by cosines, so distrust their figures."
+        )
+    keys = keyed.index_to_key
+    filled = [row for row, key in enumerate(keys) if key is not None]
+    vectors = keyed.vectors if len(filled) == len(keys) else keyed.vectors[filled]
+    return [str(keys[row]) for row in filled], vectors
+
+
 def _read(origin: Origin) -> StoredEmbedding:
     if not origin.may_unpickle:
         raise UnslantError(
@@ -39,9 +55,8 @@ def _read(origin: Origin) -> StoredEmbedding:
         try:
             mmap = None if origin.compression else "r"
             model = models.KeyedVectors.load(str(origin.path.absolute()), mmap=mmap)
-            keyed = getattr(model, "wv", model)
-            tokens = [str(key) for key in keyed.index_to_key]
-            vectors = keyed.vectors
+            keyed = getattr(model, "kv", getattr(model, "wv", model))
+            tokens, vectors = keys_and_rows(keyed, str(origin))
             rows, dimensions = vectors.shape
         except _DAMAGE as error:
             raise UnslantError(

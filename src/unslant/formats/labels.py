@@ -8,11 +8,13 @@ from pathlib import Path
 
 from unslant.errors import UnslantError
 from unslant.files import side_files, user_path
-from unslant.formats.layout import BYTE_ORDER_MARK
-from unslant.formats.origin import Origin, unpacked_name
+from unslant.formats.format import tell
+from unslant.formats.label_columns import PADDING, are_only_tokens, tokens_on
+from unslant.formats.origin import BYTE_ORDER_MARK, Origin, unpacked_name
 
 MAX_BYTES = 2**30
-_COUNTED = re.compile(r"([^ \t]+)[ \t]\d+")
+_NOT_UTF8 = re.compile("[\udc80-\udcff].")
+"""At a token's end, such a byte is only a character that was cut."""
 
 
 def usual_names(matrix: str) -> list[str]:
@@ -23,14 +25,24 @@ def usual_names(matrix: str) -> list[str]:
     return [*own, *shared, "vocab.txt", "vocab.json"]
 
 
-def find(origin: Origin, named: Sequence[str]) -> Path:
+def projector_names(matrix: Path) -> list[str]:
+    """What the TensorFlow projector, its tutorials and gensim call the file of labels."""
+    name = unpacked_name(matrix.name)
+    own = [
+        re.sub("tensors?|vectors?|vecs|embeddings?", word, name) for word in ("metadata", "meta")
+    ]
+    own += [f"{Path(name).stem}{mark}metadata.tsv" for mark in "_."]
+    return [other for other in (*own, "metadata.tsv", "meta.tsv", "labels.tsv") if other != name]
+
+
+def find(origin: Origin, named: Sequence[str], other_names: Sequence[str] = ()) -> Path:
     """The vocabulary that the source names, beside the matrix or else from here, or a usual one."""
     folder = origin.path.parent
     if named:
         name = user_path(":".join(named))
         candidates = [folder / name, name]
     else:
-        candidates = [folder / name for name in usual_names(origin.path.name)]
+        candidates = [folder / name for name in (*usual_names(origin.path.name), *other_names)]
     for path in candidates:
         if path.is_file():
             return path
@@ -40,21 +52,31 @@ def find(origin: Origin, named: Sequence[str]) -> Path:
     )
 
 
-def read(path: Path) -> list[str]:
+def read(path: Path, rows: int | None = None) -> list[str]:
+    """`rows` is the matrix's count, which tells a heading from a token."""
     if path.stat().st_size > MAX_BYTES:
         raise UnslantError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a vocabulary.")
     data = path.read_bytes()
     if path.suffix.lower() != ".json":
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise UnslantError(f"{path} is UTF-16 text. Save it as UTF-8.")
-        return _lines(data.removeprefix(BYTE_ORDER_MARK).decode("utf-8", "surrogateescape"))
+            text = data.decode("utf-16", "replace")
+        else:
+            text = data.removeprefix(BYTE_ORDER_MARK).decode("utf-8", "surrogateescape")
+        lines = _lines(text)
+        return tokens_on(path, lines, rows or len(lines)) if lines else []
     try:
         entries = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise UnslantError(f"{path} is not valid JSON ({error}). Export it again.") from error
     if isinstance(entries, dict) and all(isinstance(row, int) for row in entries.values()):
         by_row = {row: token for token, row in entries.items()}
-        entries = [by_row.get(row) for row in range(len(entries))]
+        if 0 not in by_row and rows in (len(entries), len(entries) + 1):
+            by_row |= {0: PADDING} if rows > len(entries) else {}
+            entries = [by_row.get(row + (0 not in by_row)) for row in range(rows)]
+        else:
+            entries = [by_row.get(row) for row in range(len(entries))]
+    elif isinstance(entries, dict):
+        entries = [entries.get(str(row)) for row in range(len(entries))]
     if not isinstance(entries, list) or not all(isinstance(token, str) for token in entries):
         raise UnslantError(
             f"{path} must be a list of tokens, or map each token to its row, counted from 0."
@@ -70,11 +92,21 @@ def check_count(origin: Origin, rows: int, path: Path, tokens: Sequence[str]) ->
         )
 
 
+def warn_if_not_utf8(path: Path, tokens: Sequence[str]) -> None:
+    """Excel's plain CSV is in the system's own encoding."""
+    if garbled := next((t for t in tokens if not t.isascii() and _NOT_UTF8.search(t)), None):
+        tell(
+            f"{path} is not UTF-8, so tokens such as {garbled[:40]} keep their bytes and match "
+            "no word. In Excel, save it as CSV UTF-8."
+        )
+
+
 def write(tokens: Sequence[str], matrix: Path) -> None:
     """As lines if they read back as the same tokens, and as JSON if not."""
     as_lines, as_json = side_files(matrix)
     text = "".join(f"{token}\n" for token in tokens)
-    if _lines(text) == list(tokens) and not re.search("^\ufeff|[\ud800-\udfff]", text):
+    is_plain = _lines(text) == list(tokens) and not re.search("^\ufeff|[\ud800-\udfff]", text)
+    if is_plain and are_only_tokens(list(tokens)):
         as_lines.write_bytes(text.encode())
     else:
         as_json.write_text(json.dumps(list(tokens)), encoding="ascii")
@@ -89,7 +121,4 @@ def _lines(text: str) -> list[str]:
     lines = text.split(ending)
     while lines and not lines[-1]:
         lines.pop()
-    # GloVe's and word2vec's own vocabulary files give each word's count after it.
-    if all(map(_COUNTED.fullmatch, lines)):
-        return [line.replace("\t", " ").partition(" ")[0] for line in lines]
     return lines

@@ -1,21 +1,22 @@
-"""How a word2vec, GloVe or .vec file stores its rows, recognised from its first bytes."""
+"""How a file of records stores its rows, decided once from its first bytes."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 
 from unslant.errors import UnslantError
+from unslant.formats.dialect import PLAIN, Dialect
 from unslant.formats.digits import Digits
-from unslant.formats.limits import MAX_DIMENSIONS, MAX_LINE_BYTES, check_shape, long_line
-from unslant.formats.origin import START_BYTES, Origin, compression_of
+from unslant.formats.limits import MAX_LINE_BYTES, check_shape, long_line
+from unslant.formats.origin import BYTE_ORDER_MARK, START_BYTES, Origin
+from unslant.formats.other_files import refuse_other_files
+from unslant.formats.sniffing import FIRST_LINES, not_an_embedding, sniff
 
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-
-_SAMPLE_LINES = 100
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,40}) +(\d{1,40})[ \r]*\n")
+EMPTY_ROW = re.compile(rb'[\s,;|"]*+')
+"""A spreadsheet saves one as its separators."""
+_COUNTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,40})(?: ++|[\t,;])(\d{1,40})[ \t\r,;]*+\n")
+_EXCEL_HINT = re.compile(rb'(?:\xef\xbb\xbf)?(?:"?sep=."?\r?\n)?')
 _ENDS_IN_A_NUMBER = re.compile(rb'[ \t,;]"?[-+]?[\d.,]+(?:[eE][-+]?\d+)?"?\s*$')
-_NUMBER = re.compile(rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
-_FORMATS_READ = "`unslant convert --help` lists the formats."
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -23,81 +24,65 @@ class Layout:
     binary: bool
     dimensions: int
     header: bytes = b""
-    """The first line as stored. GloVe has none."""
+    """What stands before the first row: the counts, or a heading. GloVe has neither."""
     promised_rows: int | None = None
     digits: Digits = field(default_factory=Digits)
+    dialect: Dialect = PLAIN
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is as word2vec or GloVe write it."""
+        return self.dialect == PLAIN and (not self.header or self.promised_rows is not None)
+
+
+def is_binary(origin: Origin) -> bool:
+    """Whether the counts are followed by something other than lines of numbers."""
+    if not (counts := _COUNTS.match(origin.start)) or origin.utf16:
+        return False
+    lines = _sample(origin, counts.end())
+
+    def most(test: list[bool]) -> bool:
+        return 2 * sum(test) >= len(lines)
+
+    if most([bool(_ENDS_IN_A_NUMBER.search(line.rstrip()[-80:])) for line in lines]):
+        return False
+    is_printable = not any(_CONTROL.search(line) for line in lines)
+    return not (is_printable and most([bool(re.search(rb"\d[.,:]\d", line)) for line in lines]))
 
 
 def recognise(origin: Origin) -> Layout:
-    path, sample = str(origin), origin.start
-    _refuse_other_files(path, sample)
-    header = _HEADER.match(sample)
-    if header:
-        check_shape(f"{path}, line 1", int(header[1]), int(header[2]))
-    body = sample[header.end() :] if header else sample.removeprefix(BYTE_ORDER_MARK)
-    lines = body.split(b"\n")
-    if len(sample) == START_BYTES and len(lines) > 1:
+    sample = origin.start
+    refuse_other_files(str(origin), sample)
+    counts = _COUNTS.match(sample)
+    if counts and counts.groups() == (b"0", b"1"):  # pandas' heading for two columns.
+        counts = None
+    rows, dimensions = map(int, counts.groups()) if counts else (None, None)
+    if counts and rows is not None and dimensions is not None:
+        check_shape(f"{origin}, line 1", rows, dimensions)
+        if is_binary(origin):
+            return Layout(True, dimensions, counts[0], rows)
+    start = (counts or _EXCEL_HINT.match(sample)).end()  # type: ignore[union-attr]
+    if not (lines := _sample(origin, start)):
+        raise UnslantError(f"{origin} holds no vectors. Download or export it again.")
+    if len(lines[0]) >= MAX_LINE_BYTES:
+        raise long_line(str(origin), 1 + sample.count(b"\n", 0, start))
+    ends = [line[-80:] for line in lines]
+    if 2 * sum(b"\0" in end and not _ENDS_IN_A_NUMBER.search(end) for end in ends) > len(ends):
+        raise not_an_embedding(origin)
+    dialect, dimensions, has_heading = sniff(origin, lines, dimensions)
+    if has_heading:
+        start = sample.index(b"\n", sample.index(lines.pop(0), start)) + 1
+    header = b"" if sample[:start] == BYTE_ORDER_MARK else sample[:start]
+    parts = ((line, dialect.split(line, dimensions)) for line in lines[:FIRST_LINES])
+    numbers = b" ".join([dialect.plain(line[part[1]]) for line, part in parts if part])
+    return Layout(False, dimensions, header, rows, Digits.shown_by(numbers.split(b" ")), dialect)
+
+
+def _sample(origin: Origin, start: int) -> list[bytes]:
+    """The first lines, and as many from further on, since a sorted file opens with odd tokens."""
+    lines = origin.start[start:].split(b"\n")
+    if len(origin.start) == START_BYTES and len(lines) > 1:
         lines.pop()
-    lines = [line.rstrip(b" \r") for line in lines if line.strip()][:_SAMPLE_LINES]
-    if not lines:
-        raise UnslantError(f"{path} holds no vectors. Download or export it again.")
-    is_text = 2 * sum(bool(_ENDS_IN_A_NUMBER.search(line[-80:])) for line in lines) >= len(lines)
-    if not header:
-        if not is_text:
-            raise UnslantError(f"{path} is not an embedding file. {_FORMATS_READ}")
-        dimensions = _usual_width(path, lines)
-        return Layout(False, dimensions, digits=_digits(lines, dimensions))
-
-    rows, dimensions = int(header[1]), int(header[2])
-    if not is_text:
-        return Layout(True, dimensions, header[0], rows)
-    if (width := _usual_width(path, lines)) > dimensions:
-        raise UnslantError(
-            f"{path}, line 1: the header gives {dimensions} dimensions, but the rows have "
-            f"{width} numbers. Correct the header."
-        )
-    return Layout(False, dimensions, header[0], rows, _digits(lines, dimensions))
-
-
-def _refuse_other_files(path: str, sample: bytes) -> None:
-    start = sample.removeprefix(BYTE_ORDER_MARK).lstrip()[:200].lower()
-    if re.match(rb"<!doctype html|<html(?!> +-?\d)|<\?xml|<head>\s*<", start):
-        raise UnslantError(
-            f"{path} is a web page, not an embedding: the download probably failed. Get it again."
-        )
-    if start.startswith(b"version https://git-lfs"):
-        raise UnslantError(f"{path} is a Git LFS pointer. Run `git lfs pull` to get the vectors.")
-    if sample.startswith(b"PAR1\x15"):
-        raise UnslantError(
-            f"{path} is Parquet, which only `unslant apply` reads. Name the model or the word "
-            "vectors that it came from."
-        )
-    if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise UnslantError(f"{path} is UTF-16 text. Save it as UTF-8.")
-    if compression_of(sample) or sample[257:263] in (b"ustar\0", b"ustar "):
-        raise UnslantError(f"{path} is a tar file, or one archive in another. Unpack it first.")
-    if b"\n" not in sample and sample.count(b"\r") > 1:
-        raise UnslantError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
-    if b"\n" not in sample and len(sample) >= MAX_LINE_BYTES:
-        raise long_line(path, 1)
-
-
-def _usual_width(path: str, lines: list[bytes]) -> int:
-    """The commonest count of numbers on a line, since a token may itself hold spaces or digits."""
-
-    def width(line: bytes) -> int:
-        fields = line.split(b" ")[:0:-1]
-        return next((n for n, f in enumerate(fields) if not _NUMBER.fullmatch(f)), len(fields))
-
-    ((usual, _),) = Counter(map(width, lines)).most_common(1)
-    if not 0 < usual <= MAX_DIMENSIONS or any(b"  " in line[-12:] for line in lines[:1]):
-        raise UnslantError(
-            f"{path}: a row must be a token and 1 to {MAX_DIMENSIONS:,} numbers with one space "
-            "between them. Replace any tabs, commas, quotes or double spaces, and write "
-            "decimals with a point."
-        )
-    return usual
-
-
-def _digits(lines: list[bytes], dimensions: int) -> Digits:
-    return Digits.shown_by([part for line in lines for part in line.split(b" ")[-dimensions:]])
+    lines = [line for line in lines if not EMPTY_ROW.fullmatch(line)]
+    chosen = lines[:FIRST_LINES] + lines[FIRST_LINES :: len(lines) // FIRST_LINES + 1]
+    return [line.rstrip(b" \r") for line in chosen]

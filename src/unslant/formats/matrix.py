@@ -34,7 +34,7 @@ class Matrix:
     def blocks(self, origin: Origin) -> Iterator[tuple[int, np.ndarray]]:
         """Each block's first row, and its rows in their stored type."""
         check_shape(str(origin), self.rows, self.dimensions)
-        with _unpacked(origin) as file:
+        with unpacked(origin) as file:
             held = (file.seek(0, 2) - self.offset) // (self.dimensions * self.dtype.itemsize)
             if held < self.rows:
                 raise UnslantError(
@@ -57,10 +57,7 @@ class Matrix:
     def copy(self, origin: Origin, edits: Iterable[tuple[Indices, Floats]], path: Path) -> int:
         """Write the file again, with new vectors in the given rows, and count those rows."""
         count = 0
-        with _editable(path) as file:
-            with origin.opened() as content:
-                shutil.copyfileobj(content, file, _BUFFER_BYTES)
-            file.flush()
+        with editable_copy(origin, path) as file:
             for indices, rows in edits:
                 self._mapped(file, "r+")[indices] = self._stored(rows)
                 count += len(indices)
@@ -98,8 +95,9 @@ def write_matrix(header: bytes, embedding: Embedding, path: Path) -> None:
 
 
 @contextmanager
-def _unpacked(origin: Origin) -> Iterator[IO[bytes]]:
-    if not origin.compression:
+def unpacked(origin: Origin) -> Iterator[IO[bytes]]:
+    """A plain file on this machine, which can be mapped."""
+    if not origin.compression and isinstance(origin.path, Path):
         with origin.path.open("rb") as plain:
             yield plain
         return
@@ -110,13 +108,23 @@ def _unpacked(origin: Origin) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
+def editable_copy(origin: Origin, path: Path) -> Iterator[IO[bytes]]:
+    with _editable(path) as file:
+        with origin.opened() as content:
+            shutil.copyfileobj(content, file, _BUFFER_BYTES)
+        file.flush()
+        yield file
+
+
+@contextmanager
 def _editable(path: Path) -> Iterator[IO[bytes]]:
     """A plain file that ends up at `path`, compressed as that name says."""
-    if unpacked_name(path.name) == path.name:
+    is_local = isinstance(path, Path)
+    if is_local and unpacked_name(path.name) == path.name:
         with path.open("wb+") as plain:
             yield plain
         return
-    with tempfile.TemporaryFile(dir=path.parent) as file:
+    with tempfile.TemporaryFile(dir=path.parent if is_local else None) as file:
         yield file
         file.seek(0)
         with packing(path) as output:

@@ -35,7 +35,7 @@ def _files(origin: Origin) -> list[Path]:
 
 def _read(origin: Origin) -> StoredEmbedding:
     matrix, (_, vocabulary) = matrix_in(origin), _files(origin)
-    tokens = labels.read(vocabulary)
+    tokens = labels.read(vocabulary, matrix.rows)
     labels.check_count(origin, matrix.rows, vocabulary, tokens)
     return StoredEmbedding(origin, NPY, tokens, matrix.load(origin))
 

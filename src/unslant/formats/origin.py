@@ -20,6 +20,7 @@ from unslant.formats.limits import MAX_LINE_BYTES, check_expansion
 from unslant.text import listed
 
 START_BYTES = 2 * MAX_LINE_BYTES
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 _MAGIC = {
     ".gz": rb"\x1f\x8b",
@@ -86,9 +87,28 @@ class Origin:
         with self.opened() as content:
             return content.read(START_BYTES)
 
+    @cached_property
+    def utf16(self) -> str | None:
+        """The codec of text that is marked as UTF-16, as Excel's "Unicode Text" is."""
+        with self._stored() as content:
+            return {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(content.read(2))
+
     @contextmanager
     def opened(self, report: progress.Report = lambda share: None) -> Iterator[IO[bytes]]:
-        """The unpacked content, to be read from start to end."""
+        """The unpacked content, to be read from start to end. UTF-16 comes as UTF-8."""
+        with self._stored(report) as content:
+            if not self.utf16:
+                yield content
+                return
+            try:
+                yield io.BufferedReader(_AsUtf8(io.TextIOWrapper(content, self.utf16, newline="")))
+            except UnicodeDecodeError as error:
+                raise UnslantError(
+                    f"{self} is cut or damaged UTF-16 text ({error.reason}). Save it again."
+                ) from error
+
+    @contextmanager
+    def _stored(self, report: progress.Report = lambda share: None) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             file = stack.enter_context(self.path.open("rb"))
             first, size = 0, self.path.stat().st_size
@@ -124,6 +144,8 @@ class Origin:
         }
         if not members:
             raise UnslantError(f"{self.path} is an empty archive. Download or copy it again.")
+        if "xl/workbook.xml" in members:
+            raise UnslantError(f"{self.path} is an Excel workbook. Save the sheet as CSV.")
         name = self.parts[0] if self.parts else next(iter(members))
         if name not in members or (len(members) > 1 and not self.parts):
             raise UnslantError(
@@ -135,6 +157,20 @@ class Origin:
         if member.flag_bits & 1 or member.compress_type > zipfile.ZIP_DEFLATED:
             raise UnslantError(f"{self} is encrypted or not packed by deflate. Unpack it first.")
         return member
+
+
+class _AsUtf8(io.RawIOBase):
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self._waiting = text, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._waiting or self._text.read(len(buffer)).encode()
+        count = min(len(data), len(buffer))
+        buffer[:count], self._waiting = data[:count], data[count:]
+        return count
 
 
 class _Watched(io.RawIOBase):

@@ -5,14 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unslant.errors import UnslantError
-from unslant.formats.format import Format, StoredEmbedding
+from unslant.formats.format import Format, StoredEmbedding, tell
+from unslant.formats.misreading import odd_length
 from unslant.formats.origin import Origin
 from unslant.formats.registry import format_of
 
 
 def read_embedding(origin: Origin) -> StoredEmbedding:
     with reading(origin):
-        return _format(origin).read(origin)
+        embedding = _format(origin).read(origin)
+    if odd := odd_length(str(origin), embedding.tokens, embedding.store.lengths):
+        tell(odd[0])
+    return embedding
 
 
 def files_read(origin: Origin) -> list[Path]:

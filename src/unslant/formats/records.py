@@ -1,5 +1,6 @@
 """What word2vec binary and the text formats share: a header, then one record for each token."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +17,7 @@ from unslant.errors import UnslantError
 from unslant.formats.format import StoredEmbedding, encoded
 from unslant.formats.layout import Layout, recognise
 from unslant.formats.limits import MAX_ROWS
+from unslant.formats.misreading import odd_length
 from unslant.formats.origin import Origin, packing
 from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices, differing, lengths
@@ -40,11 +42,13 @@ class Chunk(Protocol):
 
     def place(self, index: int) -> str: ...
 
-    def holds(self, tokens: list[bytes]) -> bool:
-        """Whether these are the records' tokens. No number is parsed."""
-
     def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytes | bytearray:
         """The records of these first tokens, in which those at `moved` hold `rows`."""
+
+
+class QuickChunk(Chunk, Protocol):
+    def holds(self, tokens: list[bytes]) -> bool:
+        """Whether these are the records' tokens. No number is parsed."""
 
 
 Chunks = Callable[[Origin, IO[bytes], Layout], Iterator[Chunk]]
@@ -62,6 +66,8 @@ def read(chunks: Chunks, origin: Origin, layout: Layout, store: RowStore) -> lis
             tokens += more
             if len(tokens) > MAX_ROWS:
                 raise UnslantError(f"{origin} is over the limit of {MAX_ROWS:,} rows. Split it.")
+    if (odd := odd_length(str(origin), tokens, store.lengths)) and odd[1]:
+        raise UnslantError(odd[0])
     promised = layout.promised_rows
     # GloVe's -write-header does not count the <unk> row that it appends.
     if promised in (None, len(tokens)) or (promised, tokens[-1:]) == (len(tokens) - 1, ["<unk>"]):
@@ -82,6 +88,9 @@ def copy(
     """The original's bytes, but for the rows that differ. `changed` may be its first rows only."""
     origin, layout = original.origin, recognise(original.origin)
     cut, count = len(changed) < len(original), 0
+
+    def as_stored(data: bytes | bytearray) -> bytes | bytearray:
+        return data.decode().encode(origin.utf16) if origin.utf16 else data
 
     def numbered(content: IO[bytes]) -> Iterator[tuple[Chunk, int, int]]:
         start = 0
@@ -107,13 +116,11 @@ def copy(
         threadpool_limits(1),
     ):
         header = content.read(len(layout.header))
-        if cut and header:
-            header = header.replace(
-                header.split()[-2].lstrip(b"\xef\xbb\xbf"), b"%d" % len(changed), 1
-            )
-        output.write(header)
+        if cut and layout.promised_rows is not None:
+            header = re.sub(rb"\d+", b"%d" % len(changed), header, count=1)
+        output.write(as_stored(header))
         for data, moved in _ahead(lambda part: edit(*part), numbered(content)):
-            output.write(data)
+            output.write(as_stored(data))
             count += moved
         if cut:
             output.write(after_cut)
@@ -125,8 +132,9 @@ def write(
     path: Path,
     encode: Callable[[list[bytes], Floats], bytes],
     *,
-    header: bool = True,
+    header: bytes | None = None,
 ) -> None:
+    """The header is by default word2vec's: the counts of rows and dimensions."""
     with progress.step(f"Writing {path.name}") as report, packing(path) as output:
 
         def blocks() -> Iterator[tuple[list[bytes], Floats]]:
@@ -136,16 +144,22 @@ def write(
                 done += len(tokens)
                 report(done / len(embedding))
 
-        first = b"%d %d\n" % (len(embedding), embedding.dimensions) if header else b""
+        first = b"%d %d\n" % (len(embedding), embedding.dimensions) if header is None else header
         for data in chain([first], _ahead(lambda block: encode(*block), blocks())):
             output.write(data)
 
 
-def check(chunks: Chunks, embedding: Embedding, origin: Origin) -> None:
+def check(
+    chunks: Callable[[Origin, IO[bytes], Layout], Iterator[QuickChunk]],
+    embedding: Embedding,
+    origin: Origin,
+) -> None:
     """Read back every token and the first chunk of vectors, which takes far less than a parse."""
     layout, start = recognise(origin), 0
     if layout.dimensions != embedding.dimensions:
         raise UnslantError(f"its tokens make it read as {layout.dimensions} dimensions")
+    if not layout.is_plain:
+        raise UnslantError("its tokens make it read as a table")
     with progress.step(f"Checking {origin.name}") as report, origin.opened(report) as content:
         content.read(len(layout.header))
         for chunk in filter(len, chunks(origin, content, layout)):

@@ -1,7 +1,18 @@
 """Every format. A source goes to the first that claims it, so text, which takes any, is last."""
 
 from unslant.errors import UnslantError
-from unslant.formats import binary, fasttext, gensim_pickle, h5, npy, spacy_model, tensors, text
+from unslant.formats import (
+    binary,
+    fasttext,
+    gensim_pickle,
+    h5,
+    npy,
+    parquet,
+    spacy_model,
+    table,
+    tensors,
+    text,
+)
 from unslant.formats.format import Format
 from unslant.formats.origin import Origin
 
@@ -10,10 +21,14 @@ FORMATS = (
     npy.NPY,
     tensors.SAFETENSORS,
     h5.H5,
+    parquet.PARQUET,
     fasttext.FASTTEXT,
     gensim_pickle.GENSIM,
     binary.BINARY,
     binary.C_STYLE,
+    table.DELIMITED,
+    table.CSV,
+    table.TSV,
     text.TEXT,
     text.GLOVE,
     text.VEC,

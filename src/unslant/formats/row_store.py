@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from unslant.errors import UnslantError
-from unslant.linalg import Floats, Indices
+from unslant.linalg import Floats, Indices, lengths
 
 IN_MEMORY_BYTES = 128 * 2**20
 FLOAT = np.dtype("<f4")
@@ -37,6 +37,7 @@ class RowStore:
         self._width = dimensions * FLOAT.itemsize
         self._within = within
         self._added: list[Indices] = []
+        self._lengths: list[Floats] = [np.empty(0)]
         self._lock = threading.Lock()
         self._file: Any = (
             within.open("rb", buffering=0) if within else SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
@@ -46,6 +47,10 @@ class RowStore:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def lengths(self) -> Floats:
+        return np.concatenate(self._lengths)
+
     def add(
         self, rows: np.ndarray, place: Callable[[int], str], offsets: Indices | None = None
     ) -> None:
@@ -53,6 +58,7 @@ class RowStore:
         with np.errstate(over="ignore", invalid="ignore"):
             rows = np.ascontiguousarray(rows, dtype=FLOAT)
             squares = np.einsum("ij,ij->i", rows, rows)
+        sizes = np.sqrt(squares, dtype=np.float64)
         # One pass finds the few rows that may be zero or not finite.
         for index in np.flatnonzero(~np.isfinite(squares) | (squares == 0)).tolist():
             if not (finite := np.isfinite(rows[index])).all():
@@ -63,6 +69,8 @@ class RowStore:
                 )
             if not rows[index].any():
                 self.zero_rows.append(self._count + index)
+            sizes[index] = lengths(rows[index])[0]
+        self._lengths.append(sizes)
         self._count += len(rows)
         if self._within and offsets is not None:
             self._added.append(offsets)

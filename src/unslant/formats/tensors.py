@@ -73,9 +73,16 @@ def _chosen(origin: Origin, tokens: int) -> Matrix:
     return matrices[names[0]]
 
 
+def _tokens(origin: Origin, vocabulary: Path) -> list[str]:
+    """Where the tensor is known already, its count of rows helps to read the vocabulary."""
+    matrices = _matrices(origin)
+    names = [name for name in origin.choices if name in matrices] or list(matrices)
+    return labels.read(vocabulary, matrices[names[0]].rows if len(names) == 1 else None)
+
+
 def _read(origin: Origin) -> StoredEmbedding:
     _, vocabulary = _files(origin)
-    tokens = labels.read(vocabulary)
+    tokens = _tokens(origin, vocabulary)
     matrix = _chosen(origin, len(tokens))
     labels.check_count(origin, matrix.rows, vocabulary, tokens)
     return StoredEmbedding(origin, SAFETENSORS, tokens, matrix.load(origin))
@@ -99,7 +106,7 @@ def _write(embedding: Embedding, path: Path) -> None:
 def _check(embedding: Embedding, origin: Origin) -> None:
     """Every tensor that could be the embedding must load, since the copy's name picks none."""
     _, vocabulary = _files(origin)
-    if labels.read(vocabulary) != list(embedding.tokens):
+    if labels.read(vocabulary, len(embedding)) != list(embedding.tokens):
         raise UnslantError("the tokens differ")
     for matrix in _matrices(origin).values():
         if (matrix.rows, matrix.dimensions) == (len(embedding), embedding.dimensions):

@@ -4,44 +4,30 @@ A line ends only at 0x0A and fields split only at 0x20. The last fields are the 
 that comes before them is the token.
 """
 
-import io
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-import polars as pl
-
 from unslant.embedding import Embedding
-from unslant.errors import UnslantError
 from unslant.formats import records
 from unslant.formats.digits import Digits
 from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded, tell
-from unslant.formats.layout import BYTE_ORDER_MARK, Layout, recognise
-from unslant.formats.limits import MAX_EMPTY_LINES, MAX_LINE_BYTES, long_line
+from unslant.formats.layout import Layout, recognise
+from unslant.formats.lines import Lines
+from unslant.formats.misreading import check_tokens
 from unslant.formats.origin import Origin
+from unslant.formats.quoting import are_quoted
 from unslant.formats.row_store import RowStore
+from unslant.formats.table import read_table
 from unslant.linalg import Floats, Indices
 from unslant.text import listed
 
 CHUNK_BYTES = 4 * 2**20
 
 
-@dataclass
-class _Chunk:
-    """`lead + b"".join(lines)` gives its bytes back."""
-
-    origin: Origin
-    layout: Layout
-    lead: bytes
-    lines: list[bytes]
-    first_line: int
-    offsets: Indices | None = None
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
+class _Chunk(Lines):
     def parse(self) -> tuple[list[str], Floats]:
         dimensions = self.layout.dimensions
         tokens, numbers = [], []
@@ -49,37 +35,15 @@ class _Chunk:
             body = line.rstrip()
             spaces = body.count(b" ")
             if spaces < dimensions:
-                raise UnslantError(
-                    f"{self.place(index)}: expected {dimensions} numbers after the token but "
-                    f"found {spaces}. Repair or remove the row, or get the file again."
-                )
+                raise self.misfit(index, spaces)
             end = body.index(b" ")
             for _ in range(spaces - dimensions):
                 end = body.index(b" ", end + 1)
             tokens.append(body[:end])
             numbers.append(body[end + 1 :])
-        # With the space as its line ending, polars reads one column, already in the rows' order.
-        values = pl.read_csv(
-            b" ".join([b"number", *numbers, b""]),
-            separator="\n",
-            eol_char=" ",
-            quote_char=None,
-            schema={"number": pl.Float32},
-            ignore_errors=True,
-            encoding="utf8-lossy",
-        )["number"]
-        if values.null_count():
-            index, field = divmod(int(values.is_null().arg_max() or 0), dimensions)
-            culprit = numbers[index].split(b" ")[field][:40].decode(errors="replace")
-            raise UnslantError(
-                f"{self.place(index)}: expected {dimensions} numbers after the token, but "
-                f"{culprit!r} stands where number {field + 1} should. Repair or remove the row."
-            )
-        return decoded(tokens), values.to_numpy().reshape(len(tokens), dimensions)
-
-    def place(self, index: int) -> str:
-        line = self.first_line + sum(line.count(b"\n") for line in self.lines[:index])
-        return f"{self.origin}, line {line:,}"
+        rows, words = self.numbers(numbers), decoded(tokens)
+        check_tokens(words, self.layout, self.place)
+        return words, rows
 
     def holds(self, tokens: list[bytes]) -> bool:
         pairs = zip(self.lines, tokens, strict=True)
@@ -96,39 +60,16 @@ class _Chunk:
 
 
 def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
-    number = 1 + layout.header.count(b"\n")
-    while data := content.read(CHUNK_BYTES):
-        lead = BYTE_ORDER_MARK if number == 1 and data.startswith(BYTE_ORDER_MARK) else b""
-        if len(data) >= MAX_LINE_BYTES and b"\n" * MAX_EMPTY_LINES in data:
-            raise UnslantError(
-                f"{origin} has over {MAX_EMPTY_LINES:,} empty lines in a row after line "
-                f"{number:,}. It is damaged; get it again."
-            )
-        lines = io.BytesIO(data[len(lead) :]).readlines() or [b""]
-        if not data.endswith(b"\n"):
-            lines[-1] += content.readline(MAX_LINE_BYTES)
-        if max(map(len, lines)) >= MAX_LINE_BYTES:
-            longest = max(range(len(lines)), key=lambda index: len(lines[index]))
-            raise long_line(str(origin), number + longest)
-        first, number = number, number + len(lines)
-        if any(map(bytes.isspace, lines)):
-            blank, lines = _with_empty_lines_attached(lines)
-            lead, first = lead + blank, first + blank.count(b"\n")
-        yield _Chunk(origin, layout, lead, lines, first)
-
-
-def _with_empty_lines_attached(lines: list[bytes]) -> tuple[bytes, list[bytes]]:
-    """Empty lines ride along with the row before them, so that they are written back."""
-    starts = [index for index, line in enumerate(lines) if not line.isspace()]
-    bounds = zip([0, *starts], [*starts, len(lines)], strict=True)
-    lead, *rows = (b"".join(lines[start:stop]) for start, stop in bounds)
-    return lead, rows
+    return _Chunk.chunks(origin, content, layout, CHUNK_BYTES)
 
 
 def _read(origin: Origin) -> StoredEmbedding:
     layout = recognise(origin)
     store = RowStore(layout.dimensions)
     tokens = records.read(_chunks, origin, layout, store)
+    # Only all the tokens together can show that the quotes are a table's, and not their own.
+    if are_quoted(tokens, " ") and (not layout.header or tokens[0].startswith('"')):
+        return read_table(origin)
     if not layout.header:
         kind = GLOVE
     elif origin.suffix == VEC.suffix:
@@ -156,7 +97,7 @@ def _write(
 
     if broken := next((token for token in embedding.tokens if "\n" in token), None):
         raise cannot_hold("A text file", broken, "It takes no line break; write npy.")
-    records.write(embedding, path, encode, header=header)
+    records.write(embedding, path, encode, header=None if header else b"")
     if spaced := [token for token in embedding.tokens if " " in token]:
         tell(f"gensim will not read {path.name}, as some tokens hold spaces: {listed(spaced, 3)}.")
 

@@ -10,17 +10,24 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.files import check_output, replacing
 from unslant.formats.binary import BINARY
-from unslant.formats.format import Format, StoredEmbedding, tell
+from unslant.formats.format import Format, StoredEmbedding, tell, transform_behind
 from unslant.formats.origin import Origin, unpacked_name
+from unslant.formats.parquet import PARQUET
 from unslant.formats.registry import FORMATS
 from unslant.formats.text import TEXT
 from unslant.linalg import Floats, Indices
+
+_TEXT_SUFFIXES = (".txt", ".vec", ".csv", ".tsv")
 
 
 def usual_format(embedding: Embedding) -> Format:
     """The embedding's own format if that can be written, or else one that holds its tokens."""
     if isinstance(embedding, StoredEmbedding) and embedding.format.copy:
         return embedding.format
+    return _holding(embedding)
+
+
+def _holding(embedding: Embedding) -> Format:
     return TEXT if any(" " in token for token in embedding.tokens) else BINARY
 
 
@@ -29,8 +36,8 @@ def usual_suffix(embedding: Embedding) -> str:
     suffix = usual_format(embedding).suffix
     if not isinstance(embedding, StoredEmbedding) or not embedding.format.copy:
         return suffix
-    if suffix == TEXT.suffix and embedding.origin.suffix == ".vec":
-        suffix = ".vec"
+    if suffix in _TEXT_SUFFIXES and embedding.origin.suffix in _TEXT_SUFFIXES:
+        suffix = embedding.origin.suffix
     return suffix + embedding.origin.compression.replace(".zip", "")
 
 
@@ -39,15 +46,25 @@ def implied_format(embedding: Embedding, path: Path) -> Format:
     usual, suffix = usual_format(embedding), _suffix(path)
     if isinstance(embedding, StoredEmbedding) and suffix == embedding.origin.suffix:
         return usual
+    if usual is PARQUET and suffix == usual.suffix:
+        return usual
     refuse_read_only_suffix(path)
-    fitting = (f for f in (usual, *FORMATS) if f.write and suffix and f.suffix == suffix)
-    return next(fitting, usual)
+    return fresh_format(embedding, path, usual)
+
+
+def fresh_format(embedding: Embedding, path: Path, usual: Format | None = None) -> Format:
+    """A format with the output's suffix that can be written without an original to copy."""
+    suffix = _suffix(path)
+    formats = (usual, *FORMATS) if usual else FORMATS
+    fitting = (f for f in formats if f.write and suffix and f.suffix == suffix)
+    return next(fitting, usual or _holding(embedding))
 
 
 def refuse_read_only_suffix(path: Path) -> None:
-    if _suffix(path) == ".parquet":
+    if _suffix(path) == PARQUET.suffix:
         raise UnslantError(
-            f"Cannot write {path}: only Parquet is copied as Parquet. End its name in .bin or .txt."
+            f"Cannot write {path}: only Parquet is copied as Parquet, with the same words. "
+            "End its name in .bin, .txt or .csv."
         )
     fitting = [format for format in FORMATS if format.suffix == _suffix(path)]
     if fitting and not any(format.write for format in fitting):
@@ -83,6 +100,8 @@ def staged_like(
         format = implied_format(original, path)
         if own and not own.copy:
             tell(f"{own.title} is only read, so {path.name} is {format.title}.")
+    if format is PARQUET and unpacked_name(path.name) != path.name:
+        raise UnslantError(f"Cannot write {path}: Parquet compresses itself. End it in .parquet.")
     check_output(path, inputs=original.inputs)
     with replacing(path) as temporary:
         if (
@@ -95,7 +114,7 @@ def staged_like(
             rows = changed if changed is original else _Finite(changed)
             count = format.copy(original, rows, temporary)
             original.check_unchanged()
-            _check(changed, format, temporary)
+            _check(changed, format, origin_of_copy(original, temporary))
         else:
             compared = _Compared(original, changed)
             _write_afresh(compared, format, temporary)
@@ -121,18 +140,18 @@ def _write_afresh(embedding: Embedding, format: Format, path: Path) -> None:
     if format.write is None:
         raise UnslantError(f"{format.title} is only read. Choose another format.")
     format.write(_Finite(embedding), path)
-    _check(embedding, format, path)
+    _check(embedding, format, Origin(path))
 
 
-def _check(embedding: Embedding, format: Format, path: Path) -> None:
+def _check(embedding: Embedding, format: Format, origin: Origin) -> None:
     try:
         if format.check:
-            format.check(embedding, Origin(path))
-        elif list(format.read(Origin(path)).tokens) != list(embedding.tokens):
+            format.check(embedding, origin)
+        elif list(format.read(origin).tokens) != list(embedding.tokens):
             raise UnslantError("the tokens differ")
     except UnslantError as error:
         raise UnslantError(
-            f"{path.name} was not written, because as {format.title} it does not read back "
+            f"{origin.path.name} was not written, because as {format.title} it does not read back "
             f"({error}). Choose another format, such as npy."
         ) from error
 
@@ -142,7 +161,7 @@ class _Finite(Embedding):
 
     def __init__(self, embedding: Embedding) -> None:
         super().__init__(embedding.tokens, embedding.dimensions, embedding.name)
-        self._embedding = embedding
+        self._embedding, self.transform = embedding, transform_behind(embedding)
 
     @property
     def placed(self) -> Collection[str]:

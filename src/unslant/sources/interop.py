@@ -16,6 +16,7 @@ from unslant.encoding.encoder import TextEncoder
 from unslant.encoding.ranker import FunctionRanker, Ranker
 from unslant.errors import UnslantError
 from unslant.extras import optional
+from unslant.formats.gensim_pickle import keys_and_rows
 from unslant.linalg import Floats
 from unslant.models.location import ModelLocation
 
@@ -85,8 +86,7 @@ def _name_of(value: object) -> str:
 def as_embedding(value: Any) -> Embedding:
     """A copy of KeyedVectors, or of a frame indexed by token."""
     if _is_keyed_vectors(value):
-        tokens = [key for key in value.index_to_key if key is not None]  # Rows may be preallocated.
-        return Embedding.from_array(tokens, value.vectors[: len(tokens)], "The KeyedVectors")
+        return Embedding.from_array(*keys_and_rows(value, "The KeyedVectors"), "The KeyedVectors")
     if _is_frame(value) and _has_tokens(value):
         tokens = list(value.index)
         return Embedding.from_array(tokens, _numbers(value, "The frame"), "The frame")
@@ -162,9 +162,10 @@ def like(given: Any, embedding: Embedding) -> Any:
         keyed = optional("gensim.models", "gensim", "A gensim result").KeyedVectors(
             embedding.dimensions
         )
-        keyed.vectors = to_numpy(embedding)
+        keyed.vectors = np.array(given.vectors, np.float32)  # Some rows may not be filled yet.
+        keyed.vectors[[key is not None for key in given.index_to_key]] = to_numpy(embedding)
         keyed.index_to_key, keyed.key_to_index = list(given.index_to_key), dict(given.key_to_index)
-        keyed.expandos = _counts(len(embedding)) | copy.deepcopy(given.expandos)
+        keyed.expandos = _counts(len(keyed.vectors)) | copy.deepcopy(given.expandos)
         keyed.next_index = given.next_index
         return keyed
     if _is_frame(given):

@@ -4,10 +4,12 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.files import DATASET_MARK
-from unslant.stores.parquet import arrow, is_parquet
+from unslant.formats.parquet_io import arrow
+from unslant.stores.parquet import is_parquet
 from unslant.text import listed
 
 _SUMMARY = "_metadata"
@@ -37,7 +39,7 @@ class Dataset:
         others: list[Path] = []
         hidden: list[Path] = []
         for path in _walk(folder, ()):
-            relative = path.relative_to(folder)
+            relative = Path(*path.relative_to(folder).parts)
             if _is_hidden(path):
                 hidden.append(relative)
             elif path.name not in (_SUMMARY, _SCHEMA) and is_parquet(path):
@@ -58,19 +60,20 @@ class Dataset:
             if path.name == _SUMMARY:
                 self._summarise(copy, path)
             else:
-                shutil.copyfile(self.folder / path, copy / path)
+                with (self.folder / path).open("rb") as old, (copy / path).open("wb") as new:
+                    shutil.copyfileobj(old, new)
         (copy / DATASET_MARK).touch()
 
     def _summarise(self, copy: Path, summary: Path) -> None:
         """It gives the byte at which each row group starts, so a plain copy would mislead."""
-        parquet, merged = arrow("pyarrow.parquet"), None
+        merged = None
         try:
-            old = parquet.read_metadata(self.folder / summary)
+            old = _footer(self.folder / summary)
             groups = map(old.row_group, range(old.num_row_groups))
             names = dict.fromkeys(group.column(0).file_path for group in groups)
             known = {path for path in self.data if summary.parent in path.parents}
             for name in (name for name in names if summary.parent / name in known):
-                footer = parquet.read_metadata(copy / summary.parent / name)
+                footer = _footer(copy / summary.parent / name)
                 footer.set_file_path(name)
                 if merged is None:
                     merged = footer
@@ -81,7 +84,13 @@ class Dataset:
                 f"{self.folder / summary} does not describe its files ({error}). Delete it."
             ) from error
         if merged is not None:
-            merged.write_metadata_file(copy / summary)
+            with (copy / summary).open("wb") as file:
+                merged.write_metadata_file(file)
+
+
+def _footer(path: Path) -> Any:
+    with path.open("rb") as file:
+        return arrow("pyarrow.parquet").read_metadata(file)
 
 
 def _is_hidden(path: Path) -> bool:

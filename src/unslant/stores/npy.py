@@ -1,11 +1,13 @@
 """A `.npy` matrix with no vocabulary."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from unslant import progress
 from unslant.formats import labels
+from unslant.formats.applied import Applied
 from unslant.formats.npy import NPY, matrix_in
 from unslant.formats.origin import Origin
 from unslant.linalg import Floats, Indices
@@ -15,7 +17,15 @@ from unslant.stores.part import Block, Change, Words
 def is_bare(origin: Origin) -> bool:
     """Whether this is a `.npy` file with no vocabulary beside it."""
     beside = (origin.path.parent / name for name in labels.usual_names(origin.path.name))
-    return NPY.claims(origin) and not any(map(Path.is_file, beside))
+    return NPY.claims(origin) and not any(path.is_file() for path in beside)
+
+
+def _record_of(path: Path) -> Path:
+    return path.parent / f"{path.name}.unslant.json"
+
+
+def _start_sha256(path: Path) -> str:
+    return hashlib.sha256(Origin(path).start).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -25,11 +35,23 @@ class NpyPart:
     path: Path
     rows: int
     dimensions: int
+    applied: Applied
 
     @classmethod
     def open(cls, path: Path) -> "NpyPart":
         matrix = matrix_in(Origin(path))
-        return cls(path, matrix.rows, matrix.dimensions)
+        beside = _record_of(path)
+        applied = Applied.read(beside, beside.read_bytes() if beside.is_file() else None)
+        is_current = applied.matrix_sha256 == _start_sha256(path)
+        return cls(path, matrix.rows, matrix.dimensions, applied if is_current else Applied())
+
+    def pieces(self) -> list["NpyPart"]:
+        return [self]
+
+    def record(self, copy: Path) -> None:
+        """A `.npy` header has no room for it that every reader would accept."""
+        applied = self.applied.model_copy(update={"matrix_sha256": _start_sha256(copy)})
+        _record_of(copy).write_text(applied.model_dump_json(), encoding="utf-8")
 
     def blocks(self) -> Iterator[tuple[Words, Floats]]:
         return ((None, block.floats()) for _, block in self._blocks())

@@ -1,9 +1,9 @@
-"""A Parquet file with a column of vectors. Unlike polars, pyarrow writes back the types it read."""
+"""A Parquet file with a column of vectors."""
 
-import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,15 @@ import numpy as np
 
 from unslant import progress
 from unslant.errors import UnslantError
-from unslant.extras import optional
+from unslant.formats import parquet_io
+from unslant.formats.applied import PARQUET_KEY, Applied
+from unslant.formats.parquet_io import holds_text, holds_vectors, is_untyped, storage, type_of
 from unslant.linalg import Floats
 from unslant.stores.part import Block, Change, Words
 from unslant.text import listed
 
-_BATCH_BYTES = 32 * 2**20
-_READ_BUFFER_BYTES = 2**20
-_YEARS_IN_NANOSECONDS = range(1678, 2262)
+_MOST_PIECES = 256
+_TEXT_NAME = re.compile(r"text|content|page_content|document|passage|chunk|sentence|body", re.I)
 
 
 def is_parquet(path: Path) -> bool:
@@ -28,12 +29,24 @@ def is_parquet(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        # The fifth byte opens a Thrift record. Text may start with the word PAR1.
-        return file.read(5) == b"PAR1\x15"
+        return file.read(len(parquet_io.MAGIC)) == parquet_io.MAGIC
 
 
-def arrow(module: str = "pyarrow") -> Any:
-    return optional(module, "parquet", "Parquet")
+def has_a_column_a_dimension(path: Path, dimensions: int) -> bool:
+    """As pandas saves a frame of word vectors, which is read as any SOURCE is."""
+    with parquet_io.opened(path) as file:
+        kinds = file.schema_arrow.types
+    floats = sum(map(parquet_io.arrow().types.is_floating, kinds))
+    return floats >= dimensions and not any(map(holds_vectors, kinds))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """As the user named them."""
+
+    vectors: str | None = None
+    words: str | None = None
+    texts: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,15 +56,18 @@ class ParquetPart:
     column: str
     word_column: str | None
     dimensions: int
+    text_column: str | None
+    applied: Applied
+    groups: range | None = None
+    """In a piece of a file, its row groups."""
+    timestamp_unit: str | None = None
 
     @classmethod
-    def open(
-        cls, path: Path, column: str | None, word_column: str | None, dimensions: int
-    ) -> "ParquetPart":
+    def open(cls, path: Path, named: Columns, dimensions: int) -> "ParquetPart":
         """Check the columns. With none named, the file's one column of vectors is meant."""
-        with _opened(path) as file:
-            schema, rows = file.schema_arrow, file.metadata.num_rows
-        vectors = [field.name for field in schema if _holds_vectors(field.type)]
+        with parquet_io.opened(path) as file:
+            schema, rows, notes = file.schema_arrow, file.metadata.num_rows, file.metadata.metadata
+        column, vectors = named.vectors, [f.name for f in schema if holds_vectors(f.type)]
         if column is None:
             if len(vectors) != 1:
                 raise UnslantError(
@@ -59,73 +75,87 @@ class ParquetPart:
                     f"({listed(vectors or schema.names)}). Name the vectors with --column."
                 )
             column = vectors[0]
-        kind = _type_of(path, schema, column)
-        if column not in vectors and not _is_untyped(kind):
+        kind = type_of(path, schema, column)
+        if column not in vectors and not is_untyped(kind):
             raise UnslantError(
                 f"{path}: the column {column!r} holds {kind}, not lists of floats. "
                 "Name another with --column, or convert it."
             )
-        if word_column is not None and not _holds_text(kind := _type_of(path, schema, word_column)):
-            raise UnslantError(
-                f"{path}: the column {word_column!r} holds {kind}, not text. "
-                "Name another with --word-column."
+        for name, option in (
+            (named.words, "--word-column"),
+            (named.texts or None, "--text-column"),
+        ):
+            if name is not None and not holds_text(kind := type_of(path, schema, name)):
+                raise UnslantError(
+                    f"{path}: the column {name!r} holds {kind}, not text. "
+                    f"Name another with {option}."
+                )
+        usual = (f.name for f in schema if holds_text(f.type) and _TEXT_NAME.fullmatch(f.name))
+        texts = next(usual, None) if named.texts is None else named.texts or None
+        applied = Applied.read(path, (notes or {}).get(PARQUET_KEY))
+        return cls(path, rows, column, named.words, dimensions, texts, applied)
+
+    def pieces(self) -> list["ParquetPart"]:
+        """Runs of whole row groups, which may be rewritten apart and then joined."""
+        with parquet_io.opened(self.path) as file:
+            sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+        bounds = np.linspace(0, len(sizes), min(len(sizes), _MOST_PIECES) + 1).astype(int).tolist()
+        unit = parquet_io.timestamp_unit(self.path)
+        return [
+            replace(
+                self, rows=sum(sizes[start:stop]), groups=range(start, stop), timestamp_unit=unit
             )
-        return cls(path, rows, column, word_column, dimensions)
+            for start, stop in pairwise(bounds)
+        ] or [self]
 
     def blocks(self) -> Iterator[tuple[Words, Floats]]:
-        columns = [name for name in (self.column, self.word_column) if name is not None]
-        for first, batch in self._batches(columns):
+        return self._blocks(self.word_column)
+
+    def sample(self, count: int) -> tuple[list[str], Floats]:
+        """Texts and their vectors, spread over the first batch that has any."""
+        for texts, rows in self._blocks(self.text_column):
+            usable = [
+                row for row, text in enumerate(texts or ()) if text.strip() and rows[row].any()
+            ]
+            if texts and usable:
+                chosen = usable[:: -(-len(usable) // count)]
+                return [texts[row] for row in chosen], rows[chosen]
+        return [], np.empty((0, self.dimensions), np.float32)
+
+    def rewrite(self, change: Change, target: Path, report: progress.Report) -> int:
+        count = 0
+
+        def edit(first: int, batch: Any) -> Any:
+            nonlocal count
+            report(min(1, (first + len(batch)) / (self.rows or 1)))
+            present, block = self._vectors(batch, first)
+            if not len(present):
+                return batch
+            moved, new = block.changes(change, _strings(batch, self.word_column, present))
+            rows, index = block.stored.copy(), batch.schema.get_field_index(self.column)
+            rows[moved] = new
+            count += len(moved)
+            vectors = parquet_io.refilled(batch.column(index), rows)
+            return batch.set_column(index, batch.schema.field(index), vectors)
+
+        record = self.applied.model_dump_json()
+        parquet_io.rewrite(
+            self.path, target, edit, self.dimensions, record, self.groups, self.timestamp_unit
+        )
+        return count
+
+    def _blocks(self, strings: str | None) -> Iterator[tuple[Words, Floats]]:
+        columns = [name for name in (self.column, strings) if name is not None]
+        for first, batch in parquet_io.batches(self.path, columns, self.dimensions):
             present, block = self._vectors(batch, first)
             rows = np.zeros((len(batch), self.dimensions), np.float32)
             rows[present] = block.floats()
-            yield self._words(batch, np.arange(len(batch))), rows
-
-    def rewrite(self, change: Change, target: Path, report: progress.Report) -> int:
-        parquet, count = arrow("pyarrow.parquet"), 0
-        unit = self._timestamp_unit()
-        with _opened(self.path, unit) as file:
-            schema, metadata = file.schema_arrow, file.metadata
-        with (
-            target.open("wb") as output,
-            parquet.ParquetWriter(output, schema, **_style(metadata)) as writer,
-        ):
-            # This carries the stored Arrow schema over too, exactly if there was one.
-            writer.add_key_value_metadata(metadata.metadata or {})
-            for first, batch in self._batches(None, unit):
-                present, block = self._vectors(batch, first)
-                if len(present):
-                    moved, new = block.changes(change, self._words(batch, present))
-                    rows = block.stored.copy()
-                    rows[moved] = new
-                    index = schema.get_field_index(self.column)
-                    vectors = _refilled(batch.column(index), rows)
-                    batch = batch.set_column(index, schema.field(index), vectors)
-                    count += len(moved)
-                writer.write_batch(batch)
-                report((first + len(batch)) / self.rows)
-        with _opened(target, unit) as file:
-            if file.metadata.num_rows != self.rows or not file.schema_arrow.equals(schema):
-                raise UnslantError(
-                    f"A copy of {self.path} does not read back with the same rows and types. "
-                    "Save the file again with pyarrow, and apply the transform to that."
-                )
-        return count
-
-    def _batches(self, columns: list[str] | None, unit: str = "ns") -> Iterator[tuple[int, Any]]:
-        """Each row group, in pieces if it is large, with the count of rows before it."""
-        first = 0
-        with _opened(self.path, unit) as file:
-            for number in range(file.num_row_groups):
-                group = file.metadata.row_group(number)
-                row_bytes = max(group.total_byte_size // (group.num_rows or 1), 4 * self.dimensions)
-                for batch in file.iter_batches(_BATCH_BYTES // row_bytes + 1, [number], columns):
-                    yield first, batch
-                    first += len(batch)
+            yield _strings(batch, strings, np.arange(len(batch))), rows
 
     def _vectors(self, batch: Any, first: int) -> tuple[np.ndarray, Block]:
         """The rows of a batch that are neither null nor empty, and their vectors."""
-        lists = _storage(batch.column(self.column))
-        if _is_untyped(lists.type):
+        lists = storage(batch.column(self.column))
+        if is_untyped(lists.type):
             sizes, numbers = np.zeros(0, int), np.zeros(0)
         else:
             sizes = lists.value_lengths().fill_null(0).to_numpy()
@@ -138,114 +168,9 @@ class ParquetPart:
             )
         return present, Block(numbers.reshape(-1, self.dimensions), self.path, first + present)
 
-    def _words(self, batch: Any, rows: np.ndarray) -> Words:
-        if self.word_column is None:
-            return None
-        words = batch.column(self.word_column).to_pylist()
-        return [words[row] or "" for row in rows.tolist()]
 
-    def _timestamp_unit(self) -> str:
-        """Read as nanoseconds, Spark's INT96 dates such as 9999-12-31 silently wrap around."""
-        with _opened(self.path, "us") as file:
-            columns = [leaf.path for leaf in file.schema if leaf.physical_type == "INT96"]
-            for batch in file.iter_batches(columns=columns) if columns else ():
-                for times in (leaf for column in batch.columns for leaf in _leaves(column)):
-                    years = arrow("pyarrow.compute").year(times).drop_null().unique().to_pylist()
-                    if any(year not in _YEARS_IN_NANOSECONDS for year in years):
-                        return "us"
-        return "ns"
-
-
-@contextmanager
-def _opened(path: Path, timestamp_unit: str = "ns") -> Iterator[Any]:
-    parquet = arrow("pyarrow.parquet")
-    try:
-        with path.open("rb") as file:
-            yield parquet.ParquetFile(
-                file,
-                buffer_size=_READ_BUFFER_BYTES,
-                pre_buffer=False,
-                coerce_int96_timestamp_unit=timestamp_unit,
-                page_checksum_verification=True,
-            )
-    except (OSError, UnicodeDecodeError, arrow().ArrowException) as error:
-        cause = os.strerror(code) if (code := getattr(error, "errno", None)) else str(error).strip()
-        raise UnslantError(
-            f"Cannot read {path} as Parquet ({cause}). Check that the file is whole and readable."
-        ) from error
-
-
-def _style(metadata: Any) -> dict[str, Any]:
-    """The writer's settings that give a file like this one."""
-    leaves = list(metadata.schema)
-    style: dict[str, Any] = {
-        "store_schema": False,
-        "use_compliant_nested_type": not any(".list.item" in leaf.path for leaf in leaves),
-        "use_deprecated_int96_timestamps": any(leaf.physical_type == "INT96" for leaf in leaves),
-        "store_decimal_as_integer": any(
-            leaf.converted_type == "DECIMAL" and leaf.physical_type.startswith("INT")
-            for leaf in leaves
-        ),
-    }
-    if metadata.num_row_groups:
-        group = metadata.row_group(0)
-        chunks = [group.column(index) for index in range(group.num_columns)]
-        codec = max(chunks, key=lambda chunk: chunk.total_compressed_size).compression
-        style["compression"] = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}.get(codec, codec)
-        style["sorting_columns"] = group.sorting_columns or None
-        style["write_page_index"] = chunks[0].has_offset_index
-    return style
-
-
-def _type_of(path: Path, schema: Any, column: str) -> Any:
-    if (count := schema.names.count(column)) != 1:
-        raise UnslantError(
-            f"{path} has {count or 'no'} column{'s' * bool(count)} named {column!r}. "
-            f"Its columns are {listed(schema.names, 20)}."
-        )
-    return schema.field(column).type
-
-
-def _is_list(kind: Any) -> bool:
-    library = arrow()
-    return isinstance(kind, library.ListType | library.LargeListType | library.FixedSizeListType)
-
-
-def _holds_vectors(kind: Any) -> bool:
-    kind = getattr(kind, "storage_type", kind)
-    return _is_list(kind) and bool(arrow().types.is_floating(kind.value_type))
-
-
-def _is_untyped(kind: Any) -> bool:
-    """As pandas writes a partition in which every value is missing."""
-    return bool(arrow().types.is_null(kind.value_type if _is_list(kind) else kind))
-
-
-def _holds_text(kind: Any) -> bool:
-    kind = kind.value_type if arrow().types.is_dictionary(kind) else kind
-    return str(kind) in ("string", "large_string", "string_view", "null")
-
-
-def _storage(array: Any) -> Any:
-    return getattr(array, "storage", array)
-
-
-def _leaves(array: Any) -> list[Any]:
-    """The arrays of timestamps inside a nested one."""
-    types = arrow().types
-    if types.is_struct(array.type):
-        return [leaf for child in array.flatten() for leaf in _leaves(child)]
-    if types.is_nested(array.type):
-        return _leaves(array.values)
-    return [array] if types.is_timestamp(array.type) else []
-
-
-def _refilled(column: Any, rows: np.ndarray) -> Any:
-    """A column with the same type and nulls, whose vectors are now `rows`."""
-    library, lists = arrow(), _storage(column)
-    nulls = lists.flatten().is_null().to_numpy(zero_copy_only=False)
-    values = library.array(rows.ravel(), mask=nulls if nulls.any() else None)
-    sizes = lists.value_lengths().fill_null(0).to_numpy()
-    offsets = library.array(np.concatenate([[0], sizes.cumsum()]))
-    refilled = library.LargeListArray.from_arrays(offsets, values, mask=lists.is_null())
-    return refilled.cast(lists.type).cast(column.type)
+def _strings(batch: Any, column: str | None, rows: np.ndarray) -> Words:
+    if column is None:
+        return None
+    strings = parquet_io.strings(batch.column(column))
+    return [strings[row] or "" for row in rows.tolist()]

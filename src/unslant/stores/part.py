@@ -9,6 +9,7 @@ import numpy as np
 
 from unslant import progress
 from unslant.errors import UnslantError
+from unslant.formats.applied import Applied
 from unslant.linalg import Floats, Indices, differing
 
 Words = Sequence[str] | None
@@ -24,6 +25,16 @@ class Part(Protocol):
 
     @property
     def rows(self) -> int: ...
+
+    @property
+    def dimensions(self) -> int: ...
+
+    @property
+    def applied(self) -> Applied:
+        """The transforms that its vectors have been through. A copy records these."""
+
+    def pieces(self) -> Sequence["Part"]:
+        """Parts that workers may rewrite apart, and whose copies join into a copy of this one."""
 
     def blocks(self) -> Iterator[tuple[Words, Floats]]:
         """Every row in order. A missing vector is a row of zeros."""

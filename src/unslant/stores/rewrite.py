@@ -1,11 +1,8 @@
 """Applying a transform to stored vectors, file by file and in a stream."""
 
-import secrets
-import shutil
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +16,12 @@ from unslant.formats.registry import FORMATS, format_of
 from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices
 from unslant.results.audit import Treatment
-from unslant.stores.cluster import run_on_cluster
+from unslant.stores import remote
+from unslant.stores.copying import write_all
 from unslant.stores.dataset import Dataset
 from unslant.stores.npy import NpyPart, is_bare
-from unslant.stores.parquet import ParquetPart, is_parquet
-from unslant.stores.part import Change, Part
+from unslant.stores.parquet import Columns, ParquetPart, has_a_column_a_dimension, is_parquet
+from unslant.stores.part import Part
 from unslant.transform.space import Space
 from unslant.transform.transform import Transform
 from unslant.vocabulary import fold, fold_all
@@ -38,9 +36,7 @@ class Corpus:
     dataset: Dataset | None = None
 
 
-def open_corpus(
-    path: Path, dimensions: int, column: str | None, word_column: str | None
-) -> Corpus | None:
+def open_corpus(path: Path, dimensions: int, named: Columns) -> Corpus | None:
     """None for any other source. Only headers and footers are read."""
     origin = Origin(path)
     with reading(origin):
@@ -49,29 +45,47 @@ def open_corpus(
                 return None
             parts: list[ParquetPart] = []
             for file in dataset.data:
-                parts.append(ParquetPart.open(path / file, column, word_column, dimensions))
-                column = parts[0].column
+                parts.append(ParquetPart.open(path / file, named, dimensions))
+                named = replace(named, vectors=parts[0].column)
             return Corpus(path, tuple(parts), dataset)
         if path.is_file() and is_parquet(path):
-            return Corpus(path, (ParquetPart.open(path, column, word_column, dimensions),))
-        if path.is_file() and column is None and word_column is None and is_bare(origin):
+            if named == Columns() and has_a_column_a_dimension(path, dimensions):
+                return None
+            return Corpus(path, (ParquetPart.open(path, named, dimensions),))
+        if path.is_file() and named == Columns() and is_bare(origin):
             return Corpus(path, (NpyPart.open(path),))
     return None
 
 
 def apply_to_corpus(
-    transform: Transform, space: Space, corpus: Corpus, output: Path, scheduler: str | None
+    transform: Transform,
+    space: Space,
+    corpus: Corpus,
+    output: Path,
+    scheduler: str | None,
+    check_texts: Callable[[], tuple[str, ...] | None] = lambda: None,
 ) -> tuple[Embedding, Treatment]:
-    """The written vectors, which are read only if they are asked for, and what was done."""
+    """The written vectors, which are read only if they are asked for, and what was done.
+
+    `check_texts` gives its warnings, or None if it had nothing to check.
+    """
     _check_name(corpus, output)
+    for part in corpus.parts:
+        part.applied.refuse_second_pass(part.path, transform)
     warnings = _check(transform, space, corpus)
+    warnings = warnings if (by_texts := check_texts()) is None else by_texts
+    records = {applied: applied.then(transform) for applied in {p.applied for p in corpus.parts}}
+    parts: list[Any] = [replace(part, applied=records[part.applied]) for part in corpus.parts]
     place = output.parent.resolve() / output.name
-    written = [replace(part, path=_place(corpus, part, place)) for part in corpus.parts]
-    with replacing(output) as temporary:
-        changed = _rewrite(corpus, transform.apply, temporary, scheduler)
+    written = [replace(part, path=_place(corpus, part, place)) for part in parts]
+    with (remote.replacing if remote.is_remote(output) else replacing)(output) as temporary:
+        targets = {part: _place(corpus, part, temporary) for part in parts}
+        changed = write_all(targets, transform.apply, temporary, scheduler)
         if corpus.dataset:
             corpus.dataset.complete(temporary)
             warnings += corpus.dataset.warnings
+        elif isinstance(parts[0], NpyPart):
+            parts[0].record(temporary)
     embedding = _Written(written, space.dimensions, output.name)
     treatment = Treatment(
         method=transform.method,
@@ -129,59 +143,7 @@ def _anchors_in(corpus: Corpus, space: Space, language: str) -> Embedding:
 
 
 def _place(corpus: Corpus, part: Part, output: Path) -> Path:
-    return output / part.path.relative_to(corpus.path)
-
-
-def _rewrite(corpus: Corpus, change: Change, output: Path, scheduler: str | None) -> int:
-    """Each attempt at a file has a name of its own, and only this process puts one in place.
-
-    So a worker that dies, or that repeats another's work, can neither lose nor add a row.
-    """
-    scratch = output.absolute().parent / f"attempts-{secrets.token_hex(6)}"
-    scratch.mkdir()
-    parts: Sequence[Part] = corpus.parts
-    total, done, changed = sum(part.rows for part in parts) or 1, 0, 0
-    work = partial(_attempt, change, scratch, Path.cwd(), output.name)
-    with progress.step(f"Writing {output.name}") as report:
-
-        def run_here() -> Generator[tuple[Part, tuple[Path, int]], None, None]:
-            for part in parts:
-                yield part, work(part, partial(report_within, part))
-
-        def report_within(part: Part, share: float) -> None:
-            report((done + share * part.rows) / total)
-
-        attempts = run_here() if scheduler is None else run_on_cluster(scheduler, work, parts)
-        with closing(attempts):
-            for part, (attempt, moved) in attempts:
-                target = _place(corpus, part, output)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                attempt.rename(target)
-                done, changed = done + part.rows, changed + moved
-                report(done / total)
-    shutil.rmtree(scratch)
-    return changed
-
-
-def _attempt(
-    change: Change,
-    scratch: Path,
-    home: Path,
-    name: str,
-    part: Any,
-    report: progress.Report = lambda share: None,
-) -> tuple[Path, int]:
-    """`name` is the output's, since it decides the compression of a matrix."""
-    if Path.cwd() != home:
-        part = replace(part, path=home / part.path)
-    if unseen := [path for path in (part.path, scratch) if not path.exists()]:
-        raise UnslantError(
-            f"A worker cannot see {unseen[0]}. The input and the output's folder must be at the "
-            "same paths on every machine."
-        )
-    folder = scratch / secrets.token_hex(6)
-    folder.mkdir()
-    return folder / name, part.rewrite(change, folder / name, report)
+    return output.joinpath(*part.path.relative_to(corpus.path).parts) if corpus.dataset else output
 
 
 class _RowNumbers(Sequence[str]):

@@ -1,0 +1,112 @@
+"""A vocabulary whose lines have more than a token: a row number, a count, or other columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from unslant.errors import UnslantError
+from unslant.formats.columns import names_tokens, token_column
+from unslant.formats.format import tell
+from unslant.formats.quoting import unquoted
+
+PADDING = "<pad>"
+"""Keras numbers its words from 1, and leaves row 0 without one."""
+_SEPARATORS = "\t,; "
+_NUMBER = re.compile(r'"?[-+]?\d{1,18}(?:\.\d*+)?+(?:[eE][-+]?\d{1,3})?"?')
+_COUNT_NAME = re.compile(r"count|freq|score|weight|prob|^n$", re.I)
+
+
+def tokens_on(path: Path, lines: list[str], rows: int) -> list[str]:
+    """The tokens in the order of the matrix's rows."""
+    for separator in _SEPARATORS:
+        if columns := _columns(lines, separator, rows):
+            return _from_columns(path, columns, separator, rows)
+    tokens = unquoted(lines, "\n")
+    return tokens[1:] if len(tokens) == rows + 1 and names_tokens(tokens[0]) else tokens
+
+
+def are_only_tokens(lines: list[str]) -> bool:
+    """Whether `tokens_on` takes each line as it is."""
+    has_columns = any(_columns(lines, separator, len(lines)) for separator in _SEPARATORS)
+    return not has_columns and unquoted(lines, "\n") == lines
+
+
+def _columns(lines: list[str], separator: str, rows: int) -> list[Sequence[str]] | None:
+    if not all(separator in line for line in lines[1:] or lines):
+        return None
+    if separator not in lines[0]:  # R gives no name to the column of row numbers.
+        if len(lines) != rows + 1:
+            return None
+        lines = [separator + lines[0], *lines[1:]]
+    body = slice(len(lines) > 1, None)
+    cell = re.compile(rf'((?>"(?:[^"]|"")*+"(?={separator})|[^{separator}]*+)){separator}')
+    table = [cell.findall(line + separator) for line in lines]
+    if len(set(map(len, table))) == 1 and (separator != " " or len(table[0]) == 2):
+        columns: list[Sequence[str]] = list(zip(*table, strict=True))
+        if len(lines) == rows + 1 or any(_are_numbers(column[body]) for column in columns):
+            return columns if len(columns) > 1 else None
+    # A token that is not quoted may hold the separator.
+    for split, side in ((str.rpartition, 2), (str.partition, 0)):
+        parts = list(zip(*(split(line, separator) for line in lines), strict=True))
+        if _are_numbers(parts[side][body]):
+            return [parts[0], parts[2]]
+    return None
+
+
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return all(_NUMBER.fullmatch(cell.strip()) for cell in cells)
+
+
+def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows: int) -> list[str]:
+    body = slice(len(columns[0]) > 1, None)
+    numeric = [index for index, column in enumerate(columns) if _are_numbers(column[body])]
+    names = [column[0].strip('" ') for column in columns]
+    has_heading = any(not _are_numbers([names[index]]) for index in numeric) or (
+        len(columns[0]) == rows + 1 and (not numeric or names == ["0", "1"])
+    )
+    if has_heading:
+        columns = [column[1:] for column in columns]
+    else:
+        names = [""] * len(columns)
+    texts = [index for index in range(len(columns)) if index not in numeric]
+    # The projector labels its points with the first column.
+    named = token_column(str(path), names, texts[:1] if not has_heading else [], ())
+    token = next(index for index in (named, *texts, 0) if index is not None)
+    tokens = unquoted(list(columns[token]), separator)
+    orders = [
+        ordered
+        for index in numeric
+        if index != token and not _COUNT_NAME.search(names[index])
+        if all(cell.strip('" ').isdigit() for cell in columns[index])
+        if (ordered := by_row(path, tokens, [int(c.strip('" ')) for c in columns[index]], rows))
+    ]
+    # A frame's own index counts the lines, so a column that says otherwise gives the rows.
+    moved = {tuple(ordered) for ordered in orders if ordered != tokens}
+    if len(moved) > 1:
+        raise UnslantError(f"{path} has two columns of row numbers that disagree. Remove one.")
+    return list(moved.pop()) if moved else tokens
+
+
+def by_row(path: Path, tokens: list[str], numbers: list[int], rows: int) -> list[str] | None:
+    """The tokens in the order of their numbers, or None if those are counts."""
+    lowest, distinct = min(numbers), len(set(numbers))
+    falls = len(numbers) > 1 and all(one >= other for one, other in pairwise(numbers))
+    if distinct == len(numbers) == max(numbers) - lowest + 1:
+        if falls and lowest:
+            if lowest == 1:
+                tell(
+                    f"The numbers in {path} fall from {distinct:,} to 1, and are taken for counts, "
+                    "as gensim writes them. If they are row numbers, count them from 0."
+                )
+            return None
+        ordered = [token for _, token in sorted(zip(numbers, tokens, strict=True))]
+        return [PADDING, *ordered] if (lowest, distinct) == (1, rows - 1) else ordered
+    rises = all(one < other for one, other in pairwise(numbers))
+    is_dense = lowest <= 1 and max(numbers) <= 2 * rows and distinct >= 0.9 * len(numbers) - 1
+    if is_dense and not falls and not (rises and len(numbers) == rows):
+        raise UnslantError(
+            f"The numbers in {path} look like row numbers, but some are missing or repeated. "
+            f"Give each of the {rows:,} rows one token or, if they are counts, remove them."
+        )
+    return None
