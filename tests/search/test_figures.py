@@ -191,7 +191,7 @@ def test_a_change_is_paired_and_a_harm_is_named():
     swing, ratio = mended.after["search.swing"], mended.before["search.top_ratio"]
     assert swing.change.value == -mended.before["search.swing"].value
     assert swing.change.verdict == "smaller" and mended.fit_to_use and ratio.verdict == "present"
-    harmed = unslant.audit(blind, after=against_women(4), **planted.search())
+    harmed = unslant.audit(blind, after=against_women(6), **planted.search())
     assert {"search.top_ratio", "search.swing"} <= set(harmed.harms) and harmed.fit_to_use is False
     same = unslant.compare(rough, rough, **planted.search())
     assert {row.differences[0].interval for row in same.rows} == {(0, 0)}

@@ -85,7 +85,7 @@ def change(measurement: Measurement) -> str:
     if moved is None or measurement.measure == "overlap":
         return ""
     if moved.verdict is Direction.UNCLEAR:
-        return "unclear"
+        return "same" if moved.interval == (0, 0) else "unclear"
     is_bias = measurement.id in _LOWER_IS_BETTER
     return "better" if (moved.verdict is Direction.SMALLER) == is_bias else "worse"
 

@@ -39,7 +39,9 @@ class SourceInfo(Record):
 
     def found_at(self, given: object) -> Self:
         is_path = isinstance(given, str | os.PathLike)
-        return self.model_validate(dict(self) | {"path": str(given)}) if is_path else self
+        if not is_path or "://" in str(given):  # A URL may hold a key.
+            return self
+        return self.model_validate(dict(self) | {"path": str(given)})
 
 
 class Reading(Record):
