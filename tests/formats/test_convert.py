@@ -191,9 +191,10 @@ def test_help_names_every_format_that_can_be_written(cli):
 )
 def test_debias_writes_the_format_that_the_suffix_names(cli, biased_file, name, title):
     outcome = cli("debias", biased_file, "-o", name, "--method", "hard")
-    old, new = unslant.load(biased_file), unslant.load(name)
+    # Counted in memory, as a row may move by less than a text file's last digit.
+    old, new = unslant.load(biased_file), unslant.debias(biased_file, method="hard").embedding
     moved = (old.span(0, len(old)) != new.span(0, len(new))).any(axis=1).sum()
-    assert new.format.title == title
+    assert unslant.load(name).format.title == title
     assert f"changed {moved:,} of" in outcome.out
     steps = [line for line in outcome.err.splitlines() if line.startswith("Writing")]
     assert steps == [f"Writing {name} ..."]

@@ -169,6 +169,13 @@ def test_of_two_columns_of_text_one_must_be_named(tmp_path, save):
     assert unslant.load(f"{tmp_path / 'copy'}:en").tokens == WORDS[:3]
 
 
+@pytest.mark.parametrize("save", ["to_csv", "to_parquet"])
+def test_a_column_of_decimals_is_never_left_out_in_silence(tmp_path, caplog, save):
+    getattr(frame_of(WORDS).rename(columns=str).assign(norm=1.5), save)(tmp_path / "v")
+    assert_holds(tmp_path / "v", frame_of(WORDS))
+    assert "5 dimensions, without the column norm" in caplog.text
+
+
 def test_a_table_that_is_not_utf8_gets_a_warning(tmp_path, caplog):
     frame_of(["größe", *WORDS]).to_csv(tmp_path / "v.csv", encoding="cp1252")
     assert len(unslant.load(tmp_path / "v.csv")) == 13

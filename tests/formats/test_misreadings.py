@@ -58,6 +58,7 @@ FAULTS = {
     ),
     "commas both between": rows_as(lambda n, w, x: ",".join([w, *x]).replace(".", ",")),
     "Transpose": FRAME.T.to_csv().encode(),
+    "typeset": FRAME.to_csv().replace("-", "\u2212").encode(),
     "sparse": rows_as(lambda n, w, x: f"{w} 2:{x[0]} 5:{x[1]}"),
     "printed array": rows_as(lambda n, w, x: f'{w},"[{"  ".join(x).replace("-", "")}]"'),
     "quote is not closed": FRAME.rename({"wk": "a\nb"}).to_csv().encode(),
@@ -73,6 +74,7 @@ FAULTS = {
     "Excel workbook": workbook(),
     "JSON": FRAME.T.to_json().encode(),
     "damaged UTF-16": FRAME.to_csv().encode("utf-16")[:-1],
+    "is not an embedding file": b"a]1x2\nb]3x4\nc]5x6\n1,5]7x8\n",
     "not an embedding": struct.pack("<60i", *range(60)),
 }
 

@@ -12,7 +12,7 @@ from unslant.lexicon.core import core_rows
 FURTHER_KEYS = {
     "SHE": "she",
     "sHe": "she",
-    "Bookkeeper": "bookkeeper",
+    "Dressmaker": "dressmaker",
     "PERSON": "forest",
     "mine": "maestro",
 }
@@ -53,8 +53,8 @@ def test_spacy_loads_the_debiased_model(model, biased, tmp_path):
     result = unslant.debias(model, tmp_path / "out", method="hard", protect=["mine"])
     vocab = spacy.load(tmp_path / "out").vocab
     she, he = (vocab[word].vector / vocab[word].vector_norm for word in ("she", "he"))
-    lean = vocab["bookkeeper"].vector @ (she - he)
-    assert abs(lean) < 1e-5 < abs(vector(biased, "bookkeeper")[GENDER])
+    lean = vocab["dressmaker"].vector @ (she - he)
+    assert abs(lean) < 1e-5 < abs(vector(biased, "dressmaker")[GENDER])
     np.testing.assert_allclose(vocab["sHe"].vector, vector(result.embedding, "she"), atol=1e-6)
     assert not np.allclose(vocab["she"].vector, vector(biased, "she"))
     np.testing.assert_array_equal(vocab["maestro"].vector, vector(biased, "maestro"))
@@ -74,8 +74,8 @@ def test_a_placed_key_wins_over_a_spared_key_of_another_word(model, tmp_path, mo
 
 def test_spacy_loads_a_model_made_from_another_format(biased, tmp_path):
     unslant.convert(biased, tmp_path / "new", format="spacy")
-    (word,) = spacy.load(tmp_path / "new")("bookkeeper")
-    np.testing.assert_array_equal(word.vector, vector(biased, "bookkeeper"))
+    (word,) = spacy.load(tmp_path / "new")("dressmaker")
+    np.testing.assert_array_equal(word.vector, vector(biased, "dressmaker"))
 
 
 def test_force_replaces_a_model_but_no_other_folder(cli, model, tmp_path):

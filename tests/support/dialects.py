@@ -60,6 +60,7 @@ def _with_lists(frame):
 
 DIALECTS = {
     "pandas": lambda f, p: f.to_csv(p),
+    "pandas, floats for names": lambda f, p: f.rename(columns=float).to_csv(p),
     "pandas, no heading": lambda f, p: f.to_csv(p, header=False),
     "pandas, named index": lambda f, p: f.to_csv(p, index_label="token"),
     "pandas, row numbers": lambda f, p: _with_word(f).to_csv(p),

@@ -14,6 +14,7 @@ from unslant.stores.texts import SAMPLE_ROWS, check_texts
 from unslant.transform.transform import Transform
 
 _FILES_SAMPLED = 4
+_MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 
 
 def check_against_model(
@@ -56,7 +57,10 @@ def check_against_model(
 def _model_of(transform: Transform, model: SourceLike | None, beside: Sequence[Path]) -> Source:
     """A transform knows its model by name: on the hub, here, or beside the transform's file."""
     name = transform.space.name if transform.space else ""
-    if model is None and (is_hub_model(name) or name == DEFAULT_SOURCE):
+    if name == DEFAULT_SOURCE and model in (None, DEFAULT_SOURCE, _MINILM):
+        # A mean of these words says little of a text's vector, so their model is asked.
+        return open_source(_MINILM)
+    if model is None and is_hub_model(name):
         model = name
     if model is None:
         places = (folder / Path(name).name for folder in (Path(), *(p.parent for p in beside)))

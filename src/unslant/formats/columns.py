@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from unslant.errors import UnslantError
+from unslant.notices import tell
 from unslant.text import listed
 
 _TOKEN_NAME = re.compile(r"(word|token|term|key|lemma|vocab|vocabulary)s?", re.I)
@@ -35,9 +36,18 @@ def token_column(
 
 def numbered_alike(names: Sequence[str]) -> range:
     """The run of names such as V1, V2, V3, which leaves out a count or an id beside it."""
+    names = [name.strip().casefold() for name in names]
     stems = [name.rstrip("0123456789") if name[-1:].isdigit() else None for name in names]
     middle = stems[len(stems) // 2]
     alike = [index for index, stem in enumerate(stems) if stem == middle]
     if middle is None or len(alike) < 2 or alike[-1] - alike[0] != len(alike) - 1:
         return range(len(names))
     return range(alike[0], alike[-1] + 1)
+
+
+def warn_of_left_out(place: object, names: Sequence[str], dimensions: int) -> None:
+    if names:
+        tell(
+            f"{place} is read as {dimensions} dimensions, without the column {listed(names)}, "
+            "whose name is unlike the others'. If it is part of the vector, rename it."
+        )

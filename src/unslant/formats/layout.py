@@ -1,7 +1,8 @@
 """How a file of records stores its rows, decided once from its first bytes."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from unslant.errors import UnslantError
 from unslant.formats.dialect import PLAIN, Dialect
@@ -26,8 +27,15 @@ class Layout:
     header: bytes = b""
     """What stands before the first row: the counts, or a heading. GloVe has neither."""
     promised_rows: int | None = None
-    digits: Digits = field(default_factory=Digits)
     dialect: Dialect = PLAIN
+    sample: tuple[bytes, ...] = ()
+    """Some of the rows of text."""
+
+    @cached_property
+    def digits(self) -> Digits:
+        parts = ((line, self.dialect.split(line, self.dimensions)) for line in self.sample)
+        numbers = [self.dialect.plain(line[part[1]]) for line, part in parts if part]
+        return Digits.shown_by(b" ".join(numbers).split(b" "))
 
     @property
     def is_plain(self) -> bool:
@@ -73,9 +81,7 @@ def recognise(origin: Origin) -> Layout:
     if has_heading:
         start = sample.index(b"\n", sample.index(lines.pop(0), start)) + 1
     header = b"" if sample[:start] == BYTE_ORDER_MARK else sample[:start]
-    parts = ((line, dialect.split(line, dimensions)) for line in lines[:FIRST_LINES])
-    numbers = b" ".join([dialect.plain(line[part[1]]) for line, part in parts if part])
-    return Layout(False, dimensions, header, rows, Digits.shown_by(numbers.split(b" ")), dialect)
+    return Layout(False, dimensions, header, rows, dialect, tuple(lines))
 
 
 def _sample(origin: Origin, start: int) -> list[bytes]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Self
 
+import numpy as np
 import polars as pl
 
 from unslant.errors import UnslantError
@@ -92,19 +93,21 @@ class Lines:
                 f"{culprit.decode(errors='replace')!r} stands where number {field + 1} should. "
                 "Repair or remove the row."
             )
-        self._refuse_heading(rows)
-        return values.to_numpy().reshape(len(rows), dimensions)
+        matrix = values.to_numpy().reshape(len(rows), dimensions)
+        self._refuse_heading(matrix)
+        return matrix
 
-    def _refuse_heading(self, rows: list[bytes]) -> None:
+    def _refuse_heading(self, rows: Floats) -> None:
         """pandas numbers a frame's columns, so its heading would pass for a row."""
         layout = self.layout
-        if layout.promised_rows or layout.digits.decimals == 0 or layout.dimensions < 4:
+        if layout.promised_rows or layout.dimensions < 4:
             return
-        for first in (0, 1):
-            heading = b" ".join(b"%d" % (first + column) for column in range(layout.dimensions))
-            if heading in rows:
+        for index in np.flatnonzero(rows[:, -1] >= layout.dimensions - 1).tolist():
+            first, columns = rows[index, 0], np.arange(layout.dimensions)
+            counts_up = first in (0, 1) and np.array_equal(rows[index], first + columns)
+            if counts_up and layout.digits.decimals != 0:
                 raise UnslantError(
-                    f"{self.place(rows.index(heading))} is a heading, and not the first line. "
+                    f"{self.place(index)} is a heading, and not the first line. "
                     "Remove it if two files were joined, or else the title above it."
                 )
 

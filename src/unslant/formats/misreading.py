@@ -18,12 +18,12 @@ _ROWS_THAT_SHOW_THE_USUAL = 12
 
 def check_tokens(tokens: Sequence[str], layout: Layout, place: Callable[[int], str]) -> None:
     """Refuse a token of text that has swallowed numbers. `at 5` and `web 2.0` are real ones."""
-    dialect, decimals, width = layout.dialect, layout.digits.decimals, layout.dimensions
+    dialect, width = layout.dialect, layout.dimensions
     separator, mark = dialect.separator.strip(b'"').decode(), dialect.mark.decode()
     suspects = [index for index, token in enumerate(tokens) if separator in token]
     if not suspects:
         return
-    gap = re.escape(separator)
+    gap, decimals = re.escape(separator), layout.digits.decimals
     run = re.compile(rf'(?:{gap}"?{number(dialect.mark).decode()}"?)++')
     # A phrase may end in a number with few decimals. A cell that held one would be quoted.
     fewest = 3 if separator == " " else 1

@@ -12,7 +12,7 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import parquet_io
 from unslant.formats.applied import PARQUET_KEY, Applied
-from unslant.formats.columns import numbered_alike, token_column
+from unslant.formats.columns import numbered_alike, token_column, warn_of_left_out
 from unslant.formats.format import Format, StoredEmbedding, transform_behind
 from unslant.formats.limits import check_expansion, check_shape
 from unslant.formats.origin import Origin
@@ -31,6 +31,7 @@ class _Columns:
     word: str
     vector: tuple[str, ...]
     is_list: bool
+    left_out: tuple[str, ...]
 
     @classmethod
     def of(cls, origin: Origin) -> "_Columns":
@@ -58,7 +59,8 @@ class _Columns:
                 "of documents, use `unslant apply`."
             )
         vector = lists or [floats[index] for index in numbered_alike(floats)]
-        return cls(texts[word], tuple(vector), bool(lists))
+        left_out = () if lists else tuple(sorted(set(floats) - set(vector)))
+        return cls(texts[word], tuple(vector), bool(lists), left_out)
 
     def rows(self, batch: Any, origin: Origin, first: int, dimensions: int | None) -> np.ndarray:
         """In their stored type. A null number is NaN."""
@@ -87,6 +89,7 @@ class _Columns:
 
 def _read(origin: Origin) -> StoredEmbedding:
     columns, tokens, store = _Columns.of(origin), list[str](), None
+    warn_of_left_out(origin, columns.left_out, len(columns.vector))
     wanted, unpacked, size = [columns.word, *columns.vector], 0, origin.path.stat().st_size
     with progress.step(f"Reading {origin.name}"):
         for first, batch in parquet_io.batches(origin.path, wanted, _USUAL_DIMENSIONS):

@@ -47,6 +47,8 @@ def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> tuple[Dia
     rows = [_cut(line, separator, mark) for line in lines]
     is_row = len(rows) == 1 or (_has_numbers(rows[0], rows[1]) and not _counts_up(rows[0]))
     rows = _usual(rows, skip_first=not (is_row or promised))
+    if not rows[0].numbers:
+        raise not_an_embedding(origin)
     dialect = _punctuated(rows, Dialect(separator, mark=mark))
     table = _Table(rows, dialect)
     names = None if promised or is_row else table.heading(lines[0])
@@ -56,6 +58,7 @@ def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> tuple[Dia
         raise UnslantError(
             f"{origin} has a word above each column. Transpose it, so that each word has a row."
         )
+    dialect = replace(dialect, left_out=table.left_out)
     dialect = replace(dialect, left=len(table.left), right=len(table.right), token=token)
     if dialect.between == b" " and not names and token == 0:
         dialect = replace(dialect, left=1)
@@ -77,6 +80,11 @@ def _refuse_other_rows(origin: Origin, lines: list[bytes]) -> None:
         raise UnslantError(
             f"{origin} holds sparse vectors, as index:value pairs. Write every number of each "
             "row, zeros too."
+        )
+    if most(rb"\xe2\x88\x92\d+[.,]\d|[\t,;]\(\d+[.,]\d+\)|\d[.,]\d+-(?:[\t,;]|$)"):
+        raise UnslantError(
+            f"{origin} writes negative numbers with brackets or a typeset or trailing minus. "
+            "Format the cells as plain numbers, and save it again."
         )
     if most(rb"\d[,;\t]?  +[-+]?\d") or most(rb"\d  +\]"):
         raise UnslantError(
@@ -133,7 +141,7 @@ def _counts_up(row: _Row) -> bool:
 
 
 def _are_row_numbers(cells: Sequence[bytes]) -> bool:
-    cells = [part.strip(b'"') for part in cells]
+    cells = [part.strip(b'"').removesuffix(b".0") for part in cells]
     return any(cells == [b"%d" % (first + n) for n in range(len(cells))] for first in (0, 1))
 
 
@@ -183,6 +191,7 @@ class _Table:
 
     def __init__(self, rows: list[_Row], dialect: Dialect) -> None:
         self.dialect, self._rows = dialect, rows
+        self.left_out: tuple[str, ...] = ()
         joint, padding = dialect.between + dialect.opener, b' \t"])' + dialect.between
         heads = [row.head.removesuffix(joint) if row.has_head else None for row in rows]
         tails = [
@@ -236,6 +245,11 @@ class _Table:
         width = len(self.vector)
         if names:
             own = numbered_alike(names[len(self.left) :][:width])
+            self.left_out = tuple(
+                names[len(self.left) + index]
+                for index, column in enumerate(self.vector)
+                if index not in own and self.dialect.mark in b"".join(column)
+            )
             self._keep(own.start, own.stop)
         if not self.left and width > 1 and self._starts_with_ids(promised):
             self._keep(1, len(self.vector))

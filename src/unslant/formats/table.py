@@ -9,6 +9,7 @@ from typing import IO
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import labels, records
+from unslant.formats.columns import warn_of_left_out
 from unslant.formats.dialect import Dialect
 from unslant.formats.digits import Digits
 from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded
@@ -80,6 +81,7 @@ def read_table(origin: Origin) -> StoredEmbedding:
             f"{origin.path} has tokens of its own, and no column {origin.choices[0]!r}. "
             "Name it with no colon."
         )
+    warn_of_left_out(origin, layout.dialect.left_out, layout.dimensions)
     store = RowStore(layout.dimensions)
     cells = records.read(_chunks, origin, layout, store)
     if vocabulary:
