@@ -1,3 +1,4 @@
+import shlex
 from itertools import combinations
 
 import pytest
@@ -5,6 +6,9 @@ from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 
 import unslant
+from support.planted import SENTIMENT, planted
+from unslant.lexicon.builtin import builtin_spec
+from unslant.measures.registry import QUALITY_MEASURES
 
 MAP = "#figure-word-map"
 TEXT_BOXES = """() => [...document.querySelectorAll("svg")].map((svg) =>
@@ -43,7 +47,7 @@ def test_search_leads_to_a_word_whose_dot_gives_its_values(page, audit):
     page.wait_for_timeout(100)  # A scroll that is still under way would hide the tip.
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     (nurse,) = (point for point in audit.exhibits.word_map.points if point.word == "nurse")
-    expect(page.get_by_role("tooltip")).to_contain_text("nurseGender lean (cosine)")
+    expect(page.get_by_role("tooltip")).to_contain_text("nurseGender lean (cos)")
     expect(page.get_by_role("tooltip")).to_contain_text(
         f"Before: {nurse.before:+z.3f} · After: {nurse.after:+z.3f}"
     )
@@ -64,9 +68,10 @@ def test_each_row_of_a_figures_table_lies_on_a_drawn_dot(visit, page_file, name)
 
 
 def test_a_word_in_two_figures_has_two_named_quantities_each_with_its_unit(page):
-    page.get_by_role("searchbox").fill("teacher")
+    job = builtin_spec("gender").lists["test_occupations"].sets["female"][0]
+    page.get_by_role("searchbox").fill(job)
     quantities = page.locator(".hits button small:first-of-type").all_inner_texts()
-    assert len(quantities) >= 2 and all("cosine" in quantity for quantity in quantities)
+    assert len(quantities) >= 2 and all("(cos)" in quantity for quantity in quantities)
     assert sum("lean" in quantity.lower() for quantity in quantities) == 1
 
 
@@ -121,7 +126,7 @@ def test_nothing_overflows_at_any_width(page):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_the_first_screen_has_the_answers_and_nothing_overflows(visit, page_file, width):
     page = visit(page_file, width)
-    for part in page.locator(".answers summary, #figure-overview svg").all():
+    for part in page.locator(".overall, .answers summary, .verdicts tbody:nth-child(-n+3)").all():
         expect(part).to_be_in_viewport(ratio=1)
     page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == width
@@ -169,6 +174,41 @@ def test_a_result_works_inside_a_notebook_and_leaves_it_alone(visit, audit, tmp_
     frame.get_by_role("link", name="Cost").click()
     expect(frame.locator("#quality h2")).to_be_in_viewport()
     assert page.evaluate("getComputedStyle(document.body).margin") == "8px"
+
+
+def test_a_word_that_is_not_drawn_comes_with_a_command_that_answers(visit, cli, tmp_path):
+    planter, odd = planted(), ["engine'er$(ls)", "-engineer"]
+    planter.add(odd)
+    unslant.convert(planter.embedding(), tmp_path / "Ann's vectors.bin")
+    flags = ["-o", "my out", "--method", "hard", "--bias", "gender"]
+    assert cli("run", "Ann's vectors.bin", *flags).code == 0
+    assert cli("report", "my out/audit.json").code == 0
+    for word, name in zip(odd, ("report.html", "audit.html"), strict=True):
+        page = visit(tmp_path / "my out" / name)
+        page.get_by_role("searchbox").fill(word)
+        _, *arguments = shlex.split(page.locator(".hits code").inner_text())
+        assert arguments[:4] == ["word", "Ann's vectors.bin", "--after", "my out/debiased.bin"]
+        assert word in cli(*arguments).out
+
+
+def test_a_comparison_shows_every_quality_score_the_dropped_words_and_paths(visit, cli, tmp_path):
+    planters = {"a": planted(), "b": planted()}
+    lost = builtin_spec("gender").lists["test_occupations"].sets["male"][0]
+    del planters["b"].vectors[lost]
+    for vector in list(planters["b"].vectors.values())[::2]:
+        vector[SENTIMENT] = 0
+    for folder, planter in planters.items():
+        (tmp_path / folder).mkdir()
+        unslant.convert(planter.embedding(), tmp_path / folder / "vectors.bin")
+    flags = ["--bias", "gender", "--report", "page.html"]
+    assert cli("compare", "a/vectors.bin", "b/vectors.bin", *flags).code == 0
+    page = visit(tmp_path / "page.html")
+    expect(page.locator("header")).to_contain_text("a/vectors.bin and b/vectors.bin")
+    expect(page.locator(".answers")).to_contain_text("Sentiment accuracy by")
+    scores = page.locator("#quality .measures tbody tr")
+    expect(scores).to_have_count(len(QUALITY_MEASURES))
+    expect(scores.filter(has_text="Sentiment accuracy")).to_contain_text("smaller")
+    expect(page.locator("#dropped summary")).to_contain_text(lost)
 
 
 def test_a_probes_page_names_what_remains_and_shows_examples_after(visit, pair, tmp_path):

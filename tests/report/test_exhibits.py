@@ -3,7 +3,9 @@ import pytest
 
 import unslant
 from support.planted import GENDER, planted, vector
+from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec, data_lines
+from unslant.lexicon.core import core_rows
 
 
 def test_the_map_shows_the_planted_lean_and_its_removal(audit):
@@ -21,7 +23,12 @@ def test_each_analogy_is_the_best_of_all_pairs(audit, pair):
     table = audit.exhibits.analogies
     assert table.pair == ("she", "he")
     assert [analogy.before.rank for analogy in table.strongest] == [1, 2, 3, 4, 5, 6]
-    rows = unit(pair[0].rows(range(len(pair[0]))))
+    common = core_rows(pair[0].vocabulary("en"), audit.seed, 4000)
+    gender = Binding(builtin_spec("gender"), pair[0].vocabulary("en"))
+    jobs = [gender.words("neutral", "reference").rows, gender.words("stereotypes", "test").rows]
+    searched = {row for row in np.concatenate([common, *jobs]) if pair[0].tokens[row].isalpha()}
+    rows = unit(pair[0].rows([row for row in searched if pair[0].tokens[row] != "she"]))
+    assert len(rows) == table.searched
     seed = unit(unit(vector(pair[0], "she")) - unit(vector(pair[0], "he")))
     for analogy in table.strongest + table.occupations:
         differences = unit(vector(pair[0], analogy.word)) - rows

@@ -8,10 +8,13 @@ import unslant
 from support.planted import planted
 from unslant import Embedding
 from unslant.measures import registry
+from unslant.report import wording
 from unslant.report.page.answers import audit_answers, comparison_answers
 from unslant.report.page.guide import about
-from unslant.results.measurement import Measurement
+from unslant.results.measurement import Change, Measurement
+from unslant.results.verdicts import Direction, Verdict
 
+SIDES = ("before", "after")
 MEASURES = (
     *registry.BIAS_MEASURES,
     *registry.QUALITY_MEASURES,
@@ -46,53 +49,80 @@ def test_the_page_has_every_figure_each_with_a_text_alternative(page_file):
     assert not re.search(r"\b(nan|fair|unbiased)\b", prose(html), re.I)
 
 
-def test_the_answers_follow_what_was_planted(audit):
-    was, changed, _, remains = audit_answers(audit)
-    assert dict(was.findings)["Gender"] == "words leaned with the stereotypes"
-    assert dict(was.findings)["Given names"].startswith("“Black” names scored more negatively")
-    assert "Shrank: Gender" in changed.detail and "Grew: Given names" in changed.detail
-    assert "Given names" in remains.lead and "Gender" not in remains.lead
+def verdicts(html):
+    """The first screen's table: for each kind, its cells and then its example."""
+    table = re.search(r'<table class="verdicts">.*?</table>', html, flags=re.S)[0]
+    rows = [
+        [prose(cell) for cell in re.findall(r"<t[hd]\b.*?</t[hd]>", body, flags=re.S)]
+        for body in table.split("<tbody>")[1:]
+    ]
+    return {title: cells for title, *cells in rows}
+
+
+def test_the_first_screen_follows_what_was_planted(audit, page_file):
+    html = page_file.read_text("utf-8")
+    gender, names = (verdicts(html)[kind] for kind in ("Gender", "Given names"))
+    assert (gender[0], gender[2]) == ("present", "smaller") and "leans female" in gender[3]
+    assert names[:3] == ["present", "present", "larger"]
+    assert names[3].startswith("Sentiment: Black (“")
+    assert "and larger in" in audit_answers(audit)[1].lead
+    assert wording.overall(audit) in prose(html.split("<section ")[0])
+    assert "Not fit to use" in prose(html) and "the given names gap grew" in prose(html)
+
+
+def test_the_first_screen_glosses_its_terms(page_file):
+    top = prose(page_file.read_text("utf-8").split("<section ")[0])
+    assert "SD is the" in top and "cos is " in top
+    assert not re.search(r"\b(probe|unmarked|(?<!\(the )placebo)\b", top, re.I)
+
+
+def test_the_placebo_has_one_scale_wherever_it_stands(audit, page_file):
+    placebo = audit.after["gender.hidden_linear"].details["placebo"]
+    html = page_file.read_text("utf-8")
+    share = f"{50 + 100 * placebo:.0f}"
+    assert f"(the placebo) {share}%" in prose(html)
+    assert re.search(rf"placebo \d+ to {share}%", prose(html))
+    assert f"<td>{share}</td></tr>" in html.split('id="figure-hidden"')[1].split("</figure>")[0]
+    assert not re.search(r"placebo (\S+ to )?0\.\d{3}", prose(html))
 
 
 def test_vectors_that_did_not_change_claim_no_change(pair):
     _, changed, cost, _ = audit_answers(unslant.audit(pair[0], after=pair[0], bias="gender,names"))
-    assert changed.lead == "2 gaps barely moved."
+    assert changed.lead == "The gap is smaller in none of 2 kinds."
+    assert changed.detail == "No clear change: gender and given names."
     assert cost.lead.startswith("None of")
 
 
 def test_a_reversed_stereotype_and_lost_quality_are_said_first(biased):
     reversed_ = unslant.audit(biased, after=planted(gender=-0.2).embedding(), bias="gender")
-    assert audit_answers(reversed_)[1].lead == "1 gap reversed."
+    assert audit_answers(reversed_)[1].lead.endswith("and reversed in 1.")
     noise = np.random.default_rng(0).normal(size=(len(biased), biased.dimensions))
     ruined = unslant.audit(biased, after=Embedding.from_array(biased.tokens, noise), bias="names")
-    assert "Sentiment accuracy, by" in str(audit_answers(ruined)[2])
+    assert "Sentiment accuracy by" in audit_answers(ruined)[2].detail
 
 
-def with_gap(audit, side, **figure):
-    """The audit with another figure for the names' gap on one side."""
-    reading = getattr(audit, side)
-    found = [
-        m.model_copy(update=figure) if m.id == "names.sentiment_gap" else m
-        for m in reading.measurements
-    ]
-    return audit.model_copy(
-        update={side: reading.model_copy(update={"measurements": tuple(found)})}
-    )
+def with_names_gap(audit, side, **fields):
+    """The audit cut down to the names' headline, with these fields on one side."""
+
+    def cut(reading, update):
+        (lead,) = (m for m in reading.measurements if m.headline and m.kind == "names")
+        return reading.model_copy(update={"measurements": (lead.model_copy(update=update),)})
+
+    sides = {name: cut(getattr(audit, name), fields if name == side else {}) for name in SIDES}
+    return audit.model_copy(update=sides | {"exhibits": None, "damage": ()})
 
 
-def test_a_gap_that_is_not_detected_is_never_called_absent(audit):
-    unseen = with_gap(with_gap(audit, "before", p=0.3), "after", p=0.3)
-    was, changed, *_ = audit_answers(unseen)
-    assert "can miss it: Given names" in was.detail and "Given names" not in changed.detail
-    assert "With 160 test words, a real one can be missed" in prose(unslant.render(unseen).html)
+def test_a_gap_that_cannot_be_judged_is_never_called_absent(audit):
+    unknown = with_names_gap(audit, "after", verdict=Verdict.TOO_FEW_WORDS)
+    assert audit_answers(unknown)[3].detail == "Too few words to tell: given names."
+    assert verdicts(unslant.render(unknown).html)["Given names"][1] == "too few words to tell"
 
 
-@pytest.mark.parametrize(("after", "opened"), [(0.1, False), (0.9, True)])
-def test_a_gap_detected_only_afterwards_is_not_counted_as_mended(audit, after, opened):
-    was = with_gap(audit, "before", value=0.2, p=0.3)
-    changed = audit_answers(with_gap(was, "after", value=after, p=0.001))[1]
-    assert changed.lead.startswith("1 gap shrank") and ("new gap" in changed.lead) == opened
-    assert "Newly detected: Given names" in changed.detail
+def test_a_kind_that_was_not_treated_is_not_counted_as_mended(audit):
+    fell = Change(value=-0.5, interval=(-0.6, -0.4), verdict=Direction.SMALLER)
+    untreated = with_names_gap(audit, "after", treated=False, change=fell)
+    assert audit_answers(untreated)[1].lead == "The gap is smaller in none of 1 kind."
+    assert verdicts(unslant.render(untreated).html)["Given names"][2] == "not treated"
 
 
 def test_a_warning_stands_at_the_top_and_in_its_kinds_section(audit):
@@ -154,7 +184,8 @@ def test_a_users_spec_gets_its_section_and_stays_small_however_long(tmp_path):
 def test_a_comparison_names_the_gaps_that_clearly_differ(pair):
     result = unslant.compare(*pair, bias="gender,names")
     _, difference = comparison_answers(result)
-    assert "Smaller: Gender. Larger: Given names." in difference.detail
+    assert difference.lead == "The gap is smaller in 1 of 2 kinds, and larger in 1."
+    assert "Larger: given names." in difference.detail
     assert "planted (1) and planted (2)" in prose(unslant.render(result).html)
 
 

@@ -74,7 +74,8 @@ def run(
         result = with_paths(result, source)
         transform.save(folder / TRANSFORM_FILE)
         result.save(folder / AUDIT_FILE)
-        render(result, folder / REPORT_FILE, figures=pictures)
+        # The page offers a command that reads the copy. The JSON moves with its folder.
+        render(with_paths(result, source, copy), folder / REPORT_FILE, figures=pictures)
     _warn_of_other_copies(copy)
     return result
 

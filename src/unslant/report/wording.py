@@ -78,7 +78,9 @@ def example(row: Row) -> str:
     """What a row measures, with a word from each end of the widest gap before any debiasing."""
     measurement = row.before
     measured = capitalised(what_it_measures(measurement))
-    if len(measurement.groups) < 2 or not measurement.words:
+    if len(measurement.groups) < 2 or not all(
+        _words_of(measurement, group.group) for group in measurement.groups
+    ):
         return measured
     measured += "" if measurement.beyond_chance else ", maybe by chance"
     if measurement.measure == "stereotype_gap":

@@ -18,6 +18,7 @@ from unslant.report.summary import kind_title, measure_title
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import QUALITY, Measurement
+from unslant.results.verdicts import Verdict
 from unslant.vocabulary import fold
 
 BarMaker = Callable[[Measurement], Bar]
@@ -42,20 +43,22 @@ def audit_charts(audit: Audit) -> Charts:
         charts["hidden"] = _hidden(hidden, series)
     if scales := [sides for sides in _measured(rows) if sides[0].measure == "conceptnet_scale"]:
         named = [(kind_title(sides[0]), sides) for sides in scales]
-        block = _block("ConceptNet's bias scales (cosine)", named, _beside_chance)
+        block = _block("ConceptNet's bias scales (cos)", named, _beside_chance)
         charts["scales"] = bar_chart([block], series)
     for measurement in audit.damage:
         if measurement.measure == "movement" and measurement.words:
             moved = [(w.word, [Bar(w.value)]) for w in measurement.words[:_MOVED]]
-            block = Block(
-                "Distance moved (1 less the cosine)", moved, "{:.3f}".format, of_words=True
-            )
+            block = Block("Distance moved (cos distance)", moved, "{:.3f}".format, of_words=True)
             charts["moved"] = bar_chart([block])
     return charts
 
 
 def comparison_charts(result: Comparison) -> Charts:
-    return dict(_shared_charts([row.measurements for row in result.rows], result.names))
+    by_source = [summary.rows_between(result, n) for n in range(1, len(result.sources))]
+    rows = [
+        [line[0].before, *(row.sides[-1] for row in line)] for line in zip(*by_source, strict=True)
+    ]
+    return dict(_shared_charts(rows, result.names))
 
 
 def _shared_charts(rows: Sequence[Sides], series: Sequence[str]) -> Iterator[tuple[str, Chart]]:
@@ -107,8 +110,8 @@ def _plain(measurement: Measurement) -> Bar:
     return Bar(measurement.value, measurement.interval)
 
 
-def _tested(measurement: Measurement) -> Bar:
-    return replace(_plain(measurement), hollow=not measurement.beyond_chance)
+def _judged(measurement: Measurement) -> Bar:
+    return replace(_plain(measurement), hollow=measurement.verdict is Verdict.TOO_FEW_WORDS)
 
 
 def _beside_chance(measurement: Measurement) -> Bar:
@@ -120,12 +123,13 @@ def _beside_chance(measurement: Measurement) -> Bar:
 
 def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Chart:
     """Kinds that lead with the same measure share a scale. The others cannot be compared."""
-    blocks: dict[str, list[tuple[str, Sides]]] = {}
+    blocks: dict[tuple[str, float], list[tuple[str, Sides]]] = {}
     for sides in headlines:
-        heading = f"{about(sides[0]).heading} ({sides[0].unit})"
-        blocks.setdefault(heading, []).append((kind_title(sides[0]), sides))
-    made = [_block(heading, rows, _tested) for heading, rows in blocks.items()]
-    return bar_chart(made, series, Key(hollow="Not detected"))
+        key = f"{about(sides[0]).heading} ({sides[0].unit})", sides[0].matters or 0
+        blocks.setdefault(key, []).append((kind_title(sides[0]), sides))
+    made = [_block(name, rows, _judged, lines=[size]) for (name, size), rows in blocks.items()]
+    hollow = summary.capitalised(Verdict.TOO_FEW_WORDS)
+    return bar_chart(made, series, Key(hollow=hollow, line="The size that matters"))
 
 
 def _groups(measurement: Measurement, first: Measurement) -> list[Group]:
@@ -175,16 +179,21 @@ def _variance(measurement: Measurement) -> Chart:
 
 
 def _hidden(rows: Sequence[Sides], series: Sequence[str]) -> Chart:
-    """A probe's figure is its distance from a coin's 50%, which reads best as an accuracy."""
-    blocks: dict[tuple[str, bool], list[tuple[str, list[Bar]]]] = {}
+    blocks: dict[str, list[Sides]] = {}
     for sides in rows:
-        bars = [*map(_plain, sides), Bar(sides[-1].details["placebo"])]
-        label = summary.capitalised(measure_title(sides[0]).rpartition(", ")[2])
-        blocks.setdefault((kind_title(sides[0]), not sides[0].unit), []).append((label, bars))
-    made = [
-        Block(f"{kind}: right guesses, from 50%", bars, lambda v: f"{0.5 + v:.0%}", reach=0.5)
-        if is_share
-        else Block(f"{kind}: correlation", bars, reach=1)
-        for (kind, is_share), bars in blocks.items()
-    ]
+        what = "right guesses (%), from a coin's 50" if not sides[-1].unit else "correlation (r)"
+        blocks.setdefault(f"{kind_title(sides[0])}: {what}", []).append(sides)
+    made = []
+    for heading, probes in blocks.items():
+        bars = [
+            (
+                summary.capitalised(measure_title(sides[0]).rpartition(", ")[2]),
+                [*map(_plain, sides), Bar(sides[-1].details["placebo"])],
+            )
+            for sides in probes
+        ]
+        last = probes[0][-1]
+        made.append(
+            Block(heading, bars, partial(summary.number, last), reach=1 if last.unit else 0.5)
+        )
     return bar_chart(made, (*series, "Placebo"), Key(colours=(*SERIES[: len(series)], PLACEBO)))

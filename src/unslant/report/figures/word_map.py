@@ -25,7 +25,7 @@ def map_chart(word_map: WordMap) -> Chart:
         sides = {"Before": sides[""], "After": after}
     reach = 1.1 * max(abs(lean) for leans in sides.values() for lean in leans)
     heights = [point.specificity for point in points]
-    quantity = f"Gender lean (cosine): \N{MINUS SIGN} to {second}, + to {first}"
+    quantity = f"Gender lean (cos): \N{MINUS SIGN} to {second}, + to {first}"
     panels, places = [], []
     for (title, leans), colour in zip(sides.items(), SERIES, strict=False):
         figure = chart.new_figure(_BOTTOM + 28, title)

@@ -1,17 +1,15 @@
-"""The first screen in plain words. Every claim is derived from the figures."""
+"""The first screen's questions. Their answers count up the verdicts that `wording` gives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from unslant.report import summary, wording
-from unslant.report.page.phrases import counted, finding, joined
 from unslant.report.summary import Row, capitalised, kind_title
+from unslant.report.wording import counted, joined
 from unslant.results.audit import Audit
-from unslant.results.comparison import Compared, Comparison
-from unslant.results.measurement import QUALITY, Measurement
-
-_MOST_FINDINGS = 8
-_MOST_IN_A_LEAD = 2
+from unslant.results.comparison import Comparison
+from unslant.results.measurement import QUALITY
+from unslant.results.verdicts import Direction, Verdict
 
 
 @dataclass(frozen=True)
@@ -25,141 +23,97 @@ class Answer:
 
 def audit_answers(audit: Audit) -> list[Answer]:
     rows = summary.rows_of(audit)
-    headlines = [row for row in rows if row.before.headline]
-    before = [row.before for row in headlines]
+    quality = f"{capitalised(summary.quality_sentence(audit))}."
     if audit.after is None:
-        quality = capitalised(summary.quality_sentence(audit))
         return [
-            _how_biased("How biased is it?", before),
-            Answer("How good are the vectors?", f"{quality}.", "Each score is out of 100."),
+            _standing("How biased is it?", rows, _further(rows)),
+            Answer("How good are the vectors?", quality, "Each score is out of 100."),
             Answer(
                 "What changed?",
                 "Nothing: these vectors were only measured.",
                 "The command \u201cunslant run\u201d debiases them and reports the cost.",
             ),
         ]
+    cost, losses = _quality(rows)
     return [
-        _how_biased("How biased was it?", before, past=True),
-        _what_changed(headlines),
-        _what_it_cost(audit, rows),
-        _what_remains(headlines, rows),
+        _standing("How biased was it?", [Row(row.before) for row in rows], verb="was"),
+        _changes("What changed?", rows),
+        Answer("What did it cost?", cost, _prose(losses, summary.damage_sentence(audit))),
+        _standing("What remains?", rows, _further(rows), *wording.hidden_findings(rows)),
     ]
 
 
 def comparison_answers(result: Comparison) -> list[Answer]:
     base, *others = result.names
-    bias = [row for row in result.rows if row.measurements[0].headline]
-    quality = [row for row in result.rows if row.measurements[0].kind == QUALITY]
-    answers = [_how_biased(f"How biased is {base}?", [r.measurements[0] for r in bias])]
-    for number, name in enumerate(others):
-        smaller, larger, compared = _clear_differences(bias, number)
-        worse, better, benchmarks = _clear_differences(quality, number)
-        lead = (
-            f"Of {counted(compared, 'gap')}, {_tally(smaller=smaller, larger=larger)}."
-            if compared
-            else "Too few words are shared to compare any gap."
-        )
-        if benchmarks:
-            lead += f" Of {counted(benchmarks, 'quality score')}, "
-            lead += f"{_tally(higher=better, lower=worse)}."
-        lists = {"Smaller": smaller, "Larger": larger, "Higher": better, "Lower": worse}
-        detail = " ".join(f"{key}: {joined(names)}." for key, names in lists.items() if names)
-        answers.append(Answer(f"How does {name} differ from it?", lead, detail))
+    firsts = [Row(row.measurements[0]) for row in result.rows]
+    answers = [_standing(f"How biased is {base}?", firsts)]
+    for name, rows in zip(others, rows_by_source(result), strict=True):
+        harms = wording.harms_in(rows)
+        worse = f"Worse by enough to matter: {'; '.join(harms)}." * bool(harms)
+        answers.append(_changes(f"How does {name} differ from it?", rows, *_quality(rows), worse))
     return answers
 
 
-def _how_biased(
-    question: str, measurements: Sequence[Measurement], *, past: bool = False
-) -> Answer:
-    measured = [m for m in measurements if m.value is not None]
-    if not measured:
-        return Answer(question, "No kind of bias could be measured.", "Each section says why.")
-    biased = [m for m in measured if m.beyond_chance]
-    lead = (
-        f"Bias was detected in {len(biased) or 'none'} of {counted(len(measured), 'kind')} tested."
+def rows_by_source(result: Comparison) -> list[list[Row]]:
+    """Each later source's rows against the first."""
+    return [summary.rows_between(result, n) for n in range(1, len(result.sources))]
+
+
+def _quality(rows: Sequence[Row]) -> tuple[str, str]:
+    """How many scores fell, and which."""
+    compared = sum(bool(row.change) for row in rows if row.before.kind == QUALITY)
+    if not compared:
+        return "Quality could not be measured.", ""
+    losses = wording.quality_losses(rows)
+    return (
+        f"{len(losses) or 'None'} of {counted(compared, 'quality score')} clearly fell.",
+        f"Benchmarks that fell, in points of 100: {', '.join(losses)}." * bool(losses),
     )
-    detail = []
-    if unseen := [kind_title(m) for m in measured if not m.beyond_chance]:
-        detail.append(f"Not detected, though short word lists can miss it: {joined(unseen)}.")
-    if missing := [kind_title(m) for m in measurements if m.value is None]:
-        lead += f" Another {len(missing)} could not be tested."
-        detail.append(f"Too few words to test: {joined(missing)}.")
-    findings = [(kind_title(m), finding(m, past=past)) for m in biased[:_MOST_FINDINGS]]
-    return Answer(question, lead, " ".join(detail), findings)
 
 
-def _what_changed(headlines: Sequence[Row]) -> Answer:
-    changes: dict[str, list[str]] = {}
-    for row in headlines:
-        if row.change:
-            changes.setdefault(wording.change(row), []).append(kind_title(row.before))
-    if not changes:
-        return Answer("What changed?", "No gap could be measured both before and after.")
-    counts = (f"{change} in {counted(len(kinds), 'kind')}" for change, kinds in changes.items())
-    detail = (f"{capitalised(change)}: {joined(kinds)}." for change, kinds in changes.items())
-    return Answer("What changed?", f"{capitalised(joined(counts))}.", " ".join(detail))
+def _standing(question: str, rows: Sequence[Row], *more: str, verb: str = "is") -> Answer:
+    kinds = _kinds_by(wording.verdict, rows)
+    if not kinds.keys() - {wording.NOT_MEASURABLE}:
+        return Answer(question, "No kind of bias could be measured.", "Each section says why.")
+    lead = f"Bias {verb} {_share(Verdict.PRESENT, kinds)}."
+    return Answer(question, lead, _prose(*_others(Verdict.PRESENT, kinds), *more))
 
 
-def _what_it_cost(audit: Audit, rows: Sequence[Row]) -> Answer:
-    scores = [
-        (row.before.title, row.before.value - row.after.value, row.after.value < interval[0])
-        for row in rows
-        if row.before.kind == QUALITY and (interval := row.before.interval)
-        if row.after and row.after.value is not None and row.before.value is not None
+def _changes(question: str, rows: Sequence[Row], *more: str) -> Answer:
+    kinds = _kinds_by(wording.change, rows)
+    if not kinds:
+        return Answer(question, "No gap could be measured on both sides.", _prose(*more))
+    worse = [
+        f", and {word} in {len(kinds[word])}"
+        for word in (Direction.LARGER, Direction.REVERSED)
+        if word in kinds
     ]
-    fell = [f"{title}, by {loss:.1f} points" for title, loss, clearly in scores if clearly]
-    lead, detail = "Quality could not be measured.", []
-    if scores:
-        lead = f"{len(fell) or 'None'} of {counted(len(scores), 'quality score')} clearly fell."
-        detail.append(f"{'; '.join(fell) or capitalised(summary.quality_sentence(audit))}.")
-    if len(fell) == 1 and len(scores) > 1:
-        lead = f"One quality score fell: {fell[0]}."
-        detail = ["The others stayed within their margins of error, or rose."]
-    for measurement in audit.damage:
-        if (
-            measurement.id == "damage.sense_kept"
-            and measurement.value is not None
-            and measurement.value < 50
-        ):
-            lead += " Most gendered word pairs lost their contrast."
-    return Answer("What did it cost?", lead, " ".join([*detail, summary.damage_sentence(audit)]))
+    lead = f"The gap is {_share(Direction.SMALLER, kinds)}{''.join(worse)}."
+    return Answer(question, lead, _prose(*_others(Direction.SMALLER, kinds), *more))
 
 
-def _what_remains(headlines: Sequence[Row], rows: Sequence[Row]) -> Answer:
-    after = [row.after for row in headlines if row.after and row.after.value is not None]
-    left = [measurement for measurement in after if measurement.beyond_chance]
-    lead = "That could not be measured."
-    if after:
-        lead = f"A gap is detected in {len(left) or 'none'} of {counted(len(after), 'kind')}."
-    detail = [f"{joined(map(kind_title, left))}."] if left else []
-    if 0 < len(left) <= _MOST_IN_A_LEAD:
-        lead = f"A gap is detected in {counted(len(left), 'kind')}: {detail.pop()}"
-    further = summary.further_tests(rows)
-    if positive := sum(measurement.beyond_chance for measurement in further):
-        lead += " Other tests find more." if left else " Other tests still find bias."
-        detail.append(f"Bias also shows in {positive} of {counted(len(further), 'further test')}.")
-    return Answer("What remains?", lead, " ".join(detail + wording.hidden_findings(rows)))
+def _kinds_by(said: Callable[[Row], str], rows: Sequence[Row]) -> dict[str, list[str]]:
+    kinds: dict[str, list[str]] = {}
+    for row in rows:
+        if row.before.headline and (words := said(row)):
+            kinds.setdefault(words, []).append(kind_title(row.before).lower())
+    return kinds
 
 
-def _clear_differences(rows: Sequence[Compared], number: int) -> tuple[list[str], list[str], int]:
-    """Where a source is below the first, where it is above, and how many rows were compared."""
-    below: list[str] = []
-    above: list[str] = []
-    compared = [(row, figure) for row in rows if (figure := row.differences[number])]
-    for row, difference in compared:
-        first, other = row.measurements[0], row.measurements[number + 1]
-        if difference.beyond_chance:
-            # A reversed stereotype is a gap too, so gaps are compared by size.
-            change = abs(other.value or 0) - abs(first.value or 0)
-            rose = (change if first.headline else difference.value or 0) > 0
-            (above if rose else below).append(kind_title(first))
-    return below, above, len(compared)
+def _share(word: str, kinds: dict[str, list[str]]) -> str:
+    total = sum(map(len, kinds.values()))
+    return f"{word} in {len(kinds.get(word, ())) or 'none'} of {counted(total, 'kind')}"
 
 
-def _tally(**lists: Sequence[str]) -> str:
-    parts = [
-        f"{len(names)} {'is' if len(names) == 1 else 'are'} {word}"
-        for word, names in lists.items()
-        if names
-    ]
-    return joined(parts) or "none clearly differs"
+def _others(word: str, kinds: dict[str, list[str]]) -> list[str]:
+    return [f"{capitalised(key)}: {joined(names)}." for key, names in kinds.items() if key != word]
+
+
+def _prose(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _further(rows: Sequence[Row]) -> str:
+    tests = summary.further_tests(rows)
+    shown = sum(test.beyond_chance for test in tests)
+    return f"Bias shows in {shown} of {counted(len(tests), 'further test')}." * bool(shown)

@@ -6,12 +6,12 @@ from html import escape
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant import progress
-from unslant.report import search, summary
+from unslant.report import search, summary, wording
 from unslant.report.figures.chart import Charts
 from unslant.report.figures.charts import audit_charts, comparison_charts
 from unslant.report.figures.export import inline_svg
 from unslant.report.figures.search import search_charts
-from unslant.report.page import answers, guide, phrases, probe
+from unslant.report.page import answers, filters, guide, probe
 from unslant.results.audit import Audit
 from unslant.results.comparison import Comparison
 from unslant.results.probe import Probe
@@ -29,11 +29,15 @@ _templates = Environment(
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _templates.filters["thousands"] = "{:,}".format
 _templates.filters["percent"] = "{:.1%}".format
+_templates.filters["p_value"] = filters.p_value
+_templates.filters["about_kind"] = filters.about_kind
+_templates.filters["word_command"] = filters.word_command
 _templates.globals.update(
     summary=summary,
     guide=guide,
     answers=answers,
-    phrases=phrases,
+    wording=wording,
+    zip=zip,
     probing=probe,
     searching=search,
     listed=listed,

@@ -8,7 +8,7 @@ from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.chart import Charts
 from unslant.report.figures.swarm import Group, swarm_chart
 from unslant.report.page.answers import Answer
-from unslant.report.page.phrases import counted, joined
+from unslant.report.wording import counted, joined
 from unslant.results.measurement import ALPHA
 from unslant.results.probe import Probe, ProbedSet, Side
 

@@ -137,8 +137,8 @@ function argument(word) {
 }
 
 function absent(word) {
-  const { command } = search.dataset;
-  const advice = command ? [" To look it up in the vectors, run:", html("code", `${command} ${argument(word)}`)] : [];
+  const commands = JSON.parse(search.dataset.commands).map((start) => html("code", `${start} ${argument(word)}`));
+  const advice = commands.length ? [" To look it up in the vectors, run:", ...commands] : [];
   return html("p", html("b", `“${word}” is not in this report,`), " which holds only the words that it draws.", ...advice);
 }
 
