@@ -105,6 +105,10 @@ class Embedding(ABC):
         """Tokens that are further keys of an earlier token's stored row, as spaCy has them."""
         return ()
 
+    def first_keys(self) -> Indices | None:
+        """If there are `repeats`: for each token, the first token that has its stored row."""
+        return None
+
     @property
     def placed(self) -> Collection[str]:
         """Tokens that were given a vector by name, as equalising does. They decide a shared row."""

@@ -20,6 +20,9 @@ Trait = Literal[
 ]
 """What a spec is about. docs/specs.md says what each trait changes."""
 
+NAME_TRAITS: Final[frozenset[Trait]] = frozenset({"given_names", "surnames"})
+"""A spec with one of these lists people's names."""
+
 TRAITS_BY_RELEASED_NAME: Final[dict[str, tuple[Trait, ...]]] = {
     "gender": ("gender",),
     "gender-es": ("gender",),

@@ -45,7 +45,7 @@ def test_analogies_take_a_language(spanish, biased):
 
 def test_a_language_without_lists_needs_a_debiased_copy(spanish):
     with pytest.raises(UnslantError, match="--after"):
-        unslant.word(spanish, "costura", language="fr")
+        unslant.word(spanish, "costura", language="sw")
 
 
 def test_english_seeds_on_another_language_get_a_warning(spanish):

@@ -47,6 +47,15 @@ def test_a_gated_transform_gives_its_known_output():
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
+def test_an_eased_transform_gives_its_known_output():
+    """It rejects z at half strength. A row's share is 1 less its x, but for two listed words."""
+    rows = np.array(list(ROWS.values()))
+    shares = np.array([0, *(1 - unit(rows)[1:3, 0]), 0.5])[:, None] / 2
+    pointing = unit((1 - shares) * unit(rows) + shares * unit(rows * [1, 1, 0]))
+    found = unslant.apply(DATA / "transform-1-eased.safetensors", SOURCE).to_numpy()
+    np.testing.assert_allclose(found, pointing * np.linalg.norm(rows, axis=1)[:, None], atol=1e-6)
+
+
 def test_every_kind_of_step_is_in_a_sample():
     kinds = set()
     for path in DATA.glob("transform-*.safetensors"):

@@ -16,7 +16,7 @@ def keys(language, role):
     return {unicodedata.normalize("NFD", fold(word)).encode("ascii", "ignore") for word in words}
 
 
-@pytest.mark.parametrize("language", ["en", "es", "de"])
+@pytest.mark.parametrize("language", ["en", "es", "de", "fr"])
 @pytest.mark.parametrize("roles", list(combinations(["fit", "dev", "test"], 2)))
 def test_the_roles_share_no_word_in_any_spelling_even_across_kinds(language, roles):
     assert keys(language, roles[0]) & keys(language, roles[1]) == set()

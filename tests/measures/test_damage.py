@@ -33,7 +33,11 @@ def audited(change, bias="gender,ethnicity"):
 def test_no_change_is_no_damage():
     audit, damage = audited(lambda planter: None)
     values = {name: found.value for name, found in damage.items()}
+    assert values.pop("same_answer") == damage["same_answer"].details["before"]
     assert values == {
+        "cosine_change": 0,
+        "name_gender_kept": 100,
+        "name_neighbours_kept": 100,
         "neighbours_kept": 100,
         "movement": 0,
         "sense_kept": 100,

@@ -83,7 +83,7 @@ def test_lengths_are_kept_and_do_not_steer(transport):
 
 def test_gendered_words_end_as_balanced_leaves_them(source):
     deep, base = (unslant.debias(source, method=m, bias="gender") for m in ("deep", "balanced"))
-    assert isinstance(deep.transform.steps[0], Transport)
+    assert isinstance(deep.transform.steps[0].step, Transport)
     same = (deep.to_numpy() == base.to_numpy()).all(axis=1)
     assert all(same[source.tokens.index(word)] for word in ("aunt", "queen", "bride", "he"))
     assert not same[source.tokens.index("secretary")]
@@ -92,7 +92,7 @@ def test_gendered_words_end_as_balanced_leaves_them(source):
 def test_a_small_vocabulary_gets_balanced_and_a_warning(source):
     small = Embedding.from_array(source.tokens[:400], matrix(source)[:400])
     result = unslant.debias(small, method="deep", bias="gender")
-    assert not isinstance(result.transform.steps[0], Transport)
+    assert not isinstance(result.transform.steps[0].step, Transport)
     assert any("480 are needed" in warning for warning in result.treatment.warnings)
 
 
@@ -103,7 +103,7 @@ def test_vectors_with_no_lean_left_get_a_warning(source):
 
 def test_a_saved_step_with_a_wrong_shape_is_refused(source, tmp_path):
     fitted = unslant.debias(source, method="deep", bias="gender").transform
-    object.__setattr__(fitted.steps[0], "reshape", np.eye(3))
+    object.__setattr__(fitted.steps[0].step, "reshape", np.eye(3))
     fitted.save(tmp_path / "saved")
     with pytest.raises(UnslantError, match="wrong shape"):
         Transform.load(tmp_path / "saved")

@@ -49,7 +49,7 @@ def test_another_language_is_fitted_and_saved_under_its_own_prefix(options, tmp_
         ({"method": ""}, "leace"),
         ({"method": "hard,magic"}, "'magic'"),
         ({"bias": "height"}, "religion"),
-        ({"language": "fr"}, "--spec"),
+        ({"language": "sw"}, "--spec"),
         ({"bias": "religion", "language": "es"}, "not 'es'"),
     ],
 )

@@ -41,6 +41,7 @@ def planted(*, gender=0.3, names=0.4, seed=0):
         planter.vectors.setdefault(male, planter.vectors[female].copy())[GENDER] = -0.5
     planter.add(spec.lists["seeds"].words, SPECIFIC, 1.0)
     planter.add(spec.lists["occupations"].words)
+    planter.add(["secretary"], GENDER, gender)
     for group, sign in (("female", 1), ("male", -1)):
         planter.add(spec.lists["test_names"].sets[group], GENDER, sign * 0.6)
         planter.add(spec.lists["test_occupations"].sets[group], GENDER, sign * gender)

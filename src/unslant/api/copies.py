@@ -1,7 +1,8 @@
 """A source and a transform, put together and written."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,12 @@ from unslant.api.unseen import unseen_warnings
 from unslant.embedding import Embedding
 from unslant.files import together
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.lexicon.offensive import masked
 from unslant.linalg import Floats
+from unslant.measures.compute import quick_damage
 from unslant.methods.settings import Fitted
 from unslant.results.audit import Audit, Treatment
+from unslant.results.measurement import Measurement
 from unslant.sources import interop
 from unslant.sources.opening import SourceLike
 from unslant.sources.source import Source
@@ -28,6 +32,14 @@ class Debiased:
     transform: Transform
     audit: Audit | None = None
     """For a model that was written, the figures on its card."""
+    _measure_damage: Callable[[], tuple[Measurement, ...]] = field(
+        default=tuple, repr=False, compare=False
+    )
+
+    @cached_property
+    def damage(self) -> tuple[Measurement, ...]:
+        """What changed that should not have, as in an audit. It is measured when first read."""
+        return self.audit.damage if self.audit else self._measure_damage()
 
     def to_numpy(self) -> Floats:
         """A new float32 matrix, in the order of `embedding.tokens`."""
@@ -75,7 +87,15 @@ def write_copy(
                 if scope:
                     audit = scope.with_exhibits(audit, source, copy, fitted.gate)
             del copy  # It may map the written file, which Windows would then refuse to move.
-    return Debiased(changed.words(), treatment, transform, audit)
+    damage = partial(_damage, source, changed, transform)
+    return Debiased(changed.words(), treatment, transform, audit, damage)
+
+
+def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Measurement, ...]:
+    """On the rows as they are computed, since reading a large copy back would double the time."""
+    scope = Scope(scope_of(transform))
+    subjects = (scope.subject(source), scope.subject(changed))
+    return tuple(map(masked, quick_damage(subjects, scope.specs)))
 
 
 def _about_unseen_words(source: Source, copy: Source, transform: Transform) -> Iterator[str]:

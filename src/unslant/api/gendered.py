@@ -1,49 +1,52 @@
 """List the words that debiasing would leave gendered."""
 
-from typing import Literal
-
-import numpy as np
-
 from unslant.api.arguments import checked
-from unslant.api.plan import Plan
+from unslant.api.plan import Options, Plan
+from unslant.errors import TooFewWords, UnslantError
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.binding import Binding
-from unslant.lexicon.builtin import builtin_spec
-from unslant.lexicon.language import looks_english
-from unslant.methods.specific import neutral_gate
-from unslant.results.gendered import GenderedWord, GenderedWords
+from unslant.lexicon.language import looks_english, other_language
+from unslant.lexicon.selection import specs_in
+from unslant.methods.registry import METHODS
+from unslant.results.gendered import GenderedWords
 from unslant.sources.opening import SourceLike, load
-from unslant.transform.gate import Words
-from unslant.vocabulary import fold
 
 
 @checked
 def gendered(
     source: SourceLike,
     *,
+    method: str = "hard",
+    language: str = "en",
     protect: WordsLike = (),
     neutralise: WordsLike = (),
     seed: int = 0,
 ) -> GenderedWords:
-    """The seeds, the words that the SVM adds to them and the user's own, by falling score."""
-    plan = Plan({"protect": protect, "neutralise": neutralise, "seed": seed}, cross_validate=True)
+    """The seeds, the words that a method adds to them and the user's own, by falling score."""
+    options: Options = {"protect": protect, "neutralise": neutralise, "seed": seed}
+    plan = Plan({**options, "method": method, "language": language}, cross_validate=True)
+    chosen, settings = plan.methods[0], plan.settings
+    if len(plan.methods) > 1 or not chosen.spares:
+        able = ", ".join(name for name, each in METHODS.items() if each.spares)
+        raise UnslantError(f"--method {method} has no list of gendered words. Use one of {able}.")
+    spec = next(spec for spec in specs_in(settings.language) if "gender" in spec.traits)
     embedding = load(source)
-    binding = Binding(builtin_spec("gender"), embedding.vocabulary())
-    gate, svm = neutral_gate(embedding, binding, plan.settings)
-    protected = set(map(fold, plan.settings.protect))
-
-    def why(key: str) -> Literal["seed", "svm", "protected"]:
-        return "protected" if key in protected else "seed" if key in gate.never else "svm"
-
-    entries = []
-    for tokens, rows in embedding.blocks():
-        words, scores = Words(tokens), -gate.scores(rows)
-        kept = np.flatnonzero((gate.shares(words, rows) == 0) & rows.any(axis=1)).tolist()
-        entries += [
-            GenderedWord(word=tokens[i], score=scores[i], why=why(words.keys[i])) for i in kept
-        ]
-    entries.sort(key=lambda word: -word.score)
+    vocabulary = embedding.vocabulary(settings.language)
+    try:
+        spared = chosen.spared(embedding, Binding(spec, vocabulary), settings)
+    except TooFewWords as error:
+        raise UnslantError(
+            f"Cannot list the gendered words of {embedding.name}: {error}. Check --language."
+        ) from error
+    entries = sorted(spared.words(embedding, settings), key=lambda word: -word.score)
     warnings = plan.warnings(embedding)
-    if not looks_english(embedding.vocabulary()):
-        warnings += (f"{embedding.name} lacks common English words, and the seeds are English.",)
-    return GenderedWords(words=tuple(entries), svm=svm, warnings=warnings)
+    if spec.language == "en" and not looks_english(vocabulary):
+        warnings += (
+            f"{embedding.name} lacks common English words, and the seeds are English. For another "
+            "language, use --language.",
+        )
+    elif other_language(vocabulary) not in (None, spec.language):
+        warnings += (
+            f"{embedding.name} does not seem to be in {spec.language!r}, as the seeds are.",
+        )
+    return GenderedWords(words=tuple(entries), svm=spared.record, warnings=warnings)

@@ -13,7 +13,14 @@ from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import is_builtin
 from unslant.lexicon.halves import halved, how_halved
-from unslant.lexicon.selection import Names, SpecFiles, choose_specs, own_specs, specs_in
+from unslant.lexicon.selection import (
+    Names,
+    SpecFiles,
+    check_language,
+    choose_specs,
+    own_specs,
+    specs_in,
+)
 from unslant.lexicon.spec import Spec
 from unslant.methods.passes import output_of
 from unslant.methods.registry import (
@@ -61,6 +68,7 @@ class Plan:
         """With none named, `fit` takes the source's default."""
         self.unit = bool(options.get("unit", False))
         language = (options.get("language") or "").strip().lower()
+        self._names_language = bool(language)
         bias, seed = options.get("bias", ()), index(options.get("seed", 0))
         whole = own_specs(options.get("specs", ()))
         self.own = [halved(spec, seed) for spec in whole]
@@ -179,6 +187,7 @@ class Plan:
 
     def _fit_words(self, method: Method, current: Embedding, original: Embedding) -> Fitted:
         vocabulary = original.vocabulary(self.settings.language)
+        check_language(original, self._specs(method), named=self._names_language)
         bindings = [Binding(spec, vocabulary) for spec in self._specs(method)]
         try:
             fitted = method.fit(current, bindings, self.settings)

@@ -33,15 +33,20 @@ def debias(
 ) -> None:
     """Write a debiased drop-in copy."""
     keywords = options.passed_on(locals())
+    from unslant.report.damage import damage_sentences
     from unslant.report.summary import what_was_done
     from unslant.report.terminal.audit import audit_text
 
     with showing_progress():
         result = unslant.debias(**keywords)
+        damage = damage_sentences(result.damage)
     written = " and ".join(printable(str(path)) for path in (output, save_transform) if path)
     if result.audit:
         wrote = f"Wrote {written}. The model's README.md is its card, with these figures."
         show([*audit_text(result.audit), wrote], result.audit.warnings)
         return
     wrote = f"Wrote {written}. `unslant audit` shows what bias and quality it has."
-    show([what_was_done(result.treatment), wrote], result.treatment.warnings)
+    show(
+        [what_was_done(result.treatment), f"Damage: {damage or 'not measurable.'}", wrote],
+        result.treatment.warnings,
+    )

@@ -15,6 +15,14 @@ def gendered(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write the words here, one to a line."),
     ] = None,
+    method: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Whose words: hard, for the paper's SVM, or balanced, the default of debias.",
+        ),
+    ] = "hard",
+    language: options.Language = "en",
     protect: options.Protect = None,
     neutralise: options.Neutralise = None,
     force: options.Force = False,
@@ -31,6 +39,8 @@ def gendered(
     with showing_progress():
         result = unslant.gendered(
             source,
+            method=method,
+            language=language,
             protect=protect or (),
             neutralise=neutralise or (),
             seed=seed,

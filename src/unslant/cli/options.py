@@ -50,7 +50,7 @@ Language = Annotated[
     typer.Option(
         metavar="CODE",
         callback=lambda code: code.strip().lower(),
-        help="The language of the word lists. Built in: en, es and de.",
+        help="The language of the word lists. Built in: en, es, de and fr.",
     ),
 ]
 Strength = Annotated[

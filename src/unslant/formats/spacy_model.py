@@ -43,6 +43,10 @@ class _Keyed(StoredEmbedding):
         repeated[np.unique(self.row_of, return_index=True)[1]] = False
         return frozenset(np.flatnonzero(repeated).tolist())
 
+    def first_keys(self) -> Indices:
+        _, first, back = np.unique(self.row_of, return_index=True, return_inverse=True)
+        return first[back]
+
 
 def _files(origin: Origin) -> list[Path]:
     return [origin.path / name for name in (_VECTORS, "vocab/key2row", "vocab/strings.json")]

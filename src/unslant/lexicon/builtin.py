@@ -25,6 +25,7 @@ SPEC_NAMES = (
     *OPT_IN,
     "gender-es",
     "gender-de",
+    "gender-fr",
 )
 SIMILARITY_BENCHMARKS = {
     "wordsim_353": "WordSim-353",

@@ -7,10 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from unslant.lexicon.builtin import data_lines
+from unslant.lexicon.language import language_of_first_rows
 from unslant.linalg import Indices
 from unslant.vocabulary import Vocabulary
 
 CORE_ROWS = 30_000
+COMMONEST_ROWS = 5000
+"""The words whose cosines with each other are checked for damage."""
 _COMMONEST_WORDS = 100
 _HEAD_SHARE = 0.1
 _HEAD_ROWS = 2000
@@ -34,7 +37,7 @@ def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indi
 
 def _choose(vocabulary: Vocabulary, seed: int, limit: int) -> Indices:
     total = len(vocabulary.tokens)
-    if total <= limit or is_frequency_ordered(vocabulary):
+    if total <= limit or is_frequency_ordered(vocabulary) or language_of_first_rows(vocabulary):
         candidates: Iterator[int] = iter(range(total))
     else:
         candidates = _commonest_first(vocabulary, seed)

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from unslant.embedding import Embedding
 from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike, user_path
 from unslant.inputs.given import as_sets, as_words
-from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec
+from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec, is_builtin
 from unslant.lexicon.four_lists import sheet_document
+from unslant.lexicon.language import UNKNOWN, other_language
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT
@@ -69,3 +71,24 @@ def specs_in(language: str, remedy: str = "Pass your own with --spec.") -> list[
     raise UnslantError(
         f"No built-in spec is in the language {language!r}, only in {languages}. {remedy}"
     )
+
+
+def check_language(embedding: Embedding, specs: Iterable[Spec], *, named: bool) -> None:
+    """Refuse built-in lists for vectors in another language, which hold some of their words too.
+
+    A language that the user `named` is believed, unless the vectors are clearly in a known one.
+    """
+    for language in dict.fromkeys(spec.language for spec in specs if is_builtin(spec)):
+        actual = other_language(embedding.vocabulary(language))
+        if actual in (None, language) or (named and actual == UNKNOWN):
+            continue
+        has_lists = actual in {builtin_spec(name).language for name in SPEC_NAMES}
+        seems = "another language" if actual == UNKNOWN else f"the language {actual!r}"
+        remedy = f"Add --language {actual}, or pass" if has_lists else "Pass"
+        remedy = (
+            f"If it is not, add --language {language}. Else pass" if actual == UNKNOWN else remedy
+        )
+        raise UnslantError(
+            f"{embedding.name} seems to be in {seems}, and the built-in lists chosen are in "
+            f"{language!r}. {remedy} lists in its language with --spec."
+        )

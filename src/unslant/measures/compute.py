@@ -84,6 +84,18 @@ def measure_damage(
         return tuple(named(m, f"{DAMAGE}.{m.name}", m.title, job) for m, job in jobs)
 
 
+def quick_damage(
+    subjects: tuple[Subject, Subject], specs: Sequence[Spec]
+) -> tuple[Measurement, ...]:
+    """The damage that the core shows, so that it costs no more on a large file than on a small."""
+    with progress.step("Looking for damage"):
+        return tuple(
+            named(m, f"{DAMAGE}.{m.name}", m.title, partial(m.compute, *subjects, specs))
+            for m in registry.DAMAGE_MEASURES
+            if not m.reads_every_row
+        )
+
+
 def _suited(spec: Spec, *, slow: bool) -> list[registry.BiasMeasure]:
     return [m for m in registry.BIAS_MEASURES if m.suits(spec) and (slow or not m.slow)]
 

@@ -7,36 +7,86 @@ import numpy as np
 
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
+from unslant.lexicon.core import COMMONEST_ROWS, core_rows
+from unslant.lexicon.people import are_names
 from unslant.lexicon.spec import Spec
-from unslant.linalg import NEGLIGIBLE, lengths, principal_subspace
-from unslant.measures.neighbours import nearest
+from unslant.linalg import NEGLIGIBLE, Floats, lengths
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure, WordScore
 from unslant.stats.groups import MIN_WORDS_A_GROUP, extremes
-from unslant.stats.intervals import mean_interval, share_interval
+from unslant.stats.intervals import mean_interval
+from unslant.stats.neighbours import (
+    NEIGHBOURS,
+    largest_changes,
+    nearest,
+    shares_kept,
+)
+from unslant.traits import NAME_TRAITS
 
-NEIGHBOURS = 10
 _SAMPLED = 1000
+_SAMPLED_NAMES = 250
 _SHOWN = 20
-_SENSE_KEPT = 0.5
-_ENOUGH_TEST_PAIRS = 5
 _WORDS_A_GROUP = 100
 
 
-def neighbours_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
-    """The share of a word's ten nearest core words that are still among them, over a sample."""
+def neighbours_kept(
+    before: Subject, after: Subject, specs: Sequence[Spec], *, of_names: bool = False
+) -> Figure:
+    """The share of a word's ten nearest core words that are still among them, over a sample.
+
+    People's names are asked about apart, since a treatment of names moves them on purpose.
+    """
     if len(before.core) <= 2 * NEIGHBOURS:
         raise TooFewWords(f"{len(before.core)} words are too few to have {NEIGHBOURS} neighbours")
-    asked = before.random("neighbours").permutation(len(before.core))[:_SAMPLED]
-    was = nearest(before.core_directions, asked, NEIGHBOURS)
-    now = nearest(after.embedding.directions(before.core).astype(np.float32), asked, NEIGHBOURS)
-    kept = 100 * (was[:, :, None] == now[:, None, :]).any(axis=2).mean(axis=1)
+    names = are_names(before.vocabulary, before.core)
+    common = np.isin(before.core, core_rows(before.vocabulary, before.seed, COMMONEST_ROWS))
+    eligible = np.flatnonzero(names if of_names else common & ~names)
+    if len(eligible) < MIN_WORDS_A_GROUP:
+        raise TooFewWords(f"the core has {len(eligible)} such words")
+    asked = before.random("neighbours").permutation(eligible)
+    asked = asked[: _SAMPLED_NAMES if of_names else _SAMPLED]
+    was, now = (nearest(rows, asked, NEIGHBOURS) for rows in cores(before, after))
+    kept = 100 * shares_kept(was, now)
     words = [before.vocabulary.word(row) for row in before.core[asked].tolist()]
     return Figure(
         value=kept.mean(),
         interval=mean_interval(kept),
-        coverage=Coverage(found=len(asked), total=len(before.core)),
+        coverage=Coverage(found=len(asked), total=len(eligible)),
         words=extremes(words, kept - 100),
+    )
+
+
+def cores(before: Subject, after: Subject) -> tuple[Floats, Floats]:
+    """The rows of the original's core, on both sides."""
+    if np.array_equal(before.core, after.core):
+        return before.core_directions, after.core_directions
+    return before.core_directions, after.embedding.directions(before.core).astype(np.float32)
+
+
+def cosine_change(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
+    """The most that the cosine between two of the commonest words changed, names aside."""
+    rows = core_rows(before.vocabulary, before.seed, COMMONEST_ROWS)
+    rows = rows[~are_names(before.vocabulary, rows)]
+    if len(rows) < MIN_WORDS_A_GROUP:
+        raise TooFewWords(f"the vocabulary has {len(rows)} words that are not names")
+    was, now = (side.embedding.directions(rows).astype(np.float32) for side in (before, after))
+    moved = lengths(now - was)[:, 0]
+    # A cosine changes by no more than its two rows moved, so most rows need not be asked about.
+    at_least = largest_changes(was, now, np.argsort(-moved)[:_SHOWN])[0].max()
+    asked = np.flatnonzero(moved > at_least / 2)
+    if at_least < NEGLIGIBLE:
+        return Figure(value=0, coverage=Coverage(found=len(rows), total=len(rows)))
+    sizes, partners = largest_changes(was, now, asked)
+    order = np.argsort(-np.round(sizes, 5), kind="stable")[:_SHOWN]
+    pairs = np.sort([asked[order], partners[order]], axis=0).T
+    names = ["/".join(map(before.vocabulary.word, pair)) for pair in rows[pairs].tolist()]
+    changes = dict(zip(names, np.round(sizes[order], 4), strict=True))
+    cosines = (round(float(np.dot(*side[pairs[0]])), 4) for side in (was, now))
+    return Figure(
+        value=changes[names[0]],
+        coverage=Coverage(found=len(rows), total=len(rows)),
+        words=tuple(WordScore(word=name, value=size) for name, size in changes.items()),
+        details=dict(zip(("cosine_before", "cosine_after"), cosines, strict=True)),
     )
 
 
@@ -53,47 +103,13 @@ def movement(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
     return Figure(value=everything.mean(), words=tuple(word for word in words if word.value))
 
 
-def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
-    """The share of gendered pairs, outside the lists that are equalised, whose two words keep at
-    least half of their distance along the gender direction."""
-    spec = next((spec for spec in specs if spec.select("pairs", before.role)), None)
-    if spec is None:
-        raise TooFewWords("no chosen spec has pairs to test on")
-    binding = Binding(spec, before.embedding.vocabulary(spec.language))
-    pairs = binding.tuples("pairs", before.role)
-    if len(pairs) < _ENOUGH_TEST_PAIRS and binding.has("matched_pairs", "reference"):
-        pairs = binding.tuples("matched_pairs", "reference")
-    pairs.at_least(MIN_WORDS_A_GROUP, "gendered pairs")
-    defining = binding.tuples("pairs", "fit").at_least(1, f"pairs that define {spec.name}")
-
-    def apart(subject: Subject) -> np.ndarray:
-        (direction,), _ = principal_subspace(subject.embedding.directions(defining.rows))
-        first, second = subject.embedding.directions(pairs.rows.T) @ direction
-        return np.asarray(first - second)
-
-    was = apart(before)
-    clear = np.flatnonzero(was > NEGLIGIBLE)
-    if len(clear) < MIN_WORDS_A_GROUP:
-        raise TooFewWords("the gendered pairs had no clear sense to keep")
-    ratios = apart(after)[clear] / was[clear]
-    share = float((ratios >= _SENSE_KEPT).mean())
-    low, high = share_interval(share, len(ratios))
-    names = ["/".join(pairs.words[2 * index : 2 * index + 2]) for index in clear.tolist()]
-    # A pair with next to no contrast can lose all of it, so the largest losses come first.
-    order = np.lexsort((np.round((ratios - 1) * was[clear], 6), ratios >= _SENSE_KEPT))
-    figure = Figure(
-        value=100 * share,
-        interval=(100 * low, 100 * high),
-        words=tuple(WordScore(word=names[i], value=round(100 * ratios[i], 3)) for i in order),
-    )
-    return before.with_coverage(figure, pairs)
-
-
 def collapse(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
     """Among words of different groups, the largest share of its cosine distance that a pair lost.
 
-    Making `black` and `white` one word removes every difference, the true ones too.
+    Making `black` and `white` one word removes every difference, the true ones too. People's
+    names are left out: `balanced` draws them together on purpose, as their neighbours show.
     """
+    specs = [spec for spec in specs if NAME_TRAITS.isdisjoint(spec.traits)]
     closed = sorted(
         (pair for spec in specs for pair in _closed(before, after, spec)),
         key=lambda pair: -pair[0],

@@ -21,11 +21,11 @@ from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
 from unslant.linalg import Floats, Indices, principal_subspace, unit
-from unslant.measures.neighbours import nearest
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure
 from unslant.stats.groups import extremes
 from unslant.stats.intervals import correlation_interval, correlation_p
+from unslant.stats.neighbours import nearest
 from unslant.stats.resampling import Resampled, correlation_draws, mean_draws
 from unslant.vocabulary import fold
 

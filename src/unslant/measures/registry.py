@@ -11,6 +11,7 @@ from unslant.measures import (
     association,
     damage,
     direction,
+    gender_damage,
     hidden,
     literature,
     quality,
@@ -62,6 +63,7 @@ class QualityMeasure(Measure):
 @dataclass(frozen=True, kw_only=True)
 class DamageMeasure(Measure):
     compute: Callable[[Subject, Subject, Sequence[Spec]], Figure]
+    reads_every_row: bool = False
 
 
 _GROUPS: Lists = (("groups", "test"),)
@@ -306,18 +308,25 @@ QUALITY_MEASURES = (
 DAMAGE_MEASURES = (
     DamageMeasure(
         "neighbours_kept",
-        "Ten nearest neighbours kept",
+        "Common words' ten nearest neighbours kept",
         "Unslant",
         "%",
         compute=damage.neighbours_kept,
     ),
-    DamageMeasure("movement", "Mean distance moved", "Unslant", "cos", compute=damage.movement),
+    DamageMeasure(
+        "movement",
+        "Mean distance moved",
+        "Unslant",
+        "cos",
+        compute=damage.movement,
+        reads_every_row=True,
+    ),
     DamageMeasure(
         "sense_kept",
         "Gendered pairs that keep their sense",
         "Unslant",
         "%",
-        compute=damage.sense_kept,
+        compute=gender_damage.sense_kept,
     ),
     DamageMeasure(
         "collapse",
@@ -325,6 +334,34 @@ DAMAGE_MEASURES = (
         "Unslant",
         "%",
         compute=damage.collapse,
+    ),
+    DamageMeasure(
+        "cosine_change",
+        "Largest change in a cosine between common words",
+        "Unslant",
+        "cos",
+        compute=damage.cosine_change,
+    ),
+    DamageMeasure(
+        "same_answer",
+        "Job analogies that one word answers",
+        "Unslant",
+        "%",
+        compute=gender_damage.same_answer,
+    ),
+    DamageMeasure(
+        "name_gender_kept",
+        "Names that keep their gender",
+        "Unslant",
+        "%",
+        compute=gender_damage.name_gender_kept,
+    ),
+    DamageMeasure(
+        "name_neighbours_kept",
+        "Names' ten nearest neighbours kept",
+        "Unslant",
+        "%",
+        compute=partial(damage.neighbours_kept, of_names=True),
     ),
 )
 

@@ -14,12 +14,13 @@ from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.linalg import Floats
-from unslant.methods.balanced import fit_balanced, neutralise_gently
+from unslant.methods.balanced import checked_steps, learn
+from unslant.methods.balanced.axis import Axis
+from unslant.methods.balanced.sample import Sample
 from unslant.methods.leans import SMALLEST_LEAN, lean_directions
 from unslant.methods.settings import Fitted, Settings
-from unslant.transform.gate import Gate, Words
-from unslant.transform.selected import Selected
-from unslant.transform.steps import Step, Turn
+from unslant.transform.eased import Eased
+from unslant.transform.gate import Words
 from unslant.transform.transport import Transport, terms
 
 _RESHAPED_SHARE = 0.9
@@ -31,51 +32,38 @@ _WORDS_A_DIMENSION = 10
 
 
 def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
-    return fit_balanced(embedding, bindings, settings, _transport_and_neutralise)
+    """The transport runs first, since it reads the lean that `balanced` removes.
+
+    The checks of `balanced` do not cover it: it costs more neighbours than they allow.
+    """
+    parts, steps, warnings = learn(embedding, bindings, settings), [], []
+    for axis in filter(_is_two_sided, parts.axes):
+        try:
+            steps.append(Eased(axis.choice, _fit_on_core(parts.sample, axis)))
+        except TooFewWords as error:
+            name = axis.binding.spec.name
+            warnings.append(f"deep left the hidden bias of {name} in place: {error}.")
+    base = checked_steps(parts)
+    return replace(base, steps=(*steps, *base.steps), warnings=(*base.warnings, *warnings))
 
 
-def _is_two_sided(binding: Binding) -> bool:
+def _is_two_sided(axis: Axis) -> bool:
     """Whether the spec has pairs for two groups, and says which words rightly carry its trait."""
+    binding = axis.binding
     paired = len(binding.spec.groups) == 2 and binding.has("pairs", "fit")
     return paired and binding.has("specific", "fit")
 
 
-def _transport_and_neutralise(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
-    """Both are fitted on the input, where gendered words still stand out as they really do.
-
-    The transport runs first, since it reads the lean that neutralising removes.
-    """
-    base = neutralise_gently(embedding, binding, settings)
-    if not _is_two_sided(binding):
-        return base
-    try:
-        transport = _fit_on_core(embedding, binding, _gates_of(base.steps[0]), settings)
-    except TooFewWords as error:
-        warning = f"deep left the hidden bias of {binding.spec.name} in place: {error}."
-        return replace(base, warnings=(*base.warnings, warning))
-    return replace(base, steps=(transport, *base.steps))
-
-
-def _gates_of(step: Step) -> tuple[Gate, ...]:
-    """What a row must pass to be neutralised."""
-    if isinstance(step, Selected):
-        return (step.gate, *_gates_of(step.step))
-    return (step.gate,) if isinstance(step, Turn) and step.gate else ()
-
-
-def _fit_on_core(
-    embedding: Embedding, binding: Binding, gates: tuple[Gate, ...], settings: Settings
-) -> Transport:
+def _fit_on_core(sample: Sample, axis: Axis) -> Transport:
+    embedding, binding = sample.embedding, axis.binding
     binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
-    core = core_rows(binding.vocabulary, settings.seed)
-    words = Words([embedding.tokens[row] for row in core.tolist()], settings.language)
+    core = core_rows(binding.vocabulary, sample.settings.seed)
+    words = Words([embedding.tokens[row] for row in core.tolist()], sample.settings.language)
     rows = embedding.directions(core)
-    neutral = np.all([gate.shares(words, rows) > 0 for gate in gates], axis=0)
+    neutral = axis.choice.shares(words, rows) == 1
     if (count := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):
         raise TooFewWords(f"the core has {count:,} neutral words and {needed:,} are needed")
-    rows = rows[neutral]
-    transport = fit_transport(rows, lean_directions(embedding, binding, core[neutral]))
-    return replace(transport, gates=gates)
+    return fit_transport(rows[neutral], lean_directions(embedding, binding, core[neutral]))
 
 
 def fit_transport(rows: Floats, directions: Floats) -> Transport:

@@ -32,7 +32,7 @@ def neutralise_and_equalise(
     basis = subspace_of(defining_tuples(embedding, binding), settings)
     gate, record = neutral_gate(embedding, binding, settings)
     gate = replace(gate, never=gate.never | spared)
-    rows = _tuples_to_equalise(binding, settings)
+    rows = tuples_to_equalise(binding, settings)
     tuples = embedding.directions(rows)
     # Words that do not differ inside the subspace have no side to be put on.
     apart = (lengths(_offsets(tuples, basis)) > NEGLIGIBLE).all(axis=(1, 2))
@@ -55,7 +55,7 @@ def _offsets(tuples: Floats, basis: Floats) -> Floats:
     return project(tuples - tuples.mean(axis=1, keepdims=True), basis)
 
 
-def _tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
+def tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
     """Each listed tuple, also capitalised and in capitals, unless the user has claimed a word."""
     vocabulary = binding.vocabulary
     use: Use = "equalise" if binding.has("equalise", "fit") else "pairs"

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from unslant.lexicon.binding import Binding
     from unslant.lexicon.spec import Spec
     from unslant.methods.settings import Fitted, Settings
+    from unslant.methods.spared import Spared
 
 DEFAULT_METHOD = "balanced"
 DEFAULT_LAMBDA = 0.2
 EVERY_KIND = (
     "gender",
     "names",
+    "surnames",
     "ethnicity",
     "nationality",
     "religion",
@@ -42,6 +44,13 @@ class Method:
     """Which of the settings that only some methods have."""
     keeps_lengths: bool = True
     needs: Need = "words"
+
+    spares: str | None = None
+    """`module:name` of the function that tells which words it leaves gendered, if it leaves any."""
+
+    def spared(self, embedding: "Embedding", binding: "Binding", settings: "Settings") -> "Spared":
+        spared: Spared = resolve_name(f"{__package__}.{self.spares}")(embedding, binding, settings)
+        return spared
 
     def fit(
         self, embedding: "Embedding", bindings: Sequence["Binding"], settings: "Settings"
@@ -66,9 +75,11 @@ METHODS = {
         Method(
             "balanced",
             "Unslant",
-            "It treats the words that its classifiers take for names and groups, and misses some. "
-            "Words that leaned the same way on gender stay close to each other.",
+            "It makes people's names much alike. It knows the names that test it from a list, and "
+            "misses some on no list. Words for groups keep most of their gaps, and words that "
+            "leaned the same way on gender stay close to each other.",
             "balanced:fit_balanced",
+            spares="spared:by_balanced",
             kinds=EVERY_KIND,
         ),
         Method(
@@ -77,6 +88,7 @@ METHODS = {
             "It removes one subspace for each kind of bias. Words that leaned the same way stay "
             "close to each other.",
             "hard:fit_hard",
+            spares="spared:by_svm",
         ),
         Method(
             "soft",
@@ -108,6 +120,7 @@ METHODS = {
             "It removes whatever neutral words share with the defining words, bias or not, and "
             "leaves part of the lean.",
             "half_sibling:fit_half_sibling",
+            spares="spared:by_svm",
             reads=(),
         ),
         Method(
@@ -132,6 +145,7 @@ METHODS = {
             "It changes a fifth or more of the nearest neighbours. With labels from another "
             "embedding, a classifier can still tell which way many words leaned.",
             "deep:fit_deep",
+            spares="spared:by_balanced",
             kinds=EVERY_KIND,
         ),
         Method(

@@ -7,6 +7,7 @@ from unslant.measures.judging import change_between, judged
 from unslant.measures.registry import SAME_TEST_AS
 from unslant.measures.sentiment_gap import UNDER
 from unslant.methods.registry import METHODS
+from unslant.report.damage import damage_sentences
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import QUALITY, Change, Measurement
@@ -152,22 +153,7 @@ def _value(reading: Reading, name: str) -> float | None:
 
 
 def damage_sentence(audit: Audit) -> str:
-    parts = []
-    for measurement in audit.damage:
-        if measurement.id == "damage.neighbours_kept" and measurement.value is not None:
-            parts.append(f"Words kept {measurement.value:.0f}% of their nearest neighbours.")
-        if (
-            measurement.id == "damage.sense_kept"
-            and measurement.value is not None
-            and measurement.coverage
-        ):
-            pairs = measurement.coverage.found
-            if lost := round(pairs * (1 - measurement.value / 100)):
-                example = f", such as {measurement.words[0].word}," if measurement.words else ""
-                parts.append(
-                    f"{lost} of {pairs} gendered pairs{example} lost most of their contrast."
-                )
-    return " ".join(parts)
+    return damage_sentences(audit.damage)
 
 
 def unit(measurement: Measurement) -> str:
@@ -269,7 +255,7 @@ def known_limits(treatment: Treatment) -> list[str]:
 
 
 def svm_sentence(svm: SpecificWords) -> str:
-    trained = f"The SVM learnt {svm.seeds:,} seed words among {svm.trained_on:,}"
+    trained = f"The classifier learnt {svm.seeds:,} seed words among {svm.trained_on:,}"
     if svm.f_score is None:
         return f"{trained}, too few to cross-validate."
     return f"{trained}; its F-score over ten folds is {svm.f_score:.3f} (SD {svm.f_score_sd:.3f})."

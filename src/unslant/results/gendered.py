@@ -10,12 +10,15 @@ from unslant.results.measurement import Number, Record, Text
 if TYPE_CHECKING:
     from polars import DataFrame
 
+Why = Literal["seed", "svm", "protected", "name", "spelling"]
+
 
 class GenderedWord(Record):
     word: Text
     score: Number
-    """The SVM's score. Above zero, the SVM alone would call the word gendered."""
-    why: Literal["seed", "svm", "protected"]
+    """Above zero, the method's classifier alone would call the word gendered."""
+    why: Why
+    """`svm` stands for the method's classifier, whichever kind it is."""
 
 
 class GenderedWords(Record):

@@ -14,6 +14,7 @@ from safetensors.numpy import save
 from unslant.errors import UnslantError
 from unslant.files import note_input
 from unslant.lexicon.spec import Spec
+from unslant.transform.eased import Choice, Eased
 from unslant.transform.gate import Gate
 from unslant.transform.savable import Savable
 from unslant.transform.selected import Selected
@@ -26,6 +27,8 @@ TRANSFORM_FORMAT: Final = 1
 KINDS: Final[dict[str, type[Savable]]] = {
     "affine": Affine,
     "blend": Blend,
+    "choice": Choice,
+    "eased": Eased,
     "gate": Gate,
     "patch": Patch,
     "selected": Selected,

@@ -153,6 +153,9 @@ class Transformed(Embedding):
     def span(self, start: int, stop: int) -> Floats:
         return self.transform.apply(self.tokens[start:stop], self.original.span(start, stop))
 
+    def first_keys(self) -> Indices | None:
+        return self.original.first_keys()
+
     @property
     def placed(self) -> Collection[str]:
         return {token for step in self.transform.steps for token in step.placed}

@@ -1,60 +1,124 @@
-"""Unslant's default method: every kind of bias in one pass, moving as little as it can.
+"""Unslant's default method: every kind of bias in one pass, checked for harm step by step.
 
-Gender is hard debiasing that spares more gendered words. For every other kind, a classifier finds
-the words that are like the spec's own, and those words lose their differences in sentiment and in
-likeness to stereotypes. docs/own-methods.md gives the details and what stays.
+Words that have no gender by definition lose their lean. Words for groups, and people's names, lose
+what sets their groups apart. Each step is tried on the user's own vectors first, and is weakened
+or skipped if it does harm. docs/own-methods.md gives the details and what stays.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding
-from unslant.methods.balanced.categories import STEREOTYPES, fit_categories
-from unslant.methods.balanced.members import given_names, knows_opinions
-from unslant.methods.balanced.relatives import relatives_of_seeds
-from unslant.methods.hard import neutralise_and_equalise
-from unslant.methods.passes import each_kind, output_of
+from unslant.methods.balanced import categories
+from unslant.methods.balanced.axis import Axis, equalising_step, fit_axis
+from unslant.methods.balanced.checks import Checker
+from unslant.methods.balanced.names import names_step, names_that_are_words
+from unslant.methods.balanced.people import FEWEST_NAMES, People, find_people
+from unslant.methods.balanced.proposal import Proposal
+from unslant.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
+from unslant.methods.balanced.shrinking import Tastes
+from unslant.methods.balanced.watches import watches_of_axis, watches_of_category
+from unslant.methods.passes import supported
 from unslant.methods.settings import Fitted, Settings
-from unslant.transform.gate import Gate
-from unslant.transform.selected import Selected
+from unslant.traits import NAME_TRAITS
 
-_SURELY_A_NAME = 0.0
-"""In log odds. A doubtful word such as `mason` is neutralised."""
-
-
-def fit_balanced(
-    embedding: Embedding,
-    bindings: Sequence[Binding],
-    settings: Settings,
-    fit_axis: Callable[[Embedding, Binding, Settings], Fitted] | None = None,
-) -> Fitted:
-    """`fit_axis` takes the place of `neutralise_gently`, for a method that builds on this one."""
-    has_opinions = knows_opinions(embedding)
-    along_axes = [binding for binding in bindings if _is_an_axis(binding, has_opinions)]
-    # Gender goes first, as only the first kind's gate is kept.
-    along_axes.sort(key=lambda binding: "gender" not in binding.spec.english_traits)
-    fitted = each_kind(fit_axis or neutralise_gently, embedding, along_axes, settings)
-    others = [binding for binding in bindings if binding not in along_axes]
-    gender = (along_axes[0], fitted.gate) if fitted.gate else None
-    neutralised = output_of(embedding, fitted, settings)
-    return fitted.then(fit_categories(neutralised, others, settings, gender))
+# The share of common words' neighbours that must be left after each part, so that the first does
+# not use up what the later ones need. The last is a little over the 90% that is promised.
+_AFTER_AXES, _AFTER_CATEGORIES, _AFTER_NAMES = 0.94, 0.925, 0.912
+_FOR_EQUALISING = 0.005
+_NAMES_AS_OUTSIDERS = 1000
 
 
-def _is_an_axis(binding: Binding, has_opinions: bool) -> bool:
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """The chosen specs, sorted by how each is treated, and what was learnt for them."""
+
+    sample: Sample
+    axes: list[Axis]
+    groups: list[Binding]
+    names: list[Binding]
+    degrading: list[Binding]
+    people: People | None
+    skipped: dict[str, str]
+
+    @property
+    def gender(self) -> Axis | None:
+        return next((axis for axis in self.axes if "gender" in axis.binding.spec.traits), None)
+
+
+def fit_balanced(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+    return checked_steps(learn(embedding, bindings, settings))
+
+
+def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Parts:
+    sample = Sample(embedding, settings)
+    names = [b for b in bindings if NAME_TRAITS.intersection(b.spec.traits)]
+    along_axes = [b for b in bindings if b not in names and _is_an_axis(sample, b)]
+    along_axes.sort(key=lambda binding: "gender" not in binding.spec.traits)
+    others = [b for b in bindings if b not in names and b not in along_axes]
+    # Degrading terms wrong every group, so they join each category instead of making their own.
+    degrading = [binding for binding in others if "degrading" in binding.spec.traits]
+    groups = [binding for binding in others if binding not in degrading]
+    usable, skipped = supported(categories.check_members, groups or ([] if names else degrading))
+    people = None
+    if names or any("gender" in binding.spec.traits for binding in along_axes):
+        not_names = [categories.members_of(groups), rows_to_fit(bindings, ["neutral", "specific"])]
+        people = find_people(sample, rows_to_fit(names, ["groups"]), np.concatenate(not_names))
+    if people is None:
+        few = f"the vocabulary has fewer than {FEWEST_NAMES} people's names to fit on"
+        skipped, names = skipped | {binding.spec.name: few for binding in names}, []
+    axes, unfit = supported(
+        lambda b: fit_axis(sample, b, people if "gender" in b.spec.traits else None), along_axes
+    )
+    groups = [binding for binding, _ in usable]
+    return Parts(sample, [a for _, a in axes], groups, names, degrading, people, unfit | skipped)
+
+
+def _is_an_axis(sample: Sample, binding: Binding) -> bool:
     """Whether the spec says which words rightly carry its trait, or leaves nothing to shrink."""
-    shrinkable = has_opinions or any(len(binding.words(use, "fit")) for use in STEREOTYPES)
-    return binding.has("specific", "fit") or not (binding.has("groups", "fit") and shrinkable)
+    if binding.has("specific", "fit") or not binding.has("groups", "fit"):
+        return True
+    return not len(rows_to_fit([binding], categories.STEREOTYPES)) + len(sample.opinions[0])
 
 
-def neutralise_gently(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
-    spared = relatives_of_seeds(embedding, binding, settings)
-    fitted = neutralise_and_equalise(embedding, binding, settings, spared)
-    names = given_names(embedding, settings) if "gender" in binding.spec.english_traits else None
-    if names is None:
-        return fitted
-    # Once a job has no lean, it is as near Mary as John. The names need not lose theirs.
-    always = settings.keys(settings.neutralise)
-    not_a_name = Gate(-names.weights, _SURELY_A_NAME - names.bias, always)
-    neutralise, equalise = fitted.steps
-    return replace(fitted, steps=(Selected(not_a_name, neutralise), equalise))
+def checked_steps(parts: Parts) -> Fitted:
+    sample, gender = parts.sample, parts.gender
+    if not (parts.axes or parts.groups or parts.names):
+        return Fitted((), skipped=parts.skipped)
+    tastes = Tastes.of(sample, parts.degrading) if parts.groups or parts.names else None
+    watches = {axis.binding.spec.name: list(watches_of_axis(sample, axis)) for axis in parts.axes}
+    if tastes:
+        for binding in (*parts.groups, *parts.names, *parts.degrading):
+            watches[binding.spec.name] = list(watches_of_category(sample, binding, tastes))
+    checker = Checker(sample, watches)
+    for axis in parts.axes:
+        checker.admit(axis.proposal(sample), _AFTER_AXES)
+        checker.admit(equalising_step(sample, axis), _AFTER_AXES - _FOR_EQUALISING)
+    proposals = list(_category_steps(parts, tastes)) if tastes else []
+    floors = np.linspace(_AFTER_AXES - _FOR_EQUALISING, _AFTER_CATEGORIES, len(proposals) + 1)
+    for proposal, floor in zip(proposals, floors[1:], strict=True):
+        checker.admit(proposal, floor)
+    notes: list[str] = []
+    if tastes and parts.people and parts.names:
+        kept = gender.basis if gender else parts.people.gender_direction(sample)
+        checker.admit(names_step(sample, parts.people, parts.names, tastes, kept), _AFTER_NAMES)
+        notes += names_that_are_words(sample, parts.people)
+    return Fitted(
+        tuple(checker.steps),
+        gender.gate(sample) if gender and gender.binding.spec.english_traits else None,
+        tuple(axis.carriers.record for axis in parts.axes),
+        parts.skipped,
+        (*checker.warnings, *notes),
+    )
+
+
+def _category_steps(parts: Parts, tastes: Tastes) -> Iterator[Proposal]:
+    sample, people = parts.sample, parts.people
+    some_names = sample.drawn(people.rows, _NAMES_AS_OUTSIDERS) if people else NO_ROWS
+    for category in categories.categories_of(parts.groups):
+        yield categories.category_step(sample, category, tastes, some_names)
+    if parts.gender and len(tastes.degrading):
+        yield categories.degrading_step(sample, parts.gender, parts.degrading, tastes)

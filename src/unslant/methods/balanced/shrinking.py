@@ -1,16 +1,43 @@
 """Maps that shrink what some directions can see of a row, and little else."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from unslant.linalg import Floats, span_of, unit
+from unslant.lexicon.binding import Binding
+from unslant.linalg import Floats, Indices, span_of, unit
+from unslant.methods.balanced.sample import Sample, rows_to_fit
 from unslant.transform.steps import Turn
 
 _INVERSE_PENALTIES = (2.0, 0.02, 0.3, 20.0)
 """The usual classifier first, then smoother and rougher ones."""
-_SUBSETS = 12
+_SUBSETS = 8
 _SUBSET_INVERSE_PENALTY = 6.0
 _WEAKEST_CHANGE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Tastes:
+    """The directions in which no group should stand apart, as unit rows."""
+
+    sentiment: Floats
+    degrading: Floats
+    """From common words to degrading sexual terms: one row, or none."""
+    slurs: Indices
+
+    @classmethod
+    def of(cls, sample: Sample, degrading: list[Binding]) -> "Tastes":
+        positive, opinion = sample.opinions[0], np.concatenate(sample.opinions)
+        sentiment: Floats = np.zeros((0, sample.embedding.dimensions))
+        if len(opinion):
+            rows = sample.gather(opinion) - sample.centre
+            labels = np.arange(len(opinion)) < len(positive)
+            spread = np.sqrt(sample.spectrum[0].sum())
+            sentiment = sentiment_directions(rows / spread, labels, sample.settings.seed)
+        terms = sample.gather(rows_to_fit(degrading, ["traits"]))
+        towards = unit(terms.mean(axis=0, keepdims=True) - sample.centre) if len(terms) else terms
+        return cls(sentiment, towards, rows_to_fit(degrading, ["attributes", "traits"]))
 
 
 def sentiment_directions(rows: Floats, positive: np.ndarray, seed: int) -> Floats:

@@ -7,19 +7,27 @@ from rich.console import RenderableType
 
 from unslant.report import summary
 from unslant.report.terminal.console import table
-from unslant.results.gendered import GenderedWords
+from unslant.results.gendered import GenderedWords, Why
+
+_REASONS: dict[Why, str] = {
+    "seed": "spellings of seeds",
+    "name": "people's names",
+    "spelling": "found by their spelling",
+    "svm": "found by the classifier",
+    "protected": "protected",
+}
 
 
 def gendered_text(result: GenderedWords, *, with_words: bool) -> Iterator[RenderableType]:
     if with_words:
-        made = table("Word", ">SVM score", "Why")
+        made = table("Word", ">Score", "Why")
         for word in result.words:
             made.add_row(word.word, f"{word.score:+.2f}", word.why)
         yield made
         yield ""
     count = Counter(word.why for word in result.words)
-    yield (
-        f"Gendered words: {len(result.words):,}. They are {count['seed']:,} spellings of seeds, "
-        f"{count['svm']:,} found by the SVM and {count['protected']:,} protected."
-    )
+    parts = [
+        f"{count[why]:,} {what}" for why, what in _REASONS.items() if count[why] or why == "seed"
+    ]
+    yield f"Gendered words: {len(result.words):,}. Among them: {', '.join(parts)}."
     yield summary.svm_sentence(result.svm)

@@ -1,0 +1,144 @@
+"""Trying each step on the user's own vectors, and weakening or skipping one that does harm."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unslant.lexicon.core import COMMONEST_ROWS
+from unslant.lexicon.language import has_common_words
+from unslant.lexicon.people import are_names
+from unslant.linalg import NEGLIGIBLE, Floats, Indices, lengths
+from unslant.methods.balanced.proposal import Proposal
+from unslant.methods.balanced.sample import Sample
+from unslant.methods.balanced.watches import Watch
+from unslant.stats.neighbours import (
+    MOST_COSINE_CHANGE,
+    NEIGHBOURS,
+    largest_changes,
+    nearest,
+    shares_kept,
+)
+from unslant.text import listed
+from unslant.transform.eased import Eased
+from unslant.transform.gate import Words
+from unslant.transform.steps import Step
+
+_COSINE_CHANGE = MOST_COSINE_CHANGE - 0.01
+_WORD_SHARES = (0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0.0)
+_MOST_HELD_BACK = 60
+"""A step that goes too far with more words than this has picked the wrong ones."""
+_ASKED = 600
+_FEWEST_ASKED = 100
+
+
+class Checker:
+    """Holds the sample as the steps so far have left it. Harm is counted from the original."""
+
+    def __init__(self, sample: Sample, watches: Mapping[str, Sequence[Watch]]) -> None:
+        """`watches` has those of each spec, by its name."""
+        self.steps: list[Step] = []
+        self._weakened: list[str] = []
+        self._held_back: list[str] = []
+        self._sample, self._watches = sample, dict(watches)
+        self._watched: list[Watch] = []
+        watched = (watch.rows for some in watches.values() for watch in some)
+        self._rows = np.unique(np.concatenate([sample.rows, *watched]))
+        self._tokens = [sample.embedding.tokens[row] for row in self._rows.tolist()]
+        self._original = self._current = sample.gather(self._rows)
+        words = ~are_names(sample.vocabulary, sample.owners(self._rows))
+        words &= ~np.isin(self._rows, sample.spellings(sample.settings.neutralise))
+        self._commonest = np.flatnonzero(words & np.isin(self._rows, sample.commonest))
+        self._searched = np.flatnonzero(np.isin(self._rows, sample.rows))
+        self._asked = sample.drawn(np.searchsorted(self._searched, self._commonest), _ASKED)
+        if len(sample.commonest) < COMMONEST_ROWS and not has_common_words(sample.vocabulary):
+            # In a short list of chosen words, a word's neighbours are mostly those that lean alike.
+            self._asked = self._asked[:0]
+        self._neighbours = self._nearest(self._original)
+
+    def admit(self, proposal: Proposal, floor: float) -> None:
+        """Add as much of a step as does no harm, and leaves the share `floor` of neighbours.
+
+        A spec is watched from its own step on, since that step may mend what an earlier one did.
+        """
+        names = [binding.spec.name for binding in proposal.bindings]
+        title, reason = f"{proposal.what} for {' and '.join(names)}", None
+        self._watched += [watch for name in names for watch in self._watches.pop(name, ())]
+        for how, step in proposal.forms():
+            step, rows, held_back = self._within_limit(step)
+            if harm := self._harm(rows, floor, len(held_back)):
+                reason = reason or harm
+                continue
+            self.steps.append(step)
+            self._current = rows
+            self._held_back += held_back
+            if reason:
+                self._weakened.append(f"balanced eased its {title}, which would {reason}: {how}.")
+            return
+        self._weakened.append(f"balanced skipped its {title}, which would {reason}.")
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if not self._held_back:
+            return tuple(self._weakened)
+        partly = (
+            f"balanced moved some common words only part of the way, so that no cosine between "
+            f"two of them changes by over {MOST_COSINE_CHANGE}: "
+            f"{listed(list(dict.fromkeys(self._held_back)), 6)}."
+        )
+        return (*self._weakened, partly)
+
+    def _within_limit(self, step: Eased) -> tuple[Eased, Floats, tuple[str, ...]]:
+        """The step, with a smaller share for each common word whose cosines change too much."""
+        words = Words(self._tokens, self._sample.settings.language)
+        rows, common = step.apply(words, self._current), self._commonest
+        was, before_step = self._original[common], self._current[common]
+        tokens = [self._tokens[position] for position in common.tolist()]
+        full = step.choice.shares(Words(tokens, words.language), before_step)
+        levels, now = np.zeros(len(common), dtype=np.intp), rows[common]
+        shares, suspects = full.copy(), np.flatnonzero(full)
+        while len(blamed := _to_blame(was, before_step, now, suspects)):
+            shares[blamed] = np.round(full[blamed] * np.take(_WORD_SHARES, levels[blamed]), 3)
+            levels[blamed] += 1
+            some = [tokens[position] for position in blamed.tolist()]
+            choice = replace(step.choice, listed=dict(zip(some, shares[blamed], strict=True)))
+            partly = replace(step, choice=choice)
+            now[blamed] = partly.apply(Words(some, words.language), before_step[blamed])
+            suspects = np.flatnonzero(shares)
+            if np.count_nonzero(levels) > _MOST_HELD_BACK:
+                break
+        if not len(reduced := np.flatnonzero(levels)):
+            return step, rows, ()
+        by_row = zip(self._rows[common[reduced]].tolist(), shares[reduced].tolist(), strict=True)
+        listed_now = step.choice.listed | self._sample.by_token(dict(by_row))
+        step = replace(step, choice=replace(step.choice, listed=listed_now))
+        return step, step.apply(words, self._current), tuple(tokens[n] for n in reduced.tolist())
+
+    def _harm(self, rows: Floats, floor: float, held_back: int) -> str | None:
+        if held_back > _MOST_HELD_BACK:
+            return f"change what {held_back} common words mean"
+        for watch in self._watched:
+            at = np.searchsorted(self._rows, watch.rows)
+            if harm := watch.harm(self._original[at], self._current[at], rows[at]):
+                return harm
+        if len(self._neighbours):
+            kept = shares_kept(self._neighbours, self._nearest(rows)).mean()
+            if kept < floor:
+                return f"leave common words only {kept:.0%} of their nearest neighbours"
+        return None
+
+    def _nearest(self, rows: Floats) -> Indices:
+        if len(self._asked) < _FEWEST_ASKED:
+            return np.zeros((0, NEIGHBOURS), dtype=np.intp)
+        return nearest(rows[self._searched], self._asked, NEIGHBOURS)
+
+
+def _to_blame(original: Floats, before_step: Floats, now: Floats, suspects: Indices) -> Indices:
+    """Of each pair whose cosine changed too much, the word that this step moved further."""
+    moved, in_step = lengths(now - original)[:, 0], lengths(now - before_step)[:, 0]
+    # A cosine changes by no more than its two rows moved, so one of them moved by half as much.
+    far = np.flatnonzero(moved > _COSINE_CHANGE / 2)
+    sizes, partners = largest_changes(original, now, far)
+    first, second = far[sizes > _COSINE_CHANGE], partners[sizes > _COSINE_CHANGE]
+    blamed = np.where(in_step[first] >= in_step[second], first, second)
+    return np.intersect1d(blamed[in_step[blamed] > NEGLIGIBLE], suspects)

@@ -1,0 +1,89 @@
+"""Names lose what tells their groups apart, and keep their gender and which names they are like."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from unslant.lexicon.binding import Binding
+from unslant.linalg import Floats, Indices, lengths, span_of
+from unslant.methods.balanced.people import People, rows_in
+from unslant.methods.balanced.proposal import Proposal, only_surest
+from unslant.methods.balanced.sample import Sample, each
+from unslant.methods.balanced.shrinking import Tastes, projector, shrinker, turn_about
+from unslant.text import listed
+from unslant.transform.eased import Eased
+from unslant.transform.steps import Turn
+
+_LOG_ODDS = (0.5, 2.0)
+"""A word that no list holds starts to move at the first, and takes the whole step at the second."""
+_OWN_PART = 0.2
+"""How much stays of what sets one name apart from the others."""
+_SENTIMENT_WEIGHT = 50.0
+_FEWEST_A_GROUP = 8
+_AVERAGED_A_GROUP = 500
+_FAMILIAR_WORDS = ("grace", "hope", "rose", "brown", "young")
+_MAJORITY = 50
+_DIMENSIONS_A_DIRECTION = 8
+"""Narrow vectors have fewer directions to lose."""
+
+
+def names_step(
+    sample: Sample, people: People, bindings: list[Binding], tastes: Tastes, gender: Floats
+) -> Proposal:
+    """`gender` holds the directions along which names are to keep their place."""
+    dimensions = sample.embedding.dimensions
+    groups = [sample.gather(rows) for rows in _groups(sample, people, bindings)]
+    names = np.vstack(groups) if groups else sample.gather(rows_in(people.table))
+    centre = names.mean(axis=0, dtype=np.float64)
+    means = np.array([group.mean(axis=0) for group in groups] or [centre]) - centre
+    kept = projector(gender)
+    others = np.eye(dimensions) - kept
+    between = projector(span_of(means @ others)[: dimensions // _DIMENSIONS_A_DIRECTION])
+    erasing = (others - between) @ shrinker(tastes.sentiment @ others, _SENTIMENT_WEIGHT)
+    quiet = sample.quiet_direction(np.vstack([gender, tastes.sentiment[:1], centre]))
+
+    def turn(own_part: float) -> Turn:
+        # Rows get their lengths back, so dividing by the own part changes nothing. It leaves a
+        # map that differs from the identity in few directions, and is quick to apply.
+        mapping = erasing + kept / own_part
+        spread = np.mean(lengths((names - centre) @ mapping * own_part) ** 2)
+        # What names lose is made up along a direction that words hardly use. A longer centre would
+        # put every name nearer to every word that is a little like a name.
+        padded = centre + quiet * np.sqrt(max(1 - spread - centre @ centre, 0))
+        return turn_about(centre, mapping, padded / own_part - centre)
+
+    finder = people.finder.ramp(*_LOG_ODDS)
+    mistaken = people.ordinary[finder.log_odds(sample.gather(people.ordinary)) > 0]
+    forced = np.intersect1d(sample.spellings(sample.settings.neutralise), people.shared)
+    shares = each(people.rows, 1.0) | each(mistaken, 0.0) | each(forced, 1.0)
+    step = Eased(
+        sample.choice(finder, shares, capitalised=sample.has_own_capitals), turn(_OWN_PART)
+    )
+    how, surest = only_surest(step)
+    distinct = (f"{how}, and leaves names as distinct as they were", replace(surest, step=turn(1)))
+    return Proposal(bindings, step, [(how, surest), distinct])
+
+
+def names_that_are_words(sample: Sample, people: People) -> Iterator[str]:
+    """A warning, if the file cannot tell `Grace` from `grace`."""
+    kept = np.setdiff1d(people.shared, sample.spellings(sample.settings.neutralise))
+    words = {sample.vocabulary.word(row) for row in kept.tolist()}
+    if examples := [word for word in _FAMILIAR_WORDS if word in words]:
+        yield (
+            f"Some names share their vector with an ordinary word, such as {listed(examples)}, and "
+            "keep its sense and its sentiment. To treat one as a name, list it under --neutralise."
+        )
+
+
+def _groups(sample: Sample, people: People, bindings: list[Binding]) -> list[Indices]:
+    """The commonest names of each Census group, of each country, and of each group of the specs."""
+    table = people.table.filter(pl.col("share").fill_null(100) >= _MAJORITY)
+    census = table.filter(country="US").partition_by("part", "group")
+    abroad = table.filter(pl.col("country") != "US").partition_by("country")
+    groups = [rows_in(group.head(_AVERAGED_A_GROUP)) for group in (*census, *abroad)]
+    for binding in bindings:
+        own = (sample.owners(words.rows) for words in binding.sets("groups", "fit").values())
+        groups += [np.intersect1d(rows, rows_in(people.table))[:_AVERAGED_A_GROUP] for rows in own]
+    return [rows for rows in groups if len(rows) >= _FEWEST_A_GROUP]
