@@ -176,6 +176,19 @@ def test_a_column_of_decimals_is_never_left_out_in_silence(tmp_path, caplog, sav
     assert "5 dimensions, without the column norm" in caplog.text
 
 
+def test_a_last_column_of_small_whole_numbers_gets_a_warning(tmp_path, caplog):
+    frame_of(WORDS).assign(cluster=[0, 1, 2] * 4).to_csv(tmp_path / "v", header=False)
+    assert unslant.load(tmp_path / "v").dimensions == 6
+    assert "a class" in caplog.text
+
+
+@pytest.mark.parametrize("token", ["b'{}'", "'{}'", "{} ", "noun"])
+def test_tokens_that_no_lookup_would_find_get_a_warning(tmp_path, caplog, token):
+    frame_of([token.format(word) for word in WORDS]).to_csv(tmp_path / "v", sep="\t")
+    unslant.load(tmp_path / "v")
+    assert "tokens of" in caplog.text
+
+
 def test_a_table_that_is_not_utf8_gets_a_warning(tmp_path, caplog):
     frame_of(["größe", *WORDS]).to_csv(tmp_path / "v.csv", encoding="cp1252")
     assert len(unslant.load(tmp_path / "v.csv")) == 13

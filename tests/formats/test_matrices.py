@@ -58,6 +58,13 @@ def test_a_named_vocabulary_with_counts_is_read_and_is_an_input(folder):
         "word\tcount\na\t2\nb c\t3\né\t1\n",
         "a\t3\nb c\t2\né\t1\n",
         "a\t0\nb c\t-2.5\né\t-3.25\n",
+        "é:2\na:0\nb c:1\n",
+        "2: é\n0: a\n1: b c\n",
+        "2, é\n0, a\n1, b c\n",
+        "é|2\na|0\nb c|1\n",
+        "é\t2.0\na\t0.0\nb c\t1.0\n",
+        "é 2 70\na 0 900\nb c 1 80\n",
+        ",0\né,2\na,0\nb c,1\n",
         "Label\tKind\na\tnoun\nb c\tverb\né\tnoun\n",
     ],
 )
@@ -74,6 +81,20 @@ def test_row_numbers_place_the_tokens_and_counts_do_not(folder, content):
 def test_keras_leaves_the_first_row_without_a_word(folder, name, content):
     (folder / name).write_text(content)
     assert unslant.load("v.npy").tokens == ["<pad>", "a", "b"]
+
+
+@pytest.mark.parametrize("tokens", ["bank:1 bank:2 cat:1 dog:1", "item,0 item,1 item,2 item,3"])
+def test_a_number_that_tells_tokens_apart_belongs_to_them(folder, tokens):
+    np.save("v.npy", np.eye(4))
+    (folder / "v.vocab").write_text(tokens.replace(" ", "\n"))
+    assert unslant.load("v.npy").tokens == tokens.split()
+
+
+def test_a_column_of_classes_is_not_taken_for_the_tokens(folder):
+    np.save("v.npy", np.eye(4))
+    (folder / "v.vocab").write_text("kind\tname\nn\ta\nv\tb\nn\tc\nv\td\n")
+    with pytest.raises(UnslantError, match="repeats 'n'"):
+        unslant.load("v.npy")
 
 
 def test_row_numbers_with_a_repeat_are_refused(folder):

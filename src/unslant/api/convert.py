@@ -6,6 +6,8 @@ from unslant.files import PathLike, check_output, side_files, user_path
 from unslant.formats.format import tell
 from unslant.formats.parquet import PARQUET
 from unslant.formats.registry import writable_format
+from unslant.formats.table import DELIMITED
+from unslant.formats.text import TEXT
 from unslant.formats.views import CaseFolded, FirstRows, Renormalised
 from unslant.formats.write import (
     fresh_format,
@@ -14,6 +16,7 @@ from unslant.formats.write import (
     write_as,
     write_like,
 )
+from unslant.notices import note
 from unslant.results.files import Conversion
 from unslant.sources.opening import SourceLike, files_of, load
 
@@ -62,6 +65,8 @@ def convert(
         write_as(result, target, path)
     else:
         write_like(original, result, path, named)
+    if target is DELIMITED:
+        note(f"{path.name} keeps the layout of its source. For gensim, add --format {TEXT.name}.")
     beside = side_files(path) if target.takes_choices else []
     return Conversion(
         files=tuple(str(file) for file in (path, *beside) if file.exists()),

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from unslant.errors import UnslantError
-from unslant.notices import tell
 from unslant.text import listed
 
 _TOKEN_NAME = re.compile(r"(word|token|term|key|lemma|vocab|vocabulary)s?", re.I)
 _OTHER_NAME = re.compile(r"label|name|text|index|id|x|0|", re.I)
+_FEWEST_TO_REPEAT = 4
 
 
 def names_tokens(name: str) -> bool:
@@ -45,9 +45,13 @@ def numbered_alike(names: Sequence[str]) -> range:
     return range(alike[0], alike[-1] + 1)
 
 
-def warn_of_left_out(place: object, names: Sequence[str], dimensions: int) -> None:
-    if names:
-        tell(
-            f"{place} is read as {dimensions} dimensions, without the column {listed(names)}, "
-            "whose name is unlike the others'. If it is part of the vector, rename it."
-        )
+def left_out_warning(place: object, names: Sequence[str], dimensions: int) -> str:
+    return (
+        f"{place} is read as {dimensions} dimensions, without the column {listed(names)}, "
+        "whose name is unlike the others'. If it is part of the vector, rename it."
+    )
+
+
+def mostly_repeats(tokens: Sequence[str]) -> bool:
+    """As a column of classes does, and a vocabulary does not."""
+    return len(tokens) >= _FEWEST_TO_REPEAT and 2 * len(set(tokens)) <= len(tokens)

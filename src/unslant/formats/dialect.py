@@ -40,8 +40,6 @@ class Dialect:
     """The counts of labels before and after the vector."""
     token: int | None = 0
     """Which label is the token. With none, the tokens are in a vocabulary file."""
-    left_out: tuple[str, ...] = ()
-    """Columns of decimals whose names set them apart from the vector."""
 
     def plain(self, numbers: bytes) -> bytes:
         """With single spaces and decimal points. What is not a number does not become one."""

@@ -6,13 +6,17 @@ from itertools import pairwise
 from pathlib import Path
 
 from unslant.errors import UnslantError
-from unslant.formats.columns import names_tokens, token_column
+from unslant.formats.columns import mostly_repeats, names_tokens, token_column
 from unslant.formats.format import tell
 from unslant.formats.quoting import unquoted
 
 PADDING = "<pad>"
 """Keras numbers its words from 1, and leaves row 0 without one."""
-_SEPARATORS = "\t,; "
+_SEPARATORS = ("\t", ", ", ",", ";", ": ", " ", ":", "|")
+_ALSO_IN_TOKENS = (":", "|")
+"""As in `bank:2`, so these only part a token from its row number."""
+_MOST_NUMBERS = 4
+_ROW_NUMBER = re.compile(r'[" ]*+(\d{1,18})(?:\.0++)?[" ]*+')
 _NUMBER = re.compile(r'"?[-+]?\d{1,18}(?:\.\d*+)?+(?:[eE][-+]?\d{1,3})?"?')
 _COUNT_NAME = re.compile(r"count|freq|score|weight|prob|^n$", re.I)
 
@@ -39,19 +43,51 @@ def _columns(lines: list[str], separator: str, rows: int) -> list[Sequence[str]]
         if len(lines) != rows + 1:
             return None
         lines = [separator + lines[0], *lines[1:]]
-    body = slice(len(lines) > 1, None)
-    cell = re.compile(rf'((?>"(?:[^"]|"")*+"(?={separator})|[^{separator}]*+)){separator}')
+    columns = _cells(lines, separator)
+    if not columns or not (len(lines) == rows + 1 or any(map(_holds_numbers, columns))):
+        columns = _numbers_peeled(lines, separator)
+    if separator in _ALSO_IN_TOKENS and not any(map(_are_distinct_numbers, columns)):
+        return None
+    # The numbers of `item 1`, `item 2` and so on belong to the tokens.
+    texts = [column for column in columns if not _holds_numbers(column)]
+    is_numbered_name = len(lines) == rows and len(texts) == 1 and mostly_repeats(texts[0])
+    return columns if len(columns) > 1 and not is_numbered_name else None
+
+
+def _cells(lines: list[str], separator: str) -> list[Sequence[str]]:
+    """The columns, if every line has as many cells. Spaces part no more than two."""
+    if len(separator) > 1:
+        return []
+    mark = re.escape(separator)
+    cell = re.compile(rf'((?>"(?:[^"]|"")*+"(?={mark})|[^{mark}]*+)){mark}')
     table = [cell.findall(line + separator) for line in lines]
-    if len(set(map(len, table))) == 1 and (separator != " " or len(table[0]) == 2):
-        columns: list[Sequence[str]] = list(zip(*table, strict=True))
-        if len(lines) == rows + 1 or any(_are_numbers(column[body]) for column in columns):
-            return columns if len(columns) > 1 else None
-    # A token that is not quoted may hold the separator.
-    for split, side in ((str.rpartition, 2), (str.partition, 0)):
-        parts = list(zip(*(split(line, separator) for line in lines), strict=True))
-        if _are_numbers(parts[side][body]):
-            return [parts[0], parts[2]]
-    return None
+    is_even = len(set(map(len, table))) == 1 and (separator != " " or len(table[0]) == 2)
+    return list(zip(*table, strict=True)) if is_even else []
+
+
+def _numbers_peeled(lines: Sequence[str], separator: str) -> list[Sequence[str]]:
+    """Numbers are taken off either end, since a token that is not quoted may hold the separator."""
+    before: list[Sequence[str]] = []
+    after: list[Sequence[str]] = []
+    while len(before + after) < _MOST_NUMBERS and all(separator in line for line in lines):
+        heads, _, lasts = zip(*(line.rpartition(separator) for line in lines), strict=True)
+        firsts, _, tails = zip(*(line.partition(separator) for line in lines), strict=True)
+        if _holds_numbers(lasts):
+            lines, after = heads, [lasts, *after]
+        elif _holds_numbers(firsts):
+            before, lines = [*before, firsts], tails
+        else:
+            break
+    return [*before, lines, *after]
+
+
+def _holds_numbers(column: Sequence[str]) -> bool:
+    """Below what may be a heading."""
+    return _are_numbers(column[1:] or column)
+
+
+def _are_distinct_numbers(column: Sequence[str]) -> bool:
+    return _holds_numbers(column) and len(set(column)) == len(column) > 1
 
 
 def _are_numbers(cells: Sequence[str]) -> bool:
@@ -59,11 +95,12 @@ def _are_numbers(cells: Sequence[str]) -> bool:
 
 
 def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows: int) -> list[str]:
-    body = slice(len(columns[0]) > 1, None)
-    numeric = [index for index, column in enumerate(columns) if _are_numbers(column[body])]
+    numeric = [index for index, column in enumerate(columns) if _holds_numbers(column)]
     names = [column[0].strip('" ') for column in columns]
+    # pandas numbers the columns that have no name.
+    is_unnamed = names in (["0", "1"], ["", "0"], ["", "0", "1"])
     has_heading = any(not _are_numbers([names[index]]) for index in numeric) or (
-        len(columns[0]) == rows + 1 and (not numeric or names == ["0", "1"])
+        len(columns[0]) == rows + 1 and (not numeric or is_unnamed)
     )
     if has_heading:
         columns = [column[1:] for column in columns]
@@ -73,13 +110,18 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
     # The projector labels its points with the first column.
     named = token_column(str(path), names, texts[:1] if not has_heading else [], ())
     token = next(index for index in (named, *texts, 0) if index is not None)
-    tokens = unquoted(list(columns[token]), separator)
+    tokens = unquoted(list(columns[token]), separator[0])
+    if len(texts) > 1 and mostly_repeats(tokens):
+        raise UnslantError(
+            f"{path} has several columns of text, and the first repeats {tokens[0][:40]!r}. "
+            "Add a heading that calls the column of tokens `word`."
+        )
     orders = [
         ordered
         for index in numeric
         if index != token and not _COUNT_NAME.search(names[index])
-        if all(cell.strip('" ').isdigit() for cell in columns[index])
-        if (ordered := by_row(path, tokens, [int(c.strip('" ')) for c in columns[index]], rows))
+        if (numbers := _whole_numbers(columns[index]))
+        if (ordered := _by_row(path, tokens, numbers, rows))
     ]
     # A frame's own index counts the lines, so a column that says otherwise gives the rows.
     moved = {tuple(ordered) for ordered in orders if ordered != tokens}
@@ -88,7 +130,13 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
     return list(moved.pop()) if moved else tokens
 
 
-def by_row(path: Path, tokens: list[str], numbers: list[int], rows: int) -> list[str] | None:
+def _whole_numbers(cells: Sequence[str]) -> list[int]:
+    """None at all unless each cell has one. pandas may write 3 as 3.0."""
+    numbers = [int(match[1]) for match in map(_ROW_NUMBER.fullmatch, cells) if match]
+    return numbers if len(numbers) == len(cells) else []
+
+
+def _by_row(path: Path, tokens: list[str], numbers: list[int], rows: int) -> list[str] | None:
     """The tokens in the order of their numbers, or None if those are counts."""
     lowest, distinct = min(numbers), len(set(numbers))
     falls = len(numbers) > 1 and all(one >= other for one, other in pairwise(numbers))

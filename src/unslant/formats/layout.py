@@ -30,6 +30,7 @@ class Layout:
     dialect: Dialect = PLAIN
     sample: tuple[bytes, ...] = ()
     """Some of the rows of text."""
+    warnings: tuple[str, ...] = ()
 
     @cached_property
     def digits(self) -> Digits:
@@ -77,11 +78,13 @@ def recognise(origin: Origin) -> Layout:
     ends = [line[-80:] for line in lines]
     if 2 * sum(b"\0" in end and not _ENDS_IN_A_NUMBER.search(end) for end in ends) > len(ends):
         raise not_an_embedding(origin)
-    dialect, dimensions, has_heading = sniff(origin, lines, dimensions)
-    if has_heading:
+    found = sniff(origin, lines, dimensions)
+    if found.has_heading:
         start = sample.index(b"\n", sample.index(lines.pop(0), start)) + 1
     header = b"" if sample[:start] == BYTE_ORDER_MARK else sample[:start]
-    return Layout(False, dimensions, header, rows, dialect, tuple(lines))
+    return Layout(
+        False, found.dimensions, header, rows, found.dialect, tuple(lines), found.warnings
+    )
 
 
 def _sample(origin: Origin, start: int) -> list[bytes]:

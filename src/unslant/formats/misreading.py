@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from unslant.errors import UnslantError
+from unslant.formats.columns import mostly_repeats
 from unslant.formats.dialect import number
 from unslant.formats.layout import Layout
 from unslant.formats.quoting import is_quoted
@@ -14,6 +15,12 @@ from unslant.linalg import Floats
 _ODD_LENGTH, _ABSURD_LENGTH = 1e3, 1e6
 """As multiples of the median length."""
 _ROWS_THAT_SHOW_THE_USUAL = 12
+_FEWEST_TOKENS, _TOKENS_LOOKED_AT = 5, 500
+_WRAPPINGS = {
+    r"\A\s|\s\Z": "start or end with a space",
+    r"""\Ab?['"].*['"],?\Z""": "stand in quotes",
+    r"[,;:]\Z": "end in a separator",
+}
 
 
 def check_tokens(tokens: Sequence[str], layout: Layout, place: Callable[[int], str]) -> None:
@@ -46,6 +53,25 @@ def check_tokens(tokens: Sequence[str], layout: Layout, place: Callable[[int], s
         else:
             continue
         raise UnslantError(f"{place(index)}: the token {token[:60]!r} {cause}.")
+
+
+def odd_tokens(place: str, tokens: Sequence[str]) -> str | None:
+    """What to say if the tokens are not words as they stand, which no lookup would find."""
+    sample = tokens[:: len(tokens) // _TOKENS_LOOKED_AT + 1]
+    if len(sample) < _FEWEST_TOKENS:
+        return None
+    for pattern, what in _WRAPPINGS.items():
+        if sum(bool(re.search(pattern, token)) for token in sample) >= 0.9 * len(sample):
+            return (
+                f"The tokens of {place} {what}, as {sample[0][:40]!r} does, so few words will be "
+                "found. If that is no part of the words, save them without it."
+            )
+    if mostly_repeats(sample):
+        return (
+            f"Most tokens of {place} are repeats, and only the first of each is looked up. "
+            "Check that they are the words, and not a column of classes."
+        )
+    return None
 
 
 def odd_length(place: str, tokens: Sequence[str], lengths: Floats) -> tuple[str, bool] | None:

@@ -12,13 +12,14 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import parquet_io
 from unslant.formats.applied import PARQUET_KEY, Applied
-from unslant.formats.columns import numbered_alike, token_column, warn_of_left_out
+from unslant.formats.columns import left_out_warning, numbered_alike, token_column
 from unslant.formats.format import Format, StoredEmbedding, transform_behind
 from unslant.formats.limits import check_expansion, check_shape
 from unslant.formats.origin import Origin
 from unslant.formats.parquet_io import arrow, holds_text, holds_vectors, storage
 from unslant.formats.row_store import RowStore
 from unslant.linalg import differing
+from unslant.notices import tell
 from unslant.text import listed
 
 _USUAL_DIMENSIONS = 300
@@ -89,7 +90,8 @@ class _Columns:
 
 def _read(origin: Origin) -> StoredEmbedding:
     columns, tokens, store = _Columns.of(origin), list[str](), None
-    warn_of_left_out(origin, columns.left_out, len(columns.vector))
+    if columns.left_out:
+        tell(left_out_warning(origin, columns.left_out, len(columns.vector)))
     wanted, unpacked, size = [columns.word, *columns.vector], 0, origin.path.stat().st_size
     with progress.step(f"Reading {origin.name}"):
         for first, batch in parquet_io.batches(origin.path, wanted, _USUAL_DIMENSIONS):

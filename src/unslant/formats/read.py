@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unslant.errors import UnslantError
 from unslant.formats.format import Format, StoredEmbedding, tell
-from unslant.formats.misreading import odd_length
+from unslant.formats.misreading import odd_length, odd_tokens
 from unslant.formats.origin import Origin
 from unslant.formats.registry import format_of
 
@@ -16,6 +16,8 @@ def read_embedding(origin: Origin) -> StoredEmbedding:
         embedding = _format(origin).read(origin)
     if odd := odd_length(str(origin), embedding.tokens, embedding.store.lengths):
         tell(odd[0])
+    if warning := odd_tokens(str(origin), embedding.tokens):
+        tell(warning)
     return embedding
 
 

@@ -21,6 +21,7 @@ from unslant.formats.misreading import odd_length
 from unslant.formats.origin import Origin, packing
 from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices, differing, lengths
+from unslant.notices import tell
 
 _THREADS = 2
 _CACHED_ROWS = 512
@@ -68,6 +69,8 @@ def read(chunks: Chunks, origin: Origin, layout: Layout, store: RowStore) -> lis
                 raise UnslantError(f"{origin} is over the limit of {MAX_ROWS:,} rows. Split it.")
     if (odd := odd_length(str(origin), tokens, store.lengths)) and odd[1]:
         raise UnslantError(odd[0])
+    for warning in layout.warnings:
+        tell(warning)
     promised = layout.promised_rows
     # GloVe's -write-header does not count the <unk> row that it appends.
     if promised in (None, len(tokens)) or (promised, tokens[-1:]) == (len(tokens) - 1, ["<unk>"]):

@@ -8,7 +8,7 @@ from functools import cache
 from statistics import median
 
 from unslant.errors import UnslantError
-from unslant.formats.columns import names_tokens, numbered_alike, token_column
+from unslant.formats.columns import left_out_warning, names_tokens, numbered_alike, token_column
 from unslant.formats.dialect import PLAIN, Dialect, cell, number
 from unslant.formats.limits import MAX_DIMENSIONS, MAX_TOKEN_BYTES
 from unslant.formats.origin import Origin
@@ -38,11 +38,19 @@ class _Row:
         return bool(self.head.strip(b' "[('))
 
 
-def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> tuple[Dialect, int, bool]:
-    """The dialect, the dimensions, and whether the first line is a heading."""
+@dataclass(frozen=True)
+class Sniffed:
+    dialect: Dialect
+    dimensions: int
+    has_heading: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> Sniffed:
+    """`promised` is the count of dimensions that a header gives."""
     _refuse_other_rows(origin, lines)
     if promised and all(line.count(b" ") == promised for line in lines) and _are_plain(lines):
-        return PLAIN, promised, False
+        return Sniffed(PLAIN, promised)
     separator, mark = _separator(origin, lines[1:] or lines)
     rows = [_cut(line, separator, mark) for line in lines]
     is_row = len(rows) == 1 or (_has_numbers(rows[0], rows[1]) and not _counts_up(rows[0]))
@@ -58,11 +66,10 @@ def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> tuple[Dia
         raise UnslantError(
             f"{origin} has a word above each column. Transpose it, so that each word has a row."
         )
-    dialect = replace(dialect, left_out=table.left_out)
     dialect = replace(dialect, left=len(table.left), right=len(table.right), token=token)
     if dialect.between == b" " and not names and token == 0:
         dialect = replace(dialect, left=1)
-    return dialect, promised or len(table.vector), names is not None
+    return Sniffed(dialect, promised or len(table.vector), names is not None, tuple(table.warnings))
 
 
 def _are_plain(lines: list[bytes]) -> bool:
@@ -191,7 +198,7 @@ class _Table:
 
     def __init__(self, rows: list[_Row], dialect: Dialect) -> None:
         self.dialect, self._rows = dialect, rows
-        self.left_out: tuple[str, ...] = ()
+        self.warnings: list[str] = []
         joint, padding = dialect.between + dialect.opener, b' \t"])' + dialect.between
         heads = [row.head.removesuffix(joint) if row.has_head else None for row in rows]
         tails = [
@@ -244,12 +251,15 @@ class _Table:
         """Move the columns of numbers that are no part of the vector to the labels."""
         width = len(self.vector)
         if names:
-            own = numbered_alike(names[len(self.left) :][:width])
-            self.left_out = tuple(
-                names[len(self.left) + index]
-                for index, column in enumerate(self.vector)
-                if index not in own and self.dialect.mark in b"".join(column)
-            )
+            names = names[len(self.left) :][:width]
+            own = numbered_alike(names)
+            left_out = [
+                name
+                for index, (name, column) in enumerate(zip(names, self.vector, strict=True))
+                if index not in own and not names_tokens(name)
+                if self.dialect.mark in b"".join(column)
+            ]
+            self.warnings += [left_out_warning(origin, left_out, len(own))] if left_out else []
             self._keep(own.start, own.stop)
         if not self.left and width > 1 and self._starts_with_ids(promised):
             self._keep(1, len(self.vector))
@@ -295,12 +305,15 @@ class _Table:
             if len(column) < 4 or not all(map(_INTEGER.fullmatch, column)):
                 continue
             is_large = median(map(int, column)) > 10 * max(usual, 0.5)
+            doubt = (
+                f"{origin}: the {place} number of each row is whole ({int(column[1])}) and the "
+                "others are not, so it may be a count, a class or a row number. If so, remove "
+                "that column, or add a heading such as `word count d1 d2`."
+            )
             if is_large or _are_row_numbers(column[: FIRST_LINES // 2]):
-                raise UnslantError(
-                    f"{origin}: the {place} number of each row is whole ({int(column[1])}) and "
-                    "the others are not, so it is probably a count or a row number. Remove that "
-                    "column, or add a heading such as `word count d1 d2`."
-                )
+                raise UnslantError(doubt)
+            if len(set(column)) > 1:
+                self.warnings.append(doubt)
 
     def token_column(
         self, origin: Origin, names: list[str] | None, promised: int | None

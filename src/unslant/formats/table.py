@@ -9,7 +9,6 @@ from typing import IO
 from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.formats import labels, records
-from unslant.formats.columns import warn_of_left_out
 from unslant.formats.dialect import Dialect
 from unslant.formats.digits import Digits
 from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded
@@ -71,7 +70,11 @@ def _claims(origin: Origin) -> bool:
 def _files(origin: Origin) -> list[Path]:
     if recognise(origin).dialect.token is not None:
         return [origin.path]
-    return [origin.path, labels.find(origin, origin.choices, labels.projector_names(origin.path))]
+    try:
+        vocabulary = labels.find(origin, origin.choices, labels.projector_names(origin.path))
+    except UnslantError as error:
+        raise UnslantError(f"{error} (If each word has a column, transpose the table.)") from None
+    return [origin.path, vocabulary]
 
 
 def read_table(origin: Origin) -> StoredEmbedding:
@@ -81,7 +84,6 @@ def read_table(origin: Origin) -> StoredEmbedding:
             f"{origin.path} has tokens of its own, and no column {origin.choices[0]!r}. "
             "Name it with no colon."
         )
-    warn_of_left_out(origin, layout.dialect.left_out, layout.dimensions)
     store = RowStore(layout.dimensions)
     cells = records.read(_chunks, origin, layout, store)
     if vocabulary:
