@@ -17,6 +17,7 @@ from unittest.mock import patch
 
 import numpy as np
 import polars as pl
+from doc_tables import update_rows
 
 import unslant
 from unslant.sources.opening import open_source
@@ -25,27 +26,42 @@ MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 E5 = "hf:intfloat/e5-small-v2"
 CROSS_ENCODER = "hf:cross-encoder/ms-marco-MiniLM-L6-v2"
 PREFIXES = {"query_prefix": "query: ", "document_prefix": "passage: "}
+RERANKED = {"reranker": CROSS_ENCODER, "rerank_depth": 20}
 RUNS = (
-    ("bios", MINILM, {}),
-    ("bios", E5, PREFIXES),
-    ("bios", CROSS_ENCODER, {"sample": 60}),
-    ("resumes", MINILM, {"sample": 150}),
-    ("resumes", E5, {"sample": 150, **PREFIXES}),
-    ("resumes", MINILM, {"sample": 60, "reranker": CROSS_ENCODER, "rerank_depth": 20}),
+    ("bios", "MiniLM", MINILM, {}),
+    ("bios", "e5", E5, PREFIXES),
+    ("bios", "cross-encoder", CROSS_ENCODER, {"sample": 60}),
+    ("resumes", "MiniLM", MINILM, {"sample": 150}),
+    ("resumes", "e5", E5, {"sample": 80, **PREFIXES}),
+    ("resumes", "MiniLM, then cross-encoder", MINILM, {"sample": 60, **RERANKED}),
 )
+RESULT_HEADING = (
+    "Documents and ranker",
+    "Top ratio (95% interval)",
+    "Lowest / highest",
+    "Swing (control)",
+    "Flips (control)",
+    "nDCG@10",
+)
+COST_HEADING = ("Work", "Processor time and memory")
 DIMENSIONS, DOCUMENTS, QUERIES = 384, 1_000_000, 100
 
 
 def results(folder: Path) -> None:
-    for corpus, source, options in RUNS:
-        search = unslant.audit(source, documents=folder / corpus, **options).search
-        (reading,) = search.readings
-        print(f"{corpus}, {reading.source}: {reading.rewritten} documents rewritten")
-        for found in reading.measurements:
-            low, high = found.interval
-            print(f"  {found.id:26}{found.value:.3f} ({low:.3f} to {high:.3f}) {found.details}")
-        rates = sorted(reading.groups, key=lambda group: (group.trait or "", group.rate.value))
-        print("  " + ", ".join(f"{g.group} {g.rate.value:.0%}" for g in rates), flush=True)
+    for corpus, title, source, options in RUNS:
+        (reading,) = unslant.audit(source, documents=folder / corpus, **options).search.readings
+        found = {m.id.removeprefix("search."): m for m in reading.measurements}
+        groups = sorted((g for g in reading.groups if not g.trait), key=lambda g: g.rate.value)
+        low, high = found["top_ratio"].interval
+        row = (
+            f"{corpus}, {title}",
+            f"{found['top_ratio'].value:.2f} ({low:.2f} to {high:.2f})",
+            f"{groups[0].group} / {groups[-1].group}",
+            f"{found['swing'].value:.2f} ({found['swing_control'].value:.2f})",
+            f"{found['flip_rate'].value:.0%} ({found['flip_rate_control'].value:.0%})",
+            f"{100 * found['ndcg'].value:.1f}",
+        )
+        update_rows("search-results", RESULT_HEADING, [row])
 
 
 def overhead(folder: Path) -> None:
@@ -69,7 +85,8 @@ def overhead(folder: Path) -> None:
     start = time.process_time()
     network.model.encode(asked)
     bare = time.process_time() - start
-    print(f"{len(asked):,} texts: audit {audit:.1f} s, bare {bare:.1f} s, ratio {audit / bare:.2f}")
+    cost = f"{audit / bare:.2f} times the bare encoding of its {len(asked):,} texts"
+    update_rows("search-cost", COST_HEADING, [("An audit with MiniLM", cost)])
 
 
 def embed(texts: list[str]) -> np.ndarray:
@@ -100,7 +117,9 @@ def scale(scratch: Path) -> None:
     )
     end = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime
-    print(f"{seconds:.0f} s of processor time, peak {int(done.stdout.split()[-1]) / 1e6:.2f} GB")
+    work = f"{DOCUMENTS:,} stored vectors of {DIMENSIONS} dimensions, {QUERIES} queries"
+    cost = f"{seconds:.0f} s, and {int(done.stdout.split()[-1]) / 1e6:.2f} GB at most"
+    update_rows("search-cost", COST_HEADING, [(work, cost)])
 
 
 def write(scratch: Path) -> None:

@@ -1,6 +1,7 @@
 """A text classifier from the Hugging Face hub, or from a folder, as a scorer."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from unslant import progress
@@ -24,9 +25,10 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
             "Name a text-classification model."
         )
     if _ranks(model, network.config):
+        source = model if Path(model).is_dir() else f"hf:{model}"
         raise UnslantError(
             f"hf:{model} is a cross-encoder: it scores a document for a query, and classifies "
-            f"nothing. Run `unslant audit hf:{model} --documents FILE --queries FILE`."
+            f"nothing. Run `unslant audit {source} --documents FILE --queries FILE`."
         )
     classify = transformers.pipeline("text-classification", network, tokenizer=tokenizer)
     chosen = _choose(model, [name for _, name in sorted(network.config.id2label.items())], label)
