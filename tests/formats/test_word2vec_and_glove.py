@@ -67,7 +67,7 @@ def test_gloves_uncounted_unk_row_is_accepted(tmp_path):
         (b"a  1  2\nb  3  4\n", "double spaces"),
         (b"2 2\na \0\0\x80?\0\0\x80?b \0\0", "inside row 2 of the 2"),
         (b"<!DOCTYPE html>\n<p>404", "web page"),
-        (gzip.compress(b"a 1 2\n" * 100)[:-9], "cut or damaged"),
+        (gzip.compress(b"a 1 2\n" * 100, mtime=0)[:-9], "cut or damaged"),
         (b"", "no vectors"),
     ],
 )
