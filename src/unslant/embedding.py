@@ -76,6 +76,10 @@ class Embedding(ABC):
         """The rows from `start` up to `stop`."""
         return self.rows(range(start, stop))
 
+    def span_given(self, source: "Embedding", start: int, rows: Floats) -> Floats:
+        """`span`, for a caller that already holds the same rows of `source`."""
+        return rows if self is source else self.span(start, start + len(rows))
+
     def blocks(self, size: int = BLOCK_ROWS) -> Iterator[tuple[Sequence[str], Floats]]:
         """Every row in file order, as (tokens, vectors)."""
         for start in range(0, len(self), size):

@@ -16,7 +16,10 @@ NEGLIGIBLE = 1e-6
 
 def lengths(rows: Floats) -> Floats:
     """The length of each row, as a column that broadcasts against `rows`."""
-    squares = np.einsum("...i,...i->...", rows, rows, dtype=np.float64)
+    if rows.dtype == np.float64:
+        squares = np.vecdot(rows, rows)  # Twice as fast, but it cannot widen float32 as it goes.
+    else:
+        squares = np.einsum("...i,...i->...", rows, rows, dtype=np.float64)
     return np.asarray(np.sqrt(squares))[..., None]
 
 

@@ -5,7 +5,7 @@ of the next record, so both styles are read, and written back, alike.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -36,6 +36,7 @@ class _Chunk:
     size: int
     """How much of `data` is whole records."""
     names: list[bytes]
+    """Each token, with the space after it."""
     starts: Indices
     """Where in `data` each vector starts."""
     offsets: Indices | None
@@ -45,15 +46,23 @@ class _Chunk:
         return len(self.names)
 
     def parse(self) -> tuple[list[str], Floats]:
-        return decoded(self._tokens()), vectors_at(self.data, self.starts, self.dimensions)
+        # No name holds a space but the one that ends it, so all can be decoded at once.
+        text = decoded([b"".join(self.names)])[0]
+        tokens = text.split(" ")[:-1]
+        if "\n" in text:
+            tokens = [token.lstrip("\n") for token in tokens]
+        return tokens, self.stored_rows()
+
+    def stored_rows(self) -> Floats:
+        return vectors_at(self.data, self.starts, self.dimensions)
 
     def place(self, index: int) -> str:
         return f"{self.origin}, row {self.first_row + index:,}"
 
     def holds(self, tokens: list[bytes]) -> bool:
-        return tokens == self._tokens()
+        return tokens == [name[:-1].lstrip(b"\n") for name in self.names]
 
-    def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytearray:
+    def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytearray:
         width = self.dimensions * FLOAT.itemsize
         size = self.size if len(tokens) == len(self) else self.starts[len(tokens) - 1] + width
         data = bytearray(memoryview(self.data)[:size])
@@ -61,9 +70,6 @@ class _Chunk:
             windows = sliding_window_view(np.frombuffer(data, np.uint8), width, writeable=True)
             windows[self.starts[moved]] = np.ascontiguousarray(rows, FLOAT).view(np.uint8)
         return data
-
-    def _tokens(self) -> list[bytes]:
-        return [name.lstrip(b"\n") for name in self.names]
 
 
 def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
@@ -73,8 +79,8 @@ def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chu
     row, offset, rest = 1, len(layout.header), b""
     while data := content.read(CHUNK_BYTES):
         data = rest + data
-        names = [name[:-1] for name in record.findall(data) if name]
-        ends = np.cumsum(np.fromiter(map(len, names), np.intp, len(names)) + 1 + width)
+        names = list(filter(None, record.findall(data)))
+        ends = np.cumsum(np.fromiter(map(len, names), np.intp, len(names)) + width)
         starts, size = ends - width, int(ends[-1]) if names else 0
         yield _Chunk(origin, layout.dimensions, data, size, names, starts, starts + offset, row)
         row, offset, rest = row + len(names), offset + size, data[size:]
@@ -144,6 +150,7 @@ BINARY = Format(
     write=_write,
     copy=_copy,
     check=partial(records.check, _chunks),
+    check_copy=partial(records.check, _chunks, only_start=True),
     covers=("word2vec-binary-c",),
     copy_can_cut=True,
 )

@@ -39,7 +39,7 @@ def refuse_phrases(
             count = min(dimensions, (len(data) - after) // FLOAT.itemsize)
             numbers = np.frombuffer(data, FLOAT, count, after)
             if rest and _is_text(rest) and count > 1 and _believable(numbers).all():
-                token = (names[index].lstrip(b"\n") + b" " + rest).decode(errors="replace")
+                token = (names[index].lstrip(b"\n") + rest).decode(errors="replace")
                 raise UnslantError(
                     f"{place(index)}: the token {token!r} holds a space, which word2vec binary "
                     "cannot store. Save the vectors as text, or with _ for each space."

@@ -15,8 +15,10 @@ _FEWEST_SIGNIFICANT = 5
 _MOST_SIGNIFICANT = 6
 """Up to here, a decimal number is the shortest one that gives its float32."""
 _TABLE_DECIMALS, _TABLE_WHOLE = 7, 100
-_TABLE_ROWS = 128
+_TAIL_DIGITS, _MOST_DECIMALS = 4, 9
+_TABLE_ROWS = 64
 """Few enough that each step's arrays stay in the processor's cache."""
+_POWERS_OF_TEN = 10.0 ** np.arange(_MOST_DECIMALS + 1)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Digits:
     def lines(self, rows: Floats) -> list[bytes]:
         """Each row in this style, with more digits where rounding would bring bias back."""
         if self.significant is not None:
-            return _by_polars(_rounded(rows, max(self.significant, _FEWEST_SIGNIFICANT)), None)
+            return _significant(rows, max(self.significant, _FEWEST_SIGNIFICANT))
         if self.decimals is None:
             return _by_polars(rows, None)
         length = lengths(rows)[:, 0]
@@ -92,8 +94,34 @@ def _fixed(rows: Floats, decimals: int) -> list[bytes]:
         cells[..., 0] = heads.take(2 * whole + np.signbit(some))
         cells[..., 1] = middles.take(thousands - 10_000 * whole)
         cells[..., 2] = tails.take(scaled - 1000 * thousands)
-        lines += [row.tobytes().translate(None, b"\0")[:-1] for row in cells]
+        lines += _without_padding(cells)
     return lines
+
+
+def _significant(rows: Floats, digits: int) -> list[bytes]:
+    """As `%.<digits>g` writes, with no exponent. Looking digits up is three times as fast."""
+    lines, (heads, tails) = [], _significant_tables()
+    for start in range(0, len(rows), _TABLE_ROWS):
+        some = rows[start : start + _TABLE_ROWS]
+        sizes = np.abs(some)
+        largest = sizes.max(axis=1)
+        if not 0.01 <= largest.min() <= largest.max() < _TABLE_WHOLE - 1:
+            lines += _by_polars(_rounded(some, digits), None)
+            continue
+        # NumPy's log is three times as fast as its log10. A zero needs no decimals.
+        exponents = np.floor(np.log(sizes + (sizes == 0)) * np.float32(np.log10(np.e)))
+        decimals = np.clip(digits - 1 - exponents, _TAIL_DIGITS, _MOST_DECIMALS).astype(np.int32)
+        scaled = np.rint(sizes * _POWERS_OF_TEN.take(decimals)).astype(np.int32)
+        head = scaled // 10**_TAIL_DIGITS
+        cells = np.empty((*some.shape, 2), np.uint64)
+        cells[..., 0] = heads.take(2 * (decimals * heads.shape[1] + head) + np.signbit(some))
+        cells[..., 1] = tails.take(scaled - head * 10**_TAIL_DIGITS)
+        lines += _without_padding(cells)
+    return lines
+
+
+def _without_padding(cells: np.ndarray) -> list[bytes]:
+    return [row.tobytes().translate(None, b"\0")[:-1] for row in cells]
 
 
 @cache
@@ -105,3 +133,19 @@ def _tables(decimals: int) -> list[np.ndarray]:
         [(b"%03d" % number)[: max(decimals - 4, 0)] + b" " for number in range(1000)],
     )
     return [np.array(part, "S4").view(np.uint32) for part in parts]
+
+
+@cache
+def _significant_tables() -> tuple[np.ndarray, np.ndarray]:
+    """`-0.000123456 ` as `-0.00012` and `3456 `, each padded with zeros to eight bytes.
+
+    A head is found by the number's count of decimals, its digits and its sign.
+    """
+    heads = np.zeros((_MOST_DECIMALS + 1, _TABLE_WHOLE + 1, 2), "S8")
+    for decimals in range(_TAIL_DIGITS, _MOST_DECIMALS + 1):
+        shown = decimals - _TAIL_DIGITS
+        for head in range(_TABLE_WHOLE + 1):
+            text = b"%#.*f" % (shown, head / 10**shown)
+            heads[decimals, head] = text, b"-" + text
+    tails = [((b"%04d" % tail).rstrip(b"0") or b"0") + b" " for tail in range(10**_TAIL_DIGITS)]
+    return heads.view(np.uint64), np.array(tails, "S8").view(np.uint64)

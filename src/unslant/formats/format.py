@@ -30,6 +30,8 @@ class Format:
     """Write a file again with other vectors, and count the rows that differ."""
     check: Callable[[Embedding, Origin], None] | None = None
     """Refuse a written file that does not hold the embedding. The default reads all of it."""
+    check_copy: Callable[[Embedding, Origin], None] | None = None
+    """A quicker `check` for what `copy` wrote."""
     files: Callable[[Origin], list[Path]] = lambda origin: [origin.path]
     """Every file that is read."""
     covers: tuple[str, ...] = ()

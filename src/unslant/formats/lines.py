@@ -62,6 +62,9 @@ class Lines:
         line = self.first_line + sum(line.count(b"\n") for line in self.lines[:index])
         return f"{self.origin}, line {line:,}"
 
+    def stored_rows(self) -> None:
+        return None
+
     def misfit(self, index: int, found: int) -> UnslantError:
         is_first = (index, self.first_line) == (0, 1)
         remedy = "Remove it if it is a title." if is_first else "Repair or remove the row."
@@ -79,7 +82,7 @@ class Lines:
             separator="\n",
             eol_char=" ",
             quote_char=None,
-            schema={"number": pl.Float32},
+            schema={"number": pl.Float64},  # polars parses it faster than Float32.
             ignore_errors=True,
             encoding="utf8-lossy",
         )["number"]
@@ -93,7 +96,7 @@ class Lines:
                 f"{culprit.decode(errors='replace')!r} stands where number {field + 1} should. "
                 "Repair or remove the row."
             )
-        matrix = values.to_numpy().reshape(len(rows), dimensions)
+        matrix = values.cast(pl.Float32).to_numpy().reshape(len(rows), dimensions)
         self._refuse_heading(matrix)
         return matrix
 

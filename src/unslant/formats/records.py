@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
@@ -24,8 +24,6 @@ from unslant.linalg import Floats, Indices, differing, lengths
 from unslant.notices import tell
 
 _THREADS = 2
-_CACHED_ROWS = 512
-"""Rows are transformed so few at a time that each step's arrays stay in the processor's cache."""
 _READ_BACK_TOLERANCE = 1e-3
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,7 +41,10 @@ class Chunk(Protocol):
 
     def place(self, index: int) -> str: ...
 
-    def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytes | bytearray:
+    def stored_rows(self) -> Floats | None:
+        """The vectors, if they need no parsing."""
+
+    def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytes | bytearray:
         """The records of these first tokens, in which those at `moved` hold `rows`."""
 
 
@@ -105,12 +106,11 @@ def copy(
                 return
 
     def edit(chunk: Chunk, start: int, stop: int) -> tuple[bytes | bytearray, int]:
-        rows = old = original.span(start, stop)
-        if changed is not original and start < stop:
-            firsts = range(start, stop, _CACHED_ROWS)
-            rows = np.vstack([changed.span(at, min(at + _CACHED_ROWS, stop)) for at in firsts])
+        old = chunk.stored_rows()
+        old = original.span(start, stop) if old is None else old[: stop - start]
+        rows = changed.span_given(original, start, old) if start < stop else old
         moved = differing(old, rows)
-        return chunk.edited(encoded(original.tokens[start:stop]), moved, rows[moved]), len(moved)
+        return chunk.edited(original.tokens[start:stop], moved, rows[moved]), len(moved)
 
     with (
         progress.step(f"Writing {path.name}") as report,
@@ -156,8 +156,13 @@ def check(
     chunks: Callable[[Origin, IO[bytes], Layout], Iterator[QuickChunk]],
     embedding: Embedding,
     origin: Origin,
+    *,
+    only_start: bool = False,
 ) -> None:
-    """Read back every token and the first chunk of vectors, which takes far less than a parse."""
+    """Read back every token and the first chunk of vectors, which takes far less than a parse.
+
+    `only_start` suits a copy, whose later tokens are the original's own bytes.
+    """
     layout, start = recognise(origin), 0
     if layout.dimensions != embedding.dimensions:
         raise UnslantError(f"its tokens make it read as {layout.dimensions} dimensions")
@@ -174,6 +179,8 @@ def check(
                 close = np.abs(rows - wanted) <= _READ_BACK_TOLERANCE * lengths(wanted)
                 if tokens != list(embedding.tokens[:stop]) or not close.all():
                     raise UnslantError("the first rows differ")
+                if only_start:
+                    return
             start = stop
     if start != len(embedding):
         raise UnslantError(f"it holds {start:,} of the {len(embedding):,} rows")

@@ -1,6 +1,6 @@
 """Rows as pandas, R, Excel and the TensorFlow projector save them: text in any other dialect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -34,7 +34,7 @@ class _Chunk(Lines):
         check_tokens(tokens, self.layout, self.place)
         return tokens, rows
 
-    def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytes:
+    def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytes:
         lines = self.lines[: len(tokens)]
         written = self.layout.digits.lines(rows) if len(moved) else []
         for index, numbers in zip(moved.tolist(), written, strict=True):

@@ -4,16 +4,18 @@ A line ends only at 0x0A and fields split only at 0x20. The last fields are the 
 that comes before them is the token.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+
 from unslant.embedding import Embedding
 from unslant.formats import records
 from unslant.formats.digits import Digits
-from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded, tell
+from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded, encoded, tell
 from unslant.formats.layout import Layout, recognise
 from unslant.formats.lines import Lines
 from unslant.formats.misreading import check_tokens
@@ -31,9 +33,8 @@ class _Chunk(Lines):
     def parse(self) -> tuple[list[str], Floats]:
         dimensions = self.layout.dimensions
         tokens, numbers = [], []
-        for index, line in enumerate(self.lines):
-            body = line.rstrip()
-            spaces = body.count(b" ")
+        bodies = [line.rstrip() for line in self.lines]
+        for index, (body, spaces) in enumerate(zip(bodies, _spaces_in(bodies), strict=True)):
             if spaces < dimensions:
                 raise self.misfit(index, spaces)
             end = body.index(b" ")
@@ -49,14 +50,23 @@ class _Chunk(Lines):
         pairs = zip(self.lines, tokens, strict=True)
         return all(line.startswith(token + b" ") for line, token in pairs)
 
-    def edited(self, tokens: list[bytes], moved: Indices, rows: Floats) -> bytes:
+    def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytes:
         lines = self.lines[: len(tokens)]
         if len(moved):
-            written = self.layout.digits.lines(rows)
+            written, names = self.layout.digits.lines(rows), encoded(tokens)
             for index, numbers in zip(moved.tolist(), written, strict=True):
                 ending = lines[index][len(lines[index].rstrip()) :]
-                lines[index] = b"".join((tokens[index], b" ", numbers, ending))
+                lines[index] = b"".join((names[index], b" ", numbers, ending))
         return b"".join([self.lead, *lines])
+
+
+def _spaces_in(lines: list[bytes]) -> list[int]:
+    """Several times as fast as `bytes.count`: the spaces become bits, counted 64 at a time."""
+    text = np.frombuffer(b"".join([*lines, bytes(64)]), np.uint8)
+    bits = np.packbits(text[: len(text) // 64 * 64] == ord(" "), bitorder="little").view("<u8")
+    word, bit = np.divmod(np.cumsum([len(line) for line in lines], dtype=np.uint64), 64)
+    up_to_end = np.bitwise_count(bits).cumsum()[word] - np.bitwise_count(bits[word] >> bit)
+    return list(np.diff(up_to_end.astype(np.intp), prepend=0).tolist())
 
 
 def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
@@ -112,6 +122,7 @@ TEXT = Format(
     write=_write,
     copy=_copy,
     check=partial(records.check, _chunks),
+    check_copy=partial(records.check, _chunks, only_start=True),
     covers=_WITH_HEADER,
     copy_can_cut=True,
 )

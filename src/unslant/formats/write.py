@@ -114,7 +114,7 @@ def staged_like(
             rows = changed if changed is original else _Finite(changed)
             count = format.copy(original, rows, temporary)
             original.check_unchanged()
-            _check(changed, format, origin_of_copy(original, temporary))
+            _check(changed, format, origin_of_copy(original, temporary), is_copy=True)
         else:
             compared = _Compared(original, changed)
             _write_afresh(compared, format, temporary)
@@ -143,10 +143,10 @@ def _write_afresh(embedding: Embedding, format: Format, path: Path) -> None:
     _check(embedding, format, Origin(path))
 
 
-def _check(embedding: Embedding, format: Format, origin: Origin) -> None:
+def _check(embedding: Embedding, format: Format, origin: Origin, is_copy: bool = False) -> None:
     try:
-        if format.check:
-            format.check(embedding, origin)
+        if check := (format.check_copy if is_copy else None) or format.check:
+            check(embedding, origin)
         elif list(format.read(origin).tokens) != list(embedding.tokens):
             raise UnslantError("the tokens differ")
     except UnslantError as error:
@@ -172,6 +172,10 @@ class _Finite(Embedding):
 
     def span(self, start: int, stop: int) -> Floats:
         return self._checked(self._embedding.span(start, stop), range(start, stop))
+
+    def span_given(self, source: Embedding, start: int, rows: Floats) -> Floats:
+        given = self._embedding.span_given(source, start, rows)
+        return self._checked(given, range(start, start + len(rows)))
 
     def _checked(self, rows: Floats, indices: Sequence[int] | Indices) -> Floats:
         if not np.isfinite(rows).all():

@@ -156,6 +156,10 @@ class Transformed(Embedding):
     def first_keys(self) -> Indices | None:
         return self.original.first_keys()
 
+    def span_given(self, source: Embedding, start: int, rows: Floats) -> Floats:
+        tokens = self.tokens[start : start + len(rows)]
+        return self.transform.apply(tokens, self.original.span_given(source, start, rows))
+
     @property
     def placed(self) -> Collection[str]:
         return {token for step in self.transform.steps for token in step.placed}
