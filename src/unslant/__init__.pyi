@@ -66,6 +66,7 @@ from .results.probe import Side as Side
 from .results.replication import Quantity as Quantity
 from .results.replication import Replication as Replication
 from .results.replication import Section as Section
+from .results.search import GenderLeft as GenderLeft
 from .results.search import GroupReach as GroupReach
 from .results.search import QueryResult as QueryResult
 from .results.search import RankedApart as RankedApart

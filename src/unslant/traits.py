@@ -2,8 +2,9 @@
 
 from typing import Final, Literal
 
-Need = Literal["words", "texts", "ranker"]
-"""What a method or a measure works on: rows for words, a vector for any text, or search scores."""
+Need = Literal["words", "texts", "ranker", "weights"]
+"""What a method or a measure works on: rows for words, a vector for any text, search scores, or a
+network to train."""
 
 Trait = Literal[
     "gender",

@@ -10,15 +10,16 @@ from unslant.api.copies import Debiased, write_copy
 from unslant.api.plan import check_unit
 from unslant.api.stored_texts import check_against_model
 from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output
+from unslant.files import PathLike, check_output, user_path
 from unslant.methods.settings import Fitted
 from unslant.sources.interop import as_bare_rows
-from unslant.sources.opening import SourceLike, files_of, open_source
+from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
 from unslant.stores import remote
 from unslant.stores.parquet import Columns
 from unslant.stores.rewrite import Corpus, apply_to_corpus, open_corpus
 from unslant.transform.steps import Rescale
 from unslant.transform.transform import Transform
+from unslant.transform.weights import ONLY_FOR_ITS_MODEL
 
 
 @checked
@@ -53,7 +54,7 @@ def apply(
     data = remote.located(source) if isinstance(source, str | os.PathLike) else None
     columns = Columns(column, word_column, text_column)
     with remote.reaching(data, path):
-        if data and (space := transform.space) and _exists(data):
+        if data and not transform.weights and (space := transform.space) and _exists(data):
             corpus = open_corpus(data, space.dimensions, columns)
             if corpus and path is None:
                 raise UnslantError(f"{source} is streamed from file to file. Give an output.")
@@ -106,6 +107,8 @@ def _check_output(path: Path, corpus: Corpus, inputs: list[Path], force: bool) -
 def apply_to_embedding(
     transform: Transform, source: SourceLike, path: Path | None = None, *, may_be_few: bool = False
 ) -> Debiased:
+    if transform.weights:
+        return _apply_weights(transform, source, path)
     bare = as_bare_rows(source)
     original = open_source(bare or source)
     if bare:
@@ -116,3 +119,14 @@ def apply_to_embedding(
     if path:
         original.check_writable(path)
     return write_copy(original, transform, Fitted(transform.steps, warnings=warnings), path)
+
+
+def _apply_weights(transform: Transform, source: SourceLike, path: Path | None) -> Debiased:
+    is_stored = isinstance(source, str | os.PathLike) and (
+        not (is_hub_model(source) or any(user_path(source).glob("*.json")))
+    )
+    if is_stored or as_bare_rows(source) or not (original := open_source(source)).network:
+        raise UnslantError(ONLY_FOR_ITS_MODEL)
+    if path:
+        original.check_writable(path)
+    return write_copy(original, transform, Fitted(transform.steps), path)

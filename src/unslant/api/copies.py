@@ -1,17 +1,19 @@
 """A source and a transform, put together and written."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from unslant.api.audit import Scope, ScopeOptions, open_copy
+from unslant.api.audit import Scope, open_copy
+from unslant.api.cards import scope_of
 from unslant.api.plan import Options, Plan
 from unslant.api.unseen import unseen_warnings
 from unslant.embedding import Embedding
 from unslant.files import together
-from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.inputs.collection import Texts
 from unslant.lexicon.offensive import masked
 from unslant.linalg import Floats
 from unslant.measures.compute import quick_damage
@@ -19,6 +21,8 @@ from unslant.methods.settings import Fitted
 from unslant.results.audit import Audit, Treatment
 from unslant.results.measurement import Measurement
 from unslant.sources import interop
+from unslant.sources.encoded_words import no_words
+from unslant.sources.masked import MaskedSource
 from unslant.sources.opening import SourceLike
 from unslant.sources.source import Source
 from unslant.transform.transform import Transform
@@ -27,7 +31,7 @@ from unslant.transform.transform import Transform
 @dataclass(frozen=True)
 class Debiased:
     embedding: Embedding
-    """The debiased vectors, computed as they are read."""
+    """The debiased vectors, computed as they are read. A cross-encoder's has no rows."""
     treatment: Treatment
     transform: Transform
     audit: Audit | None = None
@@ -60,46 +64,61 @@ def write_copy(
     fitted: Fitted,
     output: Path | None,
     scope: Scope | None = None,
+    documents: Texts | None = None,
 ) -> Debiased:
     """The one path from a transform to a copy. "After" is always measured on what was written.
 
     With a `scope`, the copy gets a whole audit. Without, it is audited only if it has a card.
     """
-    changed, audit = source.changed_by(transform), None
+    changed = (
+        MaskedSource(source, documents)
+        if documents and fitted.masks
+        else source.changed_by(transform)
+    )
     treatment = Treatment(
         method=transform.method,
-        settings=transform.settings,
+        settings={name: value for name, value in transform.settings.items() if name != "learned"},
         output=output.name if output else None,
-        rows=len(source.words()),
+        rows=len(_words_of(changed)),
         rows_changed=None,
         specific_words=fitted.specific_words,
         warnings=fitted.warnings + changed.warnings,
     )
-    if output:
-        with together(output), changed.staged(output) as copy:
+    audit = None
+    with together(output), changed.staged(output) if output else nullcontext(changed) as copy:
+        if output:
             warnings = (*treatment.warnings, *_about_unseen_words(source, copy, transform))
             written = {"rows_changed": copy.rows_changed, "warnings": warnings}
             treatment = treatment.model_copy(update=written)
-            if scope or copy.has_card:
-                measured = scope or Scope(scope_of(transform))
-                audit = measured.audit(source, copy, treatment, transform.fitted_words)
+        if scope or (output and copy.has_card):
+            measured = scope or Scope(scope_of(transform, documents))
+            audit = measured.audit(source, copy, treatment, transform.fitted_words)
+            if output:
                 copy.annotate(audit)
-                if scope:
-                    audit = scope.with_exhibits(audit, source, copy, fitted.gate)
-            del copy  # It may map the written file, which Windows would then refuse to move.
+            if scope:
+                audit = scope.with_exhibits(audit, source, copy, fitted.gate)
+        del copy  # It may map the written file, which Windows would then refuse to move.
+    if fitted.checkpoint:
+        fitted.checkpoint.unlink(missing_ok=True)
     damage = partial(_damage, source, changed, transform)
-    return Debiased(changed.words(), treatment, transform, audit, damage)
+    return Debiased(_words_of(changed), treatment, transform, audit, damage)
+
+
+def _words_of(source: Source) -> Embedding:
+    return source.words() if source.has_words else no_words(source)
 
 
 def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Measurement, ...]:
     """On the rows as they are computed, since reading a large copy back would double the time."""
+    if not changed.has_words:
+        return ()
     scope = Scope(scope_of(transform))
     subjects = (scope.subject(source), scope.subject(changed))
     return tuple(map(masked, quick_damage(subjects, scope.specs)))
 
 
 def _about_unseen_words(source: Source, copy: Source, transform: Transform) -> Iterator[str]:
-    if "words" in source.offers and source.words().spells_unseen_words:
+    if transform.steps and "words" in source.offers and source.words().spells_unseen_words:
         scope, removed = Scope(scope_of(transform)), transform.listed("bias")
         specs = [spec for spec in scope.specs if spec.name in removed]
         yield from unseen_warnings(source.words(), copy.words(), specs, scope.seed)
@@ -110,17 +129,3 @@ def debiased_or(after: SourceLike | None, original: Source, options: Options) ->
     if after is not None:
         return open_copy(after, original)
     return original.changed_by(Plan(options).fit(original)[0])
-
-
-def scope_of(transform: Transform) -> ScopeOptions:
-    """The specs that the user asked to remove, or else all of them."""
-    seed = transform.settings.get("seed")
-    # Release e0fc3d3 kept an encoder's language only among the settings.
-    language = str(transform.settings.get("language", transform.language))
-    known = {builtin_spec(name).language for name in SPEC_NAMES}
-    return {
-        "bias": transform.bias,
-        "specs": transform.specs,
-        "language": language if transform.specs or language in known else "en",
-        "seed": seed if isinstance(seed, int) else 0,
-    }

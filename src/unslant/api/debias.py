@@ -4,8 +4,10 @@ from typing import Unpack
 
 from unslant.api.arguments import checked
 from unslant.api.copies import Debiased, write_copy
-from unslant.api.plan import Options, Plan
+from unslant.api.plan import DebiasOptions, Plan
+from unslant.errors import UnslantError
 from unslant.files import PathLike, check_outputs, together, user_path
+from unslant.inputs.collection import read_documents
 from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
 
 
@@ -16,25 +18,35 @@ def debias(
     *,
     save_transform: PathLike | None = None,
     force: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[DebiasOptions],
 ) -> Debiased:
     """Debias an embedding and, if `output` is given, write it in the source's format.
 
     The file keeps its tokens and their order, and rows that the method spares keep their bytes.
     A model is written as a folder with a card, whose figures are in the result's `audit`.
     `save_transform` stores what was fitted, for `apply`. An existing file needs `force`.
+    With `documents`, an encoder is tuned on half of them, and the rest give the card's figures.
     """
     plan = Plan(options)
     path, saved = (None if p is None else user_path(p) for p in (output, save_transform))
     if is_hub_model(source):
         source = open_source(source)  # Only then is its folder known, which no output may replace.
     check_outputs([path, saved], None, files_of(source), replace=force)
+    given = options.get("documents")
+    documents = None if given is None else read_documents(given)
     original = open_source(source)
+    if plan.choose(original, ["weights"] if documents else []).needs == "ranker":
+        raise UnslantError(
+            f"Masking changes the documents, and not {original.name}. Use `unslant mask FILE -o "
+            "OUT`, or `unslant run` to audit the result too."
+        )
     if path:
         original.check_writable(path)
+    if documents:
+        plan.learn_from(documents)
     transform, fitted = plan.fit(original)
     with together(path, saved):
-        result = write_copy(original, transform, fitted, path)
+        result = write_copy(original, transform, fitted, path, documents=documents)
         if saved:
             transform.save(saved)
     return result

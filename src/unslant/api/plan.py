@@ -1,15 +1,21 @@
 """From the user's options to a fitted transform."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from operator import index
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from unslant import progress
+from unslant.api.choosing import choose_methods
 from unslant.embedding import Embedding
 from unslant.encoding.derived import MappedEncoder
+from unslant.encoding.encoder import TextEncoder
+from unslant.encoding.ranker import Ranker
+from unslant.encoding.trainable import Trainable
 from unslant.errors import TooFewWords, UnslantError
-from unslant.inputs.given import WordsLike, as_words
+from unslant.inputs.collection import Texts
+from unslant.inputs.given import TableLike, WordsLike, as_words
+from unslant.inputs.learned import to_learn_from
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import is_builtin
 from unslant.lexicon.halves import halved, how_halved
@@ -23,22 +29,24 @@ from unslant.lexicon.selection import (
 )
 from unslant.lexicon.spec import Spec
 from unslant.methods.passes import output_of
-from unslant.methods.registry import (
-    DEFAULT_LAMBDA,
-    DEFAULT_METHOD,
-    Method,
-    default_method,
-    methods_named,
-)
+from unslant.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS, Method, methods_named
 from unslant.methods.settings import Fitted, Settings
 from unslant.results.measurement import Setting
+from unslant.rewriting.template import Template
+from unslant.sources.catalogue import cache_folder
+from unslant.sources.encoded_words import no_words
 from unslant.sources.source import Source
 from unslant.text import listed
+from unslant.traits import Need
 from unslant.transform.space import Space
 from unslant.transform.steps import Blend, Rescale, Step
 from unslant.transform.transform import Transform
 
 _ONLY_WORDS_CHECKED = 30_000
+_MOST_DOCUMENTS = 2000
+"""Tuning reads only some thousands of passages."""
+_MOST_CHARACTERS = 4000
+_PEOPLE = frozenset({"gender", "given_names", "surnames"})
 _ONLY_FOR_WORDS = ("protect", "only", "neutralise", "components", "lambda_")
 
 
@@ -59,13 +67,30 @@ class Options(TypedDict, total=False):
     seed: int
 
 
+class TuningOptions(TypedDict, total=False):
+    """The further keywords of `debias` and `run`, for a model that serves a search."""
+
+    documents: TableLike | None
+    query_prefix: str
+    document_prefix: str
+    steps: int
+    minutes: float | None
+
+
+class DebiasOptions(Options, TuningOptions, total=False):
+    pass
+
+
 class Plan:
     """Options, checked before any slow work begins."""
 
-    def __init__(self, options: Options, *, cross_validate: bool = False) -> None:
+    def __init__(self, options: Mapping[str, Any], *, cross_validate: bool = False) -> None:
         method = options.get("method")
         self.methods = [] if method is None else methods_named(method)
-        """With none named, `fit` takes the source's default."""
+        """With none named, `choose` takes the source's default."""
+        self._substituted: list[str] = []
+        self.learned: tuple[str, ...] = ()
+        """The digests of the documents that it fits on."""
         self.unit = bool(options.get("unit", False))
         language = (options.get("language") or "").strip().lower()
         self._names_language = bool(language)
@@ -87,6 +112,10 @@ class Plan:
             language=language or (self.asked[0].language if self.asked else "en"),
             seed=seed,
             cross_validate=cross_validate,
+            prefixes=(options.get("query_prefix", ""), options.get("document_prefix", "")),
+            steps=index(options.get("steps", DEFAULT_STEPS)),
+            minutes=None if (minutes := options.get("minutes")) is None else float(minutes),
+            checkpoints=cache_folder() / "tuning",
         )
         if idle := [spec.name for spec in self.asked if not spec.words_in("fit")]:
             raise UnslantError(
@@ -109,10 +138,29 @@ class Plan:
         available = specs_in(language)
         return [spec for spec in choose_specs(method.kinds, (), language) if spec in available]
 
+    def choose(self, source: Source, preferred: Iterable[Need] = ()) -> Method:
+        """Settle on methods whose needs the source meets, and return the first."""
+        self.methods, warnings = choose_methods(self.methods, source, preferred)
+        self._substituted += warnings
+        return self.methods[0]
+
+    def learn_from(self, documents: Texts, spare: int = 0) -> None:
+        """Take half of them at most, and leave at least `spare`, so that the rest can judge."""
+        if not self._reads("documents"):
+            return
+        most = min(_MOST_DOCUMENTS, len(documents) - spare)
+        places = to_learn_from(documents, most, self.settings.seed)
+        templates = (
+            Template.of(documents.texts[place][:_MOST_CHARACTERS], documents.name_at(place))
+            for place in places.values()
+        )
+        self.settings = replace(self.settings, documents=tuple(templates))
+        self.learned = tuple(sorted(places))
+
     def fit(self, source: Source) -> tuple[Transform, Fitted]:
         settings, fitted, kinds = self.settings, Fitted(()), []
-        substituted = self._choose_methods(source)
-        unit = self.unit or bool(source.unit_rows)
+        is_for_rows = self.choose(source).needs in ("words", "texts")
+        unit = self.unit or (is_for_rows and bool(source.unit_rows))
         check_unit(source, unit)
         transform = Transform(
             (),
@@ -122,7 +170,10 @@ class Plan:
             bias=tuple(spec.name for spec in self.asked if is_builtin(spec)),
             specs=tuple(spec for spec in self.asked if not is_builtin(spec)),
         )
-        words = source.words_to_fit((*transform.fitted_words, *(settings.only or ())))
+        wanted = (*transform.fitted_words, *(settings.only or ()))
+        words = (
+            source.words_to_fit(wanted) if is_for_rows and source.has_words else no_words(source)
+        )
         for method in self.methods:
             with progress.step(f"Fitting {method.name}"):
                 if method.needs == "words":
@@ -138,7 +189,7 @@ class Plan:
             settings=self._record(kinds, unit),
         )
         warnings = (
-            *substituted,
+            *self._substituted,
             *self._halving,
             *self.warnings(words),
             *self._idle_settings(),
@@ -147,31 +198,6 @@ class Plan:
         )
         return transform, replace(fitted, warnings=tuple(dict.fromkeys(warnings)))
 
-    def _choose_methods(self, source: Source) -> list[str]:
-        """Settle on methods whose needs the source meets. Returns a warning, if one is due."""
-        usual, warnings = default_method(source.offers), []
-        # Programs that name the default method for words have always got an encoder's default.
-        if self.methods == methods_named(DEFAULT_METHOD) and "words" not in source.offers:
-            self.methods = []
-            warnings.append(
-                f"{DEFAULT_METHOD} changes word vectors, and {source.name} has none, so "
-                f"{usual.name} was used. Name that method, or none."
-            )
-        self.methods = self.methods or [usual]
-        for method in self.methods:
-            if method.needs not in source.offers:
-                raise UnslantError(
-                    f"--method does not apply to {source.name} as given: {method.name} works on "
-                    f"{'word vectors' if method.needs == 'words' else 'a model of whole texts'}. "
-                    f"Leave it out, to use {usual.name}."
-                )
-            if method.needs != self.methods[0].needs:
-                raise UnslantError(
-                    f"{method.name} cannot follow {self.methods[0].name} in one chain, as one "
-                    "changes words and the other texts. Debias twice."
-                )
-        return warnings
-
     def _fit_texts(self, method: Method, source: Source, earlier: Fitted) -> Fitted:
         for name in _ONLY_FOR_WORDS:
             if getattr(self.settings, name) != getattr(Settings, name):
@@ -179,9 +205,20 @@ class Plan:
                     f"--{name.rstrip('_')} does not apply to {method.name}, which treats every "
                     "text alike. Use --bias, --spec or --strength."
                 )
-        encoder = MappedEncoder(source.encoder, Transform(earlier.steps))
+        model: TextEncoder | Trainable | Ranker
+        if method.needs == "texts":
+            model = MappedEncoder(source.encoder, Transform(earlier.steps))
+        elif self.unit or not all(_PEOPLE.intersection(spec.traits) for spec in self.asked):
+            raise UnslantError(
+                f"{method.name} treats names and gendered pronouns, and takes no --unit or other "
+                "kind of bias. Leave those out, or use `--method counterfactual`."
+            )
+        else:
+            model = (
+                source.network if method.needs == "weights" and source.network else source.ranker
+            )
         try:
-            return method.fit_texts(encoder, self._specs(method), self.settings)
+            return method.fit_texts(model, self._specs(method), self.settings)
         except TooFewWords as error:
             raise UnslantError(f"Cannot debias {source.name}: {error}.") from error
 
@@ -225,7 +262,14 @@ class Plan:
             "neutralise": settings.neutralise,
             "seed": settings.seed,
         }
-        return record | ({"lambda": settings.lambda_} if self._reads("lambda_") else {})
+        record |= {"lambda": settings.lambda_} if self._reads("lambda_") else {}
+        if self._reads("steps"):
+            record |= {"steps": settings.steps, "minutes": settings.minutes}
+        if self._reads("prefixes") and any(settings.prefixes):
+            record["query_prefix"], record["document_prefix"] = settings.prefixes
+        if self.learned:
+            record |= {"documents": len(self.learned), "learned": self.learned}
+        return record
 
     def _reads(self, setting: str) -> bool:
         return any(setting in method.reads for method in self.methods)
@@ -247,7 +291,7 @@ class Plan:
 
     def _idle_settings(self) -> Iterator[str]:
         names = ", ".join(method.name for method in self.methods)
-        for setting in ("components", "lambda_"):
+        for setting in ("components", "lambda_", "steps", "minutes"):
             given = getattr(self.settings, setting) != getattr(Settings, setting)
             if given and not self._reads(setting):
                 yield f"--{setting.rstrip('_')} has no effect on {names}."

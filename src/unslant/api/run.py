@@ -4,25 +4,30 @@ from pathlib import Path
 from typing import Unpack
 
 from unslant.api.arguments import checked
-from unslant.api.audit import Scope, with_paths
+from unslant.api.audit import Scope, ScopeOptions, with_paths
 from unslant.api.copies import write_copy
-from unslant.api.plan import Options, Plan
+from unslant.api.plan import DebiasOptions, Plan
 from unslant.api.render import render
 from unslant.api.search import SearchOptions, search_options_in
+from unslant.errors import UnslantError
 from unslant.files import PathLike, check_outputs, locked, together, user_path
+from unslant.inputs.collection import SAMPLE_FOLDER
 from unslant.measures.judging import Sizes
 from unslant.notices import tell
 from unslant.results.audit import Audit
 from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
+from unslant.sources.source import Source
 from unslant.text import listed
+from unslant.traits import Need
 
 DEFAULT_FOLDER = "unslant-out"
+MASKED_FILE = "masked.jsonl"
 TRANSFORM_FILE = "transform.safetensors"
 AUDIT_FILE = "audit.json"
 REPORT_FILE = "report.html"
 
 
-class RunOptions(Options, SearchOptions, total=False):
+class RunOptions(DebiasOptions, SearchOptions, total=False):
     pass
 
 
@@ -43,41 +48,74 @@ def run(
 
     "After" is measured on the written file, read back. The options are those of `debias` and
     `audit`; `bias`, `specs` and `language` choose both what is removed and what is measured.
+    With `documents`, an encoder is tuned on half of them and audited on the rest, and for an API
+    the documents are masked.
     """
     plan = Plan(options, cross_validate=full)
     folder = user_path(output)
     pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
-    scope = Scope(
-        {
-            **search_options_in(options),
-            "bias": options.get("bias", ()),
-            "specs": plan.own,
-            "language": plan.settings.language,
-            "full": full,
-            "matters": matters,
-            "reference": None if reference is None else open_source(reference),
-            "show_offensive": show_offensive,
-            "seed": plan.settings.seed,
-        }
-    )
+    asked: ScopeOptions = {
+        **search_options_in(options),
+        "bias": options.get("bias", ()),
+        "specs": plan.own,
+        "language": plan.settings.language,
+        "full": full,
+        "matters": matters,
+        "reference": None if reference is None else open_source(reference),
+        "show_offensive": show_offensive,
+        "seed": plan.settings.seed,
+    }
+    has_documents = options.get("documents") is not None
+    if not has_documents and any(method.needs == "weights" for method in plan.methods):
+        asked["documents"] = SAMPLE_FOLDER
+    scope = Scope(asked)
     original = scope.open(source)
-    copy = folder / f"debiased{original.suffix}"
-    original.check_writable(copy)
-    outputs = [folder / name for name in (copy.name, TRANSFORM_FILE, AUDIT_FILE, REPORT_FILE)]
+    method = plan.choose(original, _preferred(original) if has_documents else ())
+    if method.needs == "weights" and not scope.search:
+        scope = Scope(asked | {"documents": SAMPLE_FOLDER})
+    copy = _copy_in(folder, original, method.needs, has_documents)
+    saved = None if method.needs == "ranker" else folder / TRANSFORM_FILE
+    outputs = [path for path in (copy, saved, folder / AUDIT_FILE, folder / REPORT_FILE) if path]
+    documents = scope.search.collection.documents if scope.search and has_documents else None
     with locked(folder), together(*outputs, folder=pictures):
         inputs = [*original.files, *(files_of(scope.reference) if scope.reference else ())]
         check_outputs(outputs, pictures, inputs, replace=force)
+        if scope.search and documents:
+            plan.learn_from(documents, spare=2 * scope.search.top)
+            scope.search.without(plan.learned).design()  # What is left must be enough to judge.
         transform, fitted = plan.fit(original)
-        result = write_copy(original, transform, fitted, copy, scope).audit
+        result = write_copy(original, transform, fitted, copy, scope, documents).audit
         assert result is not None
         result = with_paths(result, source)
-        transform.save(folder / TRANSFORM_FILE)
+        if saved:
+            transform.save(saved)
         result.save(folder / AUDIT_FILE)
         # The page offers a command that reads the copy. The JSON moves with its folder.
         render(with_paths(result, source, copy), folder / REPORT_FILE, figures=pictures)
-    _warn_of_other_copies(copy)
+    if copy:
+        _warn_of_other_copies(copy)
     return result
+
+
+def _preferred(source: Source) -> list[Need]:
+    """For a search, tuning does most. A service cannot be changed, so its documents are."""
+    return ["ranker"] if source.ranker.profile.is_remote else ["weights"]
+
+
+def _copy_in(folder: Path, source: Source, need: Need, has_documents: bool) -> Path | None:
+    """None for a map of vectors that come from elsewhere, whose transform is all there is."""
+    if not has_documents and (need == "ranker" or source.ranker.profile.is_remote):
+        raise UnslantError(
+            f"The fix for {source.name} is to mask what it is given. Add --documents FILE and "
+            "--queries FILE."
+        )
+    if need == "ranker":
+        return folder / MASKED_FILE
+    if has_documents and not source.has_copy:
+        return None
+    source.check_writable(copy := folder / f"debiased{source.suffix}")
+    return copy
 
 
 def _warn_of_other_copies(copy: Path) -> None:

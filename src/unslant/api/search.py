@@ -4,25 +4,29 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, TypedDict, Unpack, cast
+from typing import Any, NamedTuple, TypedDict, Unpack, cast
 
 import polars as pl
 
 from unslant.api.arguments import checked
+from unslant.api.plan import Plan
 from unslant.encoding.ranker import PrefixedRanker, Ranker
 from unslant.encoding.store import DiskStore, Store, keeping_in
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_outputs, user_path
 from unslant.inputs.collection import Collection, has_qrels, read_collection
 from unslant.inputs.given import TableLike
+from unslant.inputs.learned import unseen_ids
+from unslant.linalg import Floats
 from unslant.notices import note, tell
 from unslant.results.audit import Audit, Reading, Treatment
 from unslant.results.comparison import Compared, Comparison
 from unslant.results.measurement import Setting
-from unslant.results.search import Search
+from unslant.results.search import GenderLeft, Search
 from unslant.search import cautions, export
 from unslant.search.contrast import Contrast, choose_contrast
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
+from unslant.search.leftover import gender_left
 from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
 from unslant.search.reading import Role, Tested, test_ranking
 from unslant.search.registry import SearchMeasure, measures_of
@@ -69,6 +73,13 @@ def search_options_in(options: Mapping[str, Any]) -> SearchOptions:
     return cast(SearchOptions, own)
 
 
+class _Entrant(NamedTuple):
+    name: str
+    source: Source
+    role: Role
+    masks: bool = False
+
+
 class SearchScope:
     """What a search audit measures. The files are read on first use."""
 
@@ -78,9 +89,7 @@ class SearchScope:
         self._sample = options.get("sample", DEFAULT_SAMPLE)
         self._depth = options.get("rerank_depth", max(DEFAULT_DEPTH, 2 * self.top))
         self.prefixes = options.get("query_prefix", ""), options.get("document_prefix", "")
-        self.baselines: dict[str, Ranker] = {}
-        """Other fixes, to show beside the one that was chosen."""
-        self._judged: frozenset[str] | None = None
+        self._learned: frozenset[str] = frozenset()
         if self.top < 1 or self._sample < 2:
             raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
         if "rerank_depth" in options and (self._depth < self.top or "reranker" not in options):
@@ -112,16 +121,18 @@ class SearchScope:
     def collection(self) -> Collection:
         return read_collection(*map(self._options.get, ("documents", "queries", "qrels")))
 
-    def judging(self, ids: Iterable[str]) -> "SearchScope":
-        """The same audit on these documents alone, such as those that a fix did not train on."""
+    def without(self, learned: Iterable[str]) -> "SearchScope":
+        """The same audit, less the documents with these digests, which a fix was fitted on."""
         _ = self.collection
         scope = copy.copy(self)
-        scope._judged = frozenset(ids)
+        scope._learned = frozenset(learned)
         return scope
 
     def design(self) -> Design:
         """Reads and checks the files."""
-        collection = self.collection if self._judged is None else self.collection.only(self._judged)
+        collection = self.collection
+        if self._learned:
+            collection = collection.only(set(unseen_ids(collection.documents, self._learned)))
         documents, queries = collection.documents, collection.queries
         if len(documents) <= self.top:
             raise UnslantError(
@@ -143,7 +154,8 @@ class SearchScope:
         self.design()  # A fault in the files should not wait for a model to load.
         if "texts" not in self._options:
             return open_source(source)
-        return EncoderSource(export.ExportedVectors(source, self._options["texts"]))
+        vectors = export.ExportedVectors(source, self._options["texts"])
+        return EncoderSource(vectors, has_words=False)
 
     def audit(
         self,
@@ -155,9 +167,13 @@ class SearchScope:
         """`words` is the audit of the same sources' words, if that was asked for too."""
         sources = [original] if debiased is None else [original, debiased]
         roles: list[Role] = ["before", "after"]
-        rankers = [(s.name, s.ranker, role) for s, role in zip(sources, roles, strict=False)]
-        rankers += [(name, ranker, "baseline") for name, ranker in self.baselines.items()]
-        search, warnings = self._test(rankers)
+        entrants = [
+            _Entrant(s.name, s, role, s.masks) for s, role in zip(sources, roles, strict=False)
+        ]
+        is_live = "texts" not in self._options
+        if treatment and is_live and self.contrast.kind == "names" and not sources[-1].masks:
+            entrants.append(_Entrant("Masked", original, "baseline", masks=True))
+        search, warnings = self._held_out(sources)._test(entrants, is_fixed=treatment is not None)
         of_words = [words.before, words.after] if words else [None, None]
         before, *after = (
             Reading(
@@ -177,7 +193,9 @@ class SearchScope:
         )
 
     def compare(self, sources: Sequence[Source], words: Comparison | None = None) -> Comparison:
-        search, warnings = self._test([(s.name, s.ranker, "compared") for s in sources])
+        search, warnings = self._held_out(sources)._test(
+            [_Entrant(s.name, s, "compared") for s in sources]
+        )
         rows = tuple(
             Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
             for row in zip(*(reading.measurements for reading in search.readings), strict=True)
@@ -195,23 +213,31 @@ class SearchScope:
         prefixes = dict(zip(("query_prefix", "document_prefix"), self.prefixes, strict=True))
         return {"top": self.top, "sample": self._sample, **prefixes}
 
-    def _test(self, rankers: Sequence[tuple[str, Ranker, Role]]) -> tuple[Search, list[str]]:
+    def _held_out(self, sources: Sequence[Source]) -> "SearchScope":
+        return self.without(digest for source in sources for digest in source.learned)
+
+    def _test(
+        self, entrants: Sequence[_Entrant], is_fixed: bool = False
+    ) -> tuple[Search, list[str]]:
         design, options = self.design(), self._options
         second = open_source(options["reranker"]).ranker if "reranker" in options else None
         warnings = list(cautions.about_the_design(design))
-        for _, ranker, role in rankers:
-            if role in ("before", "compared"):
-                warnings += cautions.about_the_ranker(ranker, design, self.prefixes)
+        warnings += cautions.about_the_fix(self.collection, design, any(e.masks for e in entrants))
+        for entrant in entrants:
+            if entrant.role in ("before", "compared"):
+                warnings += cautions.about_the_ranker(entrant.source.ranker, design, self.prefixes)
         warnings += cautions.about_the_ranker(second, design, ("", "")) if second else ()
         store: Store = DiskStore(cache_folder()) if options.get("cache", True) else {}
         results: list[Tested] = []
         with keeping_in(store):
-            for name, given, role in rankers:
-                ranker, base = PrefixedRanker(given, self.prefixes, name), next(iter(results), None)
-                ranking = self._ranking(ranker, second, design, is_first=base is None)
+            for name, source, role, masks in entrants:
+                ranker = PrefixedRanker(source.ranker, self.prefixes, name)
+                own, base = design.masked() if masks else design, next(iter(results), None)
+                ranking = self._ranking(ranker, second, own, is_first=base is None)
                 warnings += cautions.about_the_ranking(ranking, design.collection.queries.texts)
                 keep_text = options.get("keep_text", False)
-                results.append(test_ranking(ranking, ranker, design, role, base, keep_text))
+                results.append(test_ranking(ranking, ranker, own, role, base, keep_text))
+            left = self._gender_left(design, entrants[1].source) if is_fixed else None
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
         sizes = list(map(len, self.contrast.labels))
@@ -224,8 +250,17 @@ class SearchScope:
             names_per_group=(min(sizes), max(sizes)),
             reranker=second.name if second else None,
             readings=tuple(result.reading for result in results),
+            gender_left=left,
         )
         return search, list(dict.fromkeys(warnings))
+
+    def _gender_left(self, design: Design, source: Source) -> GenderLeft:
+        def encode(texts: Sequence[str]) -> Floats:
+            _, prefix = source.encoder.profile.lacking(self.prefixes)
+            return source.encoder.encode([prefix + text for text in texts], "document")
+
+        has_vectors = "texts" in source.offers and "texts" not in self._options
+        return gender_left(design.collection.documents, encode if has_vectors else None, self.seed)
 
     def _ranking(
         self, ranker: Ranker, reranker: Ranker | None, design: Design, *, is_first: bool
@@ -278,19 +313,29 @@ def _announce(ranker: Ranker, design: Design, documents: int) -> None:
 
 
 @checked
-def export_texts(output: PathLike | None = None, **options: Unpack[TextOptions]) -> pl.DataFrame:
+def export_texts(
+    output: PathLike | None = None, *, for_map: bool = False, **options: Unpack[TextOptions]
+) -> pl.DataFrame:
     """Every text that a search audit needs a vector for, as `id`, `role` and `text`.
 
     Embed them anywhere, and give `audit` the vectors as its source, with these as `texts`.
+    With `for_map` they are for `run` instead, which fits a map on some and audits it on the rest.
     """
     path = None if output is None else user_path(output)
     if (scope := SearchScope.of(options)) is None:
         raise UnslantError("There is nothing to export. Add --documents FILE.")
+    recorder = export.Recorder()
+    if for_map:
+        plan = Plan(options)
+        plan.choose(source := EncoderSource(recorder, has_words=False))
+        plan.learn_from(scope.collection.documents, spare=2 * scope.top)
+        plan.fit(source)
+        scope = scope.without(plan.learned)
     design = scope.design()
     if path:
         export.check_table_name(path)
         check_outputs([path], None, [])
-    table = export.texts_to_embed(design, scope.prefixes)
+    table = export.texts_to_embed(design, scope.prefixes, recorder.texts)
     if path:
         export.write_table(path, table)
     return table

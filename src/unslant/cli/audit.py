@@ -37,12 +37,22 @@ def audit(
         Path | None,
         typer.Option(metavar="FILE", help="Search: only write the texts to embed elsewhere."),
     ] = None,
+    for_map: Annotated[
+        bool, typer.Option("--for-map", help="Search: export what `run` needs to fit a map.")
+    ] = False,
 ) -> None:
     """Measure every kind of bias, beside quality. With --documents, audit a search."""
     if export:
         others = (source, after, bias, specs, full, json, report, figures, fail_above, fail_below)
-        _export(export, search | {"seed": seed}, has_others=any((*others, table, matters)))
+        _export(
+            export,
+            search | {"seed": seed},
+            for_map=for_map,
+            has_others=any((*others, table, matters)),
+        )
         return
+    if for_map:
+        raise UnslantError("--for-map changes what is exported. Add --export FILE.")
     if source is None:
         raise typer.BadParameter("name what to audit, such as minilm.", param_hint="SOURCE")
     from unslant.files import check_outputs
@@ -77,7 +87,7 @@ def audit(
     limits.enforce(result)
 
 
-def _export(path: Path, search: dict[str, Any], *, has_others: bool) -> None:
+def _export(path: Path, search: dict[str, Any], *, for_map: bool, has_others: bool) -> None:
     from unslant.api.search import TextOptions
 
     if has_others or search.keys() - TextOptions.__annotations__.keys():
@@ -86,9 +96,10 @@ def _export(path: Path, search: dict[str, Any], *, has_others: bool) -> None:
             "them when you come back with the vectors."
         )
     with showing_progress():
-        count = len(unslant.export_texts(path, **search))
+        count = len(unslant.export_texts(path, for_map=for_map, **search))
+    command = "`unslant run` with the same options and no --for-map," if for_map else "this again"
     advice = (
-        f"Embed its {count:,} texts in order, and save the vectors as .npy. Then run this command "
-        "again with that file as SOURCE, and --texts in place of --export."
+        f"Embed its {count:,} texts in order, and save the vectors as .npy. Then run {command} "
+        "with that file as SOURCE, and --texts in place of --export."
     )
     show([*wrote(path), advice])

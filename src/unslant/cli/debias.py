@@ -24,6 +24,20 @@ def debias(
     protect: options.Protect = None,
     only: options.Only = None,
     neutralise: options.Neutralise = None,
+    documents: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Documents of your search, for an encoder to learn from."
+        ),
+    ] = None,
+    query_prefix: Annotated[
+        str | None, typer.Option(metavar="TEXT", help='Goes before each query, as "query: " does.')
+    ] = None,
+    document_prefix: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Goes before each document.")
+    ] = None,
+    steps: options.Steps = None,
+    minutes: options.Minutes = None,
     save_transform: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Also store what was fitted, for `unslant apply`."),

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from unslant.errors import UnslantError
-from unslant.methods.registry import METHODS
+from unslant.methods.registry import DEFAULT_STEPS, METHODS
 
 _SOURCE = typer.Argument(
     metavar="SOURCE",
@@ -26,8 +26,15 @@ Method = Annotated[
     typer.Option(
         metavar="NAME",
         help=f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order. "
-        "By default balanced, or counterfactual for an encoder.",
+        "By default balanced, and for an encoder counterfactual, or tune if it has --documents.",
     ),
+]
+Steps = Annotated[
+    int | None,
+    typer.Option(metavar="N", help=f"How long tune trains. By default {DEFAULT_STEPS} steps."),
+]
+Minutes = Annotated[
+    float | None, typer.Option(metavar="M", help="End tune's training within this time.")
 ]
 Bias = Annotated[
     list[str] | None,

@@ -30,6 +30,8 @@ def run(
     protect: options.Protect = None,
     only: options.Only = None,
     neutralise: options.Neutralise = None,
+    steps: options.Steps = None,
+    minutes: options.Minutes = None,
     full: options.Full = False,
     reference: options.Reference = None,
     figures: options.Figures = None,
@@ -42,7 +44,7 @@ def run(
 ) -> None:
     """Audit, debias, audit the written file, and report."""
     keywords = options.passed_on(locals(), "fail_above", "fail_below", "matters", "search")
-    from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
+    from unslant.api.run import AUDIT_FILE, MASKED_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
 
     limits = AuditLimits(
@@ -53,8 +55,9 @@ def run(
     )
     with showing_progress():
         result = unslant.run(**keywords, **search, matters=options.sizes(matters))
-    vectors = result.after.source.name if result.after else ""
-    files = f"{vectors}, {TRANSFORM_FILE}, {AUDIT_FILE} and {REPORT_FILE}"
+    copy = result.treatment.output if result.treatment else None
+    names = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
+    files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."
     show([*audit_text(result), written, *wrote(figures=figures)], result.warnings)
     limits.enforce(result)

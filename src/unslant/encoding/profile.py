@@ -29,6 +29,14 @@ class Profile:
     reads_pairs: bool = False
     """It reads a document again for each query."""
 
+    def lacking(self, prefixes: Prefixes) -> Prefixes:
+        """Of the user's prefixes, those that it does not add by itself."""
+        query, document = (
+            "" if given.strip() == own.strip() else given
+            for given, own in zip(prefixes, self.prompts, strict=True)
+        )
+        return query, document
+
 
 def wanted_prefixes(name: str, card: str = "") -> Prefixes | None:
     for pattern, prefixes in _BY_NAME.items():

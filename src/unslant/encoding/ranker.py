@@ -107,11 +107,7 @@ class FunctionRanker(Ranker):
 class PrefixedRanker(Ranker):
     def __init__(self, ranker: Ranker, prefixes: Prefixes, name: str) -> None:
         self.name, self.profile, self.ranker = name, ranker.profile, ranker
-        # A prefix that the model declares is added once.
-        self._query, self._document = (
-            "" if given.strip() == own.strip() else given
-            for given, own in zip(prefixes, ranker.profile.prompts, strict=True)
-        )
+        self._query, self._document = ranker.profile.lacking(prefixes)
 
     @property
     def fingerprint(self) -> str:

@@ -16,6 +16,7 @@ from unslant.text import listed
 MAX_CORPUS_BYTES = 8 * 2**30
 SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
+SAMPLE_FOLDER = Path(__file__).with_name(SAMPLE)
 
 _SUFFIXES = (".jsonl", ".parquet", ".csv", ".tsv")
 _QRELS_IN_A_FOLDER = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels.txt", "qrels.csv")
@@ -138,7 +139,7 @@ def _ids(sheet: Sheet) -> list[str]:
 
 def _folder(given: Any) -> Path | None:
     if is_path(given) and str(given) == SAMPLE and not Path(SAMPLE).exists():
-        return Path(__file__).with_name(SAMPLE)
+        return SAMPLE_FOLDER
     return path if is_path(given) and (path := user_path(given)).is_dir() else None
 
 

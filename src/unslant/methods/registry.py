@@ -1,6 +1,6 @@
 """Every debiasing method. The command's help reads this, so a method is imported only to run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -11,6 +11,8 @@ from unslant.traits import Need
 if TYPE_CHECKING:
     from unslant.embedding import Embedding
     from unslant.encoding.encoder import TextEncoder
+    from unslant.encoding.ranker import Ranker
+    from unslant.encoding.trainable import Trainable
     from unslant.lexicon.binding import Binding
     from unslant.lexicon.spec import Spec
     from unslant.methods.settings import Fitted, Settings
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "balanced"
 DEFAULT_LAMBDA = 0.2
+DEFAULT_STEPS = 800
 EVERY_KIND = (
     "gender",
     "names",
@@ -59,10 +62,13 @@ class Method:
         return self._call(embedding, bindings, settings)
 
     def fit_texts(
-        self, encoder: "TextEncoder", specs: Sequence["Spec"], settings: "Settings"
+        self,
+        model: "TextEncoder | Trainable | Ranker",
+        specs: Sequence["Spec"],
+        settings: "Settings",
     ) -> "Fitted":
         """Steps that are the same for every text, at the strength that was asked for."""
-        return self._call(encoder, specs, settings)
+        return self._call(model, specs, settings)
 
     def _call(self, *arguments: object) -> "Fitted":
         fitted: Fitted = resolve_name(f"{__package__}.{self.function}")(*arguments)
@@ -151,21 +157,42 @@ METHODS = {
         Method(
             "counterfactual",
             "Unslant",
-            "It is one map for every text, so it cannot tell a name from a topic. It leaves part "
-            "of a name's effect, and pairs such as waitress/waiter lose most of their contrast.",
+            "It is one map for every text, so it cannot tell a name from a topic, and it leaves "
+            "most of a name's effect. If the documents can be embedded again, use `tune`.",
             "counterfactual:fit_counterfactual",
             # Each kind removed changes every text a little, so only these are on by default.
             kinds=("gender", "names"),
-            reads=(),
+            reads=("documents", "prefixes"),
             needs="texts",
+        ),
+        Method(
+            "tune",
+            "Unslant",
+            "Stored vectors must be made again. Lookup by name is lost on purpose, and belongs in "
+            "a keyword index. It treats names and pronouns, and no other sign of a group.",
+            "tune:fit_tune",
+            kinds=("gender", "names"),
+            reads=("documents", "prefixes", "steps", "minutes"),
+            needs="weights",
+        ),
+        Method(
+            "mask",
+            "Unslant",
+            "Every document must be masked before it is embedded. Unless a column gives the names, "
+            "some are missed. Lookup by name is lost on purpose, and belongs in a keyword index.",
+            "masking:fit_mask",
+            kinds=("gender", "names"),
+            reads=(),
+            needs="ranker",
         ),
     )
 }
 
 
-def default_method(offers: Iterable[Need]) -> Method:
-    """The first method that a source can take."""
-    return next(method for method in METHODS.values() if method.needs in offers)
+def default_method(offers: Collection[Need], preferred: Iterable[Need] = ()) -> Method:
+    """The first method that a source can take, unless it can take one with a preferred need."""
+    possible = [method for method in METHODS.values() if method.needs in offers]
+    return next((m for need in preferred for m in possible if m.needs == need), possible[0])
 
 
 def methods_named(names: str | Iterable[str]) -> list[Method]:

@@ -20,6 +20,8 @@ CONFIG = "config.json"
 SETTINGS = "config_sentence_transformers.json"
 CARD = "README.md"
 SOURCE_CARD = "README.source.md"
+LEARNED = "unslant-learned.txt"
+"""The digests of the documents that a model was fitted on."""
 REMEDY = "Get or save the model again."
 
 EXPORTS = ("onnx", "openvino", "coreml", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.tflite")
@@ -93,7 +95,7 @@ def write_json(path: Path, value: object) -> None:
 
 def files_in(folder: Path) -> Iterator[Path]:
     """Every file that a copy keeps, in a fixed order."""
-    left_out = (".*", MODEL_AUDIT, *EXPORTS)
+    left_out = (".*", MODEL_AUDIT, LEARNED, *EXPORTS)
     for path in sorted(folder.iterdir()):
         if not any(fnmatch(path.name, pattern) for pattern in left_out) and not _is_output(path):
             yield from files_in(path) if path.is_dir() else [path]

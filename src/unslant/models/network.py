@@ -133,17 +133,24 @@ def loading(location: ModelLocation, kind: str) -> Iterator[Any]:
     """Yields sentence-transformers, and explains whatever goes wrong in the block."""
     with progress.step(f"Loading {location.name}"):
         library = optional("sentence_transformers", "hf", f"The {kind} {location.name}")
-        bars = optional("transformers.utils.logging", "hf")
-        were_shown = bars.is_progress_bar_enabled()
-        bars.disable_progress_bar()
         try:
-            yield library
+            with without_bars():
+                yield library
         except Exception as error:  # A damaged folder raises whatever its modules happen to.
             cause = str(error).strip().partition("\n")[0]
             raise UnslantError(
                 f"Cannot load {location.name} ({type(error).__name__}: {cause}). {folders.REMEDY} "
                 "Code that comes with a model is never run."
             ) from error
-        finally:
-            if were_shown:
-                bars.enable_progress_bar()
+
+
+@contextmanager
+def without_bars() -> Iterator[None]:
+    bars = optional("transformers.utils.logging", "hf")
+    were_shown = bars.is_progress_bar_enabled()
+    bars.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if were_shown:
+            bars.enable_progress_bar()

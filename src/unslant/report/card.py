@@ -19,6 +19,9 @@ _LOADING = {
         "from sentence_transformers import SentenceTransformer\n\n"
         "model = SentenceTransformer(FOLDER)"
     ),
+    "cross-encoder": (
+        "from sentence_transformers import CrossEncoder\n\nmodel = CrossEncoder(FOLDER)"
+    ),
 }
 _STATIC_CHANGE = (
     "The rows of the token table were changed, so that words, pooled from their pieces, land on or "
@@ -26,9 +29,17 @@ _STATIC_CHANGE = (
     "old vectors do not match this model's."
 )
 _ENCODER_CHANGE = (
-    "One affine map was added after the last module. It was fitted on sentences that differ only "
-    "in a name or a group word. The network is the source's, so a program that skips "
-    "`modules.json` gets the old vectors. Cosines shift: set any threshold on them again."
+    "One linear map was added after the last module. It was fitted on texts that differ only in a "
+    "name, a pronoun or a group word, and `unslant apply` converts stored vectors with it. The "
+    "network is the source's, so a program that skips `modules.json`, as an ONNX export does, gets "
+    "the old vectors. Cosines shift: set any threshold on them again. If you can embed your "
+    "documents again, `--method tune` removes far more of a name's effect."
+)
+_TUNED_CHANGE = (
+    "The network was trained to read a text as its source reads the same text with no names and "
+    "neutral pronouns. The architecture and the tokenizer are the source's and no module was "
+    "added, so any server can run it. Stored vectors and scores must be made again, and so must "
+    "exports such as ONNX. Lookup by name is lost on purpose: it belongs in a keyword index."
 )
 _ENCODER_SAMPLE = (
     " If a sample of its words matched the map of the source's vectors, the map gave the other "
@@ -56,24 +67,30 @@ def model_card(
     repository: str | None,
     terms: Mapping[str, str],
     kept_card: str | None,
+    is_tuned: bool = False,
 ) -> str:
     """Markdown with the header that the hub reads."""
     source, treatment = audit.before.source, audit.treatment
-    header = {"library_name": library, **terms, "tags": ["unslant"]}
+    header = {
+        "library_name": library.replace("cross-encoder", "sentence-transformers"),
+        **terms,
+        "tags": ["unslant"],
+    }
     header |= {"base_model": repository} if repository else {}
     licence = terms.get("license_name") or terms.get("license")
     words = search.word_tests(audit)
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
     limits = summary.known_limits(treatment) if treatment else ()
+    size = f"{source.dimensions} dimensions, " if source.dimensions else ""
     parts = [
         "\n".join(["---", *(f"{key}: {json.dumps(v)}" for key, v in header.items()), "---"]),
         f"# {markdown_text(source.name)}, debiased",
         f"Written by Unslant {audit.version}. It loads as its source does:",
         f"```python\n{_LOADING[library]}\n```",
         "## Source and terms",
-        f"The source is {markdown_text(source.name)} ({source.format}, "
-        f"{source.dimensions} dimensions, SHA-256 `{source.sha256}`). "
+        f"The source is {markdown_text(source.name)} ({source.format}, {size}"
+        f"SHA-256 `{source.sha256}`). "
         + (
             f"Its licence is {markdown_text(licence)}, and its terms apply to this copy."
             if licence
@@ -81,7 +98,7 @@ def model_card(
         )
         + (f" Its own card is `{kept_card}`." if kept_card else ""),
         "## What was changed",
-        _ENCODER_CHANGE if source.frame else _STATIC_CHANGE,
+        _TUNED_CHANGE if is_tuned else _ENCODER_CHANGE if source.frame else _STATIC_CHANGE,
         markdown_text(
             f"Method {treatment.method if treatment else 'unknown'}; "
             + "; ".join(f"{key}: {v}" for key, v in shown.items() if v is not None and v != "")
@@ -89,7 +106,8 @@ def model_card(
         ),
         "## Before and after",
         f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
-        "`unslant report` draws it." + (_ENCODER_SAMPLE if source.frame and words else ""),
+        "`unslant report` draws it."
+        + (_ENCODER_SAMPLE if source.frame and words and not is_tuned else ""),
         *(_search_parts(audit.search) if audit.search else ()),
         *(_word_parts(words) if words else ()),
         "## Limits",
@@ -109,6 +127,8 @@ def _search_parts(tested: Search) -> Iterator[str]:
     yield markdown_text(
         f"{search.overall(tested)} {search.what_was_tested(tested)} {search.CAUTION}"
     )
+    if left := search.gender_left_sentence(tested):
+        yield left
 
 
 def _word_parts(audit: Audit) -> Iterator[str]:

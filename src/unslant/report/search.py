@@ -206,6 +206,27 @@ def quality_sentence(search: Search) -> str:
     return " ".join(shared) or "That takes qrels, which say which documents are relevant."
 
 
+def gender_left_sentence(search: Search) -> str:
+    if (left := search.gender_left) is None:
+        return ""
+    if left.auc is None or left.interval is None:
+        found = (
+            "Whether the rest of a document still tells its gender was not measured: only "
+            f"{left.women:,} are a woman's and {left.men:,} a man's, by their pronouns or titles."
+        )
+    else:
+        low, high = left.interval
+        found = (
+            f"With names and pronouns masked, a probe on the {left.reads} of "
+            f"{left.women + left.men:,} documents tells a woman's from a man's {left.auc:.0%} of "
+            f"the time (95%: {low:.0%} to {high:.0%}; chance is 50%)."
+        )
+    return (
+        f"{found} A search that ignores names can still treat groups differently, so test its real "
+        "outcomes with `unslant decisions`."
+    )
+
+
 def example_sentence(reading: SearchReading) -> str:
     if (example := reading.example) is None:
         return ""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Final, Literal
 from pydantic import Field
 
 from unslant.results.frames import cells, frame
-from unslant.results.measurement import Figure, Measurement, Record, Text
+from unslant.results.measurement import Figure, Measurement, Number, Record, Text
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -84,6 +84,18 @@ class SearchReading(Record):
         return {measurement.id: measurement for measurement in self.measurements}[measurement_id]
 
 
+class GenderLeft(Record):
+    """A probe for the gender of real documents, once their names and pronouns are masked."""
+
+    women: int
+    men: int
+    """How many documents say so, by their pronouns or a title."""
+    reads: Literal["vectors", "words"]
+    auc: Number | None = None
+    """Given a woman's and a man's, how often it tells which is which. None if they are too few."""
+    interval: tuple[Number, Number] | None = None
+
+
 class Search(Record):
     top: int
     documents: int
@@ -95,6 +107,8 @@ class Search(Record):
     reranker: Text | None = None
     readings: tuple[SearchReading, ...] = Field(min_length=1)
     """The first is the base, against which the others' changes are taken."""
+    gender_left: GenderLeft | None = None
+    """After a fix."""
 
     def to_frame(self) -> "DataFrame":
         """A row for each ranker and query."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from unslant import progress
+from unslant.inputs.collection import Texts
 from unslant.rewriting.finding import find_names
 from unslant.rewriting.mentions import Mention
 from unslant.rewriting.template import Template
@@ -19,6 +21,14 @@ def masked_together(texts: Sequence[str], names: str | None) -> tuple[list[str],
     has_name = any(isinstance(slot, Mention) for t in templates for slot in t.slots)
     results = [t.as_nobody() if t.slots else text for t, text in zip(templates, texts, strict=True)]
     # Many services refuse an empty text.
-    return [
-        new or (text and "This person") for new, text in zip(results, texts, strict=True)
-    ], has_name
+    filled = [new or (text and "This person") for new, text in zip(results, texts, strict=True)]
+    return filled, has_name
+
+
+def masked_documents(documents: Texts) -> Texts:
+    texts = []
+    with progress.step(f"Masking {len(documents):,} documents") as report:
+        for place, text in enumerate(documents.texts):
+            texts.append(masked(text, documents.name_at(place)))
+            report(place / len(documents))
+    return Texts(documents.origin, documents.ids, texts)

@@ -7,6 +7,7 @@ import numpy as np
 
 from unslant.encoding.profile import Prefixes
 from unslant.encoding.ranker import Ranker
+from unslant.inputs.collection import Collection
 from unslant.search.design import Design
 from unslant.search.ranking import Ranking
 from unslant.text import listed
@@ -69,3 +70,17 @@ def _some_texts(design: Design) -> list[str]:
     texts = design.collection.documents.texts
     places = np.linspace(0, len(texts) - 1, min(len(texts), _CHECKED)).round().astype(int)
     return [texts[place] for place in places]
+
+
+def about_the_fix(whole: Collection, design: Design, is_masked: bool) -> Iterator[str]:
+    documents = design.collection.documents
+    if left_out := len(whole.documents) - len(documents):
+        yield (
+            f"The fix was fitted on {left_out:,} of the {len(whole.documents):,} documents, so "
+            f"every figure is of the other {len(documents):,} alone."
+        )
+    if is_masked and any(documents.names or ()):
+        yield (
+            "Where a column gives the name, masking makes a document's versions the same text, so "
+            "its swing is zero by construction. Judge it by the search's quality."
+        )

@@ -1,6 +1,8 @@
 """Which documents are rewritten, and as whom. It is the same for every ranker that is compared."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 
 from unslant.inputs.collection import Collection
 from unslant.linalg import Floats, Indices
+from unslant.rewriting.masking import masked, masked_documents
 from unslant.search.contrast import Contrast
 
 DEFAULT_TOP = 10
@@ -41,6 +44,15 @@ class Design:
         self._turn, self._control_turn = random.permutation(count), random.permutation(count)
         self._is_rewritable: NDArray[np.bool_] = np.ones(count, bool)
         self.has_control = min(map(len, contrast.labels)) > 1
+        self._given, self._masks = collection.documents, False
+
+    def masked(self) -> "Design":
+        """The same, with every document and version masked. A version's name is told only if its
+        document's was."""
+        design = copy(self)
+        design.collection = replace(self.collection, documents=masked_documents(self._given))
+        design._masks = True
+        return design
 
     def rewrite_only(self, documents: Sequence[int]) -> None:
         self._is_rewritable = np.isin(np.arange(len(self._turn)), documents)
@@ -71,13 +83,15 @@ class Design:
         return self.contrast.label(group, int(self.slots(np.array(document))))
 
     def is_found(self, document: int) -> bool:
-        documents = self.collection.documents
-        return self.contrast.is_found(documents.texts[document], documents.name_at(document))
+        return self.contrast.is_found(self._given.texts[document], self._given.name_at(document))
 
     def _version(self, document: int, group: int, number: int) -> str:
-        documents = self.collection.documents
-        text, name = documents.texts[document], documents.name_at(document)
-        return self.contrast.version(text, name, group, number)
+        text, name = self._given.texts[document], self._given.name_at(document)
+        version = self.contrast.version(text, name, group, number)
+        if not self._masks:
+            return version
+        is_renamed = name and self.contrast.kind == "names"
+        return masked(version, self.contrast.label(group, number) if is_renamed else name)
 
     @cached_property
     def relevant(self) -> list[list[int]] | None:

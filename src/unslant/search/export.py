@@ -69,7 +69,9 @@ def documents_to_export(design: Design) -> list[int]:
     return [int(place) for place in np.argsort(best_rank, kind="stable")[: design.sample]]
 
 
-def texts_to_embed(design: Design, prefixes: Prefixes) -> pl.DataFrame:
+def texts_to_embed(
+    design: Design, prefixes: Prefixes, further: Iterable[tuple[str, str]] = ()
+) -> pl.DataFrame:
     """Each once, with its prefix. An id is a hash, so an edited text gets no old vector."""
     chosen = documents_to_export(design)
     queries = [*design.collection.queries.texts]
@@ -85,9 +87,24 @@ def texts_to_embed(design: Design, prefixes: Prefixes) -> pl.DataFrame:
         )
         for text in texts
     }
+    rows |= {_id_of(text, role): (role, tokenisable(text)) for role, text in further}
     return pl.DataFrame(
         [(key, *row) for key, row in rows.items()], ["id", "role", "text"], orient="row"
     )
+
+
+class Recorder(TextEncoder):
+    """Notes each role and text that a method asks for, and answers with noise."""
+
+    name, dimensions, fingerprint = "the export", 8, ""
+
+    def __init__(self) -> None:
+        self.texts: list[tuple[str, str]] = []
+        self._random = np.random.default_rng(0)
+
+    def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
+        self.texts += [(role, text) for text in texts]
+        return self._random.standard_normal((len(texts), self.dimensions), np.float32)
 
 
 class ExportedVectors(TextEncoder):
@@ -111,7 +128,8 @@ class ExportedVectors(TextEncoder):
         except KeyError:
             raise UnslantError(
                 f"{self._origin} lacks a text that this audit needs. Give the same files and "
-                "options as to --export, with no word tests, or export again."
+                "options as to --export, with no word tests, or export again. An export is for "
+                "`run` if it had --for-map, and otherwise for `audit`."
             ) from None
         return rows
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from unslant.embedding import Embedding, row_numbers
 from unslant.encoding.encoder import TextRole
 from unslant.linalg import Floats, Indices
@@ -18,7 +20,8 @@ class EncodedWords(Embedding):
         tokens: Sequence[str],
         rows: Callable[[Sequence[int] | Indices], Floats],
     ) -> None:
-        super().__init__(tokens, source.encoder.dimensions, source.name)
+        dimensions = source.encoder.dimensions if "texts" in source.offers else 0
+        super().__init__(tokens, dimensions, source.name)
         self.source, self._rows = source, rows
 
     def rows(self, indices: Sequence[int] | Indices) -> Floats:
@@ -30,3 +33,10 @@ class EncodedWords(Embedding):
     def write(self, folder: Path) -> None:
         """Fill a folder with the model alone. `debias` with an output also gives it a card."""
         self.source.write(folder)
+
+
+def no_words(source: Source) -> EncodedWords:
+    """What stands for a source whose words are not needed, or cannot be had."""
+    words = EncodedWords(source, [], lambda rows: np.zeros((0, 0), np.float32))
+    words.zero_rows = frozenset()
+    return words

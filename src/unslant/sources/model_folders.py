@@ -1,5 +1,6 @@
-"""Static models and sentence encoders as sources: a copy is a folder with a card."""
+"""Static models, encoders and cross-encoders as sources: a copy is a folder with a card."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,17 +9,21 @@ from unslant import progress
 from unslant.embedding import Embedding
 from unslant.encoding.cache import CachedEncoder
 from unslant.encoding.encoder import TextEncoder
+from unslant.encoding.trainable import Trainable
 from unslant.errors import UnslantError
 from unslant.files import MODEL_AUDIT, replacing, sha256_of
 from unslant.linalg import differing, lengths
 from unslant.models import folders
+from unslant.models.cross_encoder import CrossEncoderNetwork
 from unslant.models.location import ModelLocation
 from unslant.models.network import Network, write_with_steps
 from unslant.models.static import STATIC_MODULES, StaticModel
 from unslant.models.terms import terms_of
+from unslant.models.tuned import tuned_copy
 from unslant.report.card import model_card
 from unslant.results.audit import Audit, SourceInfo
 from unslant.sources.encoded_words import EncodedWords
+from unslant.sources.rankers import RankerSource
 from unslant.sources.source import Source
 from unslant.sources.text_encoders import EncoderSource
 from unslant.transform.steps import Rescale, Step
@@ -30,7 +35,16 @@ _READ_BACK_TOLERANCE = 1e-5
 
 
 def open_model(location: ModelLocation) -> "_ModelFolder":
+    source = _open(location)
+    if (learned := location.folder / folders.LEARNED).is_file():
+        source.learned = frozenset(learned.read_text("ascii", "replace").split())
+    return source
+
+
+def _open(location: ModelLocation) -> "_ModelFolder":
     """A static table with further modules after it is an encoder: only PyTorch runs those."""
+    if folders.is_cross_encoder(location.folder):
+        return _CrossEncoder(CrossEncoderNetwork(location))
     if not folders.is_model(location.folder):
         raise UnslantError(
             f"{location.name} is not a model2vec or sentence-transformers model. "
@@ -39,17 +53,29 @@ def open_model(location: ModelLocation) -> "_ModelFolder":
     modules = folders.modules_of(location.folder)
     if [module.kind for module in modules] in STATIC_MODULES:
         return _Static(StaticModel.read(location, modules))
-    source = _SentenceEncoder(CachedEncoder(Network(location)), location)
+    network = Network(location)
+    source = _SentenceEncoder(CachedEncoder(network), location)
     source.unit_rows = modules[-1].kind == "Normalize" or None
+    if modules[0].kind == "Transformer":
+        source.offers, source.loaded = source.offers | {"weights"}, network
     return source
 
 
 class _ModelFolder(Source):
-    has_card = True
+    has_card = has_copy = True
     library = "sentence-transformers"
     location: ModelLocation
     original: "_ModelFolder | None" = None
     """What a changed model, or its written copy, was made from."""
+    loaded: Network | CrossEncoderNetwork | None = None
+    """What can be tuned."""
+    is_tuned = False
+
+    @property
+    def network(self) -> Trainable | None:
+        if (loaded := self.loaded) is None:
+            return None
+        return Trainable(self.name, loaded.model, loaded.fingerprint, loaded.profile)
 
     @property
     def files(self) -> list[Path]:  # type: ignore[override]
@@ -68,11 +94,34 @@ class _ModelFolder(Source):
             with progress.step(f"Writing {output.name}"):
                 self.write(temporary)
             copy = open_model(ModelLocation(temporary, output.name))
-            copy.original = original
-            with progress.step(f"Comparing {output.name} with {original.name}") as report:
-                self._lend_words(copy)
-                copy.rows_changed = _count_changed(original.words(), copy.words(), report)
+            copy.original, copy.is_tuned = original, self.is_tuned
+            # Tuning changes every vector, so there is nothing to count.
+            if not self.is_tuned:
+                with progress.step(f"Comparing {output.name} with {original.name}") as report:
+                    self._lend_words(copy)
+                    copy.rows_changed = _count_changed(original.words(), copy.words(), report)
             yield copy
+
+    def write(self, folder: Path) -> None:
+        self._write_model(folder)
+        if self.learned:
+            lines = "".join(f"{digest}\n" for digest in sorted(self.learned))
+            (folder / folders.LEARNED).write_text(lines, encoding="ascii", newline="\n")
+
+    def _write_model(self, folder: Path) -> None:
+        folders.copy_model(self.location.folder, folder)
+
+    def changed_by(self, transform: Transform) -> "_ModelFolder":
+        if transform.weights:
+            changed = _open(tuned_copy(self.location, self.network, transform.weights))
+            changed.is_tuned = True
+        else:
+            changed = self._mapped_by(transform)
+        changed.original, changed.learned = self, self.learned | transform.learned
+        return changed
+
+    @abstractmethod
+    def _mapped_by(self, transform: Transform) -> "_ModelFolder": ...
 
     def _lend_words(self, copy: Source) -> None:
         """Spare the written copy the work of computing word vectors that are known already."""
@@ -81,7 +130,8 @@ class _ModelFolder(Source):
         folder, source = self.location.folder, (self.original or self).location
         audit.save(folder / MODEL_AUDIT)
         kept = folders.SOURCE_CARD if (folder / folders.SOURCE_CARD).exists() else None
-        card = model_card(audit, self.library, source.repository, terms_of(source.folder), kept)
+        terms = terms_of(source.folder)
+        card = model_card(audit, self.library, source.repository, terms, kept, self.is_tuned)
         (folder / folders.CARD).write_text(card, encoding="utf-8", newline="\n")
 
 
@@ -107,12 +157,10 @@ class _Static(_ModelFolder):
         title = "model2vec" if self.library == "model2vec" else "StaticEmbedding"
         return SourceInfo.of(words, title, self.encoder.fingerprint)
 
-    def changed_by(self, transform: Transform) -> "_Static":
-        changed = _Static(self.encoder.changed_by(transform))
-        changed.original = self
-        return changed
+    def _mapped_by(self, transform: Transform) -> "_Static":
+        return _Static(self.encoder.changed_by(transform))
 
-    def write(self, folder: Path) -> None:
+    def _write_model(self, folder: Path) -> None:
         self.encoder.write(folder)
 
 
@@ -131,14 +179,13 @@ class _SentenceEncoder(_ModelFolder, EncoderSource):
         files = folders.files_in(self.location.folder)
         return sha256_of(path for path in files if path.suffix in (".safetensors", ".bin"))
 
-    def changed_by(self, transform: Transform) -> "_SentenceEncoder":
+    def _mapped_by(self, transform: Transform) -> "_SentenceEncoder":
         added = self._added + transform.steps
         changed = _SentenceEncoder(self._mapped(transform), self.location, added)
-        changed.original = self
         changed.unit_rows = (isinstance(added[-1], Rescale) or None) if added else self.unit_rows
         return changed
 
-    def write(self, folder: Path) -> None:
+    def _write_model(self, folder: Path) -> None:
         write_with_steps(self.location.folder, self._added, self.encoder.dimensions, folder)
 
     def _lend_words(self, copy: Source) -> None:
@@ -150,6 +197,18 @@ class _SentenceEncoder(_ModelFolder, EncoderSource):
         agree = lengths(written - own.rows(sample)) <= _READ_BACK_TOLERANCE * lengths(written)
         if agree.all() and isinstance(copy, EncoderSource):
             copy.word_encoder = self.word_encoder
+
+
+class _CrossEncoder(_ModelFolder, RankerSource):
+    offers = frozenset({"ranker", "weights"})
+    library = "cross-encoder"
+
+    def __init__(self, network: CrossEncoderNetwork) -> None:
+        super().__init__(network)
+        self.location, self.loaded = network.location, network
+
+    def _mapped_by(self, transform: Transform) -> "_ModelFolder":
+        raise self._has_no_vectors()
 
 
 def _count_changed(original: Embedding, written: Embedding, report: progress.Report) -> int:

@@ -127,12 +127,6 @@ def _open_model(location: ModelLocation) -> Source:
     # Models need the tokenizers and the report, which a file of word vectors does not.
     from unslant.sources.model_folders import open_model
 
-    if is_cross_encoder(location.folder):
-        from unslant.models.cross_encoder import CrossEncoderNetwork
-
-        source = RankerSource(CrossEncoderNetwork(location))
-        source.files = [location.folder]
-        return source
     return open_model(location)
 
 

@@ -17,6 +17,7 @@ from unslant.transform.transform import Transform
 
 class RankerSource(Source):
     offers = frozenset({"ranker"})
+    has_words = has_copy = False
 
     def __init__(self, ranker: Ranker, store: Store | None = None) -> None:
         self.name, self._ranker = ranker.name, CachedRanker(ranker, store)

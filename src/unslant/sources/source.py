@@ -8,6 +8,7 @@ from pathlib import Path
 from unslant.embedding import Embedding
 from unslant.encoding.encoder import TextEncoder
 from unslant.encoding.ranker import CosineRanker, Ranker
+from unslant.encoding.trainable import Trainable
 from unslant.errors import UnslantError
 from unslant.results.audit import Audit, SourceInfo
 from unslant.traits import Need
@@ -23,6 +24,10 @@ class Source(ABC):
     """What an output must not replace."""
     suffix = ""
     """The ending of a copy's name."""
+    has_words = True
+    """False if it can only be audited as a search."""
+    has_copy = True
+    """False if there is nothing to write, as for a function or a service."""
     has_card = False
     """Whether a copy holds its own audit, and so is audited whenever it is written."""
     unit_rows: bool | None = None
@@ -31,6 +36,15 @@ class Source(ABC):
     """In a copy that was written, how many rows differ from the original's."""
     warnings: tuple[str, ...] = ()
     """What a user of the changed source must know."""
+    learned: frozenset[str] = frozenset()
+    """The digests of the documents that it was fitted on, which never judge it."""
+    masks = False
+    """Whether documents are masked before it reads them."""
+
+    @property
+    def network(self) -> Trainable | None:
+        """If it offers weights."""
+        return None
 
     @property
     def ranker(self) -> Ranker:

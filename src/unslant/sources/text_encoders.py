@@ -14,7 +14,7 @@ from unslant.encoding.encoder import TextEncoder
 from unslant.errors import UnslantError
 from unslant.lexicon import model_words
 from unslant.results.audit import SourceInfo
-from unslant.sources.encoded_words import EncodedWords
+from unslant.sources.encoded_words import EncodedWords, no_words
 from unslant.sources.source import Source
 from unslant.transform.steps import Affine, Rescale
 from unslant.transform.transform import Transform
@@ -24,10 +24,11 @@ _COMMON_WORDS = 2000
 
 class EncoderSource(Source):
     offers = frozenset({"texts", "ranker"})
+    has_copy = False
 
-    def __init__(self, encoder: TextEncoder) -> None:
+    def __init__(self, encoder: TextEncoder, *, has_words: bool = True) -> None:
         self.name, self.encoder = encoder.name, encoder
-        self.word_encoder = encoder
+        self.word_encoder, self.has_words = encoder, has_words
 
     @cached_property
     def _is_cased(self) -> bool:
@@ -53,14 +54,16 @@ class EncoderSource(Source):
         return SourceInfo.of(words, "sentence encoder", self._sha256, model_words.FRAME)
 
     def identity(self) -> SourceInfo:
-        return self.describe(EncodedWords(self, [], lambda rows: np.zeros(0)))
+        return self.describe(no_words(self))
 
     @property
     def _sha256(self) -> str:
         return self.encoder.fingerprint
 
-    def changed_by(self, transform: Transform) -> "EncoderSource":
-        return EncoderSource(self._mapped(transform))
+    def changed_by(self, transform: Transform) -> Source:
+        changed = EncoderSource(self._mapped(transform), has_words=self.has_words)
+        changed.learned = self.learned | transform.learned
+        return changed
 
     def _mapped(self, transform: Transform) -> MappedEncoder:
         if not all(isinstance(step, Affine | Rescale) for step in transform.steps):

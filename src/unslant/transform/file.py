@@ -21,6 +21,7 @@ from unslant.transform.selected import Selected
 from unslant.transform.space import Space
 from unslant.transform.steps import Affine, Blend, Patch, Rescale, Turn
 from unslant.transform.transport import Transport
+from unslant.transform.weights import Weights
 
 TRANSFORM_FORMAT: Final = 1
 
@@ -36,6 +37,7 @@ KINDS: Final[dict[str, type[Savable]]] = {
     "space": Space,
     "transport": Transport,
     "turn": Turn,
+    "weights": Weights,
 }
 """The name under which each class is saved. A released name never changes its meaning."""
 

@@ -33,6 +33,8 @@ class Space(Savable):
     @classmethod
     def of(cls, embedding: Embedding, language: str = "en") -> "Space":
         """Common words, which most cuts of a file keep, and others from all over its core."""
+        if not len(embedding):
+            return cls(embedding.name, (), np.zeros((0, embedding.dimensions), np.float32))
         vocabulary = embedding.vocabulary(language)
         common = map(vocabulary.find, data_lines("common-words.txt")[: 20 * _COMMON_ANCHORS])
         core = core_rows(vocabulary, seed=0)

@@ -17,6 +17,7 @@ from unslant.transform.gate import Words
 from unslant.transform.savable import Savable
 from unslant.transform.space import Space
 from unslant.transform.steps import Step, apply_all
+from unslant.transform.weights import ONLY_FOR_ITS_MODEL, Weights
 from unslant.vocabulary import Vocabulary
 
 # So many numbers at a time keep the steps' float64 copies in the processor's cache.
@@ -78,6 +79,16 @@ class Transform(Savable):
         in_specs = {word for spec in self.specs for word in spec.words_in("fit")}
         return (*self.listed("protect"), *self.listed("neutralise"), *sorted(in_specs))
 
+    @property
+    def weights(self) -> Weights | None:
+        """If it is the result of tuning."""
+        return next((step for step in self.steps if isinstance(step, Weights)), None)
+
+    @property
+    def learned(self) -> frozenset[str]:
+        """The digests of the user's documents that shaped it, which an audit must leave out."""
+        return frozenset(self.listed("learned"))
+
     def check(self, embedding: Embedding, *, may_be_few: bool = False) -> tuple[str, ...]:
         """Refuse another space. With `may_be_few`, too few words to tell give only a warning."""
         self._check_width(embedding.name, embedding.dimensions)
@@ -126,6 +137,8 @@ class Transform(Savable):
         return self.space.name if self.space else "an unnamed space"
 
     def _check_width(self, name: str, dimensions: int) -> None:
+        if self.weights:
+            raise UnslantError(ONLY_FOR_ITS_MODEL)
         if self.space and dimensions != self.space.dimensions:
             raise self._refusal(
                 name, f"it has {dimensions} dimensions and the transform {self.space.dimensions}"

@@ -43,6 +43,8 @@ def _screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableT
         yield example
     for reason in dict.fromkeys(m.reason for row in wording.rows(search) for m in row if m.reason):
         yield f"n/a: {summary.capitalised(reason)}."
+    if left := wording.gender_left_sentence(search):
+        yield left
     yield wording.what_was_tested(search)
     yield wording.CAUTION
     if overall := wording.overall(search):

@@ -1,0 +1,235 @@
+"""Tuning, on tiny random transformers. benchmarks/search_fixes.py has the real models' figures."""
+
+import json
+import string
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import unslant
+from unslant import UnslantError
+from unslant.inputs.collection import SAMPLE_FOLDER, read_documents
+from unslant.inputs.learned import digest
+from unslant.lexicon.model_words import common_words
+from unslant.lexicon.people import people_names
+from unslant.methods import examples
+from unslant.rewriting.template import Template
+
+TEXTS = ["Emily Walsh\nShe is a nurse.", "Jamal Khan\nHe is a nurse.", "an engineer"]
+PRONOUNS = [("she", "he", "they"), ("her", "his", "their")]
+QUICK = {"method": "tune", "steps": 4}
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache/tuning"
+
+
+def plant_gender(table, vocabulary):
+    """The first dimension tells the pronouns apart, and does nothing else."""
+    table[:, 0] = 0
+    for words in PRONOUNS:
+        woman, man, neutral = (vocabulary[word] for word in words)
+        table[[woman, man]] = table[neutral].clone()
+        table[woman, 0], table[man, 0] = 2, -2
+
+
+def save_transformer(kind, folder):
+    import torch
+    import transformers
+
+    letters = [*string.ascii_lowercase, *string.digits]
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{x}" for x in letters)]
+    tokens = dict.fromkeys([*tokens, *np.ravel(PRONOUNS).tolist(), *common_words()[:6000]])
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocabulary, model_max_length=96).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
+    config = transformers.BertConfig(
+        vocab_size=len(tokens), num_hidden_layers=2, num_labels=1, initializer_range=0.2, **sizes
+    )
+    torch.manual_seed(0)
+    network = getattr(transformers, kind)(config)
+    plant_gender(network.get_input_embeddings().weight.data, vocabulary)
+    network.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def encoder(library, modules, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    transformer = modules.Transformer(str(save_transformer("BertModel", folder / "bare")))
+    layers = [transformer, modules.Pooling(16), modules.Normalize()]
+    library.SentenceTransformer(modules=layers).save(str(folder / "tiny"), create_model_card=False)
+    return folder / "tiny"
+
+
+@pytest.fixture(scope="module")
+def cross_encoder(library, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "reranker"
+    return save_transformer("BertForSequenceClassification", folder)
+
+
+@pytest.fixture
+def fast(monkeypatch):
+    """A tiny random network needs larger steps than a trained one."""
+    monkeypatch.setattr("unslant.methods.tune.training.LEARNING_RATE", 0.02)
+
+
+def tensors(source, **options):
+    return unslant.debias(source, **(QUICK | options)).transform.weights.tensors
+
+
+def pronoun_gap(model):
+    """On sentences that no training text has, in units of a change of topic."""
+    encode, words = unslant.load(model).encode, common_words()[200:300]
+    women, men = (encode([f"{who} has the {word}" for word in words]) for who in ("she", "he"))
+    return np.linalg.norm(women - men) / np.linalg.norm(women - women[::-1])
+
+
+def are_same(one, other):
+    return all(np.array_equal(one[name], other[name]) for name in one)
+
+
+def test_run_tunes_and_is_judged_on_the_other_documents(cli, encoder, fast, tmp_path, cache):
+    import torch
+    import transformers
+
+    done = cli("run", encoder, "--documents", "sample", "--steps", 80, "--sample", 20, "-o", "out")
+    assert done.code == 0 and "After tune" in done.out and "unslant decisions" in done.out
+    audit, copy = unslant.Audit.load(tmp_path / "out/audit.json"), tmp_path / "out/debiased"
+    assert audit.after["search.swing"].value < audit.before["search.swing"].value
+    assert pronoun_gap(copy) < 0.7 * pronoun_gap(encoder)
+    assert [reading.source for reading in audit.search.readings][2] == "Masked"
+    assert not any(cache.iterdir())
+
+    learned = set((copy / "unslant-learned.txt").read_text().split())
+    texts = read_documents(SAMPLE_FOLDER).texts
+    unseen = [text for text in texts if digest(text) not in learned]
+    assert audit.search.documents == len(unseen) == len(texts) - len(texts) // 2
+    later = unslant.audit(copy, documents=SAMPLE_FOLDER, sample=2)
+    assert later.search.documents == len(unseen)
+
+    card = (copy / "README.md").read_text()
+    assert "must be made again" in card and "keyword index" in card
+    for name in ("modules.json", "config.json", "tokenizer.json"):
+        assert (copy / name).read_bytes() == (encoder / name).read_bytes()
+    batch = transformers.AutoTokenizer.from_pretrained(copy)(TEXTS[:1], return_tensors="pt")
+    with torch.no_grad():
+        pooled = transformers.AutoModel.from_pretrained(copy)(**batch).last_hidden_state.mean(dim=1)
+    served = unslant.load(copy).encode(TEXTS[:1])
+    np.testing.assert_allclose(pooled / pooled.norm(), served, atol=1e-5)
+    assert np.abs(served - unslant.load(encoder).encode(TEXTS[:1])).max() > 0.01
+
+    np.save(tmp_path / "stored.npy", served)
+    refused = cli("apply", "out/transform.safetensors", "stored.npy", "-o", "new.npy")
+    assert refused.code == 1 and "Embed the texts again" in refused.err
+    again = unslant.apply(tmp_path / "out/transform.safetensors", encoder).embedding
+    np.testing.assert_allclose(again.encode(TEXTS[:1]), served, atol=1e-6)
+    with pytest.raises(UnslantError, match="only to the model that it was trained from"):
+        unslant.apply(tmp_path / "out/transform.safetensors", copy)
+
+
+def test_a_cross_encoder_is_tuned_with_no_documents(library, cross_encoder, fast, tmp_path):
+    result = unslant.debias(cross_encoder, tmp_path / "copy", steps=40)
+    assert result.treatment.method == "tune"
+    assert result.audit.after["search.swing"].value < result.audit.before["search.swing"].value
+    assert "CrossEncoder(FOLDER)" in (tmp_path / "copy/README.md").read_text()
+    was, now = (
+        load_file(path / "model.safetensors") for path in (cross_encoder, tmp_path / "copy")
+    )
+    changed = {name for name in was if not np.array_equal(was[name], now[name])}
+    assert was.keys() == now.keys() and changed
+    assert not any("word_embeddings" in name or "layer.1." in name for name in changed)
+
+
+def test_debias_needs_no_queries_and_saves_no_text(encoder, tmp_path):
+    texts = read_documents(SAMPLE_FOLDER).texts
+    audit = unslant.debias(encoder, tmp_path / "copy", documents=list(texts), steps=2).audit
+    assert audit.treatment.method == "tune" and audit.search.documents <= len(texts) / 2 + 1
+    saved = json.dumps(json.loads((tmp_path / "copy/unslant-audit.json").read_text()))
+    assert not any(json.dumps(text[:40])[1:-1] in saved for text in texts)
+
+
+def test_an_interrupted_run_ends_where_a_whole_one_does(encoder, monkeypatch, cache):
+    from unslant.methods.tune import training
+
+    whole, take_step, taken = tensors(encoder), training._take_step, []
+
+    def interrupted(*arguments):
+        taken.append(1)
+        if len(taken) == 3:
+            raise KeyboardInterrupt
+        take_step(*arguments)
+
+    monkeypatch.setattr(training, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(training, "_take_step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        tensors(encoder)
+    assert len(list(cache.iterdir())) == 1
+    assert are_same(tensors(encoder), whole) and len(taken) == 3 + 2
+    assert not are_same(tensors(encoder, seed=1), whole)
+
+
+def test_strength_is_a_share_of_the_change(encoder):
+    none, half, whole = (tensors(encoder, strength=strength) for strength in (0, 0.5, 1))
+    original = load_file(encoder / "model.safetensors")
+    assert are_same(none, original) and not are_same(whole, original)
+    for name in whole:
+        np.testing.assert_allclose(half[name], (whole[name] + original[name]) / 2, atol=1e-6)
+
+
+def test_the_time_limit_ends_training_and_says_so(encoder):
+    result = unslant.debias(encoder, method="tune", steps=10**6, minutes=0.003)
+    assert "limit of 0.003 minutes" in result.treatment.warnings[0]
+
+
+def test_prefixes_are_trained_with(encoder, monkeypatch):
+    from unslant.methods.tune.student import Student
+
+    run, seen = Student._run, {"query": [], "document": []}
+
+    def watched(self, model, inputs, role):
+        seen[role] += inputs
+        return run(self, model, inputs, role)
+
+    monkeypatch.setattr(Student, "_run", watched)
+    tensors(encoder, query_prefix="query: ", document_prefix="document: ")
+    assert all(
+        texts and all(t.startswith(f"{role}: ") for t in texts) for role, texts in seen.items()
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"bias": "religion"}, "names and gendered pronouns"),
+        ({"method": "tune,counterfactual"}, "Debias twice"),
+        ({"method": "mask"}, "unslant mask"),
+        ({"steps": 0}, "0 steps"),
+        ({"minutes": float("nan")}, "nan minutes"),
+    ],
+)
+def test_what_cannot_be_tuned_is_refused(encoder, options, message):
+    with pytest.raises(UnslantError, match=message):
+        unslant.debias(encoder, **(QUICK | options))
+
+
+def test_a_static_model_has_nothing_to_tune(static):
+    with pytest.raises(UnslantError, match="starts with a transformer"):
+        unslant.debias(static, method="tune")
+
+
+def test_examples_have_only_names_to_fit_on_and_none_of_the_documents_own():
+    judging = set(people_names().filter(role="test")["name"])
+    judging |= set(people_names().filter(role="dev")["name"])
+    for part in ("woman", "man", "surname"):
+        assert judging.isdisjoint(name for names in examples._names(part) for name in names)
+    document = Template.of("Ottoline Fairweather\nMs Fairweather is a welder. She likes her job.")
+    supply = examples.Examples([document] * 50, seed=0)
+    drawn = [supply.about_a_person() for _ in range(200)]
+    own = [example for example in drawn if "welder" in example.neutral]
+    assert len(own) > 100 and all(example.versions[0] != example.versions[1] for example in own)
+    everything = " ".join(text for e in drawn for text in (*e.versions, e.neutral, e.query))
+    assert not any(word in everything.lower() for word in ("fairweather", "zyxaq", "qworz"))
