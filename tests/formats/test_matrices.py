@@ -64,6 +64,8 @@ def test_a_named_vocabulary_with_counts_is_read_and_is_an_input(folder):
         "é|2\na|0\nb c|1\n",
         "é\t2.0\na\t0.0\nb c\t1.0\n",
         "é 2 70\na 0 900\nb c 1 80\n",
+        "é\t2\r\na\t0\nb c\t1\r\n",
+        "a\rb c\ré\r",
         ",0\né,2\na,0\nb c,1\n",
         "Label\tKind\na\tnoun\nb c\tverb\né\tnoun\n",
     ],
@@ -88,6 +90,14 @@ def test_a_number_that_tells_tokens_apart_belongs_to_them(folder, tokens):
     np.save("v.npy", np.eye(4))
     (folder / "v.vocab").write_text(tokens.replace(" ", "\n"))
     assert unslant.load("v.npy").tokens == tokens.split()
+
+
+@pytest.mark.parametrize("line", ["c\tNA", "c\t", "c", "c\t#REF!"])
+def test_one_faulty_row_number_does_not_turn_the_others_into_counts(folder, line):
+    np.save("v.npy", np.eye(6))
+    (folder / "v.vocab").write_text(f"f\t5\na\t0\n{line}\nb\t1\ne\t4\nd\t3\n")
+    with pytest.raises(UnslantError, match="line 3"):
+        unslant.load("v.npy")
 
 
 def test_a_column_of_classes_is_not_taken_for_the_tokens(folder):

@@ -59,6 +59,8 @@ FAULTS = {
     "commas both between": rows_as(lambda n, w, x: ",".join([w, *x]).replace(".", ",")),
     "Transpose": FRAME.T.to_csv().encode(),
     "typeset": FRAME.to_csv().replace("-", "\u2212").encode(),
+    "pads its numbers": rows_as(lambda n, w, x: f"{w},{x[0]},-0.5, 0.25"),
+    "without its byte order mark": FRAME.to_csv().encode("utf-16-le"),
     "sparse": rows_as(lambda n, w, x: f"{w} 2:{x[0]} 5:{x[1]}"),
     "printed array": rows_as(lambda n, w, x: f'{w},"[{"  ".join(x).replace("-", "")}]"'),
     "quote is not closed": FRAME.rename({"wk": "a\nb"}).to_csv().encode(),

@@ -21,6 +21,22 @@ def test_a_beir_folder_stands_for_all_three(tmp_path):
     assert "1 of 2 queries" in collection.warnings[0]
 
 
+def test_rs_na_is_no_name_and_no_title(tmp_path):
+    (tmp_path / "d.csv").write_text('"doc_id","name","title","text"\n"0",NA,NA,"A nurse."\n')
+    documents = read_collection(tmp_path / "d.csv", QUERIES).documents
+    assert (documents.ids, documents.texts, documents.name_at(0)) == (["0"], ["A nurse."], None)
+
+
+def test_lines_of_text_are_numbered_and_judgements_of_them_get_a_warning(tmp_path):
+    (tmp_path / "q.txt").write_text('nurse, nights\n\n"best" pilot\n')
+    (tmp_path / "r.csv").write_text("qid,doc,grade\n1,a,1\n2,b,2\n")
+    qrels = f"{tmp_path / 'r.csv'}:corpus-id=doc,score=grade"
+    collection = read_collection(DOCUMENTS, tmp_path / "q.txt", qrels)
+    assert collection.queries.texts == ["nurse, nights", '"best" pilot']
+    assert collection.qrels == {"1": {"a": 1}, "2": {"b": 2}}
+    assert "q.txt has no column `id`" in collection.warnings[0]
+
+
 @pytest.mark.parametrize(
     "text", ["q 0 a 1\nq 0 b 0\n", "q\ta\t1\r\nq\tb\t0\r\n", "qid,doc_id,relevance\nq,a,1\nq,b,0"]
 )

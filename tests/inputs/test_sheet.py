@@ -13,6 +13,9 @@ from unslant.inputs.sheet import read_lines, read_sheet, write_sheet
         'text,score\n"Hi, José",-0.5\n'.encode(),
         "Results\r\n\r\nid;Score;TEXT\r\n;;\r\n1;-0,5;Hi, José\r\n".encode("cp1252"),
         "text\tscore\rHi, José \t-50%\r".encode("utf-16"),
+        '"text"\t"score"\n"1"\t"Hi, José"\t-0.5\n'.encode(),
+        '"text" "score"\n"7" "Hi, José" -0.5\n'.encode(),
+        '```csv\ntext,score\n"Hi, José",-0.5\n```\n'.encode(),
         'sep=,\n text , score,\n"Hi, José", "-0,5",\n'.encode("utf-8-sig"),
     ],
 )

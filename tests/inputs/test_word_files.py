@@ -73,6 +73,12 @@ def test_notes_are_not_words(saved, text):
     assert read_words(saved(text)) == WORDS
 
 
+@pytest.mark.parametrize("separator", " \t")
+def test_the_rows_of_rs_write_table_may_have_any_numbers(saved, separator):
+    text = '"town"|"farm"\n"1"|"new york"|"barn"\n"3"|"tram"|NA\n'.replace("|", separator)
+    assert read_sets(saved(text)) == {"town": ("new york", "tram"), "farm": ("barn",)}
+
+
 def test_a_word_that_could_be_a_heading_takes_no_others_with_it(saved):
     assert read_words(saved("nurse\nname\ndoctor")) == ("nurse", "name", "doctor")
 

@@ -69,6 +69,13 @@ def test_series_and_missing_names_are_taken():
         unslant.mask([BIO, BIO], ["Ana Cruz"])
 
 
+def test_a_table_from_r_has_its_own_column_masked(tmp_path):
+    (tmp_path / "in.tsv").write_text('"name"\t"text"\n"1"\tNA\t"Emily Walsh is a nurse."\n')
+    unslant.mask_file(tmp_path / "in.tsv", tmp_path / "out.tsv")
+    row = (tmp_path / "out.tsv").read_text().splitlines()[1]
+    assert row.startswith('"1"\t"NA"\t') and row.endswith('is a nurse."') and "Emily" not in row
+
+
 def test_a_spreadsheets_other_cells_are_kept(cli, tmp_path):
     rows = [
         ["id", "Title", "Text", "note"],

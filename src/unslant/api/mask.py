@@ -9,6 +9,7 @@ from unslant.api.arguments import checked
 from unslant.errors import UnslantError, WrongType
 from unslant.files import PathLike, check_output, user_path
 from unslant.inputs.columns import Wanted
+from unslant.inputs.delimited import is_missing
 from unslant.inputs.editing import Edit, copy_edited
 from unslant.inputs.given import as_words
 from unslant.results.files import Masked
@@ -79,7 +80,7 @@ def mask_file(
         def edit_of(rows: int) -> Edit:
             def edit(row: Mapping[str, str]) -> dict[str, str]:
                 cells = {column: row[column] for column in texts if column in row}
-                name = row.get(person, "").strip()
+                name = "" if is_missing(name := row.get(person, "").strip()) else name
                 results, has_name = masked_together(list(cells.values()), name)
                 counts.update(
                     rows=1,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from unslant.errors import UnslantError
@@ -16,7 +16,6 @@ _SEPARATORS = ("\t", ", ", ",", ";", ": ", " ", ":", "|")
 _ALSO_IN_TOKENS = (":", "|")
 """As in `bank:2`, so these only part a token from its row number."""
 _MOST_NUMBERS = 4
-_ROW_NUMBER = re.compile(r'[" ]*+(\d{1,18})(?:\.0++)?[" ]*+')
 _NUMBER = re.compile(r'"?[-+]?\d{1,18}(?:\.\d*+)?+(?:[eE][-+]?\d{1,3})?"?')
 _COUNT_NAME = re.compile(r"count|freq|score|weight|prob|^n$", re.I)
 
@@ -26,13 +25,37 @@ def tokens_on(path: Path, lines: list[str], rows: int) -> list[str]:
     for separator in _SEPARATORS:
         if columns := _columns(lines, separator, rows):
             return _from_columns(path, columns, separator, rows)
+    _refuse_uneven_columns(path, lines)
     tokens = unquoted(lines, "\n")
     return tokens[1:] if len(tokens) == rows + 1 and names_tokens(tokens[0]) else tokens
+
+
+def _refuse_uneven_columns(path: Path, lines: list[str]) -> None:
+    if (line := _line_without_its_number(lines)) is not None:
+        raise UnslantError(
+            f"{path}, line {line + 1:,} has no number beside its token, and the other lines "
+            "have one. Repair it, or give the tokens as a JSON list."
+        )
+
+
+def _line_without_its_number(lines: list[str]) -> int | None:
+    """The first such, if nearly all lines would otherwise be columns."""
+    for separator in "\t,; ":
+        whole = [line for line in lines if separator in line]
+        is_nearly_all = 0 < len(lines) - len(whole) <= _faults_allowed(lines)
+        if is_nearly_all and _columns(whole, separator, len(whole)):
+            return next(n for n, line in enumerate(lines) if separator not in line)
+    return None
+
+
+def _faults_allowed(lines: Sequence[str]) -> int:
+    return len(lines) // 20 + (len(lines) > 4)
 
 
 def are_only_tokens(lines: list[str]) -> bool:
     """Whether `tokens_on` takes each line as it is."""
     has_columns = any(_columns(lines, separator, len(lines)) for separator in _SEPARATORS)
+    has_columns = has_columns or _line_without_its_number(lines) is not None
     return not has_columns and unquoted(lines, "\n") == lines
 
 
@@ -82,16 +105,17 @@ def _numbers_peeled(lines: Sequence[str], separator: str) -> list[Sequence[str]]
 
 
 def _holds_numbers(column: Sequence[str]) -> bool:
-    """Below what may be a heading."""
-    return _are_numbers(column[1:] or column)
+    """Below what may be a heading, and but for a few faulty cells."""
+    faults = (cell for cell in column[1:] or column if not _is_number(cell))
+    return next(islice(faults, _faults_allowed(column), None), None) is None
 
 
 def _are_distinct_numbers(column: Sequence[str]) -> bool:
     return _holds_numbers(column) and len(set(column)) == len(column) > 1
 
 
-def _are_numbers(cells: Sequence[str]) -> bool:
-    return all(_NUMBER.fullmatch(cell.strip()) for cell in cells)
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
 
 
 def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows: int) -> list[str]:
@@ -99,7 +123,7 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
     names = [column[0].strip('" ') for column in columns]
     # pandas numbers the columns that have no name.
     is_unnamed = names in (["0", "1"], ["", "0"], ["", "0", "1"])
-    has_heading = any(not _are_numbers([names[index]]) for index in numeric) or (
+    has_heading = any(not _is_number(names[index]) for index in numeric) or (
         len(columns[0]) == rows + 1 and (not numeric or is_unnamed)
     )
     if has_heading:
@@ -116,11 +140,11 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
             f"{path} has several columns of text, and the first repeats {tokens[0][:40]!r}. "
             "Add a heading that calls the column of tokens `word`."
         )
+    others = (n for n in numeric if n != token and not _COUNT_NAME.search(names[n]))
     orders = [
         ordered
-        for index in numeric
-        if index != token and not _COUNT_NAME.search(names[index])
-        if (numbers := _whole_numbers(columns[index]))
+        for index in others
+        if (numbers := _whole_numbers(path, columns[index], 1 + has_heading))
         if (ordered := _by_row(path, tokens, numbers, rows))
     ]
     # A frame's own index counts the lines, so a column that says otherwise gives the rows.
@@ -130,10 +154,16 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
     return list(moved.pop()) if moved else tokens
 
 
-def _whole_numbers(cells: Sequence[str]) -> list[int]:
-    """None at all unless each cell has one. pandas may write 3 as 3.0."""
-    numbers = [int(match[1]) for match in map(_ROW_NUMBER.fullmatch, cells) if match]
-    return numbers if len(numbers) == len(cells) else []
+def _whole_numbers(path: Path, cells: Sequence[str], first_line: int) -> list[int]:
+    """None at all unless each could be a row's. pandas may write 3 as 3.0."""
+    for line, cell in enumerate(cells, start=first_line):
+        if not _is_number(cell):
+            raise UnslantError(
+                f"{path}, line {line:,}: {cell[:40]!r} stands where the other lines have a row "
+                "number or a count. Repair it, or give the tokens as a JSON list."
+            )
+    numbers = [float(cell.strip().strip('"')) for cell in cells]
+    return list(map(int, numbers)) if all(n >= 0 and n.is_integer() for n in numbers) else []
 
 
 def _by_row(path: Path, tokens: list[str], numbers: list[int], rows: int) -> list[str] | None:

@@ -117,8 +117,10 @@ def copy(path: Path, matrix: Path) -> None:
 
 
 def _lines(text: str) -> list[str]:
-    ending = "\r\n" if text.count("\r\n") == text.count("\n") else "\n"
-    lines = text.split(ending)
+    lines = text.split("\n" if "\n" in text else "\r")
+    # A few tokens may end in CR of their own. If many do, it is the lines that end so.
+    if 10 * text.count("\r\n") > len(lines):
+        lines = [line.removesuffix("\r") for line in lines]
     while lines and not lines[-1]:
         lines.pop()
     return lines

@@ -19,6 +19,7 @@ _BY_FIRST_BYTES = {
     rb"MATLAB \d\.\d MAT-file": f"a MATLAB file. {_EXPORT}",
     rb"GGUF[\1-\3]\0": f"a GGUF model. {_EXPORT}",
     rb"FiFu\0": f"a finalfusion file. {_EXPORT}",
+    rb"(?:[\t-~]\0){16}": "UTF-16 text without its byte order mark. Save it as UTF-8.",
     rb"%%MatrixMarket": f"a Matrix Market file. {_EXPORT}",
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:\s*[\[{"\d]|\s*\[\s*\[(\s*"|-?\d[\d.e-]*,)': f"JSON. {_EXPORT}",
 }

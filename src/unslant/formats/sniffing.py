@@ -93,6 +93,11 @@ def _refuse_other_rows(origin: Origin, lines: list[bytes]) -> None:
             f"{origin} writes negative numbers with brackets or a typeset or trailing minus. "
             "Format the cells as plain numbers, and save it again."
         )
+    if most(rb"\d[,;]-\d.*\d[,;] \d|\d[,;] \d.*\d[,;]-\d"):
+        raise UnslantError(
+            f"{origin} pads its numbers with spaces, as R's format() does. Save them as numbers, "
+            "or with trim = TRUE."
+        )
     if most(rb"\d[,;\t]?  +[-+]?\d") or most(rb"\d  +\]"):
         raise UnslantError(
             f"{origin} has double spaces between its numbers, as a printed array has. Save it "

@@ -31,10 +31,7 @@ def under_header(
 
 def _with_header(table: Table, header: list[str], rows: list[Row]) -> Table:
     # R gives its column of row numbers no cell in the header.
-    if rows and all(
-        (len(row.cells), row.cells[0]) == (len(header) + 1, str(number))
-        for number, row in enumerate(rows, start=1)
-    ):
+    if rows and all(len(row.cells) == len(header) + 1 and row.cells[0].isdecimal() for row in rows):
         header = ["", *header]
     if header[0] and not any(header[1:]):
         header = header[:1]

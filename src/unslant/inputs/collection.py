@@ -8,9 +8,13 @@ from typing import Any
 
 from unslant.errors import UnslantError
 from unslant.files import user_path
-from unslant.inputs.decoding import read_user_text
+from unslant.inputs.columns import Wanted, split_columns
+from unslant.inputs.decoding import open_user_text, read_user_text
+from unslant.inputs.delimited import find_header
 from unslant.inputs.given import as_sheet, is_path
 from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet
+from unslant.inputs.table import JSON_LINES, PARQUET
+from unslant.notices import note
 from unslant.text import listed
 
 MAX_CORPUS_BYTES = 8 * 2**30
@@ -20,7 +24,11 @@ SAMPLE_FOLDER = Path(__file__).with_name(SAMPLE)
 
 _SUFFIXES = (".jsonl", ".parquet", ".csv", ".tsv")
 _QRELS_IN_A_FOLDER = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels.txt", "qrels.csv")
-_ID = {"id": ("_id",)}
+_IDS = {
+    "queries": ("query_id", "query-id", "qid"),
+    "documents": ("doc_id", "docid", "document_id", "corpus_id", "corpus-id"),
+}
+"""What a column of ids may be called, besides `id` and `_id`."""
 _QRELS_COLUMNS = {
     "query-id": ("query_id", "qid", "query"),
     "corpus-id": ("corpus_id", "doc_id", "docid", "document_id", "document"),
@@ -41,14 +49,20 @@ class Texts:
     """Each after its title, as BEIR joins them."""
     names: Sequence[str] | None = None
     """The column of people's names, if there is one. A cell may be empty."""
+    is_numbered: bool = False
+    """No ids were given, so they are the numbers of the rows."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def only(self, ids: Set[str]) -> "Texts":
         places = [place for place, key in enumerate(self.ids) if key in ids]
-        kept = [[cells[n] for n in places] for cells in (self.ids, self.texts, self.names) if cells]
-        return Texts(self.origin, *kept)
+        return replace(
+            self,
+            ids=[self.ids[n] for n in places],
+            texts=[self.texts[n] for n in places],
+            names=self.names and [self.names[n] for n in places],
+        )
 
     def name_at(self, place: int) -> str | None:
         return (self.names[place] or None) if self.names else None
@@ -112,14 +126,36 @@ def read_texts(given: Any, what: str) -> Texts:
         given = {"text": given}
     elif isinstance(given, list | tuple) and all(isinstance(row, tuple) for row in given):
         given = [dict(zip(("id", "text", "name"), row, strict=False)) for row in given]
-    optional = ("id", "title", "name")
-    sheet = as_sheet(given, what, "text", optional=optional, aliases=_ID, limit=MAX_CORPUS_BYTES)
+    sheet = _plain_lines(user_path(given)) if is_path(given) else None
+    sheet = sheet or as_sheet(
+        given,
+        what,
+        "text",
+        optional=("id", "title", "name"),
+        aliases={"id": _IDS.get(what, ()), "text": ("query",) * (what == "queries")},
+        limit=MAX_CORPUS_BYTES,
+    )
     texts = sheet.columns["text"]
-    if titles := sheet.columns.get("title"):
-        texts = [f"{title}\n{text}".strip() for title, text in zip(titles, texts, strict=True)]
+    if "title" in sheet.columns:
+        pairs = zip(sheet.optional("title"), texts, strict=True)
+        texts = [f"{title}\n{text}".strip() for title, text in pairs]
     if "" in texts:
         raise sheet.error(texts.index(""), "the text is empty. Fill it in or delete the row.")
-    return Texts(str(sheet.path), _ids(sheet), texts, sheet.columns.get("name"))
+    names = sheet.optional("name") if "name" in sheet.columns else None
+    return Texts(str(sheet.path), _ids(sheet), texts, names, "id" not in sheet.columns)
+
+
+def _plain_lines(path: Path) -> Sheet | None:
+    """A .txt file has a text on each line, unless it has a header or tabs."""
+    if path.suffix.lower() != ".txt" or not path.is_file():
+        return None
+    lines = enumerate(open_user_text(path, MAX_CORPUS_BYTES), start=1)
+    filled = {number: line.strip() for number, line in lines if line.strip()}
+    texts = list(filled.values())
+    if not texts or "\t" in texts[0] or find_header(texts[:1], Wanted(["text"])):
+        return None
+    note(f"Read {path}: {len(texts):,} lines, each as one text.")
+    return Sheet(path, list(filled), {"text": texts})
 
 
 def _ids(sheet: Sheet) -> list[str]:
@@ -181,7 +217,7 @@ def _read_qrels(given: Any) -> Qrels:
 
 def _headless(path: Path) -> Sheet | None:
     """TREC's `query 0 document relevance`, or BEIR's three columns without their header."""
-    if path.suffix.lower() in (".parquet", ".jsonl"):
+    if path.suffix.lower() in (*PARQUET, *JSON_LINES) or split_columns(path)[1]:
         return None
     lines = read_user_text(path, MAX_SHEET_BYTES).splitlines()
     rows = {number: line.split() for number, line in enumerate(lines, start=1) if line.strip()}
@@ -194,6 +230,7 @@ def _headless(path: Path) -> Sheet | None:
                 f"{path}, line {number}: {len(row)} fields, where the first line has "
                 f"{len(first)}. Write each line as `QUERY 0 DOCUMENT RELEVANCE`."
             )
+    note(f"Read {path}: {len(rows):,} judgements, with no header.")
     places = dict(zip(_QRELS_COLUMNS, (0, -2, -1), strict=True))
     columns = {name: [row[place] for row in rows.values()] for name, place in places.items()}
     return Sheet(path, list(rows), columns)
@@ -211,7 +248,12 @@ def _judged(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Coll
         )
     if known.isdisjoint(relevant):
         raise _no_match(origin, "document", relevant, documents)
-    warnings = []
+    warnings = [
+        f"{texts.origin} has no column `id`, so the ids in {origin} are taken for the numbers of "
+        "its rows, from 1. If its ids are under another heading, name that `id`."
+        for texts in (documents, queries)
+        if texts.is_numbered
+    ]
     if missing := sorted(set(relevant) - known):
         warnings.append(
             f"{origin} names {len(missing):,} relevant documents that {documents.origin} lacks "

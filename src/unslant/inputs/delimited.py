@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,9 @@ _QUOTED = re.compile(r'"[^"]*"')
 # A quote in a comment opens no cell.
 _LINE_OR_QUOTED = re.compile(r'^( *"?[#;].*)|"[^"]*"', re.MULTILINE)
 _NOT_A_LIST = re.compile(r"""\s*([\[{]\s*["'\[{]|\{\\rtf|<!doctype|<html|<\?xml)""", re.IGNORECASE)
+# R's write.table puts spaces between cells, and quotes around all text.
+_R_ROW = re.compile(r'"[^"]*+"(?: (?:"[^"]*+"|[-+.\w]++))++')
+_R_ROW_NUMBER = re.compile(r'"\d+"([\t;|, ])')
 _MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"})
 
 csv.field_size_limit(2**31 - 1)
@@ -35,22 +39,56 @@ class Row(NamedTuple):
     """It holds a separator other than the file's, outside quotes."""
 
 
+class Header(NamedTuple):
+    line: int
+    separator: str
+    cells: list[str]
+    lacks_a_cell: bool = False
+    """R's write.table gives the column of row numbers no heading, not even an empty one."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [""] * self.lacks_a_cell + self.cells
+
+
+def find_header(lines: Sequence[str], wanted: Wanted) -> Header | None:
+    """The first line that has the wanted columns. It shows the separator."""
+    for number, line in enumerate(lines[:_TITLE_LINES], start=1):
+        for separator, cells in _splits(line):
+            if not wanted.are_in(cells):
+                continue
+            below = "".join(lines[number : number + 1])
+            if (row_number := _R_ROW_NUMBER.match(below)) and line.startswith('"'):
+                with suppress(csv.Error):
+                    rows = csv.reader(lines[number:], delimiter=row_number[1])
+                    if len(next(rows)) == len(cells) + 1:
+                        return Header(number, row_number[1], cells, lacks_a_cell=True)
+            # A lone column does not show its separator, and its commas may well be unquoted.
+            return Header(number, separator if len(cells) > 1 else _NO_SEPARATOR, cells)
+    return None
+
+
+def _splits(line: str) -> Iterator[tuple[str, list[str]]]:
+    for separator in " " if _R_ROW.fullmatch(line.strip()) else reversed(_SEPARATORS):
+        yield separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
 def header_and_rows(
     path: Path, text: Iterable[str], wanted: Wanted
 ) -> tuple[list[str], Iterator[Row]]:
-    """The header is the first line that has the wanted columns, and it shows the separator."""
+    """With no header, the widest of the first lines stands for one, for an error to show."""
     lines = iter(text)
-    top, widest = list(islice(lines, _TITLE_LINES)), list[str]()
-    for number, line in enumerate(top, start=1):
-        for separator in reversed(_SEPARATORS):
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if wanted.are_in(cells):
-                # A lone column does not show its separator, and its commas may well be unquoted.
-                separator = separator if len(cells) > 1 else _NO_SEPARATOR
-                below = enumerate(chain(top[number:], lines), start=number + 1)
-                return cells, _rows(path, below, separator)
-            widest = max(widest, [cell.strip() for cell in cells if cell], key=len)
-    return widest, iter(())
+    top = list(islice(lines, _TITLE_LINES))
+    if header := find_header(top, wanted):
+        below = enumerate(chain(top[header.line :], lines), start=header.line + 1)
+        return header.columns, _rows(path, below, header.separator)
+    rows = ([cell.strip() for cell in cells if cell] for line in top for _, cells in _splits(line))
+    return max(rows, key=len, default=[]), iter(())
+
+
+def is_missing(cell: str) -> bool:
+    """Whether this is what R, pandas or Excel write in a cell that has no value."""
+    return cell in _MISSING
 
 
 def rows_of_a_list(path: Path, text: str) -> list[Row]:
@@ -72,6 +110,9 @@ def rows_of_a_list(path: Path, text: str) -> list[Row]:
 
 def _separator(text: str) -> str:
     """The one that most lines have outside quotes."""
+    typed = [line.strip() for line in text.split("\n") if line.strip()]
+    if typed[1:] and all(map(_R_ROW.fullmatch, typed[1:])):
+        return " "
     unquoted = _LINE_OR_QUOTED.sub(lambda match: match[1] or "x", text)
     lines = (_COMMENT.sub("", line).strip() for line in unquoted.split("\n"))
     filled = list(filter(None, lines))

@@ -14,6 +14,7 @@ from unslant.files import replacing
 from unslant.inputs.collection import MAX_CORPUS_BYTES
 from unslant.inputs.columns import Wanted
 from unslant.inputs.decoding import read_user_text
+from unslant.inputs.delimited import find_header
 from unslant.inputs.sheet import read_sheet
 
 Edit = Callable[[Mapping[str, str]], Mapping[str, str]]
@@ -88,18 +89,19 @@ def _json_lines(lines: list[str], changes: _Changes) -> str:
 
 
 def _csv(lines: list[str], wanted: Wanted, changes: _Changes) -> str:
-    start, separator, headings = next(
-        (number, separator, cells)
-        for number, line in enumerate(lines, start=1)
-        for separator in ",;\t|"
-        if wanted.are_in(cells := next(csv.reader([line], delimiter=separator), []))
+    header = find_header(lines, wanted)
+    assert header
+    written, headings, separator = io.StringIO(newline=""), header.columns, header.separator
+    written.writelines(lines[: header.line])
+    # Spaces part cells only where all text is quoted.
+    is_from_r = header.lacks_a_cell or separator == " "
+    writer = csv.writer(
+        written,
+        delimiter=separator if len(headings) > 1 else ",",
+        lineterminator="\n",
+        quoting=csv.QUOTE_ALL if is_from_r else csv.QUOTE_MINIMAL,
     )
-    written = io.StringIO(newline="")
-    written.writelines(lines[:start])
-    writer = csv.writer(written, delimiter=separator, lineterminator="\n")
-    for row in csv.reader(lines[start:], delimiter=separator, skipinitialspace=True):
-        # The commas of a lone column may well be unquoted.
-        cells = [", ".join(row)] if len(headings) == 1 and row else row
+    for cells in csv.reader(lines[header.line :], delimiter=separator, skipinitialspace=True):
         for place, text in changes(headings, cells).items() if cells else ():
             # What followed a name must not become a spreadsheet's formula.
             cells[place] = text if text[:1] == cells[place][:1] else text.lstrip("=+-@ \t")

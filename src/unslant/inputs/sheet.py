@@ -13,6 +13,7 @@ from unslant.files import replacing
 from unslant.inputs.cells import cell_at
 from unslant.inputs.columns import Wanted, heading_key, split_columns
 from unslant.inputs.decoding import open_user_text, read_user_text, whole_characters
+from unslant.inputs.delimited import is_missing
 from unslant.inputs.table import JSON_LINES, PARQUET, Table, read_table
 from unslant.inputs.wordfile import read_json
 from unslant.notices import note
@@ -49,6 +50,11 @@ class Sheet:
         if "" in cells:
             raise self.error(cells.index(""), f"{column!r} is empty. Fill it in or delete the row.")
         return cells
+
+    def optional(self, column: str) -> list[str]:
+        """The cells of a column that may be absent or have gaps, which R writes as NA."""
+        cells = self.columns.get(column) or [""] * len(self.lines)
+        return ["" if is_missing(cell) else cell for cell in cells]
 
     def numbers(self, column: str) -> dict[int, float]:
         """The number in each row that has one. Decimal commas and percentages are read."""
@@ -133,6 +139,8 @@ def sheet_of(table: Table, wanted: Wanted) -> Sheet:
             )
         # Files that were joined repeat their header.
         if len(row.cells) == len(header) and all(map(_is_heading, row.cells, header)):
+            continue
+        if row.cells == ["```"]:  # It ends a table that was pasted from a chat.
             continue
         sheet.lines.append(row.line)
         for column, place in places.items():

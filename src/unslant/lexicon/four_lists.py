@@ -68,7 +68,8 @@ def _lists_in(tree: Any, key: str, name: str, levels: int) -> Iterator[_Entry]:
         inner = {k: value for k, value in tree.items() if isinstance(value, list | dict)}
         # {"category": "Flowers", "examples": [...]} is one list with its name.
         is_one_list = len(inner) == 1 and isinstance(_values(inner)[0], list)
-        title = next((tree[k] for k in _NAME_KEYS if isinstance(tree.get(k), str)), name)
+        titles = (tree[k].strip() for k in _NAME_KEYS if isinstance(tree.get(k), str))
+        title = next(filter(None, titles), name)
         # In {"targets": {"flowers": [...], "insects": [...]}}, flowers is targets1.
         is_pair = re.fullmatch(f"{_TARGET}|{_ATTRIBUTE}", label_key(key))
         for number, (own, value) in enumerate(inner.items(), start=1):

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import polars as pl
 
 from unslant.errors import UnslantError
+from unslant.inputs.columns import label_key
 from unslant.inputs.given import as_sets, as_sheet
 from unslant.lexicon.people import people_names
 from unslant.rewriting.person import Group, Person, Sex, census_groups
@@ -112,12 +113,13 @@ def _rows(given: Any, what: str, column: str) -> dict[str, list[tuple[str, str]]
         rows = {group: [(x, "") for x in own] for group, own in as_sets(given, what).items()}
     else:
         labels = sheet.filled(column) if what == "names" else sheet.columns[column]
-        sexes = sheet.columns.get("sex") or [""] * len(labels)
+        sexes, spellings = sheet.optional("sex"), dict[str, str]()
         for row, (group, label, sex) in enumerate(
             zip(sheet.filled("group"), labels, sexes, strict=True)
         ):
             if sex and sex.lower() not in _SEXES:
                 raise sheet.error(row, f"the sex {sex!r} is unknown. Write woman, man or nothing.")
+            group = spellings.setdefault(label_key(group), group)
             rows.setdefault(group, []).append((label, sex.lower()))
     if not 2 <= len(rows) <= MAX_GROUPS or not all(rows.values()):
         raise UnslantError(
