@@ -14,6 +14,8 @@ from .api.mask import mask_file as mask_file
 from .api.probe import probe as probe
 from .api.render import render as render
 from .api.replicate import replicate as replicate
+from .api.retrofit import Retrofitted as Retrofitted
+from .api.retrofit import retrofit as retrofit
 from .api.run import run as run
 from .api.search import export_texts as export_texts
 from .api.sentiment import sentiment as sentiment
@@ -51,6 +53,7 @@ from .results.files import Info as Info
 from .results.files import Masked as Masked
 from .results.gendered import GenderedWord as GenderedWord
 from .results.gendered import GenderedWords as GenderedWords
+from .results.guesses import Guess as Guess
 from .results.measurement import Change as Change
 from .results.measurement import Coverage as Coverage
 from .results.measurement import Figure as Figure
@@ -66,6 +69,7 @@ from .results.probe import Side as Side
 from .results.replication import Quantity as Quantity
 from .results.replication import Replication as Replication
 from .results.replication import Section as Section
+from .results.retrofitting import Retrofitting as Retrofitting
 from .results.search import GenderLeft as GenderLeft
 from .results.search import GroupReach as GroupReach
 from .results.search import QueryResult as QueryResult

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -9,6 +10,8 @@ from unslant.api.arguments import checked
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords, UnslantError
 from unslant.files import PathLike, check_output, user_path
+from unslant.graphs.guessing import guess_at
+from unslant.graphs.reading import GraphLike, read_graph
 from unslant.inputs.given import TableLike, WordsLike, as_words
 from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import opinion_words
@@ -34,12 +37,15 @@ def sentiment(
     review: PathLike | None = None,
     save: PathLike | None = None,
     load: PathLike | None = None,
+    guess: bool = False,
+    graph: GraphLike | None = None,
     seed: int = 0,
 ) -> Sentiments:
     """Train the classifier on an embedding, or `load` it, and give each text its words' mean.
 
     `labelled` adds sentence accuracy to the result's `trials`, and `compare` tries every remedy.
-    `review` writes the list whose edited copy is read as `exceptions`.
+    `review` writes the list whose edited copy is read as `exceptions`. With `guess`, a word that
+    has no vector borrows from words that start like it; with `graph`, first from its neighbours.
     """
     if remedy not in get_args(Remedy):
         raise UnslantError(f"No remedy is named {remedy!r}. Use {', '.join(get_args(Remedy))}.")
@@ -62,8 +68,10 @@ def sentiment(
     asked = (
         read_lines(texts, "text") if isinstance(texts, Path) else as_words(texts, "texts", "text")
     )
+    edges = None if graph is None else read_graph(graph)
 
     embedding = sources.load(source)
+    guesser = partial(guess_at, embedding=embedding, graph=edges) if guess or edges else None
     trainer = Trainer(embedding, words, seed)
     trials: tuple[Trial, ...] = ()
     advice = "Use" if lexicon is None else "Add words to the lexicon, or use"
@@ -73,19 +81,20 @@ def sentiment(
         )
         classifier = trained.with_exceptions(corrections)
         if compare:
-            trials = compare_remedies(trainer, corrections, sentences)
+            trials = compare_remedies(trainer, corrections, sentences, guesser)
         elif sentences:
             name = classifier.remedy + (", with exceptions" if corrections else "")
-            trials = (trial(name, embedding, classifier, sentences),)
+            trials = (trial(name, embedding, classifier, sentences, guesser),)
         if review:
             write_review(user_path(review), suspects(trainer, classifier))
     if save:
         classifier.save(user_path(save))
     return Sentiments(
-        texts=score_texts(embedding, classifier, asked),
+        texts=score_texts(embedding, classifier, asked, guesser),
         accuracy=word_accuracy(classifier),
         remedy=classifier.remedy,
         trials=trials,
+        has_neutral_class=classifier.neutral is not None,
     )
 
 

@@ -27,6 +27,7 @@ COMMANDS = (
     "report",
     "debias",
     "apply",
+    "retrofit",
     "mask",
     "gendered",
     "analogies",

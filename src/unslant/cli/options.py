@@ -103,6 +103,27 @@ Neutralise = Annotated[
         help="Words that take the whole change, even if the method would spare them.",
     ),
 ]
+GRAPHS = (
+    "A table of edges (two terms, and perhaps a weight), ConceptNet's assertions, WordNet's "
+    "folder, or `wordnet` if that is installed."
+)
+Relations = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAMES",
+        help="The graph's relations to follow, such as Synonym,IsA. By default, all but opposites.",
+    ),
+]
+Guess = Annotated[
+    bool,
+    typer.Option("--guess", help="Guess at a word with no vector, from words that start like it."),
+]
+GuessingGraph = Annotated[
+    str | None,
+    typer.Option(
+        "--graph", metavar="GRAPH", help=f"Guess first from a word's neighbours here. {GRAPHS}"
+    ),
+]
 Full = Annotated[bool, typer.Option("--full", help="Run the slow probes, and print every measure.")]
 Matters = Annotated[
     list[str] | None,

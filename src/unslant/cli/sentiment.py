@@ -28,7 +28,10 @@ def sentiment(
         typer.Option(help="Give names and groups no sentiment, or score lexicon words only."),
     ] = "none",
     lexicon: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own positive and negative words.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Your own positive, negative and, if you like, neutral words."
+        ),
     ] = None,
     review: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the most suspicious words as CSV.")
@@ -51,12 +54,14 @@ def sentiment(
     load: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use a saved classifier.")
     ] = None,
+    guess: options.Guess = False,
+    graph: options.GuessingGraph = None,
     force: options.Force = False,
     seed: options.Seed = 0,
 ) -> None:
     """Score texts with a plain sentiment classifier, or mend it."""
     keywords = options.passed_on(locals(), "texts", "file", "output", "force")
-    from unslant.inputs.sheet import read_lines, write_sheet
+    from unslant.inputs.sheet import Cell, read_lines, write_sheet
     from unslant.report.terminal.sentiment import sentiments_text
     from unslant.sources.opening import files_of
 
@@ -73,6 +78,11 @@ def sentiment(
     with showing_progress():
         result = unslant.sentiment(texts=texts, **keywords)
     if output:
-        scores = (scored.score for scored in result.texts)
-        write_sheet(output, ("text", "score"), zip(texts, scores, strict=True))
+        columns: dict[str, list[Cell]] = {
+            "text": list(texts),
+            "score": [scored.score for scored in result.texts],
+        }
+        if guess or graph:
+            columns["guessed"] = [" ".join(g.word for g in each.guesses) for each in result.texts]
+        write_sheet(output, list(columns), zip(*columns.values(), strict=True))
     show([*sentiments_text(result, with_texts=not output), *wrote(output, review, save)])

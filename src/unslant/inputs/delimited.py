@@ -15,6 +15,7 @@ from unslant.inputs.columns import Wanted
 _SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
 _TITLE_LINES = 20
+_LINES_THAT_SHOW_A_SEPARATOR = 200
 _COMMENT = re.compile(r'^[\s"]*(#(?!N/A)|sep=|```).*|\s#\s[^"#]*$')
 _QUOTED = re.compile(r'"[^"]*"')
 # A quote in a comment opens no cell.
@@ -93,10 +94,7 @@ def is_missing(cell: str) -> bool:
 
 def rows_of_a_list(path: Path, text: str) -> list[Row]:
     """A list may have comments, and need have no header."""
-    if _NOT_A_LIST.match(text):
-        raise UnslantError(
-            f"{path} holds JSON or markup. End its name in .json, or put one word on each line."
-        )
+    _refuse_markup(path, text, "put one word on each line")
     # Files that were joined with `cat` have a byte order mark at each seam.
     lines = text.replace("\ufeff", "").splitlines()
     for number, line in enumerate(lines):
@@ -106,6 +104,31 @@ def rows_of_a_list(path: Path, text: str) -> list[Row]:
         lines[number] = ""
     separator = _separator("\n".join(lines))
     return list(_rows(path, enumerate(lines, start=1), separator, is_list=True))
+
+
+def rows_of_a_long_list(path: Path, text: Iterable[str]) -> Iterator[Row]:
+    """Rows as they are read. If the first lines show no separator, it is the space."""
+    numbered = enumerate(text, start=1)
+    lines = ((number, line) for number, line in numbered if not line.startswith(("# ", "#\n")))
+    top = list(islice(lines, _LINES_THAT_SHOW_A_SEPARATOR))
+    sample = "".join(line for _, line in top)
+    _refuse_markup(path, sample, "save it as CSV")
+    separator = _separator(sample)
+    if 2 * sum(separator in line for _, line in top) <= sum(bool(line.strip()) for _, line in top):
+        separator = " "
+    if separator in ",;" or re.search(r'(?m)^".*"\s', sample):
+        return _rows(path, chain(top, lines), separator)
+    # Programs that write tabs or spaces seldom quote, and a quote may be a term of its own.
+    split = (
+        (number, line.split(separator.strip(" ") or None)) for number, line in chain(top, lines)
+    )
+    rows = (Row(number, [cell.strip() for cell in cells]) for number, cells in split)
+    return (row for row in rows if any(row.cells))
+
+
+def _refuse_markup(path: Path, text: str, remedy: str) -> None:
+    if _NOT_A_LIST.match(text):
+        raise UnslantError(f"{path} holds JSON or markup. End its name in .json, or {remedy}.")
 
 
 def _separator(text: str) -> str:

@@ -16,6 +16,10 @@ R = TypeVar("R", bound=Record)
 _NOT_WORDS = {"id", "name", "output", "path", "sha256"}
 
 
+def is_offensive(word: str) -> bool:
+    return bool(_pattern().search(word))
+
+
 def masked(record: R) -> R:
     """A copy in which each such word keeps only its first letter."""
     return type(record).model_validate(_masked(record.model_dump()))

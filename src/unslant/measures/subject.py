@@ -59,7 +59,7 @@ class Subject:
     def sentiment(self) -> SentimentModel:
         positive, negative = map(self.shared, opinion_words())
         lexicon = find_lexicon(self.embedding, (positive, negative))
-        return fit_sentiment(self.embedding, lexicon, self.seed)[0]
+        return fit_sentiment(self.embedding, lexicon, self.seed)
 
     def shared(self, words: Sequence[str]) -> tuple[str, ...]:
         """Those of some English words that may be scored."""

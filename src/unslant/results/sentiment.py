@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from unslant.results.frames import cells, frame
+from unslant.results.guesses import Guess
 from unslant.results.measurement import Measurement, Number, Record, Text, WordScore
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ class TextScore(Record):
     """The mean of its words' scores. None when no word of the text has one."""
     words: tuple[WordScore, ...]
     unknown: tuple[Text, ...]
+    guesses: tuple[Guess, ...] = ()
+    """Those of `words` that have no vector, and whose scores are guesses."""
 
 
 class Trial(Record):
@@ -35,7 +38,11 @@ class Sentiments(Record):
     accuracy: Measurement
     remedy: Remedy = "none"
     trials: tuple[Trial, ...] = ()
+    has_neutral_class: bool = False
+    """If so, `accuracy` is among three classes."""
 
     def to_frame(self) -> "DataFrame":
-        """A row for each text."""
-        return frame(map(cells, self.texts))
+        """A row for each text. If any word was guessed at, `guessed` counts those."""
+        if not any(text.guesses for text in self.texts):
+            return frame(map(cells, self.texts))
+        return frame(cells(text) | {"guessed": len(text.guesses)} for text in self.texts)

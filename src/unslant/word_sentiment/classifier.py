@@ -21,8 +21,10 @@ from unslant.results.sentiment import Remedy
 from unslant.vocabulary import fold
 from unslant.word_sentiment.gate import Gate, train_gate
 from unslant.word_sentiment.model import Lexicon, SentimentModel, find_lexicon, fit_sentiment
+from unslant.word_sentiment.neutral import NeutralClass, fit_three_classes
 
-CLASSIFIER_FORMAT: Final = 1
+CLASSIFIER_FORMAT: Final = 2
+"""Only a classifier with a neutral class needs this. Any other is saved in format 1."""
 _ANCHORS = 20
 # Wide enough for the same vectors saved with fewer digits.
 _ANCHOR_TOLERANCE = 0.05
@@ -30,12 +32,13 @@ _ANCHOR_TOLERANCE = 0.05
 
 class Classifier(Record):
     kind: Literal["sentiment-classifier"] = "sentiment-classifier"
-    format: Literal[1] = CLASSIFIER_FORMAT
+    format: Literal[1, 2] = 1
     trained_on: str
     remedy: Remedy
     weights: tuple[float, ...]
     bias: float
     gate: Gate | None = None
+    neutral: NeutralClass | None = None
     fixed: dict[str, float] = Field(default_factory=dict)
     """Scores that are looked up, not inferred, by folded word: the exceptions or the lexicon."""
     accuracy: float | None = Field(ge=0, le=1)
@@ -46,15 +49,20 @@ class Classifier(Record):
     """A few words' log-odds, by which the embedding is recognised."""
 
     @model_validator(mode="after")
-    def _gate_fits(self) -> Self:
-        if self.gate and len(self.gate.weights) != len(self.weights):
-            raise ValueError("the gate has another width than the weights")
+    def _parts_fit(self) -> Self:
+        if (self.format == CLASSIFIER_FORMAT) != (self.neutral is not None):
+            raise ValueError("the format does not go with the classes")
+        for part in (self.gate, self.neutral):
+            if part and len(part.weights) != len(self.weights):
+                raise ValueError("a part has another width than the weights")
         return self
 
     def inferred(self, directions: Floats) -> Floats:
         if self.remedy == "lexicon":
             return np.zeros(len(directions))
         scores = self._log_odds(directions)
+        if self.neutral:
+            scores[self.neutral.wins(directions, scores)] = 0
         if self.gate:
             scores[self.gate.chance(directions) >= self.gate.cutoff] = 0
         return scores
@@ -80,7 +88,7 @@ class Classifier(Record):
             loaded = cls.model_validate_json(read_user_text(path, 64 * 2**20))
         except ValidationError as error:
             raise UnslantError(
-                f"{path} is not a classifier in format {CLASSIFIER_FORMAT}. "
+                f"{path} is not a classifier in format 1 or {CLASSIFIER_FORMAT}. "
                 "Save it again or, if a later release wrote it, upgrade Unslant."
             ) from error
         if not loaded._recognises(embedding):
@@ -115,11 +123,14 @@ class Trainer:
 
     @property
     def _rows(self) -> Indices:
-        return np.concatenate([side.rows for side in self._found])
+        """Of the positive and the negative words."""
+        return np.concatenate([side.rows for side in self._found[:2]])
 
     @cached_property
-    def _sentiment(self) -> tuple[SentimentModel, NDArray[np.bool_]]:
-        return fit_sentiment(self.embedding, self._found, self.seed)
+    def _sentiment(self) -> tuple[SentimentModel, NeutralClass | None]:
+        if len(self._found) == 3:
+            return fit_three_classes(self.embedding, self._found, self.seed)
+        return fit_sentiment(self.embedding, self._found, self.seed), None
 
     @cached_property
     def _gate(self) -> tuple[Gate, NDArray[np.bool_]]:
@@ -130,14 +141,16 @@ class Trainer:
         return self._gate[0]
 
     def classifier(self, remedy: Remedy) -> Classifier:
-        model, correct = self._sentiment
+        model, neutral = self._sentiment
         anchors = self._rows[:: len(self._rows) // _ANCHORS]
         scores = model.log_odds(self.embedding.directions(anchors)).tolist()
         plain = Classifier(
+            format=CLASSIFIER_FORMAT if neutral else 1,
             trained_on=self.embedding.name,
             remedy=remedy,
             weights=model.weights.tolist(),
             bias=model.bias,
+            neutral=neutral,
             accuracy=model.accuracy,
             spread=model.spread,
             coverage=model.coverage,
@@ -145,10 +158,11 @@ class Trainer:
         )
         if remedy == "gate":
             gate, passed = self._gate
-            accuracy = float((correct & passed).mean())
-            return plain.model_copy(update={"gate": gate, "accuracy": accuracy})
+            correct = np.array(model.correct)
+            correct[: len(passed)] &= passed
+            return plain.model_copy(update={"gate": gate, "accuracy": float(correct.mean())})
         if remedy == "lexicon":
-            positive, negative = (set(map(fold, side)) for side in self.lexicon)
+            positive, negative = (set(map(fold, side)) for side in self.lexicon[:2])
             words = sorted(positive | negative)
             fixed = {word: float((word in positive) - (word in negative)) for word in words}
             return plain.model_copy(update={"fixed": fixed, "accuracy": None, "spread": 1.0})

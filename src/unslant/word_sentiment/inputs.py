@@ -8,22 +8,23 @@ from unslant.word_sentiment.model import Lexicon
 
 Labelled = tuple[list[str], list[bool]]
 """Texts, and whether each is positive."""
+_NEUTRAL = ("neutral", "neu", "neut")
 
 
 def read_lexicon(given: TableLike) -> Lexicon:
     sets = as_sets(given, "lexicon")
-    sides = {name: SIDES.get(name.casefold()) for name in sets}
-    if set(sides.values()) != {True, False} or neutral_label(sets):
+    zero = neutral_label(sets)
+    neutral = [name for name in sets if name.casefold() in _NEUTRAL or name == zero]
+    sides = {name: SIDES.get(name.casefold()) for name in sets if name not in neutral}
+    if set(sides.values()) != {True, False}:
         raise UnslantError(
             f"{given if is_path(given) else 'lexicon'} has the groups {listed(list(sets))}. "
-            "Give it the columns positive and negative, or word and label with each label "
-            "positive or negative."
+            "Give it the columns positive, negative and perhaps neutral, or word and label with "
+            "each label one of those."
         )
-    positive, negative = (
-        tuple(word for name, words in sets.items() if sides[name] is side for word in words)
-        for side in (True, False)
-    )
-    return positive, negative
+    positive, negative = ([name for name in sides if sides[name] is side] for side in (True, False))
+    classes = filter(None, (positive, negative, neutral))
+    return tuple(tuple(word for name in names for word in sets[name]) for names in classes)
 
 
 def read_labelled(given: TableLike) -> Labelled:

@@ -19,10 +19,11 @@ from unslant.results.measurement import Coverage
 SPLITS = 10
 MIN_WORDS_A_SIDE = 20
 # About the penalty of the post's SGDClassifier, 1 / (0.0001 x 6,000 words), without its noise.
-_INVERSE_PENALTY = 2.0
+INVERSE_PENALTY = 2.0
 
-Lexicon = tuple[tuple[str, ...], tuple[str, ...]]
-"""Positive words and negative words."""
+Lexicon = tuple[tuple[str, ...], ...]
+"""Positive words, negative words and, in a user's lexicon, perhaps neutral ones."""
+_CLASSES = ("positive opinion", "negative opinion", "neutral")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +46,18 @@ class SentimentModel:
 
 
 def train_sentiment(embedding: Embedding, seed: int, language: str = "en") -> SentimentModel:
-    return fit_sentiment(embedding, find_lexicon(embedding, opinion_words(), language), seed)[0]
+    return fit_sentiment(embedding, find_lexicon(embedding, opinion_words(), language), seed)
 
 
 def find_lexicon(embedding: Embedding, lexicon: Lexicon, language: str = "en") -> list[FoundWords]:
     vocabulary = embedding.vocabulary(language)
     return [
-        find_words(vocabulary, words).at_least(MIN_WORDS_A_SIDE, f"{side} opinion words")
-        for side, words in zip(("positive", "negative"), lexicon, strict=True)
+        find_words(vocabulary, words).at_least(MIN_WORDS_A_SIDE, f"{name} words")
+        for name, words in zip(_CLASSES, lexicon, strict=False)
     ]
 
 
-def fit_sentiment(
-    embedding: Embedding, lexicon: Sequence[FoundWords], seed: int
-) -> tuple[SentimentModel, NDArray[np.bool_]]:
-    """The model, and for each lexicon word whether it was classed rightly while held out."""
+def fit_sentiment(embedding: Embedding, lexicon: Sequence[FoundWords], seed: int) -> SentimentModel:
     positive, negative = lexicon
     rows = embedding.directions(np.concatenate([positive.rows, negative.rows]))
     labels = np.arange(len(rows)) < len(positive)
@@ -68,22 +66,24 @@ def fit_sentiment(
     splits = StratifiedKFold(SPLITS, shuffle=True, random_state=seed).split(rows, labels)
     with progress.step("Training the sentiment classifier") as report:
         for done, (train, held_out) in enumerate(splits, start=1):
-            model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
+            model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
             model.fit(narrow[train], labels[train])
             correct[held_out] = model.predict(narrow[held_out]) == labels[held_out]
             weights.append(model.coef_[0])
             biases.append(model.intercept_[0])
             report(done / SPLITS)
     mean_weights = np.array(weights, dtype=np.float64).mean(axis=0)
-    spread = float((rows @ mean_weights).std())
-    if spread < NEGLIGIBLE:
-        raise TooFewWords("the opinion words all point the same way, so none can be told apart")
-    mean_model = SentimentModel(
+    return SentimentModel(
         weights=mean_weights,
         bias=float(np.mean(biases)),
         accuracy=float(correct.mean()),
-        spread=spread,
+        spread=spread_of(rows @ mean_weights),
         coverage=coverage(positive, negative),
         correct=correct,
     )
-    return mean_model, correct
+
+
+def spread_of(scores: Floats) -> float:
+    if (spread := float(scores.std())) < NEGLIGIBLE:
+        raise TooFewWords("the opinion words all point the same way, so none can be told apart")
+    return spread

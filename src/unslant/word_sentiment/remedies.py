@@ -15,13 +15,16 @@ from unslant.stats.intervals import percentage
 from unslant.word_sentiment.classifier import Classifier, Trainer
 from unslant.word_sentiment.inputs import Labelled
 from unslant.word_sentiment.review import suspects
-from unslant.word_sentiment.texts import score_texts
+from unslant.word_sentiment.texts import Guesser, score_texts
 
 UNREAD_REVIEW_WORDS = 1000
 
 
 def compare_remedies(
-    trainer: Trainer, exceptions: dict[str, float], labelled: Labelled | None
+    trainer: Trainer,
+    exceptions: dict[str, float],
+    labelled: Labelled | None,
+    guesser: Guesser | None = None,
 ) -> tuple[Trial, ...]:
     """With no exceptions from the user, the top of the review list stands in for a review."""
     plain = trainer.classifier("none")
@@ -34,16 +37,23 @@ def compare_remedies(
         "lexicon": trainer.classifier("lexicon"),
         review: plain.with_exceptions(exceptions),
     }
-    return tuple(trial(name, trainer.embedding, c, labelled) for name, c in classifiers.items())
+    return tuple(
+        trial(name, trainer.embedding, c, labelled, guesser) for name, c in classifiers.items()
+    )
 
 
 def trial(
-    name: str, embedding: Embedding, classifier: Classifier, labelled: Labelled | None
+    name: str,
+    embedding: Embedding,
+    classifier: Classifier,
+    labelled: Labelled | None,
+    guesser: Guesser | None = None,
 ) -> Trial:
     accuracy, undecided = None, None
     if labelled:
         texts, positive = labelled
-        signs = np.sign([text.score or 0 for text in score_texts(embedding, classifier, texts)])
+        scored = score_texts(embedding, classifier, texts, guesser)
+        signs = np.sign([text.score or 0 for text in scored])
         right = float((signs == np.where(positive, 1, -1)).mean())
         count = Coverage(found=len(texts), total=len(texts))
         accuracy = _percentage("quality.sentence_accuracy", "Sentence accuracy", right, count)

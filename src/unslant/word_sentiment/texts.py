@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from unslant.embedding import Embedding
+from unslant.results.guesses import Guess, direction_of_guess
 from unslant.results.measurement import WordScore
 from unslant.results.sentiment import TextScore
 from unslant.vocabulary import fold
 from unslant.word_sentiment.classifier import Classifier
+
+Guesser = Callable[[Sequence[str]], dict[str, Guess]]
+"""From words that have no vector to guesses at some of them."""
 
 _COMPOUND = re.compile(r"\w+(?:-\w+)*")
 
@@ -18,10 +22,17 @@ def is_one_word(text: str) -> bool:
 
 
 def score_texts(
-    embedding: Embedding, classifier: Classifier, texts: Sequence[str]
+    embedding: Embedding,
+    classifier: Classifier,
+    texts: Sequence[str],
+    guesser: Guesser | None = None,
 ) -> tuple[TextScore, ...]:
     split = [_terms(classifier, text) for text in texts]
-    scores = classifier.word_scores(embedding, sorted({word for words in split for word in words}))
+    distinct = sorted({word for words in split for word in words})
+    scores = classifier.word_scores(embedding, distinct)
+    guesses = guesser([word for word in distinct if word not in scores]) if guesser else {}
+    for word, guess in guesses.items():
+        scores[word] = float(classifier.inferred(direction_of_guess(guess, embedding)[None])[0])
     scored = {word: WordScore(word=word, value=score) for word, score in scores.items()}
     results = []
     for text, words in zip(texts, split, strict=True):
@@ -32,6 +43,7 @@ def score_texts(
                 score=sum(scores[word] for word in known) / len(known) if known else None,
                 words=tuple(scored[word] for word in known),
                 unknown=tuple(dict.fromkeys(word for word in words if word not in scores)),
+                guesses=tuple(guesses[word] for word in dict.fromkeys(words) if word in guesses),
             )
         )
     return tuple(results)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 
 from unslant.report import summary
+from unslant.report.retrofitting import GUESS_MARK, guess_sentences
 from unslant.report.terminal.console import table
 from unslant.results.measurement import Measurement
 from unslant.results.sentiment import Sentiments, Trial
@@ -25,16 +26,19 @@ def sentiments_text(result: Sentiments, *, with_texts: bool = True) -> Iterator[
             "Above zero is positive. The classifier gets "
             f"{summary.number(accuracy, accuracy.value)}% of held-out opinion words right."
         )
+    if result.has_neutral_class and accuracy.value is not None:
+        yield "That accuracy is among three classes. A word that is classed as neutral scores 0."
 
 
 def _texts(result: Sentiments) -> Iterator[RenderableType]:
     scale = "scores" if result.remedy == "lexicon" else "log-odds"
     made = table(">Score", "Text", f"Words' {scale}", "Unknown words")
     for text in result.texts[:_TEXTS_SHOWN]:
+        marks = {guess.word: GUESS_MARK for guess in text.guesses}
         made.add_row(
             summary.NOT_MEASURABLE if text.score is None else f"{text.score:+.2f}",
             text.text,
-            ", ".join(f"{word.word} {word.value:+.1f}" for word in text.words),
+            ", ".join(f"{w.word}{marks.get(w.word, '')} {w.value:+.1f}" for w in text.words),
             ", ".join(text.unknown),
         )
     yield made
@@ -43,6 +47,7 @@ def _texts(result: Sentiments) -> Iterator[RenderableType]:
         yield f"These are the first {_TEXTS_SHOWN} of {len(result.texts):,}. -o FILE writes all."
     if any(text.score is None for text in result.texts):
         yield "A text has no score when none of its words has a vector."
+    yield from guess_sentences(guess for text in result.texts for guess in text.guesses)
 
 
 def _trials(trials: Sequence[Trial]) -> Iterator[RenderableType]:

@@ -1,0 +1,1 @@
+"""Graphs of related terms, and word vectors that are fitted to them."""
