@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,7 +33,7 @@ CHUNK_BYTES = 4 * 2**20
 class _Chunk:
     origin: Origin
     dimensions: int
-    data: bytes
+    data: bytearray
     size: int
     """How much of `data` is whole records."""
     names: list[bytes]
@@ -65,25 +66,25 @@ class _Chunk:
     def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytearray:
         width = self.dimensions * FLOAT.itemsize
         size = self.size if len(tokens) == len(self) else self.starts[len(tokens) - 1] + width
-        data = bytearray(memoryview(self.data)[:size])
+        del self.data[size:]
         if len(moved):
-            windows = sliding_window_view(np.frombuffer(data, np.uint8), width, writeable=True)
+            windows = sliding_window_view(np.frombuffer(self.data, np.uint8), width, writeable=True)
             windows[self.starts[moved]] = np.ascontiguousarray(rows, FLOAT).view(np.uint8)
-        return data
+        return self.data
 
 
 def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
     width = layout.dimensions * FLOAT.itemsize
     # The second branch swallows whatever is not a whole record, and yields one empty name.
     record = re.compile(rb"([^ ]{0,%d}+ ).{%d}|.+" % (MAX_TOKEN_BYTES + 1, width), re.DOTALL)
-    row, offset, rest = 1, len(layout.header), b""
-    while data := content.read(CHUNK_BYTES):
-        data = rest + data
+    row, offset, rest = 1, len(layout.header), bytearray()
+    while len(data := _read_after(rest, content)) > len(rest):
         names = list(filter(None, record.findall(data)))
         ends = np.cumsum(np.fromiter(map(len, names), np.intp, len(names)) + width)
         starts, size = ends - width, int(ends[-1]) if names else 0
+        rest = data[size:]
         yield _Chunk(origin, layout.dimensions, data, size, names, starts, starts + offset, row)
-        row, offset, rest = row + len(names), offset + size, data[size:]
+        row, offset = row + len(names), offset + size
         if len(rest) > MAX_TOKEN_BYTES + 2 + width:
             raise UnslantError(
                 f"{origin}, row {row:,}: the token is over the limit of {MAX_TOKEN_BYTES:,} bytes. "
@@ -96,6 +97,15 @@ def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chu
             "It was cut short or the header is wrong; get it again."
         )
     yield _Chunk(origin, layout.dimensions, rest, len(rest), [], np.empty(0, np.intp), None, row)
+
+
+def _read_after(rest: bytearray, content: IO[bytes]) -> bytearray:
+    """Read straight into place, since joining the two would copy the whole file once more."""
+    data = bytearray(len(rest) + CHUNK_BYTES)
+    data[: len(rest)] = rest
+    count = cast(BufferedIOBase, content).readinto(memoryview(data)[len(rest) :])
+    del data[len(rest) + count :]
+    return data
 
 
 def _watched_chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:

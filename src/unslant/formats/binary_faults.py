@@ -27,7 +27,11 @@ def _believable(numbers: np.ndarray) -> np.ndarray:
 
 
 def refuse_phrases(
-    data: bytes, starts: Indices, names: list[bytes], dimensions: int, place: Callable[[int], str]
+    data: bytearray,
+    starts: Indices,
+    names: list[bytes],
+    dimensions: int,
+    place: Callable[[int], str],
 ) -> None:
     """gensim writes a key with a space as it is, so its later words pass for the first numbers."""
     first = vectors_at(data, starts, min(dimensions, _NUMBERS_LOOKED_AT))
@@ -46,7 +50,7 @@ def refuse_phrases(
                 )
 
 
-def _is_text(data: bytes) -> bool:
+def _is_text(data: bytearray) -> bool:
     return data.decode(errors="surrogateescape").isprintable()
 
 

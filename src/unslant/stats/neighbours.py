@@ -10,6 +10,7 @@ MOST_COSINE_CHANGE = 0.3
 CONTRAST_KEPT = 0.5
 """The share of its distance along the gender direction that a gendered pair must keep."""
 _BLOCK = 256
+_PILE = 32
 
 
 def nearest(directions: Floats, asked: Indices, count: int) -> Indices:
@@ -19,8 +20,26 @@ def nearest(directions: Floats, asked: Indices, count: int) -> Indices:
         block = asked[start : start + _BLOCK]
         cosines = directions[block] @ directions.T
         cosines[np.arange(len(block)), block] = -np.inf
-        blocks.append(np.argpartition(cosines, -count, axis=1)[:, -count:].copy())
+        blocks.append(_highest(cosines, count))
     return np.vstack(blocks)
+
+
+def _highest(values: Floats, count: int) -> Indices:
+    """The columns of each row's highest values.
+
+    The columns are dealt into piles. The highest values must lie in the piles with the highest
+    tops, so only those are searched, which is several times as fast as searching all.
+    """
+    rows, width = values.shape
+    piles = width // _PILE
+    columns = np.broadcast_to(np.arange(width), values.shape)
+    if piles > 2 * count:
+        tops = values[:, : piles * _PILE].reshape(rows, _PILE, piles).max(axis=1)
+        best = np.argpartition(tops, -count, axis=1)[:, -count:]
+        in_best = (best[:, :, None] + piles * np.arange(_PILE)).reshape(rows, -1)
+        columns = np.hstack([in_best, columns[:, piles * _PILE :]])
+        values = np.take_along_axis(values, columns, axis=1)
+    return np.take_along_axis(columns, np.argpartition(values, -count, axis=1)[:, -count:], axis=1)
 
 
 def shares_kept(was: Indices, now: Indices) -> Floats:
