@@ -1,18 +1,25 @@
-"""Time Unslant and its peers side by side, one row of docs/speed.md at a time.
+"""Time Unslant and its peers side by side, one row of the table in docs/speed.md at a time.
 
 python benchmarks/speed ROW [ROW ...] --folder DIR --vectors FILE [--wefe PYTHON]
 """
 
 import argparse
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
+sys.path.append(str(HERE.parent))
+from doc_tables import update_rows  # noqa: E402
+
+RELEASE = "e0fc3d3"
+HEADING = ("Work", "Unslant", "Peer", "Times as fast")
 UNSLANT = (sys.executable, "-m", "unslant")
 PERMUTATIONS = 10_000
 
@@ -26,11 +33,15 @@ class Cost:
         return f"{self.seconds:.3g} s, {self.peak_bytes / 1e6:,.0f} MB"
 
 
-def process(*command: object) -> tuple[Cost, str]:
+def process(*command: object, **variables: str) -> tuple[Cost, str]:
     """A whole process's time and peak resident memory, and its output."""
     start = time.perf_counter()
     with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        list(map(str, command)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=os.environ | variables,
     ) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
@@ -73,66 +84,79 @@ class Benchmark:
         return path
 
     def files(self) -> None:
-        """Make the inputs of every row but run-9m ahead of time."""
-        made = [self.file(rows, ".txt") for rows in (200_000, 220_000)]
-        made += [self.file(rows, ".bin") for rows in (200_000, 300_000, 3_000_000)]
+        """Make the inputs of every row ahead of time."""
+        made = [self.file(rows, ".txt") for rows in (50_000, 220_000)]
+        made += [self.file(rows, ".bin") for rows in (50_000, 3_000_000)]
         print(", ".join(path.name for path in made))
 
     def read_text(self) -> None:
-        path = self.file(200_000, ".txt")
-        compare(job("ours.py", "read", path), "gensim", job("peers.py", "read", path))
+        path = self.file(50_000, ".txt")
+        ours, peer = (job(side, "read", path) for side in ("ours.py", "peers.py"))
+        self._record("Read text, 50,000 rows", ours, "gensim", peer)
 
     def write_text(self) -> None:
-        path = self.file(200_000, ".bin")
-        ours = job("ours.py", "write", path, self.clear() / "v.txt")
-        compare(ours, "gensim", job("peers.py", "write", path, self.clear() / "v.txt"))
+        path = self.file(50_000, ".bin")
+        ours, peer = (
+            job(side, "write", path, self.clear() / "v.txt") for side in ("ours.py", "peers.py")
+        )
+        self._record("Write text, 50,000 rows", ours, "gensim", peer)
 
     def debias_text(self) -> None:
         path, python, words = self.file(220_000, ".txt"), self.wefe(), self.words()
         ours = self._debias(path, "hard")
         peer, _ = process(python, HERE / "peers.py", "debias", path, self.clear() / "v.txt", words)
-        compare(ours, "gensim + WEFE", peer)
+        self._record("`hard`, text to text, 220,000 rows", ours, "gensim and WEFE", peer)
 
     def debias_binary(self) -> None:
         path = self.file(3_000_000, ".bin")
         ours = self._debias(path, "hard")
         peer, _ = process(sys.executable, HERE / "peers.py", "copy", path, self.clear() / "v.bin")
-        compare(ours, "gensim's load and save", peer)
-
-    def debias_deep(self) -> None:
-        print(self._debias(self.file(3_000_000, ".bin"), "deep"))
+        self._record("`hard`, binary, 3 million rows", ours, "gensim's bare load and save", peer)
 
     def analogies(self) -> None:
+        ours = job("ours.py", "analogies", self.options.vectors, "cosine")
         peer = job("peers.py", "product", self.options.vectors)
-        for score in ("cosine", "dot"):
-            ours = job("ours.py", "analogies", self.options.vectors, score)
-            compare(ours, f"({score}) one matrix product", peer)
+        self._record("All-pairs analogies, 26,423 words", ours, "One matrix product", peer)
 
     def weat(self) -> None:
         vectors, words, fewer = self.options.vectors, self.words(), self.options.wefe_permutations
         peer = job("peers.py", "weat", vectors, words, fewer, python=self.wefe())
         scaled = Cost(peer.seconds * PERMUTATIONS / fewer, peer.peak_bytes)
-        compare(
-            job("ours.py", "weat", vectors), f"WEFE, scaled from {fewer:,} permutations", scaled
-        )
+        ours = job("ours.py", "weat", vectors)
+        self._record("WEAT, 10,000 permutations", ours, f"WEFE, scaled from {fewer:,}", scaled)
 
     def run(self) -> None:
-        small, large = (self._run(self.file(rows, ".bin")) for rows in (300_000, 3_000_000))
-        print(f"{small}; ten times the rows {large}: {large.seconds / small.seconds:.2f} times")
+        """Against the source of the last release, taken from git."""
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parents[1])
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(self.options.folder, filter="data")
+        released = self.options.folder / "src"
+        process(sys.executable, "-m", "compileall", "-q", released)
+        process(*UNSLANT, "info", "minilm")  # Neither side should wait for the download.
+        ours = self._run("minilm")
+        peer = self._run("minilm", PYTHONPATH=str(released))
+        self._record("The default `run`", ours, f"Release {RELEASE}", peer)
 
-    def run_9m(self) -> None:
-        print(self._run(self.file(9_000_000, ".bin")))
+    def run_large(self) -> None:
+        self._record("`run`, binary, 3 million rows", self._run(self.file(3_000_000, ".bin")))
+
+    def debias_deep(self) -> None:
+        ours = self._debias(self.file(3_000_000, ".bin"), "deep")
+        self._record("`deep`, binary, 3 million rows", ours)
 
     def _debias(self, path: Path, method: str) -> Cost:
         output = self.clear() / path.name
         return process(*UNSLANT, "debias", path, "-o", output, "--method", method)[0]
 
-    def _run(self, path: Path) -> Cost:
-        return process(*UNSLANT, "run", path, "-o", self.clear())[0]
+    def _run(self, source: object, **variables: str) -> Cost:
+        return process(*UNSLANT, "run", source, "-o", self.clear(), **variables)[0]
 
-
-def compare(ours: Cost, name: str, peer: Cost) -> None:
-    print(f"Unslant {ours}; {name} {peer}: {peer.seconds / ours.seconds:,.1f} times as fast")
+    def _record(self, work: str, ours: Cost, name: str = "", peer: Cost | None = None) -> None:
+        beside = (f"{name}: {peer}", f"{peer.seconds / ours.seconds:,.1f}") if peer else ("", "")
+        if self.options.scale == 1:
+            update_rows("speed", HEADING, [(work, ours, *beside)])
+        else:
+            print(work, ours, *beside, sep=" | ")
 
 
 def main() -> None:
@@ -145,10 +169,10 @@ def main() -> None:
     parser.add_argument("--wefe-permutations", type=int, default=100)
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count of rows")
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled only once.
     benchmark = Benchmark(options)
     for row in options.rows:
         benchmark.clear()
-        print(f"{row}: ", end="", flush=True)
         getattr(benchmark, row.replace("-", "_"))()
         shutil.rmtree(benchmark.output)
 

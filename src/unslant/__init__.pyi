@@ -3,8 +3,8 @@ from .api.apply import apply as apply
 from .api.audit import audit as audit
 from .api.compare import compare as compare
 from .api.convert import convert as convert
-from .api.copies import Debiased as Debiased
 from .api.debias import debias as debias
+from .api.debiased import Debiased as Debiased
 from .api.decisions import decisions as decisions
 from .api.estimator import Debiaser as Debiaser
 from .api.gendered import gendered as gendered

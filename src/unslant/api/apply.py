@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from unslant.api.arguments import checked
-from unslant.api.copies import Debiased, write_copy
+from unslant.api.copies import write_copy
+from unslant.api.debiased import Debiased
 from unslant.api.plan import check_unit
 from unslant.api.stored_texts import check_against_model
 from unslant.errors import UnslantError

@@ -1,61 +1,28 @@
 """A source and a transform, put together and written."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from unslant.api.audit import Scope, open_copy
 from unslant.api.cards import scope_of
+from unslant.api.debiased import Debiased
 from unslant.api.plan import Options, Plan
 from unslant.api.unseen import unseen_warnings
 from unslant.embedding import Embedding
 from unslant.files import together
 from unslant.inputs.collection import Texts
 from unslant.lexicon.offensive import masked
-from unslant.linalg import Floats
 from unslant.measures.compute import quick_damage
 from unslant.methods.settings import Fitted
-from unslant.results.audit import Audit, Treatment
+from unslant.results.audit import Treatment
 from unslant.results.measurement import Measurement
-from unslant.sources import interop
 from unslant.sources.encoded_words import no_words
 from unslant.sources.masked import MaskedSource
 from unslant.sources.opening import SourceLike
 from unslant.sources.source import Source
 from unslant.transform.transform import Transform
-
-
-@dataclass(frozen=True)
-class Debiased:
-    embedding: Embedding
-    """The debiased vectors, computed as they are read. A cross-encoder's has no rows."""
-    treatment: Treatment
-    transform: Transform
-    audit: Audit | None = None
-    """For a model that was written, the figures on its card."""
-    _measure_damage: Callable[[], tuple[Measurement, ...]] = field(
-        default=tuple, repr=False, compare=False
-    )
-
-    @cached_property
-    def damage(self) -> tuple[Measurement, ...]:
-        """What changed that should not have, as in an audit. It is measured when first read."""
-        return self.audit.damage if self.audit else self._measure_damage()
-
-    def to_numpy(self) -> Floats:
-        """A new float32 matrix, in the order of `embedding.tokens`."""
-        return interop.to_numpy(self.embedding)
-
-    def to_gensim(self) -> Any:
-        """New gensim `KeyedVectors`."""
-        return interop.to_gensim(self.embedding)
-
-    def to_pandas(self) -> Any:
-        """A new pandas frame, indexed by token."""
-        return interop.to_pandas(self.embedding)
 
 
 def write_copy(

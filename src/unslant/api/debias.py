@@ -1,14 +1,18 @@
 """Fit a method and write the debiased embedding."""
 
+from contextlib import nullcontext
 from typing import Unpack
 
 from unslant.api.arguments import checked
-from unslant.api.copies import Debiased, write_copy
+from unslant.api.debiased import Debiased
 from unslant.api.plan import DebiasOptions, Plan
 from unslant.errors import UnslantError
+from unslant.extras import importing_meanwhile
 from unslant.files import PathLike, check_outputs, together, user_path
 from unslant.inputs.collection import read_documents
 from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
+
+_LARGE_BYTES = 100 * 2**20
 
 
 @checked
@@ -31,10 +35,16 @@ def debias(
     path, saved = (None if p is None else user_path(p) for p in (output, save_transform))
     if is_hub_model(source):
         source = open_source(source)  # Only then is its folder known, which no output may replace.
-    check_outputs([path, saved], None, files_of(source), replace=force)
+    files = files_of(source)
+    check_outputs([path, saved], None, files, replace=force)
     given = options.get("documents")
     documents = None if given is None else read_documents(given)
-    original = open_source(source)
+    # The modules that fit and measure take seconds to import, which need not add to a long read.
+    is_large = any(file.is_file() and file.stat().st_size > _LARGE_BYTES for file in files)
+    with importing_meanwhile("unslant.api.copies") if is_large else nullcontext():
+        original = open_source(source)
+    from unslant.api.copies import write_copy
+
     if plan.choose(original, ["weights"] if documents else []).needs == "ranker":
         raise UnslantError(
             f"Masking changes the documents, and not {original.name}. Use `unslant mask FILE -o "
