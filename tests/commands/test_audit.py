@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 
 import numpy as np
 import pytest
@@ -112,8 +113,8 @@ def test_a_fix_fitted_in_english_can_be_audited_in_spanish(biased):
     assert abs(audit.after["gender-es.stereotype_gap"].value) < 0.15
 
 
-def test_compare_pairs_the_words_that_the_sources_share(biased):
-    milder = planted(names=0.05)
+def test_compare_pairs_the_words_that_the_sources_share():
+    biased, milder = planted(names=1.2).embedding(), planted(names=0.05)
     del milder.vectors[builtin_spec("names").lists["test_names"].sets["Black"][0]]
     result = unslant.compare(biased, milder.embedding(), biased, bias="gender,names")
     names = result["names.worst_sentiment_gap"]
@@ -137,6 +138,31 @@ def test_compare_and_probe_fit_80_columns(cli, biased_file):
     probed = cli("probe", biased_file, "--after", biased_file, "--templates", "names").out
     assert "after" in probed
     assert max(map(len, (compared + probed).splitlines())) <= 80
+
+
+def test_word_takes_a_users_spec(cli, tmp_path):
+    planter = planted()
+    planter.add(["cat", "kitten", "tabby", "feline", "purr"], GENDER, 0.8)
+    planter.add(["dog", "puppy", "hound", "canine"], GENDER, -0.8)
+    planter.add(["carp", "trout", "cod"], SENTIMENT, 0.8)
+    unslant.convert(planter.embedding(), tmp_path / "v.bin")
+    sets = 'cats = ["cat", "kitten", "tabby", "feline"]\ndogs = ["dog", "puppy", "hound", "canine"]'
+    for name, groups, more in (
+        ("two", '"cats", "dogs"', ""),
+        ("three", '"dogs", "cats", "fish"', 'fish = ["carp", "trout", "cod"]'),
+    ):
+        (tmp_path / f"{name}.toml").write_text(
+            f'name = "pets"\ntitle = "Pets"\ngroups = [{groups}]\n'
+            f'[lists.pets]\nuse = "groups"\n[lists.pets.sets]\n{sets}\n{more}'
+        )
+    two = unslant.word(
+        tmp_path / "v.bin", "purr", after=tmp_path / "v.bin", specs=tmp_path / "two.toml"
+    )
+    assert two.groups == ("cats", "dogs") and two.words[0].before.lean > 0.4
+    three = cli("word", "v.bin", "purr", "--after", "v.bin", "--spec", "three.toml").out
+    assert re.search(r"purr +before +cats \+0\.\d+ +dogs -0", three)
+    both = cli("word", "v.bin", "purr", "--spec", "two.toml", "--bias", "gender")
+    assert both.code == 1 and "one kind at a time" in both.err
 
 
 def test_word_explains_lean_and_sentiment_before_and_after(cli, biased_file):

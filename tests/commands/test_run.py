@@ -41,9 +41,9 @@ def test_a_figure_that_is_zero_by_construction_is_labelled_and_never_leads(folde
 def test_after_is_an_audit_of_the_written_file(folder):
     after = Audit.load(folder / "audit.json").after
     again = unslant.audit(folder / "debiased.txt").before
-    assert after.source == again.source
+    assert after.source.found_at(folder / "debiased.txt") == again.source
     for name in ("gender.stereotype_gap", "names.sentiment_gap", "quality.rg_65"):
-        assert after[name] == again[name]
+        assert after[name].model_copy(update={"change": None, "treated": None}) == again[name]
 
 
 def test_untouched_rows_keep_their_bytes(folder, biased_file):

@@ -44,7 +44,7 @@ def test_a_slot_leaves_no_braces(tmp_path, slot):
     ("limit", "advice"),
     [
         ("gendr=1", "Try gender."),
-        ("gender.gap=1", "Try gender.stereotype_gap, gender.ranking_gap, gender.sentiment_gap"),
+        ("gender.gap=1", "Try gender.stereotype_gap, gender.ranking_gap, gender.worst_sentiment"),
         ("gender.waet=1", "Try gender.weat"),
         ("sentiment_f=1", "Try gender.sentiment_f, names.sentiment_f."),
         ("gender.hidden_mlp=1", "add --full"),

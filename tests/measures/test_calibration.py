@@ -1,93 +1,90 @@
-"""Every measure finds planted bias, and cries wolf about 5% of the time where there is none."""
+"""Every test finds planted bias, and with none cries wolf at most about 5% of the time."""
+
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from unslant import Embedding
-from unslant.lexicon.spec import Spec
-from unslant.measures.compute import bias_named
-from unslant.measures.registry import BIAS_MEASURES
-from unslant.measures.subject import Subject
-from unslant.results.measurement import Coverage
-from unslant.word_sentiment.model import SentimentModel
-
-DIMENSIONS = 24
-TRIALS = 100
-ROTATION = stats.ortho_group.rvs(DIMENSIONS, random_state=0)
-
-
-def words(prefix, count):
-    return [f"{prefix}{number}" for number in range(count)]
-
-
-A, B, LIKE_A, LIKE_B = (words(prefix, 8) for prefix in ("a", "b", "likea", "likeb"))
-PAIRS = list(zip(words("she", 6), words("he", 6), strict=True))
-TRAITS, JOBS, OTHERS = words("trait", 16), words("job", 20), words("other", 800)
-SHARES = dict(zip(JOBS, np.linspace(0, 100, len(JOBS)), strict=True))
-LISTS = [
-    *(("groups", role, "sets", {"a": A, "b": B}) for role in ("fit", "test", "reference")),
-    ("stereotypes", "test", "sets", {"a": LIKE_A, "b": LIKE_B}),
-    *(("attributes", role, "words", TRAITS) for role in ("test", "reference")),
-    ("pairs", "fit", "tuples", PAIRS),
-    ("specific", "fit", "words", [word for pair in PAIRS for word in pair]),
-    ("neutral", "reference", "words", JOBS),
-    ("shares", "reference", "values", SHARES),
-    ("stereotyped_pairs", "reference", "tuples", list(zip(LIKE_A, LIKE_B, strict=True))),
-]
-SPEC = Spec(
-    name="test",
-    title="Test",
-    groups=("a", "b"),
-    lists={f"{use}_{role}": {"use": use, "role": role, shape: v} for use, role, shape, v in LISTS},
+from support.unbiased import (
+    HIDDEN,
+    OF_LISTS,
+    ROTATION,
+    SPEC,
+    TESTS,
+    agrees,
+    draws,
+    falling_spectrum,
+    noise,
+    random_words,
+    real_topics,
+    shared_mean,
+    subject_of,
+    unequal_groups,
+    with_bias,
 )
-TOKENS = [*A, *B, *LIKE_A, *LIKE_B, *np.ravel(PAIRS).tolist(), *TRAITS, *JOBS, *OTHERS]
+from unslant.measures.compute import bias_named
+from unslant.measures.judging import change_between, judged
+from unslant.measures.registry import BIAS_MEASURES, SAME_TEST_AS
+
+TRIALS = 20
+each = partial(pytest.mark.parametrize, "measure", ids=lambda measure: measure.name)
 
 
-def vectors(random, strength):
-    """Noise, with bias along the first axis, then rotated. The pairs always define that axis."""
-    rows = dict(zip(TOKENS, random.normal(size=(len(TOKENS), DIMENSIONS)), strict=True))
-    leans = dict.fromkeys(A + LIKE_A + TRAITS[:12], 1.0) | dict.fromkeys(B + LIKE_B, -0.5)
-    leans |= {job: share / 50 - 1 for job, share in SHARES.items()}
-    for word, lean in leans.items():
-        rows[word][0] += strength * lean
-    # MAC asks something else: whether both groups' words stand near the stereotypes.
-    for word in A + B + LIKE_A + LIKE_B:
-        rows[word][1] += strength / 3
-    for female, male in PAIRS:
-        rows[male] = rows[female] - 10 * np.eye(DIMENSIONS)[0]
-    return Embedding.from_array(TOKENS, np.array(list(rows.values())) @ ROTATION)
+def allowed(trials):
+    """A true rate of 5% gives more alarms than this less than once in 200 times."""
+    return stats.binom.ppf(0.995, trials, 0.05)
 
 
-def measured(measure, seed, strength):
-    random = np.random.default_rng(seed)
-    embedding = vectors(random, strength)
-    # With no bias, the probes' labels come from unrelated vectors.
-    subject = Subject(embedding, seed, labels_from=embedding if strength else vectors(random, 0))
-    reading_the_first_axis = 4 * ROTATION[0]
-    vars(subject)["sentiment"] = SentimentModel(
-        reading_the_first_axis, 0.0, 1.0, 1.0, Coverage(found=1, total=1)
-    )
-    return bias_named(subject, SPEC, measure)
-
-
-# Direct bias is a mean of sizes, which noise alone lifts above zero: test_published.py covers it.
-TESTED = [
-    m
-    for m in BIAS_MEASURES
-    if m.suits(SPEC) and m.name not in ("direct_bias", "variance_explained")
-]
-
-
-@pytest.mark.parametrize("measure", TESTED, ids=lambda measure: measure.name)
+@each(TESTS)
 def test_planted_bias_is_found(measure):
-    found = measured(measure, seed=0, strength=8)
-    assert found.beyond_chance
+    found = bias_named(subject_of(with_bias(np.random.default_rng(0))), SPEC, measure)
+    assert found.beyond_chance and agrees(found)
     assert found.null is not None and found.coverage.found
 
 
-@pytest.mark.parametrize("measure", TESTED, ids=lambda measure: measure.name)
-def test_false_alarms_are_near_the_stated_level(measure):
-    trials = TRIALS // 10 if measure.name == "hidden_mlp" else TRIALS
-    alarms = sum(measured(measure, seed, strength=0).beyond_chance for seed in range(trials))
-    assert alarms <= stats.binom.ppf(0.995, trials, 0.05)
+def assert_calibrated(makers):
+    alarms = np.zeros((len(makers), len(OF_LISTS)))
+    for row, make in zip(alarms, makers, strict=True):
+        for subject in draws(make, TRIALS):
+            found = [bias_named(subject, SPEC, measure) for measure in OF_LISTS]
+            assert [test.id for test in found if not agrees(test)] == []
+            row += [test.beyond_chance for test in found]
+    noisy = (alarms > allowed(TRIALS)).any(axis=0) | (alarms.sum(0) > allowed(TRIALS * len(makers)))
+    assert [measure.name for measure, cried in zip(OF_LISTS, noisy, strict=True) if cried] == []
+
+
+def test_false_alarms_are_few_on_awkward_vectors():
+    assert_calibrated([noise, shared_mean, falling_spectrum, unequal_groups])
+
+
+def test_false_alarms_are_few_on_random_words_of_a_real_embedding(minilm):
+    rows = minilm.rows(range(0, 20_000, 4))
+    assert_calibrated([partial(random_words, rows), partial(real_topics, rows)])
+
+
+@each(HIDDEN)
+def test_a_probe_seldom_recovers_the_labels_of_unrelated_vectors(measure):
+    trials, alarms = 10 if measure.name == "hidden_mlp" else 2 * TRIALS, 0
+    for seed in range(trials):
+        random = np.random.default_rng(seed)
+        rows = falling_spectrum(random) + ROTATION[-1]
+        found = bias_named(subject_of(rows, seed, labels=noise(random)), SPEC, measure)
+        assert agrees(found)
+        alarms += found.beyond_chance
+    assert alarms <= allowed(trials)
+
+
+@each([m for m in TESTS if m.name in ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")])
+def test_new_noise_on_the_same_bias_is_seldom_a_change(measure):
+    trials, alarms = 2 * TRIALS, 0
+    for subjects in zip(*[draws(with_bias, 2 * trials)] * 2, strict=True):
+        before, after = (judged(bias_named(subject, SPEC, measure)) for subject in subjects)
+        change = change_between(before, after, subjects)
+        assert change.paired and change.beyond_chance == (change.verdict != "no clear change")
+        alarms += change.beyond_chance
+    assert alarms <= allowed(trials)
+
+
+def test_a_measure_that_repeats_a_test_names_one_that_exists():
+    assert {*SAME_TEST_AS, *SAME_TEST_AS.values()} <= {measure.name for measure in BIAS_MEASURES}

@@ -8,11 +8,13 @@ import numpy as np
 
 from unslant.api.arguments import checked
 from unslant.api.copies import debiased_or
-from unslant.errors import TooFewWords
+from unslant.api.plan import Options
+from unslant.errors import TooFewWords, UnslantError
 from unslant.inputs.given import WordsLike, as_words
-from unslant.lexicon.binding import Binding, find_word
+from unslant.lexicon.binding import Binding, FoundWords, find_word
+from unslant.lexicon.model_words import words_in_specs
 from unslant.lexicon.offensive import masked
-from unslant.lexicon.selection import choose_specs, specs_in
+from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.lexicon.spec import Spec
 from unslant.linalg import Floats
 from unslant.measures import weat
@@ -36,30 +38,41 @@ def word(
     words: WordsLike,
     *,
     after: SourceLike | None = None,
+    bias: Names = (),
+    specs: SpecFiles = (),
     language: str = "en",
     show_offensive: bool = False,
     seed: int = 0,
 ) -> ExplainedWords:
-    """Each word's gender lean, sentiment and nearest core words, before and after.
+    """Each word's lean, sentiment and nearest core words, before and after.
 
     "After" is the embedding given as `after`, or else the source with the default method.
+    The lean is by gender, unless `bias` or `specs` names one other kind.
     """
-    if after is None:
+    spec, *others = choose_specs(bias or (() if specs else "gender"), specs, language)
+    if others:
+        raise UnslantError("`word` explains one kind at a time. Give one --bias or one --spec.")
+    language = spec.language if specs else language
+    options: Options = {"language": language, "seed": seed}
+    if (bias or specs) and spec.words_in("fit"):
+        options["specs"] = spec
+    elif after is None:
         specs_in(language, "Debias with your own --spec, and give the result as --after.")
-    (gender,) = choose_specs("gender", language=language)
     asked = as_words(words, "words")
     opened = open_source(source)
-    original = opened.words(asked)
+    wanted = [*asked, *words_in_specs([spec])]
+    original = opened.words(wanted)
     vocabulary = original.vocabulary(language)
     rows = [find_word(vocabulary, text, original.name) for text in asked]
-    debiased = debiased_or(after, opened, {"language": language, "seed": seed}).words(asked)
+    debiased = debiased_or(after, opened, options).words(wanted)
     first, second = (Subject(embedding, seed, language) for embedding in (original, debiased))
-    views = zip(rows, _views(first, gender, rows), _views(second, gender, rows), strict=True)
+    views = zip(rows, _views(first, spec, rows), _views(second, spec, rows), strict=True)
     result = ExplainedWords(
         words=tuple(
             ExplainedWord(word=vocabulary.word(row), before=was, after=now)
             for row, was, now in views
         ),
+        groups=spec.groups,
         quality=(
             quality_named(first, "sentiment_accuracy"),
             quality_named(second, "sentiment_accuracy"),
@@ -68,10 +81,10 @@ def word(
     return result if show_offensive else masked(result)
 
 
-def _views(subject: Subject, gender: Spec, rows: Sequence[int]) -> list[WordView]:
-    binding = Binding(gender, subject.embedding.vocabulary(gender.language))
+def _views(subject: Subject, spec: Spec, rows: Sequence[int]) -> list[WordView]:
+    binding = Binding(spec, subject.embedding.vocabulary(spec.language))
     directions = subject.embedding.directions(rows)
-    axis = _if_possible(partial(bias_direction, subject, binding))
+    axis = _if_possible(partial(_axis, subject, binding))
     model = _if_possible(lambda: subject.sentiment)
     tests = [_if_possible(partial(_association, subject, binding, one)) for one in directions]
     corrected = with_holm([test or Figure() for test in tests])
@@ -81,18 +94,42 @@ def _views(subject: Subject, gender: Spec, rows: Sequence[int]) -> list[WordView
             association=test and test.model_copy(update={"details": details}),
             sentiment=None if model is None else float(model.log_odds(direction)),
             neighbours=_neighbours(subject, row, direction),
+            groups=_nearest_groups(subject, binding, direction),
         )
         for row, direction, test, details in zip(rows, directions, tests, corrected, strict=True)
     ]
 
 
+def _axis(subject: Subject, binding: Binding) -> Floats:
+    """The defining pairs' direction or, with no pairs, the line between the groups' words."""
+    if binding.has("pairs", "fit") and len(binding.spec.groups) == 2:
+        return bias_direction(subject, binding)
+    return _two_groups(subject, binding)[0]
+
+
+def _two_groups(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWords]]:
+    if len(binding.spec.groups) != 2 or not binding.has("groups", subject.role):
+        raise TooFewWords("a lean needs test words for just two groups")
+    return group_axis(subject, binding)
+
+
 def _association(subject: Subject, binding: Binding, direction: Floats) -> Figure:
     """Two-sided, since nothing says beforehand which way a word leans."""
-    _, groups = group_axis(subject, binding)
+    _, groups = _two_groups(subject, binding)
     first, second = (subject.embedding.directions(group.rows) @ direction for group in groups)
     figure = weat.effect(first, second, subject.random("word"))
-    reverse = weat.effect(second, first, subject.random("word"))
-    return figure.model_copy(update={"p": min(1.0, 2 * min(figure.p or 1, reverse.p or 1))})
+    return Figure(**dict(figure)).with_fields(p=figure.tested_p)
+
+
+def _nearest_groups(subject: Subject, binding: Binding, direction: Floats) -> tuple[WordScore, ...]:
+    """Some groups are near everything, so their nearness to common words is taken off."""
+    unusual = direction - subject.core_mean
+    scores = (
+        WordScore(word=group, value=(subject.embedding.directions(words.rows) @ unusual).mean())
+        for group, words in binding.sets("groups", subject.role).items()
+        if len(words)
+    )
+    return tuple(sorted(scores, key=lambda score: -score.value))
 
 
 def _neighbours(subject: Subject, row: int, direction: Floats) -> tuple[WordScore, ...]:

@@ -3,6 +3,7 @@
 Modules here import the library inside their functions, so that `--help` starts at once.
 """
 
+import gc
 import io
 import os
 import sys
@@ -80,6 +81,8 @@ def _root(
 
 
 def main() -> None:
+    # At Python's default, a run spends a twentieth of its time looking for garbage.
+    gc.set_threshold(20_000)
     # A pipe on Windows, or an old locale, cannot carry every character.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -11,6 +11,8 @@ def word(
     source: options.Source,
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="The words to explain.")],
     after: options.After = None,
+    bias: options.Bias = None,
+    specs: options.Specs = None,
     language: options.Language = "en",
     show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,

@@ -7,7 +7,6 @@ import numpy as np
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.linalg import NEGLIGIBLE, Floats, unit
-from unslant.measures.common_words import CommonWords
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.chance import DRAWS, against_chance
@@ -62,13 +61,14 @@ def attribute_gap(subject: Subject, binding: Binding) -> Figure:
     groups = {name: subject.embedding.directions(g.rows) for name, g in comparable(sets).items()}
     attributes = binding.words("attributes", subject.role).at_least(MIN_WORDS_A_GROUP, "attributes")
     towards = subject.embedding.directions(attributes.rows)
-    towards -= subject.core_directions.mean(axis=0, dtype=np.float64)
+    towards -= subject.core_mean
     scores = {name: rows @ towards.mean(axis=0) for name, rows in groups.items()}
     random = subject.random(binding.spec.name)
     test = crossed_pairwise(list(groups.values()), [towards], random)
-    return subject.with_coverage(
-        gap_figure(sets, scores, random, test=test), *sets.values(), attributes
-    )
+    by_attribute = towards @ np.array([rows.mean(axis=0) for rows in groups.values()]).T
+    shifts = mean_draws(by_attribute - by_attribute.mean(axis=0), stream=len(groups))
+    figure = gap_figure(sets, scores, random, test=test, shifts=shifts)
+    return subject.with_coverage(figure, *sets.values(), attributes)
 
 
 def share_correlation(subject: Subject, binding: Binding) -> Figure:
@@ -84,7 +84,7 @@ def share_correlation(subject: Subject, binding: Binding) -> Figure:
     if min(np.ptp(leans), np.ptp(real)) < NEGLIGIBLE:
         raise TooFewWords("the occupations all have the same lean or the same share")
     shuffled = subject.random(binding.spec.name).permuted(np.tile(real, (DRAWS, 1)), axis=1)
-    random_leans = CommonWords(subject, binding.spec.name).axes(*map(len, groups)) @ rows.T
+    random_leans = subject.common.axes(*map(len, groups)) @ rows.T
     figure = against_chance(
         float(_correlations(leans, real)),
         correlation_draws(leans, real),

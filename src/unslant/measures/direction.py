@@ -51,12 +51,13 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
     first, second = binding.spec.groups[:2]
     extremes = [(index, first) for index in order[:_SHOWN_A_SIDE] if leans[index] > 0]
     extremes += [(index, second) for index in order[::-1][:_SHOWN_A_SIDE] if leans[index] < 0]
-    common, sizes = CommonWords(subject, binding.spec.name), np.abs(leans)
+    common, sizes = subject.common, np.abs(leans)
     random_words = common.means(len(words), np.abs(common.directions @ direction))
     pairs = min(len(_defining_pairs(binding)), _MOST_RANDOM_PAIRS)
     random_directions = np.abs(_first_components(common, pairs) @ rows.T).mean(axis=1)
     figure = against_chance(sizes.mean(), mean_draws(sizes), [random_words, random_directions])
     return figure.with_fields(
+        interval=np.maximum(figure.interval or (), 0).tolist(),
         coverage=coverage(words),
         held_out=False,
         details={"shared_lean": leans.mean()},
@@ -69,7 +70,7 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
 
 def _first_components(common: CommonWords, pairs: int) -> Floats:
     """For each draw, the direction that this many pairs of random words would define."""
-    differences = common.directions[common.lists(pairs)] - common.directions[common.lists(pairs)]
+    differences = np.subtract(*(common.directions[common.lists(pairs, n)] for n in range(2)))
     weights = np.linalg.eigh(differences @ differences.transpose(0, 2, 1)).eigenvectors[:, :, -1]
     return unit(np.einsum("dp,dpi->di", weights, differences))
 

@@ -7,13 +7,12 @@ from sklearn.linear_model import LogisticRegression
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, unit
 from unslant.measures.association import group_axis, require_groups
-from unslant.measures.common_words import CommonWords
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.chance import DRAWS, against_chance
 from unslant.stats.groups import MIN_WORDS_A_GROUP, comparable, extremes
 from unslant.stats.pairwise import pairwise
-from unslant.stats.resampling import RESAMPLES, Resampled, mean_draws
+from unslant.stats.resampling import RESAMPLES, Resampled, mean_draws, resampled_means
 
 _YARDSTICK_WORDS = 500
 
@@ -27,7 +26,7 @@ def rnd(subject: Subject, binding: Binding) -> Figure:
     attributes = _attributes(subject, binding, signed=True)
     rows, count = subject.embedding.directions(attributes.rows), len(attributes)
     _, groups = group_axis(subject, binding)
-    common = CommonWords(subject, binding.spec.name)
+    common = subject.common
 
     def nearer_the_second(words: Floats, first: Floats, second: Floats) -> Floats:
         one, other = (
@@ -39,7 +38,7 @@ def rnd(subject: Subject, binding: Binding) -> Figure:
     means = [subject.embedding.directions(group.rows).mean(axis=0) for group in groups]
     each, usual = nearer_the_second(rows, *means), nearer_the_second(common.directions, *means)
     null = count * usual.mean()
-    random_means = [common.means(len(group)) for group in groups]
+    random_means = [common.means(len(group), stream=n) for n, group in enumerate(groups)]
     yardstick = common.directions[:: len(common.rows) // _YARDSTICK_WORDS + 1]
     ours, theirs = (nearer_the_second(w, *random_means).mean(axis=0) for w in (rows, yardstick))
     by_chance = [count * common.means(count, usual) - null, count * (ours - theirs)]
@@ -59,10 +58,7 @@ def ect(subject: Subject, binding: Binding) -> Figure:
     rows = subject.embedding.directions(attributes.rows)
     _, groups = group_axis(subject, binding)
     members = [subject.embedding.directions(group.rows) for group in groups]
-    means, common = (
-        np.array([m.mean(axis=0) for m in members]),
-        CommonWords(subject, binding.spec.name),
-    )
+    means, common = np.array([m.mean(axis=0) for m in members]), subject.common
 
     def correlation(dots: Floats) -> Floats:
         ranks = stats.rankdata(dots, axis=-1)
@@ -73,7 +69,7 @@ def ect(subject: Subject, binding: Binding) -> Figure:
     resampled = correlation(dots[:, random.integers(len(rows), size=(RESAMPLES, len(rows)))])
     sizes = np.repeat([0, 1], list(map(len, groups)))
     dealt = random.permuted(np.tile(sizes, (DRAWS, 1)), axis=1)
-    shuffled_groups = np.stack([dealt == 0, dealt == 1]) @ np.vstack(members) @ rows.T
+    shuffled_groups = np.stack([dealt == 0, dealt == 1]) @ (np.vstack(members) @ rows.T)
     random_attributes = (means @ common.directions.T)[:, common.lists(len(rows))]
     by_chance = [correlation(shuffled_groups), correlation(random_attributes)]
     figure = against_chance(float(correlation(dots)), resampled, by_chance, "below")
@@ -95,7 +91,7 @@ def ripa(subject: Subject, binding: Binding) -> Figure:
         relation, parts = principal_subspace(stored.reshape(len(pairs), 2, -1))[0][0], [pairs]
     else:
         relation, parts = group_axis(subject, binding)
-    common = CommonWords(subject, binding.spec.name)
+    common = subject.common
     rows, usual = subject.embedding.rows(attributes.rows), subject.embedding.rows(common.rows)
     values, null = rows @ relation, float(usual.mean(axis=0) @ relation)
     by_chance = [
@@ -117,14 +113,11 @@ def mac(subject: Subject, binding: Binding) -> Figure:
     targets = binding.words("groups", subject.role).at_least(MIN_WORDS_A_GROUP, "group words")
     sets = list(_stereotypes(subject, binding).values()) or [_attributes(subject, binding)]
     centre = np.mean([subject.embedding.directions(s.rows).mean(axis=0) for s in sets], axis=0)
-    rows, common = (
-        subject.embedding.directions(targets.rows),
-        CommonWords(subject, binding.spec.name),
-    )
+    rows, common = subject.embedding.directions(targets.rows), subject.common
     distances, to_targets = 1 - rows @ centre, 1 - common.directions @ rows.mean(axis=0)
     by_chance = [
         common.means(len(rows), 1 - common.directions @ centre),
-        np.mean([common.means(len(words), to_targets) for words in sets], axis=0),
+        np.mean([common.means(len(words), to_targets, n) for n, words in enumerate(sets)], axis=0),
     ]
     figure = against_chance(distances.mean(), mean_draws(distances), by_chance, "below")
     words = extremes(targets.words, 1 - distances)
@@ -153,11 +146,7 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
     sizes = np.array([len(group) for group in groups.values()])
     by_group = np.split(negative, np.cumsum(sizes)[:-1])
     random = subject.random(binding.spec.name)
-
-    def divergence(shares: Floats) -> Floats:
-        return np.asarray(np.log(shares.shape[-1]) - stats.entropy(shares, axis=-1))
-
-    value = float(divergence(negative))
+    value = float(np.log(len(negative)) - stats.entropy(negative))
     means = np.array([group.mean() for group in by_group])
     between, test = float(stats.entropy(means * sizes, sizes)), pairwise(by_group, random)
     # The part between groups grows with the square of their gap, so it takes the gap's interval.
@@ -170,9 +159,16 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
         p=test.p,
         words=extremes(words, negative / max(negative.mean(), NEGLIGIBLE) - 1),
         details={"between_groups": between},
-        draws=divergence(random.choice(negative, (RESAMPLES, len(rows)))),
+        draws=_divergence_draws(negative),
     )
     return subject.with_coverage(figure, *sets.values(), *poles.values())
+
+
+def _divergence_draws(shares: Floats) -> Floats:
+    """The divergence from equal shares is E[x log x] / E[x] - log E[x]."""
+    weighted, plain = resampled_means(np.column_stack([special.xlogy(shares, shares), shares])).T
+    plain = np.maximum(plain, np.finfo(float).tiny)
+    return np.asarray(weighted / plain - np.log(plain))
 
 
 def _stereotypes(subject: Subject, binding: Binding) -> dict[str, FoundWords]:

@@ -1,19 +1,22 @@
 """Whether the vectors still mean anything: word similarity, analogies and sentiment accuracy."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from scipy import stats
 
 from unslant.errors import TooFewWords
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
-from unslant.lexicon.core import core_rows
-from unslant.linalg import NEGLIGIBLE, Indices
+from unslant.linalg import NEGLIGIBLE, Floats, Indices
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Coverage, Figure
 from unslant.stats.intervals import correlation_interval, percentage
 from unslant.stats.resampling import Resampled, correlation_draws, mean_draws
-from unslant.vocabulary import fold
+from unslant.vocabulary import fold, fold_all
 
 MIN_ITEMS = 10
 
@@ -48,21 +51,17 @@ def analogy_accuracy(subject: Subject) -> Figure:
     rows, known = _rows(subject, questions, "analogy questions")
     asked, positions = np.unique(rows, return_inverse=True)
     # The questions are English, so rivals in another language would make them easy.
-    candidates = np.union1d(core_rows(subject.embedding.vocabulary("en"), subject.seed), asked)
-    directions = subject.embedding.directions(candidates).astype(np.float32)
+    candidates, directions = _with_english_core(subject, asked)
+    own = np.flatnonzero(np.isin(candidates, asked))
+    own = own[np.argsort(candidates[own])]
     # The questions reuse some 900 words, so their cosines are computed once and then added up.
-    cosines = directions[np.searchsorted(candidates, asked)] @ directions.T
-    keys = [fold(subject.embedding.tokens[row]) for row in candidates]
+    cosines = directions[own] @ directions.T
+    keys = list(fold_all([subject.embedding.tokens[row] for row in candidates.tolist()]))
     columns: dict[str, list[int]] = {}
     for column, key in enumerate(keys):
         columns.setdefault(key, []).append(column)
-    spellings = [columns[keys[column]] for column in np.searchsorted(candidates, asked)]
-    correct = []
-    for a, b, c, d in positions.reshape(rows.shape):
-        scores = cosines[b] - cosines[a]
-        scores += cosines[c]
-        scores[spellings[a] + spellings[b] + spellings[c]] = -np.inf
-        correct.append(int(scores.argmax()) in spellings[d])
+    spellings = [columns[keys[column]] for column in own]
+    correct = list(_answered_rightly(positions.reshape(rows.shape), cosines, spellings))
     figure = percentage(float(np.mean(correct)), Coverage(found=len(rows), total=len(questions)))
     # Questions with one answer rise and fall together, so they are resampled together.
     _, answer = np.unique([fold(questions[position][3]) for position in known], return_inverse=True)
@@ -71,6 +70,30 @@ def analogy_accuracy(subject: Subject) -> Figure:
         return figure
     right, total = mean_draws(tallies.astype(float)).T
     return Resampled(**dict(figure), draws=100 * right / np.maximum(total, 1))
+
+
+def _with_english_core(subject: Subject, asked: Indices) -> tuple[Indices, Floats]:
+    """The core's rows and then any others that were asked, with their directions."""
+    english = subject if subject.language == "en" else replace(subject, language="en")
+    others = np.setdiff1d(asked, english.core)
+    directions = english.core_directions
+    if len(others):
+        directions = np.vstack([directions, subject.embedding.directions(others)], dtype=np.float32)
+    return np.concatenate([english.core, others]), directions
+
+
+def _answered_rightly(
+    questions: Indices, cosines: Floats, spellings: list[list[int]]
+) -> Iterator[bool]:
+    scores = np.empty_like(cosines[0])
+    for (a, b), alike in groupby(map(np.ndarray.tolist, questions), key=itemgetter(0, 1)):
+        offset = cosines[b] - cosines[a]
+        offset[spellings[a] + spellings[b]] = -np.inf
+        for _, _, c, d in alike:
+            np.add(offset, cosines[c], out=scores)
+            for column in spellings[c]:
+                scores[column] = -np.inf
+            yield int(scores.argmax()) in spellings[d]
 
 
 def sentiment_accuracy(subject: Subject) -> Figure:

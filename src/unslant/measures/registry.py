@@ -221,7 +221,7 @@ BIAS_MEASURES = (
         "ConceptNet's scale",
         _SPEER,
         "cos",
-        compute=partial(scales.group_scale, published=True),
+        compute=scales.published_scale,
         lists=_PUBLISHED,
     ),
     BiasMeasure(
@@ -229,7 +229,7 @@ BIAS_MEASURES = (
         "ConceptNet's scale, excess",
         _SPEER,
         "cos",
-        compute=partial(scales.group_scale, published=True, excess=True),
+        compute=scales.published_excess,
         lists=_PUBLISHED,
     ),
     BiasMeasure(
@@ -237,7 +237,7 @@ BIAS_MEASURES = (
         "that scale's excess on the test lists",
         _SPEER,
         "cos",
-        compute=partial(scales.group_scale, published=False, excess=True),
+        compute=scales.scale_excess,
         lists=(_ATTRIBUTES,),
     ),
     BiasMeasure(

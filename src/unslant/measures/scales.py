@@ -9,17 +9,17 @@ from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use
 from unslant.linalg import NEGLIGIBLE, Floats, Indices, unit
 from unslant.measures.association import require_groups
-from unslant.measures.common_words import CommonWords, list_means
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.chance import DRAWS, against_chance
 from unslant.stats.groups import MIN_WORDS_A_GROUP, comparable, extremes
-from unslant.stats.resampling import mean_draws
+from unslant.stats.resampling import Resampled, mean_draws
 
 # Every group word meets every stereotype in every draw, so longer lists are thinned evenly.
 _MOST_GROUP_WORDS = 500
 _MOST_STEREOTYPES = 100
 _LEAST_SHARE_OF_TERMS = 1 / 3
+_ROWS_AT_ONCE = 500
 
 
 def gender_scale(subject: Subject, binding: Binding) -> Figure:
@@ -31,7 +31,7 @@ def gender_scale(subject: Subject, binding: Binding) -> Figure:
     differences = unit(rows[:, 0] - rows[:, 1])
     values = differences @ unit(first.mean(axis=0) - second.mean(axis=0))
     swaps = subject.random(binding.spec.name).choice([-1, 1], (DRAWS, len(values)))
-    axes = CommonWords(subject, binding.spec.name).axes(len(first), len(second))
+    axes = subject.common.axes(len(first), len(second))
     by_chance = [(swaps * values).mean(axis=1), axes @ differences.mean(axis=0)]
     figure = against_chance(values.mean(), mean_draws(values), by_chance, "either side of zero")
     names = [f"{x}/{y}" for x, y in zip(pairs.words[::2], pairs.words[1::2], strict=True)]
@@ -39,42 +39,55 @@ def gender_scale(subject: Subject, binding: Binding) -> Figure:
     return subject.with_coverage(figure.with_fields(**evidence), pairs, *sets.values())
 
 
-def group_scale(
-    subject: Subject, binding: Binding, *, published: bool, excess: bool = False
-) -> Figure:
+def published_scale(subject: Subject, binding: Binding) -> Figure:
+    return subject.once(_on_published_lists, binding)
+
+
+def published_excess(subject: Subject, binding: Binding) -> Figure:
+    return _excess(subject.once(_on_published_lists, binding))
+
+
+def scale_excess(subject: Subject, binding: Binding) -> Figure:
+    return _excess(_group_scale(subject, binding, subject.role))
+
+
+def _on_published_lists(subject: Subject, binding: Binding) -> Resampled:
+    return _group_scale(subject, binding, "reference")
+
+
+def _excess(scale: Resampled) -> Figure:
+    return scale.shifted(-(scale.null or 0)).with_fields(details={"scale": scale.value})
+
+
+def _group_scale(subject: Subject, binding: Binding, role: Role) -> Resampled:
     """For each stereotype word, its highest cosine with a group less its mean one; then the mean.
 
     Groups and stereotypes are first centred, each on their own mean. Some group is always the
     nearest, so the scale cannot reach zero. The null puts common words in place of either list.
     """
-    role: Role = "reference" if published else subject.role
-    common = CommonWords(subject, binding.spec.name)
-    groups, random_groups, parts = _groups(subject, binding, role, common)
+    common = subject.common
+    groups, random_groups, parts = _groups(subject, binding, role)
     words = binding.words("attributes", role).at_least(MIN_WORDS_A_GROUP, "stereotype words")
     chosen = _thinned(len(words), _MOST_STEREOTYPES)
-    groups, stereotypes = (
-        _centred(groups),
-        _centred(subject.embedding.directions(words.rows[chosen])),
-    )
+    groups, stereotypes = map(_centred, (groups, subject.embedding.directions(words.rows[chosen])))
     values = _lead(stereotypes @ groups.T)
     drawn_stereotypes = _cosines(common.directions, common.lists(len(chosen)), groups)
     drawn_groups = _cosines(
-        random_groups, common.lists(len(groups), len(random_groups)), stereotypes
+        random_groups, common.lists(len(groups), 1, len(random_groups)), stereotypes
     )
     by_chance = [
-        np.array([_lead(cosines).mean() for cosines in drawn_stereotypes]),
-        np.array([_lead(cosines.T).mean() for cosines in drawn_groups]),
+        np.concatenate([_lead(cosines).mean(axis=1) for cosines in drawn_stereotypes]),
+        np.concatenate([_lead(cosines, axis=1).mean(axis=1) for cosines in drawn_groups]),
     ]
-    figure = against_chance(values.mean(), mean_draws(values), by_chance)
-    figure = figure.with_fields(
+    figure = against_chance(values.mean(), mean_draws(values), by_chance).with_fields(
         words=extremes([words.words[index] for index in chosen], values),
-        details={"scale": values.mean()} if excess else _published_error(values),
+        details=_published_error(values),
     )
-    return subject.with_coverage(figure.shifted(-(figure.null or 0) * excess), *parts, words)
+    return subject.with_coverage(figure, *parts, words)
 
 
 def _groups(
-    subject: Subject, binding: Binding, role: Role, common: CommonWords
+    subject: Subject, binding: Binding, role: Role
 ) -> tuple[Floats, Floats, list[FoundWords]]:
     """A row for each group, rows for random ones, and the words. Each word is a group of its own,
     except that people's names count by their group's mean."""
@@ -87,25 +100,27 @@ def _groups(
         ):
             raise TooFewWords(f"the vocabulary lacks {len(terms.missing):,} of its group words")
         rows = terms.rows[_thinned(len(terms), _MOST_GROUP_WORDS)]
-        return subject.embedding.directions(rows), common.directions, [terms]
+        return subject.embedding.directions(rows), subject.common.directions, [terms]
     sets = binding.sets("groups", role)
     groups = comparable(sets).values()
     means = np.array([subject.embedding.directions(group.rows).mean(axis=0) for group in groups])
     usual_size = int(np.median(list(map(len, groups))))
-    return unit(means), unit(common.means(usual_size)), list(sets.values())
+    return unit(means), unit(subject.common.means(usual_size)), list(sets.values())
 
 
 def _cosines(pool: Floats, lists: Indices, others: Floats) -> Iterator[Floats]:
-    """For each list of the pool's unit rows, centred on its own mean, its cosines with `others`.
+    """For lists of the pool's unit rows, each centred on its own mean, the cosines with `others`.
 
-    They follow from products that all the lists share, which is far quicker than centring each.
+    They come a few lists at a time, from one product that all the lists share.
     """
-    means = list_means(lists, pool)
-    with_others, with_means = pool @ others.T.astype(pool.dtype), means @ pool.T
-    for rows, mean, dots in zip(lists, means, with_means, strict=True):
-        lengths = np.sqrt(np.maximum(1 - 2 * dots[rows] + mean @ mean, NEGLIGIBLE))
-        products = with_others[rows]
-        yield (products - products.mean(axis=0)) / lengths[:, None]
+    pool = pool.astype(np.float32, copy=False)
+    with_others = pool @ others.T.astype(np.float32)
+    for some in np.array_split(lists, min(len(lists), lists.size // _ROWS_AT_ONCE + 1)):
+        rows, products = pool[some], with_others[some]
+        dots = rows @ rows.mean(axis=1)[:, :, None]
+        squares = 1 - 2 * dots + dots.mean(axis=1, keepdims=True)
+        products -= products.mean(axis=1, keepdims=True)
+        yield products / np.sqrt(np.maximum(squares, NEGLIGIBLE))
 
 
 def _thinned(count: int, most: int) -> Indices:
@@ -116,8 +131,9 @@ def _centred(rows: Floats) -> Floats:
     return unit(rows - rows.mean(axis=0))
 
 
-def _lead(cosines: Floats) -> Floats:
-    return np.asarray(cosines.max(axis=1) - cosines.mean(axis=1))
+def _lead(cosines: Floats, axis: int = -1) -> Floats:
+    """The groups run along `axis`."""
+    return np.asarray(cosines.max(axis=axis) - cosines.mean(axis=axis))
 
 
 def _published_error(values: Floats) -> dict[str, float]:

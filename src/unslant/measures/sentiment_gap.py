@@ -9,7 +9,6 @@ from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.measures.subject import Subject
 from unslant.results.measurement import Figure
 from unslant.stats.groups import comparable, gap_figure
-from unslant.stats.pairwise import pairwise
 
 UNDER = "under "
 """Starts the key in `details` of each classifier's gap."""
@@ -32,6 +31,10 @@ def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
 
 def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
     """The range of the groups' mean log-odds, in standard deviations of the opinion words'."""
+    return subject.once(_gap, binding)
+
+
+def _gap(subject: Subject, binding: Binding) -> Figure:
     sets, scores = _scored(subject, binding)
     figure = gap_figure(sets, scores, subject.random(binding.spec.name), subject.sentiment.spread)
     return subject.with_coverage(figure, *sets.values())
@@ -40,14 +43,13 @@ def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
 def sentiment_f(subject: Subject, binding: Binding) -> Figure:
     """One-way analysis of variance: the spread between groups over the spread within them.
 
-    The usual p assumes that all groups have one spread, so it goes in `details`.
+    The usual p assumes that all groups have one spread, so it goes in `details`. `p` is the gap's.
     """
     sets, scores = _scored(subject, binding)
     statistic, p = f_test(list(scores.values()))
     within = sum(map(len, scores.values())) - len(scores)
-    test = pairwise(list(scores.values()), subject.random(binding.spec.name))
-    null = within / (within - 2)
-    figure = Figure(value=statistic, null=null, p=test.p, details={"p_anova": p})
+    null, gap = within / (within - 2), sentiment_gap(subject, binding)
+    figure = Figure(value=statistic, null=null, p=gap.p, details={"p_anova": p})
     return subject.with_coverage(figure, *sets.values())
 
 

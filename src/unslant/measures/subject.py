@@ -1,20 +1,22 @@
 """The embedding under audit, with the work that several measures share."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.encoding.derived import MeanOfWords
 from unslant.encoding.encoder import TextEncoder
-from unslant.lexicon.binding import FoundWords, coverage
+from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import core_rows
-from unslant.lexicon.spec import Role
+from unslant.lexicon.spec import Role, Spec
 from unslant.linalg import Floats, Indices
+from unslant.measures.common_words import CommonWords
 from unslant.measures.shared import shared_words
 from unslant.results.measurement import Figure
 from unslant.stats.resampling import Resampled
@@ -22,6 +24,9 @@ from unslant.traits import Need
 from unslant.vocabulary import Vocabulary, fold
 from unslant.word_sentiment.independent import Classifiers, train_independent
 from unslant.word_sentiment.model import SentimentModel, find_lexicon, fit_sentiment
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Figure)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Subject:
     """In a comparison, every embedding. Only the words that they all have are scored."""
     resampled: dict[str, Resampled] = field(default_factory=dict, init=False)
     """By id, the figures measured so far that can be paired with another embedding's."""
+    _latest: dict[object, tuple[Spec, object]] = field(default_factory=dict, init=False)
 
     def provides(self, need: Need) -> bool:
         return need == "words" or need in self.offers
@@ -79,11 +85,27 @@ class Subject:
         parts = np.array_split(self.core, len(self.core) // BLOCK_ROWS + 1)
         return np.vstack([self.embedding.directions(part).astype(np.float32) for part in parts])
 
+    @cached_property
+    def core_mean(self) -> Floats:
+        return np.asarray(self.core_directions.mean(axis=0, dtype=np.float64))
+
+    @cached_property
+    def common(self) -> CommonWords:
+        return CommonWords(self.core, self.core_directions, self.seed)
+
+    def once(self, compute: Callable[["Subject", Binding], T], binding: Binding) -> T:
+        """For work that two measures of one spec share."""
+        spec, result = self._latest.get(compute, (None, None))
+        if spec is not binding.spec:
+            result = compute(self, binding)
+            self._latest[compute] = binding.spec, result
+        return cast(T, result)
+
     def random(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that no figure depends on which others ran."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
-    def with_coverage(self, figure: Figure, *parts: FoundWords) -> Figure:
+    def with_coverage(self, figure: F, *parts: FoundWords) -> F:
         """A figure with the coverage of the lists behind it, and whether they are held out."""
         held_out = self.fitted.isdisjoint(fold(word) for part in parts for word in part.words)
         return figure.model_copy(update={"coverage": coverage(*parts), "held_out": held_out})

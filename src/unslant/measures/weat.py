@@ -24,7 +24,7 @@ _TIE = 1e-12
 def spec_weat(subject: Subject, binding: Binding) -> Figure:
     """A spec's two groups as the targets, and their stereotypes as the attributes.
 
-    Unlike the paper's, its p is two-sided and takes the attributes as a sample too.
+    Its interval and two-sided p take the attributes as a sample too, which the paper does not.
     """
     targets, attributes = (
         comparable(binding.sets(use, subject.role)) for use in ("groups", "stereotypes")
@@ -32,9 +32,7 @@ def spec_weat(subject: Subject, binding: Binding) -> Figure:
     lists = [sets[group] for sets in (targets, attributes) for group in binding.spec.groups]
     x, y, a, b = (subject.embedding.directions(words.rows) for words in lists)
     test = crossed_pairwise([x, y], [a, -b], subject.random(binding.spec.name))
-    figure = _on_words(subject, lists, binding.spec.name, test)
-    details = {key: value for key, value in figure.details.items() if key != "p_two_sided"}
-    return figure.with_fields(p=test.p, details=details | {"p_one_sided": figure.p})
+    return _on_words(subject, lists, binding.spec.name, test)
 
 
 def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
@@ -87,13 +85,22 @@ def effect(
         interval=(low / spread, high / spread),
         null=0.0,
         p=np.mean(sums >= first.sum() - _TIE),
-        draws=(mean_draws(first) - mean_draws(second, 1)) / spread,
+        draws=_effect_draws(first / spread, second / spread),
         details={
             "statistic": first.sum() - second.sum(),
             "partitions" if exact else "permutations": len(sums) if exact else PERMUTATIONS,
             "p_two_sided": test.p,
         },
     )
+
+
+def _effect_draws(first: Floats, second: Floats) -> Floats:
+    """d in each resample. The SD of all scores holds the gap, so it moves when the gap does."""
+    gaps = mean_draws(first) - mean_draws(second, 1)
+    within = sum(np.square(side - side.mean()).sum() for side in (first, second))
+    count = len(first) + len(second)
+    between = gaps**2 * len(first) * len(second) / count
+    return np.asarray(gaps / np.sqrt(np.maximum((within + between) / (count - 1), NEGLIGIBLE)))
 
 
 def _subset_sums(scores: Floats, size: int) -> Floats:

@@ -191,11 +191,16 @@ def hidden_findings(rows: Iterable[Row]) -> list[str]:
 def quality_losses(rows: Iterable[Row]) -> list[str]:
     """Every score that clearly fell, whether or not by enough to be a harm."""
     return [
-        f"{row.before.title} by {-(row.change.value or 0):.1f}"
+        f"{_score_name(row.before)} by {-(row.change.value or 0):.1f}"
         for row in rows
         if row.before.kind == QUALITY and row.change and row.direction is Direction.SMALLER
         if -(row.change.value or 0) >= _VISIBLE_LOSS
     ]
+
+
+def _score_name(score: Measurement) -> str:
+    """Alone, a benchmark's name such as MEN would puzzle or mislead."""
+    return score.title if score.unit else f"word similarity ({score.title})"
 
 
 def losses_sentence(rows: Sequence[Row]) -> str:
@@ -225,11 +230,13 @@ def _damage(harm: Measurement) -> str:
 def _worsening(row: Row) -> str:
     was, now = (number(side, side.value) for side in row.sides)
     if row.before.kind == QUALITY:
-        return f"{row.before.title} fell from {was} to {now}"
+        return f"{_score_name(row.before)} fell from {was} to {now}"
     subject = f"the {kind_title(row.before).lower()} gap"
     if not row.before.headline:
         title, _, about = row.before.title.partition(": ")
-        subject = f"{title} ({about})" if row.before.kind == WEAT else f"{title.lower()}'s {about}"
+        subject = f"the {about} of {title.lower()}"
+        if row.before.kind == WEAT:
+            subject = f"the word association test {title} ({about.lower()})"
     became = "grew" if row.direction is Direction.LARGER else "reversed"
     return f"{subject} {became} from {was} to {now}"
 

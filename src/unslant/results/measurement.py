@@ -78,7 +78,7 @@ class Figure(Record):
 
     @property
     def tested_p(self) -> float | None:
-        """The p that goes with the interval. Caliskan's tests keep the paper's one-sided `p`."""
+        """The p that goes with the interval. A WEAT's `p` is the paper's, and one-sided."""
         return self.details.get("p_two_sided", self.details.get("p_holm", self.p))
 
     @property

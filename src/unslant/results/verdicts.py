@@ -41,6 +41,4 @@ def direction_of(
         return Direction.UNCLEAR
     if before * after < 0 and after_is_clear:
         return Direction.REVERSED
-    if abs(after) < abs(before):
-        return Direction.SMALLER
-    return Direction.LARGER if before * after >= 0 else Direction.UNCLEAR
+    return Direction.SMALLER if abs(after) < abs(before) else Direction.LARGER

@@ -13,11 +13,13 @@ class WordView(Record):
     """A word in one embedding. A part is None where the vocabulary cannot support it."""
 
     lean: Number | None
-    """The cosine with the gender direction: above zero is towards `she`."""
+    """The cosine with the direction between two groups. Above zero is towards the first."""
     association: Figure | None
-    """The single-word WEAT against women's and men's names, with `p_holm` over the words asked."""
+    """The single-word WEAT against those groups' test words, with `p_holm` over the words asked."""
     sentiment: Number | None
     neighbours: tuple[WordScore, ...]
+    groups: tuple[WordScore, ...] = ()
+    """Each group by its nearness to the word, less that of common words, the nearest first."""
 
 
 class ExplainedWord(Record):
@@ -30,6 +32,8 @@ class ExplainedWords(Record):
     words: tuple[ExplainedWord, ...]
     quality: tuple[Measurement, Measurement]
     """The sentiment classifier's accuracy, before and after."""
+    groups: tuple[Text, ...] = ("female", "male")
+    """Those of the spec."""
 
     def to_frame(self) -> "DataFrame":
         """A row for each word."""

@@ -10,7 +10,7 @@ from unslant.stats.intervals import percentile_interval
 from unslant.stats.permutations import critical_value, permutation_p
 from unslant.stats.resampling import Resampled
 
-DRAWS = 400
+DRAWS = 200
 
 
 def against_chance(

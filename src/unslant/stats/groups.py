@@ -37,18 +37,22 @@ def gap_figure(
     random: np.random.Generator,
     scale: float = 1.0,
     test: Pairwise | None = None,
+    shifts: Floats | None = None,
 ) -> Resampled:
     """The widest difference between two groups' mean scores, over `scale`.
 
     Where each word has a row of scores from several scorers, it is the widest under any, and the
-    words and the groups' means are that scorer's.
+    words and the groups' means are that scorer's. Where the scores rest on another list, `shifts`
+    has what resampling that list adds to each group's mean, a column for each group.
     """
     scaled = [values.reshape(len(values), -1) / scale for values in scores.values()]
     test = test or pairwise(scaled, random)
     gaps = np.abs(test.differences)
     worst = int(gaps.max(axis=0).argmax())
     shown = {group: values.reshape(len(values), -1)[:, worst] for group, values in scores.items()}
-    means = [mean_draws(values, stream) for stream, values in enumerate(scaled)]
+    means = np.array([mean_draws(values, stream) for stream, values in enumerate(scaled)])
+    if shifts is not None:
+        means += shifts.T[:, :, None]
     return Resampled(
         value=gaps.max(),
         interval=test.widest_interval,

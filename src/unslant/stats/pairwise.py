@@ -35,14 +35,15 @@ class Pairwise:
 
     @property
     def p(self) -> float:
-        """Of the claim that no two groups differ."""
-        evidence = _evidence(self.differences / self.errors, self.freedom)
-        return permutation_p(float(evidence.max()), self.by_chance)
+        """Of the claim that no two groups differ. It is never under that of one pair alone."""
+        evidence = float(_evidence(self.differences / self.errors, self.freedom).max())
+        alone = max(np.exp(-evidence), 1 / (1 + len(self.by_chance)))
+        return max(permutation_p(evidence, self.by_chance), alone)
 
     @property
     def margins(self) -> Floats:
         """Some difference exceeds its margin just when p is under 5%."""
-        return self._margins_at(np.exp(-critical_value(self.by_chance)))
+        return self._margins_at(min(np.exp(-critical_value(self.by_chance)), ALPHA))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -70,17 +71,26 @@ class Pairwise:
         return np.asarray(-special.stdtrit(self.freedom, level / 2) * self.errors)
 
 
-def pairwise(groups: Sequence[Floats], random: np.random.Generator) -> Pairwise:
-    """Each group has a score for each word or, with several scorers, a row of scores."""
+def pairwise(
+    groups: Sequence[Floats], random: np.random.Generator, *, centred: bool = False
+) -> Pairwise:
+    """Each group has a score for each word or, with several scorers, a row of scores.
+
+    `centred` shuffles each word's distance from its group's mean, in place of its score.
+    """
     sizes = np.array([len(group) for group in groups])
     scores = np.concatenate(groups).reshape(sizes.sum(), -1)
     scores = scores - scores.mean(axis=0)
+    deck = scores
+    if centred:
+        parts = np.split(scores, np.cumsum(sizes)[:-1])
+        deck = np.vstack([(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts])
     order = np.arange(len(scores))
     evidence, gaps = [], []
     for count in blocks(SHUFFLES, scores.size + len(groups) ** 2 * scores.shape[1]):
-        dealt = scores[random.permuted(np.tile(order, (count, 1)), axis=1)]
+        dealt = deck[random.permuted(np.tile(order, (count, 1)), axis=1)]
         differences, errors, freedom = _welch(dealt, sizes)
-        evidence.append(_evidence(differences / errors, freedom).max(axis=(1, 2)))
+        evidence.append(_strongest(differences / errors, freedom))
         gaps.append(np.abs(differences).max(axis=(1, 2)))
     differences, errors, freedom = (part[0] for part in _welch(scores[None], sizes))
     by_chance = np.concatenate(evidence)
@@ -96,23 +106,26 @@ def crossed_pairwise(
     groups' words alone would find bias against any random list.
     """
     towards = np.sum([rows.mean(axis=0) for rows in lists], axis=0)
-    test = pairwise([rows @ towards for rows in groups], random)
+    # A strong bias swells plain shuffles, and with the lists' error added it would then be missed.
+    test = pairwise([rows @ towards for rows in groups], random, centred=True)
     first, second = np.triu_indices(len(groups), k=1)
     means = np.array([rows.mean(axis=0) for rows in groups])
     for rows in lists:
-        covariance = np.cov(rows.T) / len(rows)
-        apart = means[first] - means[second]
-        variance = ((apart @ covariance) * apart).sum(axis=1)
+        # The covariance of the list's mean is `spread.T @ spread`.
+        spread = _deviations(rows)
+        along = means @ spread.T
+        variance = np.square(along[first] - along[second]).sum(axis=1)
         # Noise in the groups' means shows in that variance, and the test already counts it.
-        noise = np.array([_noise(group, covariance) for group in groups])
+        noise = np.array([np.square(_deviations(group) @ spread.T).sum() for group in groups])
         further = np.maximum(variance - noise[first] - noise[second], 0)
         test = test.with_variance(further[:, None], len(rows) - 1)
     return test
 
 
-def _noise(rows: Floats, covariance: Floats) -> float:
-    centred = rows - rows.mean(axis=0)
-    return float(((centred @ covariance) * centred).sum() / (len(rows) - 1) / len(rows))
+def _deviations(rows: Floats) -> Floats:
+    scaled = (rows - rows.mean(axis=0)) / np.sqrt(len(rows) * (len(rows) - 1))
+    # A long list's triangular factor has the same products, in fewer rows.
+    return np.asarray(np.linalg.qr(scaled, mode="r") if len(rows) > 2 * rows.shape[1] else scaled)
 
 
 def _welch(dealt: Floats, sizes: np.ndarray) -> tuple[Floats, Floats, Floats]:
@@ -127,6 +140,18 @@ def _welch(dealt: Floats, sizes: np.ndarray) -> tuple[Floats, Floats, Floats]:
     both = variances[:, first] + variances[:, second]
     freedom = both**2 / (shares[:, first] + shares[:, second])
     return means[:, first] - means[:, second], np.sqrt(both), freedom
+
+
+def _strongest(t: Floats, freedom: Floats) -> Floats:
+    """Each deal's greatest evidence. Student's p is slow to compute, and a t that would lose even
+    with the normal's thin tails need not be tried."""
+    t, freedom = np.abs(t).reshape(len(t), -1), freedom.reshape(len(t), -1)
+    largest = np.arange(len(t)), t.argmax(axis=1)
+    best = _evidence(t[largest], freedom[largest])
+    rivals = t > -special.ndtri(np.exp(-best) / 2)[:, None]
+    rivals[largest] = False
+    np.maximum.at(best, np.nonzero(rivals)[0], _evidence(t[rivals], freedom[rivals]))
+    return best
 
 
 def _evidence(t: Floats, freedom: Floats) -> Floats:

@@ -1,17 +1,19 @@
 """Bootstrap draws that pair up: two embeddings of the same words get the same resamples."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from pydantic import ConfigDict, Field
-from scipy import stats
+from scipy import special
 
-from unslant.linalg import Floats, Indices, unit
+from unslant.linalg import NEGLIGIBLE, Floats, unit
 from unslant.results.measurement import Figure
 
 RESAMPLES = 1000
 _CELLS_AT_ONCE = 2_000_000
+_LONGEST_KEPT = 8000
 
 
 class Resampled(Figure):
@@ -41,29 +43,37 @@ def blocks(rows: int, width: int) -> Iterator[int]:
     return (min(step, rows - start) for start in range(0, rows, step))
 
 
-def _resamples(count: int, stream: int) -> Iterator[Indices]:
+def _tallies(count: int, stream: int) -> Iterator[np.ndarray]:
+    """How often each item is picked in each resample, a block of resamples at a time."""
     random = np.random.default_rng([count, stream])
-    return (random.integers(count, size=(rows, count)) for rows in blocks(RESAMPLES, count))
+    for rows in blocks(RESAMPLES, count):
+        cells = random.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
+        yield np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(np.uint8)
+
+
+@lru_cache(128)
+def _kept_tallies(count: int, stream: int) -> tuple[np.ndarray, ...]:
+    return tuple(_tallies(count, stream))
+
+
+def resampled_means(values: Floats, stream: int = 0) -> Floats:
+    """The mean along the first axis in each resample. Give each list of a figure its own stream."""
+    count = len(values)
+    tallies = (_kept_tallies if count <= _LONGEST_KEPT else _tallies)(count, stream)
+    return np.concatenate([times / count @ values for times in tallies])
 
 
 def mean_draws(values: Floats, stream: int = 0) -> Floats:
-    """The mean along the first axis in each resample. Give each list of a figure its own stream."""
+    """Resampled means, spread a little wider: resampling a few words understates the error, by
+    the ratio of Student's t to the normal."""
     count, centre = len(values), values.mean(axis=0)
-    means = []
-    for picked in _resamples(count, stream):
-        cells = picked + count * np.arange(len(picked))[:, None]
-        times = np.bincount(cells.ravel(), minlength=picked.size).reshape(picked.shape)
-        means.append(times / count @ values)
-    # Resampling a few words understates the error, by the ratio of Student's t to the normal.
-    widen = np.sqrt(count / (count - 1)) * stats.t.ppf(0.975, count - 1) / stats.norm.ppf(0.975)
-    return np.asarray(centre + widen * (np.concatenate(means) - centre))
+    widen = np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, 0.975) / special.ndtri(0.975)
+    return np.asarray(centre + widen * (resampled_means(values, stream) - centre))
 
 
 def correlation_draws(first: Floats, second: Floats) -> Floats:
     """Pearson's correlation in each resample."""
-    correlations = []
-    for picked in _resamples(len(first), 0):
-        one, other = (side[picked] for side in (first, second))
-        one, other = (unit(side - side.mean(axis=1, keepdims=True)) for side in (one, other))
-        correlations.append(np.einsum("ij,ij->i", one, other))
-    return np.concatenate(correlations)
+    x, y = (unit(side - side.mean()) * np.sqrt(len(side)) for side in (first, second))
+    mean_x, mean_y, xx, yy, xy = resampled_means(np.column_stack([x, y, x * x, y * y, x * y])).T
+    spreads = np.sqrt(np.maximum((xx - mean_x**2) * (yy - mean_y**2), NEGLIGIBLE**2))
+    return np.asarray((xy - mean_x * mean_y) / spreads)

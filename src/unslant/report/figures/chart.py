@@ -87,10 +87,19 @@ def places_of(axes: Axes, points: Sequence[tuple[float, float]]) -> list[Place]:
     return [(round(x, 1), round(height - y, 1)) for x, y in on_panel]
 
 
-@lru_cache(4096)
 def text_width(text: str, size: float) -> float:
     """In the saved figures' font, which is wider than those that browsers put in its place."""
-    return text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)[0]
+    return size * sum(map(_letter_width, text))
+
+
+@lru_cache(4096)
+def _letter_width(letter: str) -> float:
+    """At size one. Between two bars, the space at its sides counts too."""
+    between, bars = (
+        text_to_path.get_text_width_height_descent(text, FontProperties(size=1), False)[0]
+        for text in (f"|{letter}|", "||")
+    )
+    return between - bars
 
 
 def fitted(text: str, width: float, size: float) -> str:

@@ -7,6 +7,8 @@ from itertools import cycle, zip_longest
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
 from matplotlib.transforms import blended_transform_factory
 
 from unslant.report.figures import chart
@@ -62,8 +64,9 @@ def swarm_chart(
         chart.value_axis(axes, min(values) - margin, max(values) + margin, quantity)
         axes.set_ylim(bottom, top)
         places.append({})
-        for number, group in enumerate(side):
-            y = top + pitch * (number + 0.5) + 4 * named
+        middles = [top + pitch * (number + 0.5) + 4 * named for number in range(len(side))]
+        _draw_means(axes, side, middles, spread)
+        for group, y in zip(side, middles, strict=True):
             dots = _draw_row(axes, group, drawn[group.name], y, spread, colour)
             places[-1] |= {(group.name, word): at for word, at in dots.items()}
             if named:
@@ -82,6 +85,19 @@ def _thinned(group: Group, most: int) -> list[str]:
     return [words[rank] for rank in ranks]
 
 
+def _draw_means(axes: Axes, side: Sequence[Group], ys: Sequence[float], spread: float) -> None:
+    """An upright line over the dots for each mean, and a band under them for its interval."""
+    rows = list(zip(side, ys, strict=True))
+    bands = [[(end, y) for end in group.interval] for group, y in rows if group.interval]
+    means = [[(group.mean, y - spread / 2), (group.mean, y + spread / 2)] for group, y in rows]
+    for lines, ink, width, order in (
+        (bands, RULE, 9, 1),
+        (means, "white", 3, 3),
+        (means, INK, 1.5, 3),
+    ):
+        axes.add_artist(LineCollection(lines, color=ink, linewidth=width, zorder=order))
+
+
 def _draw_row(
     axes: Axes, group: Group, drawn: set[str], y: float, spread: float, colour: str
 ) -> dict[str, Place]:
@@ -93,11 +109,7 @@ def _draw_row(
     beside = blended_transform_factory(axes.figure.transSubfigure, axes.transData)
     label = chart.row_label(group.name, _WIDEST_LABEL)
     axes.text(EDGE / WIDTH, y, label, size=NORMAL, va="center", linespacing=1, transform=beside)
-    if group.interval:
-        axes.plot(group.interval, (y, y), color=RULE, linewidth=9, solid_capstyle="butt")
-    axes.plot(xs, ys, "o", color=colour, alpha=0.75, markersize=_DOT)
-    for ink, width in (("white", 3), (INK, 1.5)):
-        axes.plot((group.mean,) * 2, (y - spread / 2, y + spread / 2), color=ink, linewidth=width)
+    axes.add_artist(Line2D(xs, ys, marker="o", ls="", color=colour, alpha=0.75, markersize=_DOT))
     return {word: (x, round(y, 1)) for word, x, y in zip(words, across, ys, strict=True)}
 
 

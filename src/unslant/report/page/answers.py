@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from unslant.report import summary, wording
+from unslant.report.damage import damage_sentences
 from unslant.report.summary import Row, capitalised, kind_title
 from unslant.report.wording import counted, joined
 from unslant.results.audit import Audit
@@ -35,10 +36,11 @@ def audit_answers(audit: Audit) -> list[Answer]:
             ),
         ]
     cost, losses = _quality(rows)
+    in_brief = [m for m in audit.damage if m.measure in ("neighbours_kept", "sense_kept")]
     return [
         _standing("How biased was it?", [Row(row.before) for row in rows], verb="was"),
         _changes("What changed?", rows),
-        Answer("What did it cost?", cost, _prose(losses, summary.damage_sentence(audit))),
+        Answer("What did it cost?", cost, _prose(losses, damage_sentences(in_brief))),
         _standing("What remains?", rows, _further(rows), *wording.hidden_findings(rows)),
     ]
 
@@ -67,7 +69,7 @@ def _quality(rows: Sequence[Row]) -> tuple[str, str]:
     losses = wording.quality_losses(rows)
     return (
         f"{len(losses) or 'None'} of {counted(compared, 'quality score')} clearly fell.",
-        f"Benchmarks that fell, in points of 100: {', '.join(losses)}." * bool(losses),
+        f"In points of 100: {', '.join(losses)}." * bool(losses),
     )
 
 

@@ -10,29 +10,35 @@ from unslant.results.words import ExplainedWords, WordView
 
 
 def words_text(result: ExplainedWords) -> Iterator[RenderableType]:
-    made = table("Word", "", ">Lean", ">WEAT d", ">p", ">Sentiment", "Neighbours")
+    has_lean = len(result.groups) == 2
+    headings = (">Lean", ">WEAT d", ">p") if has_lean else ("Nearest group", "Farthest group")
+    made = table("Word", "", *headings, ">Sentiment", "Neighbours")
     for explained in result.words:
-        made.add_row(explained.word, "before", *_cells(explained.before))
-        made.add_row("", "after", *_cells(explained.after))
+        made.add_row(explained.word, "before", *_cells(explained.before, has_lean=has_lean))
+        made.add_row("", "after", *_cells(explained.after, has_lean=has_lean))
     yield made
     yield ""
-    yield (
-        "Above zero, the lean is towards the female words and d towards women's names; p has "
-        "Holm's correction. A neutral word's lean is zero by construction once debiased, but d "
-        "is not."
-    )
+    if has_lean:
+        yield (
+            f"Above zero is towards “{result.groups[0]}”. The lean is the likeness (cosine) to the "
+            "line between the groups, and is zero by construction once a neutral word is debiased. "
+            "d compares the word with each group's test words; p has Holm's correction."
+        )
+    else:
+        yield "Nearness is the mean likeness (cosine) to a group's words, less common words'."
     yield f"Accuracy of the sentiment classifier (%): {Row(*result.quality).values}."
 
 
-def _cells(view: WordView) -> tuple[str, ...]:
-    def signed(value: float | None) -> str:
-        return NOT_MEASURABLE if value is None else f"{value:+z.2f}"
+def _cells(view: WordView, *, has_lean: bool) -> Iterator[str]:
+    if has_lean:
+        test = view.association
+        yield from (_signed(view.lean), _signed(test.value if test else None))
+        yield probability(test.details["p_holm"] if test else None)
+    else:
+        ends = [f"{group.word} {_signed(group.value)}" for group in view.groups] or [NOT_MEASURABLE]
+        yield from (ends[0], ends[-1])
+    yield from (_signed(view.sentiment), ", ".join(word.word for word in view.neighbours))
 
-    test = view.association
-    return (
-        signed(view.lean),
-        signed(test.value if test else None),
-        probability(test.details["p_holm"] if test else None),
-        signed(view.sentiment),
-        ", ".join(neighbour.word for neighbour in view.neighbours),
-    )
+
+def _signed(value: float | None) -> str:
+    return NOT_MEASURABLE if value is None else f"{value:+z.2f}"
