@@ -36,3 +36,16 @@ def test_the_command_marks_guesses(vectors, cli, tmp_path):
     assert "yummiest? +" in shown and "yummy +" in shown and "start like it: yummy" in shown
     cli("sentiment", "v.txt", "yummy yummiest", "--guess", "-o", "s.csv")
     assert (tmp_path / "s.csv").read_text("utf-8-sig").endswith(',"yummiest"\n')
+
+
+def test_word_explains_a_guess_before_and_after(vectors, cli):
+    unslant.convert(vectors, "v.txt")
+    halved = unslant.debias(vectors, "half.txt", method="hard", strength=0.5).embedding
+    with pytest.raises(unslant.UnslantError, match="no vector"):
+        unslant.word(vectors, "matron2", after=halved, guess=True)
+    graph = [("matron2", "beautician")]
+    guessed, known = unslant.word(vectors, graph[0], after=halved, graph=graph).words
+    assert (guessed.word, guessed.guess.by, known.guess) == ("matron2", "graph", None)
+    assert guessed.before.lean == known.before.lean > guessed.after.lean == known.after.lean
+    shown = cli("word", "v.txt", "beauticians", "--guess", "--after", "half.txt").out
+    assert "beauticians?" in shown and "are a guess" in shown

@@ -105,8 +105,15 @@ def test_conceptnet_by_language_and_relation(tmp_path):
 
 def test_wordnet_weighs_rare_senses_less_and_leaves_out_slurs_and_people(tmp_path):
     graph = read_graph(write_wordnet(tmp_path / "dict"))
-    close = ["dog/domestic_dog", "canine/dog", "canine/domestic_dog", "heat/warmth", "ablaze/hot"]
-    assert edges_of(graph) == dict.fromkeys(close, 1 / 4) | {"dog/frank": 1 / 8, "heat/hot": 1 / 8}
+    shares = {
+        "ablaze/hot": 1,
+        "heat/hot": 1,
+        "dog/domestic_dog": 2,
+        "heat/warmth": 2,
+        "dog/frank": 4,
+    }
+    shares |= dict.fromkeys(["canine/dog", "canine/domestic_dog"], 2**0.5)
+    assert edges_of(graph) == pytest.approx({pair: 0.25 / n for pair, n in shares.items()})
     assert (graph.slur_edges, graph.opposite_edges) == (1, 1)
     assert list(edges_of(read_graph(tmp_path, relations="SimilarTo"))) == ["ablaze/hot"]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unslant.api.audit import Scope, open_copy
 from unslant.api.cards import scope_of
@@ -24,6 +25,9 @@ from unslant.sources.opening import SourceLike
 from unslant.sources.source import Source
 from unslant.transform.transform import Transform
 
+if TYPE_CHECKING:
+    from unslant.api.graph_run import Retrofit
+
 
 def write_copy(
     source: Source,
@@ -32,10 +36,12 @@ def write_copy(
     output: Path | None,
     scope: Scope | None = None,
     documents: Texts | None = None,
+    retrofit: "Retrofit | None" = None,
 ) -> Debiased:
     """The one path from a transform to a copy. "After" is always measured on what was written.
 
     With a `scope`, the copy gets a whole audit. Without, it is audited only if it has a card.
+    If `source` came from a `retrofit`, the audit starts from the vectors before that.
     """
     changed = (
         MaskedSource(source, documents)
@@ -50,8 +56,9 @@ def write_copy(
         rows_changed=None,
         specific_words=fitted.specific_words,
         warnings=fitted.warnings + changed.warnings,
+        retrofitting=retrofit.summary if retrofit else None,
     )
-    audit = None
+    audit, original = None, retrofit.original if retrofit else source
     with together(output), changed.staged(output) if output else nullcontext(changed) as copy:
         if output:
             warnings = (*treatment.warnings, *_about_unseen_words(source, copy, transform))
@@ -59,11 +66,13 @@ def write_copy(
             treatment = treatment.model_copy(update=written)
         if scope or (output and copy.has_card):
             measured = scope or Scope(scope_of(transform, documents))
-            audit = measured.audit(source, copy, treatment, transform.fitted_words)
+            audit = measured.audit(original, copy, treatment, transform.fitted_words)
+            if retrofit:
+                audit = retrofit.judged(audit, measured, copy)
             if output:
                 copy.annotate(audit)
             if scope:
-                audit = scope.with_exhibits(audit, source, copy, fitted.gate)
+                audit = scope.with_exhibits(audit, original, copy, fitted.gate)
         del copy  # It may map the written file, which Windows would then refuse to move.
     if fitted.checkpoint:
         fitted.checkpoint.unlink(missing_ok=True)

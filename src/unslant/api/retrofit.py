@@ -7,7 +7,6 @@ from unslant.api.arguments import checked
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords, UnslantError
 from unslant.files import PathLike, check_output, user_path
-from unslant.formats.views import FirstRows
 from unslant.formats.write import fresh_format, implied_format, write_as, write_like
 from unslant.graphs.graph import Graph
 from unslant.graphs.reading import GraphLike, read_graph
@@ -50,27 +49,27 @@ def retrofit(
     if path:
         check_output(path, inputs=files_of(source), replace=force)
     edges = read_graph(graph, language, relations, own_specs(specs))
-    fitted = FittedToGraph(word_vectors_of(open_source(source)), edges, language, expand=expand)
+    original = open_source(source)
+    check_is_word_vectors(original)
+    fitted = FittedToGraph(original.words(), edges, language, expand=expand)
     if path:
         _write(fitted, path)
     return Retrofitted(fitted, summary_of(fitted, edges, language, path))
 
 
-def word_vectors_of(source: Source) -> Embedding:
+def check_is_word_vectors(source: Source) -> None:
     if "words" not in source.offers or "texts" in source.offers:
         raise UnslantError(
             f"{source.name} is a model of whole texts, and a graph can move only word vectors. "
             "Name a file of those; `unslant convert` writes one from a model."
         )
-    return source.words()
 
 
 def summary_of(
     fitted: FittedToGraph, graph: Graph, language: str, output: Path | None, seed: int = 0
 ) -> Retrofitting:
     original = fitted.original
-    sides = (original, FirstRows(fitted, len(original)))
-    before, after = (Subject(side, seed, language) for side in sides)
+    before, after = (Subject(side, seed, language) for side in (original, fitted))
     try:
         kept = neighbours_kept(before, after, ()).value
     except TooFewWords:

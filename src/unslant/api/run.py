@@ -1,17 +1,22 @@
 """The main job: audit, debias, write, read back, audit again, report."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Unpack
 
 from unslant.api.arguments import checked
 from unslant.api.audit import Scope, ScopeOptions, with_paths
 from unslant.api.copies import write_copy
+from unslant.api.graph_run import retrofitted
 from unslant.api.plan import DebiasOptions, Plan
 from unslant.api.render import render
+from unslant.api.retrofit import check_is_word_vectors
 from unslant.api.search import SearchOptions, search_options_in
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_outputs, locked, together, user_path
+from unslant.graphs.reading import GraphLike, read_graph
 from unslant.inputs.collection import SAMPLE_FOLDER
+from unslant.lexicon.selection import Names
 from unslant.measures.judging import Sizes
 from unslant.notices import tell
 from unslant.results.audit import Audit
@@ -21,6 +26,7 @@ from unslant.text import listed
 from unslant.traits import Need
 
 DEFAULT_FOLDER = "unslant-out"
+RETROFITTED = "retrofitted"
 MASKED_FILE = "masked.jsonl"
 TRANSFORM_FILE = "transform.safetensors"
 AUDIT_FILE = "audit.json"
@@ -36,6 +42,8 @@ def run(
     source: SourceLike = DEFAULT_SOURCE,
     output: PathLike = DEFAULT_FOLDER,
     *,
+    graph: GraphLike | None = None,
+    relations: Names = (),
     full: bool = False,
     reference: SourceLike | None = None,
     show_offensive: bool = False,
@@ -49,7 +57,8 @@ def run(
     "After" is measured on the written file, read back. The options are those of `debias` and
     `audit`; `bias`, `specs` and `language` choose both what is removed and what is measured.
     With `documents`, an encoder is tuned on half of them and audited on the rest, and for an API
-    the documents are masked.
+    the documents are masked. With `graph`, word vectors are first retrofitted and written as
+    `retrofitted.<ext>`. The transform is for that file, and the audit is against the source.
     """
     plan = Plan(options, cross_validate=full)
     folder = user_path(output)
@@ -70,13 +79,20 @@ def run(
     if not has_documents and any(method.needs == "weights" for method in plan.methods):
         asked["documents"] = SAMPLE_FOLDER
     scope = Scope(asked)
+    if relations and graph is None:
+        raise UnslantError("--relations chooses among a graph's edges. Add --graph.")
+    language = plan.settings.language
+    edges = None if graph is None else read_graph(graph, language, relations, plan.own)
     original = scope.open(source)
+    if edges:
+        check_is_word_vectors(original)
     method = plan.choose(original, _preferred(original) if has_documents else ())
     if method.needs == "weights" and not scope.search:
         scope = Scope(asked | {"documents": SAMPLE_FOLDER})
     copy = _copy_in(folder, original, method.needs, has_documents)
     saved = None if method.needs == "ranker" else folder / TRANSFORM_FILE
-    outputs = [path for path in (copy, saved, folder / AUDIT_FILE, folder / REPORT_FILE) if path]
+    between = folder / f"{RETROFITTED}{original.suffix}" if edges else None
+    outputs = list(filter(None, (copy, saved, between, folder / AUDIT_FILE, folder / REPORT_FILE)))
     documents = scope.search.collection.documents if scope.search and has_documents else None
     with locked(folder), together(*outputs, folder=pictures):
         inputs = [*original.files, *(files_of(scope.reference) if scope.reference else ())]
@@ -84,8 +100,15 @@ def run(
         if scope.search and documents:
             plan.learn_from(documents, spare=2 * scope.search.top)
             scope.search.without(plan.learned).design()  # What is left must be enough to judge.
-        transform, fitted = plan.fit(original)
-        result = write_copy(original, transform, fitted, copy, scope, documents).audit
+        with (
+            retrofitted(original, edges, plan.settings, between)
+            if edges and between
+            else nullcontext() as retrofit
+        ):
+            start = retrofit.copy if retrofit else original
+            transform, fitted = plan.fit(start)
+            transform = retrofit.marked(transform) if retrofit else transform
+            result = write_copy(start, transform, fitted, copy, scope, documents, retrofit).audit
         assert result is not None
         result = with_paths(result, source)
         if saved:
@@ -94,7 +117,7 @@ def run(
         # The page offers a command that reads the copy. The JSON moves with its folder.
         render(with_paths(result, source, copy), folder / REPORT_FILE, figures=pictures)
     if copy:
-        _warn_of_other_copies(copy)
+        _warn_of_other_copies(folder, list(filter(None, (copy, between))))
     return result
 
 
@@ -118,8 +141,11 @@ def _copy_in(folder: Path, source: Source, need: Need, has_documents: bool) -> P
     return copy
 
 
-def _warn_of_other_copies(copy: Path) -> None:
-    """An earlier run may have had another format. Its copy is the user's to delete."""
-    names = sorted(path.name for path in copy.parent.glob("debiased*"))
-    if others := [name for name in names if not f"{name}.".startswith(f"{copy.name}.")]:
-        tell(f"{copy.parent} also holds {listed(others)}, which the new audit does not describe.")
+def _warn_of_other_copies(folder: Path, written: list[Path]) -> None:
+    """An earlier run may have had another format, or a graph. Its copy is the user's to delete."""
+    own = tuple(f"{path.name}." for path in written)
+    names = sorted(
+        path.name for stem in ("debiased", RETROFITTED) for path in folder.glob(f"{stem}*")
+    )
+    if others := [name for name in names if not f"{name}.".startswith(own)]:
+        tell(f"{folder} also holds {listed(others)}, which the new audit does not describe.")

@@ -10,6 +10,8 @@ from unslant.api.arguments import checked
 from unslant.api.copies import debiased_or
 from unslant.api.plan import Options
 from unslant.errors import TooFewWords, UnslantError
+from unslant.graphs.guessing import guess_at
+from unslant.graphs.reading import GraphLike, read_graph
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding, FoundWords, find_word
 from unslant.lexicon.model_words import words_in_specs
@@ -22,6 +24,7 @@ from unslant.measures.association import group_axis
 from unslant.measures.compute import quality_named
 from unslant.measures.direction import bias_direction
 from unslant.measures.subject import Subject
+from unslant.results.guesses import Guess, direction_of_guess
 from unslant.results.measurement import Figure, WordScore
 from unslant.results.words import ExplainedWord, ExplainedWords, WordView
 from unslant.sources.opening import SourceLike, open_source
@@ -41,13 +44,16 @@ def word(
     bias: Names = (),
     specs: SpecFiles = (),
     language: str = "en",
+    guess: bool = False,
+    graph: GraphLike | None = None,
     show_offensive: bool = False,
     seed: int = 0,
 ) -> ExplainedWords:
     """Each word's lean, sentiment and nearest core words, before and after.
 
     "After" is the embedding given as `after`, or else the source with the default method.
-    The lean is by gender, unless `bias` or `specs` names one other kind.
+    The lean is by gender, unless `bias` or `specs` names one other kind. With `guess`, a word that
+    has no vector borrows from words that start like it; with `graph`, first from its neighbours.
     """
     spec, *others = choose_specs(bias or (() if specs else "gender"), specs, language)
     if others:
@@ -59,18 +65,22 @@ def word(
     elif after is None:
         specs_in(language, "Debias with your own --spec, and give the result as --after.")
     asked = as_words(words, "words")
+    edges = None if graph is None else read_graph(graph, language)
     opened = open_source(source)
     wanted = [*asked, *words_in_specs([spec])]
     original = opened.words(wanted)
     vocabulary = original.vocabulary(language)
-    rows = [find_word(vocabulary, text, original.name) for text in asked]
+    guesses = guess_at(asked, original, edges, language) if guess or edges else {}
+    found = [guesses.get(text) or find_word(vocabulary, text, original.name) for text in asked]
     debiased = debiased_or(after, opened, options).words(wanted)
     first, second = (Subject(embedding, seed, language) for embedding in (original, debiased))
-    views = zip(rows, _views(first, spec, rows), _views(second, spec, rows), strict=True)
+    views = zip(found, _views(first, spec, found), _views(second, spec, found), strict=True)
     result = ExplainedWords(
         words=tuple(
-            ExplainedWord(word=vocabulary.word(row), before=was, after=now)
-            for row, was, now in views
+            ExplainedWord(word=each.word, before=was, after=now, guess=each)
+            if isinstance(each, Guess)
+            else ExplainedWord(word=vocabulary.word(each), before=was, after=now)
+            for each, was, now in views
         ),
         groups=spec.groups,
         quality=(
@@ -81,9 +91,15 @@ def word(
     return result if show_offensive else masked(result)
 
 
-def _views(subject: Subject, spec: Spec, rows: Sequence[int]) -> list[WordView]:
+def _views(subject: Subject, spec: Spec, rows: Sequence[int | Guess]) -> list[WordView]:
+    """A word is its row or, if it has none, a guess."""
     binding = Binding(spec, subject.embedding.vocabulary(spec.language))
-    directions = subject.embedding.directions(rows)
+    directions = [
+        direction_of_guess(row, subject.embedding, subject.language)
+        if isinstance(row, Guess)
+        else subject.embedding.directions([row])[0]
+        for row in rows
+    ]
     axis = _if_possible(partial(_axis, subject, binding))
     model = _if_possible(lambda: subject.sentiment)
     tests = [_if_possible(partial(_association, subject, binding, one)) for one in directions]
@@ -132,10 +148,10 @@ def _nearest_groups(subject: Subject, binding: Binding, direction: Floats) -> tu
     return tuple(sorted(scores, key=lambda score: -score.value))
 
 
-def _neighbours(subject: Subject, row: int, direction: Floats) -> tuple[WordScore, ...]:
+def _neighbours(subject: Subject, row: int | Guess, direction: Floats) -> tuple[WordScore, ...]:
     cosines = subject.core_directions @ direction.astype(np.float32)
     order = np.argsort(-cosines, kind="stable")[: NEIGHBOURS + 1]
-    nearest = [index for index in order if subject.core[index] != row][:NEIGHBOURS]
+    nearest = [index for index in order if int(subject.core[index]) != row][:NEIGHBOURS]
     return tuple(
         WordScore(word=subject.vocabulary.word(subject.core[index]), value=cosines[index])
         for index in nearest

@@ -32,6 +32,11 @@ def run(
     neutralise: options.Neutralise = None,
     steps: options.Steps = None,
     minutes: options.Minutes = None,
+    graph: Annotated[
+        str | None,
+        typer.Option("--graph", metavar="GRAPH", help=f"Retrofit to this first. {options.GRAPHS}"),
+    ] = None,
+    relations: options.Relations = None,
     full: options.Full = False,
     reference: options.Reference = None,
     figures: options.Figures = None,
@@ -56,7 +61,9 @@ def run(
     with showing_progress():
         result = unslant.run(**keywords, **search, matters=options.sizes(matters))
     copy = result.treatment.output if result.treatment else None
-    names = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
+    names: list[str | None] = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
+    if result.treatment and result.treatment.retrofitting:
+        names = [result.treatment.retrofitting.output, *names]
     files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."
     show([*audit_text(result), written, *wrote(figures=figures)], result.warnings)

@@ -14,6 +14,8 @@ def word(
     bias: options.Bias = None,
     specs: options.Specs = None,
     language: options.Language = "en",
+    guess: options.Guess = False,
+    graph: options.GuessingGraph = None,
     show_offensive: options.ShowOffensive = False,
     seed: options.Seed = 0,
 ) -> None:

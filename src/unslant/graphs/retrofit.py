@@ -64,7 +64,7 @@ class FittedToGraph(Embedding):
         added = [new[node - len(known)] for node in reached.tolist()]
         tokens = [*original.tokens, *added] if added else original.tokens
         super().__init__(tokens, original.dimensions, f"{original.name} (retrofitted)")
-        self.original = original
+        self.original, self.zero_rows = original, original.zero_rows
         self._nodes = np.full(len(tokens), UNKNOWN)
         self._nodes[known[moves]] = np.flatnonzero(moves)
         if (first := original.first_keys()) is not None:

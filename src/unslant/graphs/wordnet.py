@@ -4,11 +4,12 @@ wndb(5) describes them. A line of `data.noun` is one sense: its words, and its p
 senses. `index.noun` lists each word's senses, the commonest first.
 """
 
+import math
 import os
 import re
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import combinations, product
@@ -26,25 +27,25 @@ _PARTS = {"n": "noun", "v": "verb", "a": "adj", "s": "adj", "r": "adv"}
 _NOUNS = "data.noun"
 _FOLDERS_DEEP = 5
 
-# A word has many edges here, so each pulls less than an edge of a user's list.
-_CLOSE, _LOOSE = 1 / 4, 1 / 8
+# Chosen on MTurk-771 and every third pair of the similarity benchmarks.
+_WEIGHT = 1 / 4
 _POINTERS = {
-    "@": ("IsA", _CLOSE),
-    "&": ("SimilarTo", _CLOSE),
-    "$": ("SimilarTo", _CLOSE),
-    "^": ("SimilarTo", _CLOSE),
-    "@i": ("InstanceOf", _LOOSE),
-    "+": ("DerivedFrom", _LOOSE),
-    "\\": ("DerivedFrom", _LOOSE),
-    "<": ("DerivedFrom", _LOOSE),
-    "#p": ("PartOf", _LOOSE),
-    "#m": ("PartOf", _LOOSE),
-    "%s": ("MadeOf", _LOOSE),
-    "=": ("RelatedTo", _LOOSE),
-    "*": ("Entails", _LOOSE),
-    ">": ("Causes", _LOOSE),
-    ";c": ("HasContext", _LOOSE),
-    "!": ("Antonym", _CLOSE),
+    "@": "IsA",
+    "&": "SimilarTo",
+    "$": "SimilarTo",
+    "^": "SimilarTo",
+    "@i": "InstanceOf",
+    "+": "DerivedFrom",
+    "\\": "DerivedFrom",
+    "<": "DerivedFrom",
+    "#p": "PartOf",
+    "#m": "PartOf",
+    "%s": "MadeOf",
+    "=": "RelatedTo",
+    "*": "Entails",
+    ">": "Causes",
+    ";c": "HasContext",
+    "!": "Antonym",
 }
 """Under ConceptNet's names. Most of the other pointers are these, read backwards."""
 _USAGE, _INSTANCE, _PEOPLE = ";u", "@i", "18"
@@ -56,11 +57,12 @@ _OFFENSIVE_GLOSS = re.compile(
 
 Key = tuple[str, str]
 """A sense's part of speech and its offset."""
+Word = tuple[str, int]
+"""A word of a sense, and that sense's rank among the word's own."""
 
 
 class _Sense(NamedTuple):
-    words: list[tuple[str, int]]
-    """Each with this sense's rank among its own."""
+    words: list[Word]
     pointers: list[tuple[str, Key, int, int]]
     """The symbol, the other sense, and a word of each from 1 up, or 0 for all of them."""
     is_a_person: bool
@@ -100,7 +102,6 @@ def _usual_places() -> Iterator[Path]:
 
 
 def read_wordnet(nouns: Origin, edges: Edges) -> Graph:
-    """An edge weighs less as its sense is rarer for either word."""
     with progress.step("Reading WordNet"):
         senses = {
             key: sense
@@ -112,29 +113,35 @@ def read_wordnet(nouns: Origin, edges: Edges) -> Graph:
         try:
             offensive = {key for key, sense in senses.items() if _is_offensive(sense, senses)}
             slurs = set()
-            for here, there, relation, weight, (first, rank), (second, other_rank) in _ties(senses):
+            for here, there, relation, edge in _ties(senses):
                 if here in offensive or there in offensive:
-                    slurs.add(frozenset((first, second)))
+                    slurs.add(frozenset(edge[:2]))
                 elif here not in people and there not in people:
-                    edges.add(first, second, weight / (rank * other_rank), relation)
+                    edges.add(*edge, relation)
         except LookupError as error:
             raise _damaged(f"{nouns} or a file beside it", "points to a missing sense") from error
     insults = {word for key in offensive for word, _ in senses[key].words}
     return replace(edges.graph(), slur_edges=len(slurs), disparaging=insults)
 
 
-def _ties(
-    senses: dict[Key, _Sense],
-) -> Iterator[tuple[Key, Key, str, float, tuple[str, int], tuple[str, int]]]:
+def _ties(senses: dict[Key, _Sense]) -> Iterator[tuple[Key, Key, str, tuple[str, str, float]]]:
+    """Two senses, their relation, and an edge between a word of each."""
     for key, sense in senses.items():
-        for first, second in combinations(sense.words, 2):
-            yield key, key, "Synonym", _CLOSE, first, second
+        for edge in _weighted(combinations(sense.words, 2), len(sense.words)):
+            yield key, key, "Synonym", edge
         for symbol, target, own, other in sense.pointers:
             if symbol in _POINTERS:
                 mine, theirs = sense.words, senses[target].words
-                pairs = [(mine[own - 1], theirs[other - 1])] if own else product(mine, theirs)
-                for first, second in pairs:
-                    yield key, target, *_POINTERS[symbol], first, second
+                if own:
+                    mine, theirs = [mine[own - 1]], [theirs[other - 1]]
+                for edge in _weighted(product(mine, theirs), math.sqrt(len(mine) * len(theirs))):
+                    yield key, target, _POINTERS[symbol], edge
+
+
+def _weighted(pairs: Iterable[tuple[Word, Word]], size: float) -> Iterator[tuple[str, str, float]]:
+    """An edge weighs less as its senses have more words, and are rarer for its own two."""
+    for (first, rank), (second, other_rank) in pairs:
+        yield first, second, _WEIGHT / (size * rank * other_rank)
 
 
 def _is_offensive(sense: _Sense, senses: dict[Key, _Sense]) -> bool:

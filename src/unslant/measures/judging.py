@@ -8,6 +8,7 @@ import numpy as np
 from unslant.errors import UnslantError
 from unslant.measures.subject import Subject
 from unslant.results.measurement import QUALITY, Change, Figure, Measurement, WordScore
+from unslant.results.retrofitting import DEBIASING_ALONE
 from unslant.results.verdicts import Direction, Verdict, direction_of, verdict_of
 from unslant.stats.intervals import percentile_interval
 from unslant.stats.resampling import Resampled
@@ -148,9 +149,11 @@ def harms(after: Iterable[Measurement], damage: Iterable[Measurement] = ()) -> l
 def _is_damaging(damage: Measurement) -> bool:
     if damage.value is None:
         return False
-    at_most = damage.interval[1] if damage.interval else damage.value
+    # What retrofitting changed on purpose is no harm.
+    value = damage.details.get(DEBIASING_ALONE, damage.value)
+    at_most = value + (damage.interval[1] - damage.value if damage.interval else 0)
     too_little = at_most < _LEAST_KEPT.get(damage.measure, -math.inf)
-    return too_little or damage.value > _MOST_LOST.get(damage.measure, math.inf)
+    return too_little or value > _MOST_LOST.get(damage.measure, math.inf)
 
 
 def fit_to_use(after: Sequence[Measurement], damage: Iterable[Measurement] = ()) -> bool | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from unslant.results.measurement import Measurement
+from unslant.results.retrofitting import DEBIASING_ALONE
 
 _MANY_JOBS = 15.0
 _NAMES_MOVED = 75.0
@@ -17,6 +18,11 @@ def _sentences(measurement: Measurement, value: float) -> Iterator[str]:
     worst = measurement.words[0].word if measurement.words else ""
     details = measurement.details
     match measurement.measure:
+        case "neighbours_kept" if DEBIASING_ALONE in details:
+            yield (
+                f"Common words kept {value:.0f}% of their nearest neighbours; debiasing alone "
+                f"kept {details[DEBIASING_ALONE]:.0f}%, and only that is judged."
+            )
         case "neighbours_kept":
             yield f"Common words kept {value:.0f}% of their nearest neighbours."
         case "cosine_change" if worst:

@@ -6,29 +6,30 @@ from unslant.results.guesses import Guess
 from unslant.results.retrofitting import Retrofitting
 from unslant.text import listed
 
+ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."
 GUESS_MARK = "?"
 _GUESSES_SHOWN = 10
 
 
-def retrofitting_sentences(done: Retrofitting) -> Iterator[str]:
-    yield (
+def what_a_graph_did(done: Retrofitting) -> str:
+    return (
         f"Retrofitting to {done.graph} moved {done.rows_moved:,} of {done.rows:,} words, "
-        f"along {done.edges_used:,} edges."
-    )
-    yield (
+        f"along {done.edges_used:,} edges. "
         f"Edges left out: {done.slur_edges:,} with a slur, {done.stereotype_edges:,} that may tie "
         f"a group to a stereotype, and {done.opposite_edges:,} between opposites."
     )
+
+
+def retrofitting_sentences(done: Retrofitting) -> Iterator[str]:
+    yield what_a_graph_did(done)
     if done.terms_added or done.terms_out_of_reach:
         yield (
             f"Terms added: {done.terms_added:,}. Too far from any known word to get a vector: "
             f"{done.terms_out_of_reach:,}."
         )
     if done.neighbours_kept is not None:
-        yield (
-            f"It changes meanings on purpose: common words kept {done.neighbours_kept:.0f}% of "
-            "their nearest neighbours. Train again whatever was trained on the old vectors."
-        )
+        yield f"Common words kept {done.neighbours_kept:.0f}% of their nearest neighbours."
+    yield ON_PURPOSE
 
 
 def guess_sentences(guesses: Iterable[Guess]) -> Iterator[str]:

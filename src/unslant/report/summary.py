@@ -8,6 +8,7 @@ from unslant.measures.registry import SAME_TEST_AS
 from unslant.measures.sentiment_gap import UNDER
 from unslant.methods.registry import METHODS
 from unslant.report.damage import damage_sentences
+from unslant.report.retrofitting import what_a_graph_did
 from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
 from unslant.results.comparison import Comparison
 from unslant.results.measurement import QUALITY, Change, Measurement
@@ -243,6 +244,8 @@ def remarks(row: Row) -> str:
 
 def what_was_done(treatment: Treatment) -> str:
     done = f"Method {treatment.method}"
+    if treatment.retrofitting:
+        done = f"{what_a_graph_did(treatment.retrofitting)} Then {treatment.method}"
     if treatment.rows_changed is None:
         return f"{done}."
     return f"{done} changed {treatment.rows_changed:,} of {treatment.rows:,} rows."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from unslant.measures import judging
 from unslant.report import summary
+from unslant.report.retrofitting import ON_PURPOSE
 from unslant.report.summary import Row, capitalised, kind_title, number
 from unslant.results.audit import Audit
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT, Measurement, WordScore
@@ -242,7 +243,8 @@ def _worsening(row: Row) -> str:
 
 
 def overall(audit: Audit) -> str:
-    return overall_of(summary.rows_of(audit), audit.damage)
+    line = overall_of(summary.rows_of(audit), audit.damage)
+    return f"{line} {ON_PURPOSE}" if audit.treatment and audit.treatment.retrofitting else line
 
 
 def overall_of(rows: Sequence[Row], damage: Sequence[Measurement] = ()) -> str:

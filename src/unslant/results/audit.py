@@ -11,6 +11,7 @@ from unslant.results.display import Displayed
 from unslant.results.exhibits import Exhibits
 from unslant.results.frames import cells, frame
 from unslant.results.measurement import Measurement, Number, Record, Setting, Text
+from unslant.results.retrofitting import Retrofitting
 from unslant.results.saved import Saved, read_result
 from unslant.results.search import Search
 
@@ -80,6 +81,8 @@ class Treatment(Record):
     """Counted while the file is written."""
     specific_words: tuple[SpecificWords, ...] = ()
     warnings: tuple[Text, ...] = ()
+    retrofitting: Retrofitting | None = None
+    """What was done before debiasing, if a graph was given."""
 
 
 class Audit(Saved, Displayed):

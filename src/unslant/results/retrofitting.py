@@ -2,6 +2,9 @@
 
 from unslant.results.measurement import Number, Record, Text
 
+DEBIASING_ALONE = "debiasing_alone"
+"""Among a damage figure's details: the same figure, from the retrofitted vectors to the copy."""
+
 
 class Retrofitting(Record):
     graph: Text

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from unslant.results.frames import cells, frame
+from unslant.results.guesses import Guess
 from unslant.results.measurement import Figure, Measurement, Number, Record, Text, WordScore
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ class ExplainedWord(Record):
     word: Text
     before: WordView
     after: WordView
+    guess: Guess | None = None
+    """If the word has no vector, what stood in for it."""
 
 
 class ExplainedWords(Record):

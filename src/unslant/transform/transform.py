@@ -145,6 +145,12 @@ class Transform(Savable):
             )
 
     def _refusal(self, name: str, reason: str) -> UnslantError:
+        if graph := self.settings.get("graph"):
+            return UnslantError(
+                f"The transform debiases vectors that were retrofitted to {graph}, and does not "
+                f"retrofit {name} itself: {reason}. Apply it to {self._home} or to a cut of that, "
+                "or use `unslant run --graph` on these vectors."
+            )
         return UnslantError(
             f"The transform was fitted on {self._home} and does not suit {name}: {reason}. "
             "Fit one on these vectors with `unslant debias`."

@@ -32,7 +32,8 @@ def _screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableT
         yield Text(f"{first.source}: {wording.size(search)}", "bold")
         yield from wording.findings(search, first)
     for after in (reading for reading in others if reading.role == "after"):
-        done = f"After {treatment.method}" if treatment else f"In {after.source}"
+        earlier = "retrofitting and " if treatment and treatment.retrofitting else ""
+        done = f"After {earlier}{treatment.method}" if treatment else f"In {after.source}"
         yield from ("", f"{done}: {' '.join(wording.findings(search, after)[:2])}")
     for start in range(0, len(search.readings), _ABREAST):
         yield from ("", _measures(search, slice(start, start + _ABREAST)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from unslant.report.retrofitting import GUESS_MARK, guess_sentences
 from unslant.report.summary import NOT_MEASURABLE, Row, probability
 from unslant.report.terminal.console import table
 from unslant.results.words import ExplainedWords, WordView
@@ -14,10 +15,12 @@ def words_text(result: ExplainedWords) -> Iterator[RenderableType]:
     headings = (">Lean", ">WEAT d", ">p") if has_lean else ("Nearest group", "Farthest group")
     made = table("Word", "", *headings, ">Sentiment", "Neighbours")
     for explained in result.words:
-        made.add_row(explained.word, "before", *_cells(explained.before, has_lean=has_lean))
+        name = explained.word + GUESS_MARK * bool(explained.guess)
+        made.add_row(name, "before", *_cells(explained.before, has_lean=has_lean))
         made.add_row("", "after", *_cells(explained.after, has_lean=has_lean))
     yield made
     yield ""
+    yield from guess_sentences(each.guess for each in result.words if each.guess)
     if has_lean:
         yield (
             f"Above zero is towards “{result.groups[0]}”. The lean is the likeness (cosine) to the "
