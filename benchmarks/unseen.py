@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from doc_tables import write_table
 from gensim.models import FastText
 from gensim.models.fasttext import save_facebook_model
 from scipy.sparse import csr_array
@@ -25,6 +26,12 @@ from unslant.vocabulary import fold
 
 SPEC = builtin_spec("gender")
 METHODS = ("balanced", "hard", "leace")
+HEADING = (
+    "Method",
+    "Gender gap, known words",
+    "Unseen words",
+    "Misspelt words' cosine",
+)
 BUCKETS, STEPS = 100_000, 25
 
 
@@ -47,9 +54,9 @@ def build_model(words: unslant.Embedding, path: Path) -> None:
     save_facebook_model(model, str(path))
 
 
-def figures(words: unslant.Embedding) -> str:
+def figures(words: unslant.Embedding) -> tuple[str, str]:
     known = bias_named(Subject(words), SPEC, headline_of(SPEC)).value
-    return f"{known:.3f} | {headline_if_unseen(words, SPEC, 0):.3f}"
+    return f"{known:.3f}", f"{headline_if_unseen(words, SPEC, 0):.3f}"
 
 
 def main(source: str) -> None:
@@ -59,13 +66,13 @@ def main(source: str) -> None:
             build_model(original, Path(folder, "model.bin"))
             original = unslant.load(Path(folder, "model.bin"))
         misspelt = [word + word[-1] for word in original.tokens[::10]]
-        print("| Method | Known | Unseen | Cosine of misspelt words, before with after |")
-        print(f"| none | {figures(original)} | |")
+        rows = [("none", *figures(original), "")]
         for method in METHODS:
             unslant.debias(original, copy, method=method, bias="gender", force=True)
             after = unslant.load(copy)
             cosines = (unit(original.unseen(misspelt)) * unit(after.unseen(misspelt))).sum(axis=1)
-            print(f"| `{method}` | {figures(after)} | {np.median(cosines):.3f} |")
+            rows.append((f"`{method}`", *figures(after), f"{np.median(cosines):.3f}"))
+    write_table("unseen", HEADING, rows)
 
 
 if __name__ == "__main__":

@@ -85,6 +85,14 @@ def test_a_threshold_on_another_scale_than_the_scores_gets_a_warning(tmp_path):
     assert "from 0 to 0.975" in warning
 
 
+def test_groups_that_name_one_file_differ_by_nothing(biased, tmp_path):
+    (tmp_path / "words.txt").write_text("\n".join(biased.tokens[200:210]))
+    (tmp_path / "same.toml").write_text('lists.groups.sets = { a = "words.txt", b = "words.txt" }')
+    result = unslant.audit(biased, specs=tmp_path / "same.toml", exhibits=False)
+    (f,) = (m for m in result.before.measurements if m.id == "same.sentiment_f")
+    assert (f.value, f.details["p_anova"]) == pytest.approx((0, 1), abs=1e-6)
+
+
 def test_groups_with_the_same_words_are_not_measurable(biased, tmp_path):
     (tmp_path / "same.toml").write_text("""
         lists.groups.sets = { a = ["she", "he", "man"], b = ["she", "he", "man"] }

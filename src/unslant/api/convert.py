@@ -3,7 +3,6 @@
 from unslant.api.arguments import checked
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_output, side_files, user_path
-from unslant.formats.format import tell
 from unslant.formats.parquet import PARQUET
 from unslant.formats.registry import writable_format
 from unslant.formats.table import DELIMITED
@@ -16,7 +15,7 @@ from unslant.formats.write import (
     write_as,
     write_like,
 )
-from unslant.notices import note
+from unslant.notices import note, tell
 from unslant.results.files import Conversion
 from unslant.sources.opening import SourceLike, files_of, load
 

@@ -17,7 +17,7 @@ import numpy as np
 from unslant import progress
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.errors import UnslantError
-from unslant.formats.format import Format, StoredEmbedding, decoded, encoded, tell
+from unslant.formats.format import Format, StoredEmbedding, decoded, encoded
 from unslant.formats.imitation import imitation
 from unslant.formats.limits import MAX_DIMENSIONS, MAX_TOKEN_BYTES, check_shape
 from unslant.formats.matrix import editable_copy, unpacked
@@ -25,6 +25,7 @@ from unslant.formats.ngrams import ngrams
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import FLOAT, RowStore
 from unslant.linalg import Floats, differing
+from unslant.notices import tell
 
 _MAGIC = struct.pack("<i", 793712314)
 _SUPERVISED = 3

@@ -11,7 +11,6 @@ from unslant.files import sha256_of
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import RowStore
 from unslant.linalg import Floats, Indices
-from unslant.notices import tell as tell
 from unslant.transform.transform import Transform
 
 

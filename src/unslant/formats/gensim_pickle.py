@@ -12,10 +12,11 @@ from unslant import progress
 from unslant.embedding import BLOCK_ROWS
 from unslant.errors import UnslantError
 from unslant.extras import optional
-from unslant.formats.format import Format, StoredEmbedding, tell
+from unslant.formats.format import Format, StoredEmbedding
 from unslant.formats.limits import check_shape
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import RowStore
+from unslant.notices import tell
 
 WORD = "pickle:"
 # What the pickle module's documentation says that a damaged pickle may raise, and NumPy's errors.

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from unslant.errors import UnslantError
 from unslant.formats.columns import mostly_repeats, names_tokens, token_column
-from unslant.formats.format import tell
 from unslant.formats.quoting import unquoted
+from unslant.notices import tell
 
 PADDING = "<pad>"
 """Keras numbers its words from 1, and leaves row 0 without one."""
 _SEPARATORS = ("\t", ", ", ",", ";", ": ", " ", ":", "|")
 _ALSO_IN_TOKENS = (":", "|")
 """As in `bank:2`, so these only part a token from its row number."""
-_MOST_NUMBERS = 4
+_MOST_COLUMNS, _MOST_NUMBERS = 200, 4
 _NUMBER = re.compile(r'"?[-+]?\d{1,18}(?:\.\d*+)?+(?:[eE][-+]?\d{1,3})?"?')
 _COUNT_NAME = re.compile(r"count|freq|score|weight|prob|^n$", re.I)
 
@@ -84,7 +84,8 @@ def _cells(lines: list[str], separator: str) -> list[Sequence[str]]:
     mark = re.escape(separator)
     cell = re.compile(rf'((?>"(?:[^"]|"")*+"(?={mark})|[^{mark}]*+)){mark}')
     table = [cell.findall(line + separator) for line in lines]
-    is_even = len(set(map(len, table))) == 1 and (separator != " " or len(table[0]) == 2)
+    most = 2 if separator == " " else _MOST_COLUMNS
+    is_even = len(set(map(len, table))) == 1 and len(table[0]) <= most
     return list(zip(*table, strict=True)) if is_even else []
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from unslant.errors import UnslantError
 from unslant.files import side_files, user_path
-from unslant.formats.format import tell
 from unslant.formats.label_columns import PADDING, are_only_tokens, tokens_on
 from unslant.formats.origin import BYTE_ORDER_MARK, Origin, unpacked_name
+from unslant.notices import tell
 
 MAX_BYTES = 2**30
 _NOT_UTF8 = re.compile("[\udc80-\udcff].")

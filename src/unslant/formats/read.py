@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unslant.errors import UnslantError
-from unslant.formats.format import Format, StoredEmbedding, tell
+from unslant.formats.format import Format, StoredEmbedding
 from unslant.formats.misreading import odd_length, odd_tokens
 from unslant.formats.origin import Origin
 from unslant.formats.registry import format_of
+from unslant.notices import tell
 
 
 def read_embedding(origin: Origin) -> StoredEmbedding:

@@ -12,11 +12,12 @@ from unslant import progress
 from unslant.embedding import BLOCK_ROWS, Embedding
 from unslant.errors import UnslantError
 from unslant.extras import optional
-from unslant.formats.format import Format, StoredEmbedding, cannot_hold, tell
+from unslant.formats.format import Format, StoredEmbedding, cannot_hold
 from unslant.formats.npy import matrix_in
 from unslant.formats.origin import Origin
 from unslant.formats.row_store import RowStore
 from unslant.linalg import NEGLIGIBLE, Floats, Indices, differing, lengths, unit
+from unslant.notices import tell
 from unslant.vocabulary import fold
 
 _VECTORS = "vocab/vectors"

@@ -15,7 +15,7 @@ import numpy as np
 from unslant.embedding import Embedding
 from unslant.formats import records
 from unslant.formats.digits import Digits
-from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded, encoded, tell
+from unslant.formats.format import Format, StoredEmbedding, cannot_hold, decoded, encoded
 from unslant.formats.layout import Layout, recognise
 from unslant.formats.lines import Lines
 from unslant.formats.misreading import check_tokens
@@ -24,6 +24,7 @@ from unslant.formats.quoting import are_quoted
 from unslant.formats.row_store import RowStore
 from unslant.formats.table import read_table
 from unslant.linalg import Floats, Indices
+from unslant.notices import tell
 from unslant.text import listed
 
 CHUNK_BYTES = 4 * 2**20

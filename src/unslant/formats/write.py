@@ -10,12 +10,13 @@ from unslant.embedding import Embedding
 from unslant.errors import UnslantError
 from unslant.files import check_output, replacing
 from unslant.formats.binary import BINARY
-from unslant.formats.format import Format, StoredEmbedding, tell, transform_behind
+from unslant.formats.format import Format, StoredEmbedding, transform_behind
 from unslant.formats.origin import Origin, unpacked_name
 from unslant.formats.parquet import PARQUET
 from unslant.formats.registry import FORMATS
 from unslant.formats.text import TEXT
 from unslant.linalg import Floats, Indices
+from unslant.notices import tell
 
 _TEXT_SUFFIXES = (".txt", ".vec", ".csv", ".tsv")
 

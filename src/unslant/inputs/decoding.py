@@ -49,6 +49,8 @@ def read_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
 def _content(path: Path, limit: int) -> bytes:
     note_input(path)
     try:
+        if path.is_char_device():
+            raise UnslantError(f"{path} is a device. Save the text as a file, and name that.")
         with path.open("rb") as file:
             # A pipe does not know its size, and is read up to the limit.
             size = path.stat().st_size

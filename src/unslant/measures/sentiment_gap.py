@@ -57,7 +57,8 @@ def f_test(groups: list[Floats]) -> tuple[float, float]:
     if max(np.ptp(group) for group in groups) < NEGLIGIBLE:
         raise TooFewWords("the words of each group all score the same, so F is undefined")
     statistic, p = stats.f_oneway(*groups)
-    return float(statistic), float(p)
+    # With equal means, rounding can take F below zero, where it has no p.
+    return (float(statistic), float(p)) if statistic > 0 else (0.0, 1.0)
 
 
 def _scored(subject: Subject, binding: Binding) -> tuple[dict[str, FoundWords], dict[str, Floats]]:

@@ -18,13 +18,13 @@ from unslant.encoding.encoder import TextEncoder
 from unslant.encoding.ranker import Ranker
 from unslant.errors import UnslantError
 from unslant.files import PathLike, note_input, user_path
-from unslant.formats.format import tell
 from unslant.formats.gensim_pickle import WORD as PICKLE
 from unslant.formats.origin import Origin
 from unslant.formats.read import files_read, read_embedding
 from unslant.formats.registry import format_of
 from unslant.models.folders import is_cross_encoder, is_model
 from unslant.models.location import ModelLocation
+from unslant.notices import tell
 from unslant.probes.scorer import import_function
 from unslant.results.files import Catalogue, Listing
 from unslant.sources.catalogue import cache_folder, catalogue, download

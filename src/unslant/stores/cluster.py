@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from unslant.errors import UnslantError
 from unslant.extras import optional
-from unslant.formats.format import tell
+from unslant.notices import tell
 
 CONNECT_SECONDS = 10
 
