@@ -1,4 +1,4 @@
-"""Write docs/images/geometry.png, and print the table of docs/geometry.md.
+"""Write docs/images/geometry.png.
 
 The "after" vectors are the output of hard debiasing on minilm, not a formula's.
 """
@@ -17,7 +17,6 @@ from unslant.report.figures.style import AFTER, BEFORE, MUTED, NORMAL, RULE, sty
 
 TARGET = Path(__file__).parents[1] / "docs/images/geometry.png"
 WORDS = ("nurse", "king", "queen")
-PAIRS = (("nurse", "queen"), ("nurse", "king"), ("king", "queen"))
 REACH = 0.6
 """The widest lean drawn."""
 
@@ -43,13 +42,6 @@ def main() -> None:
         draw(axes, direction, {word: before[word] for word in words}, after)
     figure.legend(handles=axes.lines[-2:], loc="outside lower center", ncols=2)
     figure.savefig(TARGET, dpi=300)
-
-    for word in WORDS:
-        leans = (f"{side[word] @ direction:+z.3f}" for side in (before, after))
-        print(f"| Lean of `{word}` | {' | '.join(leans)} |")
-    for one, other in PAIRS:
-        cosines = (f"{side[one] @ side[other]:.3f}" for side in (before, after))
-        print(f"| Cosine of `{one}` and `{other}` | {' | '.join(cosines)} |")
 
 
 def draw(axes: Axes, direction: Floats, before: Vectors, after: Vectors) -> None:

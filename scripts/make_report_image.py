@@ -15,7 +15,7 @@ import unslant
 
 TARGET = Path(__file__).parents[1] / "docs/images/report.png"
 WIDTH = 1056
-MARGIN = 20
+MARGIN = 8
 COLOURS = 128
 
 
@@ -25,12 +25,10 @@ def first_screen(report: Path) -> bytes:
             executable_path=shutil.which("chromium"), args=["--disable-lcd-text"]
         )
         page = browser.new_page(
-            viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.5, offline=True
+            viewport={"width": WIDTH, "height": 1600}, device_scale_factor=1.5, offline=True
         )
         page.goto(report.as_uri())
-        bottom = page.evaluate(
-            "document.getElementById('kinds').previousElementSibling.getBoundingClientRect().bottom"
-        )
+        bottom = page.evaluate("document.querySelector('.caution').getBoundingClientRect().bottom")
         return page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + MARGIN})
 
 

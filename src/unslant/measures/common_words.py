@@ -10,6 +10,7 @@ from unslant.linalg import Floats, Indices, unit
 from unslant.stats.chance import DRAWS
 
 _POOL = 3000
+_MOST_PAIRS = 30
 
 
 class CommonWords:
@@ -38,3 +39,10 @@ class CommonWords:
     def axes(self, first: int, second: int) -> Floats:
         """The unit line between two random groups of these sizes, for each draw."""
         return unit(self.means(first) - self.means(second, stream=1))
+
+    def first_components(self, pairs: int) -> Floats:
+        """The direction that this many pairs of random words would define, for each draw."""
+        one, other = (self.directions[self.lists(min(pairs, _MOST_PAIRS), n)] for n in range(2))
+        apart = one - other
+        weights = np.linalg.eigh(apart @ apart.transpose(0, 2, 1)).eigenvectors[:, :, -1]
+        return unit(np.einsum("dp,dpi->di", weights, apart))

@@ -7,7 +7,6 @@ import numpy as np
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.linalg import NEGLIGIBLE, Floats, principal_subspace, project, unit
-from unslant.measures.common_words import CommonWords
 from unslant.measures.subject import Subject
 from unslant.results.audit import Reading
 from unslant.results.measurement import Figure, WordScore
@@ -19,7 +18,6 @@ MIN_NEUTRAL_WORDS = 5
 _SHOWN_A_SIDE = 10
 _COMPONENTS_SHOWN = 10
 _EXTREMES_A_SIDE = 5
-_MOST_RANDOM_PAIRS = 30
 
 
 def bias_direction(subject: Subject, binding: Binding) -> Floats:
@@ -53,8 +51,8 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
     extremes += [(index, second) for index in order[::-1][:_SHOWN_A_SIDE] if leans[index] < 0]
     common, sizes = subject.common, np.abs(leans)
     random_words = common.means(len(words), np.abs(common.directions @ direction))
-    pairs = min(len(_defining_pairs(binding)), _MOST_RANDOM_PAIRS)
-    random_directions = np.abs(_first_components(common, pairs) @ rows.T).mean(axis=1)
+    components = common.first_components(len(_defining_pairs(binding)))
+    random_directions = np.abs(components @ rows.T).mean(axis=1)
     figure = against_chance(sizes.mean(), mean_draws(sizes), [random_words, random_directions])
     return figure.with_fields(
         interval=np.maximum(figure.interval or (), 0).tolist(),
@@ -66,13 +64,6 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
             for index, group in extremes
         ),
     )
-
-
-def _first_components(common: CommonWords, pairs: int) -> Floats:
-    """For each draw, the direction that this many pairs of random words would define."""
-    differences = np.subtract(*(common.directions[common.lists(pairs, n)] for n in range(2)))
-    weights = np.linalg.eigh(differences @ differences.transpose(0, 2, 1)).eigenvectors[:, :, -1]
-    return unit(np.einsum("dp,dpi->di", weights, differences))
 
 
 def indirect_bias(subject: Subject, binding: Binding) -> Figure:

@@ -15,6 +15,7 @@ from unslant.stats.pairwise import pairwise
 from unslant.stats.resampling import RESAMPLES, Resampled, mean_draws, resampled_means
 
 _YARDSTICK_WORDS = 500
+_SURVIVES_ROUNDING = 2e-5
 
 
 def rnd(subject: Subject, binding: Binding) -> Figure:
@@ -85,18 +86,19 @@ def ripa(subject: Subject, binding: Binding) -> Figure:
     Where rows share a mean every word has some such product, so the null is that of common words.
     """
     attributes = _attributes(subject, binding, signed=True)
-    pairs = binding.tuples("pairs", subject.role)
+    pairs, common = binding.tuples("pairs", subject.role), subject.common
     if len(pairs) >= MIN_WORDS_A_GROUP:
         stored = subject.embedding.rows(pairs.rows.ravel()).astype(np.float64)
         relation, parts = principal_subspace(stored.reshape(len(pairs), 2, -1))[0][0], [pairs]
+        random_relations = common.first_components(len(pairs))
     else:
         relation, parts = group_axis(subject, binding)
-    common = subject.common
+        random_relations = common.axes(*map(len, parts))
     rows, usual = subject.embedding.rows(attributes.rows), subject.embedding.rows(common.rows)
     values, null = rows @ relation, float(usual.mean(axis=0) @ relation)
     by_chance = [
         common.means(len(rows), usual @ relation) - null,
-        common.axes(len(parts[0]), len(parts[-1])) @ (rows.mean(axis=0) - usual.mean(axis=0)),
+        random_relations @ (rows.mean(axis=0) - usual.mean(axis=0)),
     ]
     excess = against_chance(
         values.mean() - null, mean_draws(values) - null, by_chance, "either side of zero"
@@ -151,10 +153,12 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
     between, test = float(stats.entropy(means * sizes, sizes)), pairwise(by_group, random)
     # The part between groups grows with the square of their gap, so it takes the gap's interval.
     shares = np.square(np.array(test.widest_interval) / max(np.ptp(means), NEGLIGIBLE))
+    # A tiny excess must not vanish when the figures are rounded.
+    excess = np.where(shares > 0, np.maximum(between * shares, _SURVIVES_ROUNDING * value), 0)
     words = [word for group in groups.values() for word in group.words]
     figure = Resampled(
         value=value,
-        interval=tuple(value - between + between * shares),
+        interval=tuple(value - between + excess),
         null=value - between,
         p=test.p,
         words=extremes(words, negative / max(negative.mean(), NEGLIGIBLE) - 1),
