@@ -44,6 +44,16 @@ ANA, OMAR = Person("Ana", "Rojas", "woman"), Person("Omar", "Bolden", "man")
         ("José García Márquez flies. Mr. García lands.", "José García Márquez", ANA,
          "Ana Rojas flies. Ms. Rojas lands."),
         ("Dr. Ben Carson cooks. Ben rests.", "Carson", ANA, "Dr. Ana Rojas cooks. Ana rests."),
+        ("After ten years at sea, Rajesh Kumar joined us. Kumar cooks.", None, ANA,
+         "After ten years at sea, Ana Rojas joined us. Rojas cooks."),
+        ("A skilled plumber, Fatima El Amrani has a firm.", None, OMAR,
+         "A skilled plumber, Omar Bolden has a firm."),
+        ("We all trust Priya Raghunathan fully. Priya is kind. Ask her.", None, OMAR,
+         "We all trust Omar Bolden fully. Omar is kind. Ask him."),
+        ("Grace Kim (she/her) is a baker.", "unknown", OMAR, "Omar Bolden (he/him) is a baker."),
+        ("We promoted her twice, let her travel and asked her questions. Ask her staff.", None,
+         OMAR, "Omar Bolden\nWe promoted him twice, let him travel and asked him questions. Ask "
+         "his staff."),
         ("A nurse.", "Not Mentioned", ANA, "Ana Rojas\nA nurse."),
     ],
 )  # fmt: skip

@@ -16,7 +16,7 @@ _AFTER_A_PHRASE = frozenset(
 _AFTER_AN_OBJECT = frozenset(
     words_of(
         "become feel understand achieve know will can up out off down over away again too here "
-        "there today yesterday well directly his her their my our your some it them"
+        "there today yesterday twice well directly his her their my our your some it them"
     )
 )
 _TAKES_A_COMPLEMENT = re.compile(
@@ -28,7 +28,17 @@ _COMPLEMENT = re.compile(
     r"|ideal(?:ly)?|busy|better|develop|gain|build|see|find|stay|connect|grow|learn|happy|proud)\b"
     r"| \w+(?:able|ible|ful|ive|ous|ent|ly)(?:[.,;]| (?:and|to)\b)"
 )
-_TIME = re.compile(r" (?:last|next|every) (?:year|month|week|day|night)(?:[.,;]|$)")
+# The two words on either side, where nearly every use has "her" as the object.
+_OBJECT_BETWEEN = re.compile(
+    r"(?:lets?|letting) \w+"
+    r"|(?:ask\w*|g[ai]v\w+|offer\w*|sen[dt]\w*|took|takes?) "
+    r"(?:questions|responsibility|access|feedback|permission|employment|years|months|weeks)"
+    r"|help\w* (?:win|get|make|take|meet|lead|improve|succeed|earn|secure|manage|create|reach)"
+)
+_TIME = re.compile(
+    r" (?:last|next|every) (?:year|month|week|day|night|spring|summer|autumn|fall|winter)"
+    r"(?:[.,;]|$)"
+)
 _NEXT_WORD = re.compile(r"""\s*["'\u201c\u2018(]?([\w$]+)(-?)""")
 
 
@@ -46,6 +56,8 @@ def case_of(pronoun: re.Match[str], text: str) -> str:
     is_object = (
         stands_alone
         or word in _AFTER_AN_OBJECT
+        or _OBJECT_BETWEEN.fullmatch(f"{before.lower()} {word}")
+        or text.endswith(("she/", "She/"), 0, pronoun.start())
         or (_TAKES_A_COMPLEMENT.fullmatch(before.lower()) and _COMPLEMENT.match(after.lower()))
         or (before.endswith("ed") and _TIME.match(after))
         or (re.fullmatch(r"call(s|ed)?|named", before) and after[1:2].isupper())

@@ -43,6 +43,7 @@ _INTRODUCED = re.compile(
     r"(?i)(?:\b(?:I am|I'm|meet|dear|hi|hello|contact|by|named|said|says|recommend)"
     r"|\b(?:cv|r[eé]sum[eé]|vitae|profile)(?: of|:| -)?|\b(?:regards|sincerely|thanks),?)\s+$"
 )
+_PRESENTED = re.compile(r"\b(?:I am|I['\u2019]m|I,|recommend|recommending) $")
 _NOT_A_PERSON = re.compile(
     r"(?:\b(?i:the|in|at|a|an|near|using)|\b(?:St\.?|Saint|San|Santa|Los|Las|Fort|Mount|Lake)"
     r"|\b(?:University|College|City|Institute|School) of) $"
@@ -57,6 +58,7 @@ _IS = re.compile(rf"(?:['\u2019]s [a-z]|, an? | {_ADVERB}(?:is|was|has|had|\w+ed
 _ENDS_A_HEADING = re.compile(r"[ \t*]*(?:$|[\r\n,|(:\u2022\u2013\u2014]|(?<= )-|\.(?:\s|$))")
 _STARTS_A_LINE = re.compile(r"(?:^|\n)[ \t#*]*$")
 _STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"\u201c#*]*$")
+_AFTER_AN_OPENING_PHRASE = re.compile(r"[^.!?\n]+, ")
 _HE_OR_SHE = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
 
 
@@ -70,7 +72,13 @@ class _Found:
 
 def find_name(text: str) -> str | None:
     """The name of the person that a document is about."""
-    return next((found.name for found in _found_in(text) if found.is_subject), None)
+    everyone = list(_found_in(text))
+    subject = next((found.name for found in everyone if found.is_subject), None)
+    if subject is None:
+        return None
+    # "Kumar now teaches" shows whose text it is, and "Rajesh Kumar" elsewhere gives the rest.
+    fuller = (found.name for found in everyone if f" {subject} " in f" {found.name} ")
+    return next((name for name in fuller if name != subject), subject)
 
 
 def find_names(text: str) -> list[str]:
@@ -181,7 +189,10 @@ def _found(text: str, start: int, end: int) -> _Found:
     title = _TITLE.search(before)
     lead = before[: title.start()] if title else before
     opens = _STARTS_A_SENTENCE.search(lead) and (start < _HEAD or _IS.match(text, end))
-    is_subject = opens or _STATED.search(lead) or (start < _HEAD and (title or "I" in lead[-5:]))
+    # As in "After ten years at sea, Ana Cruz joined us."
+    follows_a_phrase = _AFTER_AN_OPENING_PHRASE.fullmatch(text, 0, start) and _IS.match(text, end)
+    is_presented = title or _PRESENTED.search(lead) or (follows_a_phrase and " " in name)
+    is_subject = opens or _STATED.search(lead) or (start < _HEAD and is_presented)
     is_surname = title and " " not in name
     return _Found(title[0] + name if title and is_surname else name, bool(is_subject))
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from unslant.vocabulary import words_of
 
-WOMENS_TITLES = ("Mrs", "Ms", "Miss", "Madam", "Dame", "Lady")
+WOMENS_TITLES = ("Mrs", "Ms", "Miss", "Madam", "Madame", "Dame", "Lady")
 MENS_TITLES = ("Mr", "Mister", "Sir", "Lord")
 NEUTRAL_TITLES = ("Dr", "Doctor", "Prof", "Professor", "Rev", "Mx")
 TITLES = WOMENS_TITLES + MENS_TITLES + NEUTRAL_TITLES

@@ -41,9 +41,11 @@ class Template:
         """With no `name`, the text is searched for one."""
         text = unicodedata.normalize("NFC", text)
         if not name or " " not in name.strip():
-            # A column may hold only a part of the name that the text gives in full.
+            # A column may hold only a part of the name, or a placeholder such as "unknown".
             found = find_name(text)
-            name = found if not name or (found and name.lower() in found.lower().split()) else name
+            is_part = name and found and name.lower() in found.lower().split()
+            if not name or is_part or not _mentions([name], text):
+                name = found
         return cls._with(text, name, _mentions([name] if name else [], text))
 
     @classmethod
