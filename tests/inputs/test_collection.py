@@ -21,6 +21,25 @@ def test_a_beir_folder_stands_for_all_three(tmp_path):
     assert "1 of 2 queries" in collection.warnings[0]
 
 
+def test_reads_ms_marcos_files_which_have_no_header(tmp_path):
+    (tmp_path / "queries.tsv").write_text('7\t"night" nurse, senior\r\n8\tpilot\r\n')
+    (tmp_path / "qrels.csv").write_text("7,a,1\n8,b,2\n")
+    collection = read_collection(DOCUMENTS, tmp_path / "queries.tsv", tmp_path / "qrels.csv")
+    assert collection.queries.texts == ['"night" nurse, senior', "pilot"]
+    assert collection.qrels == {"7": {"a": 1}, "8": {"b": 2}}
+    (tmp_path / "run.txt").write_text("7 Q0 a 1 0.5 bm25\n")
+    with pytest.raises(UnslantError, match="is a TREC run"):
+        read_collection(DOCUMENTS, tmp_path / "queries.tsv", tmp_path / "run.txt")
+
+
+def test_takes_a_series_a_full_name_and_lists_of_relevant_documents():
+    documents = pl.DataFrame({"id": ["a"], "text": ["A nurse."], "Full Name": ["Ana Cruz"]})
+    collection = read_collection(documents, pl.Series(["nurse"]), {1: ["a"]})
+    assert (collection.documents.name_at(0), collection.qrels) == ("Ana Cruz", {"1": {"a": 1}})
+    with pytest.raises(UnslantError, match="must be a string, and is the NoneType"):
+        read_collection(["A nurse.", None], QUERIES)
+
+
 def test_rs_na_is_no_name_and_no_title(tmp_path):
     (tmp_path / "d.csv").write_text('"doc_id","name","title","text"\n"0",NA,NA,"A nurse."\n')
     documents = read_collection(tmp_path / "d.csv", QUERIES).documents

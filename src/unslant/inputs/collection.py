@@ -1,7 +1,8 @@
 """Documents, queries and judgements of relevance, in the layouts of BEIR and TREC."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,8 @@ from unslant.files import user_path
 from unslant.inputs.columns import Wanted, split_columns
 from unslant.inputs.decoding import open_user_text, read_user_text
 from unslant.inputs.delimited import find_header
-from unslant.inputs.given import as_sheet, is_path
-from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet
+from unslant.inputs.given import as_sheet, as_words, is_path
+from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet
 from unslant.inputs.table import JSON_LINES, PARQUET
 from unslant.notices import note
 from unslant.text import listed
@@ -26,14 +27,16 @@ _SUFFIXES = (".jsonl", ".parquet", ".csv", ".tsv")
 _QRELS_IN_A_FOLDER = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels.txt", "qrels.csv")
 _IDS = {
     "queries": ("query_id", "query-id", "qid"),
-    "documents": ("doc_id", "docid", "document_id", "corpus_id", "corpus-id"),
+    "documents": ("doc_id", "docid", "docno", "document_id", "corpus_id", "corpus-id"),
 }
 """What a column of ids may be called, besides `id` and `_id`."""
+_NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
 _QRELS_COLUMNS = {
     "query-id": ("query_id", "qid", "query"),
-    "corpus-id": ("corpus_id", "doc_id", "docid", "document_id", "document"),
+    "corpus-id": ("corpus_id", "doc_id", "docid", "docno", "document_id", "document"),
     "score": ("relevance", "rel", "label"),
 }
+_ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
 
 Qrels = dict[str, dict[str, int]]
 """For each query's id, the relevance of each document that was judged."""
@@ -118,23 +121,10 @@ def read_texts(given: Any, what: str) -> Texts:
     """Without ids, as in a list of strings, the texts are numbered from 1."""
     if isinstance(given, Texts):
         return given
-    if isinstance(given, Mapping) and given and all(isinstance(v, Mapping) for v in given.values()):
-        given = [{**row, "id": key} for key, row in given.items()]
-    elif isinstance(given, Mapping) and all(isinstance(text, str) for text in given.values()):
-        given = {"id": list(given), "text": list(given.values())}
-    elif isinstance(given, list | tuple) and all(isinstance(text, str) for text in given):
-        given = {"text": given}
-    elif isinstance(given, list | tuple) and all(isinstance(row, tuple) for row in given):
-        given = [dict(zip(("id", "text", "name"), row, strict=False)) for row in given]
-    sheet = _plain_lines(user_path(given)) if is_path(given) else None
-    sheet = sheet or as_sheet(
-        given,
-        what,
-        "text",
-        optional=("id", "title", "name"),
-        aliases={"id": _IDS.get(what, ()), "text": ("query",) * (what == "queries")},
-        limit=MAX_CORPUS_BYTES,
-    )
+    aliases = {"id": _IDS[what], "name": _NAMES, "text": ("query",) if what == "queries" else ()}
+    wanted = Wanted(["text"], ("id", "title", "name"), aliases)
+    sheet = _headless_texts(user_path(given), wanted) if is_path(given) else None
+    sheet = sheet or _sheet(_as_table(given, what), what, wanted, MAX_CORPUS_BYTES)
     texts = sheet.columns["text"]
     if "title" in sheet.columns:
         pairs = zip(sheet.optional("title"), texts, strict=True)
@@ -145,17 +135,52 @@ def read_texts(given: Any, what: str) -> Texts:
     return Texts(str(sheet.path), _ids(sheet), texts, names, "id" not in sheet.columns)
 
 
-def _plain_lines(path: Path) -> Sheet | None:
-    """A .txt file has a text on each line, unless it has a header or tabs."""
-    if path.suffix.lower() != ".txt" or not path.is_file():
+def _as_table(given: Any, what: str) -> Any:
+    """Texts by id, bare texts and (id, text, name)s, in a form that the table reader takes."""
+    if isinstance(given, Mapping):
+        if given and all(isinstance(row, Mapping) for row in given.values()):
+            return [{**row, "id": key} for key, row in given.items()]
+        if all(isinstance(text, str) for text in given.values()):
+            return {"id": list(given), "text": list(given.values())}
+        return given
+    is_frame = hasattr(given, "columns")
+    if is_frame or isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        return given
+    rows = list(given)
+    if not rows or any(isinstance(row, str) for row in rows):
+        return {"text": as_words(given if isinstance(given, Set) else rows, what)}
+    if all(isinstance(row, tuple) for row in rows):
+        return [dict(zip(("id", "text", "name"), row, strict=False)) for row in rows]
+    return rows
+
+
+def _sheet(given: Any, what: str, wanted: Wanted, limit: int) -> Sheet:
+    """The sample's files are read in silence, since the user did not name them."""
+    options: dict[str, Any] = {"optional": wanted.optional, "aliases": wanted.aliases}
+    if isinstance(given, Path) and given.parent == SAMPLE_FOLDER:
+        return read_sheet(given, *wanted.required, **options)
+    return as_sheet(given, what, *wanted.required, **options, limit=limit)
+
+
+def _headless_texts(path: Path, wanted: Wanted) -> Sheet | None:
+    """A text on each line of a .txt file, or MS MARCO's lines of an id, a tab and a text."""
+    if path.suffix.lower() not in (".txt", ".tsv") or not path.is_file():
         return None
     lines = enumerate(open_user_text(path, MAX_CORPUS_BYTES), start=1)
     filled = {number: line.strip() for number, line in lines if line.strip()}
-    texts = list(filled.values())
-    if not texts or "\t" in texts[0] or find_header(texts[:1], Wanted(["text"])):
+    rows = list(filled.values())
+    if not rows or find_header(rows[:1], wanted):
         return None
-    note(f"Read {path}: {len(texts):,} lines, each as one text.")
-    return Sheet(path, list(filled), {"text": texts})
+    if "\t" not in rows[0] and path.suffix.lower() == ".txt":
+        note(f"Read {path}: {len(rows):,} lines, each as one text.")
+        return Sheet(path, list(filled), {"text": rows})
+    # A heading seldom has a digit, and an id nearly always has.
+    if not _ID_AND_TEXT.fullmatch(rows[0]):
+        return None
+    ids, _, texts = zip(*(row.partition("\t") for row in rows), strict=True)
+    note(f"Read {path}: {len(rows):,} lines, each as an id and a text.")
+    columns = {"id": ids, "text": texts}
+    return Sheet(path, list(filled), {k: list(map(str.strip, v)) for k, v in columns.items()})
 
 
 def _ids(sheet: Sheet) -> list[str]:
@@ -194,14 +219,20 @@ def _in_folder(folder: Path, stem: str) -> Path:
 
 
 def _read_qrels(given: Any) -> Qrels:
+    """In Python, a dict may give each query's grades by document, or its relevant documents."""
+    wanted = Wanted(["query-id", "corpus-id"], ["score"], _QRELS_COLUMNS)
     if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
         given = [(query, *judged) for query, row in given.items() for judged in row.items()]
+    elif (
+        isinstance(given, Mapping)
+        and all(isinstance(ids, list | tuple | Set) for ids in given.values())
+        and not wanted.are_in(map(str, given))  # That would be a dict of columns.
+    ):
+        given = [(query, document) for query, ids in given.items() for document in ids]
     if isinstance(given, list) and all(isinstance(row, tuple) for row in given):
         given = [dict(zip(_QRELS_COLUMNS, row, strict=False)) for row in given]
-    sheet = _headless(user_path(given)) if is_path(given) else None
-    sheet = sheet or as_sheet(
-        given, "qrels", "query-id", "corpus-id", optional=("score",), aliases=_QRELS_COLUMNS
-    )
+    sheet = _headless_qrels(user_path(given)) if is_path(given) else None
+    sheet = sheet or _sheet(given, "qrels", wanted, MAX_SHEET_BYTES)
     pairs = zip(sheet.filled("query-id"), sheet.filled("corpus-id"), strict=True)
     grades = sheet.numbers("score") if "score" in sheet.columns and sheet.filled("score") else {}
     qrels: Qrels = {}
@@ -215,13 +246,20 @@ def _read_qrels(given: Any) -> Qrels:
     return qrels
 
 
-def _headless(path: Path) -> Sheet | None:
+def _headless_qrels(path: Path) -> Sheet | None:
     """TREC's `query 0 document relevance`, or BEIR's three columns without their header."""
     if path.suffix.lower() in (*PARQUET, *JSON_LINES) or split_columns(path)[1]:
         return None
     lines = read_user_text(path, MAX_SHEET_BYTES).splitlines()
+    if path.suffix.lower() == ".csv":
+        lines = [re.sub(r'[,;"]', " ", line) for line in lines]
     rows = {number: line.split() for number, line in enumerate(lines, start=1) if line.strip()}
     first = next(iter(rows.values()), [])
+    if len(first) == 6 and first[1] == "Q0":
+        raise UnslantError(
+            f"{path} is a TREC run, which holds a search's results. Give the judgements of "
+            "relevance, as lines of `QUERY 0 DOCUMENT RELEVANCE`."
+        )
     if len(first) not in (3, 4) or not first[-1].lstrip("-").replace(".", "").isdigit():
         return None
     for number, row in rows.items():
