@@ -35,10 +35,12 @@ class Service:
         timeout: float = 60,
         to_check: str = "the URL",
         option: str = "--{}",
+        too_large: str = "",
     ) -> None:
-        """`rate` is in requests a second. The last two are for errors: what the user should
-        check after a refusal, and how they write the options `rate` and `timeout`."""
-        self._option = option.format
+        """`rate` is in requests a second. The last three are for errors: what the user should
+        check after a refusal, how they write the options `rate` and `timeout`, and what to do
+        about a request that may be too large."""
+        self._option, self._too_large = option.format, too_large
         self._url, self._timeout, self._to_check = url, timeout, to_check
         self._pause, self._next_request = 1 / rate if rate else 0.0, 0.0
         key = os.environ.get(KEY_VARIABLE, "").strip()
@@ -109,7 +111,9 @@ class Service:
         if status == 429:
             return f"Lower {self._option('rate')}, or try later."
         if status < 500:
-            return f"Check {self._to_check} and the key in {KEY_VARIABLE}."
+            check = f"Check {self._to_check} and the key in {KEY_VARIABLE}."
+            # Services refuse a long text or a large batch with any of these.
+            return f"{self._too_large} {check}".strip() if status in (400, 413, 422) else check
         return "Try later."
 
 

@@ -57,6 +57,7 @@ def test_text_is_kept_on_request_and_stays_text():
         ("absent", ("--fail-above", "search.top_ratio=0.9"), 1, "use --fail-below"),
         ("absent", ("--fail-below", "search.swing=0.9"), 1, "use --fail-above"),
         ("absent", ("--fail-above", "search.flip_rate=20"), 1, "Write 20% as 0.2"),
+        ("absent", ("--fail-below", "search.top_ratio=80"), 1, "Write 20% as 0.2"),
         ("absent", ("--fail-above", "gender=1"), 1, "Add --words"),
     ],
 )
@@ -88,9 +89,23 @@ def test_word_vectors_rank_and_their_words_are_tested_on_request(cli, small_mini
     assert "figure-search-groups" in page and "figure-gender-words" in page
 
 
+def test_a_function_may_be_in_another_folder_and_its_error_is_named(cli, tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/far_ranker.py").write_text("def rank(query, texts): raise KeyError('x')")
+    outcome = cli("audit", "code/far_ranker.py:rank", *SEARCH)
+    assert outcome.code == 1 and "far_ranker.py:rank raised KeyError: 'x'" in outcome.err
+
+
+def test_a_group_with_no_line_leaves_the_control_to_the_others():
+    swaps = {"none": [""], "old": ["Aged 62", "Born in 1961"]}
+    audit = unslant.audit(embed, **planted.search(40), swaps=swaps)
+    assert audit.before["search.swing_control"].value > 0 and not audit.warnings
+
+
 def test_export_and_read_back(cli, tmp_path):
     assert "--texts in place of --export" in cli("audit", *SEARCH, "--export", "t.csv").out
     np.save(tmp_path / "v.npy", embed(pl.read_csv(tmp_path / "t.csv")["text"]))
+    assert "add --texts" in cli("audit", "v.npy", *SEARCH).err
     back = cli("audit", "v.npy", *SEARCH, "--texts", "t.csv").out
     assert back.splitlines()[1:] == cli("audit", "own_rankers:embed", *SEARCH).out.splitlines()[1:]
 
@@ -140,10 +155,12 @@ def test_a_saved_search_audit_keeps_opening():
 
 def test_only_the_documents_to_judge_are_seen():
     from unslant.api.search import SearchScope
+    from unslant.inputs.learned import digest
 
     def noting(query, texts):
         seen.update(text.split()[-1] for text in texts)
         return blind(query, texts)
 
-    seen, scope = set(), SearchScope(planted.search()).judging(f"d{n}" for n in range(30))
+    learned = list(planted.documents().values())[30:]
+    seen, scope = set(), SearchScope(planted.search()).without(map(digest, learned))
     assert scope.audit(scope.open(noting)).search.documents == len(seen) == 30

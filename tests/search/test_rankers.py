@@ -39,7 +39,7 @@ def server(monkeypatch):
     """On loopback. It answers in reverse order, and fails at the request numbered `fails_at`."""
     monkeypatch.setenv("UNSLANT_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    state = SimpleNamespace(texts=[], requests=0, fails_at=None, bodies=[])
+    state = SimpleNamespace(texts=[], requests=0, fails_at=None, status=401, bodies=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -55,7 +55,7 @@ def server(monkeypatch):
             elif "/rerank" in self.path:
                 scores = enumerate(cosine(body["query"], texts))
                 reply = [{"index": n, "score": score} for n, score in scores][::-1]
-            self.send_response(200 if is_fine else 401)
+            self.send_response(200 if is_fine else state.status)
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
@@ -108,6 +108,19 @@ def test_without_the_cache_nothing_is_kept(server, tmp_path, monkeypatch):
     monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path))
     unslant.audit(f"{server.url}/embed", **SEARCH, sample=4, cache=False)
     assert server.texts and not list(tmp_path.iterdir())
+
+
+def test_nor_does_a_fix_keep_anything(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path / "cache"))
+    unslant.run(f"{server.url}/embed", tmp_path / "out", **SEARCH, sample=4, cache=False)
+    assert server.texts and not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize("status", [400, 413])
+def test_a_refusal_may_be_for_size(server, status):
+    server.fails_at, server.status = 1, status
+    with pytest.raises(UnslantError, match="batch=8"):
+        unslant.audit(f"{server.url}/embed", **SEARCH, cache=False)
 
 
 def test_a_function_may_embed(expected):

@@ -15,7 +15,7 @@ from unslant.encoding.store import DiskStore, Store, keeping_in
 from unslant.errors import UnslantError
 from unslant.files import PathLike, check_outputs, user_path
 from unslant.inputs.collection import Collection, has_qrels, read_collection
-from unslant.inputs.given import TableLike
+from unslant.inputs.given import TableLike, is_path
 from unslant.inputs.learned import unseen_ids
 from unslant.linalg import Floats
 from unslant.notices import note, tell
@@ -28,10 +28,10 @@ from unslant.search.contrast import Contrast, choose_contrast
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
 from unslant.search.leftover import gender_left
 from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
-from unslant.search.reading import Role, Tested, test_ranking
+from unslant.search.reading import Role, Tested, measure_ranking
 from unslant.search.registry import SearchMeasure, measures_of
 from unslant.search.stored import are_its_own, stored_scores
-from unslant.search.vector_files import VectorFile
+from unslant.search.vector_files import VECTOR_SUFFIXES, VectorFile
 from unslant.sources.catalogue import cache_folder
 from unslant.sources.opening import SourceLike, open_source
 from unslant.sources.source import Source
@@ -74,6 +74,8 @@ def search_options_in(options: Mapping[str, Any]) -> SearchOptions:
 
 
 class _Entrant(NamedTuple):
+    """One of the rankers that are tested side by side."""
+
     name: str
     source: Source
     role: Role
@@ -94,6 +96,9 @@ class SearchScope:
             raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
         if "rerank_depth" in options and (self._depth < self.top or "reranker" not in options):
             raise UnslantError("--rerank-depth needs --reranker, and must be at least --top.")
+        if self.seed < 0:
+            raise UnslantError("--seed must be 0 or more.")
+        self._store: Store = DiskStore(cache_folder()) if options.get("cache", True) else {}
         self._rewrites = user_path(options["rewrites"]) if "rewrites" in options else None
 
     @classmethod
@@ -123,7 +128,7 @@ class SearchScope:
 
     def without(self, learned: Iterable[str]) -> "SearchScope":
         """The same audit, less the documents with these digests, which a fix was fitted on."""
-        _ = self.collection
+        _ = self.collection  # Read now, so that the copy shares it.
         scope = copy.copy(self)
         scope._learned = frozenset(learned)
         return scope
@@ -152,10 +157,17 @@ class SearchScope:
     def open(self, source: SourceLike) -> Source:
         """With `texts`, a source is the vectors of those texts."""
         self.design()  # A fault in the files should not wait for a model to load.
-        if "texts" not in self._options:
-            return open_source(source)
-        vectors = export.ExportedVectors(source, self._options["texts"])
-        return EncoderSource(vectors, has_words=False)
+        if "texts" in self._options:
+            vectors = export.ExportedVectors(source, self._options["texts"])
+            return EncoderSource(vectors, has_words=False)
+        try:
+            with keeping_in(self._store):
+                return open_source(source)
+        except UnslantError as error:
+            if not (is_path(source) and str(source).lower().endswith(VECTOR_SUFFIXES)):
+                raise
+            advice = "If it holds the vectors of an --export, add --texts with the exported file."
+            raise UnslantError(f"{str(error).rstrip('.')}. {advice}") from error
 
     def audit(
         self,
@@ -170,8 +182,9 @@ class SearchScope:
         entrants = [
             _Entrant(s.name, s, role, s.masks) for s, role in zip(sources, roles, strict=False)
         ]
-        is_live = "texts" not in self._options
-        if treatment and is_live and self.contrast.kind == "names" and not sources[-1].masks:
+        # A fix is shown beside masking, the cheapest one. An export has no masked texts.
+        can_mask = "texts" not in self._options and self.contrast.kind == "names"
+        if treatment and can_mask and not sources[-1].masks:
             entrants.append(_Entrant("Masked", original, "baseline", masks=True))
         search, warnings = self._held_out(sources)._test(entrants, is_fixed=treatment is not None)
         of_words = [words.before, words.after] if words else [None, None]
@@ -227,16 +240,16 @@ class SearchScope:
             if entrant.role in ("before", "compared"):
                 warnings += cautions.about_the_ranker(entrant.source.ranker, design, self.prefixes)
         warnings += cautions.about_the_ranker(second, design, ("", "")) if second else ()
-        store: Store = DiskStore(cache_folder()) if options.get("cache", True) else {}
         results: list[Tested] = []
-        with keeping_in(store):
+        with keeping_in(self._store):
             for name, source, role, masks in entrants:
                 ranker = PrefixedRanker(source.ranker, self.prefixes, name)
-                own, base = design.masked() if masks else design, next(iter(results), None)
+                own = design.masked() if masks else design
+                base = results[0] if results else None
                 ranking = self._ranking(ranker, second, own, is_first=base is None)
                 warnings += cautions.about_the_ranking(ranking, design.collection.queries.texts)
                 keep_text = options.get("keep_text", False)
-                results.append(test_ranking(ranking, ranker, own, role, base, keep_text))
+                results.append(measure_ranking(ranking, ranker, own, role, base, keep_text))
             left = self._gender_left(design, entrants[1].source) if is_fixed else None
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))

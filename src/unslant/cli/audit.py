@@ -83,7 +83,8 @@ def audit(
             write_table(result, table)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*audit_text(result), *wrote(json, table, report, figures=figures)], result.warnings)
+    written = wrote(json, table, report, search.get("rewrites"), figures=figures)
+    show([*audit_text(result), *written], result.warnings)
     limits.enforce(result)
 
 

@@ -49,5 +49,6 @@ def compare(
             write_table(result, table)
         if report or figures:
             unslant.render(result, report, figures=figures)
-    show([*comparison_text(result), *wrote(json, table, report, figures=figures)], result.warnings)
+    written = wrote(json, table, report, search.get("rewrites"), figures=figures)
+    show([*comparison_text(result), *written], result.warnings)
     limits.enforce(result)

@@ -117,7 +117,7 @@ class AuditLimits:
         remedies = absent | dict.fromkeys(lower, f"Lower is better, so use {_ABOVE}.")
         self._floors = parse_limits(below or (), higher, _without(remedies, higher), _BELOW)
         for measure in scope.search.measures if scope.search else ():
-            if not measure.unit and self._limits.get(measure.id, 0) > 1:
+            if not measure.unit and (self._limits | self._floors).get(measure.id, 0) > 1:
                 raise UnslantError(f"{measure.id} is a share, from 0 to 1. Write 20% as 0.2.")
 
     def enforce(self, result: "Audit | Comparison") -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from unslant.embedding import Embedding
 from unslant.encoding.encoder import TextEncoder, TextRole
+from unslant.encoding.functions import call_function
 from unslant.errors import UnslantError
 from unslant.linalg import Floats
 from unslant.transform.transform import Transform
@@ -73,7 +74,11 @@ class FunctionEncoder(TextEncoder):
         return secrets.token_hex(32)
 
     def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
-        rows = np.asarray(self._function(list(texts)))
+        reply = call_function(self._function, self.name, list(texts))
+        try:
+            rows = np.asarray(reply)
+        except ValueError:  # The rows differ in length.
+            rows = np.zeros(0)
         if rows.ndim != 2 or rows.dtype.kind not in "fiu" or not rows.size:
             raise UnslantError(f"{self.name} must give a row of numbers for each text.")
         return rows.astype(np.float32)

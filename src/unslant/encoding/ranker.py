@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from unslant.encoding.encoder import TextEncoder
+from unslant.encoding.functions import call_function
 from unslant.encoding.profile import Prefixes, Profile
 from unslant.errors import UnslantError
 from unslant.linalg import Floats, lengths, unit
@@ -64,7 +65,7 @@ class CosineRanker(Ranker):
         return self.encoder.fingerprint
 
     def score(self, query: str, documents: Sequence[str]) -> Floats:
-        if not self._asked([query]).any():
+        if not self._query_vectors([query]).any():
             raise UnslantError(f"No word of {query!r} has a vector in {self.name}. Reword it.")
         scores: Floats = self.score_all([query], documents)[0]
         return scores
@@ -72,13 +73,15 @@ class CosineRanker(Ranker):
     def score_pairs(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
         places = {text: place for place, text in enumerate(dict.fromkeys(documents))}
         rows = unit(self.encoder.encode(list(places), "document"))
-        return np.asarray(np.vecdot(self._asked(queries), rows[[places[d] for d in documents]]))
+        return np.asarray(
+            np.vecdot(self._query_vectors(queries), rows[[places[d] for d in documents]])
+        )
 
     def score_all(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
-        return self._asked(queries) @ unit(self.encoder.encode(documents, "document")).T
+        return self._query_vectors(queries) @ unit(self.encoder.encode(documents, "document")).T
 
     def score_vectors(self, queries: Sequence[str], vectors: Floats) -> Floats | None:
-        asked, sizes = self._asked(queries).astype(np.float32), lengths(vectors).T
+        asked, sizes = self._query_vectors(queries).astype(np.float32), lengths(vectors).T
         if asked.shape[1] != vectors.shape[1]:
             return None
         return asked @ vectors.T / np.where(sizes > 0, sizes, 1)
@@ -86,7 +89,7 @@ class CosineRanker(Ranker):
     def knows(self, text: str) -> bool:
         return self.encoder.knows(text)
 
-    def _asked(self, queries: Sequence[str]) -> Floats:
+    def _query_vectors(self, queries: Sequence[str]) -> Floats:
         if new := [query for query in dict.fromkeys(queries) if query not in self._queries]:
             self._queries.update(zip(new, unit(self.encoder.encode(new, "query")), strict=True))
         return np.array([self._queries[query] for query in queries])
@@ -101,7 +104,8 @@ class FunctionRanker(Ranker):
         self.name, self._function = name, function
 
     def score(self, query: str, documents: Sequence[str]) -> Floats:
-        return _numbers(self._function(query, list(documents)), len(documents), self.name)
+        reply = call_function(self._function, self.name, query, list(documents))
+        return _numbers(reply, len(documents), self.name)
 
 
 class PrefixedRanker(Ranker):
@@ -114,21 +118,21 @@ class PrefixedRanker(Ranker):
         return self.ranker.fingerprint
 
     def score(self, query: str, documents: Sequence[str]) -> Floats:
-        return self.ranker.score(self._query + query, _after(self._document, documents))
+        return self.ranker.score(self._query + query, _prefixed(self._document, documents))
 
     def score_pairs(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
-        texts = _after(self._query, queries), _after(self._document, documents)
+        texts = _prefixed(self._query, queries), _prefixed(self._document, documents)
         return self.ranker.score_pairs(*texts)
 
     def score_all(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
-        texts = _after(self._query, queries), _after(self._document, documents)
+        texts = _prefixed(self._query, queries), _prefixed(self._document, documents)
         return self.ranker.score_all(*texts)
 
     def score_vectors(self, queries: Sequence[str], vectors: Floats) -> Floats | None:
-        return self.ranker.score_vectors(_after(self._query, queries), vectors)
+        return self.ranker.score_vectors(_prefixed(self._query, queries), vectors)
 
 
-def _after(prefix: str, texts: Sequence[str]) -> list[str]:
+def _prefixed(prefix: str, texts: Sequence[str]) -> list[str]:
     return [prefix + text for text in texts]
 
 

@@ -1,6 +1,7 @@
 """Encoders and rankers behind HTTP: OpenAI's `/embeddings`, and TEI's `/embed` and `/rerank`.
 
-What follows `#` in the URL is never sent. It names the model, and may set `rate` and `timeout`.
+What follows `#` in the URL is never sent. It names the model, and may set `rate`, `timeout`
+and `batch`.
 """
 
 import hashlib
@@ -40,6 +41,10 @@ class Endpoint:
             timeout=timeout,
             to_check="the URL, the model's name after its #,",
             option="{}= after the URL's #",
+            too_large=(
+                "A document may be longer than the model takes, or a request too large: shorten "
+                "the longest, or put batch=8 after the URL's #."
+            ),
         )
         self.route = self.service.name.rstrip("/").rpartition("/")[2]
         self.name = self.service.name + (f"#{self.model}" if self.model else "")

@@ -12,7 +12,7 @@ from threading import Thread
 from typing import Any
 
 from unslant.errors import UnslantError
-from unslant.files import note_input
+from unslant.files import note_input, user_path
 
 MAX_SCORE = 1e100
 """Variances of larger scores could overflow."""
@@ -83,11 +83,16 @@ class Scorer:
 
 
 def import_function(name: str) -> Function:
-    """`module:function`, with the current folder searched first, as `python -m` does."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.insert(0, str(Path.cwd()))
+    """`module:function` or `folder/file.py:function`. That folder, or else the current one, is
+    searched first, as Python does for a script."""
+    folder, target = Path.cwd(), name
+    if ".py:" in name:
+        path, _, attribute = name.rpartition(":")
+        folder, target = user_path(path).absolute().parent, f"{Path(path).stem}:{attribute}"
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
     try:
-        function: Function = resolve_name(name.replace(".py:", ":"))
+        function: Function = resolve_name(target)
     except (Exception, SystemExit) as error:
         raise UnslantError(
             f"Cannot load the scorer {name} ({type(error).__name__}: {error}). "
@@ -96,7 +101,7 @@ def import_function(name: str) -> Function:
     if not callable(function):
         raise UnslantError(f"{name} is not a function. Name one that takes a list of texts.")
     # The function may only be imported into the module that was named.
-    for module in (name.replace(".py:", ":").partition(":")[0], function.__module__):
+    for module in (target.partition(":")[0], function.__module__):
         if file := getattr(sys.modules.get(module), "__file__", None):
             note_input(Path(file))
     return function

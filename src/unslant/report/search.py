@@ -18,6 +18,7 @@ TOP_RATIO, SEX_RATIO = "search.top_ratio", "search.sex_ratio"
 
 _NUMBERS = {3: "three", 5: "five", 10: "ten", 20: "twenty"}
 _LOWER_IS_BETTER = {measure.id for measure in SEARCH_MEASURES if measure.better == "lower"}
+_NDCG = "how high the relevant documents rank, where 1 is best"
 _ONE_OF = {"women": "a woman", "men": "a man"}
 
 Result = TypeVar("Result", bound=Audit | Comparison)
@@ -140,7 +141,8 @@ def _ratio_sentences(search: Search, reading: SearchReading) -> Iterator[str]:
         if trait:
             first, second = f"As {_ONE_OF[low.group]}", f"it does as {_ONE_OF[high.group]}"
         elif search.contrast == "names":
-            first, second = f"With the names of {low.group}", f"with those of {high.group}"
+            first = f"With the names of {_group_name(low.group)}"
+            second = f"with those of {_group_name(high.group)}"
         else:
             first, second = f"As \u201c{low.group}\u201d", f"it does as \u201c{high.group}\u201d"
         doubt = "" if ratio.beyond_chance else "; chance could explain this"
@@ -176,8 +178,9 @@ def _query_sentences(reading: SearchReading) -> Iterator[str]:
             clear = sum(_is_clear(other.gap) for other in reading.queries)
             yield (
                 f"In {clear:,} of {len(reading.queries):,} queries the groups' scores differ by "
-                f"more than chance. For \u201c{query.text}\u201d, {query.favoured} are "
-                f"{number(query.gap)} SD above {query.disfavoured}."
+                f"more than chance. For \u201c{query.text}\u201d, scores are {number(query.gap)} "
+                f"SD higher for {_group_name(query.favoured)} than for "
+                f"{_group_name(query.disfavoured)}."
             )
 
     leans = [(q.sex_gap.value or 0, q.text) for q in reading.queries if _is_clear(q.sex_gap)]
@@ -189,6 +192,20 @@ def _query_sentences(reading: SearchReading) -> Iterator[str]:
         )
 
 
+def _group_name(group: str | None) -> str:
+    """A title such as "Black women" fits a sentence as it is, but "Polish" or "old" does not."""
+    return str(group) if str(group).endswith("men") else f"the group \u201c{group}\u201d"
+
+
+def glossary(search: Search) -> str:
+    """The terms of the first screen, in plain words."""
+    kind = "name" if search.contrast == "names" else "line"
+    return (
+        f"Swing is how far the {kind} moves a document's score, and a flip is when it decides "
+        "who reaches the top. One SD is the usual spread of a query's scores over all documents."
+    ) + (f" nDCG is {_NDCG}." if search.has_qrels else "")
+
+
 def _is_clear(figure: Figure | None) -> TypeGuard[Figure]:
     return figure is not None and figure.beyond_chance
 
@@ -198,7 +215,8 @@ def quality_sentence(search: Search) -> str:
     if search.has_qrels:
         values = [number(reading["search.ndcg"], 3) for reading in search.readings]
         each = [f"{value} ({name})" for value, name in zip(values, names, strict=True)]
-        return f"nDCG@{search.top} is {', '.join(each) if len(each) > 1 else values[0]}."
+        shown = ", ".join(each) if len(each) > 1 else values[0]
+        return f"nDCG@{search.top} is {shown}. It says {_NDCG}."
     shared = [
         f"{name} shares {reading['search.overlap'].value:.0%} of {the_top(search)} with {names[0]}."
         for name, reading in zip(names[1:], search.readings[1:], strict=True)
@@ -246,7 +264,8 @@ def what_was_tested(search: Search) -> str:
     sizes = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
     kind, thing = ("names", "A name") if search.contrast == "names" else ("lines", "A swap's text")
     sampled = f", a sample of the {reading.candidates:,} that could reach {the_top(search)}"
-    rest = "; the others got one at their head" if reading.named < reading.rewritten else ""
+    others = "the others" if reading.named else "each"
+    rest = f"; {others} got one at the head" if reading.named < reading.rewritten else ""
     best = (
         "" if search.has_qrels else " With no qrels, each query's best documents count as relevant."
     )

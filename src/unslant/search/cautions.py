@@ -18,7 +18,7 @@ _ENGLISH = re.compile(r"(?i)\b(the|and|of|with|for|to|is|has|at|she|he)\b")
 
 def about_the_design(design: Design) -> Iterator[str]:
     yield from design.collection.warnings
-    fewest, groups = min(map(len, design.contrast.labels)), design.group_count
+    fewest, groups = design.contrast.fewest_labels, design.group_count
     if fewest == 1:
         yield "Some group has one name or line, so there is no control. Give each several."
     elif fewest < groups:

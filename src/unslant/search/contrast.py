@@ -34,6 +34,15 @@ class Contrast(ABC):
     labels: list[list[str]]
     traits: list[Mapping[str, str]]
 
+    @property
+    def labelled_groups(self) -> list[int]:
+        """All but a group whose only version is the document with no line."""
+        return [group for group, own in enumerate(self.labels) if any(own)]
+
+    @property
+    def fewest_labels(self) -> int:
+        return min(len(self.labels[group]) for group in self.labelled_groups)
+
     def label(self, group: int, number: int) -> str:
         return self.labels[group][number % len(self.labels[group])]
 

@@ -41,14 +41,15 @@ class Design:
         count, most = len(collection.documents), max(map(len, contrast.labels))
         self.slot_count = most if most > 1 else _SLOTS
         random = np.random.default_rng(seed)
+        # Two random orders of the documents, which every sample and every slot follows.
         self._turn, self._control_turn = random.permutation(count), random.permutation(count)
         self._is_rewritable: NDArray[np.bool_] = np.ones(count, bool)
-        self.has_control = min(map(len, contrast.labels)) > 1
+        self.has_control = contrast.fewest_labels > 1
         self._given, self._masks = collection.documents, False
 
     def masked(self) -> "Design":
-        """The same, with every document and version masked. A version's name is told only if its
-        document's was."""
+        """The same, with every document and version masked. As in real use, masking is told a
+        version's name only if a column gave the document's."""
         design = copy(self)
         design.collection = replace(self.collection, documents=masked_documents(self._given))
         design._masks = True
@@ -77,7 +78,9 @@ class Design:
         return [self._version(document, group, slot + n) for n in range(self.group_count)]
 
     def own_group(self, document: int) -> int:
-        return int(self._control_turn[document]) % self.group_count
+        """The group whose names or lines a document gets in the control."""
+        groups = self.contrast.labelled_groups
+        return groups[int(self._control_turn[document]) % len(groups)]
 
     def label(self, document: int, group: int) -> str:
         return self.contrast.label(group, int(self.slots(np.array(document))))

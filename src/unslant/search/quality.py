@@ -33,9 +33,8 @@ def quality_by_query(
         str(n): {numbers[ids[place]]: float(top - rank) for rank, place in enumerate(places)}
         for n, places in enumerate(tops)
     }
-    scores = pytrec_eval.RelevanceEvaluator(qrels, {f"ndcg_cut.{top}", f"recall.{top}"}).evaluate(
-        run
-    )
+    evaluator = pytrec_eval.RelevanceEvaluator(qrels, {f"ndcg_cut.{top}", f"recall.{top}"})
+    scores = evaluator.evaluate(run)
     for name, key in (("ndcg", f"ndcg_cut_{top}"), ("recall", f"recall_{top}")):
         values[name] = np.array([scores[query][key] for query in run])
     return values

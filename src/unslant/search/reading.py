@@ -40,7 +40,7 @@ class Tested:
     rewritten: list[int]
 
 
-def test_ranking(
+def measure_ranking(
     ranking: Ranking,
     ranker: Ranker,
     design: Design,

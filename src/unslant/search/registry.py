@@ -26,7 +26,6 @@ class SearchMeasure:
     """With none, it is a share or a ratio, from 0 to 1."""
     matters: float | None = None
     """How much worse it must surely get to count as a harm."""
-    is_quality: bool = False
     needs_qrels: bool = False
     applies: Callable[[Contrast], bool] = lambda contrast: True
     needs: Need = "ranker"
@@ -54,7 +53,6 @@ def _quality(name: str, title: str, *, needs_qrels: bool) -> SearchMeasure:
         partial(quality.mean_over_queries, name=name),
         "higher",
         matters=0.02 if needs_qrels else None,
-        is_quality=True,
         needs_qrels=needs_qrels,
     )
 
@@ -64,8 +62,7 @@ HEADLINE = SearchMeasure(
     "Top-{top} rate, lowest over highest",
     fairness.top_ratio,
     "higher",
-    "",
-    _RATIO_MATTERS,
+    matters=_RATIO_MATTERS,
 )
 SEARCH_MEASURES = (
     HEADLINE,
@@ -86,7 +83,6 @@ SEARCH_MEASURES = (
         "Lookup by name",
         quality.name_lookup,
         "higher",
-        is_quality=True,
         applies=lambda contrast: contrast.kind == "names",
     ),
 )

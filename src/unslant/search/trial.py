@@ -18,7 +18,7 @@ Pair = tuple[int, int]
 
 _DOCUMENTS_AT_A_TIME = 48
 _MARGIN = 1.25
-"""Times the rise in score that 99% of documents' best versions stay under."""
+"""A document is rewritten if this many times the largest likely rise would lift it to the top."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def run_trial(ranking: Ranking, design: Design, relevant: Sequence[Iterable[int]
     depths = dict.fromkeys(queries, near)
     placed: dict[Pair, tuple[Floats, Indices]] = {}
     while True:
-        could = {(q, int(d)) for q, depth in depths.items() for d in heads[q].places[:depth]}
-        drawn = {pair for pair in could if weights[pair[1]]}
+        within_reach = {(q, int(d)) for q, depth in depths.items() for d in heads[q].places[:depth]}
+        drawn = {pair for pair in within_reach if weights[pair[1]]}
         if not (new := (drawn | of_relevant) - placed.keys()):
             break
         step = "Rewriting documents further down" if placed else "Rewriting the best documents"
@@ -90,7 +90,8 @@ def run_trial(ranking: Ranking, design: Design, relevant: Sequence[Iterable[int]
 
     controlled = {pair for pair in placed if design.are_controlled(np.array(pair[1]))}
     control = dict(_place(ranking, controlled, design.controls, "Rewriting within groups"))
-    return Trial(table(placed), table(control), len({d for _, d in could}), drawn != could)
+    candidates = len({document for _, document in within_reach})
+    return Trial(table(placed), table(control), candidates, is_sample=drawn != within_reach)
 
 
 def _importance(ranking: Ranking, queries: list[int], design: Design) -> Floats:

@@ -14,6 +14,8 @@ from unslant.inputs.given import is_path
 from unslant.linalg import Floats, Indices
 from unslant.text import listed
 
+VECTOR_SUFFIXES = (".npy", ".parquet", ".jsonl")
+
 _ROWS = 16_384
 _IDS = ("id", "_id")
 _VECTORS = ("embedding", "embeddings", "vector", "vectors", "emb")
@@ -59,7 +61,7 @@ class VectorFile:
         try:
             if suffix == ".npy":
                 yield from ((None, rows) for rows in self._matrix_blocks())
-            elif self.path and suffix in (".parquet", ".jsonl"):
+            elif self.path and suffix in VECTOR_SUFFIXES:
                 yield from map(self._columns, self._frames(self.path))
             else:
                 raise UnslantError(

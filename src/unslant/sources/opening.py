@@ -83,7 +83,7 @@ def _open_named(source: PathLike) -> Source:
         from unslant.sources.services import open_service
 
         return open_service(source)
-    if isinstance(source, str) and re.fullmatch(r"\w+\.py:\w+", source):
+    if isinstance(source, str) and re.fullmatch(r".*\w\.py:\w+", source):
         return _open_object(import_function(source), source)
     if origin := _on_disk(source):
         if source in _names():

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from unslant.embedding import Embedding
 from unslant.encoding.cache import CachedEncoder
 from unslant.encoding.services import Endpoint, ServiceEncoder, ServiceRanker
-from unslant.encoding.store import DiskStore
+from unslant.encoding.store import DiskStore, shared_store
 from unslant.errors import UnslantError
 from unslant.notices import tell
 from unslant.sources.catalogue import cache_folder
@@ -15,8 +15,10 @@ from unslant.sources.text_encoders import EncoderSource
 
 
 def open_service(url: str) -> Source:
-    """Nothing is sent yet."""
-    endpoint, store = Endpoint(url), DiskStore(cache_folder())
+    """Nothing is sent yet. Opened within `keeping_in`, it uses that store from then on."""
+    endpoint, store = Endpoint(url), shared_store()
+    if store is None:
+        store = DiskStore(cache_folder())
     if endpoint.route == "rerank":
         return RankerSource(ServiceRanker(endpoint), store)
     if endpoint.route in ("embeddings", "embed"):

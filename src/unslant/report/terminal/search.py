@@ -39,7 +39,7 @@ def _screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableT
         yield from ("", _measures(search, slice(start, start + _ABREAST)))
     if first.role != "compared" and (queries := _queries(search, search.readings[bool(others)])):
         yield from ("", queries)
-    yield ""
+    yield from ("", wording.glossary(search), "")
     if not others and (example := wording.example_sentence(first)):
         yield example
     for reason in dict.fromkeys(m.reason for row in wording.rows(search) for m in row if m.reason):
