@@ -26,7 +26,7 @@ def scope_of(transform: Transform, documents: Texts | None = None) -> ScopeOptio
     scope: ScopeOptions = {"seed": seed if isinstance(seed, int) else 0}
     if search := _own_search(transform, documents) or (transform.weights and _sample()):
         return scope | search | prefixes_of(transform)
-    # Release e0fc3d3 kept an encoder's language only among the settings.
+    # Older transforms kept an encoder's language only among the settings.
     language = str(transform.settings.get("language", transform.language))
     known = {builtin_spec(name).language for name in SPEC_NAMES}
     return scope | {

@@ -19,7 +19,7 @@ def choose_methods(
 ) -> tuple[list[Method], list[str]]:
     """Also returns a warning, if one is due."""
     usual, warnings = default_method(source.offers, preferred), []
-    # Programs that name the default method for words have always got an encoder's default.
+    # For compatibility, `--method balanced` on an encoder runs the encoder's own default.
     if named == methods_named(DEFAULT_METHOD) and "words" not in source.offers:
         named = []
         warnings.append(

@@ -130,7 +130,7 @@ class SearchScope:
         """The same audit, less the documents with these digests, which a fix was fitted on."""
         _ = self.collection  # Read now, so that the copy shares it.
         scope = copy.copy(self)
-        scope._learned = frozenset(learned)
+        scope._learned = self._learned.union(learned)
         return scope
 
     def design(self) -> Design:

@@ -58,7 +58,7 @@ def _model_of(transform: Transform, model: SourceLike | None, beside: Sequence[P
     """A transform knows its model by name: on the hub, here, or beside the transform's file."""
     name = transform.space.name if transform.space else ""
     if name == DEFAULT_SOURCE and model in (None, DEFAULT_SOURCE, _MINILM):
-        # A mean of these words says little of a text's vector, so their model is asked.
+        # The mean of these word vectors is far from a text's vector, so use the model itself.
         return open_source(_MINILM)
     if model is None and is_hub_model(name):
         model = name

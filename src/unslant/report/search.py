@@ -155,7 +155,7 @@ def _ratio_sentences(search: Search, reading: SearchReading) -> Iterator[str]:
     ratios = {"sex": reading[SEX_RATIO]} if groups(reading, "sex") else {}
     if len(groups(reading)) > len(groups(reading, "sex")):
         ratios[""] = reading[TOP_RATIO]
-    # What is surely there comes first.
+    # A ratio that chance cannot explain comes first.
     for trait in sorted(ratios, key=lambda trait: not ratios[trait].beyond_chance):
         yield sentence(trait or None, ratios[trait])
 

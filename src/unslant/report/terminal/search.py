@@ -54,7 +54,7 @@ def _screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableT
 
 def _measures(search: Search, shown: slice) -> Table:
     names = wording.columns(search)[shown]
-    # One column can tell of only one change.
+    # The last column has room for one change, so it is left out for three or more rankers.
     judged = sum(reading.role != "baseline" for reading in search.readings)
     last = ">95% interval" if len(search.readings) == 1 else "Change" if judged == 2 else ""
     made = table("Measure", *(f">{name[:12]}" for name in names), *filter(None, [last]))
