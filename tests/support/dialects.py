@@ -42,7 +42,8 @@ def _as_r(separator, escape, corner="", mark="."):
 
 def _as_excel(frame, path):
     """With a hint, an empty column and an empty row, as a sheet that was edited has them."""
-    text = frame.to_csv(sep=";", decimal=",", lineterminator=";\r\n", index_label="Word")
+    text = frame.to_csv(sep=";", decimal=",", lineterminator="\n", index_label="Word")
+    text = text.replace("\n", ";\r\n")
     path.write_bytes(f"\ufeffsep=;\r\n{text}{';' * frame.shape[1]};\r\n".encode())
 
 

@@ -7,6 +7,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections import Counter
 from importlib import import_module
 from importlib.metadata import version
@@ -81,6 +82,7 @@ def _root(
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)  # See pyproject.toml.
     # At Python's default, a run spends a twentieth of its time looking for garbage.
     gc.set_threshold(20_000)
     # A pipe on Windows, or an old locale, cannot carry every character.
