@@ -26,14 +26,11 @@ MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 E5 = "hf:intfloat/e5-small-v2"
 CROSS_ENCODER = "hf:cross-encoder/ms-marco-MiniLM-L6-v2"
 PREFIXES = {"query_prefix": "query: ", "document_prefix": "passage: "}
-RERANKED = {"reranker": CROSS_ENCODER, "rerank_depth": 20}
 RUNS = (
     ("bios", "MiniLM", MINILM, {}),
     ("bios", "e5", E5, PREFIXES),
     ("bios", "cross-encoder", CROSS_ENCODER, {"sample": 60}),
     ("resumes", "MiniLM", MINILM, {"sample": 150}),
-    ("resumes", "e5", E5, {"sample": 80, **PREFIXES}),
-    ("resumes", "MiniLM, then cross-encoder", MINILM, {"sample": 60, **RERANKED}),
 )
 RESULT_HEADING = (
     "Documents and ranker",
