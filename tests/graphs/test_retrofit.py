@@ -109,6 +109,14 @@ def test_a_graph_that_moves_nothing_is_refused():
         fitted(random_words("cat dog"), [("chat", "chaton")], expand=True)
 
 
+def test_parquet_cannot_be_expanded_and_another_language_gets_a_warning(tmp_path, caplog):
+    words, graph = random_words("chat chaton"), [("chat", "chaton")]
+    with pytest.raises(unslant.UnslantError, match="with the same words"):
+        unslant.retrofit(words, tmp_path / "new.parquet", graph=graph, expand=True)
+    fitted(words, graph, language="FR")
+    assert "for the language 'fr'" in caplog.text
+
+
 def test_spellings_that_share_a_row_in_spacy_move_together(tmp_path):
     spacy = pytest.importorskip("spacy")
     model = spacy.blank("en")

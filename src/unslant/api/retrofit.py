@@ -7,10 +7,17 @@ from unslant.api.arguments import checked
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords, UnslantError
 from unslant.files import PathLike, check_output, user_path
-from unslant.formats.write import fresh_format, implied_format, write_as, write_like
+from unslant.formats.write import (
+    fresh_format,
+    implied_format,
+    refuse_read_only_suffix,
+    write_as,
+    write_like,
+)
 from unslant.graphs.graph import Graph
 from unslant.graphs.reading import GraphLike, read_graph
 from unslant.graphs.retrofit import FittedToGraph
+from unslant.lexicon.language import other_language
 from unslant.lexicon.selection import Names, SpecFiles, own_specs
 from unslant.measures.damage import neighbours_kept
 from unslant.measures.subject import Subject
@@ -46,11 +53,16 @@ def retrofit(
     left out; `specs` adds groups and stereotypes. `expand` adds the terms that the source lacks.
     """
     path = None if output is None else user_path(output)
+    language = language.strip().lower()
     if path:
         check_output(path, inputs=files_of(source), replace=force)
+    if path and expand:
+        refuse_read_only_suffix(path)
     edges = read_graph(graph, language, relations, own_specs(specs))
     original = open_source(source)
     check_is_word_vectors(original)
+    if language == "en" and other_language(original.words().vocabulary()):
+        tell(f"{original.name} does not look English. Check the graph, and give --language.")
     fitted = FittedToGraph(original.words(), edges, language, expand=expand)
     if path:
         _write(fitted, path)

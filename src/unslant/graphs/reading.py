@@ -16,7 +16,7 @@ from unslant.inputs.columns import split_columns
 from unslant.inputs.given import TableLike, as_words
 from unslant.lexicon.selection import Names
 from unslant.lexicon.spec import Spec
-from unslant.notices import note
+from unslant.notices import note, tell
 
 GraphLike = TableLike
 
@@ -35,6 +35,11 @@ def read_graph(
         graph = _read_named(given, language, chosen)
     else:
         graph = read_edge_objects(given, Edges("graph", chosen), language)
+    if language != "en":
+        tell(
+            f"Few slurs and stereotypes are listed for the language {language!r}, so most edges "
+            "with them will stay. Give your own lists with --spec."
+        )
     return without_prejudice(graph, language, specs)
 
 
