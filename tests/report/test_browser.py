@@ -187,7 +187,8 @@ def test_a_word_that_is_not_drawn_comes_with_a_command_that_answers(visit, cli, 
         page = visit(tmp_path / "my out" / name)
         page.get_by_role("searchbox").fill(word)
         _, *arguments = shlex.split(page.locator(".hits code").inner_text())
-        assert arguments[:4] == ["word", "Ann's vectors.bin", "--after", "my out/debiased.bin"]
+        copy = (tmp_path / "my out/debiased.bin").as_posix()
+        assert arguments[:4] == ["word", "Ann's vectors.bin", "--after", copy]
         assert word in cli(*arguments).out
 
 

@@ -1,14 +1,11 @@
 """Draw a result as a page, and its figures as files."""
 
-import os
-from pathlib import Path
 from typing import get_args
 
 from unslant.api.arguments import checked
 from unslant.files import PathLike, check_outputs, make_folder, user_path, write_text
 from unslant.report.figures.export import save_charts
 from unslant.report.page.draw import Report, Result, charts_of, draw_page
-from unslant.results.audit import Audit
 from unslant.results.saved import read_result
 
 
@@ -24,7 +21,7 @@ def render(
     inputs = []
     if not isinstance(result, Result):
         inputs = [user_path(result)]
-        result = _with_copy_in(inputs[0].parent, read_result(inputs[0], get_args(Result)))
+        result = read_result(inputs[0], get_args(Result))
     check_outputs([page], folder, inputs)
     charts = charts_of(result)
     report = draw_page(result, charts)
@@ -34,12 +31,3 @@ def render(
         make_folder(folder)
         save_charts(charts, folder)
     return report
-
-
-def _with_copy_in(folder: Path, result: Result) -> Result:
-    """A run's audit does not say where its copy is, since the two lie side by side."""
-    if not (isinstance(result, Audit) and result.after and result.treatment):
-        return result
-    copy = folder / result.after.source.name
-    source = result.after.source.found_at(copy) if os.path.lexists(copy) else result.after.source
-    return result.model_copy(update={"after": result.after.model_copy(update={"source": source})})

@@ -114,8 +114,7 @@ def run(
         if saved:
             transform.save(saved)
         result.save(folder / AUDIT_FILE)
-        # The page offers a command that reads the copy. The JSON moves with its folder.
-        render(with_paths(result, source, copy), folder / REPORT_FILE, figures=pictures)
+        render(result, folder / REPORT_FILE, figures=pictures)
     if copy:
         _warn_of_other_copies(folder, list(filter(None, (copy, between))))
     return result

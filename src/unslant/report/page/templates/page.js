@@ -136,8 +136,15 @@ function argument(word) {
   return word.startsWith("-") ? `-- ${quoted}` : quoted;
 }
 
+// A run's page lies beside its copy and holds no path to it, so that the folder can be moved.
+function copyOption() {
+  const name = search.dataset.copy;
+  const folder = location.protocol === "file:" ? decodeURIComponent(location.pathname).replace(/^\/(?=\w:)|[^/]*$/g, "") : "";
+  return name ? ` --after ${argument(folder + name)}` : "";
+}
+
 function absent(word) {
-  const commands = JSON.parse(search.dataset.commands).map((start) => html("code", `${start} ${argument(word)}`));
+  const commands = JSON.parse(search.dataset.commands).map((start) => html("code", `${start}${copyOption()} ${argument(word)}`));
   const advice = commands.length ? [" To look it up in the vectors, run:", ...commands] : [];
   return html("p", html("b", `“${word}” is not in this report,`), " which holds only the words that it draws.", ...advice);
 }
