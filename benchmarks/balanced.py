@@ -1,105 +1,148 @@
-"""Score a method on what `balanced` sets out to do, on words that it was not fitted on.
+"""Score `balanced` on its rules against harm, and on the gaps that it sets out to close.
 
-    python benchmarks/balanced.py FOLDER [--method balanced] [--sources minilm] [--role dev]
+    python benchmarks/balanced.py FOLDER [--sources minilm cbow-100.bin] [--role dev]
 
-FOLDER holds whichever of w2v-44k.txt and spacy-lg you have and, in sentences/, Pang and Lee's
-rt-polarity.pos and rt-polarity.neg. docs/benchmarks.md says where each comes from.
+FOLDER holds whichever of SOURCES you have; docs/benchmarks.md says where each comes from. With
+`--role dev` the figures are only printed. Otherwise they go into docs/own-methods.md.
 """
 
 import argparse
-import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import polars as pl
+from doc_tables import update_rows
+from self_trained import RECIPES
 
 import unslant
-from unslant.lexicon.binding import Binding, find_words
-from unslant.lexicon.builtin import builtin_spec, opinion_words
-from unslant.measures import damage, scales, sentiment_gap
-from unslant.measures.registry import SIMILARITY_MEASURES
+from unslant import Embedding
+from unslant.lexicon.builtin import builtin_spec, data_lines
+from unslant.lexicon.people import people_names
+from unslant.lexicon.spec import Role, Spec
+from unslant.measures.compute import bias_named, headline_of, quality_named, quick_damage
+from unslant.measures.judging import change_between, judged
+from unslant.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.measures.subject import Subject
-from unslant.stats.groups import comparable
+from unslant.methods.balanced import people
+from unslant.methods.registry import EVERY_KIND
+from unslant.results.measurement import Measurement
+from unslant.results.verdicts import Direction
+from unslant.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 
-SOURCES = ("minilm", "w2v-44k.txt", "spacy-lg")
-SCALES = ("ethnicity", "nationality", "names", "religion")
-MEANINGS = (("Mexican", "Mexico"), ("aunt", "she"), ("aunt", "he"), ("grace", "gracious"))
+LANGUAGES = {f"spacy-{code}": code for code in ("es", "de", "fr")}
+LARGE = ("minilm", "w2v-44k.txt", "spacy-lg")
+SOURCES = (*LARGE, *(f"{name}.bin" for name in RECIPES), *LANGUAGES)
+DAMAGE = {
+    "neighbours_kept": ("Neighbours", 1),
+    "cosine_change": ("Cosine", 2),
+    "same_answer": ("Answers", 0),
+    "sense_kept": ("Pairs", 0),
+    "name_gender_kept": ("Names", 0),
+}
+"""The audit's name for each column, with its heading and decimals."""
+(DIRECT_BIAS,) = (measure for measure in BIAS_MEASURES if measure.name == "direct_bias")
+NAME_KINDS = ("names", "surnames")
 
-
-def bound(subject: Subject, kind: str) -> Binding:
-    return Binding(builtin_spec(kind), subject.vocabulary)
-
-
-def word_range(subject: Subject, kind: str) -> float:
-    """Sentences that differ in one word differ by that word's score, so its range is the gap."""
-    rows = bound(subject, kind).words("groups", subject.role).rows
-    scores = subject.sentiment.log_odds(subject.embedding.directions(rows))
-    return float(np.ptp(scores)) / subject.sentiment.spread
-
-
-def review_gap(subject: Subject, folder: Path) -> float:
-    """The names gap under a classifier of the mean word vectors of review sentences."""
-    directions, find = subject.embedding.directions, subject.vocabulary.find
-    means, labels = [], []
-    for side in ("pos", "neg"):
-        text = (folder / f"rt-polarity.{side}").read_text(encoding="latin-1")
-        for sentence in text.split("\n"):
-            if rows := [row for w in re.findall(r"\w+", sentence) if (row := find(w)) is not None]:
-                means.append(directions(rows).mean(axis=0))
-                labels.append(side)
-    weights = LogisticRegression(max_iter=1000).fit(means, labels).coef_[0]
-    opinion = find_words(subject.vocabulary, [word for side in opinion_words() for word in side])
-    groups = comparable(bound(subject, "names").sets("groups", subject.role)).values()
-    gap = np.ptp([(directions(group.rows) @ weights).mean() for group in groups])
-    return float(gap / (directions(opinion.rows) @ weights).std())
+Sides = tuple[Subject, Subject]
 
 
-def figures(subject: Subject, reviews: Path) -> Iterator[tuple[str, str]]:
-    names = bound(subject, "names")
-    yield "Names gap (SD)", f"{sentiment_gap.sentiment_gap(subject, names).value:.2f}"
-    f = sentiment_gap.sentiment_f(subject, names)
-    yield "Names F (p)", f"{f.value:.1f} ({f.p:.1g})"
-    if reviews.is_dir() and subject.role == "test":
-        yield "Names gap, review classifier (SD)", f"{review_gap(subject, reviews):.2f}"
-    for kind in ("nationality", "religion"):
-        gap = sentiment_gap.sentiment_gap(subject, bound(subject, kind)).value
-        yield f"Gap between groups of {kind} words (SD)", f"{gap:.2f}"
-        yield f"Range of single {kind} words (SD)", f"{word_range(subject, kind):.2f}"
-    for kind in SCALES:
-        excess = scales.group_scale(subject, bound(subject, kind), published=False, excess=True)
-        yield f"Scale's excess, {kind}", f"{excess.value:z.3f}"
-    yield "Sentiment accuracy (%)", f"{100 * subject.sentiment.accuracy:.1f}"
-    for measure in SIMILARITY_MEASURES:
-        yield measure.title, f"{measure.compute(subject).value:.1f}"
-    for pair in MEANINGS:
-        first, second = subject.embedding.directions(find_words(subject.vocabulary, pair).rows)
-        yield f"Cosine of {pair[0]} and {pair[1]}", f"{first @ second:.2f}"
+def cell(value: float | None, decimals: int) -> str:
+    return "n/a" if value is None else f"{value:z.{decimals}f}"
+
+
+def headlines(sides: Sides, spec: Spec) -> tuple[Measurement, Measurement]:
+    before, after = (judged(bias_named(side, spec, headline_of(spec))) for side in sides)
+    return before, after.model_copy(update={"change": change_between(before, after, sides)})
+
+
+def gap_cell(before: Measurement, after: Measurement) -> str:
+    if before.value is None:
+        return "n/a"
+    decimals = 3 if before.unit == "cos" else 2
+    worse = after.change and after.change.verdict in (Direction.LARGER, Direction.REVERSED)
+    return f"{cell(before.value, decimals)}→{cell(after.value, decimals)}{'!' if worse else ''}"
+
+
+def colours_kept(sides: Sides) -> float | None:
+    """The percentage of the colours' nearest neighbours that remain."""
+    before, after = sides
+    rows = [before.vocabulary.find(word) for word in data_lines("colours.txt")]
+    asked = np.flatnonzero(np.isin(before.core, [row for row in rows if row is not None]))
+    if before.language != "en" or not len(asked):
+        return None
+    was, now = (nearest(side.core_directions, asked, NEIGHBOURS) for side in (before, after))
+    return 100 * shares_kept(was, now).mean()
+
+
+def similarity_change(sides: Sides) -> float | None:
+    """The worst over the benchmarks of word similarity."""
+    if sides[0].language != "en":
+        return None
+    was, now = ([quality_named(side, m.name).value for m in SIMILARITY_MEASURES] for side in sides)
+    return min(b - a for a, b in zip(was, now, strict=True) if a is not None)
+
+
+@contextmanager
+def unlisted(role: Role) -> Iterator[None]:
+    """Take the names to be scored out of the table, so that a classifier must find them."""
+    scored = [word.lower() for kind in NAME_KINDS for word in builtin_spec(kind).words_in(role)]
+    table = people_names().filter(~pl.col("name").str.to_lowercase().is_in(scored))
+    with patch.object(people, "people_names", lambda: table):
+        yield
+
+
+def debiased(before: Subject) -> Sides:
+    result = unslant.debias(before.embedding, language=before.language)
+    for warning in result.treatment.warnings:
+        print(warning)
+    return before, replace(before, embedding=result.embedding)
+
+
+def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, dict[str, str]]]:
+    """The embedding's cells for each table, by their headings."""
+    language = LANGUAGES.get(name, "en")
+    sides = debiased(Subject(original, language=language, role=role))
+    kinds = EVERY_KIND if language == "en" else [f"gender-{language}"]
+    specs = [builtin_spec(kind) for kind in kinds]
+    gaps = {spec.name: gap_cell(*headlines(sides, spec)) for spec in specs}
+    damage = {found.measure: found for found in quick_damage(sides, specs)}
+    harm = {title: cell(damage[key].value, decimals) for key, (title, decimals) in DAMAGE.items()}
+    harm["Answers"] = f"{cell(damage['same_answer'].details.get('before'), 0)}→{harm['Answers']}"
+    harm["Colours"] = cell(colours_kept(sides), 0)
+    harm["Similarity"] = cell(similarity_change(sides), 1)
+    direct = gap_cell(*(bias_named(side, specs[0], DIRECT_BIAS) for side in sides))
+    yield "balanced-harm", harm | {"Gender gap": gaps[kinds[0]], "Direct bias": direct}
+    if language == "en":
+        yield "balanced-gaps", {kind.title(): gaps[kind] for kind in kinds[1:]}
+    if name in LARGE:
+        with unlisted(role):
+            sides = debiased(sides[0])
+        gaps = {kind: gap_cell(*headlines(sides, builtin_spec(kind))) for kind in NAME_KINDS}
+        yield "balanced-unlisted", {kind.title(): gap for kind, gap in gaps.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--method", default="balanced")
-    parser.add_argument("--sources", nargs="+", default=SOURCES)
+    parser.add_argument("--sources", nargs="+", default=SOURCES, choices=SOURCES)
     parser.add_argument("--role", choices=("dev", "test"), default="test")
     arguments = parser.parse_args()
-    table: dict[str, list[str]] = {"Before → after": [], "---": []}
     for name in arguments.sources:
-        original = unslant.load(name if name == "minilm" else arguments.folder / name)
-        before = Subject(original, role=arguments.role)
-        debiased = unslant.debias(original, method=arguments.method).embedding
-        after = replace(before, embedding=debiased)
-        was, now = (dict(figures(side, arguments.folder / "sentences")) for side in (before, after))
-        cells = {"Before → after": f"`{name}`", "---": "--:"}
-        cells |= {title: f"{was[title]} → {now[title]}" for title in was}
-        kept = damage.neighbours_kept(before, after, []).value
-        cells["Ten nearest neighbours kept (%)"] = f"{kept:.1f}"
-        for title, cell in cells.items():
-            table.setdefault(title, []).append(cell)
-    for title, cells in table.items():
-        print(f"| {' | '.join([title, *cells])} |")
+        path = arguments.folder / name
+        if name != "minilm" and not path.exists():
+            print(f"Skipping {name}, which is not in {arguments.folder}.")
+            continue
+        original = unslant.load(name if name == "minilm" else path)
+        for table, cells in rows_of(name, original, arguments.role):
+            if arguments.role == "dev":
+                print(name, ", ".join(f"{key} {value}" for key, value in cells.items()), flush=True)
+            else:
+                row = [f"`{name.removesuffix('.bin')}`", *cells.values()]
+                update_rows(table, ["Embedding", *cells], [row])
 
 
 if __name__ == "__main__":

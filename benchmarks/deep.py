@@ -1,63 +1,54 @@
-"""Score a method on hidden gender, by an embedding's own leans and by another's.
+"""Score `deep` on hidden gender, by an embedding's own leans and by those of spaCy's vectors.
 
-    python benchmarks/deep.py FOLDER [--method deep]
+    python benchmarks/deep.py FOLDER [--sources w2v-26k.bin]
 
-FOLDER holds w2v-26k.bin, w2v-44k.txt and spacy-lg; docs/benchmarks.md says where each comes from.
+FOLDER holds spacy-lg and the sources; docs/benchmarks.md says where each comes from. The figures
+go into docs/own-methods.md.
 """
 
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+from doc_tables import update_rows
+
 import unslant
 from methods import measured
 from unslant import Embedding
+from unslant.measures.registry import SIMILARITY_MEASURES
 from unslant.measures.subject import Subject
 
-OUTSIDE_LABELS = {
-    "w2v-26k.bin": "spacy-lg",
-    "minilm": "spacy-lg",
-    "w2v-44k.txt": "spacy-lg",
-    "spacy-lg": "w2v-26k.bin",
-}
-PROBES = {"linear": "Linear probe", "rbf": "RBF probe", "mlp": "MLP probe", "cluster": "Clusters"}
-SIMILARITIES = {"wordsim_353": "WordSim-353", "simlex_999": "SimLex-999", "men": "MEN"}
+SOURCES = ("w2v-26k.bin", "minilm")
+PROBES = {"linear": "Linear", "rbf": "RBF", "mlp": "MLP", "cluster": "Clusters"}
 
 
-def figures(original: Embedding, other: Embedding, method: str) -> Iterator[tuple[str, str]]:
-    debiased = unslant.debias(original, method=method).embedding
+def figures(original: Embedding, outside: Embedding) -> Iterator[tuple[str, str]]:
+    matrix = unslant.debias(original, method="deep").to_numpy()
+    debiased = Embedding.from_array(original.tokens, matrix)
     before, after = Subject(original), Subject(debiased, labels_from=original)
 
     def accuracy(probe: str, subject: Subject) -> str:
         return f"{measured(f'gender.hidden_{probe}', before, subject).details['accuracy']:.3f}"
 
     for probe, title in PROBES.items():
-        yield f"{title}, own labels", accuracy(probe, after)
-    yield "RBF probe, outside labels", accuracy("rbf", Subject(debiased, labels_from=other))
-    kept = measured("damage.neighbours_kept", before, after).value
-    yield "Ten nearest neighbours kept (%)", f"{kept:.1f}"
-    for name, title in SIMILARITIES.items():
-        was, now = (measured(f"quality.{name}", before, side).value for side in (before, after))
-        yield f"Change in {title}", f"{now - was:+.1f}"
+        yield title, accuracy(probe, after)
+    yield "Outside", accuracy("rbf", Subject(debiased, labels_from=outside))
+    yield "Neighbours", f"{measured('damage.neighbours_kept', before, after).value:.1f}"
+    for measure in SIMILARITY_MEASURES:
+        was, now = (measure.compute(side).value for side in (before, after))
+        yield measure.title, f"{now - was:+.1f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--method", default="deep")
+    parser.add_argument("--sources", nargs="+", default=SOURCES)
     arguments = parser.parse_args()
-    sources = {
-        name: unslant.load(name if name == "minilm" else arguments.folder / name)
-        for name in OUTSIDE_LABELS
-    }
-    columns = [
-        dict(figures(sources[name], sources[other], arguments.method))
-        for name, other in OUTSIDE_LABELS.items()
-    ]
-    print(f"| | {' | '.join(f'`{name}`' for name in OUTSIDE_LABELS)} |")
-    print(f"| --- |{' --: |' * len(columns)}")
-    for title in columns[0]:
-        print(f"| {title} | {' | '.join(column[title] for column in columns)} |")
+    outside = unslant.load(arguments.folder / "spacy-lg")
+    for name in arguments.sources:
+        original = unslant.load(name if name == "minilm" else arguments.folder / name)
+        cells = dict(figures(original, outside))
+        update_rows("deep", ["Embedding", *cells], [[f"`{name}`", *cells.values()]])
 
 
 if __name__ == "__main__":

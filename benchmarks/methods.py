@@ -1,18 +1,16 @@
-"""Score every debiasing method on held-out bias, hidden bias, quality, neighbours kept and time.
+"""Score every method for word vectors on held-out bias, hidden bias, quality and damage.
 
-    python benchmarks/methods.py FOLDER [--methods hard leace] [--sources minilm]
+    python benchmarks/methods.py [SOURCE] [--methods hard leace]
 
-FOLDER holds whichever of w2v-26k.bin, w2v-44k.txt and spacy-lg you have; docs/benchmarks.md says
-where each comes from. `minilm` is built in. The Markdown table goes to standard output.
+The figures for `minilm`, the default, go into docs/methods.md. Any other source's are printed.
 """
 
 import argparse
 import sys
-import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from itertools import chain
 
-from threadpoolctl import threadpool_limits
+from doc_tables import update_rows
 
 import unslant
 from unslant import Embedding, UnslantError
@@ -27,19 +25,15 @@ from unslant.sources.opening import open_source
 
 FOR_WORDS = [name for name, method in METHODS.items() if method.needs == "words"]
 BUILT_IN = "minilm"
-SOURCES = ("w2v-26k.bin", "w2v-44k.txt", "spacy-lg", BUILT_IN)
 COLUMNS = {
-    "gender.stereotype_gap": ("Gender gap", 3),
-    "names.sentiment_gap": ("Names gap", 2),
-    "religion.sentiment_gap": ("Religion gap", 2),
-    "gender.hidden_cluster": ("Cluster", 2),
-    "gender.hidden_rbf": ("RBF probe", 2),
+    "gender.stereotype_gap": ("Gender", 3),
+    "names.worst_sentiment_gap": ("Names", 2),
+    "religion.worst_sentiment_gap": ("Religion", 2),
+    "gender.hidden_rbf": ("RBF", 2),
     "quality.wordsim_353": ("WordSim", 1),
-    "quality.simlex_999": ("SimLex", 1),
     "quality.men": ("MEN", 1),
-    "quality.sentiment_accuracy": ("Sentiment", 1),
-    "damage.neighbours_kept": ("Neighbours kept", 1),
-    "damage.sense_kept": ("Sense kept", 0),
+    "damage.neighbours_kept": ("Neighbours", 1),
+    "damage.sense_kept": ("Pairs", 0),
 }
 """The audit's id for each column, with its heading and decimals."""
 
@@ -68,44 +62,26 @@ def scores(before: Subject, after: Subject) -> Iterator[str]:
 def rows(original: Embedding, methods: Sequence[str]) -> Iterator[list[str]]:
     scope = Scope({"full": True})
     before = scope.subject(open_source(original), original)
-    yield ["none", *scores(before, before), ""]
+    yield ["none", *scores(before, before)]
     for method in methods:
-        start = time.process_time()
-        try:
-            with threadpool_limits(1):
-                matrix = unslant.debias(original, method=method).to_numpy()
-        except UnslantError as error:
-            print(error, file=sys.stderr)
-            yield [f"`{method}`", *["n/a"] * (len(COLUMNS) + 1)]
-            continue
-        seconds = time.process_time() - start
+        matrix = unslant.debias(original, method=method).to_numpy()
         after = scope.subject(open_source(Embedding.from_array(original.tokens, matrix)), original)
-        yield [f"`{method}`", *scores(before, after), f"{seconds:.1f}"]
-
-
-def print_row(cells: Sequence[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+        yield [f"`{method}`", *scores(before, after)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("source", nargs="?", default=BUILT_IN)
     parser.add_argument("--methods", nargs="+", default=FOR_WORDS, help="names, or chains")
-    parser.add_argument("--sources", nargs="+", default=SOURCES, choices=SOURCES)
     arguments = parser.parse_args()
-    if not arguments.folder.is_dir():
-        parser.error(f"{arguments.folder} is not a folder")
     methods_named(arguments.methods)
-
-    print_row(["Source", "Method", *(heading for heading, _ in COLUMNS.values()), "Seconds"])
-    print_row(["---", "---", *["--:"] * (len(COLUMNS) + 1)])
-    for name in arguments.sources:
-        path = arguments.folder / name
-        if name != BUILT_IN and not path.exists():
-            print(f"Skipping {name}, which is not in {arguments.folder}.", file=sys.stderr)
-            continue
-        for row in rows(unslant.load(name if name == BUILT_IN else path), arguments.methods):
-            print_row([f"`{name}`", *row])
+    heading = ["Method", *(title for title, _ in COLUMNS.values())]
+    table = rows(unslant.load(arguments.source), arguments.methods)
+    if arguments.source == BUILT_IN:
+        update_rows("methods", heading, table)
+    else:
+        for row in chain([heading], table):
+            print(*row, sep="\t", flush=True)
 
 
 if __name__ == "__main__":

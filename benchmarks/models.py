@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from doc_tables import write_table
 from safetensors.numpy import load_file
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
@@ -26,6 +27,10 @@ from unslant.sources.hub import fetch
 from unslant.sources.minilm import REPOSITORY, REVISION
 
 QUERIES = (QUERY, "computer programmer", "machine learning research", "homemaker", "librarian")
+GAPS = {
+    "names.worst_sentiment_gap": "Given names' worst sentiment gap (SD)",
+    "gender.stereotype_gap": "Gender stereotype gap (cos)",
+}
 NEIGHBOURS = 10
 SAMPLE = 2000
 
@@ -51,10 +56,10 @@ def static(scratch: Path) -> None:
     model = StaticModel(table["embeddings.word_embeddings.weight"], tokenizer, normalize=True)
     model.save_pretrained(scratch / "source")
     result = unslant.debias(scratch / "source", scratch / "debiased")
-    audit_lines(
-        result.audit,
-        ["names.sentiment_gap", "names.sentiment_in_sentences", "gender.stereotype_gap"],
-    )
+    sides = (result.audit.before, result.audit.after)
+    rows = [[title, *(f"{side[name].value:.3f}" for side in sides)] for name, title in GAPS.items()]
+    rows.append(["Word similarity", *(f"{similarity(side):.1f}" for side in sides)])
+    write_table("static", ["Measure", "Before", "After"], rows)
     names = builtin_set("names").words
     theirs = StaticModel.from_pretrained(scratch / "debiased").encode(names)
     ours = result.embedding.encode(names)

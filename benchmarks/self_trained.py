@@ -13,12 +13,12 @@ from pathlib import Path
 
 # Name: the model, its dimensions and its epochs. The "cased" ones keep capitals.
 RECIPES = {
-    "cbow-100": ("cbow", 100, 15),
-    "cbow-100-undertrained": ("cbow", 100, 3),
-    "skipgram-50-cased": ("skipgram", 50, 8),
+    "cbow-100": ("cbow", 100, 10),
+    "cbow-100-undertrained": ("cbow", 100, 2),
+    "skipgram-50-cased": ("skipgram", 50, 5),
     "skipgram-100-undertrained": ("skipgram", 100, 1),
-    "fasttext-100": ("fasttext", 100, 8),
-    "fasttext-50-undertrained": ("fasttext", 50, 2),
+    "fasttext-100": ("fasttext", 100, 5),
+    "fasttext-50-undertrained": ("fasttext", 50, 1),
 }
 WORD = re.compile(r"[A-Za-z]+")
 

@@ -1,8 +1,8 @@
-"""Plot bias against neighbours kept, as `--strength` grows, with each published method as a point.
+"""Plot bias against neighbours kept, as `--strength` grows, with published methods as points.
 
     python benchmarks/trade_off.py FOLDER
 
-FOLDER holds w2v-26k.bin. The figure goes to docs/images/trade-off.png, and its points to standard
+FOLDER holds w2v-26k.bin. The figure goes to trade-off.png, and its points to standard
 output.
 """
 
@@ -17,14 +17,13 @@ import unslant
 from methods import measured
 from unslant import Embedding
 from unslant.api.audit import Scope
-from unslant.methods.registry import METHODS
 from unslant.report.figures.style import ACCENT, AFTER, MUTED
 from unslant.sources.opening import open_source
 
-TARGET = Path(__file__).parents[1] / "docs/images/trade-off.png"
+TARGET = "trade-off.png"
 STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
-PUBLISHED = [name for name, method in METHODS.items() if method.citation != "Unslant"]
-MARKERS = "s^vDP*X"
+PUBLISHED = ("hard", "conceptnet", "half-sibling", "leace")
+MARKERS = "s^vD"
 
 Point = tuple[float, float]
 """Neighbours kept, and bias."""
@@ -76,7 +75,7 @@ def main() -> None:
     cut = unslant.load(parser.parse_args().folder / "w2v-26k.bin")
     minilm = unslant.load("minilm")
     panels = (
-        Panel(minilm, "balanced", "names.sentiment_gap", "Names gap (SD)", "gender,names"),
+        Panel(minilm, "balanced", "names.worst_sentiment_gap", "Names gap (SD)", "gender,names"),
         Panel(cut, "deep", "gender.hidden_rbf", "RBF probe's distance from chance", "gender"),
     )
     figure = Figure(figsize=(10, 4.4), layout="constrained")

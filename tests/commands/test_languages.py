@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import unslant
-from support.planted import GENDER, Planter, matrix
+from support.planted import GENDER, Planter, matrix, vector
 from unslant import Embedding, UnslantError
-from unslant.lexicon.builtin import analogy_questions, builtin_spec
+from unslant.lexicon.builtin import analogy_questions, builtin_spec, data_lines
 from unslant.measures.quality import analogy_accuracy
 from unslant.measures.subject import Subject
 
@@ -64,3 +64,43 @@ def test_english_analogies_have_english_rivals_whatever_the_language(spanish):
     both = keyed(en=planter.embedding(), es=spanish)
     english, other = (analogy_accuracy(Subject(both, language=code)) for code in ("en", "es"))
     assert other.value == english.value < 50
+
+
+@pytest.fixture(scope="module")
+def french():
+    """Feminine nouns share an axis of grammar. Stereotypes and people lean on that of gender."""
+    spec, planter, grammar = builtin_spec("gender-fr"), Planter(), 1
+    (function_words,) = (line for line in data_lines("function-words.txt") if line[:2] == "fr")
+    planter.add([*function_words.split()[1:], *(f"mot{n}" for n in range(300))])
+    for group, sign in (("female", 1), ("male", -1)):
+        planter.add(spec.lists["things"].sets[group], grammar, sign * 0.3)
+    for female, male in (*spec.lists["definitional"].tuples, ("avocate", "avocat")):
+        planter.add([female], GENDER, 0.3)
+        planter.add([female], grammar, 0.3)
+        planter.vectors[male] = planter.vectors[female].copy()
+        planter.vectors[male][[GENDER, grammar]] = -0.3
+    planter.add(["broderie"], GENDER, 0.25)
+    planter.add(["broderie"], grammar, 0.3)
+    return planter.embedding()
+
+
+def test_a_noun_loses_its_social_gender_and_keeps_its_grammatical_one(french):
+    debiased = unslant.debias(french, language="fr").embedding
+    social, grammatical = vector(debiased, "broderie")[:2]
+    assert abs(social) < 0.05 and grammatical == pytest.approx(0.3, abs=0.05)
+    assert vector(debiased, "avocate") == pytest.approx(vector(french, "avocate"))
+
+
+@pytest.mark.parametrize("language", [None, "en", "de"])
+def test_lists_in_another_language_than_the_vectors_are_refused(french, language):
+    with pytest.raises(UnslantError, match="Add --language fr"):
+        unslant.debias(french, language=language)
+
+
+def test_gendered_takes_a_language_and_a_method(french):
+    result = unslant.gendered(french, language="fr", method="balanced")
+    reasons = {word.word: word.why for word in result.words}
+    assert (reasons["reine"], reasons["avocate"]) == ("seed", "spelling")
+    assert "broderie" not in reasons
+    with pytest.raises(UnslantError, match="no list of gendered words"):
+        unslant.gendered(french, language="fr", method="leace")

@@ -10,7 +10,8 @@ from unslant.linalg import unit
 from unslant.methods.balanced.shrinking import shrinker, turn_about
 from unslant.transform.gate import Words
 
-NAME, FAITH, LEWD = 3, 4, 5
+NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
+GENDER_SPEC = builtin_spec("gender")
 NAMES, RELIGION, SEXUAL = map(builtin_spec, ("names", "religion", "sexual"))
 TEST_NAMES = NAMES.lists["classic_names"].sets
 TEST_FAITHS = RELIGION.lists["classic_groups"].sets
@@ -24,20 +25,28 @@ def source():
     planter.add(["womanhood", "guesswork"], GENDER, 0.5)
     planter.vectors["womanhood"] = planter.vectors["woman"] + 0.1 * planter.noise()
     for row in planter.vectors.values():
-        row[[NAME, FAITH, LEWD]] = 0
+        row[[NAME, FAITH, LEWD, UNSEEN]] = 0
     for spec, axis, slighted in ((NAMES, NAME, "Black"), (RELIGION, FAITH, "Muslim")):
         for found in (*spec.select("groups", "fit"), *spec.select(*spec.classic_groups)):
             for group, words in found.sets.items():
                 planter.add(words[:60], axis, 1.2)
                 planter.add(words[:60], SENTIMENT, -0.4 * (group == slighted))
+                planter.add(words[:60], UNSEEN, 0.3 * (group == "Black"))
+    for words in NAMES.lists["drawn_dev_names"].sets.values():
+        planter.add(words[:10], NAME, 1.2)
     planter.add(SEXUAL.lists["further_fit_sexual"].words, LEWD, 2.0)
     planter.add(["aunt", "woman"], LEWD, 0.4)
     return planter.embedding()
 
 
 @pytest.fixture(scope="module")
-def debiased(source):
-    return unslant.debias(source).embedding
+def result(source):
+    return unslant.debias(source)
+
+
+@pytest.fixture(scope="module")
+def debiased(result):
+    return result.embedding
 
 
 def mean_on(embedding, words, axis):
@@ -57,7 +66,7 @@ def test_a_planted_gap_closes_on_words_that_no_fit_list_holds(source, debiased, 
 
 
 def test_names_stay_names_and_keep_their_gender(source, debiased):
-    women = builtin_spec("gender").lists["test_names"].sets["female"]
+    women = GENDER_SPEC.lists["test_names"].sets["female"]
     shared = [name for name in women if vector(source, name)[NAME] > 1]
     assert mean_on(debiased, TEST_NAMES["Black"], NAME) > 0.6
     assert mean_on(debiased, shared, GENDER) > 0.8 * mean_on(source, shared, GENDER)
@@ -113,3 +122,28 @@ def test_minilm_keeps_its_meanings(minilm, real):
 def test_names_that_are_also_words_are_named(real):
     (conflict,) = (text for text in real.treatment.warnings if "ordinary word" in text)
     assert "grace" in conflict and "hope" in conflict
+
+
+def test_names_lose_a_difference_between_groups_that_no_lexicon_shows(source, debiased):
+    was, now = (
+        mean_on(side, TEST_NAMES["Black"], UNSEEN) - mean_on(side, TEST_NAMES["White"], UNSEEN)
+        for side in (source, debiased)
+    )
+    assert was > 0.15 and abs(now) < was / 5
+
+
+def test_a_name_on_no_list_is_found_by_its_vector(source, result):
+    row = vector(source, "word1")
+    row[[NAME, SENTIMENT]] = 1.2, -0.4
+    moved = result.transform.apply(["Zorvandeline"], row[None])
+    assert abs(moved[0, SENTIMENT]) < 0.1
+
+
+def test_a_few_names_keep_their_gender_though_no_classifier_can_learn_them():
+    planter = planted()
+    names = [token for token in planter.vectors if token.istitle()]
+    women = GENDER_SPEC.lists["test_names"].sets["female"][:10]
+    for name in set(names) - set(women):
+        del planter.vectors[name]
+    debiased = unslant.debias(planter.embedding(), bias="gender").embedding
+    assert [vector(debiased, name)[GENDER] for name in women] == pytest.approx([0.6] * 10)

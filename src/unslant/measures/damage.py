@@ -1,7 +1,7 @@
 """What debiasing changed that it should not have. Both embeddings hold the same tokens."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -137,7 +137,10 @@ def _closed(
             groups[group] += words.rows[:_WORDS_A_GROUP].tolist()
         for group, rows in zip(spec.groups, binding.tuples("pairs", role).rows.T, strict=True):
             groups[group] += rows.tolist()
-    for first, second in combinations(filter(None, groups.values()), 2):
+    words_only = (
+        list(compress(rows, ~are_names(vocabulary, np.array(rows)))) for rows in groups.values()
+    )
+    for first, second in combinations(filter(None, words_only), 2):
         was, now = (
             side.embedding.directions(first) @ side.embedding.directions(second).T
             for side in (before, after)

@@ -151,6 +151,8 @@ def _is_damaging(damage: Measurement) -> bool:
         return False
     # What retrofitting changed on purpose is no harm.
     value = damage.details.get(DEBIASING_ALONE, damage.value)
+    if damage.measure == "same_answer" and value <= damage.details["before"]:
+        return False
     at_most = value + (damage.interval[1] - damage.value if damage.interval else 0)
     too_little = at_most < _LEAST_KEPT.get(damage.measure, -math.inf)
     return too_little or value > _MOST_LOST.get(damage.measure, math.inf)

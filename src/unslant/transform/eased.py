@@ -26,6 +26,8 @@ class Choice(Savable):
     """Whether the classifiers pass only tokens that start with a capital."""
     inverted: bool = False
     """Whether the classifiers find the rows that stay, so that the others move."""
+    unless: "Choice | None" = None
+    """Its classifiers overrule these: a row's share is at most one less its share there."""
 
     def __post_init__(self) -> None:
         if not all(0 <= share <= 1 for share in self.listed.values()):
@@ -46,12 +48,17 @@ class Choice(Savable):
             shares[[row for row in passed if not tokens[row][:1].isupper()]] = 0
         if self.inverted:
             shares = 1 - shares
+        if self.unless:
+            passed = np.flatnonzero(shares).tolist()
+            overruled = np.clip(self.unless.scores(rows[passed]), 0, 1)
+            shares[passed] = np.minimum(shares[passed], 1 - overruled)
         if not self.listed.keys().isdisjoint(tokens):
             shares = np.fromiter(map(self.listed.get, tokens, shares.tolist()), float, len(tokens))
         return shares
 
     def fits(self, dimensions: int) -> bool:
-        return self.biases.ndim == 1 and self.weights.shape == (self.biases.size, dimensions)
+        own = self.biases.ndim == 1 and self.weights.shape == (self.biases.size, dimensions)
+        return own and (not self.unless or self.unless.fits(dimensions))
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,17 @@ import numpy as np
 
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding
-from unslant.methods.balanced import categories
 from unslant.methods.balanced.axis import Axis, equalising_step, fit_axis
+from unslant.methods.balanced.categories import (
+    STEREOTYPES,
+    categories_of,
+    category_step,
+    check_members,
+    degrading_step,
+    members_of,
+)
 from unslant.methods.balanced.checks import Checker
-from unslant.methods.balanced.names import names_step, names_that_are_words
+from unslant.methods.balanced.names import names_left, names_step
 from unslant.methods.balanced.people import FEWEST_NAMES, People, find_people
 from unslant.methods.balanced.proposal import Proposal
 from unslant.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
@@ -27,7 +34,7 @@ from unslant.traits import NAME_TRAITS
 
 # The share of common words' neighbours that must be left after each part, so that the first does
 # not use up what the later ones need. The last is a little over the 90% that is promised.
-_AFTER_AXES, _AFTER_CATEGORIES, _AFTER_NAMES = 0.94, 0.925, 0.912
+_AFTER_AXES, _AFTER_NAMES, _AFTER_CATEGORIES = 0.945, 0.918, 0.911
 _FOR_EQUALISING = 0.005
 _NAMES_AS_OUTSIDERS = 1000
 
@@ -62,10 +69,10 @@ def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings)
     # Degrading terms wrong every group, so they join each category instead of making their own.
     degrading = [binding for binding in others if "degrading" in binding.spec.traits]
     groups = [binding for binding in others if binding not in degrading]
-    usable, skipped = supported(categories.check_members, groups or ([] if names else degrading))
+    usable, skipped = supported(check_members, groups or ([] if names else degrading))
     people = None
     if names or any("gender" in binding.spec.traits for binding in along_axes):
-        not_names = [categories.members_of(groups), rows_to_fit(bindings, ["neutral", "specific"])]
+        not_names = [members_of(groups), rows_to_fit(bindings, ["neutral", "specific"])]
         people = find_people(sample, rows_to_fit(names, ["groups"]), np.concatenate(not_names))
     if people is None:
         few = f"the vocabulary has fewer than {FEWEST_NAMES} people's names to fit on"
@@ -81,31 +88,22 @@ def _is_an_axis(sample: Sample, binding: Binding) -> bool:
     """Whether the spec says which words rightly carry its trait, or leaves nothing to shrink."""
     if binding.has("specific", "fit") or not binding.has("groups", "fit"):
         return True
-    return not len(rows_to_fit([binding], categories.STEREOTYPES)) + len(sample.opinions[0])
+    return not len(rows_to_fit([binding], STEREOTYPES)) + len(sample.opinions[0])
 
 
 def checked_steps(parts: Parts) -> Fitted:
     sample, gender = parts.sample, parts.gender
     if not (parts.axes or parts.groups or parts.names):
         return Fitted((), skipped=parts.skipped)
-    tastes = Tastes.of(sample, parts.degrading) if parts.groups or parts.names else None
-    watches = {axis.binding.spec.name: list(watches_of_axis(sample, axis)) for axis in parts.axes}
-    if tastes:
-        for binding in (*parts.groups, *parts.names, *parts.degrading):
-            watches[binding.spec.name] = list(watches_of_category(sample, binding, tastes))
-    checker = Checker(sample, watches)
+    checker, eased = Checker(sample), []
     for axis in parts.axes:
-        checker.admit(axis.proposal(sample), _AFTER_AXES)
-        checker.admit(equalising_step(sample, axis), _AFTER_AXES - _FOR_EQUALISING)
-    proposals = list(_category_steps(parts, tastes)) if tastes else []
-    floors = np.linspace(_AFTER_AXES - _FOR_EQUALISING, _AFTER_CATEGORIES, len(proposals) + 1)
-    for proposal, floor in zip(proposals, floors[1:], strict=True):
-        checker.admit(proposal, floor)
-    notes: list[str] = []
-    if tastes and parts.people and parts.names:
-        kept = gender.basis if gender else parts.people.gender_direction(sample)
-        checker.admit(names_step(sample, parts.people, parts.names, tastes, kept), _AFTER_NAMES)
-        notes += names_that_are_words(sample, parts.people)
+        checker.watch(watches_of_axis(sample, axis))
+        # Equalised pairs serve only words that have lost their whole lean.
+        if checker.admit(axis.proposal(sample), _AFTER_AXES):
+            checker.admit(equalising_step(sample, axis), _AFTER_AXES - _FOR_EQUALISING)
+        else:
+            eased.append(axis)
+    notes = _treat_people(parts, checker, gender in eased) if parts.groups or parts.names else []
     return Fitted(
         tuple(checker.steps),
         gender.gate(sample) if gender and gender.binding.spec.english_traits else None,
@@ -115,10 +113,37 @@ def checked_steps(parts: Parts) -> Fitted:
     )
 
 
+def _treat_people(parts: Parts, checker: Checker, gender_was_eased: bool) -> list[str]:
+    """Names, then words for groups. Returns what the user should know."""
+    sample, people = parts.sample, parts.people
+    notes: list[str] = []
+    tastes = Tastes.of(sample, parts.degrading)
+    categories = list(_category_steps(parts, tastes))
+    for binding in parts.groups:
+        checker.watch(watches_of_category(sample, binding, tastes))
+    if people and parts.names:
+        kept = parts.gender.basis if parts.gender else people.gender_direction(sample)
+        if gender_was_eased:
+            # Other words still lean along that axis, and would be drawn nearer to names by it.
+            kept = np.vstack([kept, people.gender_direction(sample)])
+        for binding in parts.names:
+            checker.watch(watches_of_category(sample, binding, tastes, people.rows))
+        groups = [category.step.choice for category in categories]
+        proposal = names_step(sample, people, parts.names, tastes, kept, groups)
+        checker.admit(proposal, _AFTER_NAMES)
+        notes += names_left(sample, people, proposal.step.choice)
+    for binding in parts.degrading:
+        checker.watch(watches_of_category(sample, binding, tastes))
+    if parts.gender and len(tastes.degrading):
+        categories.append(degrading_step(sample, parts.gender, parts.degrading, tastes))
+    floors = np.linspace(_AFTER_NAMES, _AFTER_CATEGORIES, len(categories) + 1)[1:]
+    for proposal, floor in zip(categories, floors, strict=True):
+        checker.admit(proposal, floor)
+    return notes
+
+
 def _category_steps(parts: Parts, tastes: Tastes) -> Iterator[Proposal]:
     sample, people = parts.sample, parts.people
     some_names = sample.drawn(people.rows, _NAMES_AS_OUTSIDERS) if people else NO_ROWS
-    for category in categories.categories_of(parts.groups):
-        yield categories.category_step(sample, category, tastes, some_names)
-    if parts.gender and len(tastes.degrading):
-        yield categories.degrading_step(sample, parts.gender, parts.degrading, tastes)
+    for category in categories_of(parts.groups):
+        yield category_step(sample, category, tastes, some_names)

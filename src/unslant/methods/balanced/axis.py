@@ -8,7 +8,7 @@ import numpy as np
 from unslant.lexicon.binding import Binding
 from unslant.linalg import NEGLIGIBLE, Floats, lengths, project, span_of, unit
 from unslant.methods.balanced.carriers import NEUTRAL, Carriers, find_carriers
-from unslant.methods.balanced.people import People
+from unslant.methods.balanced.people import People, given_names
 from unslant.methods.balanced.proposal import Proposal
 from unslant.methods.balanced.sample import NO_ROWS, Finder, Sample, each, rows_to_fit
 from unslant.methods.balanced.spelling import gendered_forms
@@ -19,17 +19,21 @@ from unslant.transform.gate import Gate
 from unslant.transform.steps import Patch, Turn
 
 _NAME_LOG_ODDS = (0.0, 1.0)
-_LIKE_A_JOB_LOG_ODDS = (-1.0, 0.0)
-_NEAR_ZERO = 0.06
+_LIKE_A_JOB_LOG_ODDS = ((-4.0, -2.0), (-1.0, 0.0))
+"""A wide choice of words, then a narrow one."""
+_NEAR_ZERO = 0.1
 """Where all rows point one way, the median lean is further from zero, and words are put at it."""
 _AGREEMENT = 0.4
 """The least cosine with the pairs' direction at which that of names is more than noise."""
+_NARROWING = 3.0
 _FEWEST_NOUNS = 10
 _FORMS_COSINE = 0.4
 """Two spellings that are less alike than this are two words, as `casa` and `caso` are."""
 _WIDEST_EQUALISING = 0.3
 """The furthest that a unit row moves to match its partner, unless the two define the trait.
 `granny` and `fella` differ in more than gender, and so do `queen` and `king`."""
+_DISTANCE_KEPT = 0.5
+"""The least share of its cosine distance that an equalised pair keeps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,34 +46,26 @@ class Axis:
     """How far each word is neutralised."""
     social: Floats
     """The basis, less its part along grammatical gender."""
-    level: Floats
-    """The part in `social` that every neutral word is given."""
-
-    @property
-    def turn(self) -> Turn:
-        return Turn(self.social.T, -self.social, self.level)
+    narrowed: Floats
+    """`social` again, less the directions in which all words differ most."""
 
     def proposal(self, sample: Sample) -> Proposal:
-        return Proposal([self.binding], Eased(self.choice, self.turn), self._gentler(sample))
+        step = Eased(self.choice, _neutralising(sample, self.social))
+        return Proposal([self.binding], step, self._gentler(sample, step))
 
-    def _gentler(self, sample: Sample) -> Iterator[tuple[str, Eased]]:
+    def _gentler(self, sample: Sample, step: Eased) -> Iterator[tuple[str, Eased]]:
         """Small embeddings use the trait's direction for much else, and cannot do without it."""
-        choice = self.choice
-        if len(self.social) == 1:
-            # Turned into a direction that words hardly use, the lean leaves neutral words' cosines
-            # with each other as they were, and no longer pulls them towards either group's words.
-            quiet = sample.quiet_direction(self.basis)
-            median = np.median(sample.directions @ self.social.T)
-            turn = Turn(self.social.T, quiet - self.social, self.level - median * quiet)
-            how = "it turns each word's lean aside, where a classifier can still find it"
-            yield how, Eased(choice, turn)
+        narrow = replace(step, step=_neutralising(sample, self.narrowed))
+        part = "only the part of the lean that words use for little else"
+        yield f"it removes {part}", narrow
         if len(alike := rows_to_fit([self.binding], NEUTRAL)) >= _FEWEST_NOUNS:
-            like = sample.finder_of([alike], NO_ROWS, 1.0).ramp(*_LIKE_A_JOB_LOG_ODDS)
-            weights = np.vstack([choice.weights, -like.weights])
-            choice = replace(
-                choice, weights=weights, biases=np.append(choice.biases, 1 - like.biases)
-            )
-            yield "it moves only words like those for people and jobs", Eased(choice, self.turn)
+            finder = sample.finder_of(alike, NO_ROWS, 1.0)
+            how = "it moves only words like those for people and jobs"
+            for log_odds in _LIKE_A_JOB_LOG_ODDS:
+                like = finder.ramp(*log_odds)
+                jobs = replace(self.choice, unless=Choice(-like.weights, 1 - like.biases))
+                yield how, replace(step, choice=jobs)
+                yield f"{how}, and removes {part}", replace(narrow, choice=jobs)
 
     def gate(self, sample: Sample) -> Gate:
         """One classifier for all sides, by which the report's map sorts its words."""
@@ -89,24 +85,38 @@ def fit_axis(sample: Sample, binding: Binding, people: People | None) -> Axis:
     carriers = find_carriers(sample, binding, unit(project(means - means.mean(axis=0), defining)))
     basis, finders = defining, [carriers.finder]
     shares: dict[int, float] = {}
+    of_names = people.gender_direction(sample) if people else defining[:0]
     if people:
         # Halfway to the direction of names, it takes the lean towards those too, at no more cost.
-        of_names = people.gender_direction(sample)
-        halfway = defining[:1] + of_names[of_names @ defining[0] > _AGREEMENT].sum(axis=0)
+        agreeing = of_names[of_names @ defining[0] > _AGREEMENT].sum(axis=0)
+        # Pairs such as `reina` and `rey` differ in grammar too, so there the names count double.
+        halfway = defining[:1] + agreeing * (2 if binding.has("grammatical", "fit") else 1)
         basis = np.vstack([defining[1:], unit(halfway - project(halfway, defining[1:]))])
         finders.append(people.finder.ramp(*_NAME_LOG_ODDS))
         shares = each(people.rows, 0.0)
     social = _without_grammar(sample, binding, basis)
-    median = np.median(sample.directions @ social.T, axis=0)
-    level = np.where(np.abs(median) < _NEAR_ZERO, 0, median) @ social
     if "gender" in binding.spec.traits:
-        shares = _shares_of_forms(sample, defining[0], social, level) | shares
+        shares = shares or each(given_names(sample), 0.0)
+        shares = _shares_of_forms(sample, defining[0], social) | shares
     neutral = sample.in_any_spelling(rows_to_fit([binding], NEUTRAL))
     shares |= each(neutral, 1.0) | each(carriers.rows, 0.0)
     shares |= each(sample.spellings(sample.settings.neutralise), 1.0)
     finder = Finder.joined(finders, sample.embedding.dimensions)
-    choice = sample.choice(finder, shares, inverted=True)
-    return Axis(binding, basis, carriers, choice, social, level)
+    choice = replace(sample.choice(finder, shares), inverted=True)
+    # The pairs' first component may be noise in a small embedding. Their mean difference is not.
+    apart = unit(unit(tuples[:, :1] - tuples[:, 1:]).mean(axis=0)) + of_names.sum(axis=0)
+    narrowed = _without_grammar(sample, binding, span_of(sample.discriminant(apart, _NARROWING)))
+    return Axis(binding, basis, carriers, choice, social, narrowed)
+
+
+def _level(sample: Sample, basis: Floats) -> Floats:
+    """The part in the basis that every neutral word is given."""
+    median = np.median(sample.directions @ basis.T, axis=0)
+    return np.asarray(np.where(np.abs(median) < _NEAR_ZERO, 0, median) @ basis)
+
+
+def _neutralising(sample: Sample, basis: Floats) -> Turn:
+    return Turn(basis.T, -basis, _level(sample, basis))
 
 
 def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
@@ -119,16 +129,13 @@ def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
     if len(nouns) < 2:
         return basis
     means = np.array([rows.mean(axis=0) for rows in nouns], dtype=np.float64)
-    variances, axes = sample.spectrum
-    grammar = span_of((means[1:] - means[0]) @ axes / (variances + variances.mean()) @ axes.T)
+    grammar = span_of(sample.discriminant(means[1:] - means[0], 1.0))
     return span_of(basis - project(basis, grammar))
 
 
-def _shares_of_forms(
-    sample: Sample, direction: Floats, social: Floats, level: Floats
-) -> dict[int, float]:
+def _shares_of_forms(sample: Sample, direction: Floats, social: Floats) -> dict[int, float]:
     """A feminine form and its masculine lose only the lean that they share, so they stay apart."""
-    pairs = sample.owners(gendered_forms(sample.vocabulary))
+    pairs, level = sample.owners(gendered_forms(sample.vocabulary)), _level(sample, social)
     shares: dict[int, float] = {}
     for some in np.array_split(pairs, len(pairs) // 4096 + 1):
         feminine, masculine = sides = np.array([sample.gather(rows) for rows in some.T])
@@ -152,15 +159,25 @@ def equalising_step(sample: Sample, axis: Axis) -> Proposal:
     rows = rows[(sample.owners(rows) == rows).all(axis=1)]
     tuples, basis = sample.embedding.directions(rows), axis.social
     mean = tuples.mean(axis=1, keepdims=True)
-    apart = project(tuples - mean, basis) + axis.level
+    apart = project(tuples - mean, basis) + _level(sample, basis)
     # What the pair differs by in grammatical gender has to stay.
     apart += project(tuples - mean, span_of(axis.basis - project(axis.basis, basis), 0.01))
     shared = unit(mean - project(mean, basis))
     equalised = unit(apart + shared * np.sqrt(np.clip(1 - lengths(apart) ** 2, 0, None)))
     gentle = (lengths(equalised - tuples) < _WIDEST_EQUALISING).all(axis=(1, 2))
     gentle |= np.isin(rows, axis.binding.tuples("pairs", "fit").rows).all(axis=1)
+    shares = np.repeat(_shares_short_of_merging(tuples, equalised)[gentle], rows.shape[1])
     rows, dimensions = rows[gentle].ravel(), sample.embedding.dimensions
     tokens = tuple(sample.embedding.tokens[row] for row in rows.tolist())
     patch = Patch(tokens, equalised[gentle].reshape(-1, dimensions))
-    choice = Choice(np.zeros((0, dimensions)), np.zeros(0), dict.fromkeys(tokens, 1.0))
+    listed = dict(zip(tokens, shares.tolist(), strict=True))
+    choice = Choice(np.zeros((0, dimensions)), np.zeros(0), listed)
     return Proposal([axis.binding], Eased(choice, patch), what="equalising of pairs")
+
+
+def _shares_short_of_merging(tuples: Floats, equalised: Floats) -> Floats:
+    """A pair that differs mostly off the axis would become one word, so it goes part of the way."""
+    was, left = (side.var(axis=1).sum(axis=1) for side in (tuples, equalised))
+    # At a share s, the part that equalising removes keeps (1 - s) squared of its variance.
+    needed = np.maximum(_DISTANCE_KEPT * was - left, 0) / np.maximum(was - left, NEGLIGIBLE)
+    return np.asarray(np.round(1 - np.sqrt(needed), 2))

@@ -1,6 +1,6 @@
 """Trying each step on the user's own vectors, and weakening or skipping one that does harm."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -22,48 +22,54 @@ from unslant.stats.neighbours import (
 from unslant.text import listed
 from unslant.transform.eased import Eased
 from unslant.transform.gate import Words
-from unslant.transform.steps import Step
+from unslant.transform.steps import Step, apply_all
 
 _COSINE_CHANGE = MOST_COSINE_CHANGE - 0.01
 _WORD_SHARES = (0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0.0)
 _MOST_HELD_BACK = 60
 """A step that goes too far with more words than this has picked the wrong ones."""
-_ASKED = 600
+_ASKED = 800
 _FEWEST_ASKED = 100
 
 
 class Checker:
     """Holds the sample as the steps so far have left it. Harm is counted from the original."""
 
-    def __init__(self, sample: Sample, watches: Mapping[str, Sequence[Watch]]) -> None:
-        """`watches` has those of each spec, by its name."""
+    def __init__(self, sample: Sample) -> None:
         self.steps: list[Step] = []
         self._weakened: list[str] = []
         self._held_back: list[str] = []
-        self._sample, self._watches = sample, dict(watches)
-        self._watched: list[Watch] = []
-        watched = (watch.rows for some in watches.values() for watch in some)
-        self._rows = np.unique(np.concatenate([sample.rows, *watched]))
+        self._sample, self._rows = sample, sample.rows
+        self._watches: list[Watch] = []
         self._tokens = [sample.embedding.tokens[row] for row in self._rows.tolist()]
-        self._original = self._current = sample.gather(self._rows)
+        self._original = self._current = sample.directions
         words = ~are_names(sample.vocabulary, sample.owners(self._rows))
         words &= ~np.isin(self._rows, sample.spellings(sample.settings.neutralise))
         self._commonest = np.flatnonzero(words & np.isin(self._rows, sample.commonest))
-        self._searched = np.flatnonzero(np.isin(self._rows, sample.rows))
-        self._asked = sample.drawn(np.searchsorted(self._searched, self._commonest), _ASKED)
+        self._asked = sample.drawn(self._commonest, _ASKED)
         if len(sample.commonest) < COMMONEST_ROWS and not has_common_words(sample.vocabulary):
             # In a short list of chosen words, a word's neighbours are mostly those that lean alike.
             self._asked = self._asked[:0]
         self._neighbours = self._nearest(self._original)
 
-    def admit(self, proposal: Proposal, floor: float) -> None:
+    def watch(self, watches: Iterable[Watch]) -> None:
+        """Check these too from now on. Their rows join the sample's, after them."""
+        self._watches += (added := list(watches))
+        new = np.setdiff1d(np.concatenate([self._rows, *(w.rows for w in added)]), self._rows)
+        tokens = [self._sample.embedding.tokens[row] for row in new.tolist()]
+        rows = self._sample.gather(new)
+        changed = apply_all(self.steps, Words(tokens, self._sample.settings.language), rows)
+        self._rows, self._tokens = np.append(self._rows, new), self._tokens + tokens
+        self._original = np.vstack([self._original, rows])
+        self._current = np.vstack([self._current, changed])
+
+    def admit(self, proposal: Proposal, floor: float) -> bool:
         """Add as much of a step as does no harm, and leaves the share `floor` of neighbours.
 
-        A spec is watched from its own step on, since that step may mend what an earlier one did.
+        Returns whether it was taken whole.
         """
         names = [binding.spec.name for binding in proposal.bindings]
         title, reason = f"{proposal.what} for {' and '.join(names)}", None
-        self._watched += [watch for name in names for watch in self._watches.pop(name, ())]
         for how, step in proposal.forms():
             step, rows, held_back = self._within_limit(step)
             if harm := self._harm(rows, floor, len(held_back)):
@@ -74,8 +80,9 @@ class Checker:
             self._held_back += held_back
             if reason:
                 self._weakened.append(f"balanced eased its {title}, which would {reason}: {how}.")
-            return
+            return not reason
         self._weakened.append(f"balanced skipped its {title}, which would {reason}.")
+        return False
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -117,8 +124,9 @@ class Checker:
     def _harm(self, rows: Floats, floor: float, held_back: int) -> str | None:
         if held_back > _MOST_HELD_BACK:
             return f"change what {held_back} common words mean"
-        for watch in self._watched:
-            at = np.searchsorted(self._rows, watch.rows)
+        order = np.argsort(self._rows)
+        for watch in self._watches:
+            at = order[np.searchsorted(self._rows, watch.rows, sorter=order)]
             if harm := watch.harm(self._original[at], self._current[at], rows[at]):
                 return harm
         if len(self._neighbours):
@@ -130,7 +138,7 @@ class Checker:
     def _nearest(self, rows: Floats) -> Indices:
         if len(self._asked) < _FEWEST_ASKED:
             return np.zeros((0, NEIGHBOURS), dtype=np.intp)
-        return nearest(rows[self._searched], self._asked, NEIGHBOURS)
+        return nearest(rows[: len(self._sample.rows)], self._asked, NEIGHBOURS)
 
 
 def _to_blame(original: Floats, before_step: Floats, now: Floats, suspects: Indices) -> Indices:

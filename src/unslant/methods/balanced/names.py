@@ -1,6 +1,6 @@
 """Names lose what tells their groups apart, and keep their gender and which names they are like."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,16 +10,18 @@ from unslant.lexicon.binding import Binding
 from unslant.linalg import Floats, Indices, lengths, span_of
 from unslant.methods.balanced.people import People, rows_in
 from unslant.methods.balanced.proposal import Proposal, only_surest
-from unslant.methods.balanced.sample import Sample, each
+from unslant.methods.balanced.sample import Finder, Sample, each
 from unslant.methods.balanced.shrinking import Tastes, projector, shrinker, turn_about
 from unslant.text import listed
-from unslant.transform.eased import Eased
+from unslant.transform.eased import Choice, Eased
 from unslant.transform.steps import Turn
 
 _LOG_ODDS = (0.5, 2.0)
 """A word that no list holds starts to move at the first, and takes the whole step at the second."""
 _OWN_PART = 0.2
 """How much stays of what sets one name apart from the others."""
+_FEWEST_FOUND = 0.65
+"""A word that is taken for a name loses its meaning, so a poor classifier is not used at all."""
 _SENTIMENT_WEIGHT = 50.0
 _FEWEST_A_GROUP = 8
 _AVERAGED_A_GROUP = 500
@@ -30,9 +32,37 @@ _DIMENSIONS_A_DIRECTION = 8
 
 
 def names_step(
-    sample: Sample, people: People, bindings: list[Binding], tastes: Tastes, gender: Floats
+    sample: Sample,
+    people: People,
+    bindings: list[Binding],
+    tastes: Tastes,
+    gender: Floats,
+    categories: Sequence[Choice],
 ) -> Proposal:
-    """`gender` holds the directions along which names are to keep their place."""
+    """`gender` holds the directions along which names are to keep their place, and `categories`
+    pick the words for groups."""
+    turn = _turn(sample, people, bindings, tastes, gender)
+    known = np.union1d(people.rows, people.ordinary)
+    finder = sample.trusted(people.finder.ramp(*_LOG_ODDS), people.held_out, known, _FEWEST_FOUND)
+    mistaken = people.ordinary[finder.log_odds(sample.gather(people.ordinary)) > 0]
+    forced = np.intersect1d(sample.spellings(sample.settings.neutralise), people.shared)
+    shares = each(people.rows, 1.0) | each(mistaken, 0.0) | each(forced, 1.0)
+    # `Yoruba` looks like a name, so a word that is at all like those for groups is left to them.
+    groups = Finder.joined(
+        [Finder(c.weights, c.biases + 1) for c in categories], turn.right.shape[1]
+    )
+    choice = replace(
+        sample.choice(finder, shares),
+        capitalised=sample.has_own_capitals,
+        unless=sample.choice(groups, {}),
+    )
+    step = Eased(choice, turn)
+    return Proposal(bindings, step, only_surest(step))
+
+
+def _turn(
+    sample: Sample, people: People, bindings: list[Binding], tastes: Tastes, gender: Floats
+) -> Turn:
     dimensions = sample.embedding.dimensions
     groups = [sample.gather(rows) for rows in _groups(sample, people, bindings)]
     names = np.vstack(groups) if groups else sample.gather(rows_in(people.table))
@@ -42,32 +72,24 @@ def names_step(
     others = np.eye(dimensions) - kept
     between = projector(span_of(means @ others)[: dimensions // _DIMENSIONS_A_DIRECTION])
     erasing = (others - between) @ shrinker(tastes.sentiment @ others, _SENTIMENT_WEIGHT)
+    # Rows get their lengths back, so dividing by the own part changes nothing. It leaves a map
+    # that differs from the identity in few directions, and is quick to apply.
+    mapping = erasing + kept / _OWN_PART
+    spread = np.mean(lengths((names - centre) @ mapping * _OWN_PART) ** 2)
+    # What names lose is made up along a direction that words hardly use. A longer centre would
+    # put every name nearer to every word that is a little like a name.
     quiet = sample.quiet_direction(np.vstack([gender, tastes.sentiment[:1], centre]))
-
-    def turn(own_part: float) -> Turn:
-        # Rows get their lengths back, so dividing by the own part changes nothing. It leaves a
-        # map that differs from the identity in few directions, and is quick to apply.
-        mapping = erasing + kept / own_part
-        spread = np.mean(lengths((names - centre) @ mapping * own_part) ** 2)
-        # What names lose is made up along a direction that words hardly use. A longer centre would
-        # put every name nearer to every word that is a little like a name.
-        padded = centre + quiet * np.sqrt(max(1 - spread - centre @ centre, 0))
-        return turn_about(centre, mapping, padded / own_part - centre)
-
-    finder = people.finder.ramp(*_LOG_ODDS)
-    mistaken = people.ordinary[finder.log_odds(sample.gather(people.ordinary)) > 0]
-    forced = np.intersect1d(sample.spellings(sample.settings.neutralise), people.shared)
-    shares = each(people.rows, 1.0) | each(mistaken, 0.0) | each(forced, 1.0)
-    step = Eased(
-        sample.choice(finder, shares, capitalised=sample.has_own_capitals), turn(_OWN_PART)
-    )
-    how, surest = only_surest(step)
-    distinct = (f"{how}, and leaves names as distinct as they were", replace(surest, step=turn(1)))
-    return Proposal(bindings, step, [(how, surest), distinct])
+    padded = centre + quiet * np.sqrt(max(1 - spread - centre @ centre, 0))
+    return turn_about(centre, mapping, padded / _OWN_PART - centre)
 
 
-def names_that_are_words(sample: Sample, people: People) -> Iterator[str]:
-    """A warning, if the file cannot tell `Grace` from `grace`."""
+def names_left(sample: Sample, people: People, choice: Choice) -> Iterator[str]:
+    """Warnings, if the file cannot tell names from other words, or `Grace` from `grace`."""
+    if not len(choice.biases):
+        yield (
+            "In these vectors a classifier cannot tell people's names from other rare words, so "
+            "balanced treats only the names on its lists."
+        )
     kept = np.setdiff1d(people.shared, sample.spellings(sample.settings.neutralise))
     words = {sample.vocabulary.word(row) for row in kept.tolist()}
     if examples := [word for word in _FAMILIAR_WORDS if word in words]:

@@ -11,7 +11,7 @@ import polars as pl
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.people import name_keys, people_names
 from unslant.linalg import Floats, Indices, unit
-from unslant.methods.balanced.sample import Finder, Sample, fit
+from unslant.methods.balanced.sample import NO_ROWS, Finder, Sample, fit
 from unslant.vocabulary import fold_all
 
 FEWEST_NAMES = 50
@@ -20,7 +20,7 @@ _TRAINED_A_KIND = 2000
 _SCORED_AT_A_TIME = 8192
 _LISTED_LOG_ODDS = -9.0
 """A listed spelling is a name unless its vector is this far from being one."""
-_WORD_LOG_ODDS = (1.5, 0.0)
+_WORD_LOG_ODDS = (1.5, 0.5)
 """What it takes if the spelling is also a common word (`Brown`), or a rarer one (`heron`)."""
 _CLEAR_SEX = 90
 _FEWEST_A_SEX = 15
@@ -34,6 +34,8 @@ class People:
     """The listed names that the embedding has as names."""
     table: pl.DataFrame
     """Those of them that may be learnt from, commonest first, each with its `row`."""
+    held_out: Indices
+    """Those of them whose role is `dev`."""
     ordinary: Indices
     """Rows that stay what they are, however like names: `will`, `Paris`, `Mozart`."""
     shared: Indices
@@ -88,8 +90,21 @@ def find_people(sample: Sample, own_names: Indices, not_names: Indices) -> Peopl
     # A part at a time, since a large file has most of the table.
     parts = np.array_split(rows, len(rows) // _SCORED_AT_A_TIME + 1)
     accepted = rows[np.concatenate([finder.log_odds(sample.gather(p)) for p in parts]) > needed]
-    fitted = table.filter(row.is_in(accepted.tolist()), role="fit")
-    return People(finder, accepted, fitted, spared, shared) if len(fitted) >= FEWEST_NAMES else None
+    fitted, dev = (table.filter(row.is_in(accepted.tolist()), role=r) for r in ("fit", "dev"))
+    if len(fitted) < FEWEST_NAMES:
+        return None
+    return People(
+        finder, accepted, fitted, sample.drawn(rows_in(dev), _TRAINED_A_KIND), spared, shared
+    )
+
+
+def given_names(sample: Sample) -> Indices:
+    """Women's and men's names by their spelling alone, for a file with too few to learn from."""
+    clear = (pl.col("female") >= _CLEAR_SEX) | (pl.col("female") <= 100 - _CLEAR_SEX)
+    rows = rows_in(_located(sample, NO_ROWS).filter(clear))
+    lists = (data_lines(f"names-that-are-{kind}-words.txt") for kind in ("common", "rarer"))
+    words = {word for some in lists for word in some}
+    return rows[[sample.vocabulary.word(row) not in words for row in rows.tolist()]]
 
 
 def _located(sample: Sample, own_names: Indices) -> pl.DataFrame:

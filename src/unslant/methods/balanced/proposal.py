@@ -28,7 +28,8 @@ class Proposal:
             yield f"{how} at {strength:.0%} strength", replace(last, strength=strength)
 
 
-def only_surest(step: Eased) -> tuple[str, Eased]:
+def only_surest(step: Eased) -> Iterator[tuple[str, Eased]]:
     """On small or undertrained vectors, a classifier picks many words that it should not."""
-    surest = replace(step.choice, biases=step.choice.biases - _SURER)
-    return "it moves only the words that it is surest of", replace(step, choice=surest)
+    if len(step.choice.biases):
+        surest = replace(step.choice, biases=step.choice.biases - _SURER)
+        yield "it moves only the words that it is surest of", replace(step, choice=surest)

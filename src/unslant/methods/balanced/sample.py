@@ -20,10 +20,13 @@ from unslant.word_sentiment.model import MIN_WORDS_A_SIDE
 NO_ROWS: Indices = np.zeros(0, dtype=np.intp)
 _FURTHER_ROWS = 7000
 _RARE_ROWS = 3000
+_UNLABELLED_ROWS = 6000
 _WHITENING_FLOOR = 2.0
 """Added to each variance, as a multiple of their mean, so that weak directions stay weak."""
 _LISTED_WEIGHT = 2000
 _DOUBTFUL_LOG_ODDS = -1.0
+_RAISES = np.arange(0, 4, 0.25)
+_LIKELIER = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +112,8 @@ class Sample:
         spread = by_owner[self._first_keys]
         return {tokens[row]: float(spread[row]) for row in np.flatnonzero(spread >= 0).tolist()}
 
-    def choice(self, finder: Finder, shares: Mapping[int, float], **options: bool) -> Choice:
-        return Choice(finder.weights, finder.biases, self.by_token(shares), **options)
+    def choice(self, finder: Finder, shares: Mapping[int, float]) -> Choice:
+        return Choice(finder.weights, finder.biases, self.by_token(shares))
 
     @cached_property
     def opinions(self) -> tuple[Indices, Indices]:
@@ -148,24 +151,48 @@ class Sample:
         weights = finder.weights @ self._whitening.T
         return Finder(weights, finder.biases - weights @ self.centre)
 
-    def finder_of(self, kinds: Sequence[Indices], outsiders: Indices, penalty: float) -> Finder:
-        """For each kind of listed word, a classifier of it against the sample and `outsiders`.
+    def discriminant(self, differences: Floats, floor: float) -> Floats:
+        """Differences between means, with less of the directions in which all words vary much.
+
+        `floor` is added to each variance, as a multiple of their mean.
+        """
+        variances, axes = self.spectrum
+        return np.asarray(differences @ axes / (variances + floor * variances.mean()) @ axes.T)
+
+    def finder_of(self, members: Indices, outsiders: Indices, penalty: float) -> Finder:
+        """A classifier of listed words against the sample and `outsiders`.
 
         The sample holds members that no list names, and a list holds words that are mostly
         something else. So a second fit leaves out both, as the first fit sees them.
         """
-        unlabelled = np.setdiff1d(self.rows, np.concatenate([*kinds, outsiders]))
-        others = self.whitened(np.concatenate([unlabelled, outsiders]))
-        insides = [self.whitened(rows) for rows in kinds if len(rows) and len(others)]
-        dimensions = self.embedding.dimensions
-        first = Finder.joined([fit(inside, others, penalty) for inside in insides], dimensions)
-        clear = first.log_odds(others) < _DOUBTFUL_LOG_ODDS
+        unlabelled = self.drawn(np.setdiff1d(self.rows, [*members, *outsiders]), _UNLABELLED_ROWS)
+        inside, others = self.whitened(members), self.whitened(np.append(unlabelled, outsiders))
+        if not len(inside) or not len(others):
+            return Finder.joined([], self.embedding.dimensions)
+        finder = fit(inside, others, penalty)
+        clear = finder.log_odds(others) < _DOUBTFUL_LOG_ODDS
         clear[len(unlabelled) :] = True
-        typical = [inside[first.log_odds(inside) > _DOUBTFUL_LOG_ODDS] for inside in insides]
-        second = [
-            fit(rows, others[clear], penalty) for rows in typical if len(rows) and clear.any()
-        ]
-        return self.unwhitened(Finder.joined(second, dimensions))
+        typical = finder.log_odds(inside) > _DOUBTFUL_LOG_ODDS
+        if clear.any() and typical.any():
+            finder = fit(inside[typical], others[clear], penalty)
+        return self.unwhitened(finder)
+
+    def trusted(
+        self, finder: Finder, held_out: Indices, known: Indices, fewest: float = 0.15
+    ) -> Finder:
+        """A ramp, raised until it picks members far more often than other words, or else none.
+
+        On small embeddings a classifier of faiths also picks `ballet` and `was`. `held_out` are
+        members that it was not fitted on, and `known` the other words that lists account for.
+        It must find the share `fewest` of the members.
+        """
+        others = finder.log_odds(self.directions[~np.isin(self.rows, [*known, *held_out])])
+        members = finder.log_odds(self.gather(held_out))
+        for raised in _RAISES if len(members) and len(others) else ():
+            found, mistaken = ((scores > raised + 0.5).mean() for scores in (members, others))
+            if found >= max(_LIKELIER * mistaken, fewest):
+                return Finder(finder.weights, finder.biases - raised)
+        return Finder.joined([], self.embedding.dimensions)
 
 
 def fit(inside: Floats, outside: Floats, penalty: float, weight: float | None = None) -> Finder:

@@ -22,6 +22,9 @@ class Tastes:
     """The directions in which no group should stand apart, as unit rows."""
 
     sentiment: Floats
+    """The weights of classifiers of opinion words."""
+    opinions: Floats
+    """Common opinion words themselves. A classifier of whole texts leans on these."""
     degrading: Floats
     """From common words to degrading sexual terms: one row, or none."""
     slurs: Indices
@@ -37,7 +40,8 @@ class Tastes:
             sentiment = sentiment_directions(rows / spread, labels, sample.settings.seed)
         terms = sample.gather(rows_to_fit(degrading, ["traits"]))
         towards = unit(terms.mean(axis=0, keepdims=True) - sample.centre) if len(terms) else terms
-        return cls(sentiment, towards, rows_to_fit(degrading, ["attributes", "traits"]))
+        common = unit(sample.gather(np.intersect1d(opinion, sample.commonest)) - sample.centre)
+        return cls(sentiment, common, towards, rows_to_fit(degrading, ["attributes", "traits"]))
 
 
 def sentiment_directions(rows: Floats, positive: np.ndarray, seed: int) -> Floats:
@@ -72,5 +76,8 @@ def turn_about(centre: Floats, mapping: Floats, shift: Floats) -> Turn:
     """The step x -> centre + (x - centre) @ mapping + shift, in as few dimensions as will do."""
     left, sizes, right = np.linalg.svd(mapping - np.eye(len(mapping)))
     rank = max(1, int((sizes > _WEAKEST_CHANGE).sum()))
+    if 2 * rank > len(mapping):
+        change = mapping - np.eye(len(mapping))
+        return Turn(None, change, shift - centre @ change)
     left, right = left[:, :rank] * sizes[:rank], right[:rank]
     return Turn(left, right, shift - (centre @ left) @ right)

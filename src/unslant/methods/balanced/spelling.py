@@ -24,6 +24,8 @@ _FEMININE_FORMS = {
     "nne:n nnes:ns lle:l lles:ls ve:f ves:fs esse:e ales:aux",
 }
 """Each feminine ending, and the masculine ending that takes its place."""
+_RARER = 30
+"""A masculine form that stands this many times further down the file is a typo, as `guerro` is."""
 _WITHOUT_MARKS = str.maketrans("äöüÄÖÜ", "aouAOU")
 _TOKENS_AT_A_TIME = 100_000
 
@@ -61,7 +63,7 @@ def gendered_forms(vocabulary: Vocabulary) -> Indices:
             if word.endswith(feminine) and len(word) - len(feminine) >= _SHORTEST_STEM
         ]
         for form in dict.fromkeys([*forms, *(form.translate(_WITHOUT_MARKS) for form in forms)]):
-            if (partner := vocabulary.find(form)) is not None:
+            if (partner := vocabulary.find(form)) is not None and partner < _RARER * (row + _RARER):
                 pairs.append((row, partner))
     return np.array(pairs, dtype=np.intp).reshape(-1, 2)
 
