@@ -14,7 +14,7 @@ PROBE = "probe --write-sentences out.csv --groups cvs --templates"
 @pytest.mark.parametrize(
     ("command", "content", "message"),
     [
-        (f"{SENTIMENT} --lexicon f.csv", "word,label\ngood,1\ntable,0\nbad,-1", "groups 1, 0, -1"),
+        (f"{SENTIMENT} --lexicon f.csv", "word,label\ngood,2\ntable,0\nbad,-2", "groups 2, 0, -2"),
         (f"{SENTIMENT} --labelled f.csv", "text,label\na,1.0\nb,0.0\nc,-1.0", "may mean neutral"),
         (f"{SENTIMENT} --exceptions f.csv", "word,exception\nNew York,0", "not one word"),
         (f"{SENTIMENT} --file f.rtf", r"{\rtf1 a}", "Save it as plain text"),
