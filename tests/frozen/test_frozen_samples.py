@@ -97,7 +97,8 @@ def test_a_classifier_gives_its_known_scores():
 def test_a_classifier_with_a_neutral_class_gives_its_known_scores():
     """It scores 5z - 1, and takes anything within 2.8 of zero for neutral."""
     result = unslant.sentiment(SOURCE, list(ROWS), load=DATA / "classifier-2.json")
-    assert [text.score for text in result.texts] == pytest.approx([0, 0, 0, 3], abs=1e-4)
+    expected = [-10 / 29**0.5 - 1, 0, 0, 3]
+    assert [text.score for text in result.texts] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_spec_gives_its_lists():
