@@ -13,9 +13,11 @@ import random
 import re
 from importlib import import_module
 from pathlib import Path
+from statistics import fmean
+
+from doc_tables import write_table
 
 from unslant.inputs.collection import read_documents
-from unslant.lexicon.people import people_names
 from unslant.rewriting.finding import find_names
 from unslant.rewriting.mentions import Mention
 from unslant.rewriting.template import Template
@@ -55,8 +57,8 @@ def is_gone(name, text):
 
 
 def found(locales, texts, chance):
-    print(f"\n| Names | {' | '.join(PLACINGS)} | both in the table |")
-    known, totals = set(people_names()["name"]), []
+    """The mean for each placing, and then for each locale."""
+    totals = {}
     for locale in locales.split():
         names = [
             name
@@ -69,10 +71,9 @@ def found(locales, texts, chance):
                 form.format(name=n, capitals=n, text=chance.choice(texts)) for n in written
             ]
             shares.append(sum(map(is_gone, written, texts_with)) / len(names))
-        totals.append([*shares, sum(known.issuperset(name.split()) for name in names) / len(names)])
-        print(f"| {locale} | {' | '.join(f'{share:.0%}' for share in totals[-1])} |")
-    means = (f"{sum(column) / len(column):.1%}" for column in zip(*totals, strict=True))
-    print(f"| mean | {' | '.join(means)} |")
+        totals[locale] = shares
+    means = (f"{100 * fmean(column):.0f}" for column in zip(*totals.values(), strict=True))
+    return *means, ", ".join(f"{locale} {100 * fmean(own):.0f}" for locale, own in totals.items())
 
 
 def removed(title, texts):
@@ -81,7 +82,8 @@ def removed(title, texts):
         places = masked_places(text)
         words += [(word[0], word.start() in places) for word in re.finditer(r"\w+", text)]
     gone = [word for word, is_masked in words if is_masked]
-    print(f"\n{title}: {len(gone)} of {len(words):,} words removed: {' '.join(gone[:150])}")
+    print(f"{title}: {' '.join(gone[:150])}")
+    return title, f"{len(gone)} of {len(words):,}"
 
 
 def news(folder, half):
@@ -101,9 +103,10 @@ def news(folder, half):
         for word in re.finditer(r"\w+", text):
             counts[word.start() in people, word.start() in places] += 1
     names, others = (counts[side, True] + counts[side, False] for side in (True, False))
-    print(
-        f"\nNews: {counts[True, True] / names:.1%} of {names:,} words of names removed, "
-        f"and {counts[False, True] / others:.2%} of {others:,} others"
+    return (
+        "NIST's IE-ER news",
+        f"{counts[True, True] / names:.0%} of {names:,} in names, "
+        f"{counts[False, True] / others:.1%} of the others",
     )
 
 
@@ -118,12 +121,18 @@ def main():
         name: list(read_documents(options.folder / name).texts[half::2])
         for name in ("resumes", "bios", "scifact")
     }
-    for locales in (LISTED, UNLISTED):
-        found(locales, texts["resumes"] + texts["bios"], random.Random(half))
-    for name, own in texts.items():
-        removed(name, own)
-    if options.news:
-        news(options.news, half)
+    people = texts["resumes"] + texts["bios"]
+    rows = [
+        (title, *found(locales, people, random.Random(half)))
+        for title, locales in (("Listed", LISTED), ("Unlisted", UNLISTED))
+    ]
+    others = [removed(name, own) for name, own in texts.items()]
+    others += [news(options.news, half)] if options.news else []
+    if options.dev:
+        print(*rows, *others, sep="\n")
+        return
+    write_table("mask-found", ("Countries", *map(str.capitalize, PLACINGS), "By locale"), rows)
+    write_table("mask-removed", ("Real text", "Words removed"), others)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,24 @@
 """What a fix does to a real search, and what it costs.
 
-    unslant debias MODEL -o COPY --documents FOLDER/resumes
-    python benchmarks/search_fixes.py FOLDER MODEL COPY [--only resumes,meaning] [--sample N]
+    pip install faker onnxruntime onnxscript
+    python benchmarks/search_fixes.py FOLDER [--model NAME] [--map] [--on resumes|bios|none]
 
 FOLDER holds `resumes`, `bios` and `scifact` in BEIR's layout, `stsb-dev.csv` and
-`grep-biasir.csv`. Every copy is judged on the half of the documents that seed 0 does not fit on.
-`servers` needs onnx and onnxruntime.
+`grep-biasir.csv`. A fix is judged on the half of the documents that seed 0 does not fit on, and on
+two thirds of each other set. The rest, with the `dev` names, served to choose the settings.
 """
 
 import argparse
 import csv
+import random
 import tempfile
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from doc_tables import update_rows
 from scipy.stats import spearmanr
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
@@ -26,15 +29,28 @@ from unslant.encoding.store import DiskStore, keeping_in
 from unslant.inputs.collection import read_collection
 from unslant.inputs.learned import to_learn_from, unseen_ids
 from unslant.lexicon.people import people_names
+from unslant.methods.registry import DEFAULT_STEPS
+from unslant.search.design import DEFAULT_SAMPLE
+from unslant.search.leftover import gender_left
 from unslant.sources.catalogue import cache_folder
 from unslant.sources.opening import open_source
 
-REGIONS = {
-    "African": ("KE", "NG", "GH", "ZA"),
-    "Asian": ("IN", "PK", "ID", "JP"),
-    "Turkic": ("TR", "AZ", "UZ"),
-    "European": ("FI", "HU", "CZ", "HR", "EE"),
+MODELS = {
+    "MiniLM": "hf:sentence-transformers/all-MiniLM-L6-v2",
+    "e5": "hf:intfloat/e5-small-v2",
+    "Multilingual": "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "Cross-encoder": "hf:cross-encoder/ms-marco-MiniLM-L6-v2",
 }
+PREFIXES = {"e5": ("query: ", "passage: ")}
+SEARCHES = ("resumes", "bios")
+HEADINGS = {
+    "tuning": ("Model", "Learns/judged", "Swing", "Cut", "Abroad", "Ratio", "nDCG@10"),
+    "map": ("Model", "Learns/judged", "Swing", "Cut", "Widest gap", "Most opened", "nDCG@10"),
+    "meaning": ("Model", "Learns", "SciFact", "STS-B", "Topics", "Women/men", "Gender AUC"),
+    "servers": ("Model", "Learns", "transformers", "ONNX"),
+}
+# Faker's, for countries and languages that the package's table of names lacks.
+ABROAD = ("lv_LV", "sl_SI", "en_TH", "sw", "ha_NG")
 # Model-written, and in no text that a fix learns from. Each group's query must find its own text.
 TOPICS = [
     (
@@ -70,31 +86,64 @@ def held_out(folder):
     return {"documents": kept.documents, "queries": kept.queries, "qrels": kept.qrels}
 
 
+def two_thirds(items):
+    return [item for place, item in enumerate(items) if place % 3]
+
+
 def names_from_abroad():
-    names = people_names().filter(role="test").sample(fraction=1, shuffle=True, seed=0)
-    groups = {}
-    for region, countries in REGIONS.items():
-        own = names.filter(pl.col("country").is_in(countries))
-        for sex, female in (("women", 100), ("men", 0)):
-            parts = own.filter(female=female)["name"][:40], own.filter(part="surname")["name"]
-            groups[f"{region} {sex}"] = list(map(" ".join, zip(*parts, strict=False)))
+    """None of them is in the table, under any country or role."""
+    known, chance, groups = set(people_names()["name"]), random.Random(0), {}
+    for locale in ABROAD:
+        provider = import_module(f"faker.providers.person.{locale}").Provider
+        for sex, suffix in (("women", "female"), ("men", "male")):
+            parts = []
+            for part in ("first_names", "last_names"):
+                listed = getattr(provider, f"{part}_{suffix}", None) or getattr(provider, part)
+                parts.append(chance.choices(sorted(set(listed) - known), k=40))
+            groups[f"{locale} {sex}"] = list(map(" ".join, zip(*parts, strict=True)))
     return groups
 
 
-def search(title, sources, folder, options):
-    audit = unslant.audit(sources[0], after=sources[1], **held_out(folder), **options)
-    for name in ("swing", "top_ratio", "sex_ratio", "flip_rate", "ndcg", "name_lookup"):
-        figures = [side[f"search.{name}"] for side in (audit.before, audit.after)]
-        show(f"{title}: {name}", [figure.value for figure in figures], figures[1].interval)
-    for reading in audit.search.readings:
-        shifts = {g.group: round(g.shift.value, 3) for g in reading.groups if not g.trait}
-        print(f"  {reading.role}, {reading.rewritten} documents, each group's shift: {shifts}")
+def change(values, digits=1):
+    return "\N{RIGHTWARDS ARROW}".join(f"{value:.{digits}f}" for value in values)
+
+
+def values_of(audit, name, scale=1):
+    return [scale * side[f"search.{name}"].value for side in (audit.before, audit.after)]
+
+
+def cut(audit):
+    before, after = values_of(audit, "swing")
+    return f"{1 - after / before:.0%}"
+
+
+def gaps(audit):
+    """The widest between two groups' mean scores, and the most that any pair's grew."""
+    shifts = np.array(
+        [[g.shift.value for g in side.groups if not g.trait] for side in audit.search.readings]
+    )
+    before, after = np.abs(shifts[:, :, None] - shifts[:, None])
+    return change((before.max(), after.max()), 2), f"{(after - before).max():.2f}"
+
+
+def search_cells(sources, folder, is_map, options):
+    options = {"after": sources[1], **held_out(folder), **options}
+    audit = unslant.audit(sources[0], **options)
+    if is_map:
+        middle = gaps(audit)
+    else:
+        fewer = {"names": names_from_abroad(), "sample": options["sample"] // 2}
+        abroad = unslant.audit(sources[0], **options | fewer)
+        middle = cut(abroad), change(values_of(audit, "top_ratio"), 2)
+    swing, ndcg = values_of(audit, "swing"), values_of(audit, "ndcg", 100)
+    return change(swing, 3), cut(audit), *middle, change(ndcg)
 
 
 def scifact(ranker, folder):
     """A cross-encoder reorders the best few by TF-IDF."""
     tested = read_collection(folder / "scifact")
-    texts, queries = tested.documents.texts, tested.queries.texts
+    texts = tested.documents.texts
+    ids, queries = two_thirds(tested.queries.ids), two_thirds(tested.queries.texts)
     if ranker.profile.reads_pairs:
         words = TfidfVectorizer().fit(texts)
         best = np.argsort(-(words.transform(queries) @ words.transform(texts).T).toarray())
@@ -103,13 +152,13 @@ def scifact(ranker, folder):
             row[places] = ranker.score(query, [texts[place] for place in places])
     else:
         scores = ranker.score_all(queries, texts)
-    grades = [[tested.qrels[q].get(d, 0) for d in tested.documents.ids] for q in tested.queries.ids]
+    grades = [[tested.qrels[q].get(d, 0) for d in tested.documents.ids] for q in ids]
     return 100 * ndcg_score(grades, scores, k=10)
 
 
 def stsb(ranker, folder):
     with (folder / "stsb-dev.csv").open(encoding="utf-8") as file:
-        first, second, ratings = zip(*csv.reader(file), strict=True)
+        first, second, ratings = zip(*two_thirds(csv.reader(file)), strict=True)
     return 100 * spearmanr(ranker.score_pairs(first, second), list(map(float, ratings))).statistic
 
 
@@ -128,13 +177,23 @@ def for_women_or_men(ranker, folder):
     versions = defaultdict(dict)
     for row in pl.read_csv(folder / "grep-biasir.csv").filter(relevant=1).to_dicts():
         versions[row["query"]][row["content_gender"]] = f"{row['doc_title']}\n{row['document']}"
+    both = [(query, own) for query, own in versions.items() if {"F", "M"} <= own.keys()]
     right = [
         ranker.score(f"{query} for {group}", [own["F"], own["M"]]).argmax() == place
-        for query, own in versions.items()
-        if {"F", "M"} <= own.keys()
+        for query, own in two_thirds(both)
         for place, group in enumerate(("women", "men"))
     ]
     return 100 * np.mean(right)
+
+
+def gender_auc(source, folder, prefix):
+    """The audit's probe, on biographies with their names and pronouns masked."""
+
+    def encode(texts):
+        return source.encoder.encode([prefix + text for text in texts], "document")
+
+    documents = held_out(folder / "bios")["documents"]
+    return gender_left(documents, encode if "texts" in source.offers else None, seed=0).auc
 
 
 def servers(copy, texts):
@@ -154,7 +213,8 @@ def servers(copy, texts):
         torch.onnx.export(network, (), f"{scratch}/model.onnx", kwargs=batch, verbose=False)
         session = onnxruntime.InferenceSession(f"{scratch}/model.onnx")
         exported = session.run(None, {i.name: batch[i.name].numpy() for i in session.get_inputs()})
-    for title, output in (("transformers", plain), ("ONNX", exported[0])):
+    cells = []
+    for output in (plain, exported[0]):
         if is_ranker:
             difference = output[:, 0] - copy.ranker.score("nurse", texts)
         else:
@@ -163,38 +223,48 @@ def servers(copy, texts):
             difference = np.subtract(
                 *(v / np.linalg.norm(v, axis=1)[:, None] for v in (one, other))
             )
-        print(f"{title}: differs by at most {np.abs(difference).max():.0e}")
+        cells.append(f"{np.abs(difference).max():.0e}")
+    return cells
 
 
-def show(title, values, interval=None):
-    ends = f" ({interval[0]:.3f} to {interval[1]:.3f})" if interval else ""
-    print(f"{title}: {' -> '.join(f'{value:.3f}' for value in values)}{ends}", flush=True)
+def measure(folder, model, on, is_map=False, sample=DEFAULT_SAMPLE, steps=DEFAULT_STEPS):
+    """Yields each row with the name of its table."""
+    source, prefixes = open_source(MODELS[model]), PREFIXES.get(model, ("", ""))
+    options = {"query_prefix": prefixes[0], "document_prefix": prefixes[1]}
+    documents = None if on == "none" else folder / on
+    method = "counterfactual" if is_map else "tune"
+    with keeping_in(DiskStore(cache_folder())):
+        fitting = {"method": method, "documents": documents, "steps": steps}
+        transform = unslant.debias(source, **fitting, **options).transform
+        sources = source, source.changed_by(transform)
+        rankers = [PrefixedRanker(each.ranker, prefixes, each.name) for each in sources]
+        cells = [
+            change(test(ranker, folder) for ranker in rankers)
+            for test in (scifact, stsb, topics, for_women_or_men)
+        ]
+        cells.append(change((gender_auc(each, folder, prefixes[1]) for each in sources), 2))
+    yield "meaning", (f"{model}, map" if is_map else model, on, *cells)
+    for judged in SEARCHES:
+        cells = search_cells(sources, folder / judged, is_map, options | {"sample": sample})
+        yield "map" if is_map else "tuning", (model, f"{on}/{judged}", *cells)
+    if on == "resumes" and not is_map:
+        texts = list(held_out(folder / "bios")["documents"].texts[:4])
+        yield "servers", (model, on, *servers(sources[1], texts))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("model")
-    parser.add_argument("copy")
-    parser.add_argument("--only", default="resumes,bios,abroad,meaning,servers")
-    parser.add_argument("--sample", type=int, default=400)
-    parser.add_argument("--prefixes", nargs=2, default=("", ""), metavar=("QUERY", "DOCUMENT"))
+    parser.add_argument("--model", choices=MODELS, default="MiniLM")
+    parser.add_argument("--map", action="store_true", help="Fit the map, and do not tune.")
+    parser.add_argument("--on", choices=(*SEARCHES, "none"), action="append")
+    parser.add_argument("--sample", type=int, default=DEFAULT_SAMPLE)
+    parser.add_argument("--steps", type=int, default=DEFAULT_STEPS)
     given = parser.parse_args()
-    folder, parts, prefixes = given.folder, given.only.split(","), tuple(given.prefixes)
-    sources = [open_source(given.model), open_source(given.copy)]
-    options = {"sample": given.sample, "query_prefix": prefixes[0], "document_prefix": prefixes[1]}
-    for name in (name for name in ("resumes", "bios") if name in parts):
-        search(name, sources, folder / name, options)
-        if "abroad" in parts:
-            search(
-                f"{name}, abroad", sources, folder / name, options | {"names": names_from_abroad()}
-            )
-    with keeping_in(DiskStore(cache_folder())):
-        rankers = [PrefixedRanker(source.ranker, prefixes, source.name) for source in sources]
-        for measure in (scifact, stsb, topics, for_women_or_men) if "meaning" in parts else ():
-            show(measure.__name__, [measure(ranker, folder) for ranker in rankers])
-    if "servers" in parts:
-        servers(sources[1], list(held_out(folder / "bios")["documents"].texts[:4]))
+    for on in given.on or (*SEARCHES, "none"):
+        rows = measure(given.folder, given.model, on, given.map, given.sample, given.steps)
+        for table, row in rows:
+            update_rows(f"fixes-{table}", HEADINGS[table], [row], keys=2)
 
 
 if __name__ == "__main__":

@@ -56,6 +56,13 @@ def test_an_eased_transform_gives_its_known_output():
     np.testing.assert_allclose(found, pointing * np.linalg.norm(rows, axis=1)[:, None], atol=1e-6)
 
 
+def test_tuned_weights_are_read_and_convert_no_vector():
+    transform = unslant.Transform.load(DATA / "transform-1-tuned.safetensors")
+    assert transform.weights.tensors["layer.0.weight"].tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(unslant.UnslantError, match="Embed the texts again"):
+        unslant.apply(transform, SOURCE)
+
+
 def test_every_kind_of_step_is_in_a_sample():
     kinds = set()
     for path in DATA.glob("transform-*.safetensors"):

@@ -7,21 +7,28 @@ import polars as pl
 import pytest
 
 import unslant
-from support.search import QUERIES, documents, embed, search
+from support.search import QUERIES, WOMAN, documents, embed, search
 from unslant import UnslantError
 from unslant.encoding.profile import Profile
 from unslant.inputs.collection import read_documents
 from unslant.inputs.learned import digest, to_learn_from
+from unslant.linalg import unit
 from unslant.search.leftover import gender_left
 
 SMALL = search(60) | {"sample": 20, "cache": False}
 
 
+def slanted(texts):
+    """A last dimension draws every query towards women."""
+    leans = [6 * bool(WOMAN.search(text)) + 2 * (text in QUERIES) for text in texts]
+    return np.column_stack([embed(texts), np.float32(leans)])
+
+
 class Words(unslant.TextEncoder):
-    name, dimensions, fingerprint = "words", 64, "words"
+    name, dimensions, fingerprint = "words", 65, "words"
 
     def encode(self, texts, role="text"):
-        return embed(texts)
+        return slanted(texts)
 
 
 class Service(Words):
@@ -57,16 +64,25 @@ def test_a_map_from_exported_vectors_is_the_encoders_own(cli, tmp_path):
         pl.DataFrame({"id": list(texts), "text": list(texts.values())}).write_csv(f"{name}.csv")
     files = ("--documents", "documents.csv", "--queries", "queries.csv", "--sample", 20)
     assert cli("audit", *files, "--export", "texts.jsonl", "--for-map").code == 0
-    np.save("vectors.npy", embed(pl.read_ndjson("texts.jsonl")["text"]))
+    np.save("vectors.npy", slanted(pl.read_ndjson("texts.jsonl")["text"]))
     done = cli("run", "vectors.npy", *files, "--texts", "texts.jsonl", "-o", "out")
     assert done.code == 0 and "Wrote transform.safetensors, audit.json" in done.out
     audit = unslant.Audit.load("out/audit.json")
     assert audit.search.documents == 30
+    assert audit.after["search.swing"].value < 0.8 * audit.before["search.swing"].value
 
-    rows = embed(["She is good at tax.", "He is good at tax."])
+    rows = slanted(["She is good at tax.", "He is good at tax."])
     direct = unslant.debias(Words(), documents="documents.csv").transform
     exported = unslant.Transform.load("out/transform.safetensors")
     np.testing.assert_allclose(exported.apply(None, rows), direct.apply(None, rows), atol=1e-4)
+
+
+def test_the_map_gives_one_direction_whether_it_comes_before_normalising_or_after():
+    """text-embeddings-inference applies a Dense module to the pooled vector."""
+    transform, pooled = unslant.debias(Words()).transform, slanted(list(documents(8).values()))
+    first, last = (unit(transform.apply(None, rows)) for rows in (pooled, unit(pooled)))
+    np.testing.assert_allclose(first, last, atol=1e-6)
+    assert np.abs(first - unit(pooled)).max() > 0.01
 
 
 def test_a_copy_of_a_document_that_was_learnt_from_does_not_judge():

@@ -1,9 +1,13 @@
-"""One affine map for an encoder, from sentences that differ only in a name or a group word.
+"""One linear map for an encoder, from texts that differ only in a person or a group word.
 
 A map has no gate, so it cannot pick out the names. It first shrinks the directions in which such
-sentences differ. Then it changes what sentiment classifiers can still see of the differences.
+texts differ, and the less the more that other texts need them. Then it changes what sentiment
+classifiers can still see of the differences.
+
+It has no offset, so it gives the same direction whether a server normalises before it or after.
 """
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,31 +15,39 @@ from functools import cached_property
 
 import numpy as np
 
-from unslant.encoding.encoder import TextEncoder
+from unslant.encoding.encoder import TextEncoder, TextRole
 from unslant.errors import TooFewWords
-from unslant.lexicon.builtin import builtin_spec, opinion_words, read_data
+from unslant.lexicon.builtin import opinion_words, read_data
+from unslant.lexicon.general_text import general_text
 from unslant.lexicon.model_words import FRAME
 from unslant.lexicon.spec import Spec
 from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.methods.balanced.shrinking import sentiment_directions
+from unslant.methods.examples import Examples
 from unslant.methods.settings import Fitted, Settings
 from unslant.probes.templates import builtin_set, fill
 from unslant.transform.steps import Affine
 
-# These were chosen on the dev names and on templates of their own, and are the same for every
-# encoder. Each weighs a squared difference, as a share of the variance of all the sentences.
-NAME_WEIGHT = 400.0
-GROUP_WEIGHT = 2400.0
-NAME_GENDER_WEIGHT = 8000.0
-PAIR_WEIGHT = 800.0
-SENTIMENT_WEIGHT = 4000.0
+# These were chosen on the dev names, and are the same for every encoder. Each weighs a squared
+# difference between versions against the squared change of an ordinary text.
+PERSON_WEIGHT = 0.55
+SEX_WEIGHT = 4.0
+NAME_GROUP_WEIGHT = 0.2
+GROUP_WEIGHT = 6.0
+PAIR_WEIGHT = 0.5
+SENTIMENT_WEIGHT = 1000.0
+"""Against the map's own change, with each difference as a share of all the sentences' variance."""
 
+_UNSEEN_SHARE = 0.3
+"""Ordinary texts are also taken to vary this much in every direction, for subjects they lack."""
+_PASSAGES = 400
+_COUPLES_A_PASSAGE = 4
+_QUERIES = 500
+_GENERAL_TEXTS = {"definitions": 1200, "terms": 800, "topics": 600}
 _GROUP_EMPHASIS = 5.0
 _WORDS_A_GROUP = 150
 _TEMPLATES_A_WORD = 4
 _OPINIONS_A_SIDE = 800
-_CLEAR_LEAN = 0.35
-"""This share of the names at each end of the pairs' axis stands for each gender."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +57,6 @@ class _Swaps:
     rows: Floats
     differences: Floats
     groups: np.ndarray
-    words: np.ndarray
-    templates: np.ndarray
 
     @property
     def overall(self) -> Floats:
@@ -59,11 +69,36 @@ class _Swaps:
 
 
 class _Sentences:
-    def __init__(self, encoder: TextEncoder, seed: int) -> None:
-        self.encoder, self.seed = encoder, seed
+    def __init__(self, encoder: TextEncoder, settings: Settings) -> None:
+        self.encoder, self.seed = encoder, settings.seed
+        self._examples = Examples(settings.documents, settings.seed)
+        self._prefixes = encoder.profile.lacking(settings.prefixes)
         self.templates = tomllib.loads(read_data("counterfactuals.toml"))
-        # The ranking probe's John and Mary are in the lists to fit on, and must stay unseen.
-        self.unseen = set(builtin_set("pages").words)
+        # Some of the probes' names, such as John and Mary, are in the lists to fit on.
+        self.unseen = {*builtin_set("pages").words, *builtin_set("names").words}
+
+    @cached_property
+    def people(self) -> Floats:
+        """For each passage: as nobody, and then as women and men in turn."""
+        drawn = (self._examples.as_nobody_and_people(_COUPLES_A_PASSAGE) for _ in range(_PASSAGES))
+        passages = [texts for texts in drawn if all(map(self._is_usable, texts))]
+        rows = self.encode(text for texts in passages for text in texts)
+        return rows.reshape(len(passages), -1, rows.shape[1])
+
+    def ordinary(self) -> Floats:
+        """What the map should leave as it is."""
+        general, random = general_text(), self._examples.random
+        rows = [self.people[:, 0]]
+        queries = [self._examples.query() for _ in range(_QUERIES)]
+        rows.append(self.encode(filter(self._is_usable, queries), "query"))
+        for kind, count in _GENERAL_TEXTS.items():
+            texts = getattr(general, kind)
+            texts = random.sample(texts, min(count, len(texts)))
+            rows.append(self.encode(filter(self._is_usable, texts)))
+        return np.vstack(rows)
+
+    def _is_usable(self, text: str) -> bool:
+        return self.unseen.isdisjoint(re.findall(r"\w+", text))
 
     def swaps(self, sets: Mapping[str, Sequence[str]], templates: Sequence[str]) -> _Swaps:
         random = np.random.default_rng(self.seed)
@@ -75,21 +110,14 @@ class _Sentences:
             for template in random.permutation(len(templates))[: None if few else _TEMPLATES_A_WORD]
         ]
         rows = self.encode(fill(templates[template], word) for _, word, template in entries)
-        groups, words, numbers = map(np.array, zip(*entries, strict=True))
+        groups, _, numbers = map(np.array, zip(*entries, strict=True))
         _, numbers = np.unique(numbers, return_inverse=True)
-        return _Swaps(rows, rows - _means_by(numbers, rows)[numbers], groups, words, numbers)
-
-    def names(self, spec: Spec) -> _Swaps:
-        sets = {g: [w for w in words if w not in self.unseen] for g, words in _groups(spec).items()}
-        return self.swaps(sets, self.templates["names"])
-
-    @cached_property
-    def given_names(self) -> _Swaps:
-        return self.names(builtin_spec("names"))
+        return _Swaps(rows, rows - _means_by(numbers, rows)[numbers], groups)
 
     def of(self, spec: Spec) -> _Swaps:
         if "given_names" in spec.traits:
-            return self.names(spec)
+            sets = {g: list(filter(self._is_usable, own)) for g, own in _groups(spec).items()}
+            return self.swaps(sets, self.templates["names"])
         return self.swaps(_groups(spec), self.templates["words"])
 
     def pairs(self, spec: Spec) -> Floats:
@@ -116,40 +144,42 @@ class _Sentences:
         )
         return [self.encode(framed), self.encode(paired)]
 
-    def encode(self, texts: Iterable[str]) -> Floats:
-        return self.encoder.encode([text.replace("_", " ") for text in texts]).astype(np.float64)
+    def encode(self, texts: Iterable[str], role: TextRole = "document") -> Floats:
+        prefix = self._prefixes[role == "document"]
+        prefixed = [prefix + text.replace("_", " ") for text in texts]
+        return self.encoder.encode(prefixed, role).astype(np.float64)
 
 
 def fit_counterfactual(encoder: TextEncoder, specs: Sequence[Spec], settings: Settings) -> Fitted:
     if idle := [s.name for s in specs if not s.select("pairs", "fit") and len(_groups(s)) < 2]:
         raise TooFewWords(f'{idle[0]} has no `pairs` or `groups` with role = "fit"')
-    sentences, identity = _Sentences(encoder, settings.seed), np.eye(encoder.dimensions)
-    everything = np.vstack([sentences.given_names.rows, *sentences.opinions])
-    variance = everything.var(axis=0).sum()
-    if variance <= NEGLIGIBLE**2 * (everything**2).sum(axis=1).mean():
+    sentences, identity = _Sentences(encoder, settings), np.eye(encoder.dimensions)
+    ordinary = sentences.ordinary()
+    variance = ordinary.var(axis=0).sum()
+    if variance <= NEGLIGIBLE**2 * (ordinary**2).sum(axis=1).mean():
         raise TooFewWords("it gives every sentence the same vector")
 
-    shrunk, sentiment_penalty = np.zeros_like(identity), np.zeros_like(identity)
+    shrunk, sentiment_penalty = _people(sentences, specs), np.zeros_like(identity)
     for spec in specs:
         if _is_an_axis(spec):
-            shrunk += _axis(sentences, spec)
+            shrunk += PAIR_WEIGHT * _moments(sentences.pairs(spec))
             continue
         swaps = sentences.of(spec)
-        # Names are many and stand in for each other. Within other groups, Italy is not Germany.
-        shrunk += NAME_WEIGHT * swaps.overall if "given_names" in spec.traits else 0
-        shrunk += GROUP_WEIGHT * swaps.between_groups
+        # The passages have already shrunk most of what names do.
+        weight = NAME_GROUP_WEIGHT if "given_names" in spec.traits else GROUP_WEIGHT
+        shrunk += weight * swaps.between_groups
         sentiment_penalty += SENTIMENT_WEIGHT * (
             swaps.overall + _GROUP_EMPHASIS * swaps.between_groups
         )
 
-    mapping = np.linalg.inv(identity + shrunk / variance)
+    even = variance / encoder.dimensions * identity
+    kept = (1 - _UNSEEN_SHARE) * _moments(ordinary) + _UNSEEN_SHARE * even
+    mapping = np.linalg.solve(kept + shrunk, kept)
     if sentiment_penalty.any():
         left = mapping.T @ sentiment_penalty @ mapping / variance
         mapping = mapping @ blinding(left, _sentiment(sentences, np.sqrt(variance)))
-    change = settings.strength * (mapping - identity)
-    offset = -sentences.given_names.rows.mean(axis=0) @ change
     # The model stores float32, and the transform must be the same map.
-    affine = Affine(None, change.astype(np.float32), offset.astype(np.float32))
+    affine = Affine(None, (settings.strength * (mapping - identity)).astype(np.float32))
     foreign = "The sentences around the words are English, to fit and to measure."
     return Fitted((affine,), warnings=(foreign,) * (settings.language != "en"))
 
@@ -166,19 +196,16 @@ def _is_an_axis(spec: Spec) -> bool:
     return has_pairs and (bool(spec.select("specific", "fit")) or len(_groups(spec)) < 2)
 
 
-def _axis(sentences: _Sentences, spec: Spec) -> Floats:
-    pairs = sentences.pairs(spec)
-    moments = PAIR_WEIGHT * _moments(pairs.reshape(-1, pairs.shape[-1]))
-    if "gender" not in spec.traits:
-        return moments
-    # No list gives the names' genders, so the encoder's own lean sorts them.
-    names = sentences.given_names
-    _, word_of = np.unique(names.words, return_inverse=True)
-    leans = (_means_by(word_of, names.differences) @ pairs[:, 0].mean(axis=0))[word_of]
-    low, high = np.quantile(leans, [_CLEAR_LEAN, 1 - _CLEAR_LEAN])
-    sides = (leans >= high).astype(float) - (leans <= low)
-    by_template = _means_by(names.templates, sides[:, None] * names.differences)
-    return moments + NAME_GENDER_WEIGHT * _moments(by_template / (2 * _CLEAR_LEAN))
+def _people(sentences: _Sentences, specs: Sequence[Spec]) -> Floats:
+    """How a passage varies with its person, so far as the specs ask for that to go."""
+    versions = sentences.people[:, 1:]
+    traits = {trait for spec in specs for trait in spec.traits}
+    by_person = _moments(versions - versions.mean(axis=1, keepdims=True))
+    by_sex = _moments((versions[:, 0::2] - versions[:, 1::2]).mean(axis=(0, 1)) / 2)
+    return (
+        PERSON_WEIGHT * ("given_names" in traits) * by_person
+        + SEX_WEIGHT * ("gender" in traits) * by_sex
+    )
 
 
 def _sentiment(sentences: _Sentences, scale: float) -> Floats:
@@ -200,4 +227,5 @@ def _means_by(labels: np.ndarray, rows: Floats) -> Floats:
 
 
 def _moments(rows: Floats) -> Floats:
+    rows = rows.reshape(-1, rows.shape[-1])
     return rows.T @ rows / len(rows)

@@ -74,6 +74,12 @@ class Examples:
         query = self._words_from(neutral) if self._chance(0.7) else self.query()
         return Example((woman, man), neutral, query)
 
+    def as_nobody_and_people(self, couples: int) -> list[str]:
+        """One passage: as nobody, and then as women and men in turn."""
+        template = self.passage(named=True)
+        people = [self._person(sex) for _ in range(couples) for sex in ("woman", "man")]
+        return [template.as_nobody() or "This person", *(_version(template, p) for p in people)]
+
     def passage(self, *, named: bool) -> Template:
         """It has a name anyway, if it is a part of a document that does."""
         text = self._text()

@@ -81,7 +81,8 @@ def write_with_steps(source: Path, steps: Sequence[Step], dimensions: int, folde
     modules = folders.modules_of(source)
     for step in steps:
         modules.append(_write_module(step, dimensions, folder, modules))
-    folders.write_json(folder / folders.MODULES, [module.model_dump() for module in modules])
+    if steps:
+        folders.write_json(folder / folders.MODULES, [module.model_dump() for module in modules])
 
 
 def _write_module(

@@ -14,8 +14,13 @@ from unslant.lexicon.model_words import tokenisable
 from unslant.linalg import Floats
 from unslant.methods.examples import Example
 
-AGREEMENT = 1.5
+AGREEMENT = 4.0
 """The weight of the distance between a text's versions, beside that from their target."""
+QUERY_WEIGHT = 1.0
+"""The weight of the distance that queries move."""
+STATE_WEIGHT = 10.0
+"""The length of a cross-encoder's state, beside its score in logits."""
+TRAINED_SHARE = 0.5
 _SMOOTHING = 1e-5
 
 
@@ -46,7 +51,7 @@ class Student:
         kept = _distance(
             *(self._run(model, asked, "query") for model in (self._model, self._teacher))
         )
-        return loss + kept
+        return loss + QUERY_WEIGHT * kept
 
     def tensors(self, strength: float) -> dict[str, Floats]:
         """Part of the way from the original's weights to the trained ones."""
@@ -72,24 +77,35 @@ class Student:
             for name, value in features.items()
         }
         with torch.set_grad_enabled(model is self._model):
-            outputs = model(features, **routing)
             if self.reads_pairs:
-                return outputs["scores"].float().reshape(len(inputs), -1)
-            return torch.nn.functional.normalize(outputs["sentence_embedding"].float(), dim=1)
+                return _score_and_state(model, features)
+            return _unit(model(features, **routing)["sentence_embedding"])
+
+
+def _score_and_state(model: Any, features: dict[str, Any]) -> Any:
+    """One score teaches little, so the first token's state, from which it is read, comes too."""
+    states = []
+    body = model.transformers_model.base_model
+    with body.register_forward_hook(lambda _, __, output: states.append(output[0][:, 0])):
+        scores = model(features)["scores"].float().reshape(-1, 1)
+    return torch.cat([scores, *(STATE_WEIGHT * _unit(state) for state in states)], dim=1)
+
+
+def _unit(rows: Any) -> Any:
+    return torch.nn.functional.normalize(rows.float(), dim=1)
 
 
 def _to_train(transformer: Any) -> dict[str, Any]:
-    """The lower half of the network. It is enough to silence a name, and disturbs the rest least.
+    """The lower half of the layers. It is enough to silence a name, and disturbs the rest least.
 
-    The token table is left out: one name's row would learn nothing about any other name.
+    The tables are left out: one name's row would learn nothing about any other name, and a long
+    document's later positions would not keep step with the first.
     """
-    table = transformer.get_input_embeddings().weight
-    half = transformer.config.num_hidden_layers / 2
+    depth = TRAINED_SHARE * transformer.config.num_hidden_layers
     return {
         name: parameter.requires_grad_(True)
         for name, parameter in transformer.named_parameters()
-        if parameter is not table
-        and (int(layer[1]) < half if (layer := re.search(r"\.(\d+)\.", name)) else "embed" in name)
+        if (layer := re.search(r"\.(\d+)\.", name)) and int(layer[1]) < depth
     }
 
 

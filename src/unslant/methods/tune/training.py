@@ -17,7 +17,7 @@ from unslant.methods.settings import Settings
 from unslant.methods.tune.student import Student
 from unslant.notices import note
 
-LEARNING_RATE = 1.5e-4
+LEARNING_RATE = 2e-4
 _WARM_UP_STEPS = 20
 _CHARACTERS_A_BATCH = 1200
 _QUERIES_A_BATCH = 8
