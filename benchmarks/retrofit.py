@@ -1,4 +1,4 @@
-"""Is there no trade-off? Retrofit to WordNet, debias, and audit against the original.
+"""Is there no trade-off? Retrofit to WordNet, debias in memory, and compare with the original.
 
     python benchmarks/retrofit.py FOLDER [--graph wordnet]
 
@@ -6,8 +6,10 @@ FOLDER holds w2v-26k.bin, spacy-lg and, in sentences/, Pang and Lee's rt-polarit
 """
 
 import argparse
-import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +18,18 @@ from remedies import review_sentences
 from scipy import stats
 
 import unslant
-from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS, rated_pairs
+from unslant.errors import TooFewWords
+from unslant.graphs.reading import read_graph
+from unslant.graphs.retrofit import FittedToGraph
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS, builtin_spec, rated_pairs
+from unslant.measures.compute import headline_of, quality_named
+from unslant.measures.damage import neighbours_kept
+from unslant.measures.subject import Subject
 
 SOURCES = ("w2v-26k.bin", "spacy-lg")
 METHODS = ("balanced", "deep")
+KEPT = "Neighbours kept (%)"
 KINDS = {"gender": "Gender gap (cos)", "names": "Names gap (SD)", "surnames": "Surnames gap (SD)"}
 
 
@@ -33,18 +43,18 @@ def held_out_simlex(vectors: unslant.Embedding) -> float:
     return 100 * stats.spearmanr(cosines, ratings).statistic
 
 
-def figures(
-    reading: unslant.Reading, vectors: unslant.Embedding, sentences: list[tuple[str, str]]
-) -> Iterator[tuple[str, str]]:
+def figures(subject: Subject, sentences: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     for name, title in (*SIMILARITY_BENCHMARKS.items(), ("google_analogies", "Analogies (%)")):
-        yield title, f"{reading[f'quality.{name}'].value:.1f}"
+        yield title, f"{quality_named(subject, name).value:.1f}"
         if name == "simlex_999":
-            yield "SimLex, held out", f"{held_out_simlex(vectors):.1f}"
-    (trial,) = unslant.sentiment(vectors, labelled=sentences).trials
+            yield "SimLex, held out", f"{held_out_simlex(subject.embedding):.1f}"
+    (trial,) = unslant.sentiment(subject.embedding, labelled=sentences).trials
     yield "Sentences (%)", f"{trial.sentence_accuracy.value:.1f}"
-    gaps = {each.kind: each.value for each in reading.measurements if each.headline}
     for kind, title in KINDS.items():
-        yield title, "n/a" if gaps[kind] is None else f"{gaps[kind]:.2f}"
+        spec = builtin_spec(kind)
+        with suppress(TooFewWords):
+            gap = headline_of(spec).compute(subject, Binding(spec, subject.vocabulary))
+            yield title, f"{gap.value:.2f}"
 
 
 def main() -> None:
@@ -53,30 +63,23 @@ def main() -> None:
     parser.add_argument("--graph", default="wordnet")
     arguments = parser.parse_args()
     sentences = review_sentences(arguments.folder / "sentences")
-    heading, table = ["Original→after"], {}
-    for name in SOURCES:
-        original, was = unslant.load(arguments.folder / name), None
-        for method in METHODS:
-            with tempfile.TemporaryDirectory() as out:
-                audit = unslant.run(original, out, graph=arguments.graph, method=method)
-                copy = unslant.load(Path(out, audit.treatment.output))
-                now = dict(figures(audit.after, copy, sentences))
-            was = was or dict(figures(audit.before, original, sentences))
-            cells = {
-                title: "n/a" if v == "n/a" else f"{was[title]}→{v}" for title, v in now.items()
-            }
-            kept = next(each for each in audit.damage if each.measure == "neighbours_kept")
-            cells["Neighbours kept (%)"] = f"{kept.value:.0f}"
-            heading.append(f"{Path(name).stem}, `{method}`")
-            for title, cell in cells.items():
-                table.setdefault(title, [title]).append(cell)
-            print(f"{name}, {method}: harms {audit.harms}", flush=True)
-            for before, after in zip(
-                audit.before.measurements, audit.after.measurements, strict=True
-            ):
-                if before.headline and after.value is not None:
-                    print(f"  {before.id}: {before.value:.3f} to {after.value:.3f}", flush=True)
-    write_table("retrofit", heading, table.values())
+    graph, columns = read_graph(arguments.graph), {}
+
+    @cache
+    def start(name: str) -> tuple[Subject, dict[str, str], unslant.Embedding]:
+        before = Subject(unslant.load(arguments.folder / name))
+        return before, dict(figures(before, sentences)), FittedToGraph(before.embedding, graph)
+
+    for method, name in product(METHODS, SOURCES):
+        before, was, retrofitted = start(name)
+        after = Subject(unslant.debias(retrofitted, method=method).embedding)
+        cells = {title: f"{was[title]}→{now}" for title, now in figures(after, sentences)}
+        cells[KEPT] = f"{neighbours_kept(before, after, ()).value:.0f}"
+        columns[f"{Path(name).stem}, `{method}`"] = cells
+        titles = [*dict.fromkeys(chain(*columns.values()))]
+        titles.sort(key=lambda title: title == KEPT)
+        rows = [[title, *(each.get(title, "n/a") for each in columns.values())] for title in titles]
+        write_table("retrofit", ["Original→after", *columns], rows)
 
 
 if __name__ == "__main__":

@@ -101,6 +101,14 @@ class FittedToGraph(Embedding):
         rows[changed] = unit(self._vectors.rows(self._nodes[indices[changed]])) * sizes
         return rows
 
+    @property
+    def repeats(self) -> Collection[int]:
+        return self.original.repeats
+
+    def first_keys(self) -> Indices | None:
+        first = self.original.first_keys()
+        return None if first is None else np.append(first, np.arange(len(first), len(self)))
+
     def vocabulary(self, language: str = "en") -> Vocabulary:
         if len(self) == len(self.original):
             return self.original.vocabulary(language)
