@@ -54,7 +54,7 @@ def figures(subject: Subject, sentences: list[tuple[str, str]]) -> Iterator[tupl
         spec = builtin_spec(kind)
         with suppress(TooFewWords):
             gap = headline_of(spec).compute(subject, Binding(spec, subject.vocabulary))
-            yield title, f"{gap.value:.2f}"
+            yield title, f"{gap.value:z.2f}"
 
 
 def main() -> None:
