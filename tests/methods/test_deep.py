@@ -135,7 +135,7 @@ def test_probes_on_google_news_are_near_chance(google_news_cut):
     debiased = Embedding.from_array(google_news_cut.tokens, rows)
     before, after = Subject(google_news_cut), Subject(debiased, labels_from=google_news_cut)
     binding = Binding(builtin_spec("gender"), google_news_cut.vocabulary())
-    assert hidden.hidden_bias(before, binding, hidden.linear).value > 0.45
-    for each in (hidden.linear, hidden.rbf):
+    for each in (hidden.linear, hidden.rbf, hidden.mlp, hidden.cluster):
+        assert hidden.hidden_bias(before, binding, each).value > 0.45
         assert hidden.hidden_bias(after, binding, each).value < 0.05
     assert neighbours_kept(before, after, []).value > 80

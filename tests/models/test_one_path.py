@@ -85,7 +85,7 @@ def test_counterfactual_is_a_method_like_any_other(static, tmp_path):
 
 
 def test_a_method_is_refused_where_its_needs_are_not_met(biased, static, tmp_path):
-    with pytest.raises(UnslantError, match="counterfactual works on a model of whole texts"):
+    with pytest.raises(UnslantError, match="counterfactual works on a model that gives a vector"):
         unslant.debias(biased, method="counterfactual")
     with pytest.raises(UnslantError, match="has no files"):
         unslant.run(Service(static), tmp_path / "out")
