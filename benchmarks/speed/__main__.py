@@ -1,4 +1,4 @@
-"""Time Unslant and its peers side by side, one row of the table in docs/speed.md at a time.
+"""Time Unslant and its peers side by side, one row of the table in docs/benchmarks.md at a time.
 
 python benchmarks/speed ROW [ROW ...] --folder DIR --vectors FILE [--wefe PYTHON]
 """

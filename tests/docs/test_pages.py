@@ -37,7 +37,7 @@ def test_links_resolve(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", prose(ROOT / "README.md"))
+    listed = re.findall(r"\(docs/(.*?)\)", prose(ROOT / "README.md").partition("## Manual")[2])
     assert sorted(listed) == sorted(page.name for page in DOCS.glob("*.md"))
 
 
