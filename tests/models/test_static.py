@@ -84,7 +84,8 @@ def test_run_gives_the_model_its_card_and_every_file(cli, static, tmp_path):
     audit = unslant.Audit.load(out / "audit.json")
     again = unslant.audit(out / "debiased", bias="gender,names", exhibits=False).before
     assert again.source == audit.after.source.found_at(out / "debiased")
-    assert again["names.sentiment_in_sentences"] == audit.after["names.sentiment_in_sentences"]
+    alone = audit.after["names.sentiment_in_sentences"].with_fields(change=None, treated=None)
+    assert again["names.sentiment_in_sentences"] == alone
     card = (out / "debiased/README.md").read_text()
     gaps = [side["names.worst_sentiment_gap"].value for side in (audit.before, audit.after)]
     assert "| {:.2f} | {:.2f} |".format(*gaps) in card
