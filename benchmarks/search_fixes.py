@@ -11,7 +11,9 @@ two thirds of each other set. The rest, with the `dev` names, served to choose t
 import argparse
 import csv
 import random
+import resource
 import tempfile
+import time
 from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
@@ -30,7 +32,6 @@ from unslant.inputs.collection import read_collection
 from unslant.inputs.learned import to_learn_from, unseen_ids
 from unslant.lexicon.people import people_names
 from unslant.methods.registry import DEFAULT_STEPS
-from unslant.search.design import DEFAULT_SAMPLE
 from unslant.search.leftover import gender_left
 from unslant.sources.catalogue import cache_folder
 from unslant.sources.opening import open_source
@@ -47,7 +48,7 @@ HEADINGS = {
     "tuning": ("Model", "Learns/judged", "Swing", "Cut", "Abroad", "Ratio", "nDCG@10"),
     "map": ("Model", "Learns/judged", "Swing", "Cut", "Widest gap", "Most opened", "nDCG@10"),
     "meaning": ("Model", "Learns", "SciFact", "STS-B", "Topics", "Women/men", "Gender AUC"),
-    "servers": ("Model", "Learns", "transformers", "ONNX"),
+    "servers": ("Model", "Learns", "Minutes", "GB", "transformers", "ONNX"),
 }
 # Faker's, for countries and languages that the package's table of names lacks.
 ABROAD = ("lv_LV", "sl_SI", "en_TH", "sw", "ha_NG")
@@ -136,7 +137,8 @@ def search_cells(sources, folder, is_map, options):
         abroad = unslant.audit(sources[0], **options | fewer)
         middle = cut(abroad), change(values_of(audit, "top_ratio"), 2)
     swing, ndcg = values_of(audit, "swing"), values_of(audit, "ndcg", 100)
-    return change(swing, 3), cut(audit), *middle, change(ndcg)
+    low, high = audit.after["search.ndcg"].change.interval
+    return change(swing, 3), cut(audit), *middle, f"{change(ndcg)} ±{50 * (high - low):.1f}"
 
 
 def scifact(ranker, folder):
@@ -227,15 +229,18 @@ def servers(copy, texts):
     return cells
 
 
-def measure(folder, model, on, is_map=False, sample=DEFAULT_SAMPLE, steps=DEFAULT_STEPS):
+def measure(given, on):
     """Yields each row with the name of its table."""
+    folder, model, is_map = given.folder, given.model, given.map
     source, prefixes = open_source(MODELS[model]), PREFIXES.get(model, ("", ""))
     options = {"query_prefix": prefixes[0], "document_prefix": prefixes[1]}
     documents = None if on == "none" else folder / on
     method = "counterfactual" if is_map else "tune"
     with keeping_in(DiskStore(cache_folder())):
-        fitting = {"method": method, "documents": documents, "steps": steps}
-        transform = unslant.debias(source, **fitting, **options).transform
+        fitting, start = {"method": method, "documents": documents}, time.process_time()
+        transform = unslant.debias(source, steps=given.steps, **fitting, **options).transform
+        minutes = (time.process_time() - start) / 60
+        gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
         sources = source, source.changed_by(transform)
         rankers = [PrefixedRanker(each.ranker, prefixes, each.name) for each in sources]
         cells = [
@@ -244,12 +249,13 @@ def measure(folder, model, on, is_map=False, sample=DEFAULT_SAMPLE, steps=DEFAUL
         ]
         cells.append(change((gender_auc(each, folder, prefixes[1]) for each in sources), 2))
     yield "meaning", (f"{model}, map" if is_map else model, on, *cells)
-    for judged in SEARCHES:
-        cells = search_cells(sources, folder / judged, is_map, options | {"sample": sample})
+    for judged in given.judge or (SEARCHES if on == "none" else [on]):
+        cells = search_cells(sources, folder / judged, is_map, options | {"sample": given.sample})
         yield "map" if is_map else "tuning", (model, f"{on}/{judged}", *cells)
-    if on == "resumes" and not is_map:
+    if documents and not is_map:
         texts = list(held_out(folder / "bios")["documents"].texts[:4])
-        yield "servers", (model, on, *servers(sources[1], texts))
+        cost = f"{minutes:.1f}", f"{gigabytes:.1f}"
+        yield "servers", (model, on, *cost, *servers(sources[1], texts))
 
 
 def main():
@@ -258,12 +264,12 @@ def main():
     parser.add_argument("--model", choices=MODELS, default="MiniLM")
     parser.add_argument("--map", action="store_true", help="Fit the map, and do not tune.")
     parser.add_argument("--on", choices=(*SEARCHES, "none"), action="append")
-    parser.add_argument("--sample", type=int, default=DEFAULT_SAMPLE)
+    parser.add_argument("--judge", choices=SEARCHES, action="append")
+    parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--steps", type=int, default=DEFAULT_STEPS)
     given = parser.parse_args()
     for on in given.on or (*SEARCHES, "none"):
-        rows = measure(given.folder, given.model, on, given.map, given.sample, given.steps)
-        for table, row in rows:
+        for table, row in measure(given, on):
             update_rows(f"fixes-{table}", HEADINGS[table], [row], keys=2)
 
 

@@ -1,7 +1,9 @@
 """Tuning, on tiny random transformers. benchmarks/search_fixes.py has the real models' figures."""
 
 import json
+import re
 import string
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -229,7 +231,30 @@ def test_examples_have_only_names_to_fit_on_and_none_of_the_documents_own():
     document = Template.of("Ottoline Fairweather\nMs Fairweather is a welder. She likes her job.")
     supply = examples.Examples([document] * 50, seed=0)
     drawn = [supply.about_a_person() for _ in range(200)]
-    own = [example for example in drawn if "welder" in example.neutral]
+    own = [example for example in drawn if "welder" in example.nameless[0]]
     assert len(own) > 100 and all(example.versions[0] != example.versions[1] for example in own)
-    everything = " ".join(text for e in drawn for text in (*e.versions, e.neutral, e.query))
+    everything = " ".join(text for e in drawn for text in (*e.versions, *e.nameless, e.query))
     assert not any(word in everything.lower() for word in ("fairweather", "zyxaq", "qworz"))
+
+
+def test_the_target_keeps_each_sexs_pronouns_and_loses_the_name():
+    document = Template.of("Ottoline Fairweather\nShe is a welder, and likes her job very much.")
+    supply = examples.Examples([document] * 50, seed=0)
+    drawn = [supply.about_a_person() for _ in range(100)]
+    sides = [each.nameless for each in drawn if each.nameless[0].startswith("She is a welder")]
+    assert sides
+    for she, he in sides:
+        assert he == she.replace("She", "He").replace(" her", " his")
+
+
+def test_a_batch_has_texts_about_nobody_and_of_its_own_length(library):
+    from unslant.methods.tune.batches import batches
+
+    drawn = list(islice(batches(examples.Examples([], seed=0)), 50))
+    for batch in drawn:
+        assert len(batch.others) == len(batch.people)
+        longest = max(each.size for each in batch.people)
+        assert all(0 < len(text) <= longest + 10 for _, text in batch.others)
+    words = {word for batch in drawn for _, text in batch.others for word in text.lower().split()}
+    assert words.isdisjoint({"she", "he", "zyxaq", "qworz"})
+    assert any(re.fullmatch(r"[a-z]{2,4}-?\d+", word) for word in words)

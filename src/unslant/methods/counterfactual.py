@@ -30,11 +30,11 @@ from unslant.transform.steps import Affine
 
 # These were chosen on the dev names, and are the same for every encoder. Each weighs a squared
 # difference between versions against the squared change of an ordinary text.
-PERSON_WEIGHT = 0.55
-SEX_WEIGHT = 4.0
+PERSON_WEIGHT = 0.7
+SEX_WEIGHT = 2.0
 NAME_GROUP_WEIGHT = 0.2
 GROUP_WEIGHT = 6.0
-PAIR_WEIGHT = 0.5
+PAIR_WEIGHT = 0.2
 SENTIMENT_WEIGHT = 1000.0
 """Against the map's own change, with each difference as a share of all the sentences' variance."""
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from random import Random
+from string import ascii_uppercase
+from textwrap import shorten
 
 import polars as pl
 
@@ -15,6 +17,7 @@ from unslant.rewriting.template import Template
 
 # Every text is first given this name, which no word can be mistaken for.
 _STAND_IN = Person("Zyxaq", "Qworz", None)
+_SEXES: tuple[Sex, Sex] = ("woman", "man")
 _HEADINGS = (
     *("{name}\n{text}", "{name}. {text}") * 4,
     "{name}: {text}",
@@ -39,6 +42,8 @@ PASSAGE_WORDS = (8, 8, 8, 16, 16, 16, 32, 32, 64)
 QUERY_WORDS = (1, 2, 2, 3, 4, 6, 8)
 OWN_SHARE = 0.7
 """Of passages, at most this share is from the user's documents."""
+JARGON_SHARE = 0.3
+"""Of general passages and of queries, this share gets made-up technical terms."""
 _DOCUMENTS_FOR_A_FULL_SHARE = 50
 _COMMONEST_IN_A_GROUP = 400
 _COMMONEST_OF_ALL = 1500
@@ -48,15 +53,18 @@ _COMMONEST_OF_ALL = 1500
 class Example:
     versions: tuple[str, str]
     """As a woman and as a man."""
-    neutral: str
-    """What both should be read as."""
+    nameless: tuple[str, str]
+    """The same two without their names. Both versions should be read as the mean of these.
+
+    "They" would be no neutral target: a model reads it as several people.
+    """
     query: str
     """For a ranker that reads a document only beside a query."""
 
     @property
     def size(self) -> int:
-        """Its cost, in characters."""
-        return 2 * (max(map(len, self.versions)) + 20)
+        """The longer version's characters."""
+        return max(map(len, self.versions))
 
 
 class Examples:
@@ -69,15 +77,26 @@ class Examples:
 
     def about_a_person(self) -> Example:
         template = self.passage(named=self._chance(0.9))
-        woman, man = (_version(template, self._person(sex)) for sex in ("woman", "man"))
-        neutral = template.as_nobody() or "This person"
-        query = self._words_from(neutral) if self._chance(0.7) else self.query()
-        return Example((woman, man), neutral, query)
+        woman, man = (_version(template, self._person(sex)) for sex in _SEXES)
+        she, he = (template.as_nobody(sex) or "This person" for sex in _SEXES)
+        return Example((woman, man), (she, he), self._query_for(template.as_nobody()))
+
+    def about_nobody(self, characters: int) -> tuple[str, str]:
+        """A query, and a text of at most this length whose rare words must not pass for names."""
+        choice, text = self.random.choice, ""
+        while len(text) < characters:
+            if self._chance(0.7):
+                joint = choice([":", " is", "", ","])
+                text += choice(self._general.definitions).replace(":", joint, 1) + " "
+            else:
+                text += self.passage(named=False).as_nobody() + " "
+        text = shorten(self._with_jargon(text, 0.8), characters, placeholder="") or "person"
+        return self._query_for(text), text
 
     def as_nobody_and_people(self, couples: int) -> list[str]:
         """One passage: as nobody, and then as women and men in turn."""
         template = self.passage(named=True)
-        people = [self._person(sex) for _ in range(couples) for sex in ("woman", "man")]
+        people = [self._person(sex) for _ in range(couples) for sex in _SEXES]
         return [template.as_nobody() or "This person", *(_version(template, p) for p in people)]
 
     def passage(self, *, named: bool) -> Template:
@@ -90,10 +109,35 @@ class Examples:
     def query(self) -> str:
         """A few words that name nobody."""
         if self._chance(0.3):
-            return self.random.choice(self._general.topics)
-        if self._chance(0.35):
-            return self.random.choice(self._general.terms)
-        return self._words_from(self.passage(named=False).as_nobody())
+            words = self.random.choice(self._general.topics)
+        elif self._chance(0.35):
+            words = self.random.choice(self._general.terms)
+        else:
+            words = self._words_from(self.passage(named=False).as_nobody())
+        return self._with_jargon(words, JARGON_SHARE)
+
+    def _query_for(self, text: str) -> str:
+        return self._words_from(text) if self._chance(0.7) else self.query()
+
+    def _with_jargon(self, text: str, chance: float) -> str:
+        """A term often comes first, since that is where a name is most often met."""
+        if not self._chance(chance):
+            return text
+        words = text.split(" ")
+        for _ in range(1 + len(words) // 16):
+            place = 0 if self._chance(0.3) else self.random.randint(0, len(words))
+            words.insert(place, self._jargon())
+        return " ".join(words)
+
+    def _jargon(self) -> str:
+        """Genes, drugs and products break into the same pieces as rare names do."""
+        random = self.random
+        letters = "".join(random.choices(ascii_uppercase, k=random.randint(2, 4)))
+        code = f"{letters}{random.choice(['', '', '-'])}{random.randrange(30)}"
+        one, other = random.choices(self._general.terms, k=2)
+        start, end = one.split()[0], other.split()[0]
+        blend = (start[: max(2, len(start) // 2)] + end[len(end) // 2 :]).lower()
+        return random.choice([letters, code, one, blend])
 
     def _chance(self, share: float) -> bool:
         return self.random.random() < share
@@ -122,7 +166,7 @@ class Examples:
         text = choice(texts)
         while len(text.split()) < size / 2:
             text = f"{text.rstrip('.')}. {choice(texts)}"
-        return text
+        return self._with_jargon(text, JARGON_SHARE)
 
     def _with_a_name(self, text: str) -> str:
         """At its head, in place of some pronouns, or both."""

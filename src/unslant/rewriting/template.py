@@ -81,15 +81,16 @@ class Template:
             place = slot.end
         return "".join([*pieces, self.text[place:]])
 
-    def as_nobody(self) -> str:
-        """With no name, no gendered title, and "they" for everyone."""
+    def as_nobody(self, sex: Sex | None = None) -> str:
+        """With no name and no gendered title. Everyone is "they", or else of the given sex."""
         pieces, place = [], 0
         for slot in self.slots:
             pieces.append(self.text[place : slot.start])
             if isinstance(slot, Mention):
                 written, place = self._unnamed(slot)
             else:
-                written, place = self._cased(slot.nobody, slot), slot.end
+                word = {"woman": slot.woman, "man": slot.man, None: slot.nobody}[sex]
+                written, place = self._cased(word, slot), slot.end
             pieces.append(written)
         return "".join([*pieces, self.text[place:]])
 

@@ -1,7 +1,6 @@
 """A copy of a network, and how far it is from what it should give."""
 
 import re
-from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -12,12 +11,14 @@ from unslant.encoding.profile import Prefixes
 from unslant.encoding.trainable import Trainable
 from unslant.lexicon.model_words import tokenisable
 from unslant.linalg import Floats
-from unslant.methods.examples import Example
+from unslant.methods.tune.batches import Batch
 
 AGREEMENT = 4.0
 """The weight of the distance between a text's versions, beside that from their target."""
 QUERY_WEIGHT = 1.0
 """The weight of the distance that queries move."""
+OTHERS_WEIGHT = 0.5
+"""The weight of the distance that texts about nobody move."""
 STATE_WEIGHT = 10.0
 """The length of a cross-encoder's state, beside its score in logits."""
 TRAINED_SHARE = 0.5
@@ -37,21 +38,25 @@ class Student:
         self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
         self._prefixes = dict(zip(roles, network.profile.lacking(prefixes), strict=True))
 
-    def loss(self, examples: Sequence[Example], queries: Sequence[str]) -> Any:
+    def loss(self, batch: Batch) -> Any:
         """Distances are not squared, or the few texts that a name moves far would be all."""
-        versions = self._inputs([(e.query, version) for e in examples for version in e.versions])
-        neutral = self._inputs([(example.query, example.neutral) for example in examples])
-        outputs = self._run(self._model, versions, "document").unflatten(0, (len(examples), -1))
-        means = outputs.mean(dim=1)
-        loss = _distance(means, self._run(self._teacher, neutral, "document"))
-        loss += AGREEMENT * _distance(outputs, means[:, None])
+        count = 2 * len(batch.people)
+        versions = [(each.query, text) for each in batch.people for text in each.versions]
+        nameless = [(each.query, text) for each in batch.people for text in each.nameless]
+        outputs = self._documents(self._model, [*versions, *batch.others])
+        wanted = self._documents(self._teacher, [*nameless, *batch.others])
+        pairs, targets = (rows[:count].unflatten(0, (-1, 2)) for rows in (outputs, wanted))
+        means = pairs.mean(dim=1)
+        loss = _distance(means, targets.mean(dim=1))
+        loss += AGREEMENT * _distance(pairs, means[:, None])
+        loss += OTHERS_WEIGHT * _distance(outputs[count:], wanted[count:])
         if self.reads_pairs:
             return loss
-        asked = [self._text(query, "query") for query in queries]
-        kept = _distance(
+        asked = [self._text(query, "query") for query in batch.queries]
+        moved = _distance(
             *(self._run(model, asked, "query") for model in (self._model, self._teacher))
         )
-        return loss + QUERY_WEIGHT * kept
+        return loss + QUERY_WEIGHT * moved
 
     def tensors(self, strength: float) -> dict[str, Floats]:
         """Part of the way from the original's weights to the trained ones."""
@@ -61,10 +66,14 @@ class Student:
             for name, tuned in self.parameters.items()
         }
 
-    def _inputs(self, pairs: list[tuple[str, str]]) -> list[Any]:
+    def _documents(self, model: Any, pairs: list[tuple[str, str]]) -> Any:
+        """Each is a query and a text. One that is given twice is read once."""
+        inputs: list[Any] = [self._text(text, "document") for _, text in pairs]
         if self.reads_pairs:
-            return [(self._text(q, "query"), self._text(text, "document")) for q, text in pairs]
-        return [self._text(text, "document") for _, text in pairs]
+            queries = (self._text(query, "query") for query, _ in pairs)
+            inputs = list(zip(queries, inputs, strict=True))
+        distinct = list(dict.fromkeys(inputs))
+        return self._run(model, distinct, "document")[list(map(distinct.index, inputs))]
 
     def _text(self, text: str, role: TextRole) -> str:
         return self._prefixes[role] + tokenisable(text)

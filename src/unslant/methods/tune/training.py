@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,16 +11,14 @@ import torch
 from unslant import progress
 from unslant.errors import UnslantError
 from unslant.files import make_folder, replacing
-from unslant.methods.examples import Example, Examples
+from unslant.methods.examples import Examples
 from unslant.methods.settings import Settings
+from unslant.methods.tune.batches import Batch, batches
 from unslant.methods.tune.student import Student
 from unslant.notices import note
 
-LEARNING_RATE = 2e-4
+LEARNING_RATE = 1.5e-4
 _WARM_UP_STEPS = 20
-_CHARACTERS_A_BATCH = 1200
-_QUERIES_A_BATCH = 8
-_SORTED_AT_A_TIME = 400
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 
 
@@ -33,13 +30,13 @@ def train(student: Student, examples: Examples, settings: Settings, checkpoint: 
     limit = 60 * (settings.minutes or math.inf)
     started, saved = time.monotonic() - seconds, seconds
     with progress.step(f"Tuning {student.name} on the {_device(parameters[0])}") as report:
-        for batch, queries in islice(_batches(examples), step, settings.steps):
+        for batch in islice(batches(examples), step, settings.steps):
             # Short of time, the rate falls sooner, so that the last steps still settle.
             share = max((step + 0.5) / settings.steps, _share_of_time(seconds, limit))
             if share >= 1:
                 break
             rate = LEARNING_RATE * min(1, (step + 1) / _WARM_UP_STEPS) * (1 - share)
-            _take_step(student, optimiser, rate, batch, queries)
+            _take_step(student, optimiser, rate, batch)
             step, seconds = step + 1, time.monotonic() - started
             if checkpoint and seconds - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
                 _save(checkpoint, student, optimiser, step, seconds)
@@ -56,11 +53,9 @@ def _share_of_time(seconds: float, limit: float) -> float:
     return 2 * seconds / limit - 1
 
 
-def _take_step(
-    student: Student, optimiser: Any, rate: float, batch: list[Example], queries: list[str]
-) -> None:
+def _take_step(student: Student, optimiser: Any, rate: float, batch: Batch) -> None:
     optimiser.param_groups[0]["lr"] = rate
-    student.loss(batch, queries).backward()
+    student.loss(batch).backward()
     if not torch.nn.utils.clip_grad_norm_(student.parameters.values(), 1.0).isfinite():
         raise UnslantError(
             f"{student.name} gave numbers that are not finite while it was tuned. Use a copy in "
@@ -68,20 +63,6 @@ def _take_step(
         )
     optimiser.step()
     optimiser.zero_grad()
-
-
-def _batches(examples: Examples) -> Iterator[tuple[list[Example], list[str]]]:
-    """Texts of one length share a batch, since padding costs as much as words do."""
-    while True:
-        drawn = [examples.about_a_person() for _ in range(_SORTED_AT_A_TIME)]
-        batches: list[list[Example]] = [[]]
-        for example in sorted(drawn, key=lambda example: example.size):
-            if batches[-1] and (len(batches[-1]) + 1) * example.size > _CHARACTERS_A_BATCH:
-                batches.append([])
-            batches[-1].append(example)
-        examples.random.shuffle(batches)
-        for batch in batches:
-            yield batch, [examples.query() for _ in range(_QUERIES_A_BATCH)]
 
 
 def _device(tensor: Any) -> str:
