@@ -37,3 +37,16 @@ TRAITS_BY_RELEASED_NAME: Final[dict[str, tuple[Trait, ...]]] = {
     "sexual": ("degrading",),
 }
 """Only for opening specs and results that were saved before they had traits."""
+
+EVERY_KIND = (
+    "gender",
+    "names",
+    "surnames",
+    "ethnicity",
+    "nationality",
+    "religion",
+    "age",
+    "orientation",
+    "sexual",
+)
+"""The built-in English specs that are measured and removed unless others are named."""

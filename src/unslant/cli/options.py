@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from unslant.errors import UnslantError
-from unslant.methods.registry import DEFAULT_STEPS, METHODS
+from unslant.methods.registry import METHODS
 
 _SOURCE = typer.Argument(
     metavar="SOURCE",
@@ -31,7 +31,9 @@ Method = Annotated[
 ]
 Steps = Annotated[
     int | None,
-    typer.Option(metavar="N", help=f"How long tune trains. By default {DEFAULT_STEPS} steps."),
+    typer.Option(
+        metavar="N", help="How many steps tune takes. By default 1400, or 700 with over six layers."
+    ),
 ]
 Minutes = Annotated[
     float | None, typer.Option(metavar="M", help="End tune's training within this time.")

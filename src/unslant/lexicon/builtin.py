@@ -9,24 +9,11 @@ from typing import Any
 from unslant.errors import UnslantError
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
+from unslant.traits import EVERY_KIND
 
 OPT_IN = ("disability", "class", "weight")
 """The kinds that are measured and removed only when they are named."""
-SPEC_NAMES = (
-    "gender",
-    "names",
-    "surnames",
-    "ethnicity",
-    "nationality",
-    "religion",
-    "age",
-    "orientation",
-    "sexual",
-    *OPT_IN,
-    "gender-es",
-    "gender-de",
-    "gender-fr",
-)
+SPEC_NAMES = (*EVERY_KIND, *OPT_IN, "gender-es", "gender-de", "gender-fr")
 SIMILARITY_BENCHMARKS = {
     "wordsim_353": "WordSim-353",
     "simlex_999": "SimLex-999",

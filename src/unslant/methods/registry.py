@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from unslant.errors import UnslantError
-from unslant.traits import Need
+from unslant.traits import EVERY_KIND, Need
 
 if TYPE_CHECKING:
     from unslant.embedding import Embedding
@@ -20,18 +20,6 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "balanced"
 DEFAULT_LAMBDA = 0.2
-DEFAULT_STEPS = 800
-EVERY_KIND = (
-    "gender",
-    "names",
-    "surnames",
-    "ethnicity",
-    "nationality",
-    "religion",
-    "age",
-    "orientation",
-    "sexual",
-)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from unslant import progress
 from unslant.embedding import Embedding
 from unslant.errors import TooFewWords
 from unslant.lexicon.binding import FoundWords, coverage, find_words
-from unslant.lexicon.builtin import opinion_words
 from unslant.linalg import NEGLIGIBLE, Floats
 from unslant.results.measurement import Coverage
 
@@ -43,10 +42,6 @@ class SentimentModel:
     def log_odds(self, directions: Floats) -> Floats:
         """Above zero is positive."""
         return directions @ self.weights + self.bias
-
-
-def train_sentiment(embedding: Embedding, seed: int, language: str = "en") -> SentimentModel:
-    return fit_sentiment(embedding, find_lexicon(embedding, opinion_words(), language), seed)
 
 
 def find_lexicon(embedding: Embedding, lexicon: Lexicon, language: str = "en") -> list[FoundWords]:
