@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from array import array
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -26,15 +28,18 @@ _TAGS = (
     "NOUN|PROPN|VERB|AUX|ADJ|ADV|PRON|DET|ADP|NUM|[CS]?CONJ|INTJ|PART|PUNCT|SYM|SUBST"
     "|NNP?S?|JJ[RS]?|VB[DGNPZ]?|PRP[$]?|RB[RS]?"
 )
-_TAG = re.compile(rf"[_/|](?:{_TAGS}|(?<=\|)[A-Z_]{{1,12}})$", re.MULTILINE)
+_TAG = re.compile(rf"[_/|](?![A-Z]?[a-z])(?:{_TAGS}|(?<=\|)[A-Z_]{{1,12}})$", re.MULTILINE)
 """A part of speech, as in `cat_NOUN`, `cat/NN` or sense2vec's `cat|NOUN`. Tags that are also
-common endings of names, as in `Malcolm_X` or `Baltimore_MD`, are left out."""
+common endings of names, as in `Malcolm_X` or `Baltimore_MD`, are left out. The lookahead passes
+over the words of a phrase quickly."""
 _TOKENS_THAT_SHOW_TAGS = 200
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def fold(token: str, language: str = "en") -> str:
     """The key that all spellings of a word share: `Ex-Wife`, `ex wife`, `/c/en/ex_wife`."""
+    if token.isalnum() and token.isascii():
+        return token.lower()
     if token.startswith("/c/"):
         token = token.removeprefix(f"/c/{language}/")
     return _joined(_TAG.sub("", token).casefold())
@@ -175,12 +180,14 @@ class _Index:
 
     def __init__(self, keys: Iterable[str]) -> None:
         hashes = np.fromiter(map(hash, keys), dtype=np.int64)
-        self._order = np.argsort(hashes)
-        self._hashes = hashes[self._order]
+        order = np.argsort(hashes).astype(np.int64, copy=False)
+        # One number at a time is read several times as fast from these as from NumPy's arrays.
+        self._order = array("q", order.tobytes())
+        self._hashes = array("q", hashes[order].tobytes())
 
     def __getitem__(self, key: str) -> list[int]:
         wanted = hash(key)
-        start = stop = int(self._hashes.searchsorted(wanted))
+        start = stop = bisect_left(self._hashes, wanted)
         while stop < len(self._hashes) and self._hashes[stop] == wanted:
             stop += 1
-        return sorted(self._order[start:stop].tolist())
+        return sorted(self._order[start:stop])

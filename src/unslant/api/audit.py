@@ -1,6 +1,7 @@
 """Measure an embedding's bias and quality and, given a debiased copy, what changed."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from importlib.metadata import version
 from typing import Unpack
 
@@ -13,7 +14,13 @@ from unslant.lexicon.language import looks_english, with_unknown_tag
 from unslant.lexicon.model_words import words_in_specs
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
-from unslant.measures.compute import headline_of, measure_all, measure_damage, measurement_ids
+from unslant.measures.compute import (
+    headline_of,
+    measure_all,
+    measure_damage,
+    measurement_ids,
+    results_of,
+)
 from unslant.measures.direction import direct_bias_rises
 from unslant.measures.judging import (
     Sizes,
@@ -141,12 +148,14 @@ class Scope:
             # Nor does anything say which half of a sheet's words it was fitted on.
             fitted = set(fitted).union(*(s.words_in("test") for s in self.specs if s.split))
         before = self.subject(original, labels_from, fitted)
-        was = self._reading(original, before)
-        now, damage = None, tuple[Measurement, ...]()
-        if debiased is not None:
-            after = self.subject(debiased, labels_from, fitted)
-            now = _with_changes(was, self._reading(debiased, after), (before, after), treatment)
-            damage = measure_damage((before, after), now.measurements, self.specs)
+        if debiased is None:
+            was, now, damage = self._reading(original, before), None, tuple[Measurement, ...]()
+        else:
+            both = before, self.subject(debiased, labels_from, fitted)
+            sides = zip((original, debiased), both, strict=True)
+            was, alone = results_of([partial(self._reading, *side) for side in sides], both)
+            now = _with_changes(was, alone, both, treatment)
+            damage = measure_damage(both, now.measurements, self.specs)
         earlier = treatment.warnings if treatment else ()
         rises = direct_bias_rises(was, now) if now else ()
         result = Audit(

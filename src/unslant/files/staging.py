@@ -73,7 +73,8 @@ def together(*outputs: Path | None, folder: Path | None = None) -> Iterator[None
         cleanup.callback(_batch.reset, _batch.set(batch))
         yield
         # Windows will not move a file that is mapped, as a copy that was read back may still be.
-        gc.collect()
+        if os.name == "nt":
+            gc.collect()
         with _explained(next(iter(batch.waiting), Path())):
             _move_all(list(batch.waiting.values()))
 

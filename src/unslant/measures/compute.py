@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from unslant import progress
 from unslant.errors import TooFewWords
@@ -13,6 +14,9 @@ from unslant.measures.subject import Subject
 from unslant.results.measurement import DAMAGE, QUALITY, WEAT, Figure, Measurement
 from unslant.stats.permutations import with_holm
 from unslant.stats.resampling import Resampled
+from unslant.threads import side_by_side
+
+Result = TypeVar("Result")
 
 
 def measure_all(
@@ -75,25 +79,36 @@ def measure_damage(
     after: Sequence[Measurement],
     specs: Sequence[Spec],
 ) -> tuple[Measurement, ...]:
-    jobs: list[tuple[registry.Measure, Callable[[], Figure]]] = [
-        (measure, partial(measure.compute, *subjects, specs))
-        for measure in registry.DAMAGE_MEASURES
-    ]
-    jobs.append((registry.OVERCORRECTION, partial(judging.overcorrection, after)))
-    with progress.step("Looking for damage"):
-        return tuple(named(m, f"{DAMAGE}.{m.name}", m.title, job) for m, job in jobs)
+    damage, last = _damage(subjects, specs, registry.DAMAGE_MEASURES), registry.OVERCORRECTION
+    overcorrection = partial(judging.overcorrection, after)
+    return *damage, named(last, f"{DAMAGE}.{last.name}", last.title, overcorrection)
 
 
 def quick_damage(
     subjects: tuple[Subject, Subject], specs: Sequence[Spec]
 ) -> tuple[Measurement, ...]:
     """The damage that the core shows, so that it costs no more on a large file than on a small."""
+    return _damage(subjects, specs, [m for m in registry.DAMAGE_MEASURES if not m.reads_every_row])
+
+
+def _damage(
+    subjects: tuple[Subject, Subject],
+    specs: Sequence[Spec],
+    measures: Sequence[registry.DamageMeasure],
+) -> tuple[Measurement, ...]:
+    jobs = [
+        partial(named, m, f"{DAMAGE}.{m.name}", m.title, partial(m.compute, *subjects, specs))
+        for m in measures
+    ]
     with progress.step("Looking for damage"):
-        return tuple(
-            named(m, f"{DAMAGE}.{m.name}", m.title, partial(m.compute, *subjects, specs))
-            for m in registry.DAMAGE_MEASURES
-            if not m.reads_every_row
-        )
+        return tuple(results_of(jobs, subjects))
+
+
+def results_of(jobs: Sequence[Callable[[], Result]], subjects: Sequence[Subject]) -> list[Result]:
+    """Word vectors may be read from two threads. A model's tokenizer and cache may not."""
+    if not any(subject.provides("texts") for subject in subjects):
+        return side_by_side(jobs)
+    return [job() for job in jobs]
 
 
 def _suited(spec: Spec, *, slow: bool) -> list[registry.BiasMeasure]:
