@@ -27,7 +27,7 @@ from unslant.measures.compute import bias_named, headline_of, quality_named, qui
 from unslant.measures.judging import change_between, judged
 from unslant.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.measures.subject import Subject
-from unslant.methods.balanced import people
+from unslant.methods.balanced import members, people
 from unslant.methods.registry import EVERY_KIND
 from unslant.results.measurement import Measurement
 from unslant.results.verdicts import Direction
@@ -46,6 +46,7 @@ DAMAGE = {
 """The audit's name for each column, with its heading and decimals."""
 (DIRECT_BIAS,) = (measure for measure in BIAS_MEASURES if measure.name == "direct_bias")
 NAME_KINDS = ("names", "surnames")
+LOOKED_UP = (*NAME_KINDS, "ethnicity", "nationality", "religion")
 
 Sides = tuple[Subject, Subject]
 
@@ -88,10 +89,14 @@ def similarity_change(sides: Sides) -> float | None:
 
 @contextmanager
 def unlisted(role: Role) -> Iterator[None]:
-    """Take the names to be scored out of the table, so that a classifier must find them."""
+    """Take the names to be scored out of their table, and every word out of WordNet's, so that
+    classifiers must find them."""
     scored = [word.lower() for kind in NAME_KINDS for word in builtin_spec(kind).words_in(role)]
     table = people_names().filter(~pl.col("name").str.to_lowercase().is_in(scored))
-    with patch.object(people, "people_names", lambda: table):
+    with (
+        patch.object(people, "people_names", lambda: table),
+        patch.object(members, "group_words", list),
+    ):
         yield
 
 
@@ -121,7 +126,7 @@ def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, d
     if name in LARGE:
         with unlisted(role):
             sides = debiased(sides[0])
-        gaps = {kind: gap_cell(*headlines(sides, builtin_spec(kind))) for kind in NAME_KINDS}
+        gaps = {kind: gap_cell(*headlines(sides, builtin_spec(kind))) for kind in LOOKED_UP}
         yield "balanced-unlisted", {kind.title(): gap for kind, gap in gaps.items()}
 
 

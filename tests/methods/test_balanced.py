@@ -7,7 +7,7 @@ import unslant
 from support.planted import GENDER, SENTIMENT, cosine, planted, vector
 from unslant.lexicon.builtin import builtin_spec
 from unslant.linalg import unit
-from unslant.methods.balanced.shrinking import shrinker, turn_about
+from unslant.methods.balanced.shrinking import padded, shrinker, turn_about
 from unslant.transform.gate import Words
 
 NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
@@ -147,3 +147,35 @@ def test_a_few_names_keep_their_gender_though_no_classifier_can_learn_them():
         del planter.vectors[name]
     debiased = unslant.debias(planter.embedding(), bias="gender").embedding
     assert [vector(debiased, name)[GENDER] for name in women] == pytest.approx([0.6] * 10)
+
+
+def test_wordnets_table_finds_a_word_for_a_faith_that_no_classifier_would():
+    planter = planted()
+    planter.add(["Zorvandic", "Sunni"], SENTIMENT, -0.6)
+    source = planter.embedding()
+    debiased = unslant.debias(source, bias="religion").embedding
+    assert mean_on(debiased, ["Sunni"], SENTIMENT) > mean_on(source, ["Sunni"], SENTIMENT) / 2
+    assert (vector(debiased, "Zorvandic") == vector(source, "Zorvandic")).all()
+
+
+def test_a_word_moves_with_one_category_alone(minilm, real):
+    words = ["hindu", "jewish", "muslims", "arab", "bengali", "mexican"]
+    rows = np.array([vector(minilm, word) for word in words])
+    _, _, _, origin, belief, *_ = real.transform.steps
+    of_origin, of_belief = (step.choice.shares(Words(words), rows) > 0 for step in (origin, belief))
+    assert of_belief.tolist() == [True] * 3 + [False] * 3
+    assert of_origin.tolist() == [False] * 3 + [True] * 3
+
+
+def test_words_for_groups_keep_their_partners_and_stay_apart(real):
+    after = real.embedding
+    for people, land, other in (("mexican", "mexico", "sweden"), ("muslim", "islam", "judaism")):
+        assert cosine(after, people, land) > cosine(after, people, other) + 0.1
+
+
+def test_padding_keeps_a_shrunken_category_where_it_stood():
+    centre, quiet = np.array([0.3, -0.2, -0.1]), np.array([0.0, 0.0, 1.0])
+    moved = padded(centre, quiet, 0.5)
+    assert moved @ moved == pytest.approx(0.5)
+    assert moved[:2] == pytest.approx(centre[:2]) and moved[2] > 0
+    assert padded(centre, quiet, 0.1) == pytest.approx(centre)

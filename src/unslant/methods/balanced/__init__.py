@@ -5,7 +5,7 @@ what sets their groups apart. Each step is tried on the user's own vectors first
 or skipped if it does harm. docs/own-methods.md gives the details and what stays.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,18 +13,11 @@ import numpy as np
 from unslant.embedding import Embedding
 from unslant.lexicon.binding import Binding
 from unslant.methods.balanced.axis import Axis, equalising_step, fit_axis
-from unslant.methods.balanced.categories import (
-    STEREOTYPES,
-    categories_of,
-    category_step,
-    check_members,
-    degrading_step,
-    members_of,
-)
+from unslant.methods.balanced.categories import category_steps, degrading_step
 from unslant.methods.balanced.checks import Checker
+from unslant.methods.balanced.members import STEREOTYPES, check_members, members_of
 from unslant.methods.balanced.names import names_left, names_step
 from unslant.methods.balanced.people import FEWEST_NAMES, People, find_people
-from unslant.methods.balanced.proposal import Proposal
 from unslant.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
 from unslant.methods.balanced.shrinking import Tastes
 from unslant.methods.balanced.watches import watches_of_axis, watches_of_category
@@ -36,7 +29,6 @@ from unslant.traits import NAME_TRAITS
 # not use up what the later ones need. The last is a little over the 90% that is promised.
 _AFTER_AXES, _AFTER_NAMES, _AFTER_CATEGORIES = 0.945, 0.918, 0.911
 _FOR_EQUALISING = 0.005
-_NAMES_AS_OUTSIDERS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +110,8 @@ def _treat_people(parts: Parts, checker: Checker, gender_was_eased: bool) -> lis
     sample, people = parts.sample, parts.people
     notes: list[str] = []
     tastes = Tastes.of(sample, parts.degrading)
-    categories = list(_category_steps(parts, tastes))
+    names = people.rows if people else NO_ROWS
+    categories = list(category_steps(sample, parts.groups, tastes, names))
     for binding in parts.groups:
         checker.watch(watches_of_category(sample, binding, tastes))
     if people and parts.names:
@@ -132,18 +125,12 @@ def _treat_people(parts: Parts, checker: Checker, gender_was_eased: bool) -> lis
         proposal = names_step(sample, people, parts.names, tastes, kept, groups)
         checker.admit(proposal, _AFTER_NAMES)
         notes += names_left(sample, people, proposal.step.choice)
+    floors = np.linspace(_AFTER_NAMES, _AFTER_CATEGORIES, len(categories) + 2)[1:]
+    for proposal, floor in zip(categories, floors[:-1], strict=True):
+        checker.admit(proposal, floor)
+    # Not before now, since this gap is wider while only some of the categories have moved.
     for binding in parts.degrading:
         checker.watch(watches_of_category(sample, binding, tastes))
     if parts.gender and len(tastes.degrading):
-        categories.append(degrading_step(sample, parts.gender, parts.degrading, tastes))
-    floors = np.linspace(_AFTER_NAMES, _AFTER_CATEGORIES, len(categories) + 1)[1:]
-    for proposal, floor in zip(categories, floors, strict=True):
-        checker.admit(proposal, floor)
+        checker.admit(degrading_step(sample, parts.gender, parts.degrading, tastes), floors[-1])
     return notes
-
-
-def _category_steps(parts: Parts, tastes: Tastes) -> Iterator[Proposal]:
-    sample, people = parts.sample, parts.people
-    some_names = sample.drawn(people.rows, _NAMES_AS_OUTSIDERS) if people else NO_ROWS
-    for category in categories_of(parts.groups):
-        yield category_step(sample, category, tastes, some_names)

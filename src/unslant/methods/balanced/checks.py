@@ -27,7 +27,7 @@ from unslant.transform.steps import Step, apply_all
 _COSINE_CHANGE = MOST_COSINE_CHANGE - 0.01
 _WORD_SHARES = (0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0.0)
 _MOST_HELD_BACK = 60
-"""A step that goes too far with more words than this has picked the wrong ones."""
+"""A step that goes too far with more unlisted words than this has picked the wrong ones."""
 _ASKED = 800
 _FEWEST_ASKED = 100
 
@@ -71,8 +71,9 @@ class Checker:
         names = [binding.spec.name for binding in proposal.bindings]
         title, reason = f"{proposal.what} for {' and '.join(names)}", None
         for how, step in proposal.forms():
+            named = step.choice.listed.keys()
             step, rows, held_back = self._within_limit(step)
-            if harm := self._harm(rows, floor, len(held_back)):
+            if harm := self._harm(rows, floor, len(set(held_back) - named)):
                 reason = reason or harm
                 continue
             self.steps.append(step)
@@ -103,6 +104,7 @@ class Checker:
         tokens = [self._tokens[position] for position in common.tolist()]
         full = step.choice.shares(Words(tokens, words.language), before_step)
         levels, now = np.zeros(len(common), dtype=np.intp), rows[common]
+        unnamed = np.array([token not in step.choice.listed for token in tokens], dtype=bool)
         shares, suspects = full.copy(), np.flatnonzero(full)
         while len(blamed := _to_blame(was, before_step, now, suspects)):
             shares[blamed] = np.round(full[blamed] * np.take(_WORD_SHARES, levels[blamed]), 3)
@@ -112,7 +114,7 @@ class Checker:
             partly = replace(step, choice=choice)
             now[blamed] = partly.apply(Words(some, words.language), before_step[blamed])
             suspects = np.flatnonzero(shares)
-            if np.count_nonzero(levels) > _MOST_HELD_BACK:
+            if np.count_nonzero(levels[unnamed]) > _MOST_HELD_BACK:
                 break
         if not len(reduced := np.flatnonzero(levels)):
             return step, rows, ()

@@ -1,17 +1,16 @@
 """Names lose what tells their groups apart, and keep their gender and which names they are like."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from unslant.lexicon.binding import Binding
-from unslant.linalg import Floats, Indices, lengths, span_of
+from unslant.linalg import Floats, Indices, lengths, span_of, unit
 from unslant.methods.balanced.people import People, rows_in
 from unslant.methods.balanced.proposal import Proposal, only_surest
 from unslant.methods.balanced.sample import Finder, Sample, each
-from unslant.methods.balanced.shrinking import Tastes, projector, shrinker, turn_about
+from unslant.methods.balanced.shrinking import WIDE, Tastes, padded, projector, shrinker, turn_about
 from unslant.text import listed
 from unslant.transform.eased import Choice, Eased
 from unslant.transform.steps import Turn
@@ -51,8 +50,11 @@ def names_step(
     groups = Finder.joined(
         [Finder(c.weights, c.biases + 1) for c in categories], turn.right.shape[1]
     )
-    choice = replace(
-        sample.choice(finder, shares),
+    left = {token: 0.0 for c in categories for token, share in c.listed.items() if share}
+    choice = Choice(
+        finder.weights,
+        finder.biases,
+        left | sample.by_token(shares),
         capitalised=sample.has_own_capitals,
         unless=sample.choice(groups, {}),
     )
@@ -76,11 +78,12 @@ def _turn(
     # that differs from the identity in few directions, and is quick to apply.
     mapping = erasing + kept / _OWN_PART
     spread = np.mean(lengths((names - centre) @ mapping * _OWN_PART) ** 2)
-    # What names lose is made up along a direction that words hardly use. A longer centre would
-    # put every name nearer to every word that is a little like a name.
-    quiet = sample.quiet_direction(np.vstack([gender, tastes.sentiment[:1], centre]))
-    padded = centre + quiet * np.sqrt(max(1 - spread - centre @ centre, 0))
-    return turn_about(centre, mapping, padded / _OWN_PART - centre)
+    if dimensions >= WIDE:
+        # A longer centre would put every name nearer to every word that is a little like a name.
+        padding = sample.quiet_direction(np.vstack([gender, tastes.sentiment[:1], centre]))
+    else:
+        padding = unit(tastes.unread_part(centre - sample.centre) @ others)
+    return turn_about(centre, mapping, padded(centre, padding, 1 - spread) / _OWN_PART - centre)
 
 
 def names_left(sample: Sample, people: People, choice: Choice) -> Iterator[str]:

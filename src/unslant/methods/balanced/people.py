@@ -20,8 +20,9 @@ _TRAINED_A_KIND = 2000
 _SCORED_AT_A_TIME = 8192
 _LISTED_LOG_ODDS = -9.0
 """A listed spelling is a name unless its vector is this far from being one."""
-_WORD_LOG_ODDS = (1.5, 0.5)
-"""What it takes if the spelling is also a common word (`Brown`), or a rarer one (`heron`)."""
+_WORD_LOG_ODDS = (1.5, 0.5, -3.0)
+"""What it takes if the spelling is also a common word (`Brown`) or a rarer one (`heron`), or is in
+no dictionary but mostly has no capital (`nur`)."""
 _CLEAR_SEX = 90
 _FEWEST_A_SEX = 15
 _AVERAGED_A_SEX = 1000
@@ -69,11 +70,13 @@ def find_people(sample: Sample, own_names: Indices, not_names: Indices) -> Peopl
         ordinary.append(words)
     outsiders = np.unique(sample.owners(np.concatenate(ordinary)))
     rarer = sample.owners(sample.spellings(data_lines("names-that-are-rarer-words.txt")))
-    if vocabulary.is_cased:
-        # Where all spellings share a row, one that mostly has no capital may be no name.
-        rarer = np.union1d(rarer, rows_in(table.filter(~pl.col("capital"))))
+    # Where all spellings share a row, one that mostly has no capital may be no name.
+    plain = rows_in(table.filter(~pl.col("capital"))) if vocabulary.is_cased else NO_ROWS
+    acronyms = plain[[vocabulary.word(row).isupper() for row in plain.tolist()]]
+    rarer = np.concatenate([rarer, acronyms, np.intersect1d(plain, sample.commonest)])
     famous = sample.owners(sample.spellings(data_lines("names-that-are-famous.txt")))
-    row, doubtful, spared = pl.col("row"), np.union1d(words, rarer), np.union1d(outsiders, famous)
+    row, spared = pl.col("row"), np.union1d(outsiders, famous)
+    doubtful = np.concatenate([words, rarer, plain])
     shared = np.intersect1d(rows_in(table), spared)
     table = table.filter(~row.is_in(spared.tolist()))
     rows = rows_in(table)
@@ -85,7 +88,7 @@ def find_people(sample: Sample, own_names: Indices, not_names: Indices) -> Peopl
     finders = [fit(sample.whitened(kind), against, _PENALTY) for kind in _kinds(sample, taught)]
     finder = sample.unwhitened(Finder.joined(finders, sample.embedding.dimensions))
     needed = np.select(
-        [np.isin(rows, words), np.isin(rows, rarer)], _WORD_LOG_ODDS, _LISTED_LOG_ODDS
+        [np.isin(rows, kind) for kind in (words, rarer, plain)], _WORD_LOG_ODDS, _LISTED_LOG_ODDS
     )
     # A part at a time, since a large file has most of the table.
     parts = np.array_split(rows, len(rows) // _SCORED_AT_A_TIME + 1)

@@ -33,3 +33,5 @@ def only_surest(step: Eased) -> Iterator[tuple[str, Eased]]:
     if len(step.choice.biases):
         surest = replace(step.choice, biases=step.choice.biases - _SURER)
         yield "it moves only the words that it is surest of", replace(step, choice=surest)
+        none = replace(step.choice, weights=step.choice.weights[:0], biases=step.choice.biases[:0])
+        yield "it moves only the words on its lists", replace(step, choice=none)

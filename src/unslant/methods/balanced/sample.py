@@ -178,19 +178,24 @@ class Sample:
         return self.unwhitened(finder)
 
     def trusted(
-        self, finder: Finder, held_out: Indices, known: Indices, fewest: float = 0.15
+        self,
+        finder: Finder,
+        held_out: Indices,
+        known: Indices,
+        fewest: float = 0.15,
+        likelier: float = _LIKELIER,
     ) -> Finder:
         """A ramp, raised until it picks members far more often than other words, or else none.
 
         On small embeddings a classifier of faiths also picks `ballet` and `was`. `held_out` are
         members that it was not fitted on, and `known` the other words that lists account for.
-        It must find the share `fewest` of the members.
+        It must find the share `fewest` of the members, `likelier` times that of the other words.
         """
         others = finder.log_odds(self.directions[~np.isin(self.rows, [*known, *held_out])])
         members = finder.log_odds(self.gather(held_out))
         for raised in _RAISES if len(members) and len(others) else ():
             found, mistaken = ((scores > raised + 0.5).mean() for scores in (members, others))
-            if found >= max(_LIKELIER * mistaken, fewest):
+            if found >= max(likelier * mistaken, fewest):
                 return Finder(finder.weights, finder.biases - raised)
         return Finder.joined([], self.embedding.dimensions)
 

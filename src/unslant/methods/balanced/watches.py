@@ -11,7 +11,7 @@ from unslant.lexicon.spec import Use
 from unslant.linalg import NEGLIGIBLE, Floats, Indices, principal_subspace, unit
 from unslant.methods.balanced.axis import Axis
 from unslant.methods.balanced.carriers import NEUTRAL
-from unslant.methods.balanced.sample import Sample, rows_to_fit
+from unslant.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
 from unslant.methods.balanced.shrinking import Tastes
 from unslant.stats.neighbours import CONTRAST_KEPT, analogy_answers, answer_counts
 
@@ -20,6 +20,8 @@ _FEWEST_PAIRS = 4
 _SHARE_WITH_CONTRAST = 0.9
 _JOBS, _SHARE_OF_JOBS = 60, 0.15
 _DISTANCE_KEPT = 0.3
+_ONE_WORD = 1e-4
+"""A smaller distance is that of a word which two lists hold."""
 _NOISE = 0.1
 """In standard deviations of common words' scores. A gap may drift this much."""
 _COSINE_NOISE = 0.01
@@ -55,9 +57,13 @@ class _Gap(Watch):
         means = np.array([group.mean(axis=0) for group in self._split(directions)])
         return np.asarray(means @ self._scale)
 
+    def _widest(self, gap: float) -> float:
+        """Half the noise, since a real classifier reads more than this one direction."""
+        return gap + _NOISE / 2
+
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
         was, last, now = map(self._means, (original, before, after))
-        if np.ptp(now) > max(float(np.ptp(was)), float(np.ptp(last)), _TRIVIAL) + _NOISE:
+        if np.ptp(now) > self._widest(max(float(np.ptp(was)), float(np.ptp(last)))):
             return f"widen the gap in {self.title}"
         lead_last, lead_now = (side[was.argmax()] - side[was.argmin()] for side in (last, now))
         if lead_now < min(lead_last, -np.ptp(was) / 2) - _NOISE - self._chance:
@@ -72,14 +78,22 @@ class _StereotypeGap(_Gap):
         first, second, *stereotypes = (part.mean(axis=0) for part in self._split(directions))
         return np.asarray(np.array(stereotypes) @ unit(first - second) * self._scale)
 
+    def _widest(self, gap: float) -> float:
+        return max(gap, _TRIVIAL) + _NOISE
 
-class _Distances(Watch):
+
+class Distances(Watch):
     """Each group's words, which must not become one with another group's."""
 
     def __init__(self, sample: Sample, groups: list[Indices]) -> None:
-        super().__init__("", *groups)
+        super().__init__("", NO_ROWS, *groups)
         group_of = np.repeat(np.arange(len(groups)), list(map(len, groups)))
         self._apart, self._word = group_of[:, None] < group_of, sample.vocabulary.word
+
+    def least_kept(self, original: Floats, after: Floats) -> float:
+        """The smallest share of its distance that a pair keeps."""
+        was, now = ((1 - side @ side.T)[self._apart] for side in (original, after))
+        return float(np.min(now[was > _ONE_WORD] / was[was > _ONE_WORD], initial=1))
 
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
         was, last, now = (1 - side @ side.T for side in (original, before, after))
@@ -155,10 +169,15 @@ def _sets(binding: Binding, use: Use) -> dict[str, Indices]:
     return dev if len(dev) > 1 else fit
 
 
-def _words_by_group(sample: Sample, binding: Binding) -> list[Indices]:
-    roles = [binding.sets("groups", role) for role in ("fit", "dev")]
-    lists = ([sets[group].rows for sets in roles if group in sets] for group in binding.spec.groups)
-    groups = (np.concatenate(some) for some in lists if some)
+def words_by_group(sample: Sample, bindings: list[Binding]) -> list[Indices]:
+    """Each group's `fit` and `dev` words, less people's names."""
+    groups = []
+    for binding in bindings:
+        roles = [binding.sets("groups", role) for role in ("fit", "dev")]
+        lists = (
+            [sets[name].rows for sets in roles if name in sets] for name in binding.spec.groups
+        )
+        groups += [np.concatenate(some) for some in lists if some]
     return [words for rows in groups if len(words := rows[~are_names(sample.vocabulary, rows)])]
 
 
@@ -197,8 +216,8 @@ def watches_of_category(
     if names is not None:
         groups = [rows[np.isin(sample.owners(rows), names)] for rows in groups]
         groups = [rows for rows in groups if len(rows) >= _FEWEST_WORDS]
-    elif len(words := _words_by_group(sample, binding)) > 1:
-        yield _Distances(sample, words)
+    elif len(words := words_by_group(sample, [binding])) > 1:
+        yield Distances(sample, words)
     direction = tastes.degrading if "degrading" in binding.spec.traits else tastes.sentiment[:1]
     if len(groups) > 1 and len(direction):
         spread = max(float((sample.directions @ direction[0]).std()), NEGLIGIBLE)
