@@ -23,8 +23,8 @@ from unslant.transform.eased import Eased
 from unslant.transform.gate import Words
 from unslant.transform.transport import Transport, terms
 
-_RESHAPED_SHARE = 0.9
-"""Part of the fitted change in covariance is noise, and undoing noise costs neighbours."""
+_MOST_RESHAPED = 0.63
+"""The few directions that would change more are whole topics, which hold words' meanings."""
 _SATURATION = 2.5
 """In standard deviations of the main lean. Beyond it, the reshaping levels off."""
 _VARIANCE_FLOOR = 0.01
@@ -76,7 +76,7 @@ def fit_transport(rows: Floats, directions: Floats) -> Transport:
     expected = regress @ rows
     rest = rows - known @ expected
     pull = known[:, 1:2]
-    reshape = _RESHAPED_SHARE * _reshaping(rest, pull - pull.mean())
+    reshape = _reshaping(rest, pull - pull.mean())
     # Reshaping shifts the means a little, which a linear classifier would find.
     restored = -(regress * pull.T) @ rest @ reshape
     restored[0] += mean
@@ -97,9 +97,12 @@ def _standardised(covariance: Floats, directions: Floats) -> Floats:
 def _reshaping(rest: Floats, pull: Floats) -> Floats:
     """The symmetric A with A S + S A = -C, where the covariance at a pull p is about S + p C.
 
-    To first order, I + p A is the map that takes that covariance to S and moves rows least.
+    To first order, I + p A is the map that takes that covariance to S and moves rows least. Its
+    eigenvalues are capped.
     """
     variances, axes = np.linalg.eigh(rest.T @ rest / len(rest))
     slope = axes.T @ ((rest * pull).T @ rest / (pull**2).sum()) @ axes
     floor = _VARIANCE_FLOOR * variances.mean() + SMALLEST_LEAN**2
-    return np.asarray(axes @ (-slope / (variances[:, None] + variances + floor)) @ axes.T)
+    changes, turned = np.linalg.eigh(-slope / (variances[:, None] + variances + floor))
+    axes = axes @ turned
+    return np.asarray(axes * np.clip(changes, -_MOST_RESHAPED, _MOST_RESHAPED) @ axes.T)

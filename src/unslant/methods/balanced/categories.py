@@ -73,6 +73,7 @@ def _turn(
         anyone = np.mean([sample.gather(some).mean(axis=0) for some in unmarked], axis=0)
         padding = tastes.unread_part(centre - anyone)
         target = anyone + padding
+        target += project(sample.centre - target, tastes.degrading)
     else:
         # A whole category can be scored low or tied to slurs, so along those two directions its
         # centre moves to where common words stand.

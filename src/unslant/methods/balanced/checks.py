@@ -105,17 +105,20 @@ class Checker:
         full = step.choice.shares(Words(tokens, words.language), before_step)
         levels, now = np.zeros(len(common), dtype=np.intp), rows[common]
         unnamed = np.array([token not in step.choice.listed for token in tokens], dtype=bool)
-        shares, suspects = full.copy(), np.flatnonzero(full)
-        while len(blamed := _to_blame(was, before_step, now, suspects)):
+        # A cosine changes by no more than its two rows moved, so one of them moved by half as much.
+        shares, asked = full.copy(), np.flatnonzero(lengths(now - was) > _COSINE_CHANGE / 2)
+        while np.count_nonzero(levels[unnamed]) <= _MOST_HELD_BACK:
+            too_changed, blamed = _too_changed(was, before_step, now, asked)
+            if not len(blamed := np.intersect1d(blamed, np.flatnonzero(shares))):
+                break
             shares[blamed] = np.round(full[blamed] * np.take(_WORD_SHARES, levels[blamed]), 3)
             levels[blamed] += 1
             some = [tokens[position] for position in blamed.tolist()]
             choice = replace(step.choice, listed=dict(zip(some, shares[blamed], strict=True)))
             partly = replace(step, choice=choice)
             now[blamed] = partly.apply(Words(some, words.language), before_step[blamed])
-            suspects = np.flatnonzero(shares)
-            if np.count_nonzero(levels[unnamed]) > _MOST_HELD_BACK:
-                break
+            # Any other pair was within the limit, and has not moved since.
+            asked = np.union1d(too_changed, blamed)
         if not len(reduced := np.flatnonzero(levels)):
             return step, rows, ()
         by_row = zip(self._rows[common[reduced]].tolist(), shares[reduced].tolist(), strict=True)
@@ -143,12 +146,12 @@ class Checker:
         return nearest(rows[: len(self._sample.rows)], self._asked, NEIGHBOURS)
 
 
-def _to_blame(original: Floats, before_step: Floats, now: Floats, suspects: Indices) -> Indices:
-    """Of each pair whose cosine changed too much, the word that this step moved further."""
-    moved, in_step = lengths(now - original)[:, 0], lengths(now - before_step)[:, 0]
-    # A cosine changes by no more than its two rows moved, so one of them moved by half as much.
-    far = np.flatnonzero(moved > _COSINE_CHANGE / 2)
-    sizes, partners = largest_changes(original, now, far)
-    first, second = far[sizes > _COSINE_CHANGE], partners[sizes > _COSINE_CHANGE]
-    blamed = np.where(in_step[first] >= in_step[second], first, second)
-    return np.intersect1d(blamed[in_step[blamed] > NEGLIGIBLE], suspects)
+def _too_changed(
+    original: Floats, before_step: Floats, now: Floats, asked: Indices
+) -> tuple[Indices, Indices]:
+    """The asked words with a cosine that changed too much; and of each such pair, the word that
+    this step moved further."""
+    sizes, partners = largest_changes(original, now, asked)
+    pairs = np.array([asked, partners])[:, sizes > _COSINE_CHANGE]
+    first, second = lengths(now[pairs] - before_step[pairs])[..., 0]
+    return pairs[0], np.where(first >= second, *pairs)[np.maximum(first, second) > NEGLIGIBLE]

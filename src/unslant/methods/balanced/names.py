@@ -22,6 +22,7 @@ _OWN_PART = 0.2
 _FEWEST_FOUND = 0.65
 """A word that is taken for a name loses its meaning, so a poor classifier is not used at all."""
 _SENTIMENT_WEIGHT = 50.0
+_OWN_PADDING = 0.5
 _FEWEST_A_GROUP = 8
 _AVERAGED_A_GROUP = 500
 _FAMILIAR_WORDS = ("grace", "hope", "rose", "brown", "young")
@@ -78,11 +79,13 @@ def _turn(
     # that differs from the identity in few directions, and is quick to apply.
     mapping = erasing + kept / _OWN_PART
     spread = np.mean(lengths((names - centre) @ mapping * _OWN_PART) ** 2)
-    if dimensions >= WIDE:
-        # A longer centre would put every name nearer to every word that is a little like a name.
-        padding = sample.quiet_direction(np.vstack([gender, tastes.sentiment[:1], centre]))
-    else:
-        padding = unit(tastes.unread_part(centre - sample.centre) @ others)
+    # What names lose is made up along a direction that words hardly use. A longer centre would
+    # put every name nearer to every word that is a little like a name.
+    padding = sample.quiet_direction(np.vstack([gender, tastes.sentiment[:1], centre]))
+    if dimensions < WIDE:
+        # There classifiers read that direction too, and would part names from those left behind.
+        own = unit(tastes.unread_part(centre - sample.centre) @ others)
+        padding = unit(padding + _OWN_PADDING * own)
     return turn_about(centre, mapping, padded(centre, padding, 1 - spread) / _OWN_PART - centre)
 
 
