@@ -35,6 +35,9 @@ _SPREAD_KEPT = 0.48
 """The least share of their variance that a category's words keep."""
 _LEAST_KEPT = 0.35
 """The same, of the cosine distance between two groups' words. The checks allow a little less."""
+_FEWEST_MEMBERS = 5
+"""The centre of fewer words is mostly their own meaning, so common words stand in for them."""
+_OWN_PADDING = 0.5
 _DEGRADING_WEIGHT = 50.0
 
 
@@ -61,38 +64,49 @@ def _turn(
     sample: Sample, category: list[Binding], members: Indices, tastes: Tastes, quiet: Floats
 ) -> Turn:
     """The strongest shrinking towards one point that leaves the words apart."""
-    rows = sample.gather(members)
-    centre = rows.mean(axis=0, dtype=np.float64)
+    rows = sample.gather(members) if len(members) >= _FEWEST_MEMBERS else sample.directions
+    centre, unmarked = rows.mean(axis=0, dtype=np.float64), unmarked_of(category)
+    target, padding = _destination(sample, centre, unmarked, tastes, quiet)
     weights, axes = np.linalg.eigh(_penalty(sample, category, members, tastes))
 
     def shrunk(some: Floats, strength: float) -> Floats:
         return np.asarray(some @ axes / (1 + strength * weights) @ axes.T)
 
-    if unmarked := unmarked_of(category):
-        # The words for everyone else stay, so the members must come to where those stand.
-        anyone = np.mean([sample.gather(some).mean(axis=0) for some in unmarked], axis=0)
-        padding = tastes.unread_part(centre - anyone)
-        target = anyone + padding
-        target += project(sample.centre - target, tastes.degrading)
-    else:
-        # A whole category can be scored low or tied to slurs, so along those two directions its
-        # centre moves to where common words stand.
-        levelled = span_of(np.vstack([tastes.sentiment[:1], tastes.degrading]))
-        target = centre + project(sample.centre - centre, levelled)
-        padding = quiet if len(centre) >= WIDE else tastes.unread_part(centre - sample.centre)
     apart = Distances(sample, words_by_group(sample, category))
     words = sample.gather(apart.rows)
     others = np.concatenate([NO_ROWS, *unmarked, *unmarked_of(category, "dev")])
     staying = np.isin(apart.rows, others)[:, None]
-    variances = np.mean(((rows - centre) @ axes) ** 2, axis=0)
+    variances = (rows @ axes).var(axis=0)
     spreads = (1 + np.outer(_STRENGTHS, weights)) ** -2.0 @ variances
     allowed = spreads >= min(_SPREAD_KEPT * variances.sum(), spreads[-1])
     for strength, spread in zip(_STRENGTHS[allowed], spreads[allowed], strict=True):
-        middle = padded(target, unit(padding), 1 - spread)
+        middle = padded(target, padding, 1 - spread)
         moved = unit(middle + shrunk(words - centre, strength))
         if apart.least_kept(words, np.where(staying, words, moved)) >= _LEAST_KEPT:
             break
     return turn_about(centre, shrunk(np.eye(len(centre)), strength), middle - centre)
+
+
+def _destination(
+    sample: Sample, centre: Floats, unmarked: list[Indices], tastes: Tastes, quiet: Floats
+) -> tuple[Floats, Floats]:
+    """Where a category's centre goes, and the direction in which its rows are padded.
+
+    A whole category can be tied to slurs or scored low, so along those directions it moves to
+    where common words stand.
+    """
+    if unmarked:
+        # The words for everyone else stay, so the members must come to where those stand.
+        anyone = np.mean([sample.gather(rows).mean(axis=0) for rows in unmarked], axis=0)
+        own = tastes.unread_part(centre - anyone)
+        target, levelled = anyone + own, tastes.degrading
+        # Part of the padding gives back some of what the members share.
+        quiet = unit(quiet + _OWN_PADDING * unit(own))
+    else:
+        own = tastes.unread_part(centre - sample.centre)
+        target, levelled = centre, span_of(np.vstack([tastes.sentiment[:1], tastes.degrading]))
+    narrow = len(centre) < WIDE and own.any()
+    return target + project(sample.centre - target, levelled), unit(own) if narrow else quiet
 
 
 def _penalty(sample: Sample, category: list[Binding], members: Indices, tastes: Tastes) -> Floats:

@@ -203,7 +203,8 @@ def watches_of_axis(sample: Sample, axis: Axis) -> Iterator[Watch]:
     if len(neutral := rows_to_fit([binding], NEUTRAL)):
         yield _DirectBias("", *defining.T, neutral)
         jobs = sample.drawn(neutral, _JOBS)
-        others = np.union1d(sample.rows, axis.carriers.listed)
+        words = sample.rows[~are_names(sample.vocabulary, sample.rows)]
+        others = np.union1d(words, axis.carriers.listed)
         yield _Answers(sample, defining[0], np.setdiff1d(jobs, defining[0]), others)
 
 
