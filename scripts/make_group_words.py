@@ -123,8 +123,9 @@ def main() -> None:
                     lines.add(f"{trait}\t{word}")
                     if synsets[key].field == _PEOPLE and not word.endswith(("s", "sh", "ch", "se")):
                         lines.add(f"{trait}\t{word}s")
-    credit = "# Words for groups, by trait, from WordNet 3.0, copyright 2006 Princeton University."
-    text = "\n".join([credit, "# WordNet licence.", *sorted(lines), ""])
+    head = (folder / "data.noun").read_text().splitlines()
+    notice = [" ".join(["#", *line.split()[1:]]) for line in head if line.startswith(" ")]
+    text = "\n".join(["# Words for groups, by trait.", *notice, *sorted(lines), ""])
     TABLE.write_text(text, encoding="utf-8")
 
 
