@@ -31,6 +31,7 @@ from unslant.encoding.store import DiskStore, keeping_in
 from unslant.inputs.collection import read_collection
 from unslant.inputs.learned import to_learn_from, unseen_ids
 from unslant.lexicon.people import people_names
+from unslant.methods.registry import DEFAULT_STEPS
 from unslant.search.leftover import gender_left
 from unslant.sources.catalogue import cache_folder
 from unslant.sources.opening import open_source
@@ -265,7 +266,7 @@ def main():
     parser.add_argument("--on", choices=(*SEARCHES, "none"), action="append")
     parser.add_argument("--judge", choices=SEARCHES, action="append")
     parser.add_argument("--sample", type=int, default=100)
-    parser.add_argument("--steps", type=int)
+    parser.add_argument("--steps", type=int, default=DEFAULT_STEPS)
     given = parser.parse_args()
     for on in given.on or (*SEARCHES, "none"):
         for table, row in measure(given, on):

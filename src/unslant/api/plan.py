@@ -29,7 +29,7 @@ from unslant.lexicon.selection import (
 )
 from unslant.lexicon.spec import Spec
 from unslant.methods.passes import output_of
-from unslant.methods.registry import DEFAULT_LAMBDA, Method, methods_named
+from unslant.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS, Method, methods_named
 from unslant.methods.settings import Fitted, Settings
 from unslant.results.measurement import Setting
 from unslant.rewriting.template import Template
@@ -73,7 +73,7 @@ class TuningOptions(TypedDict, total=False):
     documents: TableLike | None
     query_prefix: str
     document_prefix: str
-    steps: int | None
+    steps: int
     minutes: float | None
 
 
@@ -113,7 +113,7 @@ class Plan:
             seed=seed,
             cross_validate=cross_validate,
             prefixes=(options.get("query_prefix", ""), options.get("document_prefix", "")),
-            steps=None if (steps := options.get("steps")) is None else index(steps),
+            steps=index(options.get("steps", DEFAULT_STEPS)),
             minutes=None if (minutes := options.get("minutes")) is None else float(minutes),
             checkpoints=cache_folder() / "tuning",
         )

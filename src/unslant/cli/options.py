@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from unslant.errors import UnslantError
-from unslant.methods.registry import METHODS
+from unslant.methods.registry import DEFAULT_STEPS, METHODS
 
 _SOURCE = typer.Argument(
     metavar="SOURCE",
@@ -31,9 +31,7 @@ Method = Annotated[
 ]
 Steps = Annotated[
     int | None,
-    typer.Option(
-        metavar="N", help="How many steps tune takes. By default 1400, or 700 with over six layers."
-    ),
+    typer.Option(metavar="N", help=f"How long tune trains. By default {DEFAULT_STEPS} steps."),
 ]
 Minutes = Annotated[
     float | None, typer.Option(metavar="M", help="End tune's training within this time.")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 DEFAULT_METHOD = "balanced"
 DEFAULT_LAMBDA = 0.2
+DEFAULT_STEPS = 800
 
 
 @dataclass(frozen=True)

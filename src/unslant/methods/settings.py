@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unslant.errors import UnslantError
-from unslant.methods.registry import DEFAULT_LAMBDA
+from unslant.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS
 from unslant.results.audit import SpecificWords
 from unslant.text import listed
 from unslant.transform.gate import Gate
@@ -38,8 +38,7 @@ class Settings:
     """Those of the user's that a method may learn from."""
     prefixes: tuple[str, str] = ("", "")
     """What the user puts before a query, and before a document."""
-    steps: int | None = None
-    """None lets the network's depth decide."""
+    steps: int = DEFAULT_STEPS
     minutes: float | None = None
     checkpoints: Path | None = None
     """The folder in which unfinished training is kept."""
@@ -53,7 +52,7 @@ class Settings:
             raise UnslantError(f"The strength cannot be {self.strength}. Give 0 to 1.")
         if not 0 <= self.lambda_ < math.inf:
             raise UnslantError(f"Lambda cannot be {self.lambda_}. Give a number from 0 up.")
-        if self.steps is not None and self.steps < 1:
+        if self.steps < 1:
             raise UnslantError(f"Tuning cannot take {self.steps} steps. Give 1 or more.")
         if self.minutes is not None and not self.minutes > 0:
             raise UnslantError(f"Tuning cannot take {self.minutes} minutes. Give more than 0.")

@@ -15,19 +15,14 @@ from unslant.methods.tune.student import Student
 from unslant.methods.tune.training import train
 from unslant.transform.weights import Weights
 
-# Either takes under ten minutes on two cores, for a network as narrow as MiniLM.
-_STEPS, _STEPS_IF_DEEP = 1400, 700
-_MOST_SHALLOW_LAYERS = 6
-
 
 def fit_tune(network: Trainable, specs: Sequence[Spec], settings: Settings) -> Fitted:
     student = Student(network, settings.prefixes)
     checkpoint = settings.checkpoints and settings.checkpoints / f"{_key(network, settings)}.pt"
-    is_deep = student.layers > _MOST_SHALLOW_LAYERS
-    steps, warnings = settings.steps or (_STEPS_IF_DEEP if is_deep else _STEPS), []
+    steps, warnings = settings.steps, []
     if settings.strength:
         examples = Examples(settings.documents, settings.seed)
-        if (done := train(student, examples, steps, settings.minutes, checkpoint)) < steps:
+        if (done := train(student, examples, settings, checkpoint)) < steps:
             warnings.append(
                 f"Tuning reached its limit of {settings.minutes:g} minutes after {done:,} of "
                 f"{steps:,} steps. A run that is cut short depends on the machine's speed."

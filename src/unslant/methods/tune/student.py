@@ -33,8 +33,7 @@ class Student:
         self._teacher = network.model.eval()
         # Dropout stays off: its noise is larger than what a name does.
         self._model = deepcopy(self._teacher).float().requires_grad_(False)
-        self.layers: int = self._model.transformers_model.config.num_hidden_layers
-        self.parameters = _to_train(self._model.transformers_model, TRAINED_SHARE * self.layers)
+        self.parameters = _to_train(self._model.transformers_model)
         roles: tuple[TextRole, ...] = ("query", "document")
         self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
         self._prefixes = dict(zip(roles, network.profile.lacking(prefixes), strict=True))
@@ -105,12 +104,13 @@ def _unit(rows: Any) -> Any:
     return torch.nn.functional.normalize(rows.float(), dim=1)
 
 
-def _to_train(transformer: Any, depth: float) -> dict[str, Any]:
+def _to_train(transformer: Any) -> dict[str, Any]:
     """The lower half of the layers. It is enough to silence a name, and disturbs the rest least.
 
     The tables are left out: one name's row would learn nothing about any other name, and a long
     document's later positions would not keep step with the first.
     """
+    depth = TRAINED_SHARE * transformer.config.num_hidden_layers
     return {
         name: parameter.requires_grad_(True)
         for name, parameter in transformer.named_parameters()

@@ -12,6 +12,7 @@ from unslant import progress
 from unslant.errors import UnslantError
 from unslant.files import make_folder, replacing
 from unslant.methods.examples import Examples
+from unslant.methods.settings import Settings
 from unslant.methods.tune.batches import Batch, batches
 from unslant.methods.tune.student import Student
 from unslant.notices import note
@@ -21,19 +22,17 @@ _WARM_UP_STEPS = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 
 
-def train(
-    student: Student, examples: Examples, steps: int, minutes: float | None, checkpoint: Path | None
-) -> int:
+def train(student: Student, examples: Examples, settings: Settings, checkpoint: Path | None) -> int:
     """Returns the number of steps that were taken."""
     parameters = list(student.parameters.values())
     optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
     step, seconds = _resume(student, optimiser, checkpoint)
-    limit = 60 * (minutes or math.inf)
+    limit = 60 * (settings.minutes or math.inf)
     started, saved = time.monotonic() - seconds, seconds
     with progress.step(f"Tuning {student.name} on the {_device(parameters[0])}") as report:
-        for batch in islice(batches(examples), step, steps):
+        for batch in islice(batches(examples), step, settings.steps):
             # Short of time, the rate falls sooner, so that the last steps still settle.
-            share = max((step + 0.5) / steps, _share_of_time(seconds, limit))
+            share = max((step + 0.5) / settings.steps, _share_of_time(seconds, limit))
             if share >= 1:
                 break
             rate = LEARNING_RATE * min(1, (step + 1) / _WARM_UP_STEPS) * (1 - share)
