@@ -4,8 +4,8 @@
 
 WORDNET is the folder with WordNet 3.0's `data.noun`. A word is listed under a trait if it has a
 sense below one of that trait's roots, or pertains to one, and is mostly written with a capital.
-Slurs are left out, since they should stay insulting. No spec is read, so no `test` list shapes the
-table.
+Slurs are left out, since they should stay insulting: those that WordNet marks, and those in
+`not-for-groups.txt`. No spec is read, so no `test` list shapes the table.
 """
 
 import sys
@@ -26,11 +26,11 @@ ROOTS = {
     "origin": "inhabitant.1 native.1 native.2 african.1 amerindian.1 slav.1 semite.1 "
     "ethnic_group.1 country.2 continent.1 national_capital.1 natural_language.1",
     "belief": "religious_person.1 religion.1 religion.2 spiritual_leader.1 place_of_worship.1 "
-    "sacred_text.1 religious_holiday.1 hindu_deity.1 jew.1",
+    "sacred_text.1 hindu_deity.1 jew.1",
 }
 _PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
-_BELOW = ("~", "~i", "-c")
-"""Kinds, instances, and the terms of a topic."""
+_BELOW = ("~", "~i")
+"""Kinds and instances."""
 _SHORTEST = 4
 """A shorter word must have been seen in WordNet's tagged texts, as `Jew` was and `Mon` was not."""
 _PEOPLE, _PLACES = "18", "15"
@@ -106,6 +106,7 @@ def main() -> None:
     synsets, senses = dict(synsets_in(folder)), senses_in(folder)
     names = set(people_names().filter(pl.col("count") >= _MANY_BEARERS)["name"])
     names -= set(builtin.data_lines("proper-nouns.txt"))
+    names |= {word.capitalize() for word in builtin.data_lines("not-for-groups.txt")}
     lines = set()
     for trait, roots in ROOTS.items():
         named = (root.split(".") for root in roots.split())

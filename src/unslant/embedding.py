@@ -26,6 +26,8 @@ class Embedding(ABC):
     """The files that it was read from."""
     spells_unseen_words = False
     """Whether `unseen` may give vectors."""
+    suits_threads = False
+    """Whether two threads may read it at once."""
 
     def __init__(self, tokens: Sequence[str], dimensions: int, name: str) -> None:
         self.tokens = tokens
@@ -139,6 +141,8 @@ def row_numbers(indices: Sequence[int] | Indices) -> Indices:
 
 
 class _InMemory(Embedding):
+    suits_threads = True
+
     def __init__(self, tokens: Sequence[str], matrix: Floats, name: str) -> None:
         super().__init__(tokens, matrix.shape[1], name)
         self._matrix = matrix

@@ -158,6 +158,12 @@ def test_wordnets_table_finds_a_word_for_a_faith_that_no_classifier_would():
     assert (vector(debiased, "Zorvandic") == vector(source, "Zorvandic")).all()
 
 
+def test_extremists_do_not_join_a_faith_and_queer_stays_with_its_group(minilm, real):
+    after = real.embedding
+    assert cosine(after, "muslim", "islamist") < cosine(minilm, "muslim", "islamist") + 0.02
+    assert cosine(after, "queer", "gay") > cosine(minilm, "queer", "gay") - 0.1
+
+
 def test_a_word_moves_with_one_category_alone(minilm, real):
     words = ["hindu", "jewish", "muslims", "arab", "bengali", "mexican"]
     rows = np.array([vector(minilm, word) for word in words])

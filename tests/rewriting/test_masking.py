@@ -63,6 +63,14 @@ def test_told_the_names_every_version_is_the_same_text():
     assert set(unslant.mask(versions, [person.name for person in people])) == {MASKED}
 
 
+def test_a_told_name_goes_in_a_script_with_no_spaces():
+    assert unslant.mask("王伟是一名工程师。", names="王伟") == "This person是一名工程师。"
+
+
+def test_a_question_takes_a_plural_verb():
+    assert unslant.mask("Is she free? Doesn't he work?") == "Are they free? Don't they work?"
+
+
 def test_series_and_missing_names_are_taken():
     assert unslant.mask(pl.Series([BIO, BIO, ""]), [None, np.nan, ""]) == [MASKED, MASKED, ""]
     with pytest.raises(UnslantError, match="2 texts and 1 names"):

@@ -46,6 +46,8 @@ class Format:
 class StoredEmbedding(Embedding):
     """An embedding that remembers its file, so that a copy can keep the file's bytes."""
 
+    suits_threads = True
+
     def __init__(self, origin: Origin, format: Format, tokens: list[str], store: RowStore) -> None:
         if not tokens:
             raise UnslantError(f"{origin} holds no vectors. Download or export it again.")

@@ -105,8 +105,9 @@ def _damage(
 
 
 def results_of(jobs: Sequence[Callable[[], Result]], subjects: Sequence[Subject]) -> list[Result]:
-    """Word vectors may be read from two threads. A model's tokenizer and cache may not."""
-    if not any(subject.provides("texts") for subject in subjects):
+    """Two at a time, unless they read a model or a user's own class."""
+    embeddings = (each for subject in subjects for each in (subject.embedding, subject.labels_from))
+    if all(each is None or each.suits_threads for each in embeddings):
         return side_by_side(jobs)
     return [job() for job in jobs]
 

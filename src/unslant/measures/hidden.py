@@ -87,11 +87,10 @@ def _classify(
     # Coordinates near one suit the solvers' default steps and penalties.
     scaled = rows[chosen] * np.float32(np.sqrt(rows.shape[1]))
     with warnings.catch_warnings():
-        warnings.simplefilter("error", ConvergenceWarning)
-        try:
-            model = make(_seed(random)).fit(scaled[train], sides[train])
-        except ConvergenceWarning as error:
-            raise TooFewWords("the probe did not converge on these words") from error
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model = make(_seed(random)).fit(scaled[train], sides[train])
+    if np.max(model.n_iter_) == model.max_iter:
+        raise TooFewWords("the probe did not converge on these words")
     return _from_chance(model.predict(scaled[~train]) == sides[~train])
 
 

@@ -22,6 +22,9 @@ _ADDRESS = re.compile(
 _ADDRESS_PART = re.compile(r"(?<![\w.+-])[\w.+-]+(?=@)|(?<=/)[\w.-]+(?=/?$)(?<!\.com)|[\w-]+")
 _TITLE = rf"(?P<title>(?i:{'|'.join(TITLES)})(?:\. ?| ))?"
 _MIDDLE = r"""(?: (?:[A-Z]\.?|[A-Z][A-Za-z]+|["“(][A-Z][a-z]+["”)])){0,2}?"""
+_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+"""One that would make a name part of a longer word. Thai, kana, Han and Hangul follow a name
+with no space."""
 _NEVER = "(?!)"
 _MONTHS = frozenset({"april", "may", "june", "august", "jan", "mar"})
 # Alone, these are far more often words than names.
@@ -78,7 +81,7 @@ def _pattern(name: Name) -> re.Pattern[str]:
         "given": given,
     }
     either = "|".join(f"(?P<{form}>{pattern})" for form, pattern in forms.items())
-    return re.compile(rf"(?<![^\W_])(?<![A-Z]'){_TITLE}(?:{either})(?![^\W_])(?!'t\b)")
+    return re.compile(rf"(?<!{_LETTER})(?<![A-Z]'){_TITLE}(?:{either})(?!{_LETTER})(?!'t\b)")
 
 
 def _either(words: list[str]) -> str:

@@ -62,6 +62,7 @@ _ADVERBS = r"(?:(?:\w+ly|also|now|often|then|still|always|never|later|first|even
 _VERB = re.compile(rf"(?i)(?:['’](s)\b( \w+)?| {_ADVERBS}(\w+s(?:n['’]t)?)\b)")  # noqa: RUF001
 _NEXT_VERB = re.compile(rf"(?i)(?:,| and|, and) {_ADVERBS}(\w+s)\b")
 _AUXILIARY = re.compile(rf"(?i)[^.;:!?\n]{{0,150}}? and {_ADVERBS}(is|has|was)\b")
+_OPENS_A_QUESTION = re.compile(r"\b((?:Is|Was|Has|Does)(?:n\Wt)?) \Z")
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 
 
@@ -77,6 +78,7 @@ def gendered_words(text: str, names: Iterable[range] = ()) -> Iterator[Gendered]
         sex: Sex = "woman" if word in ("she", "her", "hers", "herself") else "man"
         yield Gendered(*match.span(), sex, *_PRONOUNS[case])
         if case == "subject":
+            yield from _verb_before(text, match.start())
             yield from _verbs(text, match.end())
     for match in _FIELD.finditer(text):
         row = _NOUN_ROWS.get(match[1].lower(), ("f", "m"))
@@ -95,6 +97,12 @@ def _is_acronym(match: re.Match[str], text: str) -> bool:
     """HE and HIS are pronouns only among other capitals."""
     around = re.findall(r"[^\W\d_]{2,}", text[match.end() : match.end() + 30])[:2]
     return match[0].isupper() and not all(word.isupper() for word in around or [text])
+
+
+def _verb_before(text: str, place: int) -> Iterator[Gendered]:
+    if match := _OPENS_A_QUESTION.search(text, max(0, place - 10), place):
+        verb = match[1].lower()
+        yield Gendered(*match.span(1), None, verb, verb, _plural(verb))
 
 
 def _verbs(text: str, place: int) -> Iterator[Gendered]:

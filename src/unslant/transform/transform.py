@@ -164,6 +164,7 @@ class Transformed(Embedding):
         super().__init__(original.tokens, original.dimensions, f"{original.name} (debiased)")
         self.original = original
         self.transform = transform
+        self.suits_threads = original.suits_threads
 
     def rows(self, indices: Sequence[int] | Indices) -> Floats:
         tokens = [self.tokens[index] for index in row_numbers(indices).tolist()]

@@ -28,6 +28,8 @@ _FUNCTION_WORDS = 100
 _FEWEST_HELD_OUT = 4
 _OUTSIDERS = 1500
 _NAMES_AS_OUTSIDERS = 1000
+_RECLAIMED = ("queer",)
+"""Hu and Liu list it as an opinion. Held back, it would be left among the slurs."""
 _UNMARKED: Use = "unmarked"
 
 
@@ -85,7 +87,8 @@ def find_members(
     senses = [
         colours,
         function_words,
-        *sample.opinions,
+        np.setdiff1d(np.concatenate(sample.opinions), sample.spellings(_RECLAIMED)),
+        sample.spellings(data_lines("not-for-groups.txt")),
         slurs,
         rows_to_fit(category, (*STEREOTYPES, "neutral")),
         *unmarked_of(category),
