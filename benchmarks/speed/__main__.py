@@ -132,7 +132,7 @@ class Benchmark:
             files.extractall(self.options.folder, filter="data")
         released = self.options.folder / "src"
         process(sys.executable, "-m", "compileall", "-q", released)
-        process(*UNSLANT, "info", "minilm")  # Neither side should wait for the download.
+        self._run("minilm")  # Neither side should wait for the download, or for a cold disk.
         ours = self._run("minilm")
         peer = self._run("minilm", PYTHONPATH=str(released))
         self._record("The default `run`", ours, f"Release {RELEASE}", peer)
@@ -145,8 +145,11 @@ class Benchmark:
         self._record("`deep`, binary, 3 million rows", ours)
 
     def _debias(self, path: Path, method: str) -> Cost:
-        output = self.clear() / path.name
-        return process(*UNSLANT, "debias", path, "-o", output, "--method", method)[0]
+        """The second of two runs. The first reads from a cold disk, which the peer never does."""
+        for _ in range(2):
+            output = self.clear() / path.name
+            cost, _ = process(*UNSLANT, "debias", path, "-o", output, "--method", method)
+        return cost
 
     def _run(self, source: object, **variables: str) -> Cost:
         return process(*UNSLANT, "run", source, "-o", self.clear(), **variables)[0]

@@ -85,6 +85,8 @@ def main() -> None:
     warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)  # See pyproject.toml.
     # At Python's default, a run spends a twentieth of its time looking for garbage.
     gc.set_threshold(20_000)
+    # NumPy's and SciPy's idle threads would otherwise spin, and take the cores from each other.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # A pipe on Windows, or an old locale, cannot carry every character.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
