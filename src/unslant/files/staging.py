@@ -73,8 +73,7 @@ def together(*outputs: Path | None, folder: Path | None = None) -> Iterator[None
         cleanup.callback(_batch.reset, _batch.set(batch))
         yield
         # Windows will not move a file that is mapped, as a copy that was read back may still be.
-        if os.name == "nt":
-            gc.collect()
+        gc.collect()
         with _explained(next(iter(batch.waiting), Path())):
             _move_all(list(batch.waiting.values()))
 
