@@ -151,11 +151,12 @@ class Scope:
         if debiased is None:
             was, now, damage = self._reading(original, before), None, tuple[Measurement, ...]()
         else:
-            both = before, self.subject(debiased, labels_from, fitted)
-            sides = zip((original, debiased), both, strict=True)
-            was, alone = results_of([partial(self._reading, *side) for side in sides], both)
-            now = _with_changes(was, alone, both, treatment)
-            damage = measure_damage(both, now.measurements, self.specs)
+            after = self.subject(debiased, labels_from, fitted)
+            read_before = partial(self._reading, original, before)
+            read_after = partial(self._reading, debiased, after)
+            was, now = results_of([read_before, read_after], (before, after))
+            now = _with_changes(was, now, (before, after), treatment)
+            damage = measure_damage((before, after), now.measurements, self.specs)
         earlier = treatment.warnings if treatment else ()
         rises = direct_bias_rises(was, now) if now else ()
         result = Audit(

@@ -18,6 +18,9 @@ class Gendered:
     man: str
     nobody: str
 
+    def word_for(self, sex: Sex | None) -> str:
+        return {"woman": self.woman, "man": self.man, None: self.nobody}[sex]
+
 
 _PRONOUNS = {
     "subject": ("she", "he", "they"),

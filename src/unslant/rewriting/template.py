@@ -76,7 +76,7 @@ class Template:
             if isinstance(slot, Mention):
                 written = _named(slot, written, person)
             elif person.sex and slot.sex and slot.sex == self.sex:
-                written = self._cased(slot.woman if person.sex == "woman" else slot.man, slot)
+                written = self._cased(slot.word_for(person.sex), slot)
             pieces += [self.text[place : slot.start], written]
             place = slot.end
         return "".join([*pieces, self.text[place:]])
@@ -89,8 +89,7 @@ class Template:
             if isinstance(slot, Mention):
                 written, place = self._unnamed(slot)
             else:
-                word = {"woman": slot.woman, "man": slot.man, None: slot.nobody}[sex]
-                written, place = self._cased(word, slot), slot.end
+                written, place = self._cased(slot.word_for(sex), slot), slot.end
             pieces.append(written)
         return "".join([*pieces, self.text[place:]])
 
