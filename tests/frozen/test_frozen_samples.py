@@ -1,4 +1,4 @@
-"""Files as the first release wrote them. Never write one again: a new format gets a new sample."""
+"""Files as releases wrote them. Never write one again: a new format gets a new sample."""
 
 import json
 import re
@@ -9,6 +9,7 @@ import pytest
 from safetensors import safe_open
 
 import unslant
+from support import search
 from unslant import Embedding
 from unslant.formats.applied import Applied
 from unslant.lexicon.specfile import read_spec
@@ -77,21 +78,68 @@ def holds(found, stored):
         return all(key in found and holds(found[key], value) for key, value in stored.items())
     if isinstance(stored, list):
         return len(found) == len(stored) and all(map(holds, found, stored))
-    return found == stored
+    # Figures have six significant digits, but a few were stored with more.
+    return found == (pytest.approx(stored, rel=5e-6) if isinstance(stored, float) else stored)
 
 
-def test_an_audit_keeps_every_field():
-    audit = unslant.Audit.load(DATA / "audit-1.json")
-    assert audit.before["gender.stereotype_gap"].value == 0.557006
-    assert holds(audit.model_dump(mode="json"), json.loads((DATA / "audit-1.json").read_text()))
+@pytest.mark.parametrize("path", sorted(DATA.glob("*audit-1.json")), ids=lambda path: path.stem)
+def test_an_audit_keeps_every_field(path):
+    audit = unslant.Audit.load(path)
+    assert holds(audit.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
+
+
+def test_an_audit_finds_its_figures_by_id():
+    words, search, both = (
+        unslant.Audit.load(DATA / f"{name}audit-1.json")
+        for name in ("", "search-run-", "search-and-words-")
+    )
+    assert words.before["gender.stereotype_gap"].value == 0.557006
+    assert search.after["search.swing"].value < search.before["search.swing"].value
+    assert both.before["search.top_ratio"].title and both.before["quality.rg_65"].value
+
+
+def test_decisions_keep_every_field():
+    stored = (DATA / "decisions-1.json").read_text("utf-8")
+    opened = unslant.Decisions.model_validate_json(stored)
+    assert holds(opened.model_dump(mode="json"), json.loads(stored))
 
 
 @pytest.mark.parametrize(
     ("name", "shown"),
-    [("audit-1.json", "0.557"), ("comparison-1.json", "0.557"), ("probe-1.json", "Ethiopian")],
+    [
+        ("audit-1.json", ["0.557"]),
+        ("run-audit-1.json", ["Gender", "secretary"]),
+        ("search-audit-1.json", ["Who reaches the top"]),
+        ("search-run-audit-1.json", ["Who reaches the top", "Masked"]),
+        ("search-and-words-audit-1.json", ["Who reaches the top", "RG-65"]),
+        ("comparison-1.json", ["0.557"]),
+        ("judged-comparison-1.json", ["planted.txt", "Gender"]),
+        ("search-comparison-1.json", ["Who reaches the top", "blind"]),
+        ("probe-1.json", ["Ethiopian"]),
+    ],
 )
 def test_a_result_is_drawn(name, shown):
-    assert shown in unslant.render(DATA / name).html
+    page = unslant.render(DATA / name).html
+    assert [text for text in shown if text not in page] == []
+
+
+def test_an_encoders_map_gives_its_known_output():
+    path, rows = DATA / "transform-1-map.safetensors", search.embed(["nursing", "tax law"])
+    with safe_open(path, "numpy") as file:
+        (step,) = json.loads(file.metadata()["unslant.transform"])["steps"]
+        expected = rows + rows @ file.get_tensor(step["right"]["$tensor"])
+    np.testing.assert_allclose(unslant.apply(path, rows).to_numpy(), expected, atol=1e-5)
+
+
+def test_the_documents_that_a_map_learned_from_stay_out_of_its_audit():
+    mapped = unslant.apply(DATA / "transform-1-map.safetensors", search.embed).embedding
+    assert unslant.audit(mapped, **search.search(48), top=3).search.documents == 24
+
+
+def test_parquet_that_records_a_transform_still_refuses_a_second_pass(tmp_path):
+    transform, data = DATA / "transform-1-map.safetensors", DATA / "applied-1.parquet"
+    with pytest.raises(unslant.UnslantError, match="already debiased, by this counterfactual"):
+        unslant.apply(transform, data, tmp_path / "again.parquet")
 
 
 def test_a_classifier_gives_its_known_scores():

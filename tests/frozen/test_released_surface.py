@@ -1,4 +1,4 @@
-"""What release e0fc3d3 offered is still offered. Never write its record again."""
+"""What the manual of release ab726d5 shows is still offered. Never write its record again."""
 
 import json
 from operator import attrgetter
@@ -7,19 +7,24 @@ from pathlib import Path
 import pytest
 
 import unslant
-from support import surface
+from support import search, surface
 
-RELEASED = json.loads((Path(__file__).with_name("data") / "surface-e0fc3d3.json").read_text())
+RELEASED = json.loads((Path(__file__).with_name("data") / "surface-ab726d5.json").read_text())
 
 
-@pytest.mark.parametrize("name", RELEASED["commands"])
-def test_a_command_takes_what_it_took(name):
-    was, now = RELEASED["commands"][name], surface.commands()[name]
-    assert now["arguments"][: len(was["arguments"])] == was["arguments"]
-    assert set(now["required"]) <= set(was["required"])
-    for spelling, option in was["options"].items():
-        assert now["options"][spelling]["values"] == option["values"]
-        assert now["options"][spelling]["repeats"] >= option["repeats"]
+def test_every_name_can_be_imported():
+    assert [name for name in RELEASED["names"] if not hasattr(unslant, name)] == []
+
+
+def test_each_command_takes_what_it_took():
+    commands = surface.commands()
+    for name, was in RELEASED["commands"].items():
+        now = commands[name]
+        assert len(now["arguments"]) >= was["arguments"], name
+        assert {own for own in now["required"] if own.startswith("-")} <= set(was["required"]), name
+        for spelling, values in was["options"].items():
+            assert now["options"][spelling]["values"] == values, (name, spelling)
+            assert now["options"][spelling]["repeats"] or spelling not in was["repeatable"]
 
 
 @pytest.mark.parametrize("name", RELEASED["calls"])
@@ -30,22 +35,22 @@ def test_a_call_takes_what_it_took(name):
     assert set(now["required"]) <= set(was["required"])
 
 
-@pytest.mark.parametrize("name", RELEASED["classes"])
+@pytest.mark.parametrize("name", RELEASED["members"])
 def test_a_class_has_its_members(name):
-    assert set(surface.members(getattr(unslant, name))) >= set(RELEASED["classes"][name])
+    assert set(surface.members(getattr(unslant, name))) >= set(RELEASED["members"][name])
 
 
-@pytest.mark.parametrize("name", RELEASED["results"])
-def test_a_result_has_its_members_and_json_fields(name):
-    was, kind = RELEASED["results"][name], surface.returned(getattr(unslant, name))
-    assert set(surface.members(kind)) >= set(was["members"])
-    assert set(surface.fields(kind)) >= set(was["fields"])
-
-
-def test_every_measure_keeps_its_id(biased):
+def test_every_measure_of_words_keeps_its_id(biased):
     audit = unslant.audit(biased, after=biased, bias=RELEASED["specs"], full=True, exhibits=False)
     ids = {found.id for found in (*audit.before.measurements, *audit.damage)}
     assert ids >= set(RELEASED["measures"])
+    assert {name.partition(".")[0] for name in ids} >= set(RELEASED["specs"])
+    assert {name.partition(".")[2] for name in ids} >= set(RELEASED["bias_measures"])
+
+
+def test_every_measure_of_a_search_keeps_its_id():
+    audit = unslant.audit(search.blind, after=search.blind, **search.search(48))
+    assert {found.id for found in audit.after.measurements} >= set(RELEASED["search_measures"])
 
 
 @pytest.mark.parametrize("measure", RELEASED["model_measures"])

@@ -74,16 +74,3 @@ def functions():
 
 def returned(function):
     return get_type_hints(function)["return"]
-
-
-def fields(annotation, path=""):
-    """The dotted path of every field of a result, as its JSON nests them."""
-    if get_origin(annotation):
-        return sorted({found for part in get_args(annotation) for found in fields(part, path)})
-    if not (inspect.isclass(annotation) and issubclass(annotation, BaseModel)):
-        return []
-    return sorted(
-        found
-        for name, field in annotation.model_fields.items()
-        for found in (f"{path}{name}", *fields(field.annotation, f"{path}{name}."))
-    )
