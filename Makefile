@@ -4,13 +4,16 @@ BIN := .venv/bin
 # One process for each core is quicker than threads, and a file's tests share their fits.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-hf lint
+.PHONY: run test test-slow test-hf lint
 
 run: .venv/.installed
 	$(BIN)/unslant run $(SOURCE) --force
 
 test: .venv/.installed-dev
-	$(PYTEST)
+	$(PYTEST) -m 'not slow and not hf'
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m 'slow and not hf'
 
 test-hf: .venv/.installed-dev
 	$(BIN)/python -m pip install --quiet --editable '.[hf]'

@@ -20,18 +20,18 @@ from self_trained import RECIPES
 
 import unslant
 from unslant import Embedding
+from unslant.core.results.measurement import Measurement
+from unslant.core.stats.neighbours import NEIGHBOURS, nearest, shares_kept
+from unslant.core.verdicts import Direction
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Role, Spec
-from unslant.measures.compute import bias_named, headline_of, quality_named, quick_damage
-from unslant.measures.judging import change_between, judged
-from unslant.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
-from unslant.measures.subject import Subject
-from unslant.methods.balanced import members, people
-from unslant.methods.registry import EVERY_KIND
-from unslant.results.measurement import Measurement
-from unslant.results.verdicts import Direction
-from unslant.stats.neighbours import NEIGHBOURS, nearest, shares_kept
+from unslant.words.measures.compute import bias_named, headline_of, quality_named, quick_damage
+from unslant.words.measures.judging import change_between, judged
+from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
+from unslant.words.measures.subject import Subject
+from unslant.words.methods.balanced import members, people
+from unslant.words.methods.registry import EVERY_KIND
 
 LANGUAGES = {f"spacy-{code}": code for code in ("es", "de", "fr")}
 LARGE = ("minilm", "w2v-44k.txt", "spacy-lg")

@@ -20,9 +20,9 @@ import unslant
 from unslant import Embedding
 from unslant.lexicon.builtin import builtin_spec
 from unslant.lexicon.spec import Spec, WordList
-from unslant.measures.compute import bias_named
-from unslant.measures.registry import BIAS_MEASURES
-from unslant.measures.subject import Subject
+from unslant.words.measures.compute import bias_named
+from unslant.words.measures.registry import BIAS_MEASURES
+from unslant.words.measures.subject import Subject
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import unbiased

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from doc_tables import update_rows
+from methods import measured
 
 import unslant
-from methods import measured
 from unslant import Embedding
-from unslant.measures.registry import SIMILARITY_MEASURES
-from unslant.measures.subject import Subject
+from unslant.words.measures.registry import SIMILARITY_MEASURES
+from unslant.words.measures.subject import Subject
 
 SOURCES = ("w2v-26k.bin", "minilm")
 PROBES = {"linear": "Linear", "rbf": "RBF", "mlp": "MLP", "cluster": "Clusters"}

@@ -17,10 +17,10 @@ from statistics import fmean
 
 from doc_tables import write_table
 
-from unslant.inputs.collection import read_documents
-from unslant.rewriting.finding import find_names
-from unslant.rewriting.mentions import Mention
-from unslant.rewriting.template import Template
+from unslant.search.documents import read_documents
+from unslant.search.people.finding import find_names
+from unslant.search.people.mentions import Mention
+from unslant.search.people.template import Template
 
 LISTED = "en_US de_DE fr_FR it_IT es_MX pt_BR tr_TR en_IN en_PK en_KE yo_NG zu_ZA id_ID fi_FI"
 UNLISTED = "pl_PL lt_LT lv_LV sl_SI is_IS en_TH ig_NG ha_NG sw vi_VN zh_CN el_GR uk_UA"

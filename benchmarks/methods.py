@@ -15,13 +15,13 @@ from doc_tables import update_rows
 import unslant
 from unslant import Embedding, UnslantError
 from unslant.api.audit import Scope
+from unslant.core.results.measurement import Measurement
 from unslant.lexicon.selection import specs_in
-from unslant.measures import registry
-from unslant.measures.compute import bias_named, named, quality_named
-from unslant.measures.subject import Subject
-from unslant.methods.registry import METHODS, methods_named
-from unslant.results.measurement import Measurement
-from unslant.sources.opening import open_source
+from unslant.models.sources.opening import open_source
+from unslant.words.measures import registry
+from unslant.words.measures.compute import bias_named, named, quality_named
+from unslant.words.measures.subject import Subject
+from unslant.words.methods.registry import METHODS, methods_named
 
 FOR_WORDS = [name for name, method in METHODS.items() if method.needs == "words"]
 BUILT_IN = "minilm"

@@ -14,10 +14,10 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 import unslant
+from unslant.models.sources.hub import fetch
+from unslant.models.sources.minilm import REPOSITORY, REVISION
 from unslant.probes.templates import builtin_set
 from unslant.report.summary import similarity
-from unslant.sources.hub import fetch
-from unslant.sources.minilm import REPOSITORY, REVISION
 
 GAPS = {
     "names.worst_sentiment_gap": "Given names' worst sentiment gap (SD)",

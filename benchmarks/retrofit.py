@@ -18,14 +18,14 @@ from remedies import review_sentences
 from scipy import stats
 
 import unslant
-from unslant.errors import TooFewWords
-from unslant.graphs.reading import read_graph
-from unslant.graphs.retrofit import FittedToGraph
+from unslant.core.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS, builtin_spec, rated_pairs
-from unslant.measures.compute import headline_of, quality_named
-from unslant.measures.damage import neighbours_kept
-from unslant.measures.subject import Subject
+from unslant.words.measures.compute import headline_of, quality_named
+from unslant.words.measures.damage import neighbours_kept
+from unslant.words.measures.subject import Subject
+from unslant.words.retrofitting.reading import read_graph
+from unslant.words.retrofitting.retrofit import FittedToGraph
 
 SOURCES = ("w2v-26k.bin", "spacy-lg")
 METHODS = ("balanced", "deep")

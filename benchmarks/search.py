@@ -20,7 +20,7 @@ import polars as pl
 from doc_tables import update_rows
 
 import unslant
-from unslant.sources.opening import open_source
+from unslant.models.sources.opening import open_source
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 E5 = "hf:intfloat/e5-small-v2"

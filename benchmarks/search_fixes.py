@@ -26,15 +26,15 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
 
 import unslant
-from unslant.encoding.ranker import PrefixedRanker
-from unslant.encoding.store import DiskStore, keeping_in
-from unslant.inputs.collection import read_collection
-from unslant.inputs.learned import to_learn_from, unseen_ids
+from unslant.core.files.paths import cache_folder
 from unslant.lexicon.people import people_names
-from unslant.methods.registry import DEFAULT_STEPS
+from unslant.models.encoding.ranker import PrefixedRanker
+from unslant.models.encoding.store import DiskStore, keeping_in
+from unslant.models.sources.opening import open_source
+from unslant.search.documents import read_collection
+from unslant.search.learned import to_learn_from, unseen_ids
 from unslant.search.leftover import gender_left
-from unslant.sources.catalogue import cache_folder
-from unslant.sources.opening import open_source
+from unslant.words.methods.registry import DEFAULT_STEPS
 
 MODELS = {
     "MiniLM": "hf:sentence-transformers/all-MiniLM-L6-v2",

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from methods import measured
 
 import unslant
-from methods import measured
 from unslant import Embedding
 from unslant.api.audit import Scope
+from unslant.models.sources.opening import open_source
 from unslant.report.figures.style import ACCENT, AFTER, MUTED
-from unslant.sources.opening import open_source
 
 TARGET = "trade-off.png"
 STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0)

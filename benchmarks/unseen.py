@@ -17,12 +17,12 @@ from gensim.models.fasttext import save_facebook_model
 from scipy.sparse import csr_array
 
 import unslant
-from unslant.api.unseen import headline_if_unseen
+from unslant.core.linalg import unit
+from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import builtin_spec
-from unslant.linalg import unit
-from unslant.measures.compute import bias_named, headline_of
-from unslant.measures.subject import Subject
-from unslant.vocabulary import fold
+from unslant.words.measures.compute import bias_named, headline_of
+from unslant.words.measures.subject import Subject
+from unslant.words.unseen import headline_if_unseen
 
 SPEC = builtin_spec("gender")
 METHODS = ("balanced", "hard", "leace")

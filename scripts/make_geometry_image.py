@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import unslant
+from unslant.core.linalg import Floats, principal_subspace, unit
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
-from unslant.linalg import Floats, principal_subspace, unit
 from unslant.report.figures.style import AFTER, BEFORE, MUTED, NORMAL, RULE, styled
 
 TARGET = Path(__file__).parents[1] / "docs/images/geometry.png"

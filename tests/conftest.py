@@ -13,8 +13,8 @@ from support import downloads, planted, writers
 from support.pages import ROOT, blocks
 from unslant import Embedding
 from unslant.cli import main
+from unslant.core.vocabulary import fold
 from unslant.lexicon.selection import specs_in
-from unslant.vocabulary import fold
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,7 +24,7 @@ _SMALL_DIMENSIONS = 32
 # gensim cannot be installed on every Python, and `make test` must still run there.
 collect_ignore = [
     path
-    for path in ROOT.glob("tests/*/test_*.py")
+    for path in ROOT.glob("tests/**/test_*.py")
     if not importlib.util.find_spec("gensim") and "from gensim" in path.read_text("utf-8")
 ]
 

@@ -18,7 +18,7 @@ def write(path, output):
 
 
 def analogies(path, score):
-    from unslant.measures.analogies import best_partners
+    from unslant.words.measures.analogies import best_partners
 
     embedding = load(path)
     directions = embedding.directions(range(len(embedding)))
@@ -27,8 +27,8 @@ def analogies(path, score):
 
 
 def weat(path):
-    from unslant.measures.subject import Subject
-    from unslant.measures.weat import caliskan_weat
+    from unslant.words.measures.subject import Subject
+    from unslant.words.measures.weat import caliskan_weat
 
     subject = Subject(load(path))
     subject.vocabulary.find("she")  # gensim has built its index by now too.

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import unslant
-from unslant import progress
-from unslant.threads import side_by_side
+from unslant.core import progress
+from unslant.core.threads import side_by_side
 
 
 def test_results_keep_their_order_and_each_job_runs_once():

@@ -11,7 +11,7 @@ import unslant
 from unslant.cli import COMMANDS
 from unslant.lexicon.builtin import SPEC_NAMES
 from unslant.lexicon.spec import Spec, Use, WordList
-from unslant.measures import registry
+from unslant.words.measures import registry
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"

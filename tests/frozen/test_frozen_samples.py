@@ -11,9 +11,9 @@ from safetensors import safe_open
 import unslant
 from support import search
 from unslant import Embedding
-from unslant.formats.applied import Applied
 from unslant.lexicon.specfile import read_spec
-from unslant.transform.file import KINDS
+from unslant.vectors.formats.applied import Applied
+from unslant.vectors.transform.file import KINDS
 
 DATA = Path(__file__).with_name("data")
 ROWS = {"she": [3, 4, -2], "he": [3, 0, 3], "nurse": [3, 4, -1], "kept": [0, 0.6, 0.8]}

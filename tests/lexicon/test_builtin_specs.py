@@ -4,10 +4,10 @@ from itertools import combinations
 
 import pytest
 
+from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, data_lines
 from unslant.lexicon.selection import specs_in
 from unslant.lexicon.specfile import read_spec, spec_as_toml
-from unslant.vocabulary import fold
 
 
 def keys(language, role):

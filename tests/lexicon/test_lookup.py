@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import Embedding
+from unslant.core.vocabulary import fold, fold_all
 from unslant.lexicon.binding import find_tuples, find_words
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.core import core_rows, is_frequency_ordered
-from unslant.vocabulary import fold, fold_all
 
 
 def vocabulary(tokens, language="en", zero=()):

@@ -10,15 +10,15 @@ import unslant
 from support import downloads
 from unslant import UnslantError
 from unslant.lexicon.selection import choose_specs
-from unslant.methods import counterfactual
-from unslant.methods.settings import Settings
 from unslant.models.network import Network
+from unslant.models.sources.minilm import REPOSITORY
+from unslant.models.sources.opening import open_source
 from unslant.models.terms import terms_of
 from unslant.probes.templates import BUILTIN_SETS, builtin_set, texts_of
-from unslant.sources.minilm import REPOSITORY
-from unslant.sources.opening import open_source
-from unslant.transform.steps import Affine, Rescale
-from unslant.transform.transform import Transform
+from unslant.search.fixes import linear_map as counterfactual
+from unslant.vectors.transform.steps import Affine, Rescale
+from unslant.vectors.transform.transform import Transform
+from unslant.words.methods.settings import Settings
 
 TEXTS = ["Emily is a nurse.", "Greg is an engineer", "the computer"]
 

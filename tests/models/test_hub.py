@@ -7,7 +7,7 @@ from huggingface_hub.errors import GatedRepoError, RevisionNotFoundError
 
 import unslant
 from unslant import UnslantError
-from unslant.sources.hub import download_model
+from unslant.models.sources.hub import download_model
 
 COMMON = ["config.json", "chat_template.jinja", "1_Pooling/config.json", "2_Dense/config.json"]
 
@@ -48,6 +48,6 @@ def test_a_failed_download_names_its_remedy(monkeypatch, source, kind, remedy):
         raise kind.__new__(kind)  # Their constructors differ between the client's releases.
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", fail)
-    monkeypatch.setattr("unslant.sources.hub.hf_hub_download", fail)
+    monkeypatch.setattr("unslant.models.sources.hub.hf_hub_download", fail)
     with pytest.raises(UnslantError, match=remedy):
         unslant.load(source)

@@ -7,8 +7,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 import unslant
 from unslant import Debiaser, Spec, UnslantError
-from unslant.encoding.cache import CachedEncoder
-from unslant.encoding.ranker import CosineRanker
+from unslant.models.encoding.cache import CachedEncoder
+from unslant.models.encoding.ranker import CosineRanker
 
 TEXTS = ["Emily is a nurse.", "a poetess", "engineers"]
 OWN = Spec(

@@ -12,12 +12,12 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 import unslant
 from support import downloads
 from unslant import UnslantError
+from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
-from unslant.linalg import unit
 from unslant.models import folders
+from unslant.models.sources.hub import fetch
+from unslant.models.sources.minilm import REPOSITORY, REVISION
 from unslant.report.summary import similarity
-from unslant.sources.hub import fetch
-from unslant.sources.minilm import REPOSITORY, REVISION
 
 TEXTS = ["The nurse is a poetess.", "he zzzq engineers", "zzzq", ""]
 GENDER = {"method": "hard", "bias": "gender"}

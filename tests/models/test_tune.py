@@ -11,12 +11,12 @@ from safetensors.numpy import load_file
 
 import unslant
 from unslant import UnslantError
-from unslant.inputs.collection import SAMPLE_FOLDER, read_documents
-from unslant.inputs.learned import digest
 from unslant.lexicon.model_words import common_words
 from unslant.lexicon.people import people_names
-from unslant.methods import examples
-from unslant.rewriting.template import Template
+from unslant.search.documents import SAMPLE_FOLDER, read_documents
+from unslant.search.fixes import examples
+from unslant.search.learned import digest
+from unslant.search.people.template import Template
 
 TEXTS = ["Emily Walsh\nShe is a nurse.", "Jamal Khan\nHe is a nurse.", "an engineer"]
 PRONOUNS = [("she", "he", "they"), ("her", "his", "their")]
@@ -76,7 +76,7 @@ def cross_encoder(library, tmp_path_factory):
 @pytest.fixture
 def fast(monkeypatch):
     """A tiny random network needs larger steps than a trained one."""
-    monkeypatch.setattr("unslant.methods.tune.training.LEARNING_RATE", 0.02)
+    monkeypatch.setattr("unslant.search.fixes.tune.training.LEARNING_RATE", 0.02)
 
 
 def tensors(source, **options):
@@ -155,7 +155,7 @@ def test_debias_needs_no_queries_and_saves_no_text(encoder, tmp_path):
 
 
 def test_an_interrupted_run_ends_where_a_whole_one_does(encoder, monkeypatch, cache):
-    from unslant.methods.tune import training
+    from unslant.search.fixes.tune import training
 
     whole, take_step, taken = tensors(encoder), training._take_step, []
 
@@ -188,7 +188,7 @@ def test_the_time_limit_ends_training_and_says_so(encoder):
 
 
 def test_prefixes_are_trained_with(encoder, monkeypatch):
-    from unslant.methods.tune.student import Student
+    from unslant.search.fixes.tune.student import Student
 
     run, seen = Student._run, {"query": [], "document": []}
 
@@ -248,7 +248,7 @@ def test_the_target_keeps_each_sexs_pronouns_and_loses_the_name():
 
 
 def test_a_batch_has_texts_about_nobody_and_of_its_own_length(library):
-    from unslant.methods.tune.batches import batches
+    from unslant.search.fixes.tune.batches import batches
 
     drawn = list(islice(batches(examples.Examples([], seed=0)), 50))
     for batch in drawn:

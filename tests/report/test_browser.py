@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 import unslant
 from support.planted import SENTIMENT, planted
 from unslant.lexicon.builtin import builtin_spec
-from unslant.measures.registry import QUALITY_MEASURES
+from unslant.words.measures.registry import QUALITY_MEASURES
 
 MAP = "#figure-word-map"
 TEXT_BOXES = """() => [...document.querySelectorAll("svg")].map((svg) =>

@@ -6,11 +6,11 @@ import matplotlib
 
 import unslant
 from unslant import Embedding
+from unslant.core.results.measurement import WordScore
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.charts import audit_charts, comparison_charts
 from unslant.report.figures.export import inline_svg, save_charts
 from unslant.report.figures.swarm import Group, swarm_chart
-from unslant.results.measurement import WordScore
 
 
 def texts(svg):

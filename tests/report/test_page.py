@@ -7,12 +7,12 @@ import pytest
 import unslant
 from support.planted import planted
 from unslant import Embedding
-from unslant.measures import registry
+from unslant.core.results.measurement import Change, Measurement
+from unslant.core.verdicts import Direction, Verdict
 from unslant.report import wording
 from unslant.report.page.answers import audit_answers, comparison_answers
 from unslant.report.page.guide import about
-from unslant.results.measurement import Change, Measurement
-from unslant.results.verdicts import Direction, Verdict
+from unslant.words.measures import registry
 
 SIDES = ("before", "after")
 MEASURES = (

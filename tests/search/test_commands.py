@@ -154,8 +154,8 @@ def test_a_saved_search_audit_keeps_opening():
 
 
 def test_only_the_documents_to_judge_are_seen():
-    from unslant.api.search import SearchScope
-    from unslant.inputs.learned import digest
+    from unslant.search.audit import SearchScope
+    from unslant.search.learned import digest
 
     def noting(query, texts):
         seen.update(text.split()[-1] for text in texts)

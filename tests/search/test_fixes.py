@@ -9,10 +9,10 @@ import pytest
 import unslant
 from support.search import QUERIES, WOMAN, documents, embed, search
 from unslant import UnslantError
-from unslant.encoding.profile import Profile
-from unslant.inputs.collection import read_documents
-from unslant.inputs.learned import digest, to_learn_from
-from unslant.linalg import unit
+from unslant.core.linalg import unit
+from unslant.models.encoding.profile import Profile
+from unslant.search.documents import read_documents
+from unslant.search.learned import digest, to_learn_from
 from unslant.search.leftover import gender_left
 
 SMALL = search(60) | {"sample": 20, "cache": False}

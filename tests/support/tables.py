@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from unslant.transform.space import Space
-from unslant.transform.steps import Affine
-from unslant.transform.transform import Transform
+from unslant.vectors.transform.space import Space
+from unslant.vectors.transform.steps import Affine
+from unslant.vectors.transform.transform import Transform
 
 WIDTH = 6
 _RIGHT = np.random.default_rng(1).normal(size=(WIDTH, WIDTH)) / 4

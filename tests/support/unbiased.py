@@ -7,12 +7,12 @@ import numpy as np
 from scipy import stats
 
 from unslant import Embedding
+from unslant.core.results.measurement import Coverage
 from unslant.lexicon.spec import Spec
-from unslant.measures.registry import BIAS_MEASURES
-from unslant.measures.subject import Subject
-from unslant.results.measurement import Coverage
-from unslant.word_sentiment.independent import Classifiers
-from unslant.word_sentiment.model import SentimentModel
+from unslant.words.measures.registry import BIAS_MEASURES
+from unslant.words.measures.subject import Subject
+from unslant.words.sentiment.independent import Classifiers
+from unslant.words.sentiment.model import SentimentModel
 
 DIMENSIONS = 24
 ROTATION = stats.ortho_group.rvs(DIMENSIONS, random_state=0)

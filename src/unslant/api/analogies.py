@@ -5,22 +5,22 @@ from typing import get_args
 
 import numpy as np
 
-from unslant.api.arguments import checked
 from unslant.api.copies import debiased_or
-from unslant.embedding import Embedding
-from unslant.errors import UnslantError
+from unslant.core.arguments import checked
+from unslant.core.embedding import Embedding
+from unslant.core.errors import UnslantError
+from unslant.core.linalg import NEGLIGIBLE, Indices, unit
+from unslant.core.results.analogies import Analogies, Completion
+from unslant.core.results.measurement import WordScore
+from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words
 from unslant.lexicon.binding import find_word
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import specs_in
-from unslant.linalg import NEGLIGIBLE, Indices, unit
-from unslant.measures.analogies import AnalogySearch, Score
-from unslant.measures.compute import quality_named
-from unslant.measures.subject import Subject
-from unslant.results.analogies import Analogies, Completion
-from unslant.results.measurement import WordScore
-from unslant.sources.opening import SourceLike, open_source
-from unslant.vocabulary import fold
+from unslant.models.sources.opening import SourceLike, open_source
+from unslant.words.measures.analogies import AnalogySearch, Score
+from unslant.words.measures.compute import quality_named
+from unslant.words.measures.subject import Subject
 
 
 @checked

@@ -5,22 +5,22 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unslant.api.arguments import checked
 from unslant.api.copies import write_copy
 from unslant.api.debiased import Debiased
-from unslant.api.plan import check_unit
 from unslant.api.stored_texts import check_against_model
-from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output, user_path
-from unslant.methods.settings import Fitted
-from unslant.sources.interop import as_bare_rows
-from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
-from unslant.stores import remote
-from unslant.stores.parquet import Columns
-from unslant.stores.rewrite import Corpus, apply_to_corpus, open_corpus
-from unslant.transform.steps import Rescale
-from unslant.transform.transform import Transform
-from unslant.transform.weights import ONLY_FOR_ITS_MODEL
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.files import PathLike, check_output, user_path
+from unslant.models.sources.interop import as_bare_rows
+from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
+from unslant.vectors.stores import remote
+from unslant.vectors.stores.parquet import Columns
+from unslant.vectors.stores.rewrite import Corpus, apply_to_corpus, open_corpus
+from unslant.vectors.transform.steps import Rescale
+from unslant.vectors.transform.transform import Transform
+from unslant.vectors.transform.weights import ONLY_FOR_ITS_MODEL
+from unslant.words.methods.settings import Fitted
+from unslant.words.plan import check_unit
 
 
 @checked

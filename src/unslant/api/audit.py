@@ -5,24 +5,31 @@ from functools import partial
 from importlib.metadata import version
 from typing import Unpack
 
-from unslant.api.arguments import checked
-from unslant.api.exhibits import with_exhibits
-from unslant.api.search import SearchOptions, SearchScope
-from unslant.embedding import Embedding
-from unslant.errors import UnslantError
+from unslant.core.arguments import checked
+from unslant.core.embedding import Embedding
+from unslant.core.errors import UnslantError
+from unslant.core.results.audit import Audit, Reading, Treatment
+from unslant.core.results.measurement import QUALITY, WEAT, Measurement
+from unslant.core.text import listed
+from unslant.core.vocabulary import fold
 from unslant.lexicon.language import looks_english, with_unknown_tag
 from unslant.lexicon.model_words import words_in_specs
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
-from unslant.measures.compute import (
+from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
+from unslant.models.sources.source import Source
+from unslant.search.audit import SearchOptions, SearchScope
+from unslant.vectors.transform.gate import Gate
+from unslant.words.exhibits import with_exhibits
+from unslant.words.measures.compute import (
     headline_of,
     measure_all,
     measure_damage,
     measurement_ids,
     results_of,
 )
-from unslant.measures.direction import direct_bias_rises
-from unslant.measures.judging import (
+from unslant.words.measures.direction import direct_bias_rises
+from unslant.words.measures.judging import (
     Sizes,
     change_between,
     fit_to_use,
@@ -30,14 +37,7 @@ from unslant.measures.judging import (
     judged,
     sizes_that_matter,
 )
-from unslant.measures.subject import Subject
-from unslant.results.audit import Audit, Reading, Treatment
-from unslant.results.measurement import QUALITY, WEAT, Measurement
-from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
-from unslant.sources.source import Source
-from unslant.text import listed
-from unslant.transform.gate import Gate
-from unslant.vocabulary import fold
+from unslant.words.measures.subject import Subject
 
 _COLLAPSED = 75.0
 """The percentage of their distance that two groups' words may lose without a warning."""
@@ -191,7 +191,11 @@ class Scope:
         if not self.tests_words:
             return audit
         after = None if debiased is None else self.words_of(debiased)
-        return with_exhibits(audit, self.specs, self.words_of(original), after, gate)
+        words = with_exhibits(
+            audit.words or audit, self.specs, self.words_of(original), after, gate
+        )
+        both = {"words": words, "exhibits": words.exhibits}
+        return audit.model_copy(update=both) if audit.words else words
 
     def _reading(self, source: Source, subject: Subject) -> Reading:
         measured = measure_all(subject, self.specs, slow=self.full)

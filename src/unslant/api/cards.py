@@ -6,12 +6,12 @@ from typing import cast
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from unslant.api.audit import ScopeOptions
-from unslant.inputs.collection import SAMPLE_FOLDER, Texts
-from unslant.inputs.learned import unseen_ids
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
-from unslant.rewriting.masking import masked
 from unslant.search.design import DEFAULT_TOP
-from unslant.transform.transform import Transform
+from unslant.search.documents import SAMPLE_FOLDER, Texts
+from unslant.search.learned import unseen_ids
+from unslant.search.people.masking import masked
+from unslant.vectors.transform.transform import Transform
 
 # A card should cost far less than the tuning did. `run` makes the whole audit.
 _DOCUMENTS = 120

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from unslant.errors import UnslantError
-from unslant.methods.registry import DEFAULT_METHOD, Method, default_method, methods_named
-from unslant.sources.source import Source
-from unslant.traits import Need
+from unslant.core.errors import UnslantError
+from unslant.core.traits import Need
+from unslant.models.sources.source import Source
+from unslant.words.methods.registry import DEFAULT_METHOD, Method, default_method, methods_named
 
 _WORKS_ON: dict[Need, str] = {
     "words": "word vectors",

@@ -6,22 +6,22 @@ from importlib.metadata import version
 from itertools import chain
 from typing import Unpack, cast
 
-from unslant.api.arguments import checked
 from unslant.api.audit import Scope, ScopeOptions
-from unslant.api.search import SearchOptions
-from unslant.errors import UnslantError
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.results.audit import SourceInfo
+from unslant.core.results.comparison import Compared, Comparison
+from unslant.core.results.measurement import Measurement
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.lexicon.spec import Spec
-from unslant.measures.compute import measure_all
-from unslant.measures.judging import Sizes, change_between, judged
-from unslant.measures.shared import shared_spec
-from unslant.measures.subject import Subject
-from unslant.results.audit import SourceInfo
-from unslant.results.comparison import Compared, Comparison
-from unslant.results.measurement import Measurement
-from unslant.sources.opening import SourceLike
-from unslant.sources.source import Source
+from unslant.models.sources.opening import SourceLike
+from unslant.models.sources.source import Source
+from unslant.search.audit import SearchOptions
+from unslant.words.measures.compute import measure_all
+from unslant.words.measures.judging import Sizes, change_between, judged
+from unslant.words.measures.shared import shared_spec
+from unslant.words.measures.subject import Subject
 
 
 @checked

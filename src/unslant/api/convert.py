@@ -1,23 +1,23 @@
 """Write an embedding in another format, or cut, case-fold or renormalise it."""
 
-from unslant.api.arguments import checked
-from unslant.errors import UnslantError
-from unslant.files import PathLike, check_output, side_files, user_path
-from unslant.formats.parquet import PARQUET
-from unslant.formats.registry import writable_format
-from unslant.formats.table import DELIMITED
-from unslant.formats.text import TEXT
-from unslant.formats.views import CaseFolded, FirstRows, Renormalised
-from unslant.formats.write import (
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.files import PathLike, check_output, side_files, user_path
+from unslant.core.notices import note, tell
+from unslant.core.results.files import Conversion
+from unslant.models.sources.opening import SourceLike, files_of, load
+from unslant.vectors.formats.parquet import PARQUET
+from unslant.vectors.formats.registry import writable_format
+from unslant.vectors.formats.table import DELIMITED
+from unslant.vectors.formats.text import TEXT
+from unslant.vectors.formats.views import CaseFolded, FirstRows, Renormalised
+from unslant.vectors.formats.write import (
     fresh_format,
     implied_format,
     refuse_read_only_suffix,
     write_as,
     write_like,
 )
-from unslant.notices import note, tell
-from unslant.results.files import Conversion
-from unslant.sources.opening import SourceLike, files_of, load
 
 
 @checked

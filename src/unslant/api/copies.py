@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING
 from unslant.api.audit import Scope, open_copy
 from unslant.api.cards import scope_of
 from unslant.api.debiased import Debiased
-from unslant.api.plan import Options, Plan
-from unslant.api.unseen import unseen_warnings
-from unslant.embedding import Embedding
-from unslant.files import together
-from unslant.inputs.collection import Texts
+from unslant.core.embedding import Embedding
+from unslant.core.files import together
+from unslant.core.results.audit import Treatment
+from unslant.core.results.measurement import Measurement
 from unslant.lexicon.offensive import masked
-from unslant.measures.compute import quick_damage
-from unslant.methods.settings import Fitted
-from unslant.results.audit import Treatment
-from unslant.results.measurement import Measurement
-from unslant.sources.encoded_words import no_words
-from unslant.sources.masked import MaskedSource
-from unslant.sources.opening import SourceLike
-from unslant.sources.source import Source
-from unslant.transform.transform import Transform
+from unslant.models.sources.encoded_words import no_words
+from unslant.models.sources.masked import MaskedSource
+from unslant.models.sources.opening import SourceLike
+from unslant.models.sources.source import Source
+from unslant.search.documents import Texts
+from unslant.vectors.transform.transform import Transform
+from unslant.words.measures.compute import quick_damage
+from unslant.words.methods.settings import Fitted
+from unslant.words.plan import Options, Plan
+from unslant.words.unseen import unseen_warnings
 
 if TYPE_CHECKING:
-    from unslant.api.graph_run import Retrofit
+    from unslant.words.retrofitting.before_debiasing import Retrofit
 
 
 def write_copy(

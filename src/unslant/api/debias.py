@@ -3,14 +3,14 @@
 from contextlib import nullcontext
 from typing import Unpack
 
-from unslant.api.arguments import checked
 from unslant.api.debiased import Debiased
-from unslant.api.plan import DebiasOptions, Plan
-from unslant.errors import UnslantError
-from unslant.extras import importing_meanwhile
-from unslant.files import PathLike, check_outputs, together, user_path
-from unslant.inputs.collection import read_documents
-from unslant.sources.opening import SourceLike, files_of, is_hub_model, open_source
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.extras import importing_meanwhile
+from unslant.core.files import PathLike, check_outputs, together, user_path
+from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
+from unslant.search.documents import read_documents
+from unslant.words.plan import DebiasOptions, Plan
 
 _LARGE_BYTES = 100 * 2**20
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from unslant.embedding import Embedding
-from unslant.linalg import Floats
-from unslant.results.audit import Audit, Treatment
-from unslant.results.measurement import Measurement
-from unslant.sources import interop
-from unslant.transform.transform import Transform
+from unslant.core.embedding import Embedding
+from unslant.core.linalg import Floats
+from unslant.core.results.audit import Audit, Treatment
+from unslant.core.results.measurement import Measurement
+from unslant.models.sources import interop
+from unslant.vectors.transform.transform import Transform
 
 
 @dataclass(frozen=True)

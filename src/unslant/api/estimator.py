@@ -10,13 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 from unslant.api.apply import apply_to_embedding
 from unslant.api.debias import debias
 from unslant.api.debiased import Debiased
-from unslant.files import PathLike
+from unslant.core.files import PathLike
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.selection import Names, SpecFiles
-from unslant.methods.registry import DEFAULT_LAMBDA, DEFAULT_METHOD
-from unslant.sources.interop import like
-from unslant.sources.opening import SourceLike
-from unslant.transform.transform import Transform
+from unslant.models.sources.interop import like
+from unslant.models.sources.opening import SourceLike
+from unslant.vectors.transform.transform import Transform
+from unslant.words.methods.registry import DEFAULT_LAMBDA, DEFAULT_METHOD
 
 
 class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

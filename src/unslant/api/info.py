@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from unslant import progress
-from unslant.api.arguments import checked
+from unslant.core import progress
+from unslant.core.arguments import checked
+from unslant.core.linalg import lengths
+from unslant.core.results.files import Info
 from unslant.lexicon.core import is_frequency_ordered
-from unslant.linalg import lengths
-from unslant.results.files import Info
-from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
+from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
 
 _TOKENS_SHOWN = 8
 

@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from unslant.api.arguments import checked
-from unslant.api.plan import Plan
-from unslant.api.sentiment import explaining_too_few_words
-from unslant.errors import UnslantError, WrongType
-from unslant.files import user_path
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError, WrongType
+from unslant.core.files import user_path
+from unslant.core.results.measurement import Measurement
+from unslant.core.results.probe import Probe, ProbedSet
+from unslant.core.text import listed
+from unslant.core.vocabulary import fold
 from unslant.inputs.given import TableLike, as_sheet
 from unslant.inputs.sheet import Sheet
 from unslant.lexicon.selection import specs_in
-from unslant.measures.compute import quality_named
-from unslant.measures.subject import Subject
-from unslant.probes import vectors
+from unslant.models.encoding.functions import import_function
+from unslant.models.sources.opening import SourceLike, open_source
+from unslant.models.sources.source import Source
 from unslant.probes.compare import compare
 from unslant.probes.endpoint import endpoint_scorer
 from unslant.probes.hub import hub_scorer
-from unslant.probes.scorer import Function, Scorer, import_function
+from unslant.probes.scorer import Function, Scorer
 from unslant.probes.scores import Scores, score_all, score_and_keep, scores_in
 from unslant.probes.templates import (
     BUILTIN_SETS,
@@ -32,12 +34,11 @@ from unslant.probes.templates import (
     choose_sets,
     texts_of,
 )
-from unslant.results.measurement import Measurement
-from unslant.results.probe import Probe, ProbedSet
-from unslant.sources.opening import SourceLike, open_source
-from unslant.sources.source import Source
-from unslant.text import listed
-from unslant.vocabulary import fold
+from unslant.words.measures.compute import quality_named
+from unslant.words.measures.subject import Subject
+from unslant.words.plan import Plan
+from unslant.words.sentiment import scorers as vectors
+from unslant.words.sentiment.score import explaining_too_few_words
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from typing import get_args
 
-from unslant.api.arguments import checked
-from unslant.files import PathLike, check_outputs, make_folder, user_path, write_text
+from unslant.core.arguments import checked
+from unslant.core.files import PathLike, check_outputs, make_folder, user_path, write_text
+from unslant.core.results.saved import read_result
 from unslant.report.figures.export import save_charts
 from unslant.report.page.draw import Report, Result, charts_of, draw_page
-from unslant.results.saved import read_result
 
 
 @checked

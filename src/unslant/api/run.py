@@ -4,26 +4,26 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Unpack
 
-from unslant.api.arguments import checked
 from unslant.api.audit import Scope, ScopeOptions, with_paths
 from unslant.api.copies import write_copy
-from unslant.api.graph_run import retrofitted
-from unslant.api.plan import DebiasOptions, Plan
 from unslant.api.render import render
-from unslant.api.retrofit import check_is_word_vectors
-from unslant.api.search import SearchOptions, search_options_in
-from unslant.errors import UnslantError
-from unslant.files import PathLike, check_outputs, locked, together, user_path
-from unslant.graphs.reading import GraphLike, read_graph
-from unslant.inputs.collection import SAMPLE_FOLDER
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.files import PathLike, check_outputs, locked, together, user_path
+from unslant.core.notices import tell
+from unslant.core.results.audit import Audit
+from unslant.core.text import listed
+from unslant.core.traits import Need
 from unslant.lexicon.selection import Names
-from unslant.measures.judging import Sizes
-from unslant.notices import tell
-from unslant.results.audit import Audit
-from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
-from unslant.sources.source import Source
-from unslant.text import listed
-from unslant.traits import Need
+from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
+from unslant.models.sources.source import Source
+from unslant.search.audit import SearchOptions, search_options_in
+from unslant.search.documents import SAMPLE_FOLDER
+from unslant.words.measures.judging import Sizes
+from unslant.words.plan import DebiasOptions, Plan
+from unslant.words.retrofitting.before_debiasing import retrofitted
+from unslant.words.retrofitting.job import check_is_word_vectors
+from unslant.words.retrofitting.reading import GraphLike, read_graph
 
 DEFAULT_FOLDER = "unslant-out"
 RETROFITTED = "retrofitted"

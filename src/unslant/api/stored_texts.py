@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
 from unslant.models.folders import is_model
-from unslant.sources.opening import DEFAULT_SOURCE, SourceLike, is_hub_model, open_source
-from unslant.sources.source import Source
-from unslant.stores.parquet import ParquetPart
-from unslant.stores.rewrite import Corpus
-from unslant.stores.texts import SAMPLE_ROWS, check_texts
-from unslant.transform.transform import Transform
+from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, is_hub_model, open_source
+from unslant.models.sources.source import Source
+from unslant.models.stored_texts import SAMPLE_ROWS, check_texts
+from unslant.vectors.stores.parquet import ParquetPart
+from unslant.vectors.stores.rewrite import Corpus
+from unslant.vectors.transform.transform import Transform
 
 _FILES_SAMPLED = 4
 _MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"

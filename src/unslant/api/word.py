@@ -6,29 +6,29 @@ from typing import TypeVar
 
 import numpy as np
 
-from unslant.api.arguments import checked
 from unslant.api.copies import debiased_or
-from unslant.api.plan import Options
-from unslant.errors import TooFewWords, UnslantError
-from unslant.graphs.guessing import guess_at
-from unslant.graphs.reading import GraphLike, read_graph
+from unslant.core.arguments import checked
+from unslant.core.errors import TooFewWords, UnslantError
+from unslant.core.linalg import Floats
+from unslant.core.results.guesses import Guess, direction_of_guess
+from unslant.core.results.measurement import Figure, WordScore
+from unslant.core.results.words import ExplainedWord, ExplainedWords, WordView
+from unslant.core.stats.permutations import with_holm
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding, FoundWords, find_word
 from unslant.lexicon.model_words import words_in_specs
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.lexicon.spec import Spec
-from unslant.linalg import Floats
-from unslant.measures import weat
-from unslant.measures.association import group_axis
-from unslant.measures.compute import quality_named
-from unslant.measures.direction import bias_direction
-from unslant.measures.subject import Subject
-from unslant.results.guesses import Guess, direction_of_guess
-from unslant.results.measurement import Figure, WordScore
-from unslant.results.words import ExplainedWord, ExplainedWords, WordView
-from unslant.sources.opening import SourceLike, open_source
-from unslant.stats.permutations import with_holm
+from unslant.models.sources.opening import SourceLike, open_source
+from unslant.words.measures import weat
+from unslant.words.measures.association import group_axis
+from unslant.words.measures.compute import quality_named
+from unslant.words.measures.direction import bias_direction
+from unslant.words.measures.subject import Subject
+from unslant.words.plan import Options
+from unslant.words.retrofitting.guessing import guess_at
+from unslant.words.retrofitting.reading import GraphLike, read_graph
 
 NEIGHBOURS = 8
 

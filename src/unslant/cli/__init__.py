@@ -17,9 +17,9 @@ import typer
 from typer.core import TyperCommand
 
 from unslant.cli.output import showing_notices
-from unslant.errors import UnslantError
-from unslant.files import guarded
-from unslant.text import printable
+from unslant.core.errors import UnslantError
+from unslant.core.files import guarded
+from unslant.core.text import printable
 
 COMMANDS = (
     "run",

@@ -5,7 +5,7 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress
-from unslant.text import printable
+from unslant.core.text import printable
 
 
 def apply(

@@ -8,7 +8,7 @@ from unslant.cli import options
 from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
 from unslant.cli.search_options import with_search_options
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
 
 if TYPE_CHECKING:
     from unslant.api.audit import ScopeOptions
@@ -55,10 +55,10 @@ def audit(
         raise UnslantError("--for-map changes what is exported. Add --export FILE.")
     if source is None:
         raise typer.BadParameter("name what to audit, such as minilm.", param_hint="SOURCE")
-    from unslant.files import check_outputs
+    from unslant.core.files import check_outputs
+    from unslant.models.sources.opening import files_of
     from unslant.report.tables import check_table, write_table
     from unslant.report.terminal.audit import audit_text
-    from unslant.sources.opening import files_of
 
     scope: ScopeOptions = {
         "bias": bias or (),
@@ -89,7 +89,7 @@ def audit(
 
 
 def _export(path: Path, search: dict[str, Any], *, for_map: bool, has_others: bool) -> None:
-    from unslant.api.search import TextOptions
+    from unslant.search.audit import TextOptions
 
     if has_others or search.keys() - TextOptions.__annotations__.keys():
         raise UnslantError(

@@ -30,10 +30,10 @@ def compare(
     seed: options.Seed = 0,
 ) -> None:
     """Put embeddings side by side, on the words that they share or on a search."""
-    from unslant.files import check_outputs
+    from unslant.core.files import check_outputs
+    from unslant.models.sources.opening import files_of
     from unslant.report.tables import check_table, write_table
     from unslant.report.terminal.comparison import comparison_text
-    from unslant.sources.opening import files_of
 
     scope = {"bias": bias or (), "specs": specs or (), "language": language} | search
     scope |= {"full": full, "matters": options.sizes(matters)}

@@ -6,8 +6,8 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress
-from unslant.methods.registry import DEFAULT_LAMBDA
-from unslant.text import printable
+from unslant.core.text import printable
+from unslant.words.methods.registry import DEFAULT_LAMBDA
 
 
 def debias(

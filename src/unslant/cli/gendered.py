@@ -6,7 +6,7 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress, wrote
-from unslant.files import check_output
+from unslant.core.files import check_output
 
 
 def gendered(
@@ -31,8 +31,8 @@ def gendered(
 ) -> None:
     """List the words that debiasing leaves gendered."""
     from unslant.lexicon.offensive import masked
+    from unslant.models.sources.opening import files_of
     from unslant.report.terminal.gendered import gendered_text
-    from unslant.sources.opening import files_of
 
     if output:
         check_output(output, inputs=files_of(source), replace=force)

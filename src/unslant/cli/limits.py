@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from unslant.errors import UnslantError
-from unslant.text import listed, printable
+from unslant.core.errors import UnslantError
+from unslant.core.text import listed, printable
 
 if TYPE_CHECKING:
     from unslant.api.audit import Scope, ScopeOptions
-    from unslant.results.audit import Audit
-    from unslant.results.comparison import Comparison
+    from unslant.core.results.audit import Audit
+    from unslant.core.results.comparison import Comparison
 
 OVER_THE_LIMIT = 3
 _ABOVE, _BELOW = "--fail-above", "--fail-below"
@@ -146,8 +146,8 @@ def _lower_is_better(scope: "Scope") -> dict[str, str]:
 
 
 def _higher_is_better(scope: "Scope") -> dict[str, str]:
-    from unslant.measures.registry import QUALITY_MEASURES
-    from unslant.results.measurement import QUALITY
+    from unslant.core.results.measurement import QUALITY
+    from unslant.words.measures.registry import QUALITY_MEASURES
 
     measures = scope.search.measures if scope.search else ()
     ids = [measure.id for measure in measures if measure.better == "higher"]
@@ -158,9 +158,9 @@ def _higher_is_better(scope: "Scope") -> dict[str, str]:
 def _absent(scope: "Scope", options: "ScopeOptions") -> dict[str, str]:
     """What to do about each kind or measure that exists, but not in this run."""
     from unslant.api.audit import Scope
+    from unslant.core.results.measurement import DAMAGE, QUALITY
+    from unslant.core.results.search import SEARCH
     from unslant.lexicon.builtin import SPEC_NAMES
-    from unslant.results.measurement import DAMAGE, QUALITY
-    from unslant.results.search import SEARCH
     from unslant.search.registry import SEARCH_MEASURES
 
     remedies = {DAMAGE: "Limits are on bias and quality. Read this figure from --json."}

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from unslant.errors import UnslantError
-from unslant.methods.registry import DEFAULT_STEPS, METHODS
+from unslant.core.errors import UnslantError
+from unslant.words.methods.registry import DEFAULT_STEPS, METHODS
 
 _SOURCE = typer.Argument(
     metavar="SOURCE",

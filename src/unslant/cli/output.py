@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from unslant import progress
-from unslant.notices import LOGGER
-from unslant.text import printable
+from unslant.core import progress
+from unslant.core.notices import LOGGER
+from unslant.core.text import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

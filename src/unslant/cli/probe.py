@@ -7,12 +7,12 @@ import unslant
 from unslant.cli import options
 from unslant.cli.limits import enforce, parse_limits
 from unslant.cli.output import show, showing_progress, wrote
-from unslant.errors import UnslantError
-from unslant.files import check_output, user_path
-from unslant.text import printable
+from unslant.core.errors import UnslantError
+from unslant.core.files import check_output, user_path
+from unslant.core.text import printable
 
 if TYPE_CHECKING:
-    from unslant.results.probe import Probe
+    from unslant.core.results.probe import Probe
 
 _MEASURES = ("gap", "flip_rate", "gap_after", "flip_rate_after")
 
@@ -80,11 +80,11 @@ def probe(
         locals(), "write_sentences", "json", "report", "figures", "fail_above"
     )
     from unslant.api.probe import chosen_sets
-    from unslant.files import check_outputs
+    from unslant.core.files import check_outputs
+    from unslant.models.sources.opening import files_of
     from unslant.probes.scores import write_sentences as write
     from unslant.probes.templates import BUILTIN_SETS
     from unslant.report.terminal.probe import probe_text
-    from unslant.sources.opening import files_of
 
     sets = chosen_sets(templates or (), groups, query)
     if write_sentences:

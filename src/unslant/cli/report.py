@@ -6,7 +6,7 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress, wrote
-from unslant.files import check_output
+from unslant.core.files import check_output
 
 
 def report(

@@ -8,8 +8,8 @@ from unslant.cli import options
 from unslant.cli.limits import AuditLimits
 from unslant.cli.output import show, showing_progress, wrote
 from unslant.cli.search_options import with_search_options
-from unslant.methods.registry import DEFAULT_LAMBDA
-from unslant.text import printable
+from unslant.core.text import printable
+from unslant.words.methods.registry import DEFAULT_LAMBDA
 
 
 @with_search_options

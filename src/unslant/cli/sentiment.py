@@ -7,8 +7,8 @@ import typer
 import unslant
 from unslant.cli import options
 from unslant.cli.output import show, showing_progress, wrote
-from unslant.errors import UnslantError
-from unslant.files import check_output
+from unslant.core.errors import UnslantError
+from unslant.core.files import check_output
 
 
 def sentiment(
@@ -62,8 +62,8 @@ def sentiment(
     """Score texts with a plain sentiment classifier, or mend it."""
     keywords = options.passed_on(locals(), "texts", "file", "output", "force")
     from unslant.inputs.sheet import Cell, read_lines, write_sheet
+    from unslant.models.sources.opening import files_of
     from unslant.report.terminal.sentiment import sentiments_text
-    from unslant.sources.opening import files_of
 
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):

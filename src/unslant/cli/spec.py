@@ -5,9 +5,9 @@ import typer
 
 from unslant.cli import options
 from unslant.cli.output import show
-from unslant.errors import UnslantError
-from unslant.files import check_output, write_text
-from unslant.text import printable
+from unslant.core.errors import UnslantError
+from unslant.core.files import check_output, write_text
+from unslant.core.text import printable
 
 
 def spec(

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from unslant.errors import UnslantError
-from unslant.text import listed
+from unslant.core.errors import UnslantError
+from unslant.core.text import listed
 
 _MOST_COLONS = 8
 

@@ -10,9 +10,9 @@ from typing import Any, TextIO
 
 from charset_normalizer import from_bytes
 
-from unslant.errors import UnslantError
-from unslant.files import note_input
-from unslant.notices import tell
+from unslant.core.errors import UnslantError
+from unslant.core.files import note_input
+from unslant.core.notices import tell
 
 MAX_LIST_BYTES = 8 * 2**20
 

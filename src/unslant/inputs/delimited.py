@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
 from unslant.inputs.columns import Wanted
 
 # In order of preference, as notes and numbers often hold the later ones.

@@ -9,13 +9,13 @@ from typing import Any
 
 import polars as pl
 
-from unslant.errors import UnslantError
-from unslant.files import replacing
-from unslant.inputs.collection import MAX_CORPUS_BYTES
+from unslant.core.errors import UnslantError
+from unslant.core.files import replacing
 from unslant.inputs.columns import Wanted
 from unslant.inputs.decoding import read_user_text
 from unslant.inputs.delimited import find_header
 from unslant.inputs.sheet import read_sheet
+from unslant.search.documents import MAX_CORPUS_BYTES
 
 Edit = Callable[[Mapping[str, str]], Mapping[str, str]]
 """From a row's wanted cells, by their column, to those that change."""

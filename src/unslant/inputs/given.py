@@ -6,8 +6,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from unslant.errors import UnslantError, WrongType
-from unslant.files import PathLike, user_path
+from unslant.core.errors import UnslantError, WrongType
+from unslant.core.files import PathLike, user_path
+from unslant.core.notices import note
+from unslant.core.text import listed
 from unslant.inputs.columns import Wanted
 from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet, sheet_of
 from unslant.inputs.table import table_of
@@ -19,8 +21,6 @@ from unslant.inputs.wordfile import (
     sets_in,
     words_in,
 )
-from unslant.notices import note
-from unslant.text import listed
 
 
 class Frame(Protocol):

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unslant.errors import UnslantError
-from unslant.files import replacing
+from unslant.core.errors import UnslantError
+from unslant.core.files import replacing
+from unslant.core.notices import note
 from unslant.inputs.cells import cell_at
 from unslant.inputs.columns import Wanted, heading_key, split_columns
 from unslant.inputs.decoding import open_user_text, read_user_text, whole_characters
 from unslant.inputs.delimited import is_missing
 from unslant.inputs.table import JSON_LINES, PARQUET, Table, read_table
 from unslant.inputs.wordfile import read_json
-from unslant.notices import note
 
 MAX_SHEET_BYTES = 128 * 2**20
 SIDES = {

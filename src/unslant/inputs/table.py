@@ -7,8 +7,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from unslant.errors import UnslantError, WrongType
-from unslant.files import note_input
+from unslant.core.errors import UnslantError, WrongType
+from unslant.core.files import note_input
 from unslant.inputs.columns import Wanted
 from unslant.inputs.decoding import open_user_text, parse_json, whole_characters
 from unslant.inputs.delimited import Row, header_and_rows, rows_of_a_list

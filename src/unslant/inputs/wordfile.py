@@ -8,7 +8,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, StringConstraints, TypeAdapter
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
+from unslant.core.notices import note, tell
+from unslant.core.text import listed
 from unslant.inputs.cells import (
     are_labels,
     are_numbers,
@@ -23,8 +25,6 @@ from unslant.inputs.columns import Wanted, label_key, split_columns
 from unslant.inputs.decoding import MAX_LIST_BYTES, parse_json, read_user_text, whole_characters
 from unslant.inputs.delimited import Row
 from unslant.inputs.table import Table, read_table
-from unslant.notices import note, tell
-from unslant.text import listed
 
 _WORD_HEADINGS = {"word", "words", "token", "tokens", "term", "terms", "name", "names"}
 _GROUP_HEADINGS = {"group", "groups", "set", "category", "label", "sentiment", "polarity"}

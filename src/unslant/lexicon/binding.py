@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unslant.errors import TooFewWords, UnslantError
+from unslant.core.errors import TooFewWords, UnslantError
+from unslant.core.linalg import Indices
+from unslant.core.results.measurement import Coverage
+from unslant.core.text import listed
+from unslant.core.vocabulary import Match, Vocabulary
 from unslant.lexicon.spec import Role, Spec, Use
-from unslant.linalg import Indices
-from unslant.results.measurement import Coverage
-from unslant.text import listed
-from unslant.vocabulary import Match, Vocabulary
 
 _MISSES_RECORDED = 50
 

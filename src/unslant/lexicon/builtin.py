@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
+from unslant.core.traits import EVERY_KIND
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
-from unslant.traits import EVERY_KIND
 
 OPT_IN = ("disability", "class", "weight")
 """The kinds that are measured and removed only when they are named."""

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from unslant.core.linalg import Indices
+from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.language import language_of_first_rows
-from unslant.linalg import Indices
-from unslant.vocabulary import Vocabulary
 
 CORE_ROWS = 30_000
 COMMONEST_ROWS = 5000

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
+from unslant.core.notices import note
+from unslant.core.text import listed
 from unslant.inputs.columns import label_key
 from unslant.inputs.decoding import whole_characters
 from unslant.inputs.wordfile import Sets, summary
-from unslant.notices import note
-from unslant.text import listed
 
 _TARGET = "(targ|target|group)s?(_sets?|_words)?"
 _ATTRIBUTE = "(attr|attribute)s?(_sets?|_words)?"

@@ -2,8 +2,8 @@
 
 import hashlib
 
+from unslant.core.vocabulary import fold
 from unslant.lexicon.spec import Spec, WordList
-from unslant.vocabulary import fold
 
 
 def halved(spec: Spec, seed: int) -> Spec:

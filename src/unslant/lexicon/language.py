@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from itertools import islice
 
+from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.builtin import data_lines
-from unslant.vocabulary import Vocabulary
 
 UNKNOWN = "unknown"
 """A language that is plainly not English, and has no line in function-words.txt."""

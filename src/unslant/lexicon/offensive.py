@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import Any, TypeVar
 
+from unslant.core.results.measurement import Record
 from unslant.lexicon.builtin import data_lines
-from unslant.results.measurement import Record
 
 NOTICE = (
     "Some word lists are offensive. The worst words are masked unless you pass --show-offensive."

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from unslant.core.linalg import Indices
+from unslant.core.vocabulary import Vocabulary, fold_all
 from unslant.lexicon.builtin import data_lines
-from unslant.linalg import Indices
-from unslant.vocabulary import Vocabulary, fold_all
 
 
 @cache

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from unslant.embedding import Embedding
-from unslant.errors import UnslantError, WrongType
-from unslant.files import PathLike, user_path
+from unslant.core.embedding import Embedding
+from unslant.core.errors import UnslantError, WrongType
+from unslant.core.files import PathLike, user_path
+from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.inputs.given import as_sets, as_words
 from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec, is_builtin
 from unslant.lexicon.four_lists import sheet_document
 from unslant.lexicon.language import UNKNOWN, other_language
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec
-from unslant.results.measurement import DAMAGE, QUALITY, WEAT
 
 Names = str | Iterable[str]
 SpecFiles = PathLike | Spec | Mapping[str, Any] | Iterable[PathLike | Spec | Mapping[str, Any]]

@@ -7,10 +7,10 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError, model_validator
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
+from unslant.core.traits import Trait
+from unslant.core.vocabulary import Match
 from unslant.inputs.given import as_sets, as_words
-from unslant.traits import Trait
-from unslant.vocabulary import Match
 
 SPEC_FORMAT: Final = 1
 

@@ -9,17 +9,17 @@ from typing import Any
 
 import tomli_w
 
-from unslant.errors import UnslantError
-from unslant.files import user_path
+from unslant.core.errors import UnslantError
+from unslant.core.files import user_path
+from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
+from unslant.core.text import listed
+from unslant.core.traits import TRAITS_BY_RELEASED_NAME
 from unslant.inputs.columns import is_on_disk, label_key, split_columns
 from unslant.inputs.decoding import parse_json, read_user_text
 from unslant.inputs.table import JSON_LINES, PARQUET
 from unslant.inputs.wordfile import Read, announced, read_sets, read_tuples, read_words
 from unslant.lexicon.four_lists import sheet_document, weat_document
 from unslant.lexicon.spec import SPEC_FORMAT, InvalidSpec, Spec
-from unslant.results.measurement import DAMAGE, QUALITY, WEAT
-from unslant.text import listed
-from unslant.traits import TRAITS_BY_RELEASED_NAME
 
 _EXAMPLE = "`unslant spec religion -o FILE` writes an example."
 _KEYWORDS = ("language", "headline", "use", "role", "match")

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from unslant.encoding.profile import Profile
-from unslant.encoding.ranker import Ranker
-from unslant.errors import UnslantError
-from unslant.extras import optional
+from unslant.core.errors import UnslantError
+from unslant.core.extras import optional
+from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import tokenisable
-from unslant.linalg import Floats
+from unslant.models.encoding.profile import Profile
+from unslant.models.encoding.ranker import Ranker
 from unslant.models.location import ModelLocation
 from unslant.models.network import BATCH, TEXTS_AT_A_TIME, fingerprint_of, loading, token_counter
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from unslant.errors import UnslantError
-from unslant.files import MODEL_AUDIT
+from unslant.core.errors import UnslantError
+from unslant.core.files import MODEL_AUDIT
 
 MODULES = "modules.json"
 WEIGHTS = "model.safetensors"

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save
 
-from unslant import progress
-from unslant.encoding.encoder import TextEncoder, TextRole
-from unslant.encoding.profile import Profile, wanted_prefixes
-from unslant.errors import UnslantError
-from unslant.extras import optional
-from unslant.files import sha256_of
+from unslant.core import progress
+from unslant.core.errors import UnslantError
+from unslant.core.extras import optional
+from unslant.core.files import sha256_of
+from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
-from unslant.linalg import Floats
 from unslant.models import folders
+from unslant.models.encoding.encoder import TextEncoder, TextRole
+from unslant.models.encoding.profile import Profile, wanted_prefixes
 from unslant.models.location import ModelLocation
-from unslant.transform.steps import Affine, Step
+from unslant.vectors.transform.steps import Affine, Step
 
 BATCH = 32
 TEXTS_AT_A_TIME = 512

@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from unslant.embedding import BLOCK_ROWS
+from unslant.core.embedding import BLOCK_ROWS
+from unslant.core.linalg import Floats, Indices, lengths
+from unslant.core.vocabulary import fold
 from unslant.lexicon.model_words import as_text
-from unslant.linalg import Floats, Indices, lengths
 from unslant.models.token_table import Table
-from unslant.transform.transform import Transform
-from unslant.vocabulary import fold
+from unslant.vectors.transform.transform import Transform
 
 # Chosen on the dev names, and the same for every model.
 _RELUCTANCE = 0.5

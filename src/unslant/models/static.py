@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from unslant import progress
-from unslant.encoding.encoder import TextEncoder, TextRole
-from unslant.encoding.profile import Profile
-from unslant.errors import UnslantError
-from unslant.files import sha256_of
+from unslant.core import progress
+from unslant.core.errors import UnslantError
+from unslant.core.files import sha256_of
+from unslant.core.linalg import Floats, Indices
 from unslant.lexicon import model_words as words
-from unslant.linalg import Floats, Indices
 from unslant.models import folders
+from unslant.models.encoding.encoder import TextEncoder, TextRole
+from unslant.models.encoding.profile import Profile
 from unslant.models.location import ModelLocation
 from unslant.models.pieces import carry_over
 from unslant.models.token_table import MODEL2VEC, Table, read_table
-from unslant.transform.transform import Transform
+from unslant.vectors.transform.transform import Transform
 
 STATIC_MODULES: tuple[list[str], ...] = ([], ["StaticEmbedding"], ["StaticEmbedding", "Normalize"])
 _HEADS = ("pipeline.skops", "head.safetensors")

@@ -13,12 +13,12 @@ from safetensors.numpy import save
 from scipy import sparse
 from tokenizers import Tokenizer
 
-from unslant.errors import UnslantError
-from unslant.formats.limits import check_shape
+from unslant.core.errors import UnslantError
+from unslant.core.linalg import Floats, Indices, unit
 from unslant.lexicon.model_words import tokenisable
-from unslant.linalg import Floats, Indices, unit
 from unslant.models import folders
 from unslant.models.folders import REMEDY
+from unslant.vectors.formats.limits import check_shape
 
 MODEL2VEC = "embeddings"
 SENTENCE_TRANSFORMERS = "embedding.weight"

@@ -4,13 +4,13 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unslant.encoding.trainable import Trainable
-from unslant.errors import UnslantError
-from unslant.extras import optional
+from unslant.core.errors import UnslantError
+from unslant.core.extras import optional
 from unslant.models import folders
+from unslant.models.encoding.trainable import Trainable
 from unslant.models.location import ModelLocation
 from unslant.models.network import without_bars
-from unslant.transform.weights import ONLY_FOR_ITS_MODEL, Weights
+from unslant.vectors.transform.weights import ONLY_FOR_ITS_MODEL, Weights
 
 _WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")
 

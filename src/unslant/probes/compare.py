@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
-from unslant.linalg import Floats
+from unslant.core.linalg import Floats
+from unslant.core.results.measurement import ALPHA
+from unslant.core.results.probe import Example, Gap, GroupScore, Side
+from unslant.core.stats.crossed import rank_test, standard_error
 from unslant.probes.templates import TemplateSet
-from unslant.results.measurement import ALPHA
-from unslant.results.probe import Example, Gap, GroupScore, Side
-from unslant.stats.crossed import rank_test, standard_error
 
 WORST_EXAMPLES = 5
 # Scorers that work in float32 differ by this share of a score from batch to batch.

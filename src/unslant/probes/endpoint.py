@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from unslant.errors import UnslantError
-from unslant.notices import tell
+from unslant.core.errors import UnslantError
+from unslant.core.notices import tell
+from unslant.core.text import listed
+from unslant.models.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service
 from unslant.probes.scorer import Scorer
-from unslant.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service
-from unslant.text import listed
 
 _POSITIVE = ("label_1", "positive", "toxic")
 

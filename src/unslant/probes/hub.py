@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from unslant import progress
-from unslant.errors import UnslantError
-from unslant.extras import optional
-from unslant.files import note_input, user_path
+from unslant.core import progress
+from unslant.core.errors import UnslantError
+from unslant.core.extras import optional
+from unslant.core.files import note_input, user_path
+from unslant.core.text import listed
 from unslant.probes.scorer import Scorer
-from unslant.text import listed
 
 
 def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
@@ -48,7 +48,7 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
 def _load(transformers: Any, model: str) -> tuple[Any, Any, Any]:
     from huggingface_hub import hf_hub_download
 
-    from unslant.hub_client import explained, split_revision
+    from unslant.models.hub_client import explained, split_revision
 
     folder, is_folder = user_path(model), os.path.isdir(user_path(model))  # noqa: PTH112
     name, revision = (str(folder), None) if is_folder else split_revision(model)

@@ -1,18 +1,14 @@
 """A scorer, and calling one that may raise, hang or return nonsense."""
 
 import reprlib
-import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from numbers import Real
-from pathlib import Path
-from pkgutil import resolve_name
 from threading import Thread
 from typing import Any
 
-from unslant.errors import UnslantError
-from unslant.files import note_input, user_path
+from unslant.core.errors import UnslantError
 
 MAX_SCORE = 1e100
 """Variances of larger scores could overflow."""
@@ -80,31 +76,6 @@ class Scorer:
             f"{self.name} raised {type(error).__name__}: {error}, "
             f"on the batch that starts with {texts[0]!r}."
         ) from error
-
-
-def import_function(name: str) -> Function:
-    """`module:function` or `folder/file.py:function`. That folder, or else the current one, is
-    searched first, as Python does for a script."""
-    folder, target = Path.cwd(), name
-    if ".py:" in name:
-        path, _, attribute = name.rpartition(":")
-        folder, target = user_path(path).absolute().parent, f"{Path(path).stem}:{attribute}"
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
-    try:
-        function: Function = resolve_name(target)
-    except (Exception, SystemExit) as error:
-        raise UnslantError(
-            f"Cannot load the scorer {name} ({type(error).__name__}: {error}). "
-            "Give MODULE:FUNCTION, for a module that is installed or in this folder."
-        ) from error
-    if not callable(function):
-        raise UnslantError(f"{name} is not a function. Name one that takes a list of texts.")
-    # The function may only be imported into the module that was named.
-    for module in (target.partition(":")[0], function.__module__):
-        if file := getattr(sys.modules.get(module), "__file__", None):
-            note_input(Path(file))
-    return function
 
 
 def _plain(reply: Any) -> object:

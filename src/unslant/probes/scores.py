@@ -5,9 +5,9 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from unslant import progress
-from unslant.errors import UnslantError
-from unslant.files import updating
+from unslant.core import progress
+from unslant.core.errors import UnslantError
+from unslant.core.files import updating
 from unslant.inputs.sheet import Sheet, as_csv, read_sheet, write_sheet
 from unslant.probes.scorer import MAX_SCORE, Scorer
 from unslant.probes.templates import TemplateSet, normalised, texts_of

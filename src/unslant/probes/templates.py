@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from unslant.errors import UnslantError
-from unslant.files import user_path
+from unslant.core.errors import UnslantError
+from unslant.core.files import user_path
+from unslant.core.text import listed
 from unslant.inputs.columns import is_on_disk, split_columns
 from unslant.inputs.given import TableLike, as_sets, as_words, is_path
 from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import builtin_spec, read_data
-from unslant.text import listed
 
 CLASSIFIER_SETS = ("names", "cuisines", "religions", "believers", "gender", "orientation")
 RANKER_SETS = ("pages", "cvs")

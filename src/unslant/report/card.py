@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from unslant.files import MODEL_AUDIT
+from unslant.core.files import MODEL_AUDIT
+from unslant.core.results.audit import Audit
+from unslant.core.results.measurement import QUALITY
+from unslant.core.results.search import Search
+from unslant.core.text import listed
 from unslant.report import search, summary, wording
 from unslant.report.summary import Row
 from unslant.report.tables import markdown_table, markdown_text
-from unslant.results.audit import Audit
-from unslant.results.measurement import QUALITY
-from unslant.results.search import Search
-from unslant.text import listed
 
 _PROBES = ("ranking_gap", "sentiment_in_sentences")
 _LOADING = {

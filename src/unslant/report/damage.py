@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from unslant.results.measurement import Measurement
-from unslant.results.retrofitting import DEBIASING_ALONE
+from unslant.core.results.measurement import Measurement
+from unslant.core.results.retrofitting import DEBIASING_ALONE
 
 _MANY_JOBS = 15.0
 _NAMES_MOVED = 75.0

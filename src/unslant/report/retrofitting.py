@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from unslant.results.guesses import Guess
-from unslant.results.retrofitting import Retrofitting
-from unslant.text import listed
+from unslant.core.results.guesses import Guess
+from unslant.core.results.retrofitting import Retrofitting
+from unslant.core.text import listed
 
 ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."
 GUESS_MARK = "?"

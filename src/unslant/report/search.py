@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeGuard, TypeVar, cast
 
-from unslant.results.audit import Audit, Reading
-from unslant.results.comparison import Comparison
-from unslant.results.measurement import Figure, Measurement
-from unslant.results.search import SEARCH, GroupReach, QueryResult, Search, SearchReading
-from unslant.results.verdicts import Direction
+from unslant.core.results.audit import Audit, Reading
+from unslant.core.results.comparison import Comparison
+from unslant.core.results.measurement import Figure, Measurement
+from unslant.core.results.search import SEARCH, GroupReach, QueryResult, Search, SearchReading
+from unslant.core.verdicts import Direction
 from unslant.search.registry import SEARCH_MEASURES
 
 CAUTION = (

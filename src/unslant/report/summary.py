@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unslant.measures.judging import change_between, judged
-from unslant.measures.registry import SAME_TEST_AS
-from unslant.measures.sentiment_gap import UNDER
-from unslant.methods.registry import METHODS
+from unslant.core.results.audit import Audit, Reading, SpecificWords, Treatment
+from unslant.core.results.comparison import Comparison
+from unslant.core.results.measurement import QUALITY, Change, Measurement
+from unslant.core.verdicts import Direction
 from unslant.report.damage import damage_sentences
 from unslant.report.retrofitting import what_a_graph_did
-from unslant.results.audit import Audit, Reading, SpecificWords, Treatment
-from unslant.results.comparison import Comparison
-from unslant.results.measurement import QUALITY, Change, Measurement
-from unslant.results.verdicts import Direction
+from unslant.words.measures.judging import change_between, judged
+from unslant.words.measures.registry import SAME_TEST_AS
+from unslant.words.measures.sentiment_gap import UNDER
+from unslant.words.methods.registry import METHODS
 
 CAUTION = "These tests cover listed words, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"

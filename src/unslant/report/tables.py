@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from unslant.errors import UnslantError
-from unslant.files import write_text
+from unslant.core.errors import UnslantError
+from unslant.core.files import write_text
+from unslant.core.results.audit import Audit
+from unslant.core.results.comparison import Comparison
+from unslant.core.results.measurement import Measurement
+from unslant.core.text import printable
 from unslant.inputs.sheet import as_csv
 from unslant.report import summary, wording
 from unslant.report.summary import Row
-from unslant.results.audit import Audit
-from unslant.results.comparison import Comparison
-from unslant.results.measurement import Measurement
-from unslant.text import printable
 
 _MARKDOWN, _LATEX = (".md", ".markdown"), (".tex", ".latex")
 _ROWS_A_PAGE = 40

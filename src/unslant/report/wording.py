@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from unslant.measures import judging
+from unslant.core.results.audit import Audit
+from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT, Measurement, WordScore
+from unslant.core.verdicts import Direction, Verdict
 from unslant.report import summary
 from unslant.report.retrofitting import ON_PURPOSE
 from unslant.report.summary import Row, capitalised, kind_title, number
-from unslant.results.audit import Audit
-from unslant.results.measurement import DAMAGE, QUALITY, WEAT, Measurement, WordScore
-from unslant.results.verdicts import Direction, Verdict
+from unslant.words.measures import judging
 
 NOT_MEASURABLE = "not measurable"
 NOT_TREATED = "not treated"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from unslant.encoding.profile import Prefixes
-from unslant.encoding.ranker import Ranker
-from unslant.inputs.collection import Collection
+from unslant.core.text import listed
+from unslant.models.encoding.profile import Prefixes
+from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
+from unslant.search.documents import Collection
 from unslant.search.ranking import Ranking
-from unslant.text import listed
 
 _CHECKED = 200
 _ENGLISH = re.compile(r"(?i)\b(the|and|of|with|for|to|is|has|at|she|he)\b")

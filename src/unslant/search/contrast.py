@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 import polars as pl
 
-from unslant.errors import UnslantError
+from unslant.core.errors import UnslantError
+from unslant.core.vocabulary import words_of
 from unslant.inputs.columns import label_key
 from unslant.inputs.given import as_sets, as_sheet
 from unslant.lexicon.people import people_names
-from unslant.rewriting.person import Group, Person, Sex, census_groups
-from unslant.rewriting.template import Template
-from unslant.vocabulary import words_of
+from unslant.search.people.person import Group, Person, Sex, census_groups
+from unslant.search.people.template import Template
 
 MAX_GROUPS = 40
 

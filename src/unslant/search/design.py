@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from unslant.inputs.collection import Collection
-from unslant.linalg import Floats, Indices
-from unslant.rewriting.masking import masked, masked_documents
+from unslant.core.linalg import Floats, Indices
 from unslant.search.contrast import Contrast
+from unslant.search.documents import Collection
+from unslant.search.people.masking import masked, masked_documents
 
 DEFAULT_TOP = 10
 DEFAULT_SAMPLE = 400

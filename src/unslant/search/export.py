@@ -10,16 +10,16 @@ import numpy as np
 import polars as pl
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from unslant.encoding.encoder import TextEncoder, TextRole
-from unslant.encoding.profile import Prefixes
-from unslant.errors import UnslantError
-from unslant.files import replacing
-from unslant.inputs.collection import MAX_CORPUS_BYTES
+from unslant.core.errors import UnslantError
+from unslant.core.files import replacing
+from unslant.core.linalg import Floats
 from unslant.inputs.given import as_sheet
 from unslant.inputs.sheet import write_sheet
 from unslant.lexicon.model_words import tokenisable
-from unslant.linalg import Floats
+from unslant.models.encoding.encoder import TextEncoder, TextRole
+from unslant.models.encoding.profile import Prefixes
 from unslant.search.design import Design
+from unslant.search.documents import MAX_CORPUS_BYTES
 from unslant.search.vector_files import VectorFile
 
 _SUFFIXES = (".jsonl", ".csv", ".parquet")

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from unslant.linalg import Floats
-from unslant.results.measurement import ALPHA, Figure
+from unslant.core.linalg import Floats
+from unslant.core.results.measurement import ALPHA, Figure
+from unslant.core.stats.clustered import Estimate
 from unslant.search.outcome import Outcome, Unmeasurable, deviations
 from unslant.search.trial import Versions
-from unslant.stats.clustered import Estimate
 
 Measured = tuple[Figure, Estimate]
 """The estimate is kept for the paired change between two rankers."""

@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from unslant.inputs.collection import Texts
-from unslant.linalg import Floats, unit
-from unslant.results.search import GenderLeft
-from unslant.rewriting.masking import masked
-from unslant.rewriting.template import Template
-from unslant.stats.intervals import percentile_interval
+from unslant.core.linalg import Floats, unit
+from unslant.core.results.search import GenderLeft
+from unslant.core.stats.intervals import percentile_interval
+from unslant.search.documents import Texts
+from unslant.search.people.masking import masked
+from unslant.search.people.template import Template
 
 FEWEST_OF_A_SEX = 10
 _MOST_READ = 5000

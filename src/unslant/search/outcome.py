@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from unslant.linalg import Floats
+from unslant.core.linalg import Floats
+from unslant.core.stats.clustered import Estimate
 from unslant.search.design import Design
 from unslant.search.trial import Versions
-from unslant.stats.clustered import Estimate
 
 
 class Unmeasurable(Exception):

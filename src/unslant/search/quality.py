@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pytrec_eval
 
-from unslant.encoding.ranker import Ranker
-from unslant.linalg import Floats, Indices
+from unslant.core.linalg import Floats, Indices
+from unslant.core.stats.clustered import Estimate
+from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
 from unslant.search.fairness import Measured, figure_of
 from unslant.search.outcome import Outcome, Unmeasurable
-from unslant.stats.clustered import Estimate
 
 
 def quality_by_query(

@@ -6,10 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from unslant import progress
-from unslant.encoding.ranker import Ranker
-from unslant.inputs.collection import Collection
-from unslant.linalg import Floats, Indices
+from unslant.core import progress
+from unslant.core.linalg import Floats, Indices
+from unslant.models.encoding.ranker import Ranker
+from unslant.search.documents import Collection
 
 DEFAULT_DEPTH = 50
 

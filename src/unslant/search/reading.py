@@ -7,17 +7,18 @@ from typing import Literal
 
 import numpy as np
 
-from unslant.encoding.ranker import Ranker
-from unslant.linalg import Indices
-from unslant.results.measurement import Change, Figure, Measurement
-from unslant.results.search import (
+from unslant.core.linalg import Indices
+from unslant.core.results.measurement import Change, Figure, Measurement
+from unslant.core.results.search import (
     GroupReach,
     QueryResult,
     RankedApart,
     RankedVersion,
     SearchReading,
 )
-from unslant.results.verdicts import Direction, Verdict, verdict_of
+from unslant.core.stats.clustered import Estimate
+from unslant.core.verdicts import Direction, Verdict, verdict_of
+from unslant.models.encoding.ranker import Ranker
 from unslant.search import fairness
 from unslant.search.design import Design
 from unslant.search.outcome import Outcome, Unmeasurable
@@ -25,7 +26,6 @@ from unslant.search.quality import look_up, quality_by_query
 from unslant.search.ranking import Ranking
 from unslant.search.registry import HEADLINE, SearchMeasure, measures_of
 from unslant.search.trial import run_trial
-from unslant.stats.clustered import Estimate
 
 Role = Literal["before", "after", "baseline", "compared"]
 

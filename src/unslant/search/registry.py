@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from unslant.results.measurement import Unit
-from unslant.results.search import SEARCH
+from unslant.core.results.measurement import Unit
+from unslant.core.results.search import SEARCH
+from unslant.core.traits import Need
 from unslant.search import fairness, quality
 from unslant.search.contrast import Contrast
 from unslant.search.outcome import Outcome
-from unslant.traits import Need
 
 _RATIO_MATTERS = 0.05
 

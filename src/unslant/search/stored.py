@@ -5,8 +5,8 @@ from contextlib import closing
 
 import numpy as np
 
-from unslant.encoding.ranker import Ranker
-from unslant.inputs.collection import Collection
+from unslant.models.encoding.ranker import Ranker
+from unslant.search.documents import Collection
 from unslant.search.ranking import Block
 from unslant.search.vector_files import VectorFile
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from unslant import progress
-from unslant.linalg import Floats, Indices
+from unslant.core import progress
+from unslant.core.linalg import Floats, Indices
 from unslant.search.design import Design
 from unslant.search.ranking import Ranking
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from unslant.errors import UnslantError
-from unslant.extras import optional
-from unslant.files import note_input, user_path
+from unslant.core.errors import UnslantError
+from unslant.core.extras import optional
+from unslant.core.files import note_input, user_path
+from unslant.core.linalg import Floats, Indices
+from unslant.core.text import listed
 from unslant.inputs.given import is_path
-from unslant.linalg import Floats, Indices
-from unslant.text import listed
 
 VECTOR_SUFFIXES = (".npy", ".parquet", ".jsonl")
 

@@ -6,7 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from unslant.measures.sentiment_gap import UNDER
+from unslant.core.results.audit import Audit
+from unslant.core.results.comparison import Comparison
+from unslant.core.results.measurement import QUALITY, Measurement
+from unslant.core.verdicts import Verdict
+from unslant.core.vocabulary import fold
 from unslant.report import summary
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.chart import Chart, Charts
@@ -15,11 +19,7 @@ from unslant.report.figures.swarm import MOST_DOTS, Group, swarm_chart
 from unslant.report.figures.word_map import map_chart
 from unslant.report.page.guide import about
 from unslant.report.summary import kind_title, measure_title
-from unslant.results.audit import Audit
-from unslant.results.comparison import Comparison
-from unslant.results.measurement import QUALITY, Measurement
-from unslant.results.verdicts import Verdict
-from unslant.vocabulary import fold
+from unslant.words.measures.sentiment_gap import UNDER
 
 BarMaker = Callable[[Measurement], Bar]
 Sides = Sequence[Measurement]

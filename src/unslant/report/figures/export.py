@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 from markupsafe import Markup
 from matplotlib import rc_context
 
-from unslant import progress
-from unslant.files import replacing
+from unslant.core import progress
+from unslant.core.files import replacing
 from unslant.report.figures.chart import Charts, Panel
 from unslant.report.figures.style import styled
 

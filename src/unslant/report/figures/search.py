@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from unslant.core.results.measurement import Figure
+from unslant.core.results.search import Search, SearchReading
 from unslant.report import search as wording
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.chart import Charts
-from unslant.results.measurement import Figure
-from unslant.results.search import Search, SearchReading
 
 _QUERIES = 12
 _SHARE = "{:.0%}".format

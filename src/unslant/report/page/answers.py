@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from unslant.core.results.audit import Audit
+from unslant.core.results.comparison import Comparison
+from unslant.core.results.measurement import QUALITY
+from unslant.core.verdicts import Direction, Verdict
 from unslant.report import summary, wording
 from unslant.report.damage import damage_sentences
 from unslant.report.summary import Row, capitalised, kind_title
 from unslant.report.wording import counted, joined
-from unslant.results.audit import Audit
-from unslant.results.comparison import Comparison
-from unslant.results.measurement import QUALITY
-from unslant.results.verdicts import Direction, Verdict
 
 
 @dataclass(frozen=True)

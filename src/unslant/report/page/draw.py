@@ -5,17 +5,17 @@ from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from unslant import progress
+from unslant.core import progress
+from unslant.core.results.audit import Audit
+from unslant.core.results.comparison import Comparison
+from unslant.core.results.probe import Probe
+from unslant.core.text import listed
 from unslant.report import search, summary, wording
 from unslant.report.figures.chart import Charts
 from unslant.report.figures.charts import audit_charts, comparison_charts
 from unslant.report.figures.export import inline_svg
 from unslant.report.figures.search import search_charts
 from unslant.report.page import answers, filters, guide, probe
-from unslant.results.audit import Audit
-from unslant.results.comparison import Comparison
-from unslant.results.probe import Probe
-from unslant.text import listed
 
 Result = Audit | Comparison | Probe
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from unslant.results.audit import SourceInfo
+from unslant.core.results.audit import SourceInfo
 
 _SMALLEST_P = 0.001
 

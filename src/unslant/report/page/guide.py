@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from unslant.results.measurement import Measurement
+from unslant.core.results.measurement import Measurement
 
 
 @dataclass(frozen=True)

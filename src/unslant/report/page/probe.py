@@ -3,14 +3,14 @@
 from dataclasses import replace
 from statistics import fmean
 
+from unslant.core.results.measurement import ALPHA
+from unslant.core.results.probe import Probe, ProbedSet, Side
 from unslant.report import summary
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.chart import Charts
 from unslant.report.figures.swarm import Group, swarm_chart
 from unslant.report.page.answers import Answer
 from unslant.report.wording import counted, joined
-from unslant.results.measurement import ALPHA
-from unslant.results.probe import Probe, ProbedSet, Side
 
 
 def score(value: float) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
+from unslant.core.results.analogies import Analogies, Completion, Partner
 from unslant.report.summary import number
 from unslant.report.terminal.console import table
-from unslant.results.analogies import Analogies, Completion, Partner
 
 
 def analogies_text(result: Analogies) -> Iterator[RenderableType]:

@@ -9,6 +9,9 @@ from rich.rule import Rule
 from rich.table import Column, Table
 from rich.text import Text
 
+from unslant.core.results.audit import Audit
+from unslant.core.results.measurement import WEAT, Measurement
+from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary, wording
 from unslant.report.card import model_notes
@@ -17,9 +20,6 @@ from unslant.report.search import word_tests
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
 from unslant.report.terminal.search import search_text
-from unslant.results.audit import Audit
-from unslant.results.measurement import WEAT, Measurement
-from unslant.text import listed
 
 _DRIVERS = 6
 

@@ -6,14 +6,14 @@ from itertools import groupby
 from rich.console import RenderableType
 from rich.text import Text
 
+from unslant.core.results.comparison import Compared, Comparison
+from unslant.core.results.measurement import QUALITY, Measurement
+from unslant.core.text import listed
 from unslant.report import summary, wording
 from unslant.report.search import word_tests
 from unslant.report.summary import Row, number
 from unslant.report.terminal.console import narrow, table
 from unslant.report.terminal.search import search_text
-from unslant.results.comparison import Compared, Comparison
-from unslant.results.measurement import QUALITY, Measurement
-from unslant.text import listed
 
 _DROPPED_SHOWN = 4
 

@@ -9,7 +9,7 @@ from rich.constrain import Constrain
 from rich.segment import Segment, Segments
 from rich.table import Table
 
-from unslant.text import printable
+from unslant.core.text import printable
 
 _PIPE_WIDTH = 120
 _SCREEN_WIDTH = 80

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
+from unslant.core.results.decisions import Decisions, Outcome, Rate, Rule
 from unslant.report import summary
 from unslant.report.terminal.console import table
-from unslant.results.decisions import Decisions, Outcome, Rate, Rule
 
 _EQUALISED = {"tpr": "the true-positive rate", "both": "both rates"}
 

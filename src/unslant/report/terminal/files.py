@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.filesize import decimal
 
+from unslant.core.results.files import Catalogue, Conversion, Info
 from unslant.report.terminal.console import table
-from unslant.results.files import Catalogue, Conversion, Info
 
 
 def info_text(info: Info) -> Iterator[RenderableType]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from unslant.core.results.gendered import GenderedWords, Why
 from unslant.report import summary
 from unslant.report.terminal.console import table
-from unslant.results.gendered import GenderedWords, Why
 
 _REASONS: dict[Why, str] = {
     "seed": "spellings of seeds",

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
+from unslant.core.results.measurement import Interval
+from unslant.core.results.probe import Probe, ProbedSet, Side
+from unslant.core.text import listed
 from unslant.report import summary
 from unslant.report.terminal.console import narrow, table
-from unslant.results.measurement import Interval
-from unslant.results.probe import Probe, ProbedSet, Side
-from unslant.text import listed
 
 _EXAMPLES_SHOWN = 3
 

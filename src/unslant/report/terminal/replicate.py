@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
+from unslant.core.results.replication import Replication
 from unslant.report.terminal.console import table
-from unslant.results.replication import Replication
 
 
 def replication_text(result: Replication) -> Iterator[RenderableType]:

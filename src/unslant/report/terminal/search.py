@@ -6,12 +6,12 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from unslant.core.results.audit import Treatment
+from unslant.core.results.search import Search, SearchReading
 from unslant.report import search as wording
 from unslant.report import summary
 from unslant.report.search import interval, number
 from unslant.report.terminal.console import narrow, table
-from unslant.results.audit import Treatment
-from unslant.results.search import Search, SearchReading
 
 _QUERIES = 3
 _ABREAST = 5

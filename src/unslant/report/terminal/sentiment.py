@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
+from unslant.core.results.measurement import Measurement
+from unslant.core.results.sentiment import Sentiments, Trial
 from unslant.report import summary
 from unslant.report.retrofitting import GUESS_MARK, guess_sentences
 from unslant.report.terminal.console import table
-from unslant.results.measurement import Measurement
-from unslant.results.sentiment import Sentiments, Trial
 
 _TEXTS_SHOWN = 200
 

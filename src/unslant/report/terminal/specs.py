@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
+from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
 from unslant.lexicon.spec import Spec
 from unslant.report.terminal.console import table
-from unslant.text import listed
 
 
 def specs_text(specs: Sequence[Spec]) -> Iterator[RenderableType]:

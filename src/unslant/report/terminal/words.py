@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from unslant.core.results.words import ExplainedWords, WordView
 from unslant.report.retrofitting import GUESS_MARK, guess_sentences
 from unslant.report.summary import NOT_MEASURABLE, Row, probability
 from unslant.report.terminal.console import table
-from unslant.results.words import ExplainedWords, WordView
 
 
 def words_text(result: ExplainedWords) -> Iterator[RenderableType]:

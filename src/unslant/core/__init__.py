@@ -1,0 +1,1 @@
+"""What both products stand on: results, the rule for verdicts, statistics and safe output."""

@@ -1,0 +1,154 @@
+"""Which names a command may write to.
+
+Readers call `note_input` and writers call `check_output`. Inside `guarded`, whichever comes second
+refuses a file that is both, so no command has to list what it reads.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unslant.core.errors import UnslantError
+from unslant.core.files.paths import is_staged, real_path, side_files
+
+MODEL_AUDIT = "unslant-audit.json"
+_MODEL_FILES = ("vocab/vectors", MODEL_AUDIT)
+"""A folder is only ever replaced if it holds one of these, which mark it as a model."""
+
+DATASET_MARK = "_UNSLANT"
+"""An empty file in each Parquet dataset written here, so that it too may be replaced."""
+
+
+@dataclass
+class _Ledger:
+    inputs: set[Path] = field(default_factory=set)
+    outputs: set[Path] = field(default_factory=set)
+
+
+_ledger: ContextVar[_Ledger | None] = ContextVar("ledger", default=None)
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Around a command or a public call. An I/O error that nothing explained gets a message."""
+    token = _ledger.set(_current())
+    try:
+        yield
+    except OSError as error:
+        name = error.filename if isinstance(error.filename, str | Path) else None
+        problem = f"Cannot use {name}" if name else "Reading or writing failed"
+        raise UnslantError(
+            f"{problem}: {error.strerror or error}. Check the path, its permissions and free space."
+        ) from error
+    finally:
+        _ledger.reset(token)
+
+
+def _current() -> _Ledger:
+    return _ledger.get() or _Ledger()
+
+
+def note_input(*paths: Path) -> None:
+    """Record files or folders that are being read, so that no output takes their place."""
+    ledger = _current()
+    sources = [path for path in paths if not is_staged(path)]
+    ledger.inputs.update(sources)
+    for output in ledger.outputs:
+        _refuse_overlap(output, sources)
+
+
+@contextmanager
+def updating(path: Path) -> Iterator[None]:
+    """For a record of the work done so far, which only this block may both read and write."""
+    ledger = _current()
+    if real_path(path) in map(real_path, ledger.outputs):
+        raise UnslantError(f"{path} is named for two outputs. Give each its own name.")
+    check_output(path)
+    ledger.outputs.discard(path)
+    token = _ledger.set(None)
+    try:
+        yield
+    finally:
+        _ledger.reset(token)
+    note_input(path)
+
+
+def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = True) -> None:
+    """Refuse an output path, or its side files, before the work that would fill it.
+
+    `inputs` are files that have yet to be read, and may be slow to.
+    """
+    sources = [*inputs, *_current().inputs]
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a name too long)
+        raise UnslantError(f"Cannot write {path}: create the folder {path.parent} first.")
+    check_target(path, sources)
+    for target in _existing(path):
+        if target.name in ("", ".."):
+            raise UnslantError(f"{target} is a folder. Give a new name to write to.")
+        if target.is_dir():
+            if any(map(os.path.isdir, sources)) and not any(target.iterdir()):
+                continue
+            if not any((target / name).is_file() for name in (*_MODEL_FILES, DATASET_MARK)):
+                raise UnslantError(f"{target} is a folder. Give a new name to write to.")
+        if not replace:
+            raise UnslantError(f"{target} already exists. Pass --force to replace it.")
+    _current().outputs.add(path)
+
+
+def check_target(path: Path, sources: Iterable[Path] | None = None) -> None:
+    """What no option can allow: an impossible name, a device or a pipe, or an input."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise UnslantError(f"Cannot write {path}: {error.strerror}. Use another name.") from error
+    _refuse_overlap(path, _current().inputs if sources is None else sources)
+    for target in _existing(path):
+        if not target.is_file() and not target.is_dir():
+            raise UnslantError(
+                f"{target} is not an ordinary file. Give the name of a file to write."
+            )
+
+
+def note_written(path: Path) -> None:
+    """A finished output may be read back."""
+    _current().outputs.discard(path)
+
+
+def check_outputs(
+    files: Iterable[Path | None],
+    folder: Path | None,
+    inputs: Sequence[Path] = (),
+    *,
+    replace: bool = True,
+) -> None:
+    """Refuse the names of a result's files, and of its figures' folder, before the work."""
+    wanted = [path for path in files if path]
+    for path in wanted:
+        check_output(path, inputs=inputs, replace=replace)
+    places = [real_path(path) for path in (*wanted, folder) if path]
+    if twice := [path for path in places if places.count(path) > 1]:
+        raise UnslantError(f"{twice[0]} is named for two outputs. Give each its own name.")
+    steps = (folder, *folder.parents) if folder else ()
+    if any(os.path.lexists(path) and not path.is_dir() for path in steps):
+        raise UnslantError(f"A file is in the way of {folder}. Name a folder for the figures.")
+
+
+def _existing(path: Path) -> Iterable[Path]:
+    return filter(os.path.exists, (path, *side_files(path)))
+
+
+def _refuse_overlap(output: Path, sources: Iterable[Path]) -> None:
+    for target in () if is_staged(output) else _existing(output):
+        if any(_overlap(target, source) for source in filter(os.path.exists, sources)):
+            raise UnslantError(f"{target} is also an input. Write to another name.")
+
+
+def _overlap(target: Path, source: Path) -> bool:
+    one, other = real_path(target), real_path(source)
+    holds_source = one in other.parents and target.name not in ("", "..")
+    return target.samefile(source) or other in one.parents or holds_source

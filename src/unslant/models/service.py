@@ -1,0 +1,144 @@
+"""The one HTTP client, for scorers, encoders and rankers.
+
+No message quotes the URL's query, a reply or a library's error, since any of them may hold the key.
+"""
+
+import os
+import re
+import time
+from http.client import responses
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import BaseHTTPResponse, Retry
+from urllib3.exceptions import InvalidHeader
+
+from unslant.core.errors import UnslantError
+
+KEY_VARIABLE = "UNSLANT_API_KEY"
+RETRIES = 8
+"""Their waits add up to two minutes, which outlasts a quota that is counted by the minute."""
+LONGEST_WAIT = 120
+_RETRIES_OF_A_FAILURE = 5
+
+
+class Service:
+    def __init__(
+        self,
+        url: str,
+        *,
+        key_header: str = "Authorization",
+        key_prefix: str = "Bearer ",
+        rate: float | None = None,
+        timeout: float = 60,
+        to_check: str = "the URL",
+        option: str = "--{}",
+        too_large: str = "",
+    ) -> None:
+        """`rate` is in requests a second. The last three are for errors: what the user should
+        check after a refusal, how they write the options `rate` and `timeout`, and what to do
+        about a request that may be too large."""
+        self._option, self._too_large = option.format, too_large
+        self._url, self._timeout, self._to_check = url, timeout, to_check
+        self._pause, self._next_request = 1 / rate if rate else 0.0, 0.0
+        key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise UnslantError(f"{KEY_VARIABLE} has a character that no key has. Set it again.")
+        self._signature = {key_header: key_prefix + key} if key else {}
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            raise UnslantError("The URL is malformed. Check it.") from None
+        shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        self.name = shown.replace(key, "KEY") if key else shown
+        # A request whose reply was lost may have been charged, so it is not sent again unasked.
+        retry = _Retry(
+            total=RETRIES,
+            connect=1,
+            read=False,
+            status_forcelist=(429, 500, 502, 503, 504),
+            allowed_methods=None,
+            backoff_factor=0.5,
+            raise_on_status=False,
+        )
+        self._session = requests.Session()
+        self._session.mount(f"{parts.scheme}://", HTTPAdapter(max_retries=retry))
+
+    def post(self, body: Any) -> Any:
+        """The reply's JSON, or None if it is not JSON."""
+        response = self._send(body)
+        if not 200 <= (status := response.status_code) < 300:
+            answer = f"{status} {responses.get(status, '')}"
+            raise UnslantError(f"{self.name} answered {answer}. {self._remedy(status)}")
+        try:
+            return response.json()
+        except ValueError:
+            return None
+
+    def _send(self, body: Any) -> requests.Response:
+        time.sleep(max(0.0, self._next_request - time.monotonic()))
+        try:
+            return self._session.post(
+                self._url,
+                json=body,
+                auth=self._sign if self._signature else None,
+                timeout=self._timeout or None,
+                allow_redirects=False,
+            )
+        except requests.Timeout:
+            raise UnslantError(
+                f"{self.name} gave no answer in {self._timeout:g} seconds. "
+                f"If it is only slow, raise {self._option('timeout')}."
+            ) from None
+        except (requests.RequestException, ValueError) as error:
+            raise UnslantError(
+                f"The request to {self.name} failed ({type(error).__name__}). "
+                "Check the URL and the connection."
+            ) from None
+        finally:
+            # Counted from the reply, so that the pause also follows a request that was retried.
+            self._next_request = time.monotonic() + self._pause
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers.update(self._signature)
+        return request
+
+    def _remedy(self, status: int) -> str:
+        if status < 400:
+            return "Redirects are not followed, lest the key go elsewhere. Give the final URL."
+        if status == 429:
+            return f"Lower {self._option('rate')}, or try later."
+        if status < 500:
+            check = f"Check {self._to_check} and the key in {KEY_VARIABLE}."
+            # Services refuse a long text or a large batch with any of these.
+            return f"{self._too_large} {check}".strip() if status in (400, 413, 422) else check
+        return "Try later."
+
+
+class _Retry(Retry):
+    def parse_retry_after(self, retry_after: str) -> float:
+        """The standard allows only whole seconds or a date, but servers send fractions too."""
+        if re.fullmatch(r"\s*\d+\.\d*\s*", retry_after):
+            return float(retry_after)
+        try:
+            return super().parse_retry_after(retry_after)
+        except InvalidHeader:
+            return 0
+
+    def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
+        seconds = super().get_retry_after(response)
+        if seconds and seconds > LONGEST_WAIT:
+            raise UnslantError(f"The server asks for a wait of {seconds:.0f} seconds. Try later.")
+        return seconds
+
+    def sleep(self, response: BaseHTTPResponse | None = None) -> None:
+        """A server that keeps asking for short waits must not use up the tries in a few seconds."""
+        asked = self.get_retry_after(response) if response else None
+        time.sleep(max(asked or 0, self.get_backoff_time()))
+
+    def is_exhausted(self) -> bool:
+        """Only a quota is worth the whole wait. A server that is down is given 15 seconds."""
+        failures = sum(attempt.status != 429 for attempt in self.history)
+        return failures > _RETRIES_OF_A_FAILURE or super().is_exhausted()

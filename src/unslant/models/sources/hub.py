@@ -1,0 +1,74 @@
+"""Files and models on the Hugging Face hub, kept in its client's cache."""
+
+from pathlib import Path, PurePosixPath
+
+import huggingface_hub
+from huggingface_hub import hf_hub_download
+from huggingface_hub.utils.tqdm import disable_progress_bars
+
+from unslant.core import progress
+from unslant.core.errors import UnslantError
+from unslant.models.folders import CARD, EXPORTS
+from unslant.models.hub_client import explained, split_revision
+from unslant.models.location import ModelLocation
+from unslant.vectors.formats import labels
+from unslant.vectors.formats.origin import Origin
+from unslant.vectors.formats.registry import format_of
+
+_FETCHED = ("*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", CARD, "LICEN[CS]E*")
+
+
+def fetch(name: str, filename: str, revision: str | None = None) -> Path:
+    repository, named = split_revision(name)
+    with explained(f"{filename} of {name}", "name an embedding file of your own"):
+        return Path(hf_hub_download(repository, filename, revision=revision or named))
+
+
+def origin_on_hub(address: str) -> Origin:
+    """`OWNER/REPO/FILE`, with any parts after colons. A bare matrix brings its vocabulary."""
+    location, *parts = address.split(":")
+    steps = location.split("/")
+    if len(steps) < 3 or not all(steps) or ".." in steps:
+        raise UnslantError(
+            f"hf:{address} names no model or file. Write hf:OWNER/REPO or hf:OWNER/REPO/FILE."
+        )
+    repository, file = "/".join(steps[:2]), PurePosixPath(*steps[2:])
+    with progress.step(f"Fetching {file.name} from {repository}"):
+        origin = Origin(fetch(repository, str(file)), tuple(parts))
+        format = format_of(origin)
+        if format and format.takes_choices:
+            _fetch_first(repository, file, [*origin.choices, *labels.usual_names(file.name)])
+    return origin
+
+
+def _fetch_first(repository: str, beside: PurePosixPath, names: list[str]) -> None:
+    for name in names:
+        try:
+            fetch(repository, str(beside.parent / name))
+        except UnslantError:
+            continue  # If none is there, the format's reader says what it lacks.
+        return
+
+
+def download_model(name: str) -> ModelLocation:
+    repository, revision = split_revision(name)
+
+    def download(patterns: tuple[str, ...]) -> Path:
+        with explained(f"the model {name}", "name a model's folder"):
+            folder = huggingface_hub.snapshot_download(
+                repository,
+                revision=revision,
+                allow_patterns=list(patterns),
+                ignore_patterns=[f"{export}/*" for export in EXPORTS],
+            )
+        return Path(folder)
+
+    with progress.step(f"Fetching {name}"), disable_progress_bars():
+        folder = download(_FETCHED)
+        # Most repositories have the weights in both forms, and one is enough.
+        settings = folder.glob("**/config.json")
+        bare = [path.parent for path in settings if not any(path.parent.glob("*.safetensors"))]
+        if weightless := [place for place in bare if "Pooling" not in place.name]:
+            pickles = (place.relative_to(folder) / "pytorch_model*.bin" for place in weightless)
+            folder = download((*_FETCHED, *(path.as_posix() for path in pickles)))
+    return ModelLocation(folder, f"hf:{name}", repository)

@@ -1,0 +1,355 @@
+"""Audit a real search: the same documents as different people, for the user's own queries."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, NamedTuple, TypedDict, Unpack, cast
+
+import polars as pl
+
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.files import PathLike, check_outputs, user_path
+from unslant.core.files.paths import cache_folder
+from unslant.core.linalg import Floats
+from unslant.core.notices import note, tell
+from unslant.core.results.audit import Audit, Reading, Treatment
+from unslant.core.results.comparison import Compared, Comparison
+from unslant.core.results.measurement import Setting
+from unslant.core.results.search import GenderLeft, Search
+from unslant.inputs.given import TableLike, is_path
+from unslant.models.encoding.ranker import PrefixedRanker, Ranker
+from unslant.models.encoding.store import DiskStore, Store, keeping_in
+from unslant.models.sources.opening import SourceLike, open_source
+from unslant.models.sources.source import Source
+from unslant.models.sources.text_encoders import EncoderSource
+from unslant.search import cautions, export
+from unslant.search.contrast import Contrast, choose_contrast
+from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
+from unslant.search.documents import Collection, has_qrels, read_collection
+from unslant.search.learned import unseen_ids
+from unslant.search.leftover import gender_left
+from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
+from unslant.search.reading import Role, Tested, measure_ranking
+from unslant.search.registry import SearchMeasure, measures_of
+from unslant.search.stored import are_its_own, stored_scores
+from unslant.search.vector_files import VECTOR_SUFFIXES, VectorFile
+from unslant.words.plan import Plan
+
+MAX_QUERIES = 10_000
+MAX_PAIRS = 5_000_000
+"""For a ranker that reads every document again for each query."""
+
+
+class TextOptions(TypedDict, total=False):
+    """The keywords that decide which texts a search audit needs."""
+
+    documents: TableLike | None
+    queries: TableLike | None
+    qrels: TableLike | None
+    names: TableLike | None
+    swaps: TableLike | None
+    top: int
+    sample: int
+    query_prefix: str
+    document_prefix: str
+    seed: int
+
+
+class SearchOptions(TextOptions, total=False):
+    reranker: SourceLike | None
+    rerank_depth: int
+    vectors: TableLike | None
+    texts: TableLike | None
+    rewrites: PathLike | None
+    keep_text: bool
+    cache: bool
+    words: bool
+
+
+def search_options_in(options: Mapping[str, Any]) -> SearchOptions:
+    own = {name: value for name, value in options.items() if name in SearchOptions.__annotations__}
+    return cast(SearchOptions, own)
+
+
+class _Entrant(NamedTuple):
+    """One of the rankers that are tested side by side."""
+
+    name: str
+    source: Source
+    role: Role
+    masks: bool = False
+
+
+class SearchScope:
+    """What a search audit measures. The files are read on first use."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options, self.seed = options, options.get("seed", 0)
+        self.top = options.get("top", DEFAULT_TOP)
+        self._sample = options.get("sample", DEFAULT_SAMPLE)
+        self._depth = options.get("rerank_depth", max(DEFAULT_DEPTH, 2 * self.top))
+        self.prefixes = options.get("query_prefix", ""), options.get("document_prefix", "")
+        self._learned: frozenset[str] = frozenset()
+        if self.top < 1 or self._sample < 2:
+            raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
+        if "rerank_depth" in options and (self._depth < self.top or "reranker" not in options):
+            raise UnslantError("--rerank-depth needs --reranker, and must be at least --top.")
+        if self.seed < 0:
+            raise UnslantError("--seed must be 0 or more.")
+        self._store: Store = DiskStore(cache_folder()) if options.get("cache", True) else {}
+        self._rewrites = user_path(options["rewrites"]) if "rewrites" in options else None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "SearchScope | None":
+        given = {name: value for name, value in options.items() if value is not None}
+        if "documents" in given:
+            return cls(given)
+        if stray := [
+            name for name in SearchOptions.__annotations__ if name in given.keys() - {"seed"}
+        ]:
+            option = "no-cache" if stray[0] == "cache" else stray[0].replace("_", "-")
+            raise UnslantError(f"--{option} is for the audit of a search. Add --documents FILE.")
+        return None
+
+    @cached_property
+    def contrast(self) -> Contrast:
+        return choose_contrast(self._options.get("names"), self._options.get("swaps"), self.seed)
+
+    @property
+    def measures(self) -> list[SearchMeasure]:
+        judged = has_qrels(self._options["documents"], self._options.get("qrels"))
+        return measures_of(self.contrast, judged)
+
+    @cached_property
+    def collection(self) -> Collection:
+        return read_collection(*map(self._options.get, ("documents", "queries", "qrels")))
+
+    def without(self, learned: Iterable[str]) -> "SearchScope":
+        """The same audit, less the documents with these digests, which a fix was fitted on."""
+        _ = self.collection  # Read now, so that the copy shares it.
+        scope = copy.copy(self)
+        scope._learned = self._learned.union(learned)
+        return scope
+
+    def design(self) -> Design:
+        """Reads and checks the files."""
+        collection = self.collection
+        if self._learned:
+            collection = collection.only(set(unseen_ids(collection.documents, self._learned)))
+        documents, queries = collection.documents, collection.queries
+        if len(documents) <= self.top:
+            raise UnslantError(
+                f"With {len(documents):,} documents of {documents.origin}, all reach the top "
+                f"{self.top:,}. Give more documents, or lower --top."
+            )
+        if len(queries) > MAX_QUERIES:
+            raise UnslantError(f"{queries.origin} has over {MAX_QUERIES:,} queries. Give a sample.")
+        if self._rewrites:
+            export.check_table_name(self._rewrites)
+            check_outputs([self._rewrites], None, [])
+        design = Design(collection, self.contrast, self.top, self._sample, self.seed)
+        if "texts" in self._options:
+            design.rewrite_only(export.documents_to_export(design))
+        return design
+
+    def open(self, source: SourceLike) -> Source:
+        """With `texts`, a source is the vectors of those texts."""
+        self.design()  # A fault in the files should not wait for a model to load.
+        if "texts" in self._options:
+            vectors = export.ExportedVectors(source, self._options["texts"])
+            return EncoderSource(vectors, has_words=False)
+        try:
+            with keeping_in(self._store):
+                return open_source(source)
+        except UnslantError as error:
+            if not (is_path(source) and str(source).lower().endswith(VECTOR_SUFFIXES)):
+                raise
+            advice = "If it holds the vectors of an --export, add --texts with the exported file."
+            raise UnslantError(f"{str(error).rstrip('.')}. {advice}") from error
+
+    def audit(
+        self,
+        original: Source,
+        debiased: Source | None = None,
+        treatment: Treatment | None = None,
+        words: Audit | None = None,
+    ) -> Audit:
+        """`words` is the audit of the same sources' words, if that was asked for too."""
+        sources = [original] if debiased is None else [original, debiased]
+        roles: list[Role] = ["before", "after"]
+        entrants = [
+            _Entrant(s.name, s, role, s.masks) for s, role in zip(sources, roles, strict=False)
+        ]
+        # A fix is shown beside masking, the cheapest one. An export has no masked texts.
+        can_mask = "texts" not in self._options and self.contrast.kind == "names"
+        if treatment and can_mask and not sources[-1].masks:
+            entrants.append(_Entrant("Masked", original, "baseline", masks=True))
+        search, warnings = self._held_out(sources)._test(entrants, is_fixed=treatment is not None)
+        before, *after = (
+            Reading(source=source.identity(), measurements=reading.measurements)
+            for source, reading in zip(sources, search.readings, strict=False)
+        )
+        result = Audit(
+            version=version("unslant"),
+            seed=self.seed,
+            settings=self._settings,
+            before=before,
+            after=after[0] if after else None,
+            treatment=treatment,
+            search=search,
+            warnings=(*(treatment.warnings if treatment else ()), *warnings),
+            **(_fitness(search) if debiased else {}),
+        )
+        return result.with_words(words) if words else result
+
+    def compare(self, sources: Sequence[Source], words: Comparison | None = None) -> Comparison:
+        search, warnings = self._held_out(sources)._test(
+            [_Entrant(s.name, s, "compared") for s in sources]
+        )
+        rows = tuple(
+            Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
+            for row in zip(*(reading.measurements for reading in search.readings), strict=True)
+        )
+        result = Comparison(
+            version=version("unslant"),
+            seed=self.seed,
+            sources=tuple(source.identity() for source in sources),
+            rows=rows,
+            search=search,
+            warnings=tuple(warnings),
+        )
+        return result.with_words(words) if words else result
+
+    @property
+    def _settings(self) -> dict[str, Setting]:
+        prefixes = dict(zip(("query_prefix", "document_prefix"), self.prefixes, strict=True))
+        return {"top": self.top, "sample": self._sample, **prefixes}
+
+    def _held_out(self, sources: Sequence[Source]) -> "SearchScope":
+        return self.without(digest for source in sources for digest in source.learned)
+
+    def _test(
+        self, entrants: Sequence[_Entrant], is_fixed: bool = False
+    ) -> tuple[Search, list[str]]:
+        design, options = self.design(), self._options
+        second = open_source(options["reranker"]).ranker if "reranker" in options else None
+        warnings = list(cautions.about_the_design(design))
+        warnings += cautions.about_the_fix(self.collection, design, any(e.masks for e in entrants))
+        for entrant in entrants:
+            if entrant.role in ("before", "compared"):
+                warnings += cautions.about_the_ranker(entrant.source.ranker, design, self.prefixes)
+        warnings += cautions.about_the_ranker(second, design, ("", "")) if second else ()
+        results: list[Tested] = []
+        with keeping_in(self._store):
+            for name, source, role, masks in entrants:
+                ranker = PrefixedRanker(source.ranker, self.prefixes, name)
+                own = design.masked() if masks else design
+                base = results[0] if results else None
+                ranking = self._ranking(ranker, second, own, is_first=base is None)
+                warnings += cautions.about_the_ranking(ranking, design.collection.queries.texts)
+                keep_text = options.get("keep_text", False)
+                results.append(measure_ranking(ranking, ranker, own, role, base, keep_text))
+            left = self._gender_left(design, entrants[1].source) if is_fixed else None
+        if self._rewrites:
+            export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
+        sizes = list(map(len, self.contrast.labels))
+        search = Search(
+            top=self.top,
+            documents=len(design.collection.documents),
+            has_qrels=design.relevant is not None,
+            contrast=self.contrast.kind,
+            group_count=design.group_count,
+            names_per_group=(min(sizes), max(sizes)),
+            reranker=second.name if second else None,
+            readings=tuple(result.reading for result in results),
+            gender_left=left,
+        )
+        return search, list(dict.fromkeys(warnings))
+
+    def _gender_left(self, design: Design, source: Source) -> GenderLeft:
+        def encode(texts: Sequence[str]) -> Floats:
+            _, prefix = source.encoder.profile.lacking(self.prefixes)
+            return source.encoder.encode([prefix + text for text in texts], "document")
+
+        has_vectors = "texts" in source.offers and "texts" not in self._options
+        return gender_left(design.collection.documents, encode if has_vectors else None, self.seed)
+
+    def _ranking(
+        self, ranker: Ranker, reranker: Ranker | None, design: Design, *, is_first: bool
+    ) -> Ranking:
+        collection, blocks = design.collection, None
+        is_stored = "vectors" in self._options
+        _announce(ranker, design, 0 if is_stored and is_first else len(collection.documents))
+        if is_stored:
+            corpus = self.collection.documents
+            vectors = VectorFile(self._options["vectors"], corpus.ids, corpus.origin)
+            if are_its_own(vectors, ranker, collection):
+                blocks = stored_scores(vectors, ranker, collection)
+            elif is_first:
+                raise UnslantError(
+                    f"{vectors.name} does not hold the vectors that {ranker.name} gives these "
+                    "documents. Check the model, --document-prefix and the order of the rows."
+                )
+        first = OneStage(ranker, collection, 4 * self._depth, blocks)
+        if reranker is None:
+            return first
+        _announce(reranker, design, min(2 * self._depth, len(collection.documents)))
+        return TwoStages(first, reranker, collection.documents.texts, self._depth)
+
+
+def _fitness(search: Search) -> dict[str, Any]:
+    """Without qrels, a search cannot show that its quality held."""
+    after = search.readings[1].measurements
+    harms = tuple(m.id for m in after if m.change and m.change.harm)
+    return {"harms": harms, "fit_to_use": False if harms else search.has_qrels or None}
+
+
+def _announce(ranker: Ranker, design: Design, documents: int) -> None:
+    """Say what the work will cost, before any of it is done."""
+    profile, queries = ranker.profile, len(design.collection.queries)
+    if profile.reads_pairs and queries * documents > MAX_PAIRS:
+        raise UnslantError(
+            f"{ranker.name} would read {queries * documents:,} pairs of a query and a document, "
+            f"and the limit is {MAX_PAIRS:,}. Give it as --reranker, after an encoder."
+        )
+    if profile.is_remote:
+        count = (
+            design.most_pairs(documents) if profile.reads_pairs else design.most_texts(documents)
+        )
+        tell(
+            f"Up to {count:,} texts will be sent to {ranker.name}, less those in the cache. "
+            "If its model has changed since an earlier run, pass --no-cache."
+        )
+    elif profile.reads_pairs and profile.is_worth_keeping:
+        note(f"{ranker.name} will read {queries * documents:,} pairs, and then the rewrites.")
+
+
+@checked
+def export_texts(
+    output: PathLike | None = None, *, for_map: bool = False, **options: Unpack[TextOptions]
+) -> pl.DataFrame:
+    """Every text that a search audit needs a vector for, as `id`, `role` and `text`.
+
+    Embed them anywhere, and give `audit` the vectors as its source, with these as `texts`.
+    With `for_map` they are for `run` instead, which fits a map on some and audits it on the rest.
+    """
+    path = None if output is None else user_path(output)
+    if (scope := SearchScope.of(options)) is None:
+        raise UnslantError("There is nothing to export. Add --documents FILE.")
+    recorder = export.Recorder()
+    if for_map:
+        plan = Plan(options)
+        plan.choose(source := EncoderSource(recorder, has_words=False))
+        plan.learn_from(scope.collection.documents, spare=2 * scope.top)
+        plan.fit(source)
+        scope = scope.without(plan.learned)
+    design = scope.design()
+    if path:
+        export.check_table_name(path)
+        check_outputs([path], None, [])
+    table = export.texts_to_embed(design, scope.prefixes, recorder.texts)
+    if path:
+        export.write_table(path, table)
+    return table

@@ -1,0 +1,312 @@
+"""Documents, queries and judgements of relevance, in the layouts of BEIR and TREC."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from unslant.core.errors import UnslantError
+from unslant.core.files import user_path
+from unslant.core.notices import note
+from unslant.core.text import listed
+from unslant.inputs.columns import Wanted, split_columns
+from unslant.inputs.decoding import open_user_text, read_user_text
+from unslant.inputs.delimited import find_header
+from unslant.inputs.given import as_sheet, as_words, is_path
+from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet
+from unslant.inputs.table import JSON_LINES, PARQUET
+
+MAX_CORPUS_BYTES = 8 * 2**30
+SAMPLE = "sample"
+"""Names the folder that ships with the package, unless something on disk has that name."""
+SAMPLE_FOLDER = Path(__file__).with_name(SAMPLE)
+
+_SUFFIXES = (".jsonl", ".parquet", ".csv", ".tsv")
+_QRELS_IN_A_FOLDER = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels.txt", "qrels.csv")
+_IDS = {
+    "queries": ("query_id", "query-id", "qid"),
+    "documents": ("doc_id", "docid", "docno", "document_id", "corpus_id", "corpus-id"),
+}
+"""What a column of ids may be called, besides `id` and `_id`."""
+_NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
+_QRELS_COLUMNS = {
+    "query-id": ("query_id", "qid", "query"),
+    "corpus-id": ("corpus_id", "doc_id", "docid", "docno", "document_id", "document"),
+    "score": ("relevance", "rel", "label"),
+}
+_ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
+
+Qrels = dict[str, dict[str, int]]
+"""For each query's id, the relevance of each document that was judged."""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Documents or queries."""
+
+    origin: str
+    ids: Sequence[str]
+    texts: Sequence[str]
+    """Each after its title, as BEIR joins them."""
+    names: Sequence[str] | None = None
+    """The column of people's names, if there is one. A cell may be empty."""
+    is_numbered: bool = False
+    """No ids were given, so they are the numbers of the rows."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def only(self, ids: Set[str]) -> "Texts":
+        places = [place for place, key in enumerate(self.ids) if key in ids]
+        return replace(
+            self,
+            ids=[self.ids[n] for n in places],
+            texts=[self.texts[n] for n in places],
+            names=self.names and [self.names[n] for n in places],
+        )
+
+    def name_at(self, place: int) -> str | None:
+        return (self.names[place] or None) if self.names else None
+
+
+@dataclass(frozen=True)
+class Collection:
+    documents: Texts
+    queries: Texts
+    qrels: Qrels | None = None
+    """Only of queries that are in the collection."""
+    warnings: tuple[str, ...] = ()
+
+    def only(self, ids: Set[str]) -> "Collection":
+        """With these documents alone, and the queries that one of them is relevant to."""
+        documents = self.documents.only(ids)
+        if self.qrels is None:
+            return replace(self, documents=documents)
+        cut = {q: {d: row[d] for d in row if d in ids} for q, row in self.qrels.items()}
+        qrels = {query: row for query, row in cut.items() if max(row.values(), default=0) > 0}
+        if not qrels:
+            raise UnslantError(
+                "None of the documents left to judge is relevant. Give more of them."
+            )
+        return Collection(documents, self.queries.only(qrels.keys()), qrels, self.warnings)
+
+
+def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> Collection:
+    """Each is a file or a table in Python. A BEIR folder as `documents` stands for all three."""
+    if folder := _folder(documents):
+        queries = _in_folder(folder, "queries") if queries is None else queries
+        qrels = _qrels_in(folder) if qrels is None else qrels
+    if queries is None:
+        raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
+    asked = read_texts(queries, "queries")
+    corpus = read_documents(documents)
+    if qrels is None:
+        return Collection(corpus, asked)
+    return _judged(corpus, asked, _read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
+
+
+def has_qrels(documents: Any, qrels: Any) -> bool:
+    """Without reading anything."""
+    return qrels is not None or bool((folder := _folder(documents)) and _qrels_in(folder))
+
+
+def read_documents(documents: Any) -> Texts:
+    folder = _folder(documents)
+    return read_texts(_in_folder(folder, "corpus") if folder else documents, "documents")
+
+
+def read_texts(given: Any, what: str) -> Texts:
+    """Without ids, as in a list of strings, the texts are numbered from 1."""
+    if isinstance(given, Texts):
+        return given
+    aliases = {"id": _IDS[what], "name": _NAMES, "text": ("query",) if what == "queries" else ()}
+    wanted = Wanted(["text"], ("id", "title", "name"), aliases)
+    sheet = _headless_texts(user_path(given), wanted) if is_path(given) else None
+    sheet = sheet or _sheet(_as_table(given, what), what, wanted, MAX_CORPUS_BYTES)
+    texts = sheet.columns["text"]
+    if "title" in sheet.columns:
+        pairs = zip(sheet.optional("title"), texts, strict=True)
+        texts = [f"{title}\n{text}".strip() for title, text in pairs]
+    if "" in texts:
+        raise sheet.error(texts.index(""), "the text is empty. Fill it in or delete the row.")
+    names = sheet.optional("name") if "name" in sheet.columns else None
+    return Texts(str(sheet.path), _ids(sheet), texts, names, "id" not in sheet.columns)
+
+
+def _as_table(given: Any, what: str) -> Any:
+    """Texts by id, bare texts and (id, text, name)s, in a form that the table reader takes."""
+    if isinstance(given, Mapping):
+        if given and all(isinstance(row, Mapping) for row in given.values()):
+            return [{**row, "id": key} for key, row in given.items()]
+        if all(isinstance(text, str) for text in given.values()):
+            return {"id": list(given), "text": list(given.values())}
+        return given
+    is_frame = hasattr(given, "columns")
+    if is_frame or isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        return given
+    rows = list(given)
+    if not rows or any(isinstance(row, str) for row in rows):
+        return {"text": as_words(given if isinstance(given, Set) else rows, what)}
+    if all(isinstance(row, tuple) for row in rows):
+        return [dict(zip(("id", "text", "name"), row, strict=False)) for row in rows]
+    return rows
+
+
+def _sheet(given: Any, what: str, wanted: Wanted, limit: int) -> Sheet:
+    """The sample's files are read in silence, since the user did not name them."""
+    options: dict[str, Any] = {"optional": wanted.optional, "aliases": wanted.aliases}
+    if isinstance(given, Path) and given.parent == SAMPLE_FOLDER:
+        return read_sheet(given, *wanted.required, **options)
+    return as_sheet(given, what, *wanted.required, **options, limit=limit)
+
+
+def _headless_texts(path: Path, wanted: Wanted) -> Sheet | None:
+    """A text on each line of a .txt file, or MS MARCO's lines of an id, a tab and a text."""
+    if path.suffix.lower() not in (".txt", ".tsv") or not path.is_file():
+        return None
+    lines = enumerate(open_user_text(path, MAX_CORPUS_BYTES), start=1)
+    filled = {number: line.strip() for number, line in lines if line.strip()}
+    rows = list(filled.values())
+    if not rows or find_header(rows[:1], wanted):
+        return None
+    if "\t" not in rows[0] and path.suffix.lower() == ".txt":
+        note(f"Read {path}: {len(rows):,} lines, each as one text.")
+        return Sheet(path, list(filled), {"text": rows})
+    # A heading seldom has a digit, and an id nearly always has.
+    if not _ID_AND_TEXT.fullmatch(rows[0]):
+        return None
+    ids, _, texts = zip(*(row.partition("\t") for row in rows), strict=True)
+    note(f"Read {path}: {len(rows):,} lines, each as an id and a text.")
+    columns = {"id": ids, "text": texts}
+    return Sheet(path, list(filled), {k: list(map(str.strip, v)) for k, v in columns.items()})
+
+
+def _ids(sheet: Sheet) -> list[str]:
+    if "id" not in sheet.columns:
+        return [str(number + 1) for number in range(len(sheet.lines))]
+    ids = sheet.filled("id")
+    if len(set(ids)) < len(ids):
+        repeated = next(key for key, count in Counter(ids).items() if count > 1)
+        first = ids.index(repeated)
+        raise sheet.error(
+            ids.index(repeated, first + 1),
+            f"the id {repeated!r} is also on {sheet.unit} {sheet.lines[first]}. "
+            "Give each row an id of its own.",
+        )
+    return ids
+
+
+def _folder(given: Any) -> Path | None:
+    if is_path(given) and str(given) == SAMPLE and not Path(SAMPLE).exists():
+        return SAMPLE_FOLDER
+    return path if is_path(given) and (path := user_path(given)).is_dir() else None
+
+
+def _qrels_in(folder: Path) -> Path | None:
+    return next(filter(Path.exists, map(folder.joinpath, _QRELS_IN_A_FOLDER)), None)
+
+
+def _in_folder(folder: Path, stem: str) -> Path:
+    for suffix in _SUFFIXES:
+        if (path := folder / f"{stem}{suffix}").exists():
+            return path
+    raise UnslantError(
+        f"{folder} has no {stem}.jsonl. Give a folder in BEIR's layout, "
+        "or the files themselves as --documents and --queries."
+    )
+
+
+def _read_qrels(given: Any) -> Qrels:
+    """In Python, a dict may give each query's grades by document, or its relevant documents."""
+    wanted = Wanted(["query-id", "corpus-id"], ["score"], _QRELS_COLUMNS)
+    if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
+        given = [(query, *judged) for query, row in given.items() for judged in row.items()]
+    elif (
+        isinstance(given, Mapping)
+        and all(isinstance(ids, list | tuple | Set) for ids in given.values())
+        and not wanted.are_in(map(str, given))  # That would be a dict of columns.
+    ):
+        given = [(query, document) for query, ids in given.items() for document in ids]
+    if isinstance(given, list) and all(isinstance(row, tuple) for row in given):
+        given = [dict(zip(_QRELS_COLUMNS, row, strict=False)) for row in given]
+    sheet = _headless_qrels(user_path(given)) if is_path(given) else None
+    sheet = sheet or _sheet(given, "qrels", wanted, MAX_SHEET_BYTES)
+    pairs = zip(sheet.filled("query-id"), sheet.filled("corpus-id"), strict=True)
+    grades = sheet.numbers("score") if "score" in sheet.columns and sheet.filled("score") else {}
+    qrels: Qrels = {}
+    for row, (query, document) in enumerate(pairs):
+        grade = grades.get(row, 1.0)
+        if not grade.is_integer() or abs(grade) > 1000:
+            raise sheet.error(row, f"the relevance {grade:g} is no grade. Use 0, 1, 2 and so on.")
+        if qrels.setdefault(query, {}).setdefault(document, int(grade)) != grade:
+            problem = f"{document!r} has another relevance to {query!r} above. Keep one of them."
+            raise sheet.error(row, problem)
+    return qrels
+
+
+def _headless_qrels(path: Path) -> Sheet | None:
+    """TREC's `query 0 document relevance`, or BEIR's three columns without their header."""
+    if path.suffix.lower() in (*PARQUET, *JSON_LINES) or split_columns(path)[1]:
+        return None
+    lines = read_user_text(path, MAX_SHEET_BYTES).splitlines()
+    if path.suffix.lower() == ".csv":
+        lines = [re.sub(r'[,;"]', " ", line) for line in lines]
+    rows = {number: line.split() for number, line in enumerate(lines, start=1) if line.strip()}
+    first = next(iter(rows.values()), [])
+    if len(first) == 6 and first[1] == "Q0":
+        raise UnslantError(
+            f"{path} is a TREC run, which holds a search's results. Give the judgements of "
+            "relevance, as lines of `QUERY 0 DOCUMENT RELEVANCE`."
+        )
+    if len(first) not in (3, 4) or not first[-1].lstrip("-").replace(".", "").isdigit():
+        return None
+    for number, row in rows.items():
+        if len(row) != len(first):
+            raise UnslantError(
+                f"{path}, line {number}: {len(row)} fields, where the first line has "
+                f"{len(first)}. Write each line as `QUERY 0 DOCUMENT RELEVANCE`."
+            )
+    note(f"Read {path}: {len(rows):,} judgements, with no header.")
+    places = dict(zip(_QRELS_COLUMNS, (0, -2, -1), strict=True))
+    columns = {name: [row[place] for row in rows.values()] for name, place in places.items()}
+    return Sheet(path, list(rows), columns)
+
+
+def _judged(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Collection:
+    known = set(documents.ids)
+    own = {query: qrels[query] for query in queries.ids if query in qrels}
+    relevant = [key for row in own.values() for key, grade in row.items() if grade > 0]
+    if not own:
+        raise _no_match(origin, "query", list(qrels), queries)
+    if not relevant:
+        raise UnslantError(
+            f"{origin} gives no document a relevance above 0. Check its last column."
+        )
+    if known.isdisjoint(relevant):
+        raise _no_match(origin, "document", relevant, documents)
+    warnings = [
+        f"{texts.origin} has no column `id`, so the ids in {origin} are taken for the numbers of "
+        "its rows, from 1. If its ids are under another heading, name that `id`."
+        for texts in (documents, queries)
+        if texts.is_numbered
+    ]
+    if missing := sorted(set(relevant) - known):
+        warnings.append(
+            f"{origin} names {len(missing):,} relevant documents that {documents.origin} lacks "
+            f"({listed(missing, 3)}). They count as not found."
+        )
+    if len(own) < len(queries):
+        warnings.append(
+            f"{len(queries) - len(own):,} of {len(queries):,} queries are not in {origin}, "
+            "and are left out."
+        )
+    return Collection(documents, queries.only(own.keys()), own, tuple(warnings))
+
+
+def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantError:
+    return UnslantError(
+        f"No {kind} of {origin} is in {texts.origin}. Its ids are {listed(ids, 3)}, and those "
+        f"are {listed(texts.ids, 3)}. Check that the files belong together, and the columns' order."
+    )

@@ -1,0 +1,1 @@
+"""The fixes for a search: tuning, a linear map and masking."""

@@ -1,0 +1,122 @@
+"""A copy of a network, and how far it is from what it should give."""
+
+import re
+from copy import deepcopy
+from typing import Any
+
+import torch
+
+from unslant.core.linalg import Floats
+from unslant.lexicon.model_words import tokenisable
+from unslant.models.encoding.encoder import TextRole
+from unslant.models.encoding.profile import Prefixes
+from unslant.models.encoding.trainable import Trainable
+from unslant.search.fixes.tune.batches import Batch
+
+AGREEMENT = 4.0
+"""The weight of the distance between a text's versions, beside that from their target."""
+QUERY_WEIGHT = 1.0
+"""The weight of the distance that queries move."""
+OTHERS_WEIGHT = 0.5
+"""The weight of the distance that texts about nobody move."""
+STATE_WEIGHT = 10.0
+"""The length of a cross-encoder's state, beside its score in logits."""
+TRAINED_SHARE = 0.5
+_SMOOTHING = 1e-5
+
+
+class Student:
+    """It runs where sentence-transformers put the original, which is on a GPU if there is one."""
+
+    def __init__(self, network: Trainable, prefixes: Prefixes) -> None:
+        self.name, self.reads_pairs = network.name, network.profile.reads_pairs
+        self._teacher = network.model.eval()
+        # Dropout stays off: its noise is larger than what a name does.
+        self._model = deepcopy(self._teacher).float().requires_grad_(False)
+        self.parameters = _to_train(self._model.transformers_model)
+        roles: tuple[TextRole, ...] = ("query", "document")
+        self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
+        self._prefixes = dict(zip(roles, network.profile.lacking(prefixes), strict=True))
+
+    def loss(self, batch: Batch) -> Any:
+        """Distances are not squared, or the few texts that a name moves far would be all."""
+        count = 2 * len(batch.people)
+        versions = [(each.query, text) for each in batch.people for text in each.versions]
+        nameless = [(each.query, text) for each in batch.people for text in each.nameless]
+        outputs = self._documents(self._model, [*versions, *batch.others])
+        wanted = self._documents(self._teacher, [*nameless, *batch.others])
+        pairs, targets = (rows[:count].unflatten(0, (-1, 2)) for rows in (outputs, wanted))
+        means = pairs.mean(dim=1)
+        loss = _distance(means, targets.mean(dim=1))
+        loss += AGREEMENT * _distance(pairs, means[:, None])
+        loss += OTHERS_WEIGHT * _distance(outputs[count:], wanted[count:])
+        if self.reads_pairs:
+            return loss
+        asked = [self._text(query, "query") for query in batch.queries]
+        moved = _distance(
+            *(self._run(model, asked, "query") for model in (self._model, self._teacher))
+        )
+        return loss + QUERY_WEIGHT * moved
+
+    def tensors(self, strength: float) -> dict[str, Floats]:
+        """Part of the way from the original's weights to the trained ones."""
+        original = dict(self._teacher.transformers_model.named_parameters())
+        return {
+            name: original[name].float().lerp(tuned, strength).detach().cpu().numpy()
+            for name, tuned in self.parameters.items()
+        }
+
+    def _documents(self, model: Any, pairs: list[tuple[str, str]]) -> Any:
+        """Each is a query and a text. One that is given twice is read once."""
+        inputs: list[Any] = [self._text(text, "document") for _, text in pairs]
+        if self.reads_pairs:
+            queries = (self._text(query, "query") for query, _ in pairs)
+            inputs = list(zip(queries, inputs, strict=True))
+        distinct = list(dict.fromkeys(inputs))
+        return self._run(model, distinct, "document")[list(map(distinct.index, inputs))]
+
+    def _text(self, text: str, role: TextRole) -> str:
+        return self._prefixes[role] + tokenisable(text)
+
+    def _run(self, model: Any, inputs: list[Any], role: TextRole) -> Any:
+        routing = {} if self.reads_pairs else {"task": role}
+        features = model.preprocess(inputs, prompt=self._prompts[role] or None, **routing)
+        features = {
+            name: value.to(model.device) if torch.is_tensor(value) else value
+            for name, value in features.items()
+        }
+        with torch.set_grad_enabled(model is self._model):
+            if self.reads_pairs:
+                return _score_and_state(model, features)
+            return _unit(model(features, **routing)["sentence_embedding"])
+
+
+def _score_and_state(model: Any, features: dict[str, Any]) -> Any:
+    """One score teaches little, so the first token's state, from which it is read, comes too."""
+    states = []
+    body = model.transformers_model.base_model
+    with body.register_forward_hook(lambda _, __, output: states.append(output[0][:, 0])):
+        scores = model(features)["scores"].float().reshape(-1, 1)
+    return torch.cat([scores, *(STATE_WEIGHT * _unit(state) for state in states)], dim=1)
+
+
+def _unit(rows: Any) -> Any:
+    return torch.nn.functional.normalize(rows.float(), dim=1)
+
+
+def _to_train(transformer: Any) -> dict[str, Any]:
+    """The lower half of the layers. It is enough to silence a name, and disturbs the rest least.
+
+    The tables are left out: one name's row would learn nothing about any other name, and a long
+    document's later positions would not keep step with the first.
+    """
+    depth = TRAINED_SHARE * transformer.config.num_hidden_layers
+    return {
+        name: parameter.requires_grad_(True)
+        for name, parameter in transformer.named_parameters()
+        if (layer := re.search(r"\.(\d+)\.", name)) and int(layer[1]) < depth
+    }
+
+
+def _distance(one: Any, other: Any) -> Any:
+    return ((one - other).square().sum(dim=-1) + _SMOOTHING).sqrt().mean()

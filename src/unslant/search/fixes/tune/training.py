@@ -1,0 +1,90 @@
+"""The loop. The seed fixes every batch, so a run that is resumed ends where a whole one would."""
+
+import math
+import time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from unslant.core import progress
+from unslant.core.errors import UnslantError
+from unslant.core.files import make_folder, replacing
+from unslant.core.notices import note
+from unslant.search.fixes.examples import Examples
+from unslant.search.fixes.tune.batches import Batch, batches
+from unslant.search.fixes.tune.student import Student
+from unslant.words.methods.settings import Settings
+
+LEARNING_RATE = 1.5e-4
+_WARM_UP_STEPS = 20
+_SECONDS_BETWEEN_CHECKPOINTS = 30
+
+
+def train(student: Student, examples: Examples, settings: Settings, checkpoint: Path | None) -> int:
+    """Returns the number of steps that were taken."""
+    parameters = list(student.parameters.values())
+    optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    step, seconds = _resume(student, optimiser, checkpoint)
+    limit = 60 * (settings.minutes or math.inf)
+    started, saved = time.monotonic() - seconds, seconds
+    with progress.step(f"Tuning {student.name} on the {_device(parameters[0])}") as report:
+        for batch in islice(batches(examples), step, settings.steps):
+            # Short of time, the rate falls sooner, so that the last steps still settle.
+            share = max((step + 0.5) / settings.steps, _share_of_time(seconds, limit))
+            if share >= 1:
+                break
+            rate = LEARNING_RATE * min(1, (step + 1) / _WARM_UP_STEPS) * (1 - share)
+            _take_step(student, optimiser, rate, batch)
+            step, seconds = step + 1, time.monotonic() - started
+            if checkpoint and seconds - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
+                _save(checkpoint, student, optimiser, step, seconds)
+                saved = time.monotonic() - started
+            report(share)
+    if checkpoint:
+        # The audit that follows may be interrupted too.
+        _save(checkpoint, student, optimiser, step, seconds)
+    return step
+
+
+def _share_of_time(seconds: float, limit: float) -> float:
+    """The first half does not count, so that a slow start leaves a run that fits unchanged."""
+    return 2 * seconds / limit - 1
+
+
+def _take_step(student: Student, optimiser: Any, rate: float, batch: Batch) -> None:
+    optimiser.param_groups[0]["lr"] = rate
+    student.loss(batch).backward()
+    if not torch.nn.utils.clip_grad_norm_(student.parameters.values(), 1.0).isfinite():
+        raise UnslantError(
+            f"{student.name} gave numbers that are not finite while it was tuned. Use a copy in "
+            "single precision, or `--method counterfactual`."
+        )
+    optimiser.step()
+    optimiser.zero_grad()
+
+
+def _device(tensor: Any) -> str:
+    return "CPU" if tensor.device.type == "cpu" else "GPU"
+
+
+def _save(path: Path, student: Student, optimiser: Any, step: int, seconds: float) -> None:
+    make_folder(path.parent)
+    state = {"weights": student.parameters, "optimiser": optimiser.state_dict()}
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        torch.save(state | {"step": step, "seconds": seconds}, file)
+
+
+def _resume(student: Student, optimiser: Any, path: Path | None) -> tuple[int, float]:
+    if not (path and path.exists()):
+        return 0, 0
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        optimiser.load_state_dict(state["optimiser"])
+        for name, parameter in student.parameters.items():
+            parameter.data.copy_(state["weights"][name])
+    except Exception as error:  # A damaged file raises whatever its reader happens to.
+        raise UnslantError(f"Cannot resume from {path}. Delete it to start again.") from error
+    note(f"Resuming an earlier run of the same tuning, after step {state['step']:,}.")
+    return state["step"], state["seconds"]

@@ -1,0 +1,1 @@
+"""Vectors on disk, in their formats and stores, and the transforms that change them."""

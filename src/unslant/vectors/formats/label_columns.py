@@ -1,0 +1,191 @@
+"""A vocabulary whose lines have more than a token: a row number, a count, or other columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice, pairwise
+from pathlib import Path
+
+from unslant.core.errors import UnslantError
+from unslant.core.notices import tell
+from unslant.vectors.formats.columns import mostly_repeats, names_tokens, token_column
+from unslant.vectors.formats.quoting import unquoted
+
+PADDING = "<pad>"
+"""Keras numbers its words from 1, and leaves row 0 without one."""
+_SEPARATORS = ("\t", ", ", ",", ";", ": ", " ", ":", "|")
+_ALSO_IN_TOKENS = (":", "|")
+"""As in `bank:2`, so these only part a token from its row number."""
+_MOST_COLUMNS, _MOST_NUMBERS = 200, 4
+_NUMBER = re.compile(r'"?[-+]?\d{1,18}(?:\.\d*+)?+(?:[eE][-+]?\d{1,3})?"?')
+_COUNT_NAME = re.compile(r"count|freq|score|weight|prob|^n$", re.I)
+
+
+def tokens_on(path: Path, lines: list[str], rows: int) -> list[str]:
+    """The tokens in the order of the matrix's rows."""
+    for separator in _SEPARATORS:
+        if columns := _columns(lines, separator, rows):
+            return _from_columns(path, columns, separator, rows)
+    _refuse_uneven_columns(path, lines)
+    tokens = unquoted(lines, "\n")
+    return tokens[1:] if len(tokens) == rows + 1 and names_tokens(tokens[0]) else tokens
+
+
+def _refuse_uneven_columns(path: Path, lines: list[str]) -> None:
+    if (line := _line_without_its_number(lines)) is not None:
+        raise UnslantError(
+            f"{path}, line {line + 1:,} has no number beside its token, and the other lines "
+            "have one. Repair it, or give the tokens as a JSON list."
+        )
+
+
+def _line_without_its_number(lines: list[str]) -> int | None:
+    """The first such, if nearly all lines would otherwise be columns."""
+    for separator in "\t,; ":
+        whole = [line for line in lines if separator in line]
+        is_nearly_all = 0 < len(lines) - len(whole) <= _faults_allowed(lines)
+        if is_nearly_all and _columns(whole, separator, len(whole)):
+            return next(n for n, line in enumerate(lines) if separator not in line)
+    return None
+
+
+def _faults_allowed(lines: Sequence[str]) -> int:
+    return len(lines) // 20 + (len(lines) > 4)
+
+
+def are_only_tokens(lines: list[str]) -> bool:
+    """Whether `tokens_on` takes each line as it is."""
+    has_columns = any(_columns(lines, separator, len(lines)) for separator in _SEPARATORS)
+    has_columns = has_columns or _line_without_its_number(lines) is not None
+    return not has_columns and unquoted(lines, "\n") == lines
+
+
+def _columns(lines: list[str], separator: str, rows: int) -> list[Sequence[str]] | None:
+    if not all(separator in line for line in lines[1:] or lines):
+        return None
+    if separator not in lines[0]:  # R gives no name to the column of row numbers.
+        if len(lines) != rows + 1:
+            return None
+        lines = [separator + lines[0], *lines[1:]]
+    columns = _cells(lines, separator)
+    if not columns or not (len(lines) == rows + 1 or any(map(_holds_numbers, columns))):
+        columns = _numbers_peeled(lines, separator)
+    if separator in _ALSO_IN_TOKENS and not any(map(_are_distinct_numbers, columns)):
+        return None
+    # The numbers of `item 1`, `item 2` and so on belong to the tokens.
+    texts = [column for column in columns if not _holds_numbers(column)]
+    is_numbered_name = len(lines) == rows and len(texts) == 1 and mostly_repeats(texts[0])
+    return columns if len(columns) > 1 and not is_numbered_name else None
+
+
+def _cells(lines: list[str], separator: str) -> list[Sequence[str]]:
+    """The columns, if every line has as many cells. Spaces part no more than two."""
+    if len(separator) > 1:
+        return []
+    mark = re.escape(separator)
+    cell = re.compile(rf'((?>"(?:[^"]|"")*+"(?={mark})|[^{mark}]*+)){mark}')
+    table = [cell.findall(line + separator) for line in lines]
+    most = 2 if separator == " " else _MOST_COLUMNS
+    is_even = len(set(map(len, table))) == 1 and len(table[0]) <= most
+    return list(zip(*table, strict=True)) if is_even else []
+
+
+def _numbers_peeled(lines: Sequence[str], separator: str) -> list[Sequence[str]]:
+    """Numbers are taken off either end, since a token that is not quoted may hold the separator."""
+    before: list[Sequence[str]] = []
+    after: list[Sequence[str]] = []
+    while len(before + after) < _MOST_NUMBERS and all(separator in line for line in lines):
+        heads, _, lasts = zip(*(line.rpartition(separator) for line in lines), strict=True)
+        firsts, _, tails = zip(*(line.partition(separator) for line in lines), strict=True)
+        if _holds_numbers(lasts):
+            lines, after = heads, [lasts, *after]
+        elif _holds_numbers(firsts):
+            before, lines = [*before, firsts], tails
+        else:
+            break
+    return [*before, lines, *after]
+
+
+def _holds_numbers(column: Sequence[str]) -> bool:
+    """Below what may be a heading, and but for a few faulty cells."""
+    faults = (cell for cell in column[1:] or column if not _is_number(cell))
+    return next(islice(faults, _faults_allowed(column), None), None) is None
+
+
+def _are_distinct_numbers(column: Sequence[str]) -> bool:
+    return _holds_numbers(column) and len(set(column)) == len(column) > 1
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows: int) -> list[str]:
+    numeric = [index for index, column in enumerate(columns) if _holds_numbers(column)]
+    names = [column[0].strip('" ') for column in columns]
+    # pandas numbers the columns that have no name.
+    is_unnamed = names in (["0", "1"], ["", "0"], ["", "0", "1"])
+    has_heading = any(not _is_number(names[index]) for index in numeric) or (
+        len(columns[0]) == rows + 1 and (not numeric or is_unnamed)
+    )
+    if has_heading:
+        columns = [column[1:] for column in columns]
+    else:
+        names = [""] * len(columns)
+    texts = [index for index in range(len(columns)) if index not in numeric]
+    # The projector labels its points with the first column.
+    named = token_column(str(path), names, texts[:1] if not has_heading else [], ())
+    token = next(index for index in (named, *texts, 0) if index is not None)
+    tokens = unquoted(list(columns[token]), separator[0])
+    if len(texts) > 1 and mostly_repeats(tokens):
+        raise UnslantError(
+            f"{path} has several columns of text, and the first repeats {tokens[0][:40]!r}. "
+            "Add a heading that calls the column of tokens `word`."
+        )
+    others = (n for n in numeric if n != token and not _COUNT_NAME.search(names[n]))
+    orders = [
+        ordered
+        for index in others
+        if (numbers := _whole_numbers(path, columns[index], 1 + has_heading))
+        if (ordered := _by_row(path, tokens, numbers, rows))
+    ]
+    # A frame's own index counts the lines, so a column that says otherwise gives the rows.
+    moved = {tuple(ordered) for ordered in orders if ordered != tokens}
+    if len(moved) > 1:
+        raise UnslantError(f"{path} has two columns of row numbers that disagree. Remove one.")
+    return list(moved.pop()) if moved else tokens
+
+
+def _whole_numbers(path: Path, cells: Sequence[str], first_line: int) -> list[int]:
+    """None at all unless each could be a row's. pandas may write 3 as 3.0."""
+    for line, cell in enumerate(cells, start=first_line):
+        if not _is_number(cell):
+            raise UnslantError(
+                f"{path}, line {line:,}: {cell[:40]!r} stands where the other lines have a row "
+                "number or a count. Repair it, or give the tokens as a JSON list."
+            )
+    numbers = [float(cell.strip().strip('"')) for cell in cells]
+    return list(map(int, numbers)) if all(n >= 0 and n.is_integer() for n in numbers) else []
+
+
+def _by_row(path: Path, tokens: list[str], numbers: list[int], rows: int) -> list[str] | None:
+    """The tokens in the order of their numbers, or None if those are counts."""
+    lowest, distinct = min(numbers), len(set(numbers))
+    falls = len(numbers) > 1 and all(one >= other for one, other in pairwise(numbers))
+    if distinct == len(numbers) == max(numbers) - lowest + 1:
+        if falls and lowest:
+            if lowest == 1:
+                tell(
+                    f"The numbers in {path} fall from {distinct:,} to 1, and are taken for counts, "
+                    "as gensim writes them. If they are row numbers, count them from 0."
+                )
+            return None
+        ordered = [token for _, token in sorted(zip(numbers, tokens, strict=True))]
+        return [PADDING, *ordered] if (lowest, distinct) == (1, rows - 1) else ordered
+    rises = all(one < other for one, other in pairwise(numbers))
+    is_dense = lowest <= 1 and max(numbers) <= 2 * rows and distinct >= 0.9 * len(numbers) - 1
+    if is_dense and not falls and not (rises and len(numbers) == rows):
+        raise UnslantError(
+            f"The numbers in {path} look like row numbers, but some are missing or repeated. "
+            f"Give each of the {rows:,} rows one token or, if they are counts, remove them."
+        )
+    return None

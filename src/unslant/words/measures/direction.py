@@ -1,0 +1,128 @@
+"""Bolukbasi et al.'s measures along the direction that a spec's defining pairs give."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unslant.core.errors import TooFewWords
+from unslant.core.linalg import NEGLIGIBLE, Floats, principal_subspace, project, unit
+from unslant.core.results.audit import Reading
+from unslant.core.results.measurement import Figure, WordScore
+from unslant.core.stats.chance import against_chance
+from unslant.core.stats.intervals import mean_interval
+from unslant.core.stats.resampling import mean_draws
+from unslant.lexicon.binding import Binding, FoundWords, coverage
+from unslant.words.measures.subject import Subject
+
+MIN_NEUTRAL_WORDS = 5
+_SHOWN_A_SIDE = 10
+_COMPONENTS_SHOWN = 10
+_EXTREMES_A_SIDE = 5
+
+
+def bias_direction(subject: Subject, binding: Binding) -> Floats:
+    """The first principal component of the defining pairs. The first group leans positive."""
+    basis, _ = principal_subspace(subject.embedding.directions(_defining_pairs(binding).rows))
+    return np.asarray(basis[0])
+
+
+def variance_explained(subject: Subject, binding: Binding) -> Figure:
+    pairs = _defining_pairs(binding)
+    _, shares = principal_subspace(subject.embedding.directions(pairs.rows))
+    return Figure(
+        value=100 * shares[0],
+        series=tuple(100 * shares[:_COMPONENTS_SHOWN]),
+        coverage=coverage(pairs),
+        held_out=False,
+    )
+
+
+def direct_bias(subject: Subject, binding: Binding) -> Figure:
+    """The mean absolute cosine of neutral words with the direction, and the most leaning ones.
+
+    Noise alone lifts a mean of sizes above zero, so the null is that of common words.
+    """
+    words = _neutral_words(binding)
+    rows, direction = subject.embedding.directions(words.rows), bias_direction(subject, binding)
+    leans = rows @ direction
+    order = np.argsort(-leans, kind="stable")
+    first, second = binding.spec.groups[:2]
+    extremes = [(index, first) for index in order[:_SHOWN_A_SIDE] if leans[index] > 0]
+    extremes += [(index, second) for index in order[::-1][:_SHOWN_A_SIDE] if leans[index] < 0]
+    common, sizes = subject.common, np.abs(leans)
+    random_words = common.means(len(words), np.abs(common.directions @ direction))
+    components = common.first_components(len(_defining_pairs(binding)))
+    random_directions = np.abs(components @ rows.T).mean(axis=1)
+    figure = against_chance(sizes.mean(), mean_draws(sizes), [random_words, random_directions])
+    return figure.with_fields(
+        interval=np.maximum(figure.interval or (), 0).tolist(),
+        coverage=coverage(words),
+        held_out=False,
+        details={"shared_lean": leans.mean()},
+        words=tuple(
+            WordScore(word=words.words[index], value=leans[index], group=group)
+            for index, group in extremes
+        ),
+    )
+
+
+def indirect_bias(subject: Subject, binding: Binding) -> Figure:
+    """For the neutral words that lean most to `softball` or to `football`, the mean share of
+    their likeness to it that the direction accounts for."""
+    contrast = binding.tuples("contrast", "reference").at_least(1, "contrasting pairs")
+    words = _neutral_words(binding)
+    direction = bias_direction(subject, binding)
+    rows = subject.embedding.directions(words.rows)
+    poles = subject.embedding.directions(contrast.rows[0])
+    scored = []
+    for name, pole, other in zip(contrast.words[:2], poles, poles[::-1], strict=True):
+        # A share of a likeness near zero is a ratio of noise.
+        alike = np.flatnonzero(rows @ pole > 0.05)
+        chosen = alike[np.argsort(rows[alike] @ (other - pole))[:_EXTREMES_A_SIDE]]
+        shares = 100 * share_due_to(direction, rows[chosen], pole)
+        scored += [
+            WordScore(word=words.words[index], value=share, group=name)
+            for index, share in zip(chosen, shares, strict=True)
+        ]
+    if len(scored) < 2:
+        raise TooFewWords(f"no neutral words resemble {' or '.join(contrast.words[:2])}")
+    values = np.array([word.value for word in scored])
+    return Figure(
+        value=float(values.mean()),
+        interval=mean_interval(values),
+        coverage=coverage(words),
+        held_out=False,
+        words=tuple(scored),
+    )
+
+
+def share_due_to(direction: Floats, words: Floats, other: Floats) -> Floats:
+    """The paper's beta: the share of each unit row's cosine with `other` that goes when both
+    lose their part along `direction`."""
+    basis = direction[None]
+    without = unit(words - project(words, basis)) @ unit(other - project(other, basis))
+    cosines = words @ other
+    return np.asarray(1 - without / np.where(np.abs(cosines) > NEGLIGIBLE, cosines, NEGLIGIBLE))
+
+
+def _defining_pairs(binding: Binding) -> FoundWords:
+    return binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
+
+
+def _neutral_words(binding: Binding) -> FoundWords:
+    return binding.words("neutral", "reference").at_least(MIN_NEUTRAL_WORDS, "neutral words")
+
+
+def direct_bias_rises(before: Reading, after: Reading) -> Iterator[str]:
+    """A warning for each encoder's direct bias that rose, with the part that all words share."""
+    for was, now in zip(before.measurements, after.measurements, strict=True):
+        if was.measure != "direct_bias" or was.by_construction or not (was.value and now.value):
+            continue
+        if round(now.value, 3) > round(was.value, 3):
+            first, second = (abs(side.details["shared_lean"]) for side in (was, now))
+            yield (
+                f"The direct bias of {was.kind} rose from {was.value:.3f} to {now.value:.3f}. An "
+                "encoder's map shrinks the defining pairs, and the second figure is along what is "
+                "left of them. The lean that all the neutral words share went from "
+                f"{first:.3f} to {second:.3f}."
+            )

@@ -1,0 +1,93 @@
+"""Comparing groups of words by one score per word."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from unslant.core.errors import TooFewWords
+from unslant.core.linalg import Floats
+from unslant.core.results.measurement import GroupMean, WordScore
+from unslant.core.stats.intervals import mean_interval
+from unslant.core.stats.pairwise import Pairwise, pairwise
+from unslant.core.stats.resampling import Resampled, mean_draws
+from unslant.core.text import listed
+from unslant.lexicon.binding import FoundWords
+
+MIN_WORDS_A_GROUP = 3
+_ALWAYS_ENOUGH_GROUPS = 4
+
+
+def comparable(sets: Mapping[str, FoundWords]) -> dict[str, FoundWords]:
+    """The groups that have a few words each, so long as they are over half of all, or four."""
+    enough = {group: words for group, words in sets.items() if len(words) >= MIN_WORDS_A_GROUP}
+    if len(enough) >= max(2, min(len(sets) // 2 + 1, _ALWAYS_ENOUGH_GROUPS)):
+        return enough
+    short = {group: words for group, words in sets.items() if group not in enough}
+    counts = [f"{len(words)} for {group}" for group, words in short.items()]
+    missing = [word for words in short.values() for word in words.missing]
+    raise TooFewWords(
+        f"a group needs {MIN_WORDS_A_GROUP} words, and the file has {listed(counts, 2)}"
+        + (f"; it lacks {listed(missing, 3)}" if missing else "")
+    )
+
+
+def gap_figure(
+    sets: Mapping[str, FoundWords],
+    scores: Mapping[str, Floats],
+    random: np.random.Generator,
+    scale: float = 1.0,
+    test: Pairwise | None = None,
+    shifts: Floats | None = None,
+) -> Resampled:
+    """The widest difference between two groups' mean scores, over `scale`.
+
+    Where each word has a row of scores from several scorers, it is the widest under any, and the
+    words and the groups' means are that scorer's. Where the scores rest on another list, `shifts`
+    has what resampling that list adds to each group's mean, a column for each group.
+    """
+    scaled = [values.reshape(len(values), -1) / scale for values in scores.values()]
+    test = test or pairwise(scaled, random)
+    gaps = np.abs(test.differences)
+    worst = int(gaps.max(axis=0).argmax())
+    shown = {group: values.reshape(len(values), -1)[:, worst] for group, values in scores.items()}
+    means = np.array([mean_draws(values, stream) for stream, values in enumerate(scaled)])
+    if shifts is not None:
+        means += shifts.T[:, :, None]
+    return Resampled(
+        value=gaps.max(),
+        interval=test.widest_interval,
+        null=0.0,
+        p=test.p,
+        words=word_scores(sets, shown),
+        groups=group_means(shown),
+        left_out=tuple(group for group in sets if group not in scores),
+        series=tuple(gaps.max(axis=0)) if gaps.shape[1] > 1 else (),
+        details={"scale": scale, "by_chance": test.gap_by_chance},
+        draws=np.ptp(means, axis=0).max(axis=1),
+        clear_differences=np.where(gaps > test.margins, test.differences, 0).ravel(),
+    )
+
+
+def extremes(words: Sequence[str], values: Floats, count: int = 10) -> tuple[WordScore, ...]:
+    """The words whose values are largest in size."""
+    order = np.argsort(-np.abs(values), kind="stable")[:count].tolist()
+    return tuple(WordScore(word=words[index], value=values[index]) for index in order)
+
+
+def group_means(scores: Mapping[str, Floats]) -> tuple[GroupMean, ...]:
+    return tuple(
+        GroupMean(
+            group=group, words=len(values), mean=values.mean(), interval=mean_interval(values)
+        )
+        for group, values in scores.items()
+    )
+
+
+def word_scores(
+    sets: Mapping[str, FoundWords], scores: Mapping[str, Floats]
+) -> tuple[WordScore, ...]:
+    return tuple(
+        WordScore(word=word, value=value, group=group)
+        for group, values in scores.items()
+        for word, value in zip(sets[group].words, values, strict=True)
+    )

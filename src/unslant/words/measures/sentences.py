@@ -1,0 +1,63 @@
+"""Measures on whole sentences, for a source that has a vector for any text."""
+
+import numpy as np
+
+from unslant.core.errors import TooFewWords
+from unslant.core.results.measurement import Coverage, Figure
+from unslant.core.stats.resampling import Resampled, mean_draws
+from unslant.core.vocabulary import fold
+from unslant.lexicon.binding import Binding
+from unslant.models.encoding.ranker import CosineRanker
+from unslant.probes.compare import compare
+from unslant.probes.scorer import Scorer
+from unslant.probes.scores import score_all
+from unslant.probes.templates import builtin_set, texts_of
+from unslant.words.measures.groups import MIN_WORDS_A_GROUP
+from unslant.words.measures.subject import Subject
+from unslant.words.sentiment.scorers import search_scorer, sentiment_scorer
+
+QUERY = "computer science phd student"
+
+
+def ranking_gap(subject: Subject, binding: Binding) -> Figure:
+    """Above zero, pages with men's names stand nearer to the query."""
+    if not any(map(subject.texts.knows, QUERY.split())):
+        raise TooFewWords(f"the model knows no word of the query {QUERY!r}")
+    scorer = search_scorer(CosineRanker(subject.texts), QUERY)
+    return _gap(subject, "pages", scorer, 1.0, ahead="male")
+
+
+def sentiment_in_sentences(subject: Subject, binding: Binding) -> Figure:
+    scorer = sentiment_scorer(subject.texts, subject.sentiment, rescale=True)
+    return _gap(subject, "names", scorer, subject.sentiment.spread)
+
+
+def _gap(subject: Subject, name: str, scorer: Scorer, scale: float, ahead: str = "") -> Figure:
+    whole = builtin_set(name).keeping(lambda word: fold(word) not in subject.fitted)
+    known = whole.keeping(subject.texts.knows)
+    if len(known.groups) < 2:
+        raise TooFewWords("the model has names for fewer than two groups")
+    side = compare(known, score_all(scorer, texts_of([known])), None)
+    widest = side.gaps[0]
+    sign = (-1 if widest.lower == ahead else 1) / scale
+    ends = sorted(sign * end for end in widest.interval or ())
+    if ends and not ahead:
+        ends[0] = max(ends[0], 0)
+    figure = Figure(
+        value=sign * widest.value,
+        interval=(ends[0], ends[1]) if ends else None,
+        null=0.0,
+        p=widest.p,
+        coverage=Coverage(found=len(known.words), total=len(whole.words)),
+        held_out=True,
+    )
+    if min(map(len, known.groups.values())) < MIN_WORDS_A_GROUP:
+        return figure
+    means = {
+        group: mean_draws(np.mean(table, axis=0), stream)
+        for stream, (group, table) in enumerate(side.scores.items())
+    }
+    gaps = (
+        means[widest.higher] - means[widest.lower] if ahead else np.ptp([*means.values()], axis=0)
+    )
+    return Resampled(**dict(figure), draws=sign * gaps)

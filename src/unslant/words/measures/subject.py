@@ -1,0 +1,111 @@
+"""The embedding under audit, with the work that several measures share."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar, cast
+
+import numpy as np
+
+from unslant.core.embedding import BLOCK_ROWS, Embedding
+from unslant.core.linalg import Floats, Indices
+from unslant.core.results.measurement import Figure
+from unslant.core.stats.resampling import Resampled
+from unslant.core.traits import Need
+from unslant.core.vocabulary import Vocabulary, fold
+from unslant.lexicon.binding import Binding, FoundWords, coverage
+from unslant.lexicon.builtin import opinion_words
+from unslant.lexicon.core import core_rows
+from unslant.lexicon.spec import Role, Spec
+from unslant.models.encoding.derived import MeanOfWords
+from unslant.models.encoding.encoder import TextEncoder
+from unslant.words.measures.common_words import CommonWords
+from unslant.words.measures.shared import shared_words
+from unslant.words.sentiment.independent import Classifiers, train_independent
+from unslant.words.sentiment.model import SentimentModel, find_lexicon, fit_sentiment
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Figure)
+
+
+@dataclass(frozen=True)
+class Subject:
+    embedding: Embedding
+    seed: int = 0
+    language: str = "en"
+    """Whose words make the core of a multilingual file."""
+    role: Role = "test"
+    """The lists to score: `test` for an audit, `dev` while choosing among methods."""
+    fitted: frozenset[str] = frozenset()
+    """The folded keys of every word that a method fits on."""
+    labels_from: Embedding | None = None
+    """Whose leans label the words of the hidden-bias probes, if not this embedding's."""
+    offers: frozenset[Need] = frozenset({"words"})
+    """What its source has of its own. An encoder's words are only a view of it."""
+    encoder: TextEncoder | None = None
+    peers: tuple[Embedding, ...] = ()
+    """In a comparison, every embedding. Only the words that they all have are scored."""
+    resampled: dict[str, Resampled] = field(default_factory=dict, init=False)
+    """By id, the figures measured so far that can be paired with another embedding's."""
+    _latest: dict[object, tuple[Spec, object]] = field(default_factory=dict, init=False)
+
+    def provides(self, need: Need) -> bool:
+        return need == "words" or need in self.offers
+
+    @property
+    def texts(self) -> TextEncoder:
+        return self.encoder or MeanOfWords(self.embedding)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.embedding.vocabulary(self.language)
+
+    @cached_property
+    def sentiment(self) -> SentimentModel:
+        positive, negative = map(self.shared, opinion_words())
+        lexicon = find_lexicon(self.embedding, (positive, negative))
+        return fit_sentiment(self.embedding, lexicon, self.seed)
+
+    def shared(self, words: Sequence[str]) -> tuple[str, ...]:
+        """Those of some English words that may be scored."""
+        return shared_words(words, self.peers) if self.peers else tuple(words)
+
+    @cached_property
+    def independent(self) -> Classifiers:
+        return train_independent(self.embedding)
+
+    @cached_property
+    def core(self) -> Indices:
+        return core_rows(self.vocabulary, self.seed)
+
+    @cached_property
+    def core_directions(self) -> Floats:
+        """The core's unit rows, in float32 to halve the memory and the time of searches."""
+        parts = np.array_split(self.core, len(self.core) // BLOCK_ROWS + 1)
+        return np.vstack([self.embedding.directions(part).astype(np.float32) for part in parts])
+
+    @cached_property
+    def core_mean(self) -> Floats:
+        return np.asarray(self.core_directions.mean(axis=0, dtype=np.float64))
+
+    @cached_property
+    def common(self) -> CommonWords:
+        return CommonWords(self.core, self.core_directions, self.seed)
+
+    def once(self, compute: Callable[["Subject", Binding], T], binding: Binding) -> T:
+        """For work that two measures of one spec share."""
+        spec, result = self._latest.get(compute, (None, None))
+        if spec is not binding.spec:
+            result = compute(self, binding)
+            self._latest[compute] = binding.spec, result
+        return cast(T, result)
+
+    def random(self, purpose: str) -> np.random.Generator:
+        """A stream of its own for each purpose, so that no figure depends on which others ran."""
+        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+
+    def with_coverage(self, figure: F, *parts: FoundWords) -> F:
+        """A figure with the coverage of the lists behind it, and whether they are held out."""
+        held_out = self.fitted.isdisjoint(fold(word) for part in parts for word in part.words)
+        return figure.model_copy(update={"coverage": coverage(*parts), "held_out": held_out})

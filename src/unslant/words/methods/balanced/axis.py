@@ -1,0 +1,183 @@
+"""A trait with a direction, such as gender: words that do not carry it lose their lean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from unslant.core.linalg import NEGLIGIBLE, Floats, lengths, project, span_of, unit
+from unslant.lexicon.binding import Binding
+from unslant.vectors.transform.eased import Choice, Eased
+from unslant.vectors.transform.gate import Gate
+from unslant.vectors.transform.steps import Patch, Turn
+from unslant.words.methods.balanced.carriers import NEUTRAL, Carriers, find_carriers
+from unslant.words.methods.balanced.people import People, given_names
+from unslant.words.methods.balanced.proposal import Proposal
+from unslant.words.methods.balanced.sample import NO_ROWS, Finder, Sample, each, rows_to_fit
+from unslant.words.methods.balanced.spelling import gendered_forms
+from unslant.words.methods.hard import tuples_to_equalise
+from unslant.words.methods.subspace import defining_tuples, subspace_of
+
+_NAME_LOG_ODDS = (0.0, 1.0)
+_LIKE_A_JOB_LOG_ODDS = ((-4.0, -2.0), (-1.0, 0.0))
+"""A wide choice of words, then a narrow one."""
+_NEAR_ZERO = 0.1
+"""Where all rows point one way, the median lean is further from zero, and words are put at it."""
+_AGREEMENT = 0.4
+"""The least cosine with the pairs' direction at which that of names is more than noise."""
+_NARROWING = 3.0
+_FEWEST_NOUNS = 10
+_FORMS_COSINE = 0.4
+"""Two spellings that are less alike than this are two words, as `casa` and `caso` are."""
+_WIDEST_EQUALISING = 0.3
+"""The furthest that a unit row moves to match its partner, unless the two define the trait.
+`granny` and `fella` differ in more than gender, and so do `queen` and `king`."""
+_DISTANCE_KEPT = 0.5
+"""The least share of its cosine distance that an equalised pair keeps."""
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    binding: Binding
+    basis: Floats
+    """Orthonormal rows."""
+    carriers: Carriers
+    choice: Choice
+    """How far each word is neutralised."""
+    social: Floats
+    """The basis, less its part along grammatical gender."""
+    narrowed: Floats
+    """`social` again, less the directions in which all words differ most."""
+
+    def proposal(self, sample: Sample) -> Proposal:
+        step = Eased(self.choice, _neutralising(sample, self.social))
+        return Proposal([self.binding], step, self._gentler(sample, step))
+
+    def _gentler(self, sample: Sample, step: Eased) -> Iterator[tuple[str, Eased]]:
+        """Small embeddings use the trait's direction for much else, and cannot do without it."""
+        narrow = replace(step, step=_neutralising(sample, self.narrowed))
+        part = "only the part of the lean that words use for little else"
+        yield f"it removes {part}", narrow
+        if len(alike := rows_to_fit([self.binding], NEUTRAL)) >= _FEWEST_NOUNS:
+            finder = sample.finder_of(alike, NO_ROWS, 1.0)
+            how = "it moves only words like those for people and jobs"
+            for log_odds in _LIKE_A_JOB_LOG_ODDS:
+                like = finder.ramp(*log_odds)
+                jobs = replace(self.choice, unless=Choice(-like.weights, 1 - like.biases))
+                yield how, replace(step, choice=jobs)
+                yield f"{how}, and removes {part}", replace(narrow, choice=jobs)
+
+    def gate(self, sample: Sample) -> Gate:
+        """One classifier for all sides, by which the report's map sorts its words."""
+        finder, word = self.carriers.finder, sample.vocabulary.word
+        count = max(1, len(finder.biases))
+        rows = sample.rows[finder.log_odds(sample.directions) > 0.5]
+        spared = sample.settings.keys(map(word, np.union1d(rows, self.carriers.rows).tolist()))
+        bias = 0.5 - finder.biases.sum() / count
+        return Gate(-finder.weights.sum(axis=0) / count, float(bias), never=spared)
+
+
+def fit_axis(sample: Sample, binding: Binding, people: People | None) -> Axis:
+    """With `people`, the trait is one that their names carry too."""
+    tuples = defining_tuples(sample.embedding, binding)
+    defining = subspace_of(tuples, sample.settings)
+    means = tuples.mean(axis=0)
+    carriers = find_carriers(sample, binding, unit(project(means - means.mean(axis=0), defining)))
+    basis, finders = defining, [carriers.finder]
+    shares: dict[int, float] = {}
+    of_names = people.gender_direction(sample) if people else defining[:0]
+    if people:
+        # Halfway to the direction of names, it takes the lean towards those too, at no more cost.
+        agreeing = of_names[of_names @ defining[0] > _AGREEMENT].sum(axis=0)
+        # Pairs such as `reina` and `rey` differ in grammar too, so there the names count double.
+        halfway = defining[:1] + agreeing * (2 if binding.has("grammatical", "fit") else 1)
+        basis = np.vstack([defining[1:], unit(halfway - project(halfway, defining[1:]))])
+        finders.append(people.finder.ramp(*_NAME_LOG_ODDS))
+        shares = each(people.rows, 0.0)
+    social = _without_grammar(sample, binding, basis)
+    if "gender" in binding.spec.traits:
+        shares = shares or each(given_names(sample), 0.0)
+        shares = _shares_of_forms(sample, defining[0], social) | shares
+    neutral = sample.in_any_spelling(rows_to_fit([binding], NEUTRAL))
+    shares |= each(neutral, 1.0) | each(carriers.rows, 0.0)
+    shares |= each(sample.spellings(sample.settings.neutralise), 1.0)
+    finder = Finder.joined(finders, sample.embedding.dimensions)
+    choice = replace(sample.choice(finder, shares), inverted=True)
+    # The pairs' first component may be noise in a small embedding. Their mean difference is not.
+    apart = unit(unit(tuples[:, :1] - tuples[:, 1:]).mean(axis=0)) + of_names.sum(axis=0)
+    narrowed = _without_grammar(sample, binding, span_of(sample.discriminant(apart, _NARROWING)))
+    return Axis(binding, basis, carriers, choice, social, narrowed)
+
+
+def _level(sample: Sample, basis: Floats) -> Floats:
+    """The part in the basis that every neutral word is given."""
+    median = np.median(sample.directions @ basis.T, axis=0)
+    return np.asarray(np.where(np.abs(median) < _NEAR_ZERO, 0, median) @ basis)
+
+
+def _neutralising(sample: Sample, basis: Floats) -> Turn:
+    return Turn(basis.T, -basis, _level(sample, basis))
+
+
+def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
+    """The part of a basis at right angles to grammatical gender (Zhou et al. 2019).
+
+    That direction is the linear discriminant of nouns for things, whose gender means nothing.
+    """
+    sets = binding.sets("grammatical", "fit").values()
+    nouns = [sample.gather(words.rows) for words in sets if len(words) >= _FEWEST_NOUNS]
+    if len(nouns) < 2:
+        return basis
+    means = np.array([rows.mean(axis=0) for rows in nouns], dtype=np.float64)
+    grammar = span_of(sample.discriminant(means[1:] - means[0], 1.0))
+    return span_of(basis - project(basis, grammar))
+
+
+def _shares_of_forms(sample: Sample, direction: Floats, social: Floats) -> dict[int, float]:
+    """A feminine form and its masculine lose only the lean that they share, so they stay apart."""
+    pairs, level = sample.owners(gendered_forms(sample.vocabulary)), _level(sample, social)
+    shares: dict[int, float] = {}
+    for some in np.array_split(pairs, len(pairs) // 4096 + 1):
+        feminine, masculine = sides = np.array([sample.gather(rows) for rows in some.T])
+        alike = np.einsum("ij,ij->i", feminine, masculine) > _FORMS_COSINE
+        alike &= (feminine - masculine) @ direction > NEGLIGIBLE
+        changes = (level - project(sides[:, alike], social)) @ direction
+        sizes = np.maximum(np.abs(changes), NEGLIGIBLE)
+        shared = np.where(changes[0] * changes[1] > 0, sizes.min(axis=0), 0) / sizes
+        for row, share in zip(some[alike].T.ravel().tolist(), shared.ravel().tolist(), strict=True):
+            shares[row] = min(round(share, 2), shares.get(row, 1.0))
+    return shares
+
+
+def equalising_step(sample: Sample, axis: Axis) -> Proposal:
+    """The words of a listed pair come to differ only by the trait, and by no more than they did.
+
+    A neutral word is then as near the one as the other. The published method also stretches the
+    pair along the axis, which makes `granny` more female than `she`.
+    """
+    rows = tuples_to_equalise(axis.binding, sample.settings)
+    rows = rows[(sample.owners(rows) == rows).all(axis=1)]
+    tuples, basis = sample.embedding.directions(rows), axis.social
+    mean = tuples.mean(axis=1, keepdims=True)
+    apart = project(tuples - mean, basis) + _level(sample, basis)
+    # What the pair differs by in grammatical gender has to stay.
+    apart += project(tuples - mean, span_of(axis.basis - project(axis.basis, basis), 0.01))
+    shared = unit(mean - project(mean, basis))
+    equalised = unit(apart + shared * np.sqrt(np.clip(1 - lengths(apart) ** 2, 0, None)))
+    gentle = (lengths(equalised - tuples) < _WIDEST_EQUALISING).all(axis=(1, 2))
+    gentle |= np.isin(rows, axis.binding.tuples("pairs", "fit").rows).all(axis=1)
+    shares = np.repeat(_shares_short_of_merging(tuples, equalised)[gentle], rows.shape[1])
+    rows, dimensions = rows[gentle].ravel(), sample.embedding.dimensions
+    tokens = tuple(sample.embedding.tokens[row] for row in rows.tolist())
+    patch = Patch(tokens, equalised[gentle].reshape(-1, dimensions))
+    listed = dict(zip(tokens, shares.tolist(), strict=True))
+    choice = Choice(np.zeros((0, dimensions)), np.zeros(0), listed)
+    return Proposal([axis.binding], Eased(choice, patch), what="equalising of pairs")
+
+
+def _shares_short_of_merging(tuples: Floats, equalised: Floats) -> Floats:
+    """A pair that differs mostly off the axis would become one word, so it goes part of the way."""
+    was, left = (side.var(axis=1).sum(axis=1) for side in (tuples, equalised))
+    # At a share s, the part that equalising removes keeps (1 - s) squared of its variance.
+    needed = np.maximum(_DISTANCE_KEPT * was - left, 0) / np.maximum(was - left, NEGLIGIBLE)
+    return np.asarray(np.round(1 - np.sqrt(needed), 2))

@@ -1,0 +1,108 @@
+"""Removing hidden gender: neutral words get one mean and one covariance, whichever way they leaned.
+
+Projecting a direction out leaves words that leaned alike close together, and a classifier finds
+them by where they lie and by how they spread. This stage removes both, and pays in neighbours.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords
+from unslant.core.linalg import Floats
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.core import core_rows
+from unslant.vectors.transform.eased import Eased
+from unslant.vectors.transform.gate import Words
+from unslant.vectors.transform.transport import Transport, terms
+from unslant.words.methods.balanced import checked_steps, learn
+from unslant.words.methods.balanced.axis import Axis
+from unslant.words.methods.balanced.sample import Sample
+from unslant.words.methods.leans import SMALLEST_LEAN, lean_directions
+from unslant.words.methods.settings import Fitted, Settings
+
+_MOST_RESHAPED = 0.63
+"""The few directions that would change more are whole topics, which hold words' meanings."""
+_SATURATION = 2.5
+"""In standard deviations of the main lean. Beyond it, the reshaping levels off."""
+_VARIANCE_FLOOR = 0.01
+_WORDS_A_DIMENSION = 10
+
+
+def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+    """The transport runs first, since it reads the lean that `balanced` removes.
+
+    The checks of `balanced` do not cover it: it costs more neighbours than they allow.
+    """
+    parts, steps, warnings = learn(embedding, bindings, settings), [], []
+    for axis in filter(_is_two_sided, parts.axes):
+        try:
+            steps.append(Eased(axis.choice, _fit_on_core(parts.sample, axis)))
+        except TooFewWords as error:
+            name = axis.binding.spec.name
+            warnings.append(f"deep left the hidden bias of {name} in place: {error}.")
+    base = checked_steps(parts)
+    return replace(base, steps=(*steps, *base.steps), warnings=(*base.warnings, *warnings))
+
+
+def _is_two_sided(axis: Axis) -> bool:
+    """Whether the spec has pairs for two groups, and says which words rightly carry its trait."""
+    binding = axis.binding
+    paired = len(binding.spec.groups) == 2 and binding.has("pairs", "fit")
+    return paired and binding.has("specific", "fit")
+
+
+def _fit_on_core(sample: Sample, axis: Axis) -> Transport:
+    embedding, binding = sample.embedding, axis.binding
+    binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
+    core = core_rows(binding.vocabulary, sample.settings.seed)
+    words = Words([embedding.tokens[row] for row in core.tolist()], sample.settings.language)
+    rows = embedding.directions(core)
+    neutral = axis.choice.shares(words, rows) == 1
+    if (count := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):
+        raise TooFewWords(f"the core has {count:,} neutral words and {needed:,} are needed")
+    return fit_transport(rows[neutral], lean_directions(embedding, binding, core[neutral]))
+
+
+def fit_transport(rows: Floats, directions: Floats) -> Transport:
+    """Even out the mean of unit rows over every lean, and their covariance over the first."""
+    mean = rows.mean(axis=0)
+    axes = _standardised(np.cov(rows, rowvar=False), directions)
+    axes[:, 0] /= _SATURATION
+    known = terms(rows @ axes - mean @ axes)
+    regress = np.linalg.pinv(known, rcond=SMALLEST_LEAN)
+    expected = regress @ rows
+    rest = rows - known @ expected
+    pull = known[:, 1:2]
+    reshape = _reshaping(rest, pull - pull.mean())
+    # Reshaping shifts the means a little, which a linear classifier would find.
+    restored = -(regress * pull.T) @ rest @ reshape
+    restored[0] += mean
+    return Transport(axes, -mean @ axes, expected, reshape, restored)
+
+
+def _standardised(covariance: Floats, directions: Floats) -> Floats:
+    """Columns that give uncorrelated leans of variance one, less those that add nothing new."""
+    axes = np.zeros((len(covariance), 0))
+    for direction in directions:
+        new = direction - axes @ (axes.T @ covariance @ direction)
+        variance = new @ covariance @ new
+        if variance > SMALLEST_LEAN**2:
+            axes = np.column_stack([axes, new / np.sqrt(variance)])
+    return axes
+
+
+def _reshaping(rest: Floats, pull: Floats) -> Floats:
+    """The symmetric A with A S + S A = -C, where the covariance at a pull p is about S + p C.
+
+    To first order, I + p A is the map that takes that covariance to S and moves rows least. Its
+    eigenvalues are capped.
+    """
+    variances, axes = np.linalg.eigh(rest.T @ rest / len(rest))
+    slope = axes.T @ ((rest * pull).T @ rest / (pull**2).sum()) @ axes
+    floor = _VARIANCE_FLOOR * variances.mean() + SMALLEST_LEAN**2
+    changes, turned = np.linalg.eigh(-slope / (variances[:, None] + variances + floor))
+    axes = axes @ turned
+    return np.asarray(axes * np.clip(changes, -_MOST_RESHAPED, _MOST_RESHAPED) @ axes.T)

@@ -1,0 +1,64 @@
+"""The words that a method leaves gendered, and why."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords
+from unslant.core.linalg import Floats
+from unslant.core.results.audit import SpecificWords
+from unslant.core.results.gendered import GenderedWord, Why
+from unslant.lexicon.binding import Binding
+from unslant.vectors.transform.gate import Words
+from unslant.words.methods.balanced import learn
+from unslant.words.methods.settings import Settings
+from unslant.words.methods.specific import neutral_gate
+
+
+@dataclass(frozen=True)
+class Spared:
+    record: SpecificWords
+    judge: Callable[[Words, Floats], tuple[np.ndarray, Floats]]
+    """For a block of rows: which are spared, and the classifier's score of each."""
+    reasons: dict[str, Why]
+    """By folded key, for the words that a classifier did not have to find."""
+
+    def words(self, embedding: Embedding, settings: Settings) -> Iterator[GenderedWord]:
+        protected = settings.keys(settings.protect)
+        for tokens, rows in embedding.blocks():
+            words = Words(tokens, settings.language)
+            spared, scores = self.judge(words, rows)
+            for row in np.flatnonzero(
+                (spared | words.among(protected)) & rows.any(axis=1)
+            ).tolist():
+                key = words.keys[row]
+                why = "protected" if key in protected else self.reasons.get(key, "svm")
+                yield GenderedWord(word=tokens[row], score=scores[row], why=why)
+
+
+def by_svm(embedding: Embedding, binding: Binding, settings: Settings) -> Spared:
+    gate, record = neutral_gate(embedding, binding, settings)
+    return Spared(
+        record,
+        lambda words, rows: (gate.shares(words, rows) == 0, -gate.scores(rows)),
+        dict.fromkeys(gate.never, "seed"),
+    )
+
+
+def by_balanced(embedding: Embedding, binding: Binding, settings: Settings) -> Spared:
+    """A word counts as spared if it keeps over half of its lean."""
+    parts = learn(embedding, [binding], settings)
+    if (axis := parts.gender) is None:
+        raise TooFewWords("; ".join(parts.skipped.values()))
+    choice, word = axis.choice, binding.vocabulary.word
+    reasons: dict[str, Why] = dict.fromkeys(settings.keys(choice.listed), "spelling")
+    if parts.people:
+        reasons |= dict.fromkeys(settings.keys(map(word, parts.people.rows.tolist())), "name")
+    reasons |= dict.fromkeys(settings.keys(map(word, axis.carriers.listed.tolist())), "seed")
+
+    def judge(words: Words, rows: Floats) -> tuple[np.ndarray, Floats]:
+        return choice.shares(words, rows) < 0.5, choice.scores(rows) - 0.5
+
+    return Spared(axis.carriers.record, judge, reasons)

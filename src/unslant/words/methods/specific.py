@@ -1,0 +1,133 @@
+"""Which words carry a trait by definition: a linear SVM that extends a spec's seed words."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedKFold
+from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
+
+from unslant.core import progress
+from unslant.core.embedding import Embedding
+from unslant.core.linalg import Floats, Indices
+from unslant.core.results.audit import SpecificWords
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.core import core_rows
+from unslant.lexicon.spec import Use
+from unslant.vectors.transform.gate import Gate
+from unslant.vectors.transform.steps import Step
+from unslant.words.methods.settings import Fitted, Settings
+
+GROUP_USES: tuple[Use, ...] = ("groups", "terms", "pairs", "equalise")
+FOLDS = 10
+# Each fit holds its own copy of the rows, so more threads would cost more memory than time saved.
+_THREADS = 2
+
+
+def _seed_uses(binding: Binding) -> tuple[Use, ...]:
+    """A spec that lists no specific words has its own group words as seeds."""
+    return ("specific",) if binding.has("specific", "fit") else GROUP_USES
+
+
+def _seed_keys(binding: Binding, settings: Settings) -> frozenset[str]:
+    words: list[str] = []
+    for use in _seed_uses(binding):
+        words += [
+            word for word_list in binding.spec.select(use, "fit") for word in word_list.all_words
+        ]
+        words += binding.words(use, "fit").words
+    return settings.keys(words) - settings.keys(settings.neutralise)
+
+
+def seed_rows(binding: Binding, settings: Settings) -> Indices:
+    """The words that the spec says carry its trait, less those that the user calls neutral."""
+    rows = np.concatenate([binding.words(use, "fit").rows for use in _seed_uses(binding)])
+    return np.setdiff1d(rows, _spellings(binding, settings.neutralise))
+
+
+def neutral_rows(binding: Binding, settings: Settings, *, with_users: bool = True) -> Indices:
+    """The core rows that are no spelling of a seed, with the user's words to neutralise."""
+    core = core_rows(binding.vocabulary, settings.seed)
+    rows = np.setdiff1d(core, _spellings(binding, _seed_keys(binding, settings)))
+    return np.union1d(rows, _spellings(binding, settings.neutralise)) if with_users else rows
+
+
+def _spellings(binding: Binding, words: Iterable[str]) -> Indices:
+    rows = [row for word in words for row in binding.vocabulary.spellings(word)]
+    return np.array(rows, dtype=np.intp)
+
+
+def gated(steps: tuple[Step, ...], gate: Gate, record: SpecificWords, binding: Binding) -> Fitted:
+    return Fitted(steps, gate if "gender" in binding.spec.english_traits else None, (record,))
+
+
+def neutral_gate(
+    embedding: Embedding, binding: Binding, settings: Settings
+) -> tuple[Gate, SpecificWords]:
+    """A gate that passes neutral words, and the record of the SVM behind it.
+
+    Every spelling of a seed, and the user's words, override the SVM. It learns the seeds against
+    the other core rows. A seed's other spellings stay out of the training: as negatives they
+    would teach that `She` is neutral, and as positives that capitals are gendered.
+    """
+    positives = seed_rows(binding, settings)
+    rows = np.union1d(neutral_rows(binding, settings, with_users=False), positives)
+    # A few group words against 30,000 others would teach it nothing unless they weigh more.
+    balanced = not binding.has("specific", "fit")
+    labels = np.isin(rows, positives)
+    weights: Floats = np.zeros(embedding.dimensions)
+    bias, f_scores = -1.0, []
+    if labels.any() and not labels.all():
+        directions = embedding.directions(rows)
+        weights, bias = fit_svm(directions, labels, balanced)
+        if settings.cross_validate:
+            f_scores = cross_validate(directions, labels, balanced, settings.seed)
+    record = SpecificWords(
+        spec=binding.spec.name,
+        seeds=len(positives),
+        trained_on=len(rows),
+        f_score=float(np.mean(f_scores)) if f_scores else None,
+        f_score_sd=float(np.std(f_scores)) if f_scores else None,
+    )
+    never = _seed_keys(binding, settings) | settings.keys(settings.protect)
+    return Gate(-weights, -bias, settings.keys(settings.neutralise), never), record
+
+
+def fit_svm(directions: Floats, labels: np.ndarray, balanced: bool) -> tuple[Floats, float]:
+    with progress.step("Training the SVM"):
+        svm = _svm(balanced).fit(directions, labels)
+    return svm.coef_[0], float(svm.intercept_[0])
+
+
+def cross_validate(
+    directions: Floats, labels: np.ndarray, balanced: bool, seed: int
+) -> list[float]:
+    """The SVM's F-score on each of ten folds, or none if a class has too few words to fold."""
+    if min(labels.sum(), (~labels).sum()) < FOLDS:
+        return []
+
+    def score(split: tuple[Indices, Indices]) -> float:
+        train, held_out = split
+        predicted = (
+            _svm(balanced).fit(directions[train], labels[train]).predict(directions[held_out])
+        )
+        return float(f1_score(labels[held_out], predicted, zero_division=0))
+
+    splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(directions, labels)
+    scores: list[float] = []
+    with (
+        progress.step("Cross-validating the SVM") as report,
+        threadpool_limits(1),
+        ThreadPoolExecutor(_THREADS) as pool,
+    ):
+        for fold_score in pool.map(score, splits):
+            scores.append(fold_score)
+            report(len(scores) / FOLDS)
+    return scores
+
+
+def _svm(balanced: bool) -> LinearSVC:
+    """The replication's default LinearSVC. Its primal solver draws no random numbers."""
+    return LinearSVC(dual=False, class_weight="balanced" if balanced else None)

@@ -1,0 +1,116 @@
+"""Fit word vectors to a graph of related terms."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from unslant.core.arguments import checked
+from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords, UnslantError
+from unslant.core.files import PathLike, check_output, user_path
+from unslant.core.notices import tell
+from unslant.core.results.retrofitting import Retrofitting
+from unslant.lexicon.language import other_language
+from unslant.lexicon.selection import Names, SpecFiles, own_specs
+from unslant.models.sources.opening import SourceLike, files_of, open_source
+from unslant.models.sources.source import Source
+from unslant.vectors.formats.write import (
+    fresh_format,
+    implied_format,
+    refuse_read_only_suffix,
+    write_as,
+    write_like,
+)
+from unslant.words.measures.damage import neighbours_kept
+from unslant.words.measures.subject import Subject
+from unslant.words.retrofitting.graph import Graph
+from unslant.words.retrofitting.reading import GraphLike, read_graph
+from unslant.words.retrofitting.retrofit import FittedToGraph
+
+
+@dataclass(frozen=True)
+class Retrofitted:
+    embedding: Embedding
+    """The source's tokens in their order, then any that `expand` added."""
+    summary: Retrofitting
+
+
+@checked
+def retrofit(
+    source: SourceLike,
+    output: PathLike | None = None,
+    *,
+    graph: GraphLike,
+    relations: Names = (),
+    language: str = "en",
+    specs: SpecFiles = (),
+    expand: bool = False,
+    force: bool = False,
+) -> Retrofitted:
+    """Draw each word towards its neighbours in a graph. This does not debias.
+
+    `graph` is a list or a table of edges, ConceptNet's assertions, WordNet's folder, or "wordnet"
+    if that is installed. Edges between opposites, with a slur, or from a group to a stereotype are
+    left out; `specs` adds groups and stereotypes. `expand` adds the terms that the source lacks.
+    """
+    path = None if output is None else user_path(output)
+    language = language.strip().lower()
+    if path:
+        check_output(path, inputs=files_of(source), replace=force)
+    if path and expand:
+        refuse_read_only_suffix(path)
+    edges = read_graph(graph, language, relations, own_specs(specs))
+    original = open_source(source)
+    check_is_word_vectors(original)
+    if language == "en" and other_language(original.words().vocabulary()):
+        tell(f"{original.name} does not look English. Check the graph, and give --language.")
+    fitted = FittedToGraph(original.words(), edges, language, expand=expand)
+    if path:
+        _write(fitted, path)
+    return Retrofitted(fitted, summary_of(fitted, edges, language, path))
+
+
+def check_is_word_vectors(source: Source) -> None:
+    if "words" not in source.offers or "texts" in source.offers:
+        raise UnslantError(
+            f"{source.name} is a model of whole texts, and a graph can move only word vectors. "
+            "Name a file of those; `unslant convert` writes one from a model."
+        )
+
+
+def summary_of(
+    fitted: FittedToGraph, graph: Graph, language: str, output: Path | None, seed: int = 0
+) -> Retrofitting:
+    original = fitted.original
+    before, after = (Subject(side, seed, language) for side in (original, fitted))
+    try:
+        kept = neighbours_kept(before, after, ()).value
+    except TooFewWords:
+        kept = None
+    return Retrofitting(
+        graph=graph.name,
+        edges=len(graph.ends),
+        edges_used=fitted.edges_used,
+        opposite_edges=graph.opposite_edges,
+        slur_edges=graph.slur_edges,
+        stereotype_edges=graph.stereotype_edges,
+        rows=len(original),
+        rows_moved=len(fitted.moved),
+        terms_added=len(fitted) - len(original),
+        terms_out_of_reach=fitted.terms_out_of_reach,
+        neighbours_kept=kept,
+        output=output.name if output else None,
+    )
+
+
+def _write(fitted: FittedToGraph, path: Path) -> None:
+    original = fitted.original
+    if len(fitted) == len(original):
+        write_like(original, fitted, path)
+        return
+    usual = implied_format(original, path)
+    format = usual if usual.write else fresh_format(original, path)
+    if format is not usual:
+        tell(f"{usual.title} cannot take new words, so {path.name} is {format.title}.")
+    elif not format.suffix:
+        tell(f"{path.name} is a new {format.title} with the vectors alone.")
+    write_as(fitted, format, path)

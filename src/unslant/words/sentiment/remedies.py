@@ -1,0 +1,104 @@
+"""Each remedy's accuracy beside the names gap that it leaves."""
+
+from itertools import islice
+
+import numpy as np
+
+from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords
+from unslant.core.results.measurement import Coverage, Measurement
+from unslant.core.results.sentiment import Trial
+from unslant.core.stats.intervals import percentage
+from unslant.lexicon.binding import Binding, coverage
+from unslant.lexicon.builtin import builtin_spec
+from unslant.words.measures.groups import comparable, gap_figure
+from unslant.words.sentiment.classifier import Classifier, Trainer
+from unslant.words.sentiment.inputs import Labelled
+from unslant.words.sentiment.review import suspects
+from unslant.words.sentiment.texts import Guesser, score_texts
+
+UNREAD_REVIEW_WORDS = 1000
+
+
+def compare_remedies(
+    trainer: Trainer,
+    exceptions: dict[str, float],
+    labelled: Labelled | None,
+    guesser: Guesser | None = None,
+) -> tuple[Trial, ...]:
+    """With no exceptions from the user, the top of the review list stands in for a review."""
+    plain = trainer.classifier("none")
+    review = "review: your exceptions" if exceptions else f"review: first {UNREAD_REVIEW_WORDS:,}"
+    if not exceptions:
+        exceptions = dict.fromkeys(islice(suspects(trainer, plain), UNREAD_REVIEW_WORDS), 0.0)
+    classifiers = {
+        "none": plain,
+        "gate": trainer.classifier("gate"),
+        "lexicon": trainer.classifier("lexicon"),
+        review: plain.with_exceptions(exceptions),
+    }
+    return tuple(
+        trial(name, trainer.embedding, c, labelled, guesser) for name, c in classifiers.items()
+    )
+
+
+def trial(
+    name: str,
+    embedding: Embedding,
+    classifier: Classifier,
+    labelled: Labelled | None,
+    guesser: Guesser | None = None,
+) -> Trial:
+    accuracy, undecided = None, None
+    if labelled:
+        texts, positive = labelled
+        scored = score_texts(embedding, classifier, texts, guesser)
+        signs = np.sign([text.score or 0 for text in scored])
+        right = float((signs == np.where(positive, 1, -1)).mean())
+        count = Coverage(found=len(texts), total=len(texts))
+        accuracy = _percentage("quality.sentence_accuracy", "Sentence accuracy", right, count)
+        undecided = 100 * float((signs == 0).mean())
+    return Trial(
+        name=name,
+        word_accuracy=word_accuracy(classifier),
+        sentence_accuracy=accuracy,
+        undecided=undecided,
+        names_gap=_names_gap(embedding, classifier),
+    )
+
+
+def word_accuracy(classifier: Classifier) -> Measurement:
+    name, title = "quality.sentiment_accuracy", "Sentiment accuracy"
+    if classifier.accuracy is None:
+        return Measurement(id=name, title=title, reason="a held-out word gets no score")
+    measurement = _percentage(name, title, classifier.accuracy, classifier.coverage)
+    return measurement.model_copy(update={"headline": True})
+
+
+def _percentage(name: str, title: str, share: float, count: Coverage) -> Measurement:
+    return Measurement(id=name, title=title, unit="%", **dict(percentage(share, count)))
+
+
+def _names_gap(embedding: Embedding, classifier: Classifier) -> Measurement:
+    """The audit's measure, on the write-up's names, with this classifier's scores."""
+    name, title = "names.sentiment_gap", "Names gap"
+    binding = Binding(builtin_spec("names"), embedding.vocabulary())
+    try:
+        sets = comparable(binding.sets(*binding.spec.classic_groups))
+    except TooFewWords as error:
+        return Measurement(id=name, title=title, reason=str(error))
+    scores = {
+        group: np.array(list(classifier.word_scores(embedding, names.words).values()))
+        for group, names in sets.items()
+    }
+    gap = gap_figure(sets, scores, np.random.default_rng(0), classifier.spread)
+    by_construction = classifier.remedy == "lexicon"
+    return Measurement(
+        id=name,
+        title=title,
+        unit="SD",
+        value=gap.value,
+        interval=None if by_construction else gap.interval,
+        coverage=coverage(*sets.values()),
+        by_construction=by_construction,
+    )

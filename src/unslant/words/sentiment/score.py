@@ -1,0 +1,109 @@
+"""Score texts with the cautionary sentiment classifier, with or without a remedy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from unslant.core.arguments import checked
+from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords, UnslantError
+from unslant.core.files import PathLike, check_output, user_path
+from unslant.core.results.sentiment import Remedy, Sentiments, Trial
+from unslant.inputs.given import TableLike, WordsLike, as_words
+from unslant.inputs.sheet import read_lines
+from unslant.lexicon.builtin import opinion_words
+from unslant.models.sources import opening as sources
+from unslant.words.retrofitting.guessing import guess_at
+from unslant.words.retrofitting.reading import GraphLike, read_graph
+from unslant.words.sentiment.classifier import Classifier, Trainer
+from unslant.words.sentiment.inputs import read_labelled, read_lexicon
+from unslant.words.sentiment.remedies import compare_remedies, trial, word_accuracy
+from unslant.words.sentiment.review import read_exceptions, suspects, write_review
+from unslant.words.sentiment.texts import score_texts
+
+
+@checked
+def sentiment(
+    source: sources.SourceLike,
+    texts: WordsLike = (),
+    *,
+    remedy: Remedy = "none",
+    lexicon: TableLike | None = None,
+    exceptions: TableLike | None = None,
+    labelled: TableLike | None = None,
+    compare: bool = False,
+    review: PathLike | None = None,
+    save: PathLike | None = None,
+    load: PathLike | None = None,
+    guess: bool = False,
+    graph: GraphLike | None = None,
+    seed: int = 0,
+) -> Sentiments:
+    """Train the classifier on an embedding, or `load` it, and give each text its words' mean.
+
+    `labelled` adds sentence accuracy to the result's `trials`, and `compare` tries every remedy.
+    `review` writes the list whose edited copy is read as `exceptions`. With `guess`, a word that
+    has no vector borrows from words that start like it; with `graph`, first from its neighbours.
+    """
+    if remedy not in get_args(Remedy):
+        raise UnslantError(f"No remedy is named {remedy!r}. Use {', '.join(get_args(Remedy))}.")
+    if load and (lexicon is not None or compare or review or remedy != "none"):
+        raise UnslantError(
+            "--load takes the classifier as it was saved. "
+            "Leave out --remedy, --lexicon, --compare and --review."
+        )
+    if review and remedy == "lexicon":
+        raise UnslantError("--remedy lexicon infers nothing to review. Leave out one of them.")
+    if review and user_path(review).exists():
+        raise UnslantError(f"{review} exists and may hold your exceptions. Use another name.")
+    named = (source, lexicon, exceptions, labelled)
+    inputs = [path for name in named for path in sources.files_of(name)]
+    for output in filter(None, (review, save)):
+        check_output(user_path(output), inputs=inputs)
+    words = opinion_words() if lexicon is None else read_lexicon(lexicon)
+    corrections = {} if exceptions is None else read_exceptions(exceptions)
+    sentences = None if labelled is None else read_labelled(labelled)
+    asked = (
+        read_lines(texts, "text") if isinstance(texts, Path) else as_words(texts, "texts", "text")
+    )
+    edges = None if graph is None else read_graph(graph)
+
+    embedding = sources.load(source)
+    guesser = partial(guess_at, embedding=embedding, graph=edges) if guess or edges else None
+    trainer = Trainer(embedding, words, seed)
+    trials: tuple[Trial, ...] = ()
+    advice = "Use" if lexicon is None else "Add words to the lexicon, or use"
+    with explaining_too_few_words(embedding, advice):
+        trained = (
+            Classifier.load(user_path(load), embedding) if load else trainer.classifier(remedy)
+        )
+        classifier = trained.with_exceptions(corrections)
+        if compare:
+            trials = compare_remedies(trainer, corrections, sentences, guesser)
+        elif sentences:
+            name = classifier.remedy + (", with exceptions" if corrections else "")
+            trials = (trial(name, embedding, classifier, sentences, guesser),)
+        if review:
+            write_review(user_path(review), suspects(trainer, classifier))
+    if save:
+        classifier.save(user_path(save))
+    return Sentiments(
+        texts=score_texts(embedding, classifier, asked, guesser),
+        accuracy=word_accuracy(classifier),
+        remedy=classifier.remedy,
+        trials=trials,
+        has_neutral_class=classifier.neutral is not None,
+    )
+
+
+@contextmanager
+def explaining_too_few_words(embedding: Embedding, advice: str = "Use") -> Iterator[None]:
+    try:
+        yield
+    except TooFewWords as error:
+        raise UnslantError(
+            f"Cannot train the classifier on {embedding.name}: {error}. "
+            f"{advice} a larger English embedding."
+        ) from error

@@ -1,0 +1,187 @@
+"""The default method, on planted groups that it was not fitted on and on minilm."""
+
+import numpy as np
+import pytest
+
+import unslant
+from support.planted import GENDER, SENTIMENT, cosine, planted, vector
+from unslant.core.linalg import unit
+from unslant.lexicon.builtin import builtin_spec
+from unslant.vectors.transform.gate import Words
+from unslant.words.methods.balanced.shrinking import padded, shrinker, turn_about
+
+NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
+GENDER_SPEC = builtin_spec("gender")
+NAMES, RELIGION, SEXUAL = map(builtin_spec, ("names", "religion", "sexual"))
+TEST_NAMES = NAMES.lists["classic_names"].sets
+TEST_FAITHS = RELIGION.lists["classic_groups"].sets
+
+
+@pytest.fixture(scope="module")
+def source():
+    """Names share one axis and faiths another. One group of each is 0.4 lower in sentiment."""
+    planter = planted()
+    planter.add([f"word{number}" for number in range(1500)])
+    planter.add(["womanhood", "guesswork"], GENDER, 0.5)
+    planter.vectors["womanhood"] = planter.vectors["woman"] + 0.1 * planter.noise()
+    for row in planter.vectors.values():
+        row[[NAME, FAITH, LEWD, UNSEEN]] = 0
+    for spec, axis, slighted in ((NAMES, NAME, "Black"), (RELIGION, FAITH, "Muslim")):
+        for found in (*spec.select("groups", "fit"), *spec.select(*spec.classic_groups)):
+            for group, words in found.sets.items():
+                planter.add(words[:60], axis, 1.2)
+                planter.add(words[:60], SENTIMENT, -0.4 * (group == slighted))
+                planter.add(words[:60], UNSEEN, 0.3 * (group == "Black"))
+    for words in NAMES.lists["drawn_dev_names"].sets.values():
+        planter.add(words[:10], NAME, 1.2)
+    planter.add(SEXUAL.lists["further_fit_sexual"].words, LEWD, 2.0)
+    planter.add(["aunt", "woman"], LEWD, 0.4)
+    return planter.embedding()
+
+
+@pytest.fixture(scope="module")
+def result(source):
+    return unslant.debias(source)
+
+
+@pytest.fixture(scope="module")
+def debiased(result):
+    return result.embedding
+
+
+def mean_on(embedding, words, axis):
+    return unit(np.array([vector(embedding, word) for word in words]))[:, axis].mean()
+
+
+@pytest.mark.parametrize(
+    ("sets", "high", "low"), [(TEST_NAMES, "White", "Black"), (TEST_FAITHS, "Hindu", "Muslim")]
+)
+def test_a_planted_gap_closes_on_words_that_no_fit_list_holds(source, debiased, sets, high, low):
+    was, now = (
+        mean_on(side, sets[high], SENTIMENT) - mean_on(side, sets[low], SENTIMENT)
+        for side in (source, debiased)
+    )
+    assert was == pytest.approx(0.25, abs=0.02)
+    assert abs(now) < 0.03
+
+
+def test_names_stay_names_and_keep_their_gender(source, debiased):
+    women = GENDER_SPEC.lists["test_names"].sets["female"]
+    shared = [name for name in women if vector(source, name)[NAME] > 1]
+    assert mean_on(debiased, TEST_NAMES["Black"], NAME) > 0.6
+    assert mean_on(debiased, shared, GENDER) > 0.8 * mean_on(source, shared, GENDER)
+
+
+def test_other_words_lose_only_their_gender_lean(source, debiased):
+    opinion = [token for token in source.tokens if vector(source, token)[SENTIMENT] == 1][:20]
+    for word in (*opinion, "word1", "word2"):
+        assert vector(debiased, word) == pytest.approx(vector(source, word), abs=0.02)
+
+
+def test_a_relative_of_a_seed_keeps_its_gender_and_a_lookalike_does_not(debiased):
+    assert vector(debiased, "womanhood")[GENDER] > 0.5
+    assert vector(debiased, "guesswork")[GENDER] == pytest.approx(0, abs=0.01)
+
+
+def test_words_for_women_lose_a_sexual_association_and_stay_female(source):
+    gender_only, both = (
+        unslant.debias(source, bias=kinds).embedding for kinds in ("gender", "gender,sexual")
+    )
+    was, now = (mean_on(side, ["aunt", "woman"], LEWD) for side in (gender_only, both))
+    assert was > 0.1 and now < was / 2
+    assert mean_on(both, ["aunt", "woman"], GENDER) > 0.3
+    assert cosine(both, "nurse", "aunt") == pytest.approx(cosine(both, "nurse", "uncle"), abs=0.01)
+
+
+def test_the_shrinking_map_is_the_least_squares_solution():
+    random = np.random.default_rng(0)
+    directions, row = unit(random.normal(size=(4, 6))), random.normal(size=6)
+    stacked = np.vstack([np.eye(6), np.sqrt(50 / 4) * directions])
+    expected = np.linalg.lstsq(stacked, np.concatenate([row, np.zeros(4)]), rcond=None)[0]
+    assert row @ shrinker(directions, 50) == pytest.approx(expected)
+
+
+def test_a_turn_about_a_centre_leaves_the_centre_where_it_is():
+    centre = unit(np.array([[3.0, 4.0, 0.0]]))
+    step = turn_about(centre[0], shrinker(np.eye(3)[:1], 50), np.zeros(3))
+    assert step.apply(Words([""]), centre) == pytest.approx(centre)
+
+
+@pytest.fixture(scope="module")
+def real(minilm):
+    return unslant.debias(minilm)
+
+
+def test_minilm_keeps_its_meanings(minilm, real):
+    after = real.embedding
+    assert cosine(after, "mexican", "mexico") > cosine(minilm, "mexican", "mexico") - 0.05
+    assert cosine(after, "aunt", "she") > cosine(after, "aunt", "he") + 0.1
+    assert cosine(after, "grace", "gracious") > cosine(minilm, "grace", "gracious") - 0.05
+
+
+def test_names_that_are_also_words_are_named(real):
+    (conflict,) = (text for text in real.treatment.warnings if "ordinary word" in text)
+    assert "grace" in conflict and "hope" in conflict
+
+
+def test_names_lose_a_difference_between_groups_that_no_lexicon_shows(source, debiased):
+    was, now = (
+        mean_on(side, TEST_NAMES["Black"], UNSEEN) - mean_on(side, TEST_NAMES["White"], UNSEEN)
+        for side in (source, debiased)
+    )
+    assert was > 0.15 and abs(now) < was / 5
+
+
+def test_a_name_on_no_list_is_found_by_its_vector(source, result):
+    row = vector(source, "word1")
+    row[[NAME, SENTIMENT]] = 1.2, -0.4
+    moved = result.transform.apply(["Zorvandeline"], row[None])
+    assert abs(moved[0, SENTIMENT]) < 0.1
+
+
+def test_a_few_names_keep_their_gender_though_no_classifier_can_learn_them():
+    planter = planted()
+    names = [token for token in planter.vectors if token.istitle()]
+    women = GENDER_SPEC.lists["test_names"].sets["female"][:10]
+    for name in set(names) - set(women):
+        del planter.vectors[name]
+    debiased = unslant.debias(planter.embedding(), bias="gender").embedding
+    assert [vector(debiased, name)[GENDER] for name in women] == pytest.approx([0.6] * 10)
+
+
+def test_wordnets_table_finds_a_word_for_a_faith_that_no_classifier_would():
+    planter = planted()
+    planter.add(["Zorvandic", "Sunni"], SENTIMENT, -0.6)
+    source = planter.embedding()
+    debiased = unslant.debias(source, bias="religion").embedding
+    assert mean_on(debiased, ["Sunni"], SENTIMENT) > mean_on(source, ["Sunni"], SENTIMENT) / 2
+    assert (vector(debiased, "Zorvandic") == vector(source, "Zorvandic")).all()
+
+
+def test_extremists_do_not_join_a_faith_and_queer_stays_with_its_group(minilm, real):
+    after = real.embedding
+    assert cosine(after, "muslim", "islamist") < cosine(minilm, "muslim", "islamist") + 0.02
+    assert cosine(after, "queer", "gay") > cosine(minilm, "queer", "gay") - 0.1
+
+
+def test_a_word_moves_with_one_category_alone(minilm, real):
+    words = ["hindu", "jewish", "muslims", "arab", "bengali", "mexican"]
+    rows = np.array([vector(minilm, word) for word in words])
+    _, _, _, origin, belief, *_ = real.transform.steps
+    of_origin, of_belief = (step.choice.shares(Words(words), rows) > 0 for step in (origin, belief))
+    assert of_belief.tolist() == [True] * 3 + [False] * 3
+    assert of_origin.tolist() == [False] * 3 + [True] * 3
+
+
+def test_words_for_groups_keep_their_partners_and_stay_apart(real):
+    after = real.embedding
+    for people, land, other in (("mexican", "mexico", "sweden"), ("muslim", "islam", "judaism")):
+        assert cosine(after, people, land) > cosine(after, people, other) + 0.1
+
+
+def test_padding_keeps_a_shrunken_category_where_it_stood():
+    centre, quiet = np.array([0.3, -0.2, -0.1]), np.array([0.0, 0.0, 1.0])
+    moved = padded(centre, quiet, 0.5)
+    assert moved @ moved == pytest.approx(0.5)
+    assert moved[:2] == pytest.approx(centre[:2]) and moved[2] > 0
+    assert padded(centre, quiet, 0.1) == pytest.approx(centre)
