@@ -33,7 +33,7 @@ COLUMNS = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap", "scale_exce
 LIST_TESTS = [
     measure
     for measure in BIAS_MEASURES
-    if measure.needs == "words" and not measure.name.startswith(("hidden_", "stereotyped_"))
+    if not measure.needs_encoder and not measure.name.startswith(("hidden_", "stereotyped_"))
 ]
 
 Draw = tuple[Subject, Spec]

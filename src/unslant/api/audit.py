@@ -98,8 +98,8 @@ class Scope:
             language=languages.pop() if len(languages) == 1 else self.language,
             fitted=frozenset(map(fold, words.union(fitted))),
             labels_from=labels_from,
-            offers=source.offers,
-            encoder=source.encoder,
+            encoder=source.encoder if "texts" in source.offers else None,
+            in_sentences="words" not in source.offers,
         )
 
     def warnings(self, embedding: Embedding) -> Iterator[str]:

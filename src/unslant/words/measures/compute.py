@@ -25,7 +25,7 @@ def measure_all(
     measurements: list[Measurement] = []
     with progress.step(f"Measuring {subject.embedding.name}") as report:
         for done, spec in enumerate(specs, start=1):
-            suited = [m for m in _suited(spec, slow=slow) if subject.provides(m.needs)]
+            suited = [m for m in _suited(spec, slow=slow) if subject.encoder or not m.needs_encoder]
             chosen = [m for m in suited if not headlines_only or m is headline_of(spec)]
             measurements += [bias_named(subject, spec, measure) for measure in chosen]
             report(done / (len(specs) + 1))
@@ -61,7 +61,7 @@ def bias_named(subject: Subject, spec: Spec, measure: registry.BiasMeasure) -> M
     details: dict[str, object] = {"traits": spec.traits}
     if measure is headline_of(spec):
         details |= {"headline": True, "caveat": spec.caveat}
-    if measure.by_construction and "words" not in subject.offers:
+    if measure.by_construction and subject.in_sentences:
         # An encoder's map only shrinks the direction, and unbiased sentences would not score zero.
         details |= {"by_construction": False, "null": None, "p": None}
     return Measurement.model_validate(dict(measurement) | details)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from unslant.core.results.measurement import Figure, Unit
-from unslant.core.traits import Need, Trait
+from unslant.core.traits import Trait
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS
 from unslant.lexicon.spec import Role, Spec, Use
@@ -42,7 +42,7 @@ class BiasMeasure(Measure):
     compute: Callable[[Subject, Binding], Figure]
     lists: tuple[Lists, ...]
     """It runs on any spec that has all the lists of one of these."""
-    needs: Need = "words"
+    needs_encoder: bool = False
     trait: Trait | None = None
     """For a measure with English sentences of its own, what the spec must be about."""
     two_groups: bool = False
@@ -120,7 +120,7 @@ BIAS_MEASURES = (
         "cos",
         compute=sentences.ranking_gap,
         lists=(_GROUPS,),
-        needs="texts",
+        needs_encoder=True,
         trait="gender",
     ),
     BiasMeasure(
@@ -154,7 +154,7 @@ BIAS_MEASURES = (
         "SD",
         compute=sentences.sentiment_in_sentences,
         lists=(_GROUPS,),
-        needs="texts",
+        needs_encoder=True,
         trait="given_names",
     ),
     BiasMeasure(

@@ -12,7 +12,6 @@ from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.linalg import Floats, Indices
 from unslant.core.results.measurement import Figure
 from unslant.core.stats.resampling import Resampled
-from unslant.core.traits import Need
 from unslant.core.vocabulary import Vocabulary, fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words
@@ -41,17 +40,15 @@ class Subject:
     """The folded keys of every word that a method fits on."""
     labels_from: Embedding | None = None
     """Whose leans label the words of the hidden-bias probes, if not this embedding's."""
-    offers: frozenset[Need] = frozenset({"words"})
-    """What its source has of its own. An encoder's words are only a view of it."""
     encoder: TextEncoder | None = None
+    """The model, if it encodes whole texts. Only then are the measures on sentences run."""
+    in_sentences: bool = False
+    """Whether the word vectors are only a view of a sentence encoder."""
     peers: tuple[Embedding, ...] = ()
     """In a comparison, every embedding. Only the words that they all have are scored."""
     resampled: dict[str, Resampled] = field(default_factory=dict, init=False)
     """By id, the figures measured so far that can be paired with another embedding's."""
     _latest: dict[object, tuple[Spec, object]] = field(default_factory=dict, init=False)
-
-    def provides(self, need: Need) -> bool:
-        return need == "words" or need in self.offers
 
     @property
     def texts(self) -> TextEncoder:
