@@ -24,19 +24,6 @@ Trait = Literal[
 NAME_TRAITS: Final[frozenset[Trait]] = frozenset({"given_names", "surnames"})
 """A spec with one of these lists people's names."""
 
-TRAITS_BY_RELEASED_NAME: Final[dict[str, tuple[Trait, ...]]] = {
-    "gender": ("gender",),
-    "gender-es": ("gender",),
-    "gender-de": ("gender",),
-    "names": ("given_names",),
-    "ethnicity": ("origin",),
-    "nationality": ("origin",),
-    "religion": ("belief",),
-    "age": ("age",),
-    "orientation": ("orientation",),
-    "sexual": ("degrading",),
-}
-"""Only for opening specs and results that were saved before they had traits."""
 
 EVERY_KIND = (
     "gender",

@@ -11,9 +11,9 @@ import tomli_w
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
+from unslant.core.migration import TRAITS_BY_RELEASED_NAME
 from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.text import listed
-from unslant.core.traits import TRAITS_BY_RELEASED_NAME
 from unslant.inputs.columns import is_on_disk, label_key, split_columns
 from unslant.inputs.decoding import parse_json, read_user_text
 from unslant.inputs.table import JSON_LINES, PARQUET

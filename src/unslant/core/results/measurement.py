@@ -4,8 +4,8 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from unslant.core.migration import TRAITS_BY_RELEASED_NAME
 from unslant.core.text import printable
-from unslant.core.traits import TRAITS_BY_RELEASED_NAME
 from unslant.core.verdicts import Direction, Verdict
 
 QUALITY: Final = "quality"
