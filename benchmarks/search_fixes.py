@@ -28,8 +28,8 @@ from sklearn.metrics import ndcg_score
 import unslant
 from unslant.core.files.paths import cache_folder
 from unslant.lexicon.people import people_names
+from unslant.models.encoding.cache import DiskStore, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker
-from unslant.models.encoding.store import DiskStore, keeping_in
 from unslant.models.sources.opening import open_source
 from unslant.search.documents import read_collection
 from unslant.search.learned import to_learn_from, unseen_ids
@@ -236,7 +236,7 @@ def measure(given, on):
     options = {"query_prefix": prefixes[0], "document_prefix": prefixes[1]}
     documents = None if on == "none" else folder / on
     method = "counterfactual" if is_map else "tune"
-    with keeping_in(DiskStore(cache_folder())):
+    with caching_in(DiskStore(cache_folder())):
         fitting, start = {"method": method, "documents": documents}, time.process_time()
         transform = unslant.debias(source, steps=given.steps, **fitting, **options).transform
         minutes = (time.process_time() - start) / 60

@@ -3,7 +3,7 @@
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_output, side_files, user_path
-from unslant.core.notices import note, tell
+from unslant.core.progress import note, tell
 from unslant.core.results.files import Conversion
 from unslant.models.sources.opening import SourceLike, files_of, load
 from unslant.vectors.formats.parquet import PARQUET

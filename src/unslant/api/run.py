@@ -10,7 +10,7 @@ from unslant.api.render import render
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_outputs, locked, together, user_path
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
 from unslant.core.text import listed
 from unslant.core.traits import Need

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from unslant.core import progress
-from unslant.core.notices import LOGGER
+from unslant.core.progress import LOGGER
 from unslant.core.text import printable
 
 if TYPE_CHECKING:

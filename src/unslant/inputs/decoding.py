@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import note_input
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 
 MAX_LIST_BYTES = 8 * 2**20
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import PathLike, user_path
-from unslant.core.notices import note
+from unslant.core.progress import note
 from unslant.core.text import listed
 from unslant.inputs.columns import Wanted
 from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet, sheet_of

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import replacing
-from unslant.core.notices import note
+from unslant.core.progress import note
 from unslant.inputs.cells import cell_at
 from unslant.inputs.columns import Wanted, heading_key, split_columns
 from unslant.inputs.decoding import open_user_text, read_user_text, whole_characters

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, StringConstraints, TypeAdapter
 
 from unslant.core.errors import UnslantError
-from unslant.core.notices import note, tell
+from unslant.core.progress import note, tell
 from unslant.core.text import listed
 from unslant.inputs.cells import (
     are_labels,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.notices import note
+from unslant.core.progress import note
 from unslant.core.text import listed
 from unslant.inputs.columns import label_key
 from unslant.inputs.decoding import whole_characters

@@ -9,7 +9,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import tokenisable
-from unslant.models.encoding.profile import Profile
+from unslant.models.encoding.encoder import Profile
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.location import ModelLocation
 from unslant.models.network import BATCH, TEXTS_AT_A_TIME, fingerprint_of, loading, token_counter
@@ -30,8 +30,8 @@ class CrossEncoderNetwork(Ranker):
         self.profile = Profile(
             max_tokens=self.model.tokenizer.model_max_length,
             token_counts=token_counter(self.model.tokenizer),
-            at_a_time=TEXTS_AT_A_TIME,
-            is_worth_keeping=True,
+            batch_size=TEXTS_AT_A_TIME,
+            cacheable=True,
             reads_pairs=True,
         )
 

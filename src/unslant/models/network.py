@@ -16,8 +16,7 @@ from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
 from unslant.models import folders
-from unslant.models.encoding.encoder import TextEncoder, TextRole
-from unslant.models.encoding.profile import Profile, wanted_prefixes
+from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole, wanted_prefixes
 from unslant.models.location import ModelLocation
 from unslant.vectors.transform.steps import Affine, Step
 
@@ -70,8 +69,8 @@ def _profile(model: Any, location: ModelLocation) -> Profile:
         wanted_prefixes=wanted_prefixes(location.name, card),
         max_tokens=model.max_seq_length,
         token_counts=token_counter(tokenizer) if callable(tokenizer) else None,
-        at_a_time=TEXTS_AT_A_TIME,
-        is_worth_keeping=True,
+        batch_size=TEXTS_AT_A_TIME,
+        cacheable=True,
     )
 
 

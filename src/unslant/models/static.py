@@ -14,8 +14,7 @@ from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats, Indices
 from unslant.lexicon import model_words as words
 from unslant.models import folders
-from unslant.models.encoding.encoder import TextEncoder, TextRole
-from unslant.models.encoding.profile import Profile
+from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
 from unslant.models.location import ModelLocation
 from unslant.models.pieces import carry_over
 from unslant.models.token_table import MODEL2VEC, Table, read_table

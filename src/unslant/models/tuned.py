@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.models import folders
-from unslant.models.encoding.trainable import Trainable
+from unslant.models.encoding.encoder import Trainable
 from unslant.models.location import ModelLocation
 from unslant.models.network import without_bars
 from unslant.vectors.transform.weights import ONLY_FOR_ITS_MODEL, Weights

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.text import listed
 from unslant.models.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service
 from unslant.probes.scorer import Scorer

@@ -13,14 +13,14 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_outputs, user_path
 from unslant.core.files.paths import cache_folder
 from unslant.core.linalg import Floats
-from unslant.core.notices import note, tell
+from unslant.core.progress import note, tell
 from unslant.core.results.audit import Audit, Reading, Treatment
 from unslant.core.results.comparison import Compared, Comparison
 from unslant.core.results.measurement import Setting
 from unslant.core.results.search import GenderLeft, Search
 from unslant.inputs.given import TableLike, is_path
+from unslant.models.encoding.cache import DiskStore, Store, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker, Ranker
-from unslant.models.encoding.store import DiskStore, Store, keeping_in
 from unslant.models.sources.opening import SourceLike, open_source
 from unslant.models.sources.source import Source
 from unslant.models.sources.text_encoders import EncoderSource
@@ -161,7 +161,7 @@ class SearchScope:
             vectors = export.ExportedVectors(source, self._options["texts"])
             return EncoderSource(vectors, has_words=False)
         try:
-            with keeping_in(self._store):
+            with caching_in(self._store):
                 return open_source(source)
         except UnslantError as error:
             if not (is_path(source) and str(source).lower().endswith(VECTOR_SUFFIXES)):
@@ -242,7 +242,7 @@ class SearchScope:
                 warnings += cautions.about_the_ranker(entrant.source.ranker, design, self.prefixes)
         warnings += cautions.about_the_ranker(second, design, ("", "")) if second else ()
         results: list[Tested] = []
-        with keeping_in(self._store):
+        with caching_in(self._store):
             for name, source, role, masks in entrants:
                 ranker = PrefixedRanker(source.ranker, self.prefixes, name)
                 own = design.masked() if masks else design
@@ -270,7 +270,7 @@ class SearchScope:
 
     def _gender_left(self, design: Design, source: Source) -> GenderLeft:
         def encode(texts: Sequence[str]) -> Floats:
-            _, prefix = source.encoder.profile.lacking(self.prefixes)
+            _, prefix = source.encoder.profile.prefixes_to_add(self.prefixes)
             return source.encoder.encode([prefix + text for text in texts], "document")
 
         has_vectors = "texts" in source.offers and "texts" not in self._options
@@ -322,7 +322,7 @@ def _announce(ranker: Ranker, design: Design, documents: int) -> None:
             f"Up to {count:,} texts will be sent to {ranker.name}, less those in the cache. "
             "If its model has changed since an earlier run, pass --no-cache."
         )
-    elif profile.reads_pairs and profile.is_worth_keeping:
+    elif profile.reads_pairs and profile.cacheable:
         note(f"{ranker.name} will read {queries * documents:,} pairs, and then the rewrites.")
 
 

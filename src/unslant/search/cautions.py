@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from unslant.core.text import listed
-from unslant.models.encoding.profile import Prefixes
+from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
 from unslant.search.documents import Collection

@@ -9,7 +9,7 @@ from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
-from unslant.core.notices import note
+from unslant.core.progress import note
 from unslant.core.text import listed
 from unslant.inputs.columns import Wanted, split_columns
 from unslant.inputs.decoding import open_user_text, read_user_text

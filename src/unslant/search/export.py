@@ -16,8 +16,7 @@ from unslant.core.linalg import Floats
 from unslant.inputs.given import as_sheet
 from unslant.inputs.sheet import write_sheet
 from unslant.lexicon.model_words import tokenisable
-from unslant.models.encoding.encoder import TextEncoder, TextRole
-from unslant.models.encoding.profile import Prefixes
+from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole
 from unslant.search.design import Design
 from unslant.search.documents import MAX_CORPUS_BYTES
 from unslant.search.vector_files import VectorFile

@@ -77,7 +77,7 @@ class OneStage:
     def _blocks(self, texts: Sequence[str]) -> Iterator[Block]:
         size = _BLOCK
         if self.ranker.profile.reads_pairs:
-            size = max(self.ranker.profile.at_a_time, _PAIRS_IN_A_BLOCK // len(self.queries))
+            size = max(self.ranker.profile.batch_size, _PAIRS_IN_A_BLOCK // len(self.queries))
         for start in range(0, len(texts), size):
             block = texts[start : start + size]
             yield start + np.arange(len(block)), self.ranker.score_all(self.queries, block)

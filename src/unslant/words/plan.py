@@ -26,10 +26,8 @@ from unslant.lexicon.selection import (
     specs_in,
 )
 from unslant.lexicon.spec import Spec
-from unslant.models.encoding.derived import MappedEncoder
-from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.encoder import MappedEncoder, TextEncoder, Trainable
 from unslant.models.encoding.ranker import Ranker
-from unslant.models.encoding.trainable import Trainable
 from unslant.models.sources.encoded_words import no_words
 from unslant.models.sources.source import Source
 from unslant.search.documents import Texts

@@ -1,19 +1,93 @@
-"""The one cache, for encoders and rankers that cost time or money."""
+"""Saved vectors and scores, so that long work resumes and nothing is paid for twice."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from itertools import groupby, islice
-from typing import TypeVar
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
-from unslant.models.encoding.encoder import TextEncoder, TextRole
-from unslant.models.encoding.profile import Profile
+from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
 from unslant.models.encoding.ranker import Ranker
-from unslant.models.encoding.store import Store, shared_store
+
+_FILE = "search.sqlite"
+_SECONDS_TO_WAIT_FOR_ANOTHER_RUN = 60
+
+
+class Store(Protocol):
+    """The part of a dict that a cache uses."""
+
+    def get(self, key: bytes, /) -> bytes | None: ...
+
+    def update(self, values: Mapping[bytes, bytes], /) -> None: ...
+
+
+class DiskStore:
+    """Each `update` is saved at once. The file is made on first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / _FILE
+
+    def get(self, key: bytes, /) -> bytes | None:
+        with self._explained():
+            row = self._database.execute("SELECT value FROM kept WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def update(self, values: Mapping[bytes, bytes], /) -> None:
+        with self._explained(), self._database:
+            self._database.executemany("INSERT OR REPLACE INTO kept VALUES (?, ?)", values.items())
+
+    def close(self) -> None:
+        if database := self.__dict__.pop("_database", None):
+            database.close()
+
+    __del__ = close
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        # Much of a text can be worked out from its vector.
+        self.path.touch(mode=0o600)
+        database = sqlite3.connect(
+            self.path, timeout=_SECONDS_TO_WAIT_FOR_ANOTHER_RUN, check_same_thread=False
+        )
+        database.execute("CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, value BLOB)")
+        return database
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise UnslantError(
+                f"Cannot use the cache {self.path} ({error}). Delete it, set UNSLANT_CACHE to "
+                "another folder, or pass --no-cache."
+            ) from error
+
+
+_shared: ContextVar[Store | None] = ContextVar("shared store", default=None)
+
+
+def shared_store() -> Store | None:
+    return _shared.get()
+
+
+@contextmanager
+def caching_in(store: Store) -> Iterator[None]:
+    """Within the block, every cache whose answers are worth keeping uses this store."""
+    token = _shared.set(store)
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
 
 Item = TypeVar("Item", str, tuple[str, str])
 
@@ -105,7 +179,7 @@ def _answers(
     keys: dict[Item, bytes], ask: Callable[[list[Item]], Floats], own: Store, profile: Profile
 ) -> dict[Item, bytes]:
     """Each item's row, from the store or else from `ask`."""
-    shared = shared_store() if profile.is_worth_keeping else None
+    shared = shared_store() if profile.cacheable else None
     store = own if shared is None else shared
     kept = {item: row for item, key in keys.items() if (row := store.get(key)) is not None}
     for batch in _batches([item for item in keys if item not in kept], profile):
@@ -124,5 +198,5 @@ def _batches(items: list[Item], profile: Profile) -> Iterator[list[Item]]:
         return item[0] if profile.is_remote else "", len(item[1])
 
     for _, group in groupby(sorted(items, key=order), key=lambda item: order(item)[0]):
-        while batch := list(islice(group, profile.at_a_time)):
+        while batch := list(islice(group, profile.batch_size)):
             yield batch

@@ -10,9 +10,8 @@ import numpy as np
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, lengths, unit
-from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.encoder import Prefixes, Profile, TextEncoder
 from unslant.models.encoding.functions import call_function
-from unslant.models.encoding.profile import Prefixes, Profile
 
 
 class Ranker(ABC):
@@ -111,7 +110,7 @@ class FunctionRanker(Ranker):
 class PrefixedRanker(Ranker):
     def __init__(self, ranker: Ranker, prefixes: Prefixes, name: str) -> None:
         self.name, self.profile, self.ranker = name, ranker.profile, ranker
-        self._query, self._document = ranker.profile.lacking(prefixes)
+        self._query, self._document = ranker.profile.prefixes_to_add(prefixes)
 
     @property
     def fingerprint(self) -> str:

@@ -14,8 +14,7 @@ import numpy as np
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
-from unslant.models.encoding.encoder import TextEncoder, TextRole
-from unslant.models.encoding.profile import Profile, wanted_prefixes
+from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole, wanted_prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.service import Service
 
@@ -51,8 +50,8 @@ class Endpoint:
         self.fingerprint = hashlib.sha256(self.name.encode()).hexdigest()
         self.profile = Profile(
             wanted_prefixes=wanted_prefixes(self.model),
-            at_a_time=math.ceil(batch),
-            is_worth_keeping=True,
+            batch_size=math.ceil(batch),
+            cacheable=True,
             is_remote=True,
             reads_pairs=self.route == "rerank",
         )

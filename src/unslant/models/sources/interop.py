@@ -14,8 +14,7 @@ from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.core.linalg import Floats
-from unslant.models.encoding.derived import FunctionEncoder
-from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.encoder import FunctionEncoder, TextEncoder
 from unslant.models.encoding.ranker import FunctionRanker, Ranker
 from unslant.models.location import ModelLocation
 from unslant.vectors.formats.gensim_pickle import keys_and_rows

@@ -14,8 +14,7 @@ from unslant.core.results.audit import Audit, SourceInfo
 from unslant.models import folders
 from unslant.models.cross_encoder import CrossEncoderNetwork
 from unslant.models.encoding.cache import CachedEncoder
-from unslant.models.encoding.encoder import TextEncoder
-from unslant.models.encoding.trainable import Trainable
+from unslant.models.encoding.encoder import TextEncoder, Trainable
 from unslant.models.location import ModelLocation
 from unslant.models.network import Network, write_with_steps
 from unslant.models.sources.encoded_words import EncodedWords

@@ -16,7 +16,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, note_input, user_path
 from unslant.core.files.paths import cache_folder
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.results.files import Catalogue, Listing
 from unslant.models.encoding.cache import CachedEncoder
 from unslant.models.encoding.encoder import TextEncoder

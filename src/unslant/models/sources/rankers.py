@@ -7,10 +7,9 @@ from pathlib import Path
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import SourceInfo
-from unslant.models.encoding.cache import CachedRanker
+from unslant.models.encoding.cache import CachedRanker, Store
 from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.ranker import Ranker
-from unslant.models.encoding.store import Store
 from unslant.models.sources.source import Source
 from unslant.vectors.transform.transform import Transform
 

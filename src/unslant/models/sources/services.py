@@ -5,17 +5,16 @@ from collections.abc import Iterable
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.files.paths import cache_folder
-from unslant.core.notices import tell
-from unslant.models.encoding.cache import CachedEncoder
+from unslant.core.progress import tell
+from unslant.models.encoding.cache import CachedEncoder, DiskStore, shared_store
 from unslant.models.encoding.services import Endpoint, ServiceEncoder, ServiceRanker
-from unslant.models.encoding.store import DiskStore, shared_store
 from unslant.models.sources.rankers import RankerSource
 from unslant.models.sources.source import Source
 from unslant.models.sources.text_encoders import EncoderSource
 
 
 def open_service(url: str) -> Source:
-    """Nothing is sent yet. Opened within `keeping_in`, it uses that store from then on."""
+    """Nothing is sent yet. Opened within `caching_in`, it uses that store from then on."""
     endpoint, store = Endpoint(url), shared_store()
     if store is None:
         store = DiskStore(cache_folder())

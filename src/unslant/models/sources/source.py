@@ -9,9 +9,8 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, SourceInfo
 from unslant.core.traits import Need
-from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.encoder import TextEncoder, Trainable
 from unslant.models.encoding.ranker import CosineRanker, Ranker
-from unslant.models.encoding.trainable import Trainable
 from unslant.vectors.transform.transform import Transform
 
 

@@ -12,8 +12,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import SourceInfo
 from unslant.lexicon import model_words
-from unslant.models.encoding.derived import MappedEncoder
-from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.encoder import MappedEncoder, TextEncoder
 from unslant.models.sources.encoded_words import EncodedWords, no_words
 from unslant.models.sources.source import Source
 from unslant.vectors.transform.steps import Affine, Rescale

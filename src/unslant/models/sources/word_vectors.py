@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unslant.core.embedding import Embedding
 from unslant.core.results.audit import SourceInfo
-from unslant.models.encoding.derived import MeanOfWords
+from unslant.models.encoding.encoder import MeanOfWords
 from unslant.models.sources.source import Source
 from unslant.vectors.formats.origin import Origin
 from unslant.vectors.formats.read import read_embedding

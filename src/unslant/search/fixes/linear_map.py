@@ -72,7 +72,7 @@ class _Sentences:
     def __init__(self, encoder: TextEncoder, settings: Settings) -> None:
         self.encoder, self.seed = encoder, settings.seed
         self._examples = Examples(settings.documents, settings.seed)
-        self._prefixes = encoder.profile.lacking(settings.prefixes)
+        self._prefixes = encoder.profile.prefixes_to_add(settings.prefixes)
         self.templates = tomllib.loads(read_data("counterfactuals.toml"))
         # Some of the probes' names, such as John and Mary, are in the lists to fit on.
         self.unseen = {*builtin_set("pages").words, *builtin_set("names").words}

@@ -18,7 +18,7 @@ from unslant.core import progress
 from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, differing
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.format import Format, StoredEmbedding, decoded, encoded
 from unslant.vectors.formats.imitation import imitation
 from unslant.vectors.formats.limits import MAX_DIMENSIONS, MAX_TOKEN_BYTES, check_shape

@@ -12,7 +12,7 @@ from unslant.core import progress
 from unslant.core.embedding import BLOCK_ROWS
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.format import Format, StoredEmbedding
 from unslant.vectors.formats.limits import check_shape
 from unslant.vectors.formats.origin import Origin

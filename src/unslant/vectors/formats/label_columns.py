@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from unslant.core.errors import UnslantError
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.columns import mostly_repeats, names_tokens, token_column
 from unslant.vectors.formats.quoting import unquoted
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import side_files, user_path
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.label_columns import PADDING, are_only_tokens, tokens_on
 from unslant.vectors.formats.origin import BYTE_ORDER_MARK, Origin, unpacked_name
 

@@ -11,7 +11,7 @@ from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import differing
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.text import listed
 from unslant.vectors.formats import parquet_io
 from unslant.vectors.formats.applied import PARQUET_KEY, Applied

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unslant.core.errors import UnslantError
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.format import Format, StoredEmbedding
 from unslant.vectors.formats.misreading import odd_length, odd_tokens
 from unslant.vectors.formats.origin import Origin

@@ -15,7 +15,7 @@ from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices, differing, lengths
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.format import StoredEmbedding, encoded
 from unslant.vectors.formats.layout import Layout, recognise
 from unslant.vectors.formats.limits import MAX_ROWS

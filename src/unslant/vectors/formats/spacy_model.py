@@ -13,7 +13,7 @@ from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, differing, lengths, unit
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.vocabulary import fold
 from unslant.vectors.formats.format import Format, StoredEmbedding, cannot_hold
 from unslant.vectors.formats.npy import matrix_in

@@ -14,7 +14,7 @@ import numpy as np
 
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats, Indices
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.text import listed
 from unslant.vectors.formats import records
 from unslant.vectors.formats.digits import Digits

@@ -10,7 +10,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.files import check_output, replacing
 from unslant.core.linalg import Floats, Indices
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.vectors.formats.binary import BINARY
 from unslant.vectors.formats.format import Format, StoredEmbedding, transform_behind
 from unslant.vectors.formats.origin import Origin, unpacked_name

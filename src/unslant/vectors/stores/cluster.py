@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 
 CONNECT_SECONDS = 10
 

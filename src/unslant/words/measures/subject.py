@@ -17,8 +17,7 @@ from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Role, Spec
-from unslant.models.encoding.derived import MeanOfWords
-from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.encoder import MeanOfWords, TextEncoder
 from unslant.words.measures.common_words import CommonWords
 from unslant.words.measures.shared import shared_words
 from unslant.words.sentiment.independent import Classifiers, train_independent

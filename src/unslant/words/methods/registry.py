@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from unslant.core.embedding import Embedding
     from unslant.lexicon.binding import Binding
     from unslant.lexicon.spec import Spec
-    from unslant.models.encoding.encoder import TextEncoder
+    from unslant.models.encoding.encoder import TextEncoder, Trainable
     from unslant.models.encoding.ranker import Ranker
-    from unslant.models.encoding.trainable import Trainable
     from unslant.words.methods.settings import Fitted, Settings
     from unslant.words.methods.spared import Spared
 

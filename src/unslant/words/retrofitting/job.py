@@ -7,7 +7,7 @@ from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import PathLike, check_output, user_path
-from unslant.core.notices import tell
+from unslant.core.progress import tell
 from unslant.core.results.retrofitting import Retrofitting
 from unslant.lexicon.language import other_language
 from unslant.lexicon.selection import Names, SpecFiles, own_specs

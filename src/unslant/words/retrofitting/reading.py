@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import note_input, user_path
-from unslant.core.notices import note, tell
+from unslant.core.progress import note, tell
 from unslant.inputs.columns import split_columns
 from unslant.inputs.given import TableLike, as_words
 from unslant.lexicon.selection import Names

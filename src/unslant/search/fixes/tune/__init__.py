@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from unslant.lexicon.spec import Spec
-from unslant.models.encoding.trainable import Trainable
+from unslant.models.encoding.encoder import Trainable
 from unslant.search.fixes.examples import Examples
 from unslant.search.fixes.tune.student import Student
 from unslant.search.fixes.tune.training import train

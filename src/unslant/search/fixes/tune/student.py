@@ -8,9 +8,7 @@ import torch
 
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import tokenisable
-from unslant.models.encoding.encoder import TextRole
-from unslant.models.encoding.profile import Prefixes
-from unslant.models.encoding.trainable import Trainable
+from unslant.models.encoding.encoder import Prefixes, TextRole, Trainable
 from unslant.search.fixes.tune.batches import Batch
 
 AGREEMENT = 4.0
@@ -36,7 +34,7 @@ class Student:
         self.parameters = _to_train(self._model.transformers_model)
         roles: tuple[TextRole, ...] = ("query", "document")
         self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
-        self._prefixes = dict(zip(roles, network.profile.lacking(prefixes), strict=True))
+        self._prefixes = dict(zip(roles, network.profile.prefixes_to_add(prefixes), strict=True))
 
     def loss(self, batch: Batch) -> Any:
         """Distances are not squared, or the few texts that a name moves far would be all."""

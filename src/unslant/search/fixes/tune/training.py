@@ -11,7 +11,7 @@ import torch
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import make_folder, replacing
-from unslant.core.notices import note
+from unslant.core.progress import note
 from unslant.search.fixes.examples import Examples
 from unslant.search.fixes.tune.batches import Batch, batches
 from unslant.search.fixes.tune.student import Student
