@@ -2,11 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import AnyStr, NamedTuple
 
 from unslant.core.errors import UnslantError
 from unslant.inputs.columns import Wanted
@@ -50,6 +50,23 @@ class Header(NamedTuple):
     @property
     def columns(self) -> list[str]:
         return [""] * self.lacks_a_cell + self.cells
+
+
+def guess_separator(
+    lines: Sequence[AnyStr],
+    candidates: Iterable[AnyStr],
+    score: Callable[[AnyStr], float] | None = None,
+) -> AnyStr | None:
+    """The candidate that best splits a sample of lines, or None if none splits them.
+
+    The best is the one that most lines hold, unless `score` says how well each fits. Only those
+    that occur in the sample are scored, a score of 0 rules one out, and the earlier wins a tie.
+    """
+    scores = {}
+    for candidate in candidates:
+        if holding := sum(candidate in line for line in lines):
+            scores[candidate] = score(candidate) if score else holding
+    return max(filter(scores.get, scores), key=scores.__getitem__, default=None)
 
 
 def find_header(lines: Sequence[str], wanted: Wanted) -> Header | None:
@@ -142,8 +159,7 @@ def _separator(text: str) -> str:
     plain = [line for line in filled if line[0] != ";"]
     # A line that starts with `;` is a comment, unless all do: the first column is then empty.
     counted = plain if len(plain) > 1 or len(filled) < 3 else filled
-    counts = {mark: sum(mark in line for line in counted) for mark in _SEPARATORS}
-    return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
+    return guess_separator(counted, _SEPARATORS) or ","
 
 
 def _rows(
