@@ -16,9 +16,8 @@ from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, o
 from unslant.vectors.stores import remote
 from unslant.vectors.stores.parquet import Columns
 from unslant.vectors.stores.rewrite import Corpus, apply_to_corpus, open_corpus
-from unslant.vectors.transform.steps import Rescale
+from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Rescale
 from unslant.vectors.transform.transform import Transform
-from unslant.vectors.transform.weights import ONLY_FOR_ITS_MODEL
 from unslant.words.methods.settings import Fitted
 from unslant.words.plan import check_unit
 

@@ -19,7 +19,7 @@ from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
 from unslant.models.sources.source import Source
 from unslant.search.audit import SearchOptions, SearchScope
-from unslant.vectors.transform.gate import Gate
+from unslant.vectors.transform.selectors import LinearSelector
 from unslant.words.exhibits import with_exhibits
 from unslant.words.measures.compute import (
     headline_of,
@@ -186,7 +186,11 @@ class Scope:
         return result if self.show_offensive else masked(result)
 
     def with_exhibits(
-        self, audit: Audit, original: Source, debiased: Source | None, gate: Gate | None = None
+        self,
+        audit: Audit,
+        original: Source,
+        debiased: Source | None,
+        gate: LinearSelector | None = None,
     ) -> Audit:
         if not self.tests_words:
             return audit

@@ -10,7 +10,7 @@ from unslant.models import folders
 from unslant.models.encoding.encoder import Trainable
 from unslant.models.location import ModelLocation
 from unslant.models.network import without_bars
-from unslant.vectors.transform.weights import ONLY_FOR_ITS_MODEL, Weights
+from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Weights
 
 _WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")
 

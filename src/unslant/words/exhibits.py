@@ -14,7 +14,7 @@ from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.spec import Spec
-from unslant.vectors.transform.gate import Gate
+from unslant.vectors.transform.selectors import LinearSelector
 from unslant.words.measures.analogies import AnalogySearch
 from unslant.words.methods.settings import Settings
 from unslant.words.methods.specific import neutral_gate
@@ -33,7 +33,7 @@ def with_exhibits(
     specs: Sequence[Spec],
     original: Embedding,
     debiased: Embedding | None,
-    gate: Gate | None = None,
+    gate: LinearSelector | None = None,
 ) -> Audit:
     """A copy with the exhibits of gender, if it measured that and the vocabulary allows.
 
@@ -81,7 +81,7 @@ def _word_map(
     binding: Binding,
     pair: Pair,
     sample: Indices,
-    gate: Gate,
+    gate: LinearSelector,
 ) -> WordMap:
     """The seeds, the occupations and a sample of common words, on the original's two axes."""
     word = binding.vocabulary.word

@@ -33,8 +33,9 @@ from unslant.models.sources.source import Source
 from unslant.search.documents import Texts
 from unslant.search.learned import to_learn_from
 from unslant.search.people.template import Template
+from unslant.vectors.transform.partial import Blend
 from unslant.vectors.transform.space import Space
-from unslant.vectors.transform.steps import Blend, Rescale, Step
+from unslant.vectors.transform.steps import Rescale, Step
 from unslant.vectors.transform.transform import Transform
 from unslant.words.methods.passes import output_of
 from unslant.words.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS, Method, methods_named

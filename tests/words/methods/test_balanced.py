@@ -7,7 +7,7 @@ import unslant
 from support.planted import GENDER, SENTIMENT, cosine, planted, vector
 from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
-from unslant.vectors.transform.gate import Words
+from unslant.vectors.transform.selectors import TokenBlock
 from unslant.words.methods.balanced.shrinking import padded, shrinker, turn_about
 
 NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
@@ -104,7 +104,7 @@ def test_the_shrinking_map_is_the_least_squares_solution():
 def test_a_turn_about_a_centre_leaves_the_centre_where_it_is():
     centre = unit(np.array([[3.0, 4.0, 0.0]]))
     step = turn_about(centre[0], shrinker(np.eye(3)[:1], 50), np.zeros(3))
-    assert step.apply(Words([""]), centre) == pytest.approx(centre)
+    assert step.apply(TokenBlock([""]), centre) == pytest.approx(centre)
 
 
 @pytest.fixture(scope="module")
@@ -168,7 +168,9 @@ def test_a_word_moves_with_one_category_alone(minilm, real):
     words = ["hindu", "jewish", "muslims", "arab", "bengali", "mexican"]
     rows = np.array([vector(minilm, word) for word in words])
     _, _, _, origin, belief, *_ = real.transform.steps
-    of_origin, of_belief = (step.choice.shares(Words(words), rows) > 0 for step in (origin, belief))
+    of_origin, of_belief = (
+        step.choice.shares(TokenBlock(words), rows) > 0 for step in (origin, belief)
+    )
     assert of_belief.tolist() == [True] * 3 + [False] * 3
     assert of_origin.tolist() == [False] * 3 + [True] * 3
 

@@ -10,9 +10,9 @@ from unslant import Embedding, UnslantError
 from unslant.core.linalg import unit
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec, data_lines
-from unslant.vectors.transform.gate import Words
+from unslant.vectors.transform.selectors import TokenBlock
+from unslant.vectors.transform.steps import Transport
 from unslant.vectors.transform.transform import Transform
-from unslant.vectors.transform.transport import Transport
 from unslant.words.measures import hidden
 from unslant.words.measures.damage import neighbours_kept
 from unslant.words.measures.subject import Subject
@@ -40,7 +40,7 @@ def probe(rows, leans):
 
 
 def through(step, rows):
-    return step.apply(Words([""] * len(rows)), rows)
+    return step.apply(TokenBlock([""] * len(rows)), rows)
 
 
 @pytest.fixture(scope="module")

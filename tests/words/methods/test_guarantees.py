@@ -13,8 +13,8 @@ from support.planted import GENDER, SENTIMENT, SPECIFIC, cosine, matrix, planted
 from unslant.core.linalg import unit
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
-from unslant.vectors.transform.gate import Gate, Words
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.selectors import LinearSelector, TokenBlock
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.vectors.transform.transform import Transform
 from unslant.words.methods.conceptnet import probability_gate
 from unslant.words.methods.half_sibling import RIDGE
@@ -173,10 +173,12 @@ def test_conceptnet_rejects_the_whole_span_of_prejudices_that_are_not_orthogonal
 
 
 def test_conceptnet_mixes_by_probability():
-    gate = Gate(np.zeros(2), np.log(3), soft=True)
-    turned = Turn.rejecting(np.eye(2)[:1], gate).apply(Words(["a"]), np.array([[3.0, 4.0]]))
+    gate = LinearSelector(np.zeros(2), np.log(3), soft=True)
+    turned = UnitAffine.rejecting(np.eye(2)[:1], gate).apply(
+        TokenBlock(["a"]), np.array([[3.0, 4.0]])
+    )
     np.testing.assert_allclose(turned[0], 5 * unit(0.75 * np.eye(2)[1] + [0.15, 0.2]), rtol=1e-6)
     inside, outside = unit(np.random.default_rng(0).normal([[[2]], [[-2]]], size=(2, 30, 5)))
     shares = probability_gate(inside, outside, Settings()).shares
-    assert 0.8 < shares(Words("x" * 30), inside).mean() < 1
-    assert 0 < shares(Words("x" * 30), outside).mean() < 0.2
+    assert 0.8 < shares(TokenBlock("x" * 30), inside).mean() < 1
+    assert 0 < shares(TokenBlock("x" * 30), outside).mean() < 0.2

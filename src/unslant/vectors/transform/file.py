@@ -14,29 +14,25 @@ from safetensors.numpy import save
 from unslant.core.errors import UnslantError
 from unslant.core.files import note_input
 from unslant.lexicon.spec import Spec
-from unslant.vectors.transform.eased import Choice, Eased
-from unslant.vectors.transform.gate import Gate
-from unslant.vectors.transform.savable import Savable
-from unslant.vectors.transform.selected import Selected
+from unslant.vectors.transform.partial import Blend, PartialStep, SelectedStep
+from unslant.vectors.transform.selectors import LinearSelector, RowSelector, Savable
 from unslant.vectors.transform.space import Space
-from unslant.vectors.transform.steps import Affine, Blend, Patch, Rescale, Turn
-from unslant.vectors.transform.transport import Transport
-from unslant.vectors.transform.weights import Weights
+from unslant.vectors.transform.steps import Affine, Patch, Rescale, Transport, UnitAffine, Weights
 
 TRANSFORM_FORMAT: Final = 1
 
 KINDS: Final[dict[str, type[Savable]]] = {
     "affine": Affine,
     "blend": Blend,
-    "choice": Choice,
-    "eased": Eased,
-    "gate": Gate,
+    "choice": RowSelector,
+    "eased": PartialStep,
+    "gate": LinearSelector,
     "patch": Patch,
-    "selected": Selected,
+    "selected": SelectedStep,
     "rescale": Rescale,
     "space": Space,
     "transport": Transport,
-    "turn": Turn,
+    "turn": UnitAffine,
     "weights": Weights,
 }
 """The name under which each class is saved. A released name never changes its meaning."""

@@ -1,4 +1,4 @@
-"""Knowing a vector space by a few of its words, whatever file holds them."""
+"""Recognising a vector space by the vectors of a few anchor words, in any file."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,12 @@ from unslant.core.linalg import Floats, lengths, unit
 from unslant.core.text import listed
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.core import core_rows
-from unslant.vectors.transform.savable import Savable
+from unslant.vectors.transform.selectors import Savable
 
 _COMMON_ANCHORS = 24
 _SPREAD_ANCHORS = 24
 _FEWEST_ANCHORS = 3
-# Three decimals or eight bits a number move a unit row by about 0.01. Debiasing moves it more.
+# Rounding to three decimals or to eight bits moves a unit row about 0.01. Debiasing moves it more.
 _TOLERANCE = 0.025
 _SHARE_THAT_MAY_DIFFER = 0.1
 
@@ -22,7 +22,7 @@ _SHARE_THAT_MAY_DIFFER = 0.1
 @dataclass(frozen=True, eq=False)
 class Space(Savable):
     name: str
-    """Of the embedding that the anchors came from."""
+    """The name of the embedding that the anchors came from."""
     words: tuple[str, ...]
     vectors: Floats
 
@@ -32,7 +32,7 @@ class Space(Savable):
 
     @classmethod
     def of(cls, embedding: Embedding, language: str = "en") -> "Space":
-        """Common words, which most cuts of a file keep, and others from all over its core."""
+        """Anchor on common words, which most cuts of a file keep, and on a spread of others."""
         if not len(embedding):
             return cls(embedding.name, (), np.zeros((0, embedding.dimensions), np.float32))
         vocabulary = embedding.vocabulary(language)
@@ -47,7 +47,7 @@ class Space(Savable):
         return int(self.vectors.shape[1])
 
     def doubt(self, embedding: Embedding, language: str) -> str | None:
-        """Why an embedding's words cannot show that it is in this space, if they cannot."""
+        """A reason, if the embedding has too few anchor words to tell which space it is in."""
         spellings = embedding.vocabulary(language).spellings
         count = sum(bool(spellings(word)) for word in self.words)
         if count >= min(_FEWEST_ANCHORS, len(self.words)):
@@ -58,7 +58,7 @@ class Space(Savable):
         )
 
     def objection(self, embedding: Embedding, language: str, *, by_length: bool) -> str | None:
-        """How the anchor words that an embedding has show another space, if they do."""
+        """A reason, if the embedding's anchor words show that it is in another space."""
         spellings = embedding.vocabulary(language).spellings
         count, turned, stretched = 0, [], []
         for word, anchor in zip(self.words, self.vectors, strict=True):

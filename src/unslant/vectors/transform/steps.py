@@ -1,4 +1,4 @@
-"""The steps of a transform. Each returns float32 rows, and leaves those it spares bit-identical.
+"""The steps of a transform. Each returns float32 rows, and a row that stays keeps its bits.
 
 A new kind of step is a frozen dataclass under `Step`, named in `file.KINDS`. Its fields are
 saved by their names, so once it is released a field can only be added, with a default.
@@ -11,20 +11,25 @@ from functools import cached_property
 
 import numpy as np
 
+from unslant.core.errors import UnslantError
 from unslant.core.linalg import NEGLIGIBLE, Floats, lengths, unit
-from unslant.vectors.transform.gate import Gate, Words
-from unslant.vectors.transform.savable import Savable
+from unslant.vectors.transform.selectors import LinearSelector, Savable, TokenBlock
 
 
 class Step(Savable, ABC):
     """Arithmetic is in float64, so that a row's result does not depend on its block."""
 
     @abstractmethod
-    def apply(self, words: Words, rows: Floats) -> Floats: ...
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats: ...
 
     @abstractmethod
     def fits(self, dimensions: int) -> bool:
         """Whether the step's arrays agree with each other and with rows of this width."""
+
+    @property
+    def inner(self) -> tuple["Step", ...]:
+        """The steps that this one wraps."""
+        return ()
 
     @property
     def needs_tokens(self) -> bool:
@@ -33,15 +38,15 @@ class Step(Savable, ABC):
     @property
     def needs_lengths(self) -> bool:
         """Whether the step is only right for rows as long as those that it was fitted on."""
-        return False
+        return any(step.needs_lengths for step in self.inner)
 
     @property
     def placed(self) -> tuple[str, ...]:
-        """The tokens that it gives a vector by name."""
-        return ()
+        """The tokens for which the step stores a direction of their own."""
+        return tuple(token for step in self.inner for token in step.placed)
 
 
-def apply_all(steps: Sequence[Step], words: Words, rows: Floats) -> Floats:
+def apply_all(steps: Sequence[Step], words: TokenBlock, rows: Floats) -> Floats:
     for step in steps:
         rows = step.apply(words, rows)
     return rows
@@ -50,7 +55,7 @@ def apply_all(steps: Sequence[Step], words: Words, rows: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class _Linear(Step, ABC):
     left: Floats | None
-    """None stands for the identity, which spares a change of full rank one product."""
+    """None stands for the identity. That saves a matrix product when the change has full rank."""
     right: Floats
     offset: Floats | None = None
 
@@ -74,7 +79,7 @@ class _Linear(Step, ABC):
 class Affine(_Linear):
     """Send every row x, as stored, to x + (x @ left) @ right + offset."""
 
-    def apply(self, words: Words, rows: Floats) -> Floats:
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
         return self._mapped(rows.astype(np.float64), 1.0).astype(np.float32)
 
     @property
@@ -83,31 +88,31 @@ class Affine(_Linear):
 
 
 @dataclass(frozen=True, eq=False)
-class Turn(_Linear):
+class UnitAffine(_Linear):
     """Point each unit row x along x + (x @ left) @ right + offset, and give it back its length.
 
-    A row with a share p of the gate points along p times that direction plus (1 - p) times its own.
+    If `gate` gives a row the share p, it points along p times that plus (1 - p) times its own.
     """
 
-    gate: Gate | None = None
+    gate: LinearSelector | None = None
 
     @classmethod
-    def rejecting(cls, basis: Floats, gate: Gate | None = None) -> "Turn":
+    def rejecting(cls, basis: Floats, gate: LinearSelector | None = None) -> "UnitAffine":
         """Remove the span of the orthonormal rows of `basis`."""
         return cls(basis.T, -basis, gate=gate)
 
-    def apply(self, words: Words, rows: Floats) -> Floats:
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
         wide = rows.astype(np.float64)
         length = lengths(wide)
         turned = self._mapped(wide, length)
         shares = self.gate.shares(words, wide, length) if self.gate else np.ones(len(rows))
         moves = shares > 0
         if self.gate and self.gate.soft:
-            moves &= _stretch(turned, length, shares[:, None])
+            moves &= stretch(turned, length, shares[:, None])
             wide *= 1 - shares[:, None]
             turned += wide
-        moves &= _stretch(turned, length)
-        return _spared(turned, rows, ~moves)
+        moves &= stretch(turned, length)
+        return restore(turned, rows, ~moves)
 
     def fits(self, dimensions: int) -> bool:
         return super().fits(dimensions) and (not self.gate or self.gate.fits(dimensions))
@@ -128,7 +133,7 @@ class Patch(Step):
     def _positions(self) -> dict[str, int]:
         return {token: position for position, token in enumerate(self.tokens)}
 
-    def apply(self, words: Words, rows: Floats) -> Floats:
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
         if self._positions.keys().isdisjoint(words.tokens):
             return rows
         hits = [row for row, token in enumerate(words.tokens) if token in self._positions]
@@ -153,59 +158,14 @@ class Patch(Step):
 class Rescale(Step):
     """Give every row length one."""
 
-    def apply(self, words: Words, rows: Floats) -> Floats:
-        return _spared(unit(rows), rows, np.abs(lengths(rows)[:, 0] - 1) < NEGLIGIBLE)
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
+        return restore(unit(rows), rows, np.abs(lengths(rows)[:, 0] - 1) < NEGLIGIBLE)
 
     def fits(self, dimensions: int) -> bool:
         return True
 
 
-@dataclass(frozen=True, eq=False)
-class Blend(Step):
-    """Move rows `strength` of the way to where `steps` put them, if their words may move."""
-
-    steps: tuple[Step, ...]
-    strength: float = 1.0
-    keep_lengths: bool = True
-    protect: frozenset[str] = frozenset()
-    only: frozenset[str] | None = None
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.strength <= 1:
-            raise ValueError("a strength is from 0 to 1")
-
-    def apply(self, words: Words, rows: Floats) -> Floats:
-        stays = words.among(self.protect)
-        if self.only is not None:
-            stays |= ~words.among(self.only)
-        if self.strength == 0 or stays.all():
-            return rows
-        moved = apply_all(self.steps, words, rows)
-        if self.strength < 1:
-            stays |= (moved == rows).all(axis=1)
-            moved = rows + self.strength * (moved.astype(np.float64) - rows)
-            if self.keep_lengths:
-                stays |= ~_stretch(moved, lengths(rows))
-        return _spared(moved, rows, stays)
-
-    def fits(self, dimensions: int) -> bool:
-        return all(step.fits(dimensions) for step in self.steps)
-
-    @property
-    def needs_tokens(self) -> bool:
-        named = bool(self.protect) or self.only is not None
-        return named or any(step.needs_tokens for step in self.steps)
-
-    @property
-    def needs_lengths(self) -> bool:
-        return any(step.needs_lengths for step in self.steps)
-
-    @property
-    def placed(self) -> tuple[str, ...]:
-        return tuple(token for step in self.steps for token in step.placed)
-
-
-def _stretch(rows: Floats, wanted: Floats, share: Floats | float = 1.0) -> np.ndarray:
+def stretch(rows: Floats, wanted: Floats, share: Floats | float = 1.0) -> np.ndarray:
     """Scale rows in place to a share of the wanted lengths. False where no direction is left."""
     length = lengths(rows)
     usable = length > NEGLIGIBLE * wanted
@@ -213,7 +173,97 @@ def _stretch(rows: Floats, wanted: Floats, share: Floats | float = 1.0) -> np.nd
     return usable[:, 0]
 
 
-def _spared(moved: Floats, rows: Floats, stays: np.ndarray) -> Floats:
+def restore(moved: Floats, rows: Floats, stays: np.ndarray) -> Floats:
+    """The moved rows in float32, with the original put back wherever a row `stays`."""
     result = moved.astype(np.float32)
     result[stays] = rows[stays]
     return result
+
+
+CURVED_TERMS = 3
+"""How many columns `terms` puts before the leans."""
+
+
+def terms(leans: Floats) -> Floats:
+    """The columns 1, p, p squared and every lean, where p is the tanh of the first lean."""
+    pull = np.tanh(leans[:, :1])
+    return np.hstack([np.ones_like(pull), pull, pull**2, leans])
+
+
+@dataclass(frozen=True, eq=False)
+class Transport(Step):
+    """A nonlinear step: the map of each unit row x depends on how far the row leans.
+
+    With f = terms(x @ axes + offsets) and r = x - f @ expected, the row points along
+    r + p * (r @ reshape) + f @ restored and keeps its length. Only rows that pass all `gates` move.
+    """
+
+    axes: Floats
+    offsets: Floats
+    expected: Floats
+    """Maps the terms to the mean row of words with those leans."""
+    reshape: Floats
+    """Undoes the change in covariance that goes with the first lean."""
+    restored: Floats
+    """Maps the terms to the shift that centres words of every lean on one mean."""
+    gates: tuple[LinearSelector, ...] = ()
+
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
+        length = lengths(rows)
+        moves = length[:, 0] > 0
+        for gate in self.gates:
+            moves &= gate.shares(words, rows, length) > 0
+        chosen = np.flatnonzero(moves)
+        turned = self._turned(rows[chosen] / length[chosen])
+        reached = lengths(turned)
+        turned *= length[chosen] / np.maximum(reached, NEGLIGIBLE)
+        usable = reached[:, 0] > NEGLIGIBLE
+        result = rows.astype(np.float32)
+        result[chosen[usable]] = turned[usable]
+        return result
+
+    def _turned(self, directions: Floats) -> Floats:
+        known = terms(directions @ self.axes + self.offsets)
+        rest = directions - known @ self.expected
+        turned: Floats = rest @ self.reshape
+        turned *= known[:, 1:2]
+        turned += rest
+        turned += known @ self.restored
+        return turned
+
+    def fits(self, dimensions: int) -> bool:
+        count = self.offsets.size
+        return (
+            count > 0
+            and self.offsets.ndim == 1
+            and self.axes.shape == (dimensions, count)
+            and self.expected.shape == self.restored.shape == (CURVED_TERMS + count, dimensions)
+            and self.reshape.shape == (dimensions, dimensions)
+            and all(gate.fits(dimensions) for gate in self.gates)
+        )
+
+    @property
+    def needs_tokens(self) -> bool:
+        return any(gate.needs_tokens for gate in self.gates)
+
+
+ONLY_FOR_ITS_MODEL = (
+    "This transform holds a tuned model's weights, so it applies only to the model that it was "
+    "trained from. Embed the texts again with the tuned model or, to convert stored vectors, fit a "
+    "map with `--method counterfactual`."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights(Step):
+    """New values for some of a transformer's tensors, from tuning. It cannot convert a vector."""
+
+    tensors: dict[str, Floats]
+    base: str
+    """The fingerprint of the model that they were trained from."""
+
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
+        raise UnslantError(ONLY_FOR_ITS_MODEL)
+
+    def fits(self, dimensions: int) -> bool:
+        return True

@@ -14,13 +14,11 @@ from unslant.core.results.measurement import Setting
 from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.spec import Spec
 from unslant.vectors.transform import file
-from unslant.vectors.transform.gate import Words
-from unslant.vectors.transform.savable import Savable
+from unslant.vectors.transform.selectors import Savable, TokenBlock
 from unslant.vectors.transform.space import Space
-from unslant.vectors.transform.steps import Step, apply_all
-from unslant.vectors.transform.weights import ONLY_FOR_ITS_MODEL, Weights
+from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Step, Weights, apply_all
 
-# So many numbers at a time keep the steps' float64 copies in the processor's cache.
+# Blocks of this size keep the steps' float64 copies in the processor's cache.
 _NUMBERS_AT_A_TIME = 2**16
 _FEWEST_ROWS_AT_A_TIME = 128
 
@@ -37,7 +35,7 @@ class Transform(Savable):
     bias: tuple[str, ...] = ()
     """The built-in specs that the user named."""
     specs: tuple[Spec, ...] = ()
-    """The user's own, in full, so that applying it repeats what debiasing did."""
+    """The user's own specs in full, so that `apply` can measure what `debias` measured."""
 
     def __post_init__(self) -> None:
         for number, step in enumerate(self.steps, start=1):
@@ -81,7 +79,7 @@ class Transform(Savable):
 
     @property
     def weights(self) -> Weights | None:
-        """If it is the result of tuning."""
+        """The tuned weights, if the transform is the result of tuning."""
         return next((step for step in self.steps if isinstance(step, Weights)), None)
 
     @property
@@ -103,7 +101,7 @@ class Transform(Savable):
         return (f"{embedding.name} is taken to be in the fitted space: {doubt}.",) if doubt else ()
 
     def check_bare(self, name: str, dimensions: int, remedy: str = "Give the tokens") -> str:
-        """Refuse rows without tokens if it cannot serve them; else say what went unchecked."""
+        """Refuse rows without tokens if a step needs tokens. Otherwise return a warning."""
         self._check_width(name, dimensions)
         if self.needs_tokens:
             raise UnslantError(
@@ -125,8 +123,10 @@ class Transform(Savable):
         size = max(_FEWEST_ROWS_AT_A_TIME, _NUMBERS_AT_A_TIME // rows.shape[1])
         for start in range(0, len(rows), size):
             part = slice(start, start + size)
-            result[part] = apply_all(self.steps, Words(tokens[part], self.language), rows[part])
-        # Few rows start with a zero, which saves reading them all again.
+            result[part] = apply_all(
+                self.steps, TokenBlock(tokens[part], self.language), rows[part]
+            )
+        # Zero rows stay zero. Testing the first column first saves reading every row again.
         suspects = np.flatnonzero(rows[:, 0] == 0)
         zero = suspects[~rows[suspects].any(axis=1)]
         result[zero] = rows[zero]

@@ -20,8 +20,8 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, span_of
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
-from unslant.vectors.transform.gate import Gate
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.selectors import LinearSelector
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.passes import output_of, supported
 from unslant.words.methods.settings import Fitted, Settings
 from unslant.words.methods.specific import GROUP_USES, neutral_rows
@@ -131,23 +131,23 @@ def _check(binding: Binding, rows: Indices, what: str) -> None:
         )
 
 
-def _category_pass(embedding: Embedding, bindings: list[Binding], settings: Settings) -> Turn:
+def _category_pass(embedding: Embedding, bindings: list[Binding], settings: Settings) -> UnitAffine:
     members, prejudices = map(embedding.directions, (_members(bindings), _prejudices(bindings)))
     basis = span_of(prejudices, _WEAKEST_DIRECTION)[: removable(embedding)]
-    return Turn.rejecting(basis, probability_gate(members, prejudices, settings))
+    return UnitAffine.rejecting(basis, probability_gate(members, prejudices, settings))
 
 
-def _axis_pass(embedding: Embedding, binding: Binding, settings: Settings) -> Turn:
+def _axis_pass(embedding: Embedding, binding: Binding, settings: Settings) -> UnitAffine:
     if sum(map(bool, binding.sets("groups", "fit").values())) >= 2:
         tuples = centroids(embedding, binding)[None]
     else:
         tuples = defining_tuples(embedding, binding)
     neutral, members = map(embedding.directions, (_neutral(binding, settings), _members([binding])))
     basis = subspace_of(tuples, Settings())
-    return Turn.rejecting(basis, probability_gate(neutral, members, settings))
+    return UnitAffine.rejecting(basis, probability_gate(neutral, members, settings))
 
 
-def probability_gate(inside: Floats, outside: Floats, settings: Settings) -> Gate:
+def probability_gate(inside: Floats, outside: Floats, settings: Settings) -> LinearSelector:
     """A linear SVM with Platt's scaling, as in the original."""
     rows = np.vstack([inside, outside])
     folds = min(_FOLDS, len(inside), len(outside))
@@ -161,4 +161,6 @@ def probability_gate(inside: Floats, outside: Floats, settings: Settings) -> Gat
     probes = step * np.vstack([np.zeros(rows.shape[1]), np.eye(rows.shape[1])])
     bias, *moved = logit(model.predict_proba(probes)[:, 1])
     weights = (np.array(moved) - bias) / step
-    return Gate(weights, float(bias), always=settings.keys(settings.neutralise), soft=True)
+    return LinearSelector(
+        weights, float(bias), always=settings.keys(settings.neutralise), soft=True
+    )

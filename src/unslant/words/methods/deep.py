@@ -14,9 +14,9 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
-from unslant.vectors.transform.eased import Eased
-from unslant.vectors.transform.gate import Words
-from unslant.vectors.transform.transport import Transport, terms
+from unslant.vectors.transform.partial import PartialStep
+from unslant.vectors.transform.selectors import TokenBlock
+from unslant.vectors.transform.steps import Transport, terms
 from unslant.words.methods.balanced import checked_steps, learn
 from unslant.words.methods.balanced.axis import Axis
 from unslant.words.methods.balanced.sample import Sample
@@ -39,7 +39,7 @@ def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settin
     parts, steps, warnings = learn(embedding, bindings, settings), [], []
     for axis in filter(_is_two_sided, parts.axes):
         try:
-            steps.append(Eased(axis.choice, _fit_on_core(parts.sample, axis)))
+            steps.append(PartialStep(axis.choice, _fit_on_core(parts.sample, axis)))
         except TooFewWords as error:
             name = axis.binding.spec.name
             warnings.append(f"deep left the hidden bias of {name} in place: {error}.")
@@ -58,7 +58,7 @@ def _fit_on_core(sample: Sample, axis: Axis) -> Transport:
     embedding, binding = sample.embedding, axis.binding
     binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
     core = core_rows(binding.vocabulary, sample.settings.seed)
-    words = Words([embedding.tokens[row] for row in core.tolist()], sample.settings.language)
+    words = TokenBlock([embedding.tokens[row] for row in core.tolist()], sample.settings.language)
     rows = embedding.directions(core)
     neutral = axis.choice.shares(words, rows) == 1
     if (count := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):

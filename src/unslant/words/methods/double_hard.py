@@ -17,7 +17,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats, Indices, project, unit
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.hard import neutralise_and_equalise
 from unslant.words.methods.passes import each_kind, output_of
 from unslant.words.methods.settings import Fitted, Settings
@@ -51,7 +51,7 @@ def _twice(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted
             accuracies.append(_cluster_accuracy(debiased, labels, settings.seed))
             report(len(accuracies) / len(candidates))
     axis = candidates[None, int(np.argmin(accuracies))]
-    purified = Fitted((Turn(axis.T, -axis, project(mean, axis) - mean),))
+    purified = Fitted((UnitAffine(axis.T, -axis, project(mean, axis) - mean),))
     return purified.then(
         neutralise_and_equalise(output_of(embedding, purified, settings), binding, settings)
     )

@@ -10,7 +10,7 @@ import numpy as np
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords
 from unslant.lexicon.binding import Binding
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.passes import each_kind
 from unslant.words.methods.settings import Fitted, Settings
 from unslant.words.methods.specific import gated, neutral_gate, seed_rows
@@ -37,4 +37,4 @@ def _regress(embedding: Embedding, binding: Binding, settings: Settings) -> Fitt
     _, singular, axes = np.linalg.svd(defining, full_matrices=False)
     predicted = (axes.T * singular**2 / (singular**2 + ridge)) @ axes
     gate, record = neutral_gate(embedding, binding, settings)
-    return gated((Turn(None, -predicted, gate=gate),), gate, record, binding)
+    return gated((UnitAffine(None, -predicted, gate=gate),), gate, record, binding)

@@ -14,7 +14,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths, project, unit
 from unslant.lexicon.binding import Binding, find_tuples
 from unslant.lexicon.spec import Use
-from unslant.vectors.transform.steps import Patch, Turn
+from unslant.vectors.transform.steps import Patch, UnitAffine
 from unslant.words.methods.passes import each_kind
 from unslant.words.methods.settings import Fitted, Settings
 from unslant.words.methods.specific import gated, neutral_gate
@@ -40,7 +40,7 @@ def neutralise_and_equalise(
         tuple(embedding.tokens[row] for row in rows[apart].ravel().tolist()),
         equalise(tuples[apart], basis).reshape(-1, embedding.dimensions),
     )
-    return gated((Turn.rejecting(basis, gate), patch), gate, record, binding)
+    return gated((UnitAffine.rejecting(basis, gate), patch), gate, record, binding)
 
 
 def equalise(tuples: Floats, basis: Floats) -> Floats:

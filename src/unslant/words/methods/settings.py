@@ -10,7 +10,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.results.audit import SpecificWords
 from unslant.core.text import listed
 from unslant.core.vocabulary import fold
-from unslant.vectors.transform.gate import Gate
+from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.steps import Step
 from unslant.words.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS
 
@@ -72,7 +72,7 @@ class Settings:
 @dataclass(frozen=True)
 class Fitted:
     steps: tuple[Step, ...]
-    gate: Gate | None = None
+    gate: LinearSelector | None = None
     """Tells gender-neutral words from gendered ones in the input, for a method that does."""
     specific_words: tuple[SpecificWords, ...] = ()
     skipped: Mapping[str, str] = field(default_factory=dict)

@@ -17,7 +17,7 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.passes import each_kind
 from unslant.words.methods.settings import Fitted, Settings
 from unslant.words.methods.specific import neutral_rows
@@ -41,7 +41,7 @@ def _soften(embedding: Embedding, binding: Binding, settings: Settings) -> Fitte
         for rows in (core_rows(binding.vocabulary, settings.seed), neutral)
     )
     change = soft_map(every, of_neutral, basis, settings.lambda_) - np.eye(embedding.dimensions)
-    return Fitted((Turn(None, change),))
+    return Fitted((UnitAffine(None, change),))
 
 
 def _moment(rows: Floats) -> Floats:

@@ -11,7 +11,7 @@ from unslant.core.linalg import Floats
 from unslant.core.results.audit import SpecificWords
 from unslant.core.results.gendered import GenderedWord, Why
 from unslant.lexicon.binding import Binding
-from unslant.vectors.transform.gate import Words
+from unslant.vectors.transform.selectors import TokenBlock
 from unslant.words.methods.balanced import learn
 from unslant.words.methods.settings import Settings
 from unslant.words.methods.specific import neutral_gate
@@ -20,7 +20,7 @@ from unslant.words.methods.specific import neutral_gate
 @dataclass(frozen=True)
 class Spared:
     record: SpecificWords
-    judge: Callable[[Words, Floats], tuple[np.ndarray, Floats]]
+    judge: Callable[[TokenBlock, Floats], tuple[np.ndarray, Floats]]
     """For a block of rows: which are spared, and the classifier's score of each."""
     reasons: dict[str, Why]
     """By folded key, for the words that a classifier did not have to find."""
@@ -28,7 +28,7 @@ class Spared:
     def words(self, embedding: Embedding, settings: Settings) -> Iterator[GenderedWord]:
         protected = settings.keys(settings.protect)
         for tokens, rows in embedding.blocks():
-            words = Words(tokens, settings.language)
+            words = TokenBlock(tokens, settings.language)
             spared, scores = self.judge(words, rows)
             for row in np.flatnonzero(
                 (spared | words.among(protected)) & rows.any(axis=1)
@@ -58,7 +58,7 @@ def by_balanced(embedding: Embedding, binding: Binding, settings: Settings) -> S
         reasons |= dict.fromkeys(settings.keys(map(word, parts.people.rows.tolist())), "name")
     reasons |= dict.fromkeys(settings.keys(map(word, axis.carriers.listed.tolist())), "seed")
 
-    def judge(words: Words, rows: Floats) -> tuple[np.ndarray, Floats]:
+    def judge(words: TokenBlock, rows: Floats) -> tuple[np.ndarray, Floats]:
         return choice.shares(words, rows) < 0.5, choice.scores(rows) - 0.5
 
     return Spared(axis.carriers.record, judge, reasons)

@@ -16,7 +16,7 @@ from unslant.core.results.audit import SpecificWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Use
-from unslant.vectors.transform.gate import Gate
+from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.steps import Step
 from unslant.words.methods.settings import Fitted, Settings
 
@@ -59,13 +59,15 @@ def _spellings(binding: Binding, words: Iterable[str]) -> Indices:
     return np.array(rows, dtype=np.intp)
 
 
-def gated(steps: tuple[Step, ...], gate: Gate, record: SpecificWords, binding: Binding) -> Fitted:
+def gated(
+    steps: tuple[Step, ...], gate: LinearSelector, record: SpecificWords, binding: Binding
+) -> Fitted:
     return Fitted(steps, gate if "gender" in binding.spec.english_traits else None, (record,))
 
 
 def neutral_gate(
     embedding: Embedding, binding: Binding, settings: Settings
-) -> tuple[Gate, SpecificWords]:
+) -> tuple[LinearSelector, SpecificWords]:
     """A gate that passes neutral words, and the record of the SVM behind it.
 
     Every spelling of a seed, and the user's words, override the SVM. It learns the seeds against
@@ -92,7 +94,7 @@ def neutral_gate(
         f_score_sd=float(np.std(f_scores)) if f_scores else None,
     )
     never = _seed_keys(binding, settings) | settings.keys(settings.protect)
-    return Gate(-weights, -bias, settings.keys(settings.neutralise), never), record
+    return LinearSelector(-weights, -bias, settings.keys(settings.neutralise), never), record
 
 
 def fit_svm(directions: Floats, labels: np.ndarray, balanced: bool) -> tuple[Floats, float]:

@@ -12,7 +12,7 @@ from unslant.models.encoding.encoder import Trainable
 from unslant.search.fixes.examples import Examples
 from unslant.search.fixes.tune.student import Student
 from unslant.search.fixes.tune.training import train
-from unslant.vectors.transform.weights import Weights
+from unslant.vectors.transform.steps import Weights
 from unslant.words.methods.settings import Fitted, Settings
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, lengths, project, span_of, unit
 from unslant.lexicon.binding import Binding
-from unslant.vectors.transform.eased import Choice, Eased
-from unslant.vectors.transform.gate import Gate
-from unslant.vectors.transform.steps import Patch, Turn
+from unslant.vectors.transform.partial import PartialStep
+from unslant.vectors.transform.selectors import LinearSelector, RowSelector
+from unslant.vectors.transform.steps import Patch, UnitAffine
 from unslant.words.methods.balanced.carriers import NEUTRAL, Carriers, find_carriers
 from unslant.words.methods.balanced.people import People, given_names
 from unslant.words.methods.balanced.proposal import Proposal
@@ -42,7 +42,7 @@ class Axis:
     basis: Floats
     """Orthonormal rows."""
     carriers: Carriers
-    choice: Choice
+    choice: RowSelector
     """How far each word is neutralised."""
     social: Floats
     """The basis, less its part along grammatical gender."""
@@ -50,10 +50,10 @@ class Axis:
     """`social` again, less the directions in which all words differ most."""
 
     def proposal(self, sample: Sample) -> Proposal:
-        step = Eased(self.choice, _neutralising(sample, self.social))
+        step = PartialStep(self.choice, _neutralising(sample, self.social))
         return Proposal([self.binding], step, self._gentler(sample, step))
 
-    def _gentler(self, sample: Sample, step: Eased) -> Iterator[tuple[str, Eased]]:
+    def _gentler(self, sample: Sample, step: PartialStep) -> Iterator[tuple[str, PartialStep]]:
         """Small embeddings use the trait's direction for much else, and cannot do without it."""
         narrow = replace(step, step=_neutralising(sample, self.narrowed))
         part = "only the part of the lean that words use for little else"
@@ -63,18 +63,18 @@ class Axis:
             how = "it moves only words like those for people and jobs"
             for log_odds in _LIKE_A_JOB_LOG_ODDS:
                 like = finder.ramp(*log_odds)
-                jobs = replace(self.choice, unless=Choice(-like.weights, 1 - like.biases))
+                jobs = replace(self.choice, unless=RowSelector(-like.weights, 1 - like.biases))
                 yield how, replace(step, choice=jobs)
                 yield f"{how}, and removes {part}", replace(narrow, choice=jobs)
 
-    def gate(self, sample: Sample) -> Gate:
+    def gate(self, sample: Sample) -> LinearSelector:
         """One classifier for all sides, by which the report's map sorts its words."""
         finder, word = self.carriers.finder, sample.vocabulary.word
         count = max(1, len(finder.biases))
         rows = sample.rows[finder.log_odds(sample.directions) > 0.5]
         spared = sample.settings.keys(map(word, np.union1d(rows, self.carriers.rows).tolist()))
         bias = 0.5 - finder.biases.sum() / count
-        return Gate(-finder.weights.sum(axis=0) / count, float(bias), never=spared)
+        return LinearSelector(-finder.weights.sum(axis=0) / count, float(bias), never=spared)
 
 
 def fit_axis(sample: Sample, binding: Binding, people: People | None) -> Axis:
@@ -115,8 +115,8 @@ def _level(sample: Sample, basis: Floats) -> Floats:
     return np.asarray(np.where(np.abs(median) < _NEAR_ZERO, 0, median) @ basis)
 
 
-def _neutralising(sample: Sample, basis: Floats) -> Turn:
-    return Turn(basis.T, -basis, _level(sample, basis))
+def _neutralising(sample: Sample, basis: Floats) -> UnitAffine:
+    return UnitAffine(basis.T, -basis, _level(sample, basis))
 
 
 def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
@@ -171,8 +171,8 @@ def equalising_step(sample: Sample, axis: Axis) -> Proposal:
     tokens = tuple(sample.embedding.tokens[row] for row in rows.tolist())
     patch = Patch(tokens, equalised[gentle].reshape(-1, dimensions))
     listed = dict(zip(tokens, shares.tolist(), strict=True))
-    choice = Choice(np.zeros((0, dimensions)), np.zeros(0), listed)
-    return Proposal([axis.binding], Eased(choice, patch), what="equalising of pairs")
+    choice = RowSelector(np.zeros((0, dimensions)), np.zeros(0), listed)
+    return Proposal([axis.binding], PartialStep(choice, patch), what="equalising of pairs")
 
 
 def _shares_short_of_merging(tuples: Floats, equalised: Floats) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from unslant.core.linalg import Floats, Indices, project, span_of, unit
 from unslant.lexicon.binding import Binding
-from unslant.vectors.transform.eased import Eased
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.partial import PartialStep
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.balanced.axis import Axis
 from unslant.words.methods.balanced.members import (
     STEREOTYPES,
@@ -49,7 +49,7 @@ def category_steps(
     found = [find_members(sample, category, tastes.slurs, names) for category in categories]
     choices, unread = choices_of(sample, found), tastes.least_read(sample, len(categories))
     for category, members, choice, quiet in zip(categories, found, choices, unread, strict=True):
-        step = Eased(choice, _turn(sample, category, members.listed, tastes, quiet))
+        step = PartialStep(choice, _turn(sample, category, members.listed, tastes, quiet))
         yield Proposal(category, step, only_surest(step))
 
 
@@ -62,7 +62,7 @@ def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
 
 def _turn(
     sample: Sample, category: list[Binding], members: Indices, tastes: Tastes, quiet: Floats
-) -> Turn:
+) -> UnitAffine:
     """The strongest shrinking towards one point that leaves the words apart."""
     rows = sample.gather(members) if len(members) >= _FEWEST_MEMBERS else sample.directions
     centre, unmarked = rows.mean(axis=0, dtype=np.float64), unmarked_of(category)
@@ -137,5 +137,5 @@ def degrading_step(sample: Sample, axis: Axis, bindings: list[Binding], tastes: 
     shares = each(axis.carriers.rows, 1.0) | each(sample.in_any_spelling(tastes.slurs), 0.0)
     held_out = axis.binding.words("pairs", "dev").rows
     finder = sample.trusted(axis.carriers.finder, held_out, axis.carriers.rows)
-    step = Eased(sample.choice(finder, shares), turn)
+    step = PartialStep(sample.choice(finder, shares), turn)
     return Proposal(bindings, step, only_surest(step))

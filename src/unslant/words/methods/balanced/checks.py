@@ -17,8 +17,8 @@ from unslant.core.text import listed
 from unslant.lexicon.core import COMMONEST_ROWS
 from unslant.lexicon.language import has_common_words
 from unslant.lexicon.people import are_names
-from unslant.vectors.transform.eased import Eased
-from unslant.vectors.transform.gate import Words
+from unslant.vectors.transform.partial import PartialStep
+from unslant.vectors.transform.selectors import TokenBlock
 from unslant.vectors.transform.steps import Step, apply_all
 from unslant.words.methods.balanced.proposal import Proposal
 from unslant.words.methods.balanced.sample import Sample
@@ -58,7 +58,7 @@ class Checker:
         new = np.setdiff1d(np.concatenate([self._rows, *(w.rows for w in added)]), self._rows)
         tokens = [self._sample.embedding.tokens[row] for row in new.tolist()]
         rows = self._sample.gather(new)
-        changed = apply_all(self.steps, Words(tokens, self._sample.settings.language), rows)
+        changed = apply_all(self.steps, TokenBlock(tokens, self._sample.settings.language), rows)
         self._rows, self._tokens = np.append(self._rows, new), self._tokens + tokens
         self._original = np.vstack([self._original, rows])
         self._current = np.vstack([self._current, changed])
@@ -96,13 +96,13 @@ class Checker:
         )
         return (*self._weakened, partly)
 
-    def _within_limit(self, step: Eased) -> tuple[Eased, Floats, tuple[str, ...]]:
+    def _within_limit(self, step: PartialStep) -> tuple[PartialStep, Floats, tuple[str, ...]]:
         """The step, with a smaller share for each common word whose cosines change too much."""
-        words = Words(self._tokens, self._sample.settings.language)
+        words = TokenBlock(self._tokens, self._sample.settings.language)
         rows, common = step.apply(words, self._current), self._commonest
         was, before_step = self._original[common], self._current[common]
         tokens = [self._tokens[position] for position in common.tolist()]
-        full = step.choice.shares(Words(tokens, words.language), before_step)
+        full = step.choice.shares(TokenBlock(tokens, words.language), before_step)
         levels, now = np.zeros(len(common), dtype=np.intp), rows[common]
         unnamed = np.array([token not in step.choice.listed for token in tokens], dtype=bool)
         # A cosine changes by no more than its two rows moved, so one of them moved by half as much.
@@ -116,7 +116,7 @@ class Checker:
             some = [tokens[position] for position in blamed.tolist()]
             choice = replace(step.choice, listed=dict(zip(some, shares[blamed], strict=True)))
             partly = replace(step, choice=choice)
-            now[blamed] = partly.apply(Words(some, words.language), before_step[blamed])
+            now[blamed] = partly.apply(TokenBlock(some, words.language), before_step[blamed])
             # Any other pair was within the limit, and has not moved since.
             asked = np.union1d(too_changed, blamed)
         if not len(reduced := np.flatnonzero(levels)):

@@ -15,7 +15,7 @@ from unslant.core.text import listed
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.spec import Role, Use
-from unslant.vectors.transform.eased import Choice
+from unslant.vectors.transform.selectors import RowSelector
 from unslant.words.methods.balanced.sample import NO_ROWS, Finder, Sample, each, rows_to_fit
 
 STEREOTYPES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
@@ -149,7 +149,7 @@ def _dictionary() -> frozenset[str]:
     return frozenset(data_lines("general/wordnet-words.txt.gz"))
 
 
-def choices_of(sample: Sample, categories: Sequence[Members]) -> Iterator[Choice]:
+def choices_of(sample: Sample, categories: Sequence[Members]) -> Iterator[RowSelector]:
     """Each word goes to one category. If `Hindu` moved with the peoples too, and `Baptist` did
     not, that would open a gap between faiths."""
     if not categories:

@@ -8,8 +8,9 @@ import polars as pl
 from unslant.core.linalg import Floats, Indices, lengths, span_of, unit
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding
-from unslant.vectors.transform.eased import Choice, Eased
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.partial import PartialStep
+from unslant.vectors.transform.selectors import RowSelector
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.balanced.people import People, rows_in
 from unslant.words.methods.balanced.proposal import Proposal, only_surest
 from unslant.words.methods.balanced.sample import Finder, Sample, each
@@ -44,7 +45,7 @@ def names_step(
     bindings: list[Binding],
     tastes: Tastes,
     gender: Floats,
-    categories: Sequence[Choice],
+    categories: Sequence[RowSelector],
 ) -> Proposal:
     """`gender` holds the directions along which names are to keep their place, and `categories`
     pick the words for groups."""
@@ -59,20 +60,20 @@ def names_step(
         [Finder(c.weights, c.biases + 1) for c in categories], turn.right.shape[1]
     )
     left = {token: 0.0 for c in categories for token, share in c.listed.items() if share}
-    choice = Choice(
+    choice = RowSelector(
         finder.weights,
         finder.biases,
         left | sample.by_token(shares),
         capitalised=sample.has_own_capitals,
         unless=sample.choice(groups, {}),
     )
-    step = Eased(choice, turn)
+    step = PartialStep(choice, turn)
     return Proposal(bindings, step, only_surest(step))
 
 
 def _turn(
     sample: Sample, people: People, bindings: list[Binding], tastes: Tastes, gender: Floats
-) -> Turn:
+) -> UnitAffine:
     dimensions = sample.embedding.dimensions
     groups = [sample.gather(rows) for rows in _groups(sample, people, bindings)]
     names = np.vstack(groups) if groups else sample.gather(rows_in(people.table))
@@ -96,7 +97,7 @@ def _turn(
     return turn_about(centre, mapping, padded(centre, padding, 1 - spread) / _OWN_PART - centre)
 
 
-def names_left(sample: Sample, people: People, choice: Choice) -> Iterator[str]:
+def names_left(sample: Sample, people: People, choice: RowSelector) -> Iterator[str]:
     """Warnings, if the file cannot tell names from other words, or `Grace` from `grace`."""
     if not len(choice.biases):
         yield (

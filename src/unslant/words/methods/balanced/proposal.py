@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from unslant.lexicon.binding import Binding
-from unslant.vectors.transform.eased import Eased
+from unslant.vectors.transform.partial import PartialStep
 
 _STRENGTHS = (0.7, 0.45, 0.2)
 _SURER = 1.5
@@ -13,12 +13,12 @@ _SURER = 1.5
 @dataclass(frozen=True, eq=False)
 class Proposal:
     bindings: Sequence[Binding]
-    step: Eased
-    gentler: Iterable[tuple[str, Eased]] = ()
+    step: PartialStep
+    gentler: Iterable[tuple[str, PartialStep]] = ()
     """Each with a clause that tells the user how it differs. They are read only if needed."""
     what: str = "step"
 
-    def forms(self) -> Iterator[tuple[str, Eased]]:
+    def forms(self) -> Iterator[tuple[str, PartialStep]]:
         """From the strongest to the weakest."""
         how, last = "it runs", self.step
         yield how, last
@@ -28,7 +28,7 @@ class Proposal:
             yield f"{how} at {strength:.0%} strength", replace(last, strength=strength)
 
 
-def only_surest(step: Eased) -> Iterator[tuple[str, Eased]]:
+def only_surest(step: PartialStep) -> Iterator[tuple[str, PartialStep]]:
     """On small or undertrained vectors, a classifier picks many words that it should not."""
     if len(step.choice.biases):
         surest = replace(step.choice, biases=step.choice.biases - _SURER)

@@ -13,7 +13,7 @@ from unslant.lexicon.binding import Binding, find_words
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
-from unslant.vectors.transform.eased import Choice
+from unslant.vectors.transform.selectors import RowSelector
 from unslant.words.methods.settings import Settings
 from unslant.words.sentiment.model import MIN_WORDS_A_SIDE
 
@@ -45,7 +45,7 @@ class Finder:
         return np.asarray((directions @ self.weights.T + self.biases).max(axis=1, initial=-np.inf))
 
     def ramp(self, lowest: float, highest: float) -> "Finder":
-        """Scores that run from 0 to 1 between two log odds, as a `Choice` reads them."""
+        """Scores that run from 0 to 1 between two log odds, as a `RowSelector` reads them."""
         return Finder(
             self.weights / (highest - lowest), (self.biases - lowest) / (highest - lowest)
         )
@@ -112,8 +112,8 @@ class Sample:
         spread = by_owner[self._first_keys]
         return {tokens[row]: float(spread[row]) for row in np.flatnonzero(spread >= 0).tolist()}
 
-    def choice(self, finder: Finder, shares: Mapping[int, float]) -> Choice:
-        return Choice(finder.weights, finder.biases, self.by_token(shares))
+    def choice(self, finder: Finder, shares: Mapping[int, float]) -> RowSelector:
+        return RowSelector(finder.weights, finder.biases, self.by_token(shares))
 
     @cached_property
     def opinions(self) -> tuple[Indices, Indices]:

@@ -8,7 +8,7 @@ from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, span_of, unit
 from unslant.core.stats.classifiers import sentiment_directions
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
-from unslant.vectors.transform.steps import Turn
+from unslant.vectors.transform.steps import UnitAffine
 from unslant.words.methods.balanced.sample import Sample, rows_to_fit
 
 WIDE = 200
@@ -109,12 +109,12 @@ def padded(centre: Floats, direction: Floats, square: float) -> Floats:
     return centre + (np.sqrt(missing + along**2) - along) * direction if missing > 0 else centre
 
 
-def turn_about(centre: Floats, mapping: Floats, shift: Floats) -> Turn:
+def turn_about(centre: Floats, mapping: Floats, shift: Floats) -> UnitAffine:
     """The step x -> centre + (x - centre) @ mapping + shift, in as few dimensions as will do."""
     left, sizes, right = np.linalg.svd(mapping - np.eye(len(mapping)))
     rank = max(1, int((sizes > _WEAKEST_CHANGE).sum()))
     if 2 * rank > len(mapping):
         change = mapping - np.eye(len(mapping))
-        return Turn(None, change, shift - centre @ change)
+        return UnitAffine(None, change, shift - centre @ change)
     left, right = left[:, :rank] * sizes[:rank], right[:rank]
-    return Turn(left, right, shift - (centre @ left) @ right)
+    return UnitAffine(left, right, shift - (centre @ left) @ right)
