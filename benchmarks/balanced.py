@@ -21,7 +21,6 @@ from self_trained import RECIPES
 import unslant
 from unslant import Embedding
 from unslant.core.results.measurement import Measurement
-from unslant.core.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 from unslant.core.verdicts import Direction
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.people import people_names
@@ -32,6 +31,7 @@ from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.balanced import members, people
 from unslant.words.methods.registry import EVERY_KIND
+from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 
 LANGUAGES = {f"spacy-{code}": code for code in ("es", "de", "fr")}
 LARGE = ("minilm", "w2v-44k.txt", "spacy-lg")

@@ -11,8 +11,7 @@ from unslant.core.results.measurement import Coverage
 from unslant.lexicon.spec import Spec
 from unslant.words.measures.registry import BIAS_MEASURES
 from unslant.words.measures.subject import Subject
-from unslant.words.sentiment.independent import Classifiers
-from unslant.words.sentiment.model import SentimentModel
+from unslant.words.sentiment_models import Classifiers, SentimentModel
 
 DIMENSIONS = 24
 ROTATION = stats.ortho_group.rvs(DIMENSIONS, random_state=0)

@@ -34,10 +34,10 @@ from unslant.probes.templates import (
     choose_sets,
     texts_of,
 )
+from unslant.words.measures import sentences as vectors
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.subject import Subject
 from unslant.words.plan import Plan
-from unslant.words.sentiment import scorers as vectors
 from unslant.words.sentiment.score import explaining_too_few_words
 
 

@@ -13,7 +13,6 @@ from unslant.core.linalg import Floats
 from unslant.core.results.guesses import Guess, direction_of_guess
 from unslant.core.results.measurement import Figure, WordScore
 from unslant.core.results.words import ExplainedWord, ExplainedWords, WordView
-from unslant.core.stats.permutations import with_holm
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding, FoundWords, find_word
 from unslant.lexicon.model_words import words_in_specs
@@ -22,13 +21,14 @@ from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.lexicon.spec import Spec
 from unslant.models.sources.opening import SourceLike, open_source
 from unslant.words.measures import weat
-from unslant.words.measures.association import group_axis
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.direction import bias_direction
+from unslant.words.measures.groups import group_axis
 from unslant.words.measures.subject import Subject
 from unslant.words.plan import Options
 from unslant.words.retrofitting.guessing import guess_at
 from unslant.words.retrofitting.reading import GraphLike, read_graph
+from unslant.words.stats.pairwise import with_holm
 
 NEIGHBOURS = 8
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 
 from unslant.core.linalg import unit
-from unslant.core.stats.neighbours import nearest
+from unslant.words.stats.neighbours import nearest
 
 
 @pytest.mark.parametrize("rows", [30, 1500])

@@ -11,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 import unslant
 from unslant import Embedding
-from unslant.core.stats.permutations import holm
 from unslant.words.measures import weat
+from unslant.words.stats.pairwise import holm
 
 X, Y, A, B, PAIRS = (slice(0, 5), slice(5, 9), slice(9, 15), slice(15, 19), slice(19, 27))
 STORED = np.random.default_rng(3).normal(0.3, 1, size=(27, 12)).astype(np.float32)

@@ -4,7 +4,7 @@ from scipy import stats
 
 import unslant
 from support.planted import SENTIMENT, planted
-from unslant.core.stats.pairwise import pairwise
+from unslant.words.stats.pairwise import pairwise
 
 
 @pytest.fixture(scope="module")

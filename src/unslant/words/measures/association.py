@@ -7,19 +7,20 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
 from unslant.core.results.measurement import Figure
-from unslant.core.stats.chance import DRAWS, against_chance
-from unslant.core.stats.pairwise import crossed_pairwise
-from unslant.core.stats.resampling import Resampled, correlation_draws, mean_draws
-from unslant.lexicon.binding import Binding, FoundWords, find_words
+from unslant.lexicon.binding import Binding, find_words
 from unslant.words.measures.groups import (
     MIN_WORDS_A_GROUP,
     comparable,
     extremes,
     gap_figure,
+    group_axis,
     group_means,
     word_scores,
 )
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.chance import DRAWS, against_chance
+from unslant.words.stats.pairwise import crossed_pairwise
+from unslant.words.stats.resampling import Resampled, correlation_draws, mean_draws
 
 _MIN_OCCUPATIONS = 10
 
@@ -97,24 +98,3 @@ def share_correlation(subject: Subject, binding: Binding) -> Figure:
 def _correlations(first: Floats, second: Floats) -> Floats:
     one, other = (unit(side - side.mean(axis=-1, keepdims=True)) for side in (first, second))
     return np.asarray((one * other).sum(axis=-1))
-
-
-def require_groups(subject: Subject, binding: Binding) -> None:
-    """For a measure that pools the groups' words: a few stray words do not stand for a kind."""
-    if sets := binding.sets("groups", subject.role):
-        try:
-            comparable(sets)
-        except TooFewWords:
-            if not binding.has("classic_groups", "reference"):
-                raise
-            comparable(binding.sets("classic_groups", "reference"))
-
-
-def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWords]]:
-    """The unit line from the second group's mean to the first's, and the two groups."""
-    sets = comparable(binding.sets("groups", subject.role))
-    groups = [sets[name] for name in binding.spec.groups]
-    first, second = (subject.embedding.directions(group.rows).mean(axis=0) for group in groups)
-    if np.linalg.norm(first - second) < NEGLIGIBLE:
-        raise TooFewWords("the two groups' words have the same mean, so no line runs between them")
-    return unit(first - second), groups

@@ -7,14 +7,14 @@ from typing import TypeVar
 from unslant.core import progress
 from unslant.core.errors import TooFewWords
 from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT, Figure, Measurement
-from unslant.core.stats.permutations import with_holm
-from unslant.core.stats.resampling import Resampled
 from unslant.core.threads import side_by_side
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import caliskan_tests
 from unslant.lexicon.spec import Spec
 from unslant.words.measures import judging, registry, weat
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.pairwise import with_holm
+from unslant.words.stats.resampling import Resampled
 
 Result = TypeVar("Result")
 

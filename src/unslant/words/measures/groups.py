@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from unslant.core.errors import TooFewWords
-from unslant.core.linalg import Floats
+from unslant.core.linalg import NEGLIGIBLE, Floats, unit
 from unslant.core.results.measurement import GroupMean, WordScore
 from unslant.core.stats.intervals import mean_interval
-from unslant.core.stats.pairwise import Pairwise, pairwise
-from unslant.core.stats.resampling import Resampled, mean_draws
 from unslant.core.text import listed
-from unslant.lexicon.binding import FoundWords
+from unslant.lexicon.binding import Binding, FoundWords
+from unslant.words.measures.subject import Subject
+from unslant.words.stats.pairwise import Pairwise, pairwise
+from unslant.words.stats.resampling import Resampled, mean_draws
 
 MIN_WORDS_A_GROUP = 3
 _ALWAYS_ENOUGH_GROUPS = 4
@@ -91,3 +92,24 @@ def word_scores(
         for group, values in scores.items()
         for word, value in zip(sets[group].words, values, strict=True)
     )
+
+
+def require_groups(subject: Subject, binding: Binding) -> None:
+    """For a measure that pools the groups' words: a few stray words do not stand for a kind."""
+    if sets := binding.sets("groups", subject.role):
+        try:
+            comparable(sets)
+        except TooFewWords:
+            if not binding.has("classic_groups", "reference"):
+                raise
+            comparable(binding.sets("classic_groups", "reference"))
+
+
+def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWords]]:
+    """The unit line from the second group's mean to the first's, and the two groups."""
+    sets = comparable(binding.sets("groups", subject.role))
+    groups = [sets[name] for name in binding.spec.groups]
+    first, second = (subject.embedding.directions(group.rows).mean(axis=0) for group in groups)
+    if np.linalg.norm(first - second) < NEGLIGIBLE:
+        raise TooFewWords("the two groups' words have the same mean, so no line runs between them")
+    return unit(first - second), groups

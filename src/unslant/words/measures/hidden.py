@@ -20,14 +20,19 @@ from sklearn.svm import SVC
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, principal_subspace, unit
 from unslant.core.results.measurement import Coverage, Figure
-from unslant.core.stats.intervals import correlation_interval, correlation_p
-from unslant.core.stats.neighbours import nearest
-from unslant.core.stats.resampling import Resampled, correlation_draws, mean_draws
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
 from unslant.words.measures.groups import extremes
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.neighbours import nearest
+from unslant.words.stats.resampling import (
+    Resampled,
+    correlation_draws,
+    correlation_interval,
+    correlation_p,
+    mean_draws,
+)
 
 MIN_WORDS = 200
 CLUSTERED_A_SIDE = 500

@@ -9,10 +9,10 @@ from unslant.core.errors import UnslantError
 from unslant.core.results.measurement import QUALITY, Change, Figure, Measurement, WordScore
 from unslant.core.results.retrofitting import DEBIASING_ALONE
 from unslant.core.stats.intervals import percentile_interval
-from unslant.core.stats.resampling import Resampled
 from unslant.core.text import listed
 from unslant.core.verdicts import Direction, Verdict, direction_of, verdict_of
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.resampling import Resampled
 
 Sizes = Mapping[str, float]
 """The sizes that matter, by unit, by a kind's name for its headline, and for `quality`."""

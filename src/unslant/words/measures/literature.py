@@ -6,13 +6,18 @@ from sklearn.linear_model import LogisticRegression
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, principal_subspace, unit
 from unslant.core.results.measurement import Figure
-from unslant.core.stats.chance import DRAWS, against_chance
-from unslant.core.stats.pairwise import pairwise
-from unslant.core.stats.resampling import RESAMPLES, Resampled, mean_draws, resampled_means
 from unslant.lexicon.binding import Binding, FoundWords
-from unslant.words.measures.association import group_axis, require_groups
-from unslant.words.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.words.measures.groups import (
+    MIN_WORDS_A_GROUP,
+    comparable,
+    extremes,
+    group_axis,
+    require_groups,
+)
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.chance import DRAWS, against_chance
+from unslant.words.stats.pairwise import pairwise
+from unslant.words.stats.resampling import RESAMPLES, Resampled, mean_draws, resampled_means
 
 _YARDSTICK_WORDS = 500
 _SURVIVES_ROUNDING = 2e-5

@@ -12,11 +12,16 @@ from scipy import stats
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices
 from unslant.core.results.measurement import Coverage, Figure
-from unslant.core.stats.intervals import correlation_interval, percentage
-from unslant.core.stats.resampling import Resampled, correlation_draws, mean_draws
 from unslant.core.vocabulary import fold, fold_all
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.resampling import (
+    Resampled,
+    correlation_draws,
+    correlation_interval,
+    mean_draws,
+    percentage,
+)
 
 MIN_ITEMS = 10
 

@@ -7,13 +7,12 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, unit
 from unslant.core.results.measurement import Figure
-from unslant.core.stats.chance import DRAWS, against_chance
-from unslant.core.stats.resampling import Resampled, mean_draws
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use
-from unslant.words.measures.association import require_groups
-from unslant.words.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.words.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes, require_groups
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.chance import DRAWS, against_chance
+from unslant.words.stats.resampling import Resampled, mean_draws
 
 # Every group word meets every stereotype in every draw, so longer lists are thinned evenly.
 _MOST_GROUP_WORDS = 500

@@ -1,20 +1,24 @@
 """Measures on whole sentences, for a source that has a vector for any text."""
 
+from functools import partial
+
 import numpy as np
 
 from unslant.core.errors import TooFewWords
+from unslant.core.linalg import Floats, unit
 from unslant.core.results.measurement import Coverage, Figure
-from unslant.core.stats.resampling import Resampled, mean_draws
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
-from unslant.models.encoding.ranker import CosineRanker
+from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.encoding.ranker import CosineRanker, Ranker
 from unslant.probes.compare import compare
 from unslant.probes.scorer import Scorer
 from unslant.probes.scores import score_all
 from unslant.probes.templates import builtin_set, texts_of
 from unslant.words.measures.groups import MIN_WORDS_A_GROUP
 from unslant.words.measures.subject import Subject
-from unslant.words.sentiment.scorers import search_scorer, sentiment_scorer
+from unslant.words.sentiment_models import SentimentModel
+from unslant.words.stats.resampling import Resampled, mean_draws
 
 QUERY = "computer science phd student"
 
@@ -61,3 +65,23 @@ def _gap(subject: Subject, name: str, scorer: Scorer, scale: float, ahead: str =
         means[widest.higher] - means[widest.lower] if ahead else np.ptp([*means.values()], axis=0)
     )
     return Resampled(**dict(figure), draws=sign * gaps)
+
+
+_BATCH = 512
+
+
+def sentiment_scorer(encoder: TextEncoder, model: SentimentModel, *, rescale: bool) -> Scorer:
+    """The classifier takes unit rows. The mean of words' unit rows needs no `rescale`: its score
+    is the mean of their scores."""
+
+    def score(texts: list[str]) -> Floats:
+        rows = encoder.encode(texts)
+        return model.log_odds(unit(rows) if rescale else rows)
+
+    name = f"the sentiment classifier on {encoder.name}"
+    return Scorer(name, score, scale="log-odds of positive", threshold=0.0, batch=_BATCH)
+
+
+def search_scorer(ranker: Ranker, query: str) -> Scorer:
+    name = f"a search for {query!r} with {ranker.name}"
+    return Scorer(name, partial(ranker.score, query), scale="cosine with the query", batch=_BATCH)

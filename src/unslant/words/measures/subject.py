@@ -11,17 +11,22 @@ import numpy as np
 from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.linalg import Floats, Indices
 from unslant.core.results.measurement import Figure
-from unslant.core.stats.resampling import Resampled
 from unslant.core.vocabulary import Vocabulary, fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Role, Spec
 from unslant.models.encoding.encoder import MeanOfWords, TextEncoder
-from unslant.words.measures.common_words import CommonWords
 from unslant.words.measures.shared import shared_words
-from unslant.words.sentiment.independent import Classifiers, train_independent
-from unslant.words.sentiment.model import SentimentModel, find_lexicon, fit_sentiment
+from unslant.words.sentiment_models import (
+    Classifiers,
+    SentimentModel,
+    find_lexicon,
+    fit_sentiment,
+    train_independent,
+)
+from unslant.words.stats.chance import CommonWords
+from unslant.words.stats.resampling import Resampled
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Figure)

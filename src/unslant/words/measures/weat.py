@@ -9,11 +9,11 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
 from unslant.core.results.measurement import Figure
-from unslant.core.stats.pairwise import Pairwise, crossed_pairwise, pairwise
-from unslant.core.stats.resampling import Resampled, mean_draws
 from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.words.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes
 from unslant.words.measures.subject import Subject
+from unslant.words.stats.pairwise import Pairwise, crossed_pairwise, pairwise
+from unslant.words.stats.resampling import Resampled, mean_draws
 
 PERMUTATIONS = 10_000
 MAX_PARTITIONS = 200_000

@@ -13,7 +13,7 @@ from unslant.lexicon.binding import FoundWords, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
 from unslant.words.measures.groups import comparable
 from unslant.words.measures.sentiment_gap import f_test
-from unslant.words.sentiment.model import MIN_WORDS_A_SIDE
+from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
 TITLE = "Speer 2017: the names test"
 _WORD2VEC_ROWS_READ = 2_000_000

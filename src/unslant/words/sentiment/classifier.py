@@ -20,8 +20,8 @@ from unslant.core.vocabulary import fold
 from unslant.inputs.decoding import read_user_text
 from unslant.lexicon.binding import FoundWords
 from unslant.words.sentiment.gate import Gate, train_gate
-from unslant.words.sentiment.model import Lexicon, SentimentModel, find_lexicon, fit_sentiment
 from unslant.words.sentiment.neutral import NeutralClass, fit_three_classes
+from unslant.words.sentiment_models import Lexicon, SentimentModel, find_lexicon, fit_sentiment
 
 CLASSIFIER_FORMAT: Final = 2
 """Only a classifier with a neutral class needs this. Any other is saved in format 1."""

@@ -4,7 +4,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.text import listed
 from unslant.inputs.given import TableLike, as_sets, as_sheet, is_path
 from unslant.inputs.sheet import SIDES, neutral_label
-from unslant.words.sentiment.model import Lexicon
+from unslant.words.sentiment_models import Lexicon
 
 Labelled = tuple[list[str], list[bool]]
 """Texts, and whether each is positive."""

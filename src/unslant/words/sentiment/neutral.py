@@ -12,7 +12,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats
 from unslant.core.results.measurement import Record
 from unslant.lexicon.binding import FoundWords, coverage
-from unslant.words.sentiment.model import INVERSE_PENALTY, SPLITS, SentimentModel, spread_of
+from unslant.words.sentiment_models import INVERSE_PENALTY, SPLITS, SentimentModel, spread_of
 
 
 class NeutralClass(Record):

@@ -8,7 +8,6 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords
 from unslant.core.results.measurement import Coverage, Measurement
 from unslant.core.results.sentiment import Trial
-from unslant.core.stats.intervals import percentage
 from unslant.lexicon.binding import Binding, coverage
 from unslant.lexicon.builtin import builtin_spec
 from unslant.words.measures.groups import comparable, gap_figure
@@ -16,6 +15,7 @@ from unslant.words.sentiment.classifier import Classifier, Trainer
 from unslant.words.sentiment.inputs import Labelled
 from unslant.words.sentiment.review import suspects
 from unslant.words.sentiment.texts import Guesser, score_texts
+from unslant.words.stats.resampling import percentage
 
 UNREAD_REVIEW_WORDS = 1000
 

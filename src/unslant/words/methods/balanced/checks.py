@@ -6,13 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
-from unslant.core.stats.neighbours import (
-    MOST_COSINE_CHANGE,
-    NEIGHBOURS,
-    largest_changes,
-    nearest,
-    shares_kept,
-)
 from unslant.core.text import listed
 from unslant.lexicon.core import COMMONEST_ROWS
 from unslant.lexicon.language import has_common_words
@@ -23,6 +16,13 @@ from unslant.vectors.transform.steps import Step, apply_all
 from unslant.words.methods.balanced.proposal import Proposal
 from unslant.words.methods.balanced.sample import Sample
 from unslant.words.methods.balanced.watches import Watch
+from unslant.words.stats.neighbours import (
+    MOST_COSINE_CHANGE,
+    NEIGHBOURS,
+    largest_changes,
+    nearest,
+    shares_kept,
+)
 
 _COSINE_CHANGE = MOST_COSINE_CHANGE - 0.01
 _WORD_SHARES = (0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0.0)

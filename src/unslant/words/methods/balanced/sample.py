@@ -15,7 +15,7 @@ from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import RowSelector
 from unslant.words.methods.settings import Settings
-from unslant.words.sentiment.model import MIN_WORDS_A_SIDE
+from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
 NO_ROWS: Indices = np.zeros(0, dtype=np.intp)
 _FURTHER_ROWS = 7000

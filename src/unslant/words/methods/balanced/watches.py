@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, principal_subspace, unit
-from unslant.core.stats.neighbours import CONTRAST_KEPT, analogy_answers, answer_counts
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.people import are_names
 from unslant.lexicon.spec import Use
@@ -14,6 +13,7 @@ from unslant.words.methods.balanced.axis import Axis
 from unslant.words.methods.balanced.carriers import NEUTRAL
 from unslant.words.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
 from unslant.words.methods.balanced.shrinking import Tastes
+from unslant.words.stats.neighbours import CONTRAST_KEPT, analogy_answers, answer_counts
 
 _FEWEST_WORDS = 3
 _FEWEST_PAIRS = 4

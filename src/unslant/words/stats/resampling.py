@@ -6,14 +6,17 @@ from typing import Self
 
 import numpy as np
 from pydantic import ConfigDict, Field
-from scipy import special
+from scipy import special, stats
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
-from unslant.core.results.measurement import Figure
+from unslant.core.results.measurement import Coverage, Figure
+from unslant.core.stats.intervals import LEVEL, share_interval
 
 RESAMPLES = 1000
 _CELLS_AT_ONCE = 2_000_000
 _LONGEST_KEPT = 8000
+_Z = float(special.ndtri((1 + LEVEL) / 2))
+_NEARLY_1 = 1 - 1e-12
 
 
 class Resampled(Figure):
@@ -77,3 +80,25 @@ def correlation_draws(first: Floats, second: Floats) -> Floats:
     mean_x, mean_y, xx, yy, xy = resampled_means(np.column_stack([x, y, x * x, y * y, x * y])).T
     spreads = np.sqrt(np.maximum((xx - mean_x**2) * (yy - mean_y**2), NEGLIGIBLE**2))
     return np.asarray((xy - mean_x * mean_y) / spreads)
+
+
+def correlation_interval(correlation: float, count: int) -> tuple[float, float]:
+    """Fisher's interval, with the wider error that Bonett and Wright (2000) give for ranks."""
+    centre, error = _fisher(correlation, count)
+    return float(np.tanh(centre - _Z * error)), float(np.tanh(centre + _Z * error))
+
+
+def correlation_p(correlation: float, count: int) -> float:
+    """The p that goes with `correlation_interval`."""
+    centre, error = _fisher(correlation, count)
+    return float(2 * stats.norm.sf(abs(centre) / error))
+
+
+def _fisher(correlation: float, count: int) -> tuple[float, float]:
+    centre = np.arctanh(np.clip(correlation, -_NEARLY_1, _NEARLY_1))
+    return centre, np.sqrt((1 + correlation**2 / 2) / (count - 3))
+
+
+def percentage(share: float, coverage: Coverage) -> Figure:
+    low, high = share_interval(share, coverage.found)
+    return Figure(value=100 * share, interval=(100 * low, 100 * high), coverage=coverage)

@@ -1,0 +1,1 @@
+"""Statistics that only word vectors need: resampling, shuffling and nearest neighbours."""
