@@ -20,8 +20,7 @@ from self_trained import RECIPES
 
 import unslant
 from unslant import Embedding
-from unslant.core.results.measurement import Measurement
-from unslant.core.verdicts import Direction
+from unslant.core.results.measurement import Direction, Measurement
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Role, Spec

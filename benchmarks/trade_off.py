@@ -18,7 +18,7 @@ import unslant
 from unslant import Embedding
 from unslant.api.audit import Scope
 from unslant.models.sources.opening import open_source
-from unslant.report.figures.style import ACCENT, AFTER, MUTED
+from unslant.report.figures.chart import ACCENT, AFTER, MUTED
 
 TARGET = "trade-off.png"
 STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0)

@@ -13,7 +13,7 @@ import unslant
 from unslant.core.linalg import Floats, principal_subspace, unit
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
-from unslant.report.figures.style import AFTER, BEFORE, MUTED, NORMAL, RULE, styled
+from unslant.report.figures.chart import AFTER, BEFORE, MUTED, NORMAL, RULE, styled
 
 TARGET = Path(__file__).parents[1] / "docs/images/geometry.png"
 WORDS = ("nurse", "king", "queen")

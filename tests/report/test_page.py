@@ -7,11 +7,10 @@ import pytest
 import unslant
 from support.planted import planted
 from unslant import Embedding
-from unslant.core.results.measurement import Change, Measurement
-from unslant.core.verdicts import Direction, Verdict
+from unslant.core.results.measurement import Change, Direction, Measurement, Verdict
 from unslant.report import wording
+from unslant.report.guide import about
 from unslant.report.page.answers import audit_answers, comparison_answers
-from unslant.report.page.guide import about
 from unslant.words.measures import registry
 
 SIDES = ("before", "after")

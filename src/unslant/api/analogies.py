@@ -10,8 +10,8 @@ from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import NEGLIGIBLE, Indices, unit
-from unslant.core.results.analogies import Analogies, Completion
 from unslant.core.results.measurement import WordScore
+from unslant.core.results.words import Analogies, Completion
 from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words
 from unslant.lexicon.binding import find_word

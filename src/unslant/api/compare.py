@@ -9,8 +9,7 @@ from typing import Unpack, cast
 from unslant.api.audit import Scope, ScopeOptions
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
-from unslant.core.results.audit import SourceInfo
-from unslant.core.results.comparison import Compared, Comparison
+from unslant.core.results.audit import Compared, Comparison, SourceInfo
 from unslant.core.results.measurement import Measurement
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles

@@ -4,8 +4,8 @@ from typing import get_args
 
 from unslant.core.arguments import checked
 from unslant.core.files import PathLike, check_outputs, make_folder, user_path, write_text
-from unslant.core.results.saved import read_result
-from unslant.report.figures.export import save_charts
+from unslant.core.results.output import read_result
+from unslant.report.figures.chart import save_charts
 from unslant.report.page.draw import Report, Result, charts_of, draw_page
 
 

@@ -10,9 +10,14 @@ from unslant.api.copies import debiased_or
 from unslant.core.arguments import checked
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.linalg import Floats
-from unslant.core.results.guesses import Guess, direction_of_guess
 from unslant.core.results.measurement import Figure, WordScore
-from unslant.core.results.words import ExplainedWord, ExplainedWords, WordView
+from unslant.core.results.words import (
+    ExplainedWord,
+    ExplainedWords,
+    Guess,
+    WordView,
+    direction_of_guess,
+)
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding, FoundWords, find_word
 from unslant.lexicon.model_words import words_in_specs

@@ -38,7 +38,7 @@ def analogies(
 ) -> None:
     """Generate analogies, ranked before and after debiasing."""
     keywords = options.passed_on(locals())
-    from unslant.report.terminal.analogies import analogies_text
+    from unslant.report.terminal.words import analogies_text
 
     with showing_progress():
         result = unslant.analogies(**keywords)

@@ -53,7 +53,7 @@ def apply(
     force: options.Force = False,
 ) -> None:
     """Debias with a saved transform, without fitting again."""
-    from unslant.report.summary import what_was_done
+    from unslant.report.treatment import what_was_done
 
     with showing_progress():
         treatment = unslant.apply(

@@ -33,7 +33,7 @@ def compare(
     from unslant.core.files import check_outputs
     from unslant.models.sources.opening import files_of
     from unslant.report.tables import check_table, write_table
-    from unslant.report.terminal.comparison import comparison_text
+    from unslant.report.terminal.audit import comparison_text
 
     scope = {"bias": bias or (), "specs": specs or (), "language": language} | search
     scope |= {"full": full, "matters": options.sizes(matters)}

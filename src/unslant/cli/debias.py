@@ -47,14 +47,14 @@ def debias(
 ) -> None:
     """Write a debiased drop-in copy."""
     keywords = options.passed_on(locals())
-    from unslant.report.damage import damage_sentences
+    from unslant.report.treatment import damage_sentences
 
     with showing_progress():
         result = unslant.debias(**keywords)
         damage = damage_sentences(result.damage)
     # These are slow to import, and `debias` has by now done most of that while it read the file.
-    from unslant.report.summary import what_was_done
     from unslant.report.terminal.audit import audit_text
+    from unslant.report.treatment import what_was_done
 
     written = " and ".join(printable(str(path)) for path in (output, save_transform) if path)
     if result.audit:

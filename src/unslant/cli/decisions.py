@@ -37,7 +37,7 @@ def decisions(
 ) -> None:
     """Show error rates by group, and fit decision rules that equalise them."""
     keywords = options.passed_on(locals(), "json")
-    from unslant.report.terminal.decisions import decisions_text
+    from unslant.report.terminal.probe import decisions_text
 
     if json:
         check_output(json, inputs=[file])

@@ -32,7 +32,7 @@ def gendered(
     """List the words that debiasing leaves gendered."""
     from unslant.lexicon.offensive import masked
     from unslant.models.sources.opening import files_of
-    from unslant.report.terminal.gendered import gendered_text
+    from unslant.report.terminal.words import gendered_text
 
     if output:
         check_output(output, inputs=files_of(source), replace=force)

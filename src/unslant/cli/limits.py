@@ -12,8 +12,7 @@ from unslant.core.text import listed, printable
 
 if TYPE_CHECKING:
     from unslant.api.audit import Scope, ScopeOptions
-    from unslant.core.results.audit import Audit
-    from unslant.core.results.comparison import Comparison
+    from unslant.core.results.audit import Audit, Comparison
 
 OVER_THE_LIMIT = 3
 _ABOVE, _BELOW = "--fail-above", "--fail-below"
@@ -158,8 +157,7 @@ def _higher_is_better(scope: "Scope") -> dict[str, str]:
 def _absent(scope: "Scope", options: "ScopeOptions") -> dict[str, str]:
     """What to do about each kind or measure that exists, but not in this run."""
     from unslant.api.audit import Scope
-    from unslant.core.results.measurement import DAMAGE, QUALITY
-    from unslant.core.results.search import SEARCH
+    from unslant.core.results.measurement import DAMAGE, QUALITY, SEARCH
     from unslant.lexicon.builtin import SPEC_NAMES
     from unslant.search.registry import SEARCH_MEASURES
 

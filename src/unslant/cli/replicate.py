@@ -20,7 +20,7 @@ def replicate(
     ] = None,
 ) -> None:
     """Print the write-ups' published figures beside measured ones."""
-    from unslant.report.terminal.replicate import replication_text
+    from unslant.report.terminal.words import replication_text
 
     with showing_progress():
         result = unslant.replicate(source, treat_as=treat_as)

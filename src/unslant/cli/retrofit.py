@@ -26,7 +26,7 @@ def retrofit(
     This does not debias. `unslant run --graph` does both, and audits the result.
     """
     keywords = options.passed_on(locals())
-    from unslant.report.retrofitting import retrofitting_sentences
+    from unslant.report.treatment import retrofitting_sentences
 
     with showing_progress():
         result = unslant.retrofit(**keywords)

@@ -63,7 +63,7 @@ def sentiment(
     keywords = options.passed_on(locals(), "texts", "file", "output", "force")
     from unslant.inputs.sheet import Cell, read_lines, write_sheet
     from unslant.models.sources.opening import files_of
-    from unslant.report.terminal.sentiment import sentiments_text
+    from unslant.report.terminal.words import sentiments_text
 
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):

@@ -23,7 +23,7 @@ def spec(
     """List the built-in specs, or write one out as a starting point."""
     from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
     from unslant.lexicon.specfile import spec_as_toml
-    from unslant.report.terminal.specs import specs_text
+    from unslant.report.terminal.files import specs_text
 
     if name is None:
         if output:

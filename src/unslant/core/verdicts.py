@@ -1,23 +1,6 @@
 """What a figure says, and what became of it, as values that a program can test."""
 
-from enum import StrEnum
-
-
-class Verdict(StrEnum):
-    """A bias against the size that matters."""
-
-    SMALL = "small"
-    PRESENT = "present"
-    TOO_FEW_WORDS = "too few words to tell"
-
-
-class Direction(StrEnum):
-    """What became of a bias or of a quality score."""
-
-    SMALLER = "smaller"
-    LARGER = "larger"
-    REVERSED = "reversed"
-    UNCLEAR = "no clear change"
+from unslant.core.results.measurement import Direction, Verdict
 
 
 def verdict_of(value: float, interval: tuple[float, float], matters: float) -> Verdict:

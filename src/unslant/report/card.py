@@ -9,8 +9,10 @@ from unslant.core.results.measurement import QUALITY
 from unslant.core.results.search import Search
 from unslant.core.text import listed
 from unslant.report import search, summary, wording
+from unslant.report.guide import known_limits
 from unslant.report.summary import Row
 from unslant.report.tables import markdown_table, markdown_text
+from unslant.report.treatment import damage_sentences
 
 _PROBES = ("ranking_gap", "sentiment_in_sentences")
 _LOADING = {
@@ -81,7 +83,7 @@ def model_card(
     words = search.word_tests(audit)
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
-    limits = summary.known_limits(treatment) if treatment else ()
+    limits = known_limits(treatment) if treatment else ()
     size = f"{source.dimensions} dimensions, " if source.dimensions else ""
     parts = [
         "\n".join(["---", *(f"{key}: {json.dumps(v)}" for key, v in header.items()), "---"]),
@@ -142,7 +144,7 @@ def _word_parts(audit: Audit) -> Iterator[str]:
     )
     quality = (_cells(row) for row in rows if row.before.kind == QUALITY)
     yield markdown_table(("Quality", "Before", "After", "Change"), quality)
-    yield markdown_text(summary.damage_sentence(audit) or "Damage was not measurable.")
+    yield markdown_text(damage_sentences(audit.damage) or "Damage was not measurable.")
     yield f"**{markdown_text(wording.overall(audit))}**"
 
 

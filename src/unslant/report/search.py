@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeGuard, TypeVar, cast
 
-from unslant.core.results.audit import Audit, Reading
-from unslant.core.results.comparison import Comparison
-from unslant.core.results.measurement import Figure, Measurement
-from unslant.core.results.search import SEARCH, GroupReach, QueryResult, Search, SearchReading
-from unslant.core.verdicts import Direction
+from unslant.core.results.audit import Audit, Comparison, Reading
+from unslant.core.results.measurement import SEARCH, Direction, Figure, Measurement
+from unslant.core.results.search import GroupReach, QueryResult, Search, SearchReading
 from unslant.search.registry import SEARCH_MEASURES
 
 CAUTION = (

@@ -3,16 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unslant.core.results.audit import Audit, Reading, SpecificWords, Treatment
-from unslant.core.results.comparison import Comparison
-from unslant.core.results.measurement import QUALITY, Change, Measurement
-from unslant.core.verdicts import Direction
-from unslant.report.damage import damage_sentences
-from unslant.report.retrofitting import what_a_graph_did
+from unslant.core.results.audit import Audit, Comparison, Reading
+from unslant.core.results.measurement import QUALITY, UNDER, Change, Direction, Measurement
+from unslant.report.guide import about
 from unslant.words.measures.judging import change_between, judged
-from unslant.words.measures.registry import SAME_TEST_AS
-from unslant.words.measures.sentiment_gap import UNDER
-from unslant.words.methods.registry import METHODS
 
 CAUTION = "These tests cover listed words, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"
@@ -93,7 +87,7 @@ def further_tests(rows: Sequence[Row]) -> list[Measurement]:
         for row in rows
         if (test := row.sides[-1]).kind in kinds and test.null is not None
         if not (test.headline or test.by_construction or row.is_hidden_bias)
-        if f"{test.kind}.{SAME_TEST_AS.get(test.measure)}" not in measured
+        if f"{test.kind}.{about(test).same_test_as}" not in measured
     ]
 
 
@@ -151,10 +145,6 @@ def _movement(values: Sequence[str]) -> str:
 
 def _value(reading: Reading, name: str) -> float | None:
     return next((m.value for m in reading.measurements if m.id == f"{QUALITY}.{name}"), None)
-
-
-def damage_sentence(audit: Audit) -> str:
-    return damage_sentences(audit.damage)
 
 
 def unit(measurement: Measurement) -> str:
@@ -240,25 +230,3 @@ def remarks(row: Row) -> str:
         placebos = (number(side, side.details.get("placebo")) for side in row.sides)
         notes.append(f"placebo {' to '.join(placebos)}{'%' * (unit(measurement) == '%')}")
     return "; ".join(notes)
-
-
-def what_was_done(treatment: Treatment) -> str:
-    done = f"Method {treatment.method}"
-    if treatment.retrofitting:
-        done = f"{what_a_graph_did(treatment.retrofitting)} Then {treatment.method}"
-    if treatment.rows_changed is None:
-        return f"{done}."
-    return f"{done} changed {treatment.rows_changed:,} of {treatment.rows:,} rows."
-
-
-def known_limits(treatment: Treatment) -> list[str]:
-    """What each method of the chain is known to leave behind or to damage."""
-    names = treatment.method.split(",")
-    return [f"{m.name} ({m.citation}): {m.caveat}" for name in names if (m := METHODS.get(name))]
-
-
-def svm_sentence(svm: SpecificWords) -> str:
-    trained = f"The classifier learnt {svm.seeds:,} seed words among {svm.trained_on:,}"
-    if svm.f_score is None:
-        return f"{trained}, too few to cross-validate."
-    return f"{trained}; its F-score over ten folds is {svm.f_score:.3f} (SD {svm.f_score_sd:.3f})."

@@ -7,8 +7,7 @@ from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import write_text
-from unslant.core.results.audit import Audit
-from unslant.core.results.comparison import Comparison
+from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.measurement import Measurement
 from unslant.core.text import printable
 from unslant.inputs.sheet import as_csv

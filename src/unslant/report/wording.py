@@ -3,11 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from unslant.core.results.audit import Audit
-from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT, Measurement, WordScore
-from unslant.core.verdicts import Direction, Verdict
+from unslant.core.results.measurement import (
+    DAMAGE,
+    QUALITY,
+    WEAT,
+    Direction,
+    Measurement,
+    Verdict,
+    WordScore,
+)
 from unslant.report import summary
-from unslant.report.retrofitting import ON_PURPOSE
 from unslant.report.summary import Row, capitalised, kind_title, number
+from unslant.report.treatment import ON_PURPOSE
 from unslant.words.measures import judging
 
 NOT_MEASURABLE = "not measurable"

@@ -14,8 +14,7 @@ from unslant.core.files import PathLike, check_outputs, user_path
 from unslant.core.files.paths import cache_folder
 from unslant.core.linalg import Floats
 from unslant.core.progress import note, tell
-from unslant.core.results.audit import Audit, Reading, Treatment
-from unslant.core.results.comparison import Compared, Comparison
+from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.measurement import Setting
 from unslant.core.results.search import GenderLeft, Search
 from unslant.inputs.given import TableLike, is_path

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from unslant.core.linalg import Indices
-from unslant.core.results.measurement import Change, Figure, Measurement
+from unslant.core.results.measurement import Change, Direction, Figure, Measurement, Verdict
 from unslant.core.results.search import (
     GroupReach,
     QueryResult,
@@ -17,7 +17,7 @@ from unslant.core.results.search import (
     SearchReading,
 )
 from unslant.core.stats.clustered import Estimate
-from unslant.core.verdicts import Direction, Verdict, verdict_of
+from unslant.core.verdicts import verdict_of
 from unslant.models.encoding.ranker import Ranker
 from unslant.search import fairness
 from unslant.search.design import Design

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from unslant.core.results.measurement import Unit
-from unslant.core.results.search import SEARCH
+from unslant.core.results.measurement import SEARCH, Unit
 from unslant.core.traits import Need
 from unslant.search import fairness, quality
 from unslant.search.contrast import Contrast

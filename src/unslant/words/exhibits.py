@@ -8,7 +8,7 @@ from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import NEGLIGIBLE, Indices, principal_subspace
 from unslant.core.results.audit import Audit
-from unslant.core.results.exhibits import AnalogyTable, Exhibits, MapPoint, WordMap
+from unslant.core.results.words import AnalogyTable, Exhibits, MapPoint, WordMap
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows

@@ -2,7 +2,7 @@
 
 from unslant.core.arguments import checked
 from unslant.core.errors import TooFewWords, UnslantError
-from unslant.core.results.gendered import GenderedWords
+from unslant.core.results.words import GenderedWords
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.language import looks_english, other_language

@@ -1,24 +1,19 @@
-"""What an audit found, as data that round-trips through versioned JSON."""
+"""What an audit or a comparison found, as data that round-trips through versioned JSON."""
 
 import os
-from typing import TYPE_CHECKING, Any, Final, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from unslant.core.embedding import Embedding
 from unslant.core.files import PathLike, user_path
-from unslant.core.results.display import Displayed
-from unslant.core.results.exhibits import Exhibits
-from unslant.core.results.frames import cells, frame
-from unslant.core.results.measurement import Measurement, Number, Record, Setting, Text
-from unslant.core.results.retrofitting import Retrofitting
-from unslant.core.results.saved import Saved, read_result
+from unslant.core.results.measurement import Change, Measurement, Record, Setting, Text
+from unslant.core.results.output import Displayed, Saved, cells, frame, read_result
 from unslant.core.results.search import Search
+from unslant.core.results.words import Exhibits, Retrofitting, SpecificWords
 
 if TYPE_CHECKING:
     from polars import DataFrame
-
-AUDIT_FORMAT: Final = 1
 
 
 class SourceInfo(Record):
@@ -59,17 +54,6 @@ class Reading(Record):
         return frame({"id": m.id} | cells(m) for m in self.measurements)
 
 
-class SpecificWords(Record):
-    """How the SVM told the words that rightly carry a trait from the rest."""
-
-    spec: Text
-    seeds: int
-    trained_on: int
-    f_score: Number | None
-    """Mean over cross-validation folds. None when there are too few seeds to fold."""
-    f_score_sd: Number | None
-
-
 class Treatment(Record):
     """What debiasing did."""
 
@@ -88,7 +72,7 @@ class Treatment(Record):
 class Audit(Saved, Displayed):
     """An embedding's bias and quality, with a second reading if it was debiased."""
 
-    format: Literal[1] = AUDIT_FORMAT
+    format: Literal[1] = 1
     kind: Literal["audit"] = "audit"
     version: str
     """The release of Unslant that measured."""
@@ -138,3 +122,62 @@ class Audit(Saved, Displayed):
         after = self.after.measurements if self.after else ()
         sides = {"before": self.before.measurements, "after": after, "damage": self.damage}
         return frame({"id": m.id, "side": side} | cells(m) for side in sides for m in sides[side])
+
+
+class Compared(Record):
+    measurements: tuple[Measurement, ...]
+    """One for each source."""
+    differences: tuple[Change | None, ...]
+    """Each later source less the first, with a paired 95% interval."""
+
+
+class Comparison(Saved, Displayed):
+    """Several embeddings side by side, on the words that they share."""
+
+    format: Literal[1] = 1
+    kind: Literal["comparison"] = "comparison"
+    version: str
+    seed: int
+    sources: tuple[SourceInfo, ...] = Field(min_length=2)
+    rows: tuple[Compared, ...]
+    dropped: dict[Text, tuple[Text, ...]] = Field(default_factory=dict)
+    """By kind, the test words that were left out because only some sources have them."""
+    full: bool = False
+    warnings: tuple[Text, ...] = ()
+    search: Search | None = None
+    words: "Comparison | None" = None
+    """With documents: the word tests as a comparison of their own, if they were asked for too."""
+
+    @model_validator(mode="after")
+    def _rows_follow_the_sources(self) -> Self:
+        for row in self.rows:
+            if not len(row.measurements) == len(row.differences) + 1 == len(self.sources):
+                raise ValueError("each row has a measurement for each source")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        """The sources' names. Those that share one go by their paths or, failing that, a number."""
+        plain = [source.name for source in self.sources]
+        names = [s.path or s.name if plain.count(s.name) > 1 else s.name for s in self.sources]
+        return [f"{x} ({n})" if names.count(x) > 1 else x for n, x in enumerate(names, start=1)]
+
+    def with_words(self, words: "Comparison") -> Self:
+        """A comparison of searches beside that of the same sources' words."""
+        both = {"words": words, "rows": self.rows + words.rows, "search": self.search}
+        return self.model_copy(
+            update=dict(words) | both | {"warnings": self.warnings + words.warnings}
+        )
+
+    def __getitem__(self, measurement_id: str) -> Compared:
+        return {row.measurements[0].id: row for row in self.rows}[measurement_id]
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each measure and source."""
+        return frame(
+            {"id": measured.id, "source": name} | cells(measured) | cells(change, "difference_")
+            for row in self.rows
+            for name, measured, change in zip(
+                self.names, row.measurements, (None, *row.differences), strict=True
+            )
+        )

@@ -1,17 +1,23 @@
 """One figure and its evidence."""
 
+from enum import StrEnum
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from unslant.core.migration import TRAITS_BY_RELEASED_NAME
 from unslant.core.text import printable
-from unslant.core.verdicts import Direction, Verdict
 
 QUALITY: Final = "quality"
 DAMAGE: Final = "damage"
 WEAT: Final = "weat"
+SEARCH: Final = "search"
+"""With the three above, the kinds of measurement that come from no spec."""
 ALPHA: Final = 0.05
+DEBIASING_ALONE: Final = "debiasing_alone"
+"""Among a damage figure's details: the same figure, from the retrofitted vectors to the copy."""
+UNDER: Final = "under "
+"""Starts the key in `details` of each classifier's gap."""
 
 
 def rounded(value: float) -> float:
@@ -24,6 +30,23 @@ Number = Annotated[float, AfterValidator(rounded)]
 Unit = Literal["", "cos", "SD", "%", "d", "r"]
 Interval = tuple[Number, Number]
 Setting = bool | int | float | Text | tuple[Text, ...] | None
+
+
+class Verdict(StrEnum):
+    """A bias against the size that matters."""
+
+    SMALL = "small"
+    PRESENT = "present"
+    TOO_FEW_WORDS = "too few words to tell"
+
+
+class Direction(StrEnum):
+    """What became of a bias or of a quality score."""
+
+    SMALLER = "smaller"
+    LARGER = "larger"
+    REVERSED = "reversed"
+    UNCLEAR = "no clear change"
 
 
 class Record(BaseModel):

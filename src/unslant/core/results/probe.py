@@ -1,16 +1,14 @@
-"""How a scorer treats sentences that differ in one word, as versioned JSON."""
+"""What a probe of a scorer found, and what a test of its decisions found."""
 
-from typing import TYPE_CHECKING, Final, Literal
+from typing import TYPE_CHECKING, Literal
 
-from unslant.core.results.display import Displayed
-from unslant.core.results.frames import cells, frame
 from unslant.core.results.measurement import Interval, Measurement, Number, Record, Text
-from unslant.core.results.saved import Saved
+from unslant.core.results.output import Displayed, Saved, cells, frame
 
 if TYPE_CHECKING:
     from polars import DataFrame
 
-PROBE_FORMAT: Final = 1
+Equalise = Literal["tpr", "both"]
 
 
 class GroupScore(Record):
@@ -75,8 +73,10 @@ class ProbedSet(Record):
 
 
 class Probe(Saved, Displayed):
+    """How a scorer treats sentences that differ in one word."""
+
     kind: Literal["probe"] = "probe"
-    format: Literal[1] = PROBE_FORMAT
+    format: Literal[1] = 1
     version: str
     """The release of Unslant that measured."""
     seed: int
@@ -102,3 +102,64 @@ class Probe(Saved, Displayed):
             for when, side in zip(("before", "after"), probed.sides, strict=False)
             for group in side.groups
         )
+
+
+class Rate(Record):
+    value: Number
+    interval: Interval
+    rows: int
+
+
+class GroupRates(Record):
+    group: Text
+    true_positive: Rate | None
+    """None when the group has no positive rows."""
+    false_positive: Rate | None
+
+
+class Outcome(Record):
+    groups: tuple[GroupRates, ...]
+    accuracy: Rate
+    true_positive_gap: Number
+    false_positive_gap: Number
+
+
+class RuleStep(Record):
+    above: float | None
+    """None stands for any score."""
+    chance: float
+
+
+class Rule(Record):
+    """Say yes with the chance of the first step that the score is above, and otherwise no."""
+
+    group: Text
+    steps: tuple[RuleStep, ...]
+    randomised: bool
+
+
+class Decisions(Saved):
+    """Error rates by group, and the rules that equalise them."""
+
+    kind: Literal["decisions"] = "decisions"
+    format: Literal[1] = 1
+    version: str
+    seed: int
+    source: Text
+    equalise: Equalise
+    threshold: float
+    """The one threshold for everyone. A score above it is a yes."""
+    threshold_is_fitted: bool
+    all_rows: Outcome
+    rules: tuple[Rule, ...]
+    before: Outcome
+    """The one threshold, on the held-out rows."""
+    after: Outcome
+    """The rules on the held-out rows, averaged over their random choices."""
+    accuracy_change: Rate
+    warnings: tuple[Text, ...] = ()
+
+    def to_frame(self) -> "DataFrame":
+        """Each group's rates, whose `side` is all_rows, before or after."""
+        sides = {"all_rows": self.all_rows, "before": self.before, "after": self.after}
+        return frame({"side": side} | cells(g) for side in sides for g in sides[side].groups)

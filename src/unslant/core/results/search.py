@@ -1,16 +1,14 @@
 """What a search audit found beyond its measurements. Documents appear by id, unless asked for."""
 
-from typing import TYPE_CHECKING, Final, Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from unslant.core.results.frames import cells, frame
 from unslant.core.results.measurement import Figure, Measurement, Number, Record, Text
+from unslant.core.results.output import cells, frame
 
 if TYPE_CHECKING:
     from polars import DataFrame
-
-SEARCH: Final = "search"
 
 
 class GroupReach(Record):

@@ -12,7 +12,7 @@ from sklearn.model_selection import train_test_split
 from unslant.core import progress
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
-from unslant.core.results.decisions import Decisions, Equalise, Rate
+from unslant.core.results.probe import Decisions, Equalise, Rate
 from unslant.core.stats.intervals import mean_interval
 from unslant.core.text import listed
 from unslant.inputs.columns import heading_key, label_key

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.linalg import Floats, Indices
-from unslant.core.results.decisions import GroupRates, Outcome, Rate
+from unslant.core.results.probe import GroupRates, Outcome, Rate
 from unslant.core.stats.intervals import share_interval
 
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_curve
 
 from unslant.core.extras import optional
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices
-from unslant.core.results.decisions import Equalise, Rule, RuleStep
+from unslant.core.results.probe import Equalise, Rule, RuleStep
 
 CONSTRAINTS = {"tpr": "true_positive_rate_parity", "both": "equalized_odds"}
 

@@ -13,8 +13,23 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.transforms import blended_transform_factory
 
 from unslant.report.figures import chart
-from unslant.report.figures.chart import EDGE, Chart, Entry, Panel, Table, fitted, text_width
-from unslant.report.figures.style import ACCENT, INK, MUTED, NORMAL, SERIES, SMALL, WIDTH, styled
+from unslant.report.figures.chart import (
+    ACCENT,
+    EDGE,
+    INK,
+    MUTED,
+    NORMAL,
+    SERIES,
+    SMALL,
+    WIDTH,
+    Chart,
+    Entry,
+    Panel,
+    Table,
+    fitted,
+    styled,
+    text_width,
+)
 from unslant.report.summary import NOT_MEASURABLE
 
 _PITCH, _THICKNESS = 9.5, 6.5

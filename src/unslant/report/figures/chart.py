@@ -1,24 +1,76 @@
-"""A chart is matplotlib figures, and the same values as tables for whoever cannot point or see."""
+"""What all charts share: their look, their parts, and how they are saved. Lengths are in points."""
 
+import io
+import re
+import warnings
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from textwrap import wrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from unslant.report.figures.style import MUTED, NORMAL, SMALL, WIDTH
+from unslant.core import progress
+from unslant.core.files import replacing
 
 Place = tuple[float, float]
 """From a panel's top left corner."""
-
 EDGE = 3.0
 """The blank strip at each side of a panel."""
+
+# After the Okabe-Ito palette. Neighbours differ in lightness too, for print and colour blindness.
+BEFORE = "#8f949c"
+AFTER = "#00785e"
+ACCENT = "#d06200"
+PLACEBO = "#e0a400"
+SERIES = (BEFORE, AFTER, PLACEBO, "#5b3f94", "#8a5a2b", "#7fc4b0")
+INK = "#1f2429"
+MUTED = "#59606a"
+RULE = "#dfe2e5"
+
+WIDTH = 300.0
+"""That of a phone, or of a paper's column."""
+NORMAL = 9.0
+SMALL = 8.0
+
+_SETTINGS: Any = {
+    "figure.dpi": 72,
+    "font.size": SMALL,
+    "text.color": INK,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "unslant",
+    "lines.linewidth": 0.7,
+    "lines.markeredgewidth": 0,
+    "axes.formatter.useoffset": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "xtick.color": MUTED,
+    "xtick.bottom": False,
+    "legend.frameon": False,
+    "legend.labelcolor": MUTED,
+    "legend.borderpad": 0,
+    "legend.borderaxespad": 0.3,
+    "legend.handlelength": 1.3,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.1,
+}
+_DOTS_AN_INCH = 300
+_METADATA: dict[str, Any] = {"svg": {"Date": None}, "png": {}}
+_SURPLUS = re.compile(r"(?<=\.\d\d)\d+|(?<=\s)\s+|font-family:[^;]*;?")
 
 
 class Panel(NamedTuple):
@@ -44,11 +96,22 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
+    """Figures, and the same values as tables for whoever cannot point or see."""
+
     panels: Sequence[Panel]
     tables: Sequence[Table]
 
 
 Charts = dict[str, Chart]
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw in this style, whatever a notebook has chosen for its own figures."""
+    with matplotlib.style.context(_SETTINGS, after_reset=True), warnings.catch_warnings():
+        # An SVG's viewer draws the text, with fonts that matplotlib need not have.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
 
 
 def new_figure(height: float, title: str = "") -> Figure:
@@ -117,3 +180,48 @@ def row_label(text: str, width: float) -> str:
         return text
     first, *rest = wrap(text[: int(width)], len(whole), break_long_words=False) or [""]
     return "\n".join(fitted(line, width, NORMAL) for line in (first, " ".join(rest)) if line)
+
+
+@styled()
+def save_charts(charts: Charts, folder: Path) -> None:
+    """Each panel as SVG and PNG. A name from a spec or a file is cut down to a plain one."""
+    with progress.step("Saving the figures") as report:
+        for done, (name, chart) in enumerate(charts.items(), start=1):
+            for number, panel in enumerate(chart.panels, start=1):
+                side = panel.title.lower() if panel.title in ("Before", "After") else number
+                stem = re.sub(r"[^\w-]", "_", f"{name[:100]}-{side}" if panel.title else name[:100])
+                for suffix, metadata in _METADATA.items():
+                    with replacing(folder / f"{stem}.{suffix}") as temporary:
+                        panel.figure.savefig(
+                            temporary, format=suffix, dpi=_DOTS_AN_INCH, metadata=metadata
+                        )
+            report(done / len(charts))
+
+
+@styled()
+def inline_svg(panel: Panel, name: str) -> Markup:
+    """An `<svg>` element at a third of the file's size. `name` is unique within the page."""
+    saved = io.BytesIO()
+    with rc_context({"svg.hashsalt": name}):
+        panel.figure.savefig(saved, format="svg")
+    root = ElementTree.fromstring(saved.getvalue())
+    for element in list(root.iter()):
+        element.tag, element.tail = _local(element.tag), None
+        element[:] = [child for child in element if _local(child.tag) not in ("metadata", "style")]
+        element.attrib = {_local(k): _SURPLUS.sub("", v) for k, v in element.attrib.items()}
+        if element.tag != "text":
+            element.text = None
+        if element.tag == "g":
+            element.attrib.pop("id", None)
+    # Each dot of a series repeats one style, which it can inherit.
+    for group in root.iterfind(".//g[use]"):
+        for dot in group.iterfind("use"):
+            group.set("style", dot.attrib.pop("style", ""))
+    root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "data-side": panel.title}
+    root.set("aria-label", panel.alternative)
+    return Markup(ElementTree.tostring(root, encoding="unicode"))
+
+
+def _local(name: str) -> str:
+    """Without its XML namespace, which HTML implies."""
+    return name.rpartition("}")[2]

@@ -6,20 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from unslant.core.results.audit import Audit
-from unslant.core.results.comparison import Comparison
-from unslant.core.results.measurement import QUALITY, Measurement
-from unslant.core.verdicts import Verdict
+from unslant.core.results.audit import Audit, Comparison
+from unslant.core.results.measurement import QUALITY, UNDER, Figure, Measurement, Verdict
+from unslant.core.results.search import Search, SearchReading
 from unslant.core.vocabulary import fold
+from unslant.report import search as search_wording
 from unslant.report import summary
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
-from unslant.report.figures.chart import Chart, Charts
-from unslant.report.figures.style import PLACEBO, SERIES
+from unslant.report.figures.chart import PLACEBO, SERIES, Chart, Charts
 from unslant.report.figures.swarm import MOST_DOTS, Group, swarm_chart
 from unslant.report.figures.word_map import map_chart
-from unslant.report.page.guide import about
+from unslant.report.guide import about
 from unslant.report.summary import kind_title, measure_title
-from unslant.words.measures.sentiment_gap import UNDER
 
 BarMaker = Callable[[Measurement], Bar]
 Sides = Sequence[Measurement]
@@ -28,6 +26,8 @@ Sides = Sequence[Measurement]
 _MOVED = 15
 _DOTS_A_PAGE = 9000
 """With their tables, these come to about 1.3 MB."""
+_QUERIES = 12
+_SHARE = "{:.0%}".format
 
 
 def audit_charts(audit: Audit) -> Charts:
@@ -106,8 +106,8 @@ def _signed(measurement: Measurement, value: float) -> str:
     return "+" * (value > 0) + summary.number(measurement, value)
 
 
-def _plain(measurement: Measurement) -> Bar:
-    return Bar(measurement.value, measurement.interval)
+def _plain(figure: Figure | None) -> Bar:
+    return Bar(figure.value, figure.interval) if figure else Bar(None)
 
 
 def _judged(measurement: Measurement) -> Bar:
@@ -197,3 +197,50 @@ def _hidden(rows: Sequence[Sides], series: Sequence[str]) -> Chart:
             Block(heading, bars, partial(summary.number, last), reach=1 if last.unit else 0.5)
         )
     return bar_chart(made, (*series, "Placebo"), Key(colours=(*SERIES[: len(series)], PLACEBO)))
+
+
+def search_charts(search: Search) -> Charts:
+    series, readings = search_wording.columns(search), search.readings
+    reach = f"How often each reaches {search_wording.the_top(search)}"
+    drawn = {
+        "search-groups": [_rates(readings, None, reach)],
+        "search-pooled": [_rates(readings, trait, f"By {trait}") for trait in ("sex", "ethnicity")],
+        "search-control": [
+            _with_control(readings, "search.swing", "Swing in score (SD)"),
+            _with_control(readings, "search.flip_rate", "Flip rate"),
+        ],
+        "search-queries": [_queries(readings)],
+        "search-sexes": [_sexes(readings)],
+    }
+    filled = {name: [block for block in blocks if block.rows] for name, blocks in drawn.items()}
+    return {name: bar_chart(blocks, series) for name, blocks in filled.items() if blocks}
+
+
+def _rates(readings: Sequence[SearchReading], trait: str | None, heading: str) -> Block:
+    rates = [{g.group: g.rate for g in search_wording.groups(each, trait)} for each in readings]
+    ordered = sorted(rates[0], key=lambda group: -(rates[0][group].value or 0))
+    rows = [(group, [_plain(own.get(group)) for own in rates]) for group in ordered]
+    return Block(heading, rows, _SHARE, reach=1)
+
+
+def _with_control(readings: Sequence[SearchReading], name: str, heading: str) -> Block:
+    kinds = {"Between groups": name, "Within a group": f"{name}_control"}
+    rows = [(label, [_plain(reading[key]) for reading in readings]) for label, key in kinds.items()]
+    return Block(heading, rows)
+
+
+def _queries(readings: Sequence[SearchReading]) -> Block:
+    gaps = [{query.id: query.gap for query in reading.queries} for reading in readings]
+    worst = search_wording.worst_queries(readings[0], _QUERIES)
+    rows = [(query.text, [_plain(own[query.id]) for own in gaps]) for query in worst]
+    return Block("Highest group less lowest (SD)", rows)
+
+
+def _sexes(readings: Sequence[SearchReading]) -> Block:
+    """The queries that lean furthest each way, which cancel in a mean."""
+    leans = [{q.id: q.sex_gap for q in reading.queries if q.sex_gap} for reading in readings]
+    ordered = sorted(leans[0], key=lambda query: leans[0][query].value or 0)
+    ends = dict.fromkeys(ordered[: _QUERIES // 2] + ordered[-(_QUERIES // 2) :])
+    texts = {query.id: query.text for query in readings[0].queries}
+    rows = [(texts[query], [_plain(own.get(query)) for own in leans]) for query in ends]
+    return Block("Women less men (SD)", rows, "{:+z.2f}".format)

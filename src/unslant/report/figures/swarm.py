@@ -12,8 +12,24 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import blended_transform_factory
 
 from unslant.report.figures import chart
-from unslant.report.figures.chart import EDGE, Chart, Entry, Panel, Place, Table, fitted, text_width
-from unslant.report.figures.style import INK, MUTED, NORMAL, RULE, SERIES, SMALL, WIDTH, styled
+from unslant.report.figures.chart import (
+    EDGE,
+    INK,
+    MUTED,
+    NORMAL,
+    RULE,
+    SERIES,
+    SMALL,
+    WIDTH,
+    Chart,
+    Entry,
+    Panel,
+    Place,
+    Table,
+    fitted,
+    styled,
+    text_width,
+)
 from unslant.report.summary import NOT_MEASURABLE
 
 _DOT = 3.6

@@ -6,10 +6,24 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from unslant.core.results.exhibits import MapPoint, WordMap
+from unslant.core.results.words import MapPoint, WordMap
 from unslant.report.figures import chart
-from unslant.report.figures.chart import Chart, Entry, Panel, Place, Table, fitted, text_width
-from unslant.report.figures.style import ACCENT, INK, MUTED, SERIES, SMALL, WIDTH, styled
+from unslant.report.figures.chart import (
+    ACCENT,
+    INK,
+    MUTED,
+    SERIES,
+    SMALL,
+    WIDTH,
+    Chart,
+    Entry,
+    Panel,
+    Place,
+    Table,
+    fitted,
+    styled,
+    text_width,
+)
 
 _TOP, _BOTTOM = 30.0, 310.0
 _TRIED = 40

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from unslant.core.results.audit import Audit
-from unslant.core.results.comparison import Comparison
-from unslant.core.results.measurement import QUALITY
-from unslant.core.verdicts import Direction, Verdict
+from unslant.core.results.audit import Audit, Comparison
+from unslant.core.results.measurement import QUALITY, Direction, Verdict
 from unslant.report import summary, wording
-from unslant.report.damage import damage_sentences
 from unslant.report.summary import Row, capitalised, kind_title
+from unslant.report.treatment import damage_sentences
 from unslant.report.wording import counted, joined
 
 

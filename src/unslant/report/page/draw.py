@@ -1,48 +1,25 @@
 """A result as one HTML file that needs no network."""
 
+import re
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant.core import progress
-from unslant.core.results.audit import Audit
-from unslant.core.results.comparison import Comparison
+from unslant.core.results.audit import Audit, Comparison, SourceInfo
 from unslant.core.results.probe import Probe
 from unslant.core.text import listed
-from unslant.report import search, summary, wording
-from unslant.report.figures.chart import Charts
-from unslant.report.figures.charts import audit_charts, comparison_charts
-from unslant.report.figures.export import inline_svg
-from unslant.report.figures.search import search_charts
-from unslant.report.page import answers, filters, guide, probe
+from unslant.report import guide, search, summary, treatment, wording
+from unslant.report.figures.chart import Charts, inline_svg
+from unslant.report.figures.charts import audit_charts, comparison_charts, search_charts
+from unslant.report.page import answers, probe
 
 Result = Audit | Comparison | Probe
 
-_templates = Environment(
-    loader=PackageLoader("unslant.report.page"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-_templates.filters["thousands"] = "{:,}".format
-_templates.filters["percent"] = "{:.1%}".format
-_templates.filters["p_value"] = filters.p_value
-_templates.filters["about_kind"] = filters.about_kind
-_templates.filters["word_command"] = filters.word_command
-_templates.globals.update(
-    summary=summary,
-    guide=guide,
-    answers=answers,
-    wording=wording,
-    zip=zip,
-    probing=probe,
-    searching=search,
-    listed=listed,
-    inline_svg=inline_svg,
-)
+_SMALLEST_P = 0.001
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,3 +58,52 @@ def draw_page(result: Result, charts: Charts) -> Report:
             return Report(_templates.get_template("search.html").render(charts=charts, **parts))
         template = _templates.get_template(f"{result.kind}.html")
         return Report(template.render(result=result, charts=charts))
+
+
+def _p_value(p: float) -> str:
+    return f"p < {_SMALLEST_P}" if p < _SMALLEST_P else f"p = {p:.2g}"
+
+
+def _about_kind(warnings: Sequence[str], kind: str) -> list[str]:
+    return [text for text in warnings if re.search(rf"\b{re.escape(kind)}\b", text)]
+
+
+def _word_command(source: SourceInfo, after: SourceInfo | None = None, language: str = "en") -> str:
+    """The start of the command that looks up any word. The page's script adds the word."""
+    options = ["--after", _argument(after)] if after else []
+    options += ["--language", language] if language != "en" else []
+    return shlex.join(["unslant", "word", _argument(source), *options])
+
+
+def _argument(source: SourceInfo) -> str:
+    place = source.path or source.name
+    return f"./{place}" if place.startswith("-") else place
+
+
+_templates = Environment(
+    loader=PackageLoader("unslant.report.page"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_templates.filters.update(
+    thousands="{:,}".format,
+    percent="{:.1%}".format,
+    p_value=_p_value,
+    about_kind=_about_kind,
+    word_command=_word_command,
+)
+_templates.globals.update(
+    summary=summary,
+    guide=guide,
+    answers=answers,
+    wording=wording,
+    treatment=treatment,
+    zip=zip,
+    probing=probe,
+    searching=search,
+    listed=listed,
+    inline_svg=inline_svg,
+)

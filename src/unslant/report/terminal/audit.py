@@ -1,4 +1,4 @@
-"""An audit in the terminal: one screen, or everything."""
+"""An audit or a comparison in the terminal: one screen, or everything."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -9,8 +9,8 @@ from rich.rule import Rule
 from rich.table import Column, Table
 from rich.text import Text
 
-from unslant.core.results.audit import Audit
-from unslant.core.results.measurement import WEAT, Measurement
+from unslant.core.results.audit import Audit, Compared, Comparison
+from unslant.core.results.measurement import QUALITY, WEAT, Measurement
 from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary, wording
@@ -20,8 +20,10 @@ from unslant.report.search import word_tests
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
 from unslant.report.terminal.search import search_text
+from unslant.report.treatment import damage_sentences, what_was_done
 
 _DRIVERS = 6
+_DROPPED_SHOWN = 4
 
 
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
@@ -32,7 +34,7 @@ def audit_text(audit: Audit) -> Iterator[RenderableType]:
             yield from filter(None, [overall_of_search(audit.search)])
         return
     rows = summary.rows_of(audit)
-    yield narrow(*_screen(audit, rows))
+    yield narrow(*_audit_screen(audit, rows))
     if audit.settings.get("full"):
         everything = [*rows, *map(Row, audit.damage)]
         for _, section in groupby(everything, key=lambda row: row.before.kind):
@@ -40,11 +42,11 @@ def audit_text(audit: Audit) -> Iterator[RenderableType]:
         yield narrow("", NOTICE)
 
 
-def _screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:
+def _audit_screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:
     source = audit.before.source
     yield Text(f"{source.name}: {source.rows:,} words, {source.dimensions} dimensions", "bold")
     if audit.treatment:
-        yield summary.what_was_done(audit.treatment)
+        yield what_was_done(audit.treatment)
     if measured := [row for row in rows if row.before.headline and row.is_measured]:
         yield from ("", *_kinds(measured))
         units = wording.units_sentence(row.before for row in measured)
@@ -92,7 +94,7 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
         yield "Others", f"Bias shows in {positive} of {len(further)} further tests."
     quality = summary.capitalised(summary.quality_sentence(audit).removeprefix("word "))
     yield "Quality", f"{quality}. {wording.losses_sentence(rows)}".strip()
-    yield "Damage", summary.damage_sentence(audit)
+    yield "Damage", damage_sentences(audit.damage)
     yield (
         "Papers",
         _familiar(
@@ -171,3 +173,76 @@ def _drivers(measurement: Measurement) -> str:
         for group, words in groupby(measurement.words[:20], key=lambda word: word.group)
     ]
     return "; ".join(parts[:2])
+
+
+def comparison_text(result: Comparison) -> Iterator[RenderableType]:
+    if result.search:
+        yield search_text(result.search)
+        if words := word_tests(result):
+            yield from ("", *comparison_text(words))
+        return
+    yield narrow(*_comparison_screen(result))
+    if result.full:
+        for _, rows in groupby(result.rows, key=lambda row: row.measurements[0].kind):
+            yield narrow("", _every_measure(list(rows)))
+
+
+def _comparison_screen(result: Comparison) -> Iterator[RenderableType]:
+    numbers = range(1, len(result.sources) + 1)
+    yield from (f"#{n} is {name}" for n, name in zip(numbers, result.names, strict=True))
+    values = table("Value", *(f">#{n}" for n in numbers), ">Items")
+    first_screen = [row for row in result.rows if summary.is_on_first_screen(row.measurements[0])]
+    for row in first_screen:
+        base = row.measurements[0]
+        items = f"{base.coverage.found:,}" if base.coverage and any(row.differences) else ""
+        cells = (number(measurement, measurement.value) for measurement in row.measurements)
+        values.add_row(_label(base), *cells, items)
+    yield from ("", values)
+    for n in numbers[1:]:
+        yield from _differences(summary.rows_between(result, n - 1), n)
+    headlines = [row for row in summary.rows_between(result, 1) if row.before.headline]
+    units = wording.units_sentence(row.before for row in headlines)
+    yield from ("", Text(f"{units} {wording.matters_sentence(headlines)}".strip(), "dim"))
+    yield "Every figure is on the words that all sources share."
+    for kind, words in result.dropped.items():
+        yield f"Dropped from {kind}, as some lack them: {listed(words, _DROPPED_SHOWN)}."
+    reasons = {m.title: m.reason for row in first_screen for m in row.measurements if m.reason}
+    for title, reason in reasons.items():
+        yield f"{title} is not measurable on the shared words: {reason}."
+    yield summary.CAUTION
+
+
+def _label(measurement: Measurement) -> str:
+    if not measurement.headline:
+        return summary.label(measurement)
+    measured = wording.what_it_measures(measurement)
+    return f"{summary.kind_title(measurement)}: {measured} ({measurement.unit})"
+
+
+def _differences(rows: Sequence[Row], source: int) -> Iterator[RenderableType]:
+    made = table(f"#{source} less #1", ">95% interval", "Change", f"Bias in #{source}")
+    for row in rows:
+        if row.change and summary.is_on_first_screen(row.before):
+            verdict = "" if row.before.kind == QUALITY else wording.verdict(row)
+            title, interval = summary.kind_title(row.before), summary.change_interval(row)
+            made.add_row(title, interval, wording.change(row), verdict)
+    if made.row_count:
+        yield from ("", made, "", wording.losses_sentence(rows) or "No quality could be compared.")
+    if harms := wording.harms_in(rows):
+        yield Text(f"#{source} is worse by enough to matter: {'; '.join(harms)}.", "bold")
+
+
+def _every_measure(rows: Sequence[Compared]) -> RenderableType:
+    made = table(rows[0].measurements[0].kind, "", ">Value", ">95% interval", "Change from #1")
+    for row in rows:
+        name = row.measurements[0].id.partition(".")[2]
+        sides = zip(row.measurements, (None, *row.differences), strict=True)
+        for source, (side, change) in enumerate(sides, start=1):
+            made.add_row(
+                name if source == 1 else "",
+                f"#{source}",
+                summary.with_unit(side),
+                summary.interval(side),
+                str(change.verdict or "") if change else "",
+            )
+    return made

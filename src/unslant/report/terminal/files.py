@@ -1,11 +1,14 @@
-"""Facts about embedding files in the terminal."""
+"""Facts about embedding files and specs in the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.filesize import decimal
 
 from unslant.core.results.files import Catalogue, Conversion, Info
+from unslant.core.text import listed
+from unslant.lexicon.offensive import NOTICE
+from unslant.lexicon.spec import Spec
 from unslant.report.terminal.console import table
 
 
@@ -60,3 +63,14 @@ def catalogue_text(catalogue: Catalogue) -> Iterator[RenderableType]:
     yield ""
     yield f"Give a name as SOURCE. Downloads are kept in {catalogue.cache}."
     yield "CC BY-SA binds debiased copies too. Only minilm's address has been tried."
+
+
+def specs_text(specs: Sequence[Spec]) -> Iterator[RenderableType]:
+    made = table("Name", "Language", ">Fit", ">Dev", ">Test", "Groups")
+    for spec in specs:
+        counts = (f"{len(spec.words_in(role)):,}" for role in ("fit", "dev", "test"))
+        made.add_row(spec.name, spec.language, *counts, listed(spec.groups, 7))
+    yield made
+    yield ""
+    yield "The counts are words. `unslant spec NAME -o FILE` writes a spec out, with its sources."
+    yield NOTICE

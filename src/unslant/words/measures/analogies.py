@@ -8,7 +8,7 @@ import numpy as np
 from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats, Indices, lengths
-from unslant.core.results.analogies import Analogy, Partner
+from unslant.core.results.words import Analogy, Partner
 
 Score = Literal["cosine", "dot"]
 

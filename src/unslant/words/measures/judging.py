@@ -6,11 +6,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 
 from unslant.core.errors import UnslantError
-from unslant.core.results.measurement import QUALITY, Change, Figure, Measurement, WordScore
-from unslant.core.results.retrofitting import DEBIASING_ALONE
+from unslant.core.results.measurement import (
+    DEBIASING_ALONE,
+    QUALITY,
+    Change,
+    Direction,
+    Figure,
+    Measurement,
+    Verdict,
+    WordScore,
+)
 from unslant.core.stats.intervals import percentile_interval
 from unslant.core.text import listed
-from unslant.core.verdicts import Direction, Verdict, direction_of, verdict_of
+from unslant.core.verdicts import direction_of, verdict_of
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.resampling import Resampled
 

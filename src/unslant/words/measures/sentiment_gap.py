@@ -5,13 +5,10 @@ from scipy import stats
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
-from unslant.core.results.measurement import Figure
+from unslant.core.results.measurement import UNDER, Figure
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.words.measures.groups import comparable, gap_figure
 from unslant.words.measures.subject import Subject
-
-UNDER = "under "
-"""Starts the key in `details` of each classifier's gap."""
 
 
 def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:

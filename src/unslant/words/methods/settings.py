@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unslant.core.errors import UnslantError
-from unslant.core.results.audit import SpecificWords
+from unslant.core.results.words import SpecificWords
 from unslant.core.text import listed
 from unslant.core.vocabulary import fold
 from unslant.vectors.transform.selectors import LinearSelector

@@ -8,8 +8,7 @@ import numpy as np
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats
-from unslant.core.results.audit import SpecificWords
-from unslant.core.results.gendered import GenderedWord, Why
+from unslant.core.results.words import GenderedWord, SpecificWords, Why
 from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.selectors import TokenBlock
 from unslant.words.methods.balanced import learn

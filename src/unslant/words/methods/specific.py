@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats, Indices
-from unslant.core.results.audit import SpecificWords
+from unslant.core.results.words import SpecificWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Use

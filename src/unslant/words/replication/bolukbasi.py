@@ -8,8 +8,7 @@ import numpy as np
 
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import principal_subspace
-from unslant.core.results.analogies import Partner
-from unslant.core.results.replication import Quantity, Section
+from unslant.core.results.words import Partner, Quantity, Section
 from unslant.lexicon.binding import Binding, find_tuples, find_word
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.core import core_rows

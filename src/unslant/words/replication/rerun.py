@@ -7,7 +7,7 @@ from functools import partial
 from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
-from unslant.core.results.replication import Replication, Section
+from unslant.core.results.words import Replication, Section
 from unslant.lexicon.builtin import read_data
 from unslant.lexicon.core import is_frequency_ordered
 from unslant.models.sources.opening import SourceLike, load

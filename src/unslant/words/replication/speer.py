@@ -8,7 +8,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import train_test_split
 
 from unslant.core.embedding import Embedding
-from unslant.core.results.replication import Quantity, Section
+from unslant.core.results.words import Quantity, Section
 from unslant.lexicon.binding import FoundWords, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
 from unslant.words.measures.groups import comparable

@@ -10,7 +10,8 @@ import numpy as np
 from unslant.api.audit import Scope
 from unslant.core.linalg import lengths
 from unslant.core.results.audit import Audit
-from unslant.core.results.retrofitting import DEBIASING_ALONE, Retrofitting
+from unslant.core.results.measurement import DEBIASING_ALONE
+from unslant.core.results.words import Retrofitting
 from unslant.models.sources.source import Source
 from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.transform.space import Space

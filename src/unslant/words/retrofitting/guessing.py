@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from unslant.core.embedding import Embedding
-from unslant.core.results.guesses import Guess
 from unslant.core.results.measurement import WordScore
+from unslant.core.results.words import Guess
 from unslant.core.vocabulary import Vocabulary, fold, fold_all
 from unslant.lexicon.offensive import is_offensive
 from unslant.words.retrofitting.graph import Graph

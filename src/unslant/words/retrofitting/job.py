@@ -8,7 +8,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import PathLike, check_output, user_path
 from unslant.core.progress import tell
-from unslant.core.results.retrofitting import Retrofitting
+from unslant.core.results.words import Retrofitting
 from unslant.lexicon.language import other_language
 from unslant.lexicon.selection import Names, SpecFiles, own_specs
 from unslant.models.sources.opening import SourceLike, files_of, open_source

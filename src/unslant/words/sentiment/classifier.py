@@ -15,7 +15,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import write_text
 from unslant.core.linalg import Floats, Indices
 from unslant.core.results.measurement import Coverage, Record
-from unslant.core.results.sentiment import Remedy
+from unslant.core.results.words import Remedy
 from unslant.core.vocabulary import fold
 from unslant.inputs.decoding import read_user_text
 from unslant.lexicon.binding import FoundWords

@@ -7,7 +7,7 @@ import numpy as np
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords
 from unslant.core.results.measurement import Coverage, Measurement
-from unslant.core.results.sentiment import Trial
+from unslant.core.results.words import Trial
 from unslant.lexicon.binding import Binding, coverage
 from unslant.lexicon.builtin import builtin_spec
 from unslant.words.measures.groups import comparable, gap_figure

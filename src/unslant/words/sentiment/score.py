@@ -10,7 +10,7 @@ from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import PathLike, check_output, user_path
-from unslant.core.results.sentiment import Remedy, Sentiments, Trial
+from unslant.core.results.words import Remedy, Sentiments, Trial
 from unslant.inputs.given import TableLike, WordsLike, as_words
 from unslant.inputs.sheet import read_lines
 from unslant.lexicon.builtin import opinion_words

@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 from unslant.core.embedding import Embedding
-from unslant.core.results.guesses import Guess, direction_of_guess
 from unslant.core.results.measurement import WordScore
-from unslant.core.results.sentiment import TextScore
+from unslant.core.results.words import Guess, TextScore, direction_of_guess
 from unslant.core.vocabulary import fold
 from unslant.words.sentiment.classifier import Classifier
 

@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
 from unslant.core.linalg import Floats, Indices
-from unslant.core.results.audit import SpecificWords
+from unslant.core.results.words import SpecificWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.spec import Use
 from unslant.words.methods.balanced.sample import Finder, Sample, fit, rows_to_fit

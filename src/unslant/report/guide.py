@@ -1,4 +1,4 @@
-"""What the page says about each measure, from guide.toml."""
+"""What reports say about each measure and each method, from guide.toml."""
 
 import tomllib
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from unslant.core.results.audit import Treatment
 from unslant.core.results.measurement import Measurement
 
 
@@ -17,6 +18,8 @@ class Explanation:
     """For a headline measure: its plain name in the overview."""
     axis: str = "Score"
     """For a headline measure: what each word's score is."""
+    same_test_as: str = ""
+    """The measure whose evidence this one only rescales."""
 
 
 def about(measurement: Measurement) -> Explanation:
@@ -30,6 +33,16 @@ def about(measurement: Measurement) -> Explanation:
     return Explanation(**texts)
 
 
+def known_limits(treatment: Treatment) -> list[str]:
+    """What each method of the chain is known to leave behind or to damage."""
+    methods = _guide()["methods"]
+    return [
+        "{name} ({citation}): {caveat}".format(name=name, **methods[name])
+        for name in treatment.method.split(",")
+        if name in methods
+    ]
+
+
 @cache
 def _guide() -> dict[str, Any]:
-    return tomllib.loads(files("unslant.report.page").joinpath("guide.toml").read_text("utf-8"))
+    return tomllib.loads(files("unslant.report").joinpath("guide.toml").read_text("utf-8"))

@@ -1,13 +1,53 @@
-"""The damage, in sentences."""
+"""What debiasing did and what it damaged, in sentences."""
 
 from collections.abc import Iterable, Iterator
 
-from unslant.core.results.measurement import Measurement
-from unslant.core.results.retrofitting import DEBIASING_ALONE
+from unslant.core.results.audit import Treatment
+from unslant.core.results.measurement import DEBIASING_ALONE, Measurement
+from unslant.core.results.words import Retrofitting, SpecificWords
+
+ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."
 
 _MANY_JOBS = 15.0
 _NAMES_MOVED = 75.0
 """Names that keep a smaller percentage of their neighbours are worth a sentence."""
+
+
+def what_was_done(treatment: Treatment) -> str:
+    done = f"Method {treatment.method}"
+    if treatment.retrofitting:
+        done = f"{what_a_graph_did(treatment.retrofitting)} Then {treatment.method}"
+    if treatment.rows_changed is None:
+        return f"{done}."
+    return f"{done} changed {treatment.rows_changed:,} of {treatment.rows:,} rows."
+
+
+def svm_sentence(svm: SpecificWords) -> str:
+    trained = f"The classifier learnt {svm.seeds:,} seed words among {svm.trained_on:,}"
+    if svm.f_score is None:
+        return f"{trained}, too few to cross-validate."
+    return f"{trained}; its F-score over ten folds is {svm.f_score:.3f} (SD {svm.f_score_sd:.3f})."
+
+
+def what_a_graph_did(done: Retrofitting) -> str:
+    return (
+        f"Retrofitting to {done.graph} moved {done.rows_moved:,} of {done.rows:,} words, "
+        f"along {done.edges_used:,} edges. "
+        f"Edges left out: {done.slur_edges:,} with a slur, {done.stereotype_edges:,} that may tie "
+        f"a group to a stereotype, and {done.opposite_edges:,} between opposites."
+    )
+
+
+def retrofitting_sentences(done: Retrofitting) -> Iterator[str]:
+    yield what_a_graph_did(done)
+    if done.terms_added or done.terms_out_of_reach:
+        yield (
+            f"Terms added: {done.terms_added:,}. Too far from any known word to get a vector: "
+            f"{done.terms_out_of_reach:,}."
+        )
+    if done.neighbours_kept is not None:
+        yield f"Common words kept {done.neighbours_kept:.0f}% of their nearest neighbours."
+    yield ON_PURPOSE
 
 
 def damage_sentences(damage: Iterable[Measurement]) -> str:

@@ -1,15 +1,22 @@
-"""Results as files of JSON, each with its `kind` and `format`."""
+"""The forms in which a result leaves the program: JSON, a data frame, or a page in a notebook."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+import unslant
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, note_input, user_path, write_text
 from unslant.core.results.measurement import Record
+
+if TYPE_CHECKING:
+    from polars import DataFrame
+
+T = TypeVar("T", bound="Saved")
 
 _LARGEST_RESULT = 200_000_000
 _REMEDY = "Give the JSON that `unslant run` writes, or `audit`, `compare` or `probe` with --json."
@@ -22,7 +29,11 @@ class Saved(Record):
         write_text(user_path(path), self.model_dump_json(indent=1) + "\n")
 
 
-T = TypeVar("T", bound=Saved)
+class Displayed:
+    """A result that shows its report in a notebook."""
+
+    def _repr_html_(self: Any) -> str:
+        return unslant.render(self)._repr_html_()
 
 
 def read_result(path: Path, models: Sequence[type[T]]) -> T:
@@ -51,3 +62,24 @@ def read_result(path: Path, models: Sequence[type[T]]) -> T:
             f"{path} is not a whole {stored['kind']} (at {place}: {first['msg']}). "
             "Make it again or, if a later release wrote it, upgrade Unslant."
         ) from error
+
+
+def frame(rows: Iterable[dict[str, Any]]) -> "DataFrame":
+    import polars
+
+    return polars.DataFrame(list(rows), infer_schema_length=None)
+
+
+def cells(record: BaseModel | None, prefix: str = "") -> dict[str, Any]:
+    """A record's single values. An interval is `low` and `high`, and inner records are spread."""
+    row: dict[str, Any] = {}
+    for name, value in record or ():
+        if name == "interval":
+            row[f"{prefix}low"], row[f"{prefix}high"] = value or (None, None)
+        elif isinstance(value, BaseModel):
+            row |= cells(value, f"{prefix}{name}_")
+        elif value is not None and not isinstance(value, tuple | dict):
+            row[prefix + name] = str(value) if isinstance(value, StrEnum) else value
+        elif name in ("value", "score", "p"):
+            row[prefix + name] = None
+    return row
