@@ -28,7 +28,8 @@ from unslant.words.measures.compute import bias_named, headline_of, quality_name
 from unslant.words.measures.judging import change_between, judged
 from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.words.measures.subject import Subject
-from unslant.words.methods.balanced import members, people
+from unslant.words.methods.balanced import group_words
+from unslant.words.methods.balanced import names as names_step
 from unslant.words.methods.registry import EVERY_KIND
 from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 
@@ -93,8 +94,8 @@ def unlisted(role: Role) -> Iterator[None]:
     scored = [word.lower() for kind in NAME_KINDS for word in builtin_spec(kind).words_in(role)]
     table = people_names().filter(~pl.col("name").str.to_lowercase().is_in(scored))
     with (
-        patch.object(people, "people_names", lambda: table),
-        patch.object(members, "group_words", list),
+        patch.object(names_step, "people_names", lambda: table),
+        patch.object(group_words, "wordnet_words", list),
     ):
         yield
 

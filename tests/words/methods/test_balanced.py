@@ -8,7 +8,7 @@ from support.planted import GENDER, SENTIMENT, cosine, planted, vector
 from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
 from unslant.vectors.transform.selectors import TokenBlock
-from unslant.words.methods.balanced.shrinking import padded, shrinker, turn_about
+from unslant.words.methods.balanced.shrinking import map_about, padded, shrinker
 
 NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
 GENDER_SPEC = builtin_spec("gender")
@@ -103,7 +103,7 @@ def test_the_shrinking_map_is_the_least_squares_solution():
 
 def test_a_turn_about_a_centre_leaves_the_centre_where_it_is():
     centre = unit(np.array([[3.0, 4.0, 0.0]]))
-    step = turn_about(centre[0], shrinker(np.eye(3)[:1], 50), np.zeros(3))
+    step = map_about(centre[0], shrinker(np.eye(3)[:1], 50), np.zeros(3))
     assert step.apply(TokenBlock([""]), centre) == pytest.approx(centre)
 
 

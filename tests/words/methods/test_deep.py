@@ -16,8 +16,7 @@ from unslant.vectors.transform.transform import Transform
 from unslant.words.measures import hidden
 from unslant.words.measures.damage import neighbours_kept
 from unslant.words.measures.subject import Subject
-from unslant.words.methods.deep import fit_transport
-from unslant.words.methods.leans import lean_directions
+from unslant.words.methods.deep import fit_transport, lean_directions
 
 WIDTH = 24
 

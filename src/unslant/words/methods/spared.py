@@ -48,16 +48,16 @@ def by_svm(embedding: Embedding, binding: Binding, settings: Settings) -> Spared
 
 def by_balanced(embedding: Embedding, binding: Binding, settings: Settings) -> Spared:
     """A word counts as spared if it keeps over half of its lean."""
-    parts = learn(embedding, [binding], settings)
-    if (axis := parts.gender) is None:
-        raise TooFewWords("; ".join(parts.skipped.values()))
+    learned = learn(embedding, [binding], settings)
+    if (axis := learned.gender) is None:
+        raise TooFewWords("; ".join(learned.skipped.values()))
     choice, word = axis.choice, binding.vocabulary.word
     reasons: dict[str, Why] = dict.fromkeys(settings.keys(choice.listed), "spelling")
-    if parts.people:
-        reasons |= dict.fromkeys(settings.keys(map(word, parts.people.rows.tolist())), "name")
-    reasons |= dict.fromkeys(settings.keys(map(word, axis.carriers.listed.tolist())), "seed")
+    if learned.people:
+        reasons |= dict.fromkeys(settings.keys(map(word, learned.people.rows.tolist())), "name")
+    reasons |= dict.fromkeys(settings.keys(map(word, axis.trait_words.listed.tolist())), "seed")
 
     def judge(words: TokenBlock, rows: Floats) -> tuple[np.ndarray, Floats]:
         return choice.shares(words, rows) < 0.5, choice.scores(rows) - 0.5
 
-    return Spared(axis.carriers.record, judge, reasons)
+    return Spared(axis.trait_words.record, judge, reasons)

@@ -1,6 +1,6 @@
 """Which words carry a trait by definition: a linear SVM that extends a spec's seed words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,6 +13,7 @@ from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats, Indices
 from unslant.core.results.words import SpecificWords
+from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Use
@@ -21,7 +22,7 @@ from unslant.vectors.transform.steps import Step
 from unslant.words.methods.settings import Fitted, Settings
 
 GROUP_USES: tuple[Use, ...] = ("groups", "terms", "pairs", "equalise")
-FOLDS = 10
+_FOLDS = 10
 # Each fit holds its own copy of the rows, so more threads would cost more memory than time saved.
 _THREADS = 2
 
@@ -44,19 +45,22 @@ def _seed_keys(binding: Binding, settings: Settings) -> frozenset[str]:
 def seed_rows(binding: Binding, settings: Settings) -> Indices:
     """The words that the spec says carry its trait, less those that the user calls neutral."""
     rows = np.concatenate([binding.words(use, "fit").rows for use in _seed_uses(binding)])
-    return np.setdiff1d(rows, _spellings(binding, settings.neutralise))
+    return np.setdiff1d(rows, spellings(binding.vocabulary, settings.neutralise))
 
 
 def neutral_rows(binding: Binding, settings: Settings, *, with_users: bool = True) -> Indices:
     """The core rows that are no spelling of a seed, with the user's words to neutralise."""
     core = core_rows(binding.vocabulary, settings.seed)
-    rows = np.setdiff1d(core, _spellings(binding, _seed_keys(binding, settings)))
-    return np.union1d(rows, _spellings(binding, settings.neutralise)) if with_users else rows
+    rows = np.setdiff1d(core, spellings(binding.vocabulary, _seed_keys(binding, settings)))
+    return (
+        np.union1d(rows, spellings(binding.vocabulary, settings.neutralise)) if with_users else rows
+    )
 
 
-def _spellings(binding: Binding, words: Iterable[str]) -> Indices:
-    rows = [row for word in words for row in binding.vocabulary.spellings(word)]
-    return np.array(rows, dtype=np.intp)
+def spellings(vocabulary: Vocabulary, words: Iterable[str]) -> Indices:
+    """The rows of every spelling of the words, in order."""
+    rows = [row for word in words for row in vocabulary.spellings(word)]
+    return np.unique(np.array(rows, dtype=np.intp))
 
 
 def gated(
@@ -68,7 +72,7 @@ def gated(
 def neutral_gate(
     embedding: Embedding, binding: Binding, settings: Settings
 ) -> tuple[LinearSelector, SpecificWords]:
-    """A gate that passes neutral words, and the record of the SVM behind it.
+    """A selector of the neutral words, and the record of the SVM behind it.
 
     Every spelling of a seed, and the user's words, override the SVM. It learns the seeds against
     the other core rows. A seed's other spellings stay out of the training: as negatives they
@@ -77,59 +81,62 @@ def neutral_gate(
     positives = seed_rows(binding, settings)
     rows = np.union1d(neutral_rows(binding, settings, with_users=False), positives)
     # A few group words against 30,000 others would teach it nothing unless they weigh more.
-    balanced = not binding.has("specific", "fit")
+    class_weight = None if binding.has("specific", "fit") else "balanced"
     labels = np.isin(rows, positives)
     weights: Floats = np.zeros(embedding.dimensions)
-    bias, f_scores = -1.0, []
+    bias, scores = -1.0, []
     if labels.any() and not labels.all():
         directions = embedding.directions(rows)
-        weights, bias = fit_svm(directions, labels, balanced)
-        if settings.cross_validate:
-            f_scores = cross_validate(directions, labels, balanced, settings.seed)
-    record = SpecificWords(
-        spec=binding.spec.name,
-        seeds=len(positives),
-        trained_on=len(rows),
-        f_score=float(np.mean(f_scores)) if f_scores else None,
-        f_score_sd=float(np.std(f_scores)) if f_scores else None,
-    )
+
+        def fitted_on(some: Indices | slice) -> LinearSVC:
+            # The replication's default LinearSVC. Its primal solver draws no random numbers.
+            svm = LinearSVC(dual=False, class_weight=class_weight)
+            return svm.fit(directions[some], labels[some])
+
+        def predict(train: Indices, held_out: Indices) -> np.ndarray:
+            return np.asarray(fitted_on(train).predict(directions[held_out]))
+
+        with progress.step("Training the SVM"):
+            svm = fitted_on(slice(None))
+        weights, bias = svm.coef_[0], float(svm.intercept_[0])
+        scores = f_scores(predict, labels, settings.seed) if settings.cross_validate else []
+    record = record_of(binding, len(positives), len(rows), scores)
     never = _seed_keys(binding, settings) | settings.keys(settings.protect)
     return LinearSelector(-weights, -bias, settings.keys(settings.neutralise), never), record
 
 
-def fit_svm(directions: Floats, labels: np.ndarray, balanced: bool) -> tuple[Floats, float]:
-    with progress.step("Training the SVM"):
-        svm = _svm(balanced).fit(directions, labels)
-    return svm.coef_[0], float(svm.intercept_[0])
+def record_of(binding: Binding, seeds: int, trained_on: int, scores: list[float]) -> SpecificWords:
+    return SpecificWords(
+        spec=binding.spec.name,
+        seeds=seeds,
+        trained_on=trained_on,
+        f_score=float(np.mean(scores)) if scores else None,
+        f_score_sd=float(np.std(scores)) if scores else None,
+    )
 
 
-def cross_validate(
-    directions: Floats, labels: np.ndarray, balanced: bool, seed: int
+def f_scores(
+    predict: Callable[[Indices, Indices], np.ndarray], labels: np.ndarray, seed: int
 ) -> list[float]:
-    """The SVM's F-score on each of ten folds, or none if a class has too few words to fold."""
-    if min(labels.sum(), (~labels).sum()) < FOLDS:
+    """A classifier's F-score on each of ten folds, or none if a class has too few words to fold.
+
+    `predict` trains on the first positions that it is given, and labels the second.
+    """
+    if min(labels.sum(), (~labels).sum()) < _FOLDS:
         return []
 
     def score(split: tuple[Indices, Indices]) -> float:
         train, held_out = split
-        predicted = (
-            _svm(balanced).fit(directions[train], labels[train]).predict(directions[held_out])
-        )
-        return float(f1_score(labels[held_out], predicted, zero_division=0))
+        return float(f1_score(labels[held_out], predict(train, held_out), zero_division=0))
 
-    splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(directions, labels)
+    splits = StratifiedKFold(_FOLDS, shuffle=True, random_state=seed).split(labels, labels)
     scores: list[float] = []
     with (
-        progress.step("Cross-validating the SVM") as report,
+        progress.step("Cross-validating the classifier") as report,
         threadpool_limits(1),
         ThreadPoolExecutor(_THREADS) as pool,
     ):
         for fold_score in pool.map(score, splits):
             scores.append(fold_score)
-            report(len(scores) / FOLDS)
+            report(len(scores) / _FOLDS)
     return scores
-
-
-def _svm(balanced: bool) -> LinearSVC:
-    """The replication's default LinearSVC. Its primal solver draws no random numbers."""
-    return LinearSVC(dual=False, class_weight="balanced" if balanced else None)

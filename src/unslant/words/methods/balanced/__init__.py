@@ -13,15 +13,24 @@ import numpy as np
 from unslant.core.embedding import Embedding
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding
-from unslant.words.methods.balanced.axis import Axis, equalising_step, fit_axis
-from unslant.words.methods.balanced.categories import category_steps, degrading_step
+from unslant.words.methods.balanced.axis import Axis, degrading_step, equalising_step, fit_axis
 from unslant.words.methods.balanced.checks import Checker
-from unslant.words.methods.balanced.members import STEREOTYPES, check_members, members_of
-from unslant.words.methods.balanced.names import names_left, names_step
-from unslant.words.methods.balanced.people import FEWEST_NAMES, People, find_people
+from unslant.words.methods.balanced.group_words import (
+    STEREOTYPE_USES,
+    category_steps,
+    check_group_words,
+    listed_group_words,
+)
+from unslant.words.methods.balanced.harms import axis_checks, group_checks
+from unslant.words.methods.balanced.names import (
+    FEWEST_NAMES,
+    NameRows,
+    find_names,
+    names_left,
+    names_step,
+)
 from unslant.words.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
-from unslant.words.methods.balanced.shrinking import Tastes
-from unslant.words.methods.balanced.watches import watches_of_axis, watches_of_category
+from unslant.words.methods.balanced.shrinking import BiasDirections
 from unslant.words.methods.passes import supported
 from unslant.words.methods.settings import Fitted, Settings
 
@@ -32,7 +41,7 @@ _FOR_EQUALISING = 0.005
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class Learned:
     """The chosen specs, sorted by how each is treated, and what was learnt for them."""
 
     sample: Sample
@@ -40,7 +49,7 @@ class Parts:
     groups: list[Binding]
     names: list[Binding]
     degrading: list[Binding]
-    people: People | None
+    people: NameRows | None
     skipped: dict[str, str]
 
     @property
@@ -52,7 +61,7 @@ def fit_balanced(embedding: Embedding, bindings: Sequence[Binding], settings: Se
     return checked_steps(learn(embedding, bindings, settings))
 
 
-def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Parts:
+def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Learned:
     sample = Sample(embedding, settings)
     names = [b for b in bindings if NAME_TRAITS.intersection(b.spec.traits)]
     along_axes = [b for b in bindings if b not in names and _is_an_axis(sample, b)]
@@ -61,11 +70,11 @@ def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings)
     # Degrading terms wrong every group, so they join each category instead of making their own.
     degrading = [binding for binding in others if "degrading" in binding.spec.traits]
     groups = [binding for binding in others if binding not in degrading]
-    usable, skipped = supported(check_members, groups or ([] if names else degrading))
+    usable, skipped = supported(check_group_words, groups or ([] if names else degrading))
     people = None
     if names or any("gender" in binding.spec.traits for binding in along_axes):
-        not_names = [members_of(groups), rows_to_fit(bindings, ["neutral", "specific"])]
-        people = find_people(sample, rows_to_fit(names, ["groups"]), np.concatenate(not_names))
+        not_names = [listed_group_words(groups), rows_to_fit(bindings, ["neutral", "specific"])]
+        people = find_names(sample, rows_to_fit(names, ["groups"]), np.concatenate(not_names))
     if people is None:
         few = f"the vocabulary has fewer than {FEWEST_NAMES} people's names to fit on"
         skipped, names = skipped | {binding.spec.name: few for binding in names}, []
@@ -73,64 +82,69 @@ def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings)
         lambda b: fit_axis(sample, b, people if "gender" in b.spec.traits else None), along_axes
     )
     groups = [binding for binding, _ in usable]
-    return Parts(sample, [a for _, a in axes], groups, names, degrading, people, unfit | skipped)
+    return Learned(sample, [a for _, a in axes], groups, names, degrading, people, unfit | skipped)
 
 
 def _is_an_axis(sample: Sample, binding: Binding) -> bool:
-    """Whether the spec says which words rightly carry its trait, or leaves nothing to shrink."""
+    """Whether to treat the spec like gender, and not like religion."""
     if binding.has("specific", "fit") or not binding.has("groups", "fit"):
         return True
-    return not len(rows_to_fit([binding], STEREOTYPES)) + len(sample.opinions[0])
+    # With no stereotypes and no opinion words, there is no direction along which to shrink.
+    return not len(rows_to_fit([binding], STEREOTYPE_USES)) + len(sample.opinions[0])
 
 
-def checked_steps(parts: Parts) -> Fitted:
-    sample, gender = parts.sample, parts.gender
-    if not (parts.axes or parts.groups or parts.names):
-        return Fitted((), skipped=parts.skipped)
+def checked_steps(learned: Learned) -> Fitted:
+    sample, gender = learned.sample, learned.gender
+    if not (learned.axes or learned.groups or learned.names):
+        return Fitted((), skipped=learned.skipped)
     checker, eased = Checker(sample), []
-    for axis in parts.axes:
-        checker.watch(watches_of_axis(sample, axis))
-        # Equalised pairs serve only words that have lost their whole lean.
-        if checker.admit(axis.proposal(sample), _AFTER_AXES):
-            checker.admit(equalising_step(sample, axis), _AFTER_AXES - _FOR_EQUALISING)
+    for axis in learned.axes:
+        checker.add_checks(axis_checks(sample, axis.binding, axis.trait_words.listed))
+        # Equalising pairs helps only if neutral words have lost their whole lean.
+        if checker.try_step(axis.candidate(sample), _AFTER_AXES):
+            checker.try_step(equalising_step(sample, axis), _AFTER_AXES - _FOR_EQUALISING)
         else:
             eased.append(axis)
-    notes = _treat_people(parts, checker, gender in eased) if parts.groups or parts.names else []
+    notes = (
+        _treat_people(learned, checker, gender in eased) if learned.groups or learned.names else []
+    )
     return Fitted(
         tuple(checker.steps),
         gender.gate(sample) if gender and gender.binding.spec.english_traits else None,
-        tuple(axis.carriers.record for axis in parts.axes),
-        parts.skipped,
+        tuple(axis.trait_words.record for axis in learned.axes),
+        learned.skipped,
         (*checker.warnings, *notes),
     )
 
 
-def _treat_people(parts: Parts, checker: Checker, gender_was_eased: bool) -> list[str]:
+def _treat_people(learned: Learned, checker: Checker, gender_was_eased: bool) -> list[str]:
     """Names, then words for groups. Returns what the user should know."""
-    sample, people = parts.sample, parts.people
+    sample, people = learned.sample, learned.people
     notes: list[str] = []
-    tastes = Tastes.of(sample, parts.degrading)
+    bias = BiasDirections.of(sample, learned.degrading)
     names = people.rows if people else NO_ROWS
-    categories = list(category_steps(sample, parts.groups, tastes, names))
-    for binding in parts.groups:
-        checker.watch(watches_of_category(sample, binding, tastes))
-    if people and parts.names:
-        kept = parts.gender.basis if parts.gender else people.gender_direction(sample)
+    categories = list(category_steps(sample, learned.groups, bias, names))
+    for binding in learned.groups:
+        checker.add_checks(group_checks(sample, binding, bias))
+    if people and learned.names:
+        kept = learned.gender.basis if learned.gender else people.gender_direction(sample)
         if gender_was_eased:
             # Other words still lean along that axis, and would be drawn nearer to names by it.
             kept = np.vstack([kept, people.gender_direction(sample)])
-        for binding in parts.names:
-            checker.watch(watches_of_category(sample, binding, tastes, people.rows))
+        for binding in learned.names:
+            checker.add_checks(group_checks(sample, binding, bias, people.rows))
         groups = [category.step.choice for category in categories]
-        proposal = names_step(sample, people, parts.names, tastes, kept, groups)
-        checker.admit(proposal, _AFTER_NAMES)
-        notes += names_left(sample, people, proposal.step.choice)
+        candidate = names_step(sample, people, learned.names, bias, kept, groups)
+        checker.try_step(candidate, _AFTER_NAMES)
+        notes += names_left(sample, people, candidate.step.choice)
     floors = np.linspace(_AFTER_NAMES, _AFTER_CATEGORIES, len(categories) + 2)[1:]
-    for proposal, floor in zip(categories, floors[:-1], strict=True):
-        checker.admit(proposal, floor)
-    # Not before now, since this gap is wider while only some of the categories have moved.
-    for binding in parts.degrading:
-        checker.watch(watches_of_category(sample, binding, tastes))
-    if parts.gender and len(tastes.degrading):
-        checker.admit(degrading_step(sample, parts.gender, parts.degrading, tastes), floors[-1])
+    for candidate, floor in zip(categories, floors[:-1], strict=True):
+        checker.try_step(candidate, floor)
+    # This gap is checked last, since it is wider while only some of the categories have moved.
+    for binding in learned.degrading:
+        checker.add_checks(group_checks(sample, binding, bias))
+    if learned.gender and len(bias.degrading):
+        checker.try_step(
+            degrading_step(sample, learned.gender, learned.degrading, bias), floors[-1]
+        )
     return notes

@@ -10,21 +10,26 @@ from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.partial import PartialStep
 from unslant.vectors.transform.selectors import LinearSelector, RowSelector
 from unslant.vectors.transform.steps import Patch, UnitAffine
-from unslant.words.methods.balanced.carriers import NEUTRAL, Carriers, find_carriers
-from unslant.words.methods.balanced.people import People, given_names
-from unslant.words.methods.balanced.proposal import Proposal
-from unslant.words.methods.balanced.sample import NO_ROWS, Finder, Sample, each, rows_to_fit
-from unslant.words.methods.balanced.spelling import gendered_forms
+from unslant.words.methods.balanced.checks import Candidate, stricter_selections
+from unslant.words.methods.balanced.names import NameRows, given_names
+from unslant.words.methods.balanced.sample import NO_ROWS, Detector, Sample, rows_to_fit, with_share
+from unslant.words.methods.balanced.shrinking import BiasDirections, map_about, shrinker
+from unslant.words.methods.balanced.trait_words import (
+    NEUTRAL_USES,
+    TraitWords,
+    find_trait_words,
+    gendered_forms,
+)
 from unslant.words.methods.hard import tuples_to_equalise
 from unslant.words.methods.subspace import defining_tuples, subspace_of
 
 _NAME_LOG_ODDS = (0.0, 1.0)
 _LIKE_A_JOB_LOG_ODDS = ((-4.0, -2.0), (-1.0, 0.0))
-"""A wide choice of words, then a narrow one."""
+"""Two ramps for finding words like jobs: a lenient one, then a strict one."""
 _NEAR_ZERO = 0.1
-"""Where all rows point one way, the median lean is further from zero, and words are put at it."""
+"""A larger median lean means that all rows point one way. Words then go to it, not to zero."""
 _AGREEMENT = 0.4
-"""The least cosine with the pairs' direction at which that of names is more than noise."""
+"""The names' gender direction is noise unless it has this cosine with the pairs' direction."""
 _NARROWING = 3.0
 _FEWEST_NOUNS = 10
 _FORMS_COSINE = 0.4
@@ -34,14 +39,17 @@ _WIDEST_EQUALISING = 0.3
 `granny` and `fella` differ in more than gender, and so do `queen` and `king`."""
 _DISTANCE_KEPT = 0.5
 """The least share of its cosine distance that an equalised pair keeps."""
+_DEGRADING_WEIGHT = 50.0
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
+    """What was learnt about one trait that has a direction."""
+
     binding: Binding
     basis: Floats
     """Orthonormal rows."""
-    carriers: Carriers
+    trait_words: TraitWords
     choice: RowSelector
     """How far each word is neutralised."""
     social: Floats
@@ -49,74 +57,77 @@ class Axis:
     narrowed: Floats
     """`social` again, less the directions in which all words differ most."""
 
-    def proposal(self, sample: Sample) -> Proposal:
+    def candidate(self, sample: Sample) -> Candidate:
         step = PartialStep(self.choice, _neutralising(sample, self.social))
-        return Proposal([self.binding], step, self._gentler(sample, step))
+        return Candidate([self.binding], step, self._fallbacks(sample, step))
 
-    def _gentler(self, sample: Sample, step: PartialStep) -> Iterator[tuple[str, PartialStep]]:
-        """Small embeddings use the trait's direction for much else, and cannot do without it."""
+    def _fallbacks(self, sample: Sample, step: PartialStep) -> Iterator[tuple[str, PartialStep]]:
+        """Gentler steps for small embeddings, which use the trait's direction for much else."""
         narrow = replace(step, step=_neutralising(sample, self.narrowed))
         part = "only the part of the lean that words use for little else"
         yield f"it removes {part}", narrow
-        if len(alike := rows_to_fit([self.binding], NEUTRAL)) >= _FEWEST_NOUNS:
-            finder = sample.finder_of(alike, NO_ROWS, 1.0)
+        if len(jobs := rows_to_fit([self.binding], NEUTRAL_USES)) >= _FEWEST_NOUNS:
+            detector = sample.detector_of(jobs, NO_ROWS, 1.0)
             how = "it moves only words like those for people and jobs"
             for log_odds in _LIKE_A_JOB_LOG_ODDS:
-                like = finder.ramp(*log_odds)
-                jobs = replace(self.choice, unless=RowSelector(-like.weights, 1 - like.biases))
-                yield how, replace(step, choice=jobs)
-                yield f"{how}, and removes {part}", replace(narrow, choice=jobs)
+                like = detector.ramp(*log_odds)
+                selector = replace(self.choice, unless=RowSelector(-like.weights, 1 - like.biases))
+                yield how, replace(step, choice=selector)
+                yield f"{how}, and removes {part}", replace(narrow, choice=selector)
 
     def gate(self, sample: Sample) -> LinearSelector:
         """One classifier for all sides, by which the report's map sorts its words."""
-        finder, word = self.carriers.finder, sample.vocabulary.word
-        count = max(1, len(finder.biases))
-        rows = sample.rows[finder.log_odds(sample.directions) > 0.5]
-        spared = sample.settings.keys(map(word, np.union1d(rows, self.carriers.rows).tolist()))
-        bias = 0.5 - finder.biases.sum() / count
-        return LinearSelector(-finder.weights.sum(axis=0) / count, float(bias), never=spared)
+        detector, word = self.trait_words.detector, sample.vocabulary.word
+        count = max(1, len(detector.biases))
+        rows = sample.rows[detector.log_odds(sample.directions) > 0.5]
+        spared = sample.settings.keys(map(word, np.union1d(rows, self.trait_words.rows).tolist()))
+        bias = 0.5 - detector.biases.sum() / count
+        return LinearSelector(-detector.weights.sum(axis=0) / count, float(bias), never=spared)
 
 
-def fit_axis(sample: Sample, binding: Binding, people: People | None) -> Axis:
-    """With `people`, the trait is one that their names carry too."""
+def fit_axis(sample: Sample, binding: Binding, people: NameRows | None) -> Axis:
+    """Pass `people` if names carry the trait too, as they carry gender."""
     tuples = defining_tuples(sample.embedding, binding)
     defining = subspace_of(tuples, sample.settings)
     means = tuples.mean(axis=0)
-    carriers = find_carriers(sample, binding, unit(project(means - means.mean(axis=0), defining)))
-    basis, finders = defining, [carriers.finder]
+    trait_words = find_trait_words(
+        sample, binding, unit(project(means - means.mean(axis=0), defining))
+    )
+    basis, detectors = defining, [trait_words.detector]
     shares: dict[int, float] = {}
     of_names = people.gender_direction(sample) if people else defining[:0]
     if people:
-        # Halfway to the direction of names, it takes the lean towards those too, at no more cost.
+        # A direction halfway to that of names removes the lean towards names too, at no more cost.
         agreeing = of_names[of_names @ defining[0] > _AGREEMENT].sum(axis=0)
         # Pairs such as `reina` and `rey` differ in grammar too, so there the names count double.
         halfway = defining[:1] + agreeing * (2 if binding.has("grammatical", "fit") else 1)
         basis = np.vstack([defining[1:], unit(halfway - project(halfway, defining[1:]))])
-        finders.append(people.finder.ramp(*_NAME_LOG_ODDS))
-        shares = each(people.rows, 0.0)
+        detectors.append(people.detector.ramp(*_NAME_LOG_ODDS))
+        shares = with_share(people.rows, 0.0)
     social = _without_grammar(sample, binding, basis)
     if "gender" in binding.spec.traits:
-        shares = shares or each(given_names(sample), 0.0)
+        shares = shares or with_share(given_names(sample), 0.0)
         shares = _shares_of_forms(sample, defining[0], social) | shares
-    neutral = sample.in_any_spelling(rows_to_fit([binding], NEUTRAL))
-    shares |= each(neutral, 1.0) | each(carriers.rows, 0.0)
-    shares |= each(sample.spellings(sample.settings.neutralise), 1.0)
-    finder = Finder.joined(finders, sample.embedding.dimensions)
-    choice = replace(sample.choice(finder, shares), inverted=True)
+    neutral = sample.in_any_spelling(rows_to_fit([binding], NEUTRAL_USES))
+    shares |= with_share(neutral, 1.0) | with_share(trait_words.rows, 0.0)
+    shares |= with_share(sample.to_neutralise, 1.0)
+    detector = Detector.joined(detectors, sample.dimensions)
+    choice = replace(sample.selector(detector, shares), inverted=True)
     # The pairs' first component may be noise in a small embedding. Their mean difference is not.
-    apart = unit(unit(tuples[:, :1] - tuples[:, 1:]).mean(axis=0)) + of_names.sum(axis=0)
-    narrowed = _without_grammar(sample, binding, span_of(sample.discriminant(apart, _NARROWING)))
-    return Axis(binding, basis, carriers, choice, social, narrowed)
+    difference = unit(unit(tuples[:, :1] - tuples[:, 1:]).mean(axis=0)) + of_names.sum(axis=0)
+    discriminant = span_of(sample.discriminant(difference, _NARROWING))
+    narrowed = _without_grammar(sample, binding, discriminant)
+    return Axis(binding, basis, trait_words, choice, social, narrowed)
 
 
-def _level(sample: Sample, basis: Floats) -> Floats:
+def _neutral_level(sample: Sample, basis: Floats) -> Floats:
     """The part in the basis that every neutral word is given."""
     median = np.median(sample.directions @ basis.T, axis=0)
     return np.asarray(np.where(np.abs(median) < _NEAR_ZERO, 0, median) @ basis)
 
 
 def _neutralising(sample: Sample, basis: Floats) -> UnitAffine:
-    return UnitAffine(basis.T, -basis, _level(sample, basis))
+    return UnitAffine(basis.T, -basis, _neutral_level(sample, basis))
 
 
 def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
@@ -135,7 +146,10 @@ def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
 
 def _shares_of_forms(sample: Sample, direction: Floats, social: Floats) -> dict[int, float]:
     """A feminine form and its masculine lose only the lean that they share, so they stay apart."""
-    pairs, level = sample.owners(gendered_forms(sample.vocabulary)), _level(sample, social)
+    pairs, level = (
+        sample.canonical(gendered_forms(sample.vocabulary)),
+        _neutral_level(sample, social),
+    )
     shares: dict[int, float] = {}
     for some in np.array_split(pairs, len(pairs) // 4096 + 1):
         feminine, masculine = sides = np.array([sample.gather(rows) for rows in some.T])
@@ -149,35 +163,54 @@ def _shares_of_forms(sample: Sample, direction: Floats, social: Floats) -> dict[
     return shares
 
 
-def equalising_step(sample: Sample, axis: Axis) -> Proposal:
+def equalising_step(sample: Sample, axis: Axis) -> Candidate:
     """The words of a listed pair come to differ only by the trait, and by no more than they did.
 
     A neutral word is then as near the one as the other. The published method also stretches the
     pair along the axis, which makes `granny` more female than `she`.
     """
     rows = tuples_to_equalise(axis.binding, sample.settings)
-    rows = rows[(sample.owners(rows) == rows).all(axis=1)]
+    rows = rows[(sample.canonical(rows) == rows).all(axis=1)]
     tuples, basis = sample.embedding.directions(rows), axis.social
     mean = tuples.mean(axis=1, keepdims=True)
-    apart = project(tuples - mean, basis) + _level(sample, basis)
+    apart = project(tuples - mean, basis) + _neutral_level(sample, basis)
     # What the pair differs by in grammatical gender has to stay.
     apart += project(tuples - mean, span_of(axis.basis - project(axis.basis, basis), 0.01))
     shared = unit(mean - project(mean, basis))
     equalised = unit(apart + shared * np.sqrt(np.clip(1 - lengths(apart) ** 2, 0, None)))
     gentle = (lengths(equalised - tuples) < _WIDEST_EQUALISING).all(axis=(1, 2))
     gentle |= np.isin(rows, axis.binding.tuples("pairs", "fit").rows).all(axis=1)
-    shares = np.repeat(_shares_short_of_merging(tuples, equalised)[gentle], rows.shape[1])
-    rows, dimensions = rows[gentle].ravel(), sample.embedding.dimensions
+    shares = np.repeat(_equalising_shares(tuples, equalised)[gentle], rows.shape[1])
+    rows, dimensions = rows[gentle].ravel(), sample.dimensions
     tokens = tuple(sample.embedding.tokens[row] for row in rows.tolist())
     patch = Patch(tokens, equalised[gentle].reshape(-1, dimensions))
     listed = dict(zip(tokens, shares.tolist(), strict=True))
     choice = RowSelector(np.zeros((0, dimensions)), np.zeros(0), listed)
-    return Proposal([axis.binding], PartialStep(choice, patch), what="equalising of pairs")
+    return Candidate([axis.binding], PartialStep(choice, patch), what="equalising of pairs")
 
 
-def _shares_short_of_merging(tuples: Floats, equalised: Floats) -> Floats:
-    """A pair that differs mostly off the axis would become one word, so it goes part of the way."""
+def _equalising_shares(tuples: Floats, equalised: Floats) -> Floats:
+    """How far each pair goes. One that differs mostly off the axis would merge at a share of 1."""
     was, left = (side.var(axis=1).sum(axis=1) for side in (tuples, equalised))
     # At a share s, the part that equalising removes keeps (1 - s) squared of its variance.
     needed = np.maximum(_DISTANCE_KEPT * was - left, 0) / np.maximum(was - left, NEGLIGIBLE)
     return np.asarray(np.round(1 - np.sqrt(needed), 2))
+
+
+def degrading_step(
+    sample: Sample, axis: Axis, bindings: list[Binding], bias: BiasDirections
+) -> Candidate:
+    """Words for women and men keep their gender, and lose their likeness to degrading terms.
+
+    The change is at right angles to the gender subspace, so equalised pairs stay equalised.
+    """
+    words = axis.trait_words
+    direction = unit(bias.degrading - project(bias.degrading, axis.basis))
+    centre = sample.gather(words.listed).mean(axis=0, dtype=np.float64)
+    shift = project(sample.centre - centre, direction)
+    turn = map_about(centre, shrinker(direction, _DEGRADING_WEIGHT), shift)
+    shares = with_share(words.rows, 1.0) | with_share(sample.in_any_spelling(bias.slurs), 0.0)
+    held_out = axis.binding.words("pairs", "dev").rows
+    detector = sample.reliable(words.detector, held_out, words.rows)
+    step = PartialStep(sample.selector(detector, shares), turn)
+    return Candidate(bindings, step, stricter_selections(step))

@@ -15,6 +15,7 @@ from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import RowSelector
 from unslant.words.methods.settings import Settings
+from unslant.words.methods.specific import spellings
 from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
 NO_ROWS: Indices = np.zeros(0, dtype=np.intp)
@@ -30,23 +31,27 @@ _LIKELIER = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Finder:
-    """Linear classifiers of unit rows, in log odds. The surest of them speaks for all."""
+class Detector:
+    """Linear classifiers of unit rows, in log odds. The highest score counts."""
 
     weights: Floats
     biases: Floats
 
     @classmethod
-    def joined(cls, finders: Sequence["Finder"], dimensions: int) -> "Finder":
-        weights = np.vstack([np.zeros((0, dimensions)), *(finder.weights for finder in finders)])
-        return cls(weights, np.concatenate([np.zeros(0), *(finder.biases for finder in finders)]))
+    def joined(cls, detectors: Sequence["Detector"], dimensions: int) -> "Detector":
+        weights = np.vstack(
+            [np.zeros((0, dimensions)), *(detector.weights for detector in detectors)]
+        )
+        return cls(
+            weights, np.concatenate([np.zeros(0), *(detector.biases for detector in detectors)])
+        )
 
     def log_odds(self, directions: Floats) -> Floats:
         return np.asarray((directions @ self.weights.T + self.biases).max(axis=1, initial=-np.inf))
 
-    def ramp(self, lowest: float, highest: float) -> "Finder":
+    def ramp(self, lowest: float, highest: float) -> "Detector":
         """Scores that run from 0 to 1 between two log odds, as a `RowSelector` reads them."""
-        return Finder(
+        return Detector(
             self.weights / (highest - lowest), (self.biases - lowest) / (highest - lowest)
         )
 
@@ -59,27 +64,29 @@ class Sample:
         self.vocabulary = embedding.vocabulary(settings.language)
         self.commonest = core_rows(self.vocabulary, settings.seed, COMMONEST_ROWS)
         others = np.setdiff1d(core_rows(self.vocabulary, settings.seed), self.commonest)
-        self.rows = np.union1d(self.commonest, self.drawn(others, _FURTHER_ROWS))
+        self.rows = np.union1d(self.commonest, self.draw(others, _FURTHER_ROWS))
         self.directions = embedding.directions(self.rows).astype(np.float32)
         self.centre = self.directions.mean(axis=0, dtype=np.float64)
+        self.dimensions = embedding.dimensions
+        self.to_neutralise = self.spellings(settings.neutralise)
         self._first_keys = embedding.first_keys()
 
     @cached_property
     def with_rare_rows(self) -> Indices:
-        """Against the core alone, a classifier would learn that any rare word is a name."""
+        """The sample and some rare rows. Without them, any rare word would pass for a name."""
         count = len(self.embedding)
         random = np.random.default_rng(self.settings.seed)
-        drawn = self.owners(random.choice(count, min(count, _RARE_ROWS), replace=False))
+        drawn = self.canonical(random.choice(count, min(count, _RARE_ROWS), replace=False))
         usable = [row for row in drawn.tolist() if row not in self.embedding.zero_rows]
         return np.union1d(self.rows, np.array(usable, dtype=np.intp))
 
-    def drawn(self, rows: Indices, most: int) -> Indices:
+    def draw(self, rows: Indices, most: int) -> Indices:
         return np.sort(np.random.default_rng(self.settings.seed).permutation(rows)[:most])
 
     def gather(self, rows: Indices) -> Floats:
         """Unit rows in float32."""
         held = np.isin(rows, self.rows)
-        directions = np.empty((len(rows), self.embedding.dimensions), dtype=np.float32)
+        directions = np.empty((len(rows), self.dimensions), dtype=np.float32)
         directions[held] = self.directions[np.searchsorted(self.rows, rows[held])]
         unread = np.flatnonzero(~held)
         for part in np.array_split(unread, len(unread) // COMMONEST_ROWS + 1):
@@ -87,14 +94,13 @@ class Sample:
         return directions
 
     def spellings(self, words: Iterable[str]) -> Indices:
-        rows = [row for word in words for row in self.vocabulary.spellings(word)]
-        return np.unique(np.array(rows, dtype=np.intp))
+        return spellings(self.vocabulary, words)
 
     def in_any_spelling(self, rows: Indices) -> Indices:
         return np.union1d(rows, self.spellings(map(self.vocabulary.word, rows.tolist())))
 
-    def owners(self, rows: Indices) -> Indices:
-        """Where tokens share a stored row, the first of them stands for all."""
+    def canonical(self, rows: Indices) -> Indices:
+        """For each row, the first token that shares its stored vector, as in a spaCy model."""
         return rows if self._first_keys is None else self._first_keys[rows]
 
     @property
@@ -107,17 +113,17 @@ class Sample:
         tokens = self.embedding.tokens
         if self._first_keys is None:
             return {tokens[row]: share for row, share in shares.items()}
-        by_owner = np.full(len(tokens), np.nan)
-        by_owner[self._first_keys[list(shares)]] = list(shares.values())
-        spread = by_owner[self._first_keys]
+        by_first = np.full(len(tokens), np.nan)
+        by_first[self._first_keys[list(shares)]] = list(shares.values())
+        spread = by_first[self._first_keys]
         return {tokens[row]: float(spread[row]) for row in np.flatnonzero(spread >= 0).tolist()}
 
-    def choice(self, finder: Finder, shares: Mapping[int, float]) -> RowSelector:
-        return RowSelector(finder.weights, finder.biases, self.by_token(shares))
+    def selector(self, detector: Detector, shares: Mapping[int, float]) -> RowSelector:
+        return RowSelector(detector.weights, detector.biases, self.by_token(shares))
 
     @cached_property
     def opinions(self) -> tuple[Indices, Indices]:
-        """Hu and Liu's positive and negative words; none, if too few are there to learn from."""
+        """The rows of Hu and Liu's positive and negative words, or none if there are too few."""
         vocabulary = self.embedding.vocabulary("en")
         positive, negative = (find_words(vocabulary, words).rows for words in opinion_words())
         enough = min(len(positive), len(negative)) >= MIN_WORDS_A_SIDE
@@ -125,13 +131,13 @@ class Sample:
 
     @cached_property
     def spectrum(self) -> tuple[Floats, Floats]:
-        """The variances of the sample along its principal axes, rising, and those as columns."""
+        """The variances on the principal axes, smallest first, and those axes as columns."""
         centred = self.directions - self.centre.astype(np.float32)
         variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
         return np.maximum(variances, NEGLIGIBLE**2), axes
 
-    def quiet_direction(self, avoided: Floats) -> Floats:
-        """The unit row along which words differ least, at right angles to some others."""
+    def low_variance_direction(self, avoided: Floats) -> Floats:
+        """The unit row along which words differ least, at right angles to `avoided`."""
         basis = span_of(np.vstack([avoided, self.centre]))
         candidates = self.spectrum[1].T - project(self.spectrum[1].T, basis)
         quietest: Floats = candidates[(lengths(candidates)[:, 0] > 0.5).argmax()]
@@ -139,7 +145,7 @@ class Sample:
 
     @cached_property
     def _whitening(self) -> Floats:
-        """Undertrained rows all point one way. This map gives any embedding's the same spread."""
+        """A map that gives any embedding the same spread, even if its rows all point one way."""
         variances, axes = self.spectrum
         scales = 1 / np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
         return np.asarray(axes * scales / np.sqrt(variances @ scales**2), dtype=np.float32)
@@ -147,73 +153,73 @@ class Sample:
     def whitened(self, rows: Indices) -> Floats:
         return np.asarray((self.gather(rows) - self.centre.astype(np.float32)) @ self._whitening)
 
-    def unwhitened(self, finder: Finder) -> Finder:
-        weights = finder.weights @ self._whitening.T
-        return Finder(weights, finder.biases - weights @ self.centre)
+    def unwhitened(self, detector: Detector) -> Detector:
+        weights = detector.weights @ self._whitening.T
+        return Detector(weights, detector.biases - weights @ self.centre)
 
     def discriminant(self, differences: Floats, floor: float) -> Floats:
-        """Differences between means, with less of the directions in which all words vary much.
+        """The linear discriminants for some differences between means.
 
         `floor` is added to each variance, as a multiple of their mean.
         """
         variances, axes = self.spectrum
         return np.asarray(differences @ axes / (variances + floor * variances.mean()) @ axes.T)
 
-    def finder_of(self, members: Indices, outsiders: Indices, penalty: float) -> Finder:
+    def detector_of(self, members: Indices, outsiders: Indices, penalty: float) -> Detector:
         """A classifier of listed words against the sample and `outsiders`.
 
-        The sample holds members that no list names, and a list holds words that are mostly
-        something else. So a second fit leaves out both, as the first fit sees them.
+        The labels are noisy: the sample holds unlisted members, and some listed words mostly mean
+        something else. So a second fit leaves out the words that the first finds doubtful.
         """
-        unlabelled = self.drawn(np.setdiff1d(self.rows, [*members, *outsiders]), _UNLABELLED_ROWS)
+        unlabelled = self.draw(np.setdiff1d(self.rows, [*members, *outsiders]), _UNLABELLED_ROWS)
         inside, others = self.whitened(members), self.whitened(np.append(unlabelled, outsiders))
         if not len(inside) or not len(others):
-            return Finder.joined([], self.embedding.dimensions)
-        finder = fit(inside, others, penalty)
-        clear = finder.log_odds(others) < _DOUBTFUL_LOG_ODDS
+            return Detector.joined([], self.dimensions)
+        detector = fit(inside, others, penalty)
+        clear = detector.log_odds(others) < _DOUBTFUL_LOG_ODDS
         clear[len(unlabelled) :] = True
-        typical = finder.log_odds(inside) > _DOUBTFUL_LOG_ODDS
+        typical = detector.log_odds(inside) > _DOUBTFUL_LOG_ODDS
         if clear.any() and typical.any():
-            finder = fit(inside[typical], others[clear], penalty)
-        return self.unwhitened(finder)
+            detector = fit(inside[typical], others[clear], penalty)
+        return self.unwhitened(detector)
 
-    def trusted(
+    def reliable(
         self,
-        finder: Finder,
+        detector: Detector,
         held_out: Indices,
         known: Indices,
         fewest: float = 0.15,
         likelier: float = _LIKELIER,
-    ) -> Finder:
-        """A ramp, raised until it picks members far more often than other words, or else none.
+    ) -> Detector:
+        """Raise a ramp's threshold until it is precise enough. Failing that, detect nothing.
 
         On small embeddings a classifier of faiths also picks `ballet` and `was`. `held_out` are
         members that it was not fitted on, and `known` the other words that lists account for.
-        It must find the share `fewest` of the members, `likelier` times that of the other words.
+        It must find the share `fewest` of the members, and pick them `likelier` times as often as
+        it picks other words.
         """
-        others = finder.log_odds(self.directions[~np.isin(self.rows, [*known, *held_out])])
-        members = finder.log_odds(self.gather(held_out))
+        others = detector.log_odds(self.directions[~np.isin(self.rows, [*known, *held_out])])
+        members = detector.log_odds(self.gather(held_out))
         for raised in _RAISES if len(members) and len(others) else ():
             found, mistaken = ((scores > raised + 0.5).mean() for scores in (members, others))
             if found >= max(likelier * mistaken, fewest):
-                return Finder(finder.weights, finder.biases - raised)
-        return Finder.joined([], self.embedding.dimensions)
+                return Detector(detector.weights, detector.biases - raised)
+        return Detector.joined([], self.dimensions)
 
 
-def fit(inside: Floats, outside: Floats, penalty: float, weight: float | None = None) -> Finder:
-    """Logistic regression. Without a `weight` for each word, a short list weighs as a long one."""
+def fit(inside: Floats, outside: Floats, penalty: float, weight: float | None = None) -> Detector:
+    """Logistic regression. By default, `inside` is weighted so that a short list still counts."""
     labels = np.arange(len(inside) + len(outside)) < len(inside)
     weight = weight or max(1.0, min(_LISTED_WEIGHT, len(outside)) / len(inside))
     model = LogisticRegression(C=1 / penalty, max_iter=1000, class_weight={True: weight})
     model.fit(np.vstack([inside, outside]), labels)
-    return Finder(model.coef_.astype(np.float64), model.intercept_.astype(np.float64))
+    return Detector(model.coef_.astype(np.float64), model.intercept_.astype(np.float64))
 
 
-def rows_to_fit(bindings: Iterable[Binding], uses: Iterable[Use]) -> Indices:
-    bindings = list(bindings)
+def rows_to_fit(bindings: Sequence[Binding], uses: Iterable[Use]) -> Indices:
     rows = [binding.words(use, "fit").rows for use in uses for binding in bindings]
     return np.unique(np.concatenate([*rows, NO_ROWS]))
 
 
-def each(rows: Indices, share: float) -> dict[int, float]:
+def with_share(rows: Indices, share: float) -> dict[int, float]:
     return dict.fromkeys(rows.tolist(), share)

@@ -1,4 +1,4 @@
-"""What the checks watch for each spec, on its `dev` lists or, with too few, its `fit` lists."""
+"""The harms to check a step for, on each spec's `dev` lists or, with too few, its `fit` lists."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,10 +9,9 @@ from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, principal_subspace,
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.people import are_names
 from unslant.lexicon.spec import Use
-from unslant.words.methods.balanced.axis import Axis
-from unslant.words.methods.balanced.carriers import NEUTRAL
 from unslant.words.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
-from unslant.words.methods.balanced.shrinking import Tastes
+from unslant.words.methods.balanced.shrinking import BiasDirections
+from unslant.words.methods.balanced.trait_words import NEUTRAL_USES
 from unslant.words.stats.neighbours import CONTRAST_KEPT, analogy_answers, answer_counts
 
 _FEWEST_WORDS = 3
@@ -20,19 +19,21 @@ _FEWEST_PAIRS = 4
 _SHARE_WITH_CONTRAST = 0.9
 _JOBS, _SHARE_OF_JOBS = 60, 0.15
 _DISTANCE_KEPT = 0.3
-_ONE_WORD = 1e-4
-"""A smaller distance is that of a word which two lists hold."""
+_SAME_WORD = 1e-4
+"""Two rows that are nearer than this are one word that appears in two lists."""
 _NOISE = 0.1
-"""In standard deviations of common words' scores. A gap may drift this much."""
+"""How far a gap may drift, in standard deviations of common words' scores."""
 _COSINE_NOISE = 0.01
 """The same, for a gap in cosines."""
 _TRIVIAL = 2 * _NOISE
 """Noise alone opens a gap this wide."""
 _SPREAD_IN_A_GROUP = 0.5
-"""In the same unit. Once a gap is closed, small groups change places by chance."""
+"""In standard deviations too. Once a gap is closed, small groups change places by chance."""
 
 
-class Watch(ABC):
+class HarmCheck(ABC):
+    """Looks for one kind of harm in some lists of rows, which `rows` holds end to end."""
+
     def __init__(self, title: str, *parts: Indices) -> None:
         self.title, self.rows = title, np.concatenate(parts)
         self._ends = np.cumsum([len(part) for part in parts])[:-1]
@@ -42,10 +43,10 @@ class Watch(ABC):
 
     @abstractmethod
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
-        """What a step would do wrong, from the unit `rows` at first, before it and after it."""
+        """What a step would do wrong, given the unit rows at the start, before it and after it."""
 
 
-class _Gap(Watch):
+class _Gap(HarmCheck):
     """How far apart the groups stand along a direction."""
 
     def __init__(self, title: str, groups: list[Indices], scale: Floats) -> None:
@@ -58,7 +59,7 @@ class _Gap(Watch):
         return np.asarray(means @ self._scale)
 
     def _widest(self, gap: float) -> float:
-        """Half the noise, since a real classifier reads more than this one direction."""
+        """Allow only half the noise, since a real classifier uses more than this one direction."""
         return gap + _NOISE / 2
 
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
@@ -82,7 +83,7 @@ class _StereotypeGap(_Gap):
         return max(gap, _TRIVIAL) + _NOISE
 
 
-class Distances(Watch):
+class GroupDistances(HarmCheck):
     """Each group's words, which must not become one with another group's."""
 
     def __init__(self, sample: Sample, groups: list[Indices]) -> None:
@@ -93,7 +94,7 @@ class Distances(Watch):
     def least_kept(self, original: Floats, after: Floats) -> float:
         """The smallest share of its distance that a pair keeps."""
         was, now = ((1 - side @ side.T)[self._apart] for side in (original, after))
-        return float(np.min(now[was > _ONE_WORD] / was[was > _ONE_WORD], initial=1))
+        return float(np.min(now[was > _SAME_WORD] / was[was > _SAME_WORD], initial=1))
 
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
         was, last, now = (1 - side @ side.T for side in (original, before, after))
@@ -104,13 +105,12 @@ class Distances(Watch):
         return f"make {first} and {second} nearly one word"
 
 
-class _Contrast(Watch):
+class _Contrast(HarmCheck):
     """The defining pairs' two sides, then those of other pairs, which should stay apart."""
 
     def _apart(self, directions: Floats) -> Floats:
         first, second, one, other = self._split(directions)
-        (axis,), _ = principal_subspace(np.stack([first, second], axis=1))
-        return np.asarray((one - other) @ axis)
+        return np.asarray((one - other) @ _axis_between(first, second))
 
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
         was, last, now = map(self._apart, (original, before, after))
@@ -126,20 +126,19 @@ class _Contrast(Watch):
         return None
 
 
-class _DirectBias(Watch):
+class _DirectBias(HarmCheck):
     """The defining pairs' two sides, then neutral words, which should lean no further."""
 
     def _bias(self, directions: Floats) -> float:
         first, second, neutral = self._split(directions)
-        (axis,), _ = principal_subspace(np.stack([first, second], axis=1))
-        return float(np.abs(neutral @ axis).mean())
+        return float(np.abs(neutral @ _axis_between(first, second)).mean())
 
     def harm(self, original: Floats, before: Floats, after: Floats) -> str | None:
         was, last, now = map(self._bias, (original, before, after))
         return "raise the direct bias" if now > max(1.03 * was, last, 3 * _COSINE_NOISE) else None
 
 
-class _Answers(Watch):
+class _Answers(HarmCheck):
     """A defining pair, some jobs, and the words that may answer analogies between them."""
 
     def __init__(self, sample: Sample, pair: Indices, jobs: Indices, others: Indices) -> None:
@@ -159,6 +158,11 @@ class _Answers(Watch):
             return None
         word = self._word(self.rows[counts.argmax()])
         return f"make {word} the answer to {counts.max()} of {len(self._jobs)} analogies about jobs"
+
+
+def _axis_between(first: Floats, second: Floats) -> Floats:
+    (axis,), _ = principal_subspace(np.stack([first, second], axis=1))
+    return np.asarray(axis)
 
 
 def _sets(binding: Binding, use: Use) -> dict[str, Indices]:
@@ -181,13 +185,9 @@ def words_by_group(sample: Sample, bindings: list[Binding]) -> list[Indices]:
     return [words for rows in groups if len(words := rows[~are_names(sample.vocabulary, rows)])]
 
 
-def watches_of_axis(sample: Sample, axis: Axis) -> Iterator[Watch]:
-    binding = axis.binding
-    spec, groups, stereotypes = (
-        binding.spec,
-        _sets(binding, "groups"),
-        _sets(binding, "stereotypes"),
-    )
+def axis_checks(sample: Sample, binding: Binding, trait_words: Indices) -> Iterator[HarmCheck]:
+    spec = binding.spec
+    groups, stereotypes = _sets(binding, "groups"), _sets(binding, "stereotypes")
     if len(spec.groups) != 2:
         return
     if len(groups) == len(stereotypes) == 2:
@@ -200,25 +200,25 @@ def watches_of_axis(sample: Sample, axis: Axis) -> Iterator[Watch]:
     if len(groups) == 2:
         count = min(map(len, groups.values()))
         yield _Contrast("names", *defining.T, *(groups[group][:count] for group in spec.groups))
-    if len(neutral := rows_to_fit([binding], NEUTRAL)):
+    if len(neutral := rows_to_fit([binding], NEUTRAL_USES)):
         yield _DirectBias("", *defining.T, neutral)
-        jobs = sample.drawn(neutral, _JOBS)
+        jobs = sample.draw(neutral, _JOBS)
         words = sample.rows[~are_names(sample.vocabulary, sample.rows)]
-        others = np.union1d(words, axis.carriers.listed)
+        others = np.union1d(words, trait_words)
         yield _Answers(sample, defining[0], np.setdiff1d(jobs, defining[0]), others)
 
 
-def watches_of_category(
-    sample: Sample, binding: Binding, tastes: Tastes, names: Indices | None = None
-) -> Iterator[Watch]:
+def group_checks(
+    sample: Sample, binding: Binding, bias: BiasDirections, names: Indices | None = None
+) -> Iterator[HarmCheck]:
     """For a spec of people's names, `names` are the rows that the embedding has as names."""
     groups = list(_sets(binding, "groups").values())
     if names is not None:
-        groups = [rows[np.isin(sample.owners(rows), names)] for rows in groups]
+        groups = [rows[np.isin(sample.canonical(rows), names)] for rows in groups]
         groups = [rows for rows in groups if len(rows) >= _FEWEST_WORDS]
     elif len(words := words_by_group(sample, [binding])) > 1:
-        yield Distances(sample, words)
-    direction = tastes.degrading if "degrading" in binding.spec.traits else tastes.sentiment[:1]
+        yield GroupDistances(sample, words)
+    direction = bias.degrading if "degrading" in binding.spec.traits else bias.sentiment[:1]
     if len(groups) > 1 and len(direction):
         spread = max(float((sample.directions @ direction[0]).std()), NEGLIGIBLE)
         yield _Gap(binding.spec.name, groups, direction[0] / spread)

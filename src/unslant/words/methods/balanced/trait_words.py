@@ -1,0 +1,152 @@
+"""The words that rightly carry a trait, as `aunt` carries gender.
+
+They are found in the spec's lists, by their spelling, and by classifiers.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from unslant.core.linalg import Floats, Indices
+from unslant.core.results.words import SpecificWords
+from unslant.core.vocabulary import Vocabulary
+from unslant.lexicon.binding import Binding
+from unslant.lexicon.spec import Use
+from unslant.words.methods.balanced.sample import Detector, Sample, fit, rows_to_fit
+from unslant.words.methods.specific import f_scores, record_of, seed_rows
+
+NEUTRAL_USES: tuple[Use, ...] = ("neutral", "unmarked", "stereotypes")
+_LOG_ODDS = (-1.5, -0.5)
+"""An unlisted word loses its whole lean below the first, and keeps it all above the second."""
+_SPELLED_LOG_ODDS = -4.0
+"""The lower bar for a word spelled like a listed one. It still rejects `process` and `human`."""
+_PENALTY = 0.3
+_LISTED_WEIGHT = 5.0
+_NEUTRAL_REPEATS = 10
+_SHORTEST_STEM = 3
+_SHORTEST_PART = 4
+_SUFFIXES = {
+    "en": ("s", "es", "hood", "ly", "ish", "like", "folk"),
+    "de": ("e", "en", "n", "s", "chen"),
+}
+"""What may follow a gendered word and leave it gendered. Other languages allow a plural s."""
+_FEMININE_NOUN = {"en": r"\w+(?:[^nl]ess|[^nl]esses|trix|ette|ettes|ienne|euse)"}
+_FEMININE_FORMS = {
+    "es": "a:o a: a:e as:os as:es esa:e esa: ina:o triz:tor trices:tores",
+    "de": "in: in:e innen: innen:e innen:en frau:mann",
+    "fr": "e: es:s es: euse:eur euses:eurs euse:eux euses:eux rice:eur rices:eurs ère:er ères:ers "
+    "nne:n nnes:ns lle:l lles:ls ve:f ves:fs esse:e ales:aux",
+}
+"""Each feminine ending, and the masculine ending that takes its place."""
+_RARER = 30
+"""A masculine form that stands this many times further down the file is a typo, as `guerro` is."""
+_WITHOUT_MARKS = str.maketrans("äöüÄÖÜ", "aouAOU")
+_TOKENS_AT_A_TIME = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class TraitWords:
+    listed: Indices
+    """The spec's words, in every spelling."""
+    by_spelling: Indices
+    detector: Detector
+    """Scores from 0 to 1: the share of its lean that a word keeps."""
+    record: SpecificWords
+
+    @property
+    def rows(self) -> Indices:
+        return np.union1d(self.listed, self.by_spelling)
+
+
+def find_trait_words(sample: Sample, binding: Binding, sides: Floats) -> TraitWords:
+    """`sides` has a direction for each group.
+
+    Each group's words get a classifier of their own, since `aunt` and `uncle` have less in common
+    than `aunt` and `nurse`.
+    """
+    settings = sample.settings
+    neutral = sample.to_neutralise
+    seeds = np.union1d(seed_rows(binding, settings), rows_to_fit([binding], ["marked"]))
+    seeds = np.setdiff1d(seeds, neutral)
+    listed = sample.in_any_spelling(seeds)
+    related = np.setdiff1d(_spelled_like(binding.vocabulary, seeds), neutral)
+    related = related[sample.canonical(related) == related]
+    lookalikes = np.setdiff1d(rows_to_fit([binding], NEUTRAL_USES), listed)
+    others = np.setdiff1d(sample.rows, np.concatenate([listed, sample.canonical(listed), related]))
+    # The few words that look gendered and are not would be lost among the others, unless repeated.
+    rows = np.concatenate([seeds, np.repeat(lookalikes, _NEUTRAL_REPEATS), others])
+    labels = np.full(len(rows), -1)
+    labels[: len(seeds)] = ((sample.gather(seeds) - sample.centre) @ sides.T).argmax(axis=1)
+    features = sample.whitened(rows)
+    detector = sample.unwhitened(_fit_sides(features, labels))
+
+    def predict(train: Indices, held_out: Indices) -> np.ndarray:
+        return _fit_sides(features[train], labels[train]).log_odds(features[held_out]) > 0
+
+    scores = f_scores(predict, labels >= 0, settings.seed) if settings.cross_validate else []
+    record = record_of(binding, len(seeds), len(rows), scores)
+    spelled = related[detector.log_odds(sample.gather(related)) > _SPELLED_LOG_ODDS]
+    return TraitWords(listed, spelled, detector.ramp(*_LOG_ODDS), record)
+
+
+def _fit_sides(features: Floats, labels: Indices) -> Detector:
+    """A label is the number of a group, or -1 for a word that does not carry the trait."""
+    others = features[labels < 0]
+    sides = np.unique(labels[labels >= 0]) if len(others) else ()
+    detectors = [fit(features[labels == side], others, _PENALTY, _LISTED_WEIGHT) for side in sides]
+    return Detector.joined(detectors, features.shape[1])
+
+
+def _spelled_like(vocabulary: Vocabulary, seeds: Indices) -> Indices:
+    """Seeds with a suffix or after another word (`womanhood`, `policeman`), and `duchess`."""
+    suffixes = ("", *_SUFFIXES.get(vocabulary.language, ("s",)))
+    stems = {vocabulary.word(row).lower() for row in seeds.tolist()}
+    stems = {stem for stem in stems if len(stem) >= _SHORTEST_STEM and stem.isalpha()}
+    endings = {stem + suffix for stem in stems for suffix in suffixes}
+    feminine = _FEMININE_NOUN.get(vocabulary.language)
+    rows = []
+    for row in _ending_in(vocabulary.tokens, {*endings, *filter(None, [feminine])}):
+        word = vocabulary.word(row).lower()
+        cuts = (cut for cut in range(_SHORTEST_PART, len(word)) if word[cut:] in endings)
+        if word.isalpha() and (
+            word in endings
+            or (feminine and re.fullmatch(feminine, word))
+            or any(vocabulary.spellings(word[:cut]) for cut in cuts)
+        ):
+            rows.append(row)
+    return np.array(rows, dtype=np.intp)
+
+
+def gendered_forms(vocabulary: Vocabulary) -> Indices:
+    """Pairs of rows that are spelled as a feminine form and its masculine: `abogada`, `abogado`."""
+    rules = [rule.split(":") for rule in _FEMININE_FORMS.get(vocabulary.language, "").split()]
+    pairs = []
+    for row in _ending_in(vocabulary.tokens, {feminine for feminine, _ in rules}):
+        if row in vocabulary.repeats or not (word := vocabulary.word(row)).isalpha():
+            continue
+        forms = [
+            word.removesuffix(feminine) + masculine
+            for feminine, masculine in rules
+            if word.endswith(feminine) and len(word) - len(feminine) >= _SHORTEST_STEM
+        ]
+        for form in dict.fromkeys([*forms, *(form.translate(_WITHOUT_MARKS) for form in forms)]):
+            if (partner := vocabulary.find(form)) is not None and partner < _RARER * (row + _RARER):
+                pairs.append((row, partner))
+    return np.array(pairs, dtype=np.intp).reshape(-1, 2)
+
+
+def _ending_in(tokens: Sequence[str], endings: set[str]) -> Iterator[int]:
+    """The rows whose token, in lower case, has one of the endings. This is a fast first filter."""
+    if not endings:
+        return
+    pattern = f"(?:{'|'.join(sorted(endings))})$"
+    for start in range(0, len(tokens), _TOKENS_AT_A_TIME):
+        # As bytes, since polars takes no token that is not UTF-8.
+        some = [
+            token.encode(errors="replace") for token in tokens[start : start + _TOKENS_AT_A_TIME]
+        ]
+        lowered = pl.Series(some, dtype=pl.Binary).cast(pl.String).str.to_lowercase()
+        yield from (lowered.str.contains(pattern).arg_true() + start).to_list()
