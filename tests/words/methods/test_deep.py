@@ -1,5 +1,7 @@
 """The transport on hidden bias that is planted, and on the cut of Google News."""
 
+import copy
+
 import numpy as np
 import pytest
 from sklearn.svm import SVC
@@ -55,6 +57,11 @@ def source():
     return planter.embedding()
 
 
+@pytest.fixture(scope="module")
+def deep(source):
+    return unslant.debias(source, method="deep", bias="gender")
+
+
 def test_new_rows_lose_the_lean_that_regression_leaves(transport):
     rows = leaning_rows(8000, seed=1)
     leans = rows[:, 0]
@@ -83,8 +90,8 @@ def test_lengths_are_kept_and_do_not_steer(transport):
     np.testing.assert_allclose(through(transport, scales * rows), expected, atol=1e-5)
 
 
-def test_gendered_words_end_as_balanced_leaves_them(source):
-    deep, base = (unslant.debias(source, method=m, bias="gender") for m in ("deep", "balanced"))
+def test_gendered_words_end_as_balanced_leaves_them(source, deep):
+    base = unslant.debias(source, method="balanced", bias="gender")
     assert isinstance(deep.transform.steps[0].step, Transport)
     same = (deep.to_numpy() == base.to_numpy()).all(axis=1)
     assert all(same[source.tokens.index(word)] for word in ("aunt", "queen", "bride", "he"))
@@ -103,8 +110,8 @@ def test_vectors_with_no_lean_left_get_a_warning(source):
     assert any("no lean left" in warning for warning in result.treatment.warnings)
 
 
-def test_a_saved_step_with_a_wrong_shape_is_refused(source, tmp_path):
-    fitted = unslant.debias(source, method="deep", bias="gender").transform
+def test_a_saved_step_with_a_wrong_shape_is_refused(deep, tmp_path):
+    fitted = copy.deepcopy(deep.transform)
     object.__setattr__(fitted.steps[0].step, "reshape", np.eye(3))
     fitted.save(tmp_path / "saved")
     with pytest.raises(UnslantError, match="wrong shape"):
@@ -129,6 +136,7 @@ def test_the_table_finds_an_axis_that_the_pairs_do_not_show():
     assert unit(pooled - own)[axis] > 0.8
 
 
+@pytest.mark.slow
 def test_probes_on_google_news_are_near_chance(google_news_cut):
     rows = unslant.debias(google_news_cut, method="deep", bias="gender").to_numpy()
     debiased = Embedding.from_array(google_news_cut.tokens, rows)

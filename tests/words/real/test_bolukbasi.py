@@ -13,6 +13,8 @@ from unslant import Embedding
 from unslant.words.measures.analogies import pair_scores
 from unslant.words.replication.bolukbasi import papers_cut
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def replication(google_news_cut):

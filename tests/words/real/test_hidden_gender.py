@@ -7,6 +7,8 @@ import pytest
 
 import unslant
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def debiased(google_news_cut):

@@ -6,6 +6,8 @@ from gensim.models import KeyedVectors
 
 import unslant
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
