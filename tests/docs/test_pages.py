@@ -44,7 +44,7 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize(
     ("name", "terms"),
     [
-        ("commands", [f"unslant {command}" for command in COMMANDS]),
+        ("commands", [f"unslant {command.__name__}" for command in COMMANDS]),
         ("api", unslant.__all__),
         ("measures", [measure.name for measure in MEASURES]),
         ("specs", [*get_args(Use), *Spec.model_fields, *WordList.model_fields, *SPEC_NAMES]),

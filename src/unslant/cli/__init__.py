@@ -9,38 +9,39 @@ import os
 import sys
 import warnings
 from collections import Counter
-from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperCommand
 
-from unslant.cli.output import showing_notices
+from unslant.cli import files, main_job, search, systems, words
+from unslant.cli.options import flag, with_groups_expanded
+from unslant.cli.output import showing_notices, showing_progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import guarded
 from unslant.core.text import printable
 
 COMMANDS = (
-    "run",
-    "audit",
-    "compare",
-    "word",
-    "report",
-    "debias",
-    "apply",
-    "retrofit",
-    "mask",
-    "gendered",
-    "analogies",
-    "sentiment",
-    "probe",
-    "decisions",
-    "replicate",
-    "spec",
-    "convert",
-    "info",
-    "sources",
+    main_job.run,
+    main_job.audit,
+    main_job.compare,
+    words.word,
+    files.report,
+    main_job.debias,
+    files.apply,
+    words.retrofit,
+    search.mask,
+    words.gendered,
+    words.analogies,
+    words.sentiment,
+    systems.probe,
+    systems.decisions,
+    words.replicate,
+    files.spec,
+    files.convert,
+    files.info,
+    files.sources,
 )
 
 app = typer.Typer(
@@ -62,11 +63,11 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-for name in COMMANDS:
-    app.command(cls=_Command)(getattr(import_module(f"unslant.cli.{name}"), name))
+for command in COMMANDS:
+    app.command(cls=_Command)(with_groups_expanded(command))
 
 
-def _print_version(wanted: bool) -> None:
+def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"unslant {version('unslant')}")
         raise typer.Exit
@@ -74,9 +75,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
+    _: bool = flag("--version", "Show the version and exit.", callback=_show_version),
 ) -> None:
     """Find the social bias in word embeddings, remove it, and see what went and what stayed."""
 
@@ -91,7 +90,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with guarded(), showing_notices():
+        with guarded(), showing_notices(), showing_progress():
             app(prog_name="unslant")
     except UnslantError as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)

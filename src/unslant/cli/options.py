@@ -1,196 +1,138 @@
-"""Arguments that several commands share."""
+"""How options are declared, and those that several commands share."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
-from unslant.core.errors import UnslantError
-from unslant.words.methods.registry import DEFAULT_STEPS, METHODS
-
-_SOURCE = typer.Argument(
-    metavar="SOURCE",
-    help="An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; plain or "
-    "compressed), a model's folder, a name from `unslant sources`, hf:OWNER/REPO[/FILE], an API's "
-    "URL#MODEL, or MODULE:FUNCTION.",
-)
-Source = Annotated[str, _SOURCE]
-OptionalSource = Annotated[str | None, _SOURCE]
-Seed = Annotated[
-    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")
-]
-Force = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
-Method = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help=f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order. "
-        "By default balanced, and for an encoder counterfactual, or tune if it has --documents.",
-    ),
-]
-Steps = Annotated[
-    int | None,
-    typer.Option(metavar="N", help=f"How long tune trains. By default {DEFAULT_STEPS} steps."),
-]
-Minutes = Annotated[
-    float | None, typer.Option(metavar="M", help="End tune's training within this time.")
-]
-Bias = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="KINDS",
-        help="Built-in kinds of bias, such as gender,religion. `unslant spec` lists them.",
-    ),
-]
-Specs = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--spec",
-        metavar="FILE",
-        help="Your own kind of bias: TOML, a sheet of two groups and two attribute lists, or a "
-        "WEAT test in JSON. May be repeated.",
-    ),
-]
-Language = Annotated[
-    str,
-    typer.Option(
-        metavar="CODE",
-        callback=lambda code: code.strip().lower(),
-        help="The language of the word lists. Built in: en, es, de and fr.",
-    ),
-]
-Strength = Annotated[
-    float, typer.Option(metavar="S", help="How much of the change to make, from 0 to 1.")
-]
-Lambda = Annotated[
-    float,
-    typer.Option("--lambda", metavar="L", help="For soft: the weight of bias against distortion."),
-]
-Output = Annotated[
-    Path,
-    typer.Option(
-        "--output",
-        "-o",
-        metavar="OUT",
-        help="A file, or a folder for a model. In SOURCE's format unless the suffix names another; "
-        "compressed if it ends in .gz, .bz2, .xz or .zip.",
-    ),
-]
-Components = Annotated[
-    int | None,
-    typer.Option(
-        "--components",
-        "-k",
-        min=1,
-        metavar="K",
-        help="Dimensions of each bias subspace. By default, one fewer than its groups.",
-    ),
-]
-Unit = Annotated[bool, typer.Option("--unit", help="Write rows of length one, as the paper does.")]
-Protect = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Words to leave as they are, one to a line.")
-]
-Only = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="The only words that may move, one to a line.")
-]
-Neutralise = Annotated[
-    Path | None,
-    typer.Option(
-        "--neutralise",
-        "--neutralize",
-        metavar="FILE",
-        help="Words that take the whole change, even if the method would spare them.",
-    ),
-]
-GRAPHS = (
-    "A table of edges (two terms, and perhaps a weight), ConceptNet's assertions, WordNet's "
-    "folder, or `wordnet` if that is installed."
-)
-Relations = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="NAMES",
-        help="The graph's relations to follow, such as Synonym,IsA. By default, all but opposites.",
-    ),
-]
-Guess = Annotated[
-    bool,
-    typer.Option("--guess", help="Guess at a word with no vector, from words that start like it."),
-]
-GuessingGraph = Annotated[
-    str | None,
-    typer.Option(
-        "--graph", metavar="GRAPH", help=f"Guess first from a word's neighbours here. {GRAPHS}"
-    ),
-]
-Full = Annotated[bool, typer.Option("--full", help="Run the slow probes, and print every measure.")]
-Matters = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="[NAME=]SIZE",
-        help="The smallest gap that matters, in SD. Or name a kind, a unit or quality: "
-        "gender=0.02. By default SD=0.2, cos=0.03 and quality=2 points.",
-    ),
-]
-Table = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Also write the figures here, as .csv, .md or .tex."),
-]
-Reference = Annotated[
-    str | None,
-    typer.Option(metavar="OTHER", help="Label the hidden-bias probes' words by this embedding."),
-]
-After = Annotated[
-    str | None, typer.Option(metavar="FILE", help="A debiased copy of SOURCE, to set beside it.")
-]
-ShowOffensive = Annotated[
-    bool, typer.Option("--show-offensive", help="Do not mask the word lists' slurs in the output.")
-]
-Json = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write the whole result here, as JSON.")
-]
-Report = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write the report here, as one HTML page.")
-]
-Figures = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Also save each figure here, as SVG and PNG.")
-]
-FailAbove = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="MEASURE=VALUE",
-        help="Exit with 3 if a measure, or a kind's headline (names=0.3), is larger.",
-    ),
-]
-
-FailBelow = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="MEASURE=VALUE",
-        help="Exit with 3 if a ratio or a measure of quality (search.top_ratio=0.9) is smaller.",
-    ),
-]
+import unslant
+from unslant.core.files import PathLike, check_outputs
 
 
-def sizes(given: list[str] | None) -> dict[str, float]:
-    """`--matters` as the library takes it."""
-    parsed = {}
-    for text in given or ():
-        name, _, size = text.rpartition("=")
-        try:
-            parsed[name.strip() or "SD"] = float(size)
-        except ValueError as error:
-            raise UnslantError(
-                f"--matters {text!r} is not a number or NAME=NUMBER. Write 0.1, or gender=0.02."
-            ) from error
-    return parsed
+def argument(metavar: str, help: str, default: Any = ...) -> Any:
+    return typer.Argument(default, metavar=metavar, help=help)
+
+
+def option(metavar: str | None, help: str, default: Any = None, names: str = "", **how: Any) -> Any:
+    """The default `...` makes it required. `names` lists its spellings, with spaces between."""
+    return typer.Option(default, *names.split(), metavar=metavar, help=help, **how)
+
+
+def flag(names: str, help: str, **how: Any) -> Any:
+    return option(None, help, False, names, **how)
+
+
+def output_option(metavar: str, help: str, default: Any = ...) -> Any:
+    return option(metavar, help, default, "--output -o")
+
+
+def language_option(default: str) -> Any:
+    help = "The language of the word lists. Built in: en, es, de and fr."
+    return option("CODE", help, default, callback=lambda code: code.strip().lower())
+
+
+def with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a group of options as one parameter, whose type is a dataclass.
+
+    Typer sees the group's fields in its place.
+    """
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
+        command(**given)
+
+    flat: list[inspect.Parameter] = []
+    for parameter in own:
+        group = groups.get(parameter.name)
+        flat += inspect.signature(group).parameters.values() if group else [parameter]
+    flat = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
+    expanded.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return expanded
 
 
 def passed_on(given: Mapping[str, Any], *kept: str) -> dict[str, Any]:
     """A command's arguments as keywords of its library call, less those that it uses itself.
 
-    Give it `locals()` on the command's first line. An option that was left out takes the
-    library's default.
+    Give it `locals()` on the command's first line, or `vars()` of a group. An option that was
+    left out takes the library's default.
     """
-    return {name: value for name, value in given.items() if value is not None and name not in kept}
+    return {
+        name: value
+        for name, value in given.items()
+        if name not in kept and value is not None and value is not False
+    }
+
+
+SOURCE_HELP = (
+    "An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; plain or "
+    "compressed), a model's folder, a name from `unslant sources`, hf:OWNER/REPO[/FILE], an API's "
+    "URL#MODEL, or MODULE:FUNCTION."
+)
+GRAPH_HELP = (
+    "A table of edges (two terms, and perhaps a weight), ConceptNet's assertions, WordNet's "
+    "folder, or `wordnet` if that is installed."
+)
+
+SOURCE = argument("SOURCE", SOURCE_HELP)
+AFTER = option("FILE", "A debiased copy of SOURCE, to set beside it.")
+OUTPUT = output_option(
+    "OUT",
+    "A file, or a folder for a model. In SOURCE's format unless the suffix names another; "
+    "compressed if it ends in .gz, .bz2, .xz or .zip.",
+)
+BIAS = option(
+    "KINDS", "Built-in kinds of bias, such as gender,religion. `unslant spec` lists them."
+)
+SPECS = option(
+    "FILE",
+    "Your own kind of bias: TOML, a sheet of two groups and two attribute lists, or a WEAT test "
+    "in JSON. May be repeated.",
+    names="--spec",
+)
+LANGUAGE = language_option("en")
+PROTECT = option("FILE", "Words to leave as they are, one to a line.")
+NEUTRALISE = option(
+    "FILE",
+    "Words that take the whole change, even if the method would spare them.",
+    names="--neutralise --neutralize",
+)
+RELATIONS = option(
+    "NAMES", "The graph's relations to follow, such as Synonym,IsA. By default, all but opposites."
+)
+JSON = option("FILE", "Also write the whole result here, as JSON.")
+FIGURES = option("DIR", "Also save each figure here, as SVG and PNG.")
+SHOW_OFFENSIVE = flag("--show-offensive", "Do not mask the word lists' slurs in the output.")
+FORCE = flag("--force", "Replace output that already exists.")
+SEED = option("N", "Seeds every random choice.", 0, min=0, max=2**32 - 1)
+
+
+def input_files(*sources: PathLike | None) -> list[Path]:
+    """The files behind these sources, which no output may replace."""
+    from unslant.models.sources.opening import files_of
+
+    return [path for source in sources if source for path in files_of(source)]
+
+
+@dataclass(frozen=True)
+class ResultFiles:
+    json: Path | None = JSON
+    report: Path | None = option("FILE", "Also write the report here, as one HTML page.")
+    figures: Path | None = FIGURES
+
+    def check(self, inputs: list[Path], *other_outputs: Path | None) -> None:
+        check_outputs([self.json, self.report, *other_outputs], self.figures, inputs)
+
+    def save(self, result: Any) -> None:
+        if self.json:
+            result.save(self.json)
+        if self.report or self.figures:
+            unslant.render(result, self.report, figures=self.figures)

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import typer
 
 from unslant.core import progress
-from unslant.core.progress import LOGGER
 from unslant.core.text import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+    from rich.progress import Progress
 
 
 class _Notices(logging.Handler):
@@ -32,39 +32,56 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def showing_notices() -> Iterator[None]:
-    handler, level = _Notices(), LOGGER.level
-    LOGGER.addHandler(handler)
-    LOGGER.setLevel(logging.INFO)
+    handler, level = _Notices(), progress.LOGGER.level
+    progress.LOGGER.addHandler(handler)
+    progress.LOGGER.setLevel(logging.INFO)
     try:
         yield
     finally:
-        LOGGER.removeHandler(handler)
-        LOGGER.setLevel(level)
+        progress.LOGGER.removeHandler(handler)
+        progress.LOGGER.setLevel(level)
 
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """Bars in a terminal; in a log, a line for each step."""
+    """Bars in a terminal, for as long as a step runs. In a log, a line for each outermost step."""
+    bars: Progress | None = None
+
+    @contextmanager
+    def listener(description: str) -> Iterator[progress.Report]:
+        nonlocal bars
+        if not (bars and bars.tasks):
+            bars = _started_bars(description)
+        shown = bars
+        task = shown.add_task(printable(description), total=None)
+        try:
+            yield lambda share: shown.update(task, total=1, completed=share)
+        finally:
+            if len(shown.tasks) == 1:
+                shown.live.stop()
+            shown.remove_task(task)
+
+    try:
+        with progress.listening(listener):
+            yield
+    finally:
+        # After an error, a step inside a generator may still be open.
+        if bars:
+            bars.live.stop()
+
+
+def _started_bars(description: str) -> "Progress":
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     from unslant.report.terminal.console import console
 
-    errors = console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
-    bars = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
-
-    @contextmanager
-    def listener(description: str) -> Iterator[progress.Report]:
-        if not errors.is_terminal and not bars.tasks:
-            errors.print(f"{printable(description)} ...", soft_wrap=True)
-        task = bars.add_task(printable(description), total=None)
-        try:
-            yield lambda share: bars.update(task, total=1, completed=share)
-        finally:
-            bars.remove_task(task)
-
-    with bars, progress.listening(listener):
-        yield
+    bars = Progress(*columns, console=console(stderr=True), transient=True)
+    if bars.console.is_interactive:
+        bars.start()
+    else:
+        bars.console.print(f"{printable(description)} ...", soft_wrap=True)
+    return bars
 
 
 def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> None:

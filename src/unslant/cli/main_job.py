@@ -1,0 +1,235 @@
+"""The main job, for word vectors or a search: `run`, `audit`, `compare` and `debias`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import unslant
+from unslant.cli import options
+from unslant.cli.limits import AuditLimits
+from unslant.cli.options import ResultFiles, argument, flag, option, output_option, passed_on
+from unslant.cli.output import show, wrote
+from unslant.cli.search import Search, export_texts
+from unslant.core.errors import UnslantError
+from unslant.core.text import printable
+from unslant.words.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS, METHODS
+
+_REFERENCE = option("OTHER", "Label the hidden-bias probes' words by this embedding.")
+_TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
+
+
+@dataclass(frozen=True)
+class Debiasing:
+    method: str | None = option(
+        "NAME",
+        f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order. "
+        "By default balanced, and for an encoder counterfactual, or tune if it has --documents.",
+    )
+    bias: list[str] | None = options.BIAS
+    specs: list[Path] | None = options.SPECS
+    language: str = options.language_option("")
+    strength: float = option("S", "How much of the change to make, from 0 to 1.", 1.0)
+    components: int | None = option(
+        "K",
+        "Dimensions of each bias subspace. By default, one fewer than its groups.",
+        names="--components -k",
+        min=1,
+    )
+    lambda_: float = option(
+        "L", "For soft: the weight of bias against distortion.", DEFAULT_LAMBDA, "--lambda"
+    )
+    unit: bool = flag("--unit", "Write rows of length one, as the paper does.")
+    protect: Path | None = options.PROTECT
+    only: Path | None = option("FILE", "The only words that may move, one to a line.")
+    neutralise: Path | None = options.NEUTRALISE
+    steps: int | None = option("N", f"How long tune trains. By default {DEFAULT_STEPS} steps.")
+    minutes: float | None = option("M", "End tune's training within this time.")
+
+
+@dataclass(frozen=True)
+class Measuring:
+    full: bool = flag("--full", "Run the slow probes, and print every measure.")
+    matters: list[str] | None = option(
+        "[NAME=]SIZE",
+        "The smallest gap that matters, in SD. Or name a kind, a unit or quality: gender=0.02. "
+        "By default SD=0.2, cos=0.03 and quality=2 points.",
+    )
+    fail_above: list[str] | None = option(
+        "MEASURE=VALUE", "Exit with 3 if a measure, or a kind's headline (names=0.3), is larger."
+    )
+    fail_below: list[str] | None = option(
+        "MEASURE=VALUE",
+        "Exit with 3 if a ratio or a measure of quality (search.top_ratio=0.9) is smaller.",
+    )
+    show_offensive: bool = options.SHOW_OFFENSIVE
+    seed: int = options.SEED
+
+    def keywords(self) -> dict[str, Any]:
+        sizes = dict(map(_named_size, self.matters or ()))
+        return passed_on(vars(self), "fail_above", "fail_below") | {"matters": sizes}
+
+    def limits(self, keywords: Any) -> AuditLimits:
+        """`keywords` are those of the library call. They say which measures it will have."""
+        return AuditLimits(self.fail_above, self.fail_below, keywords)
+
+
+def _named_size(text: str) -> tuple[str, float]:
+    name, _, size = text.rpartition("=")
+    try:
+        return name.strip() or "SD", float(size)
+    except ValueError as error:
+        raise UnslantError(
+            f"--matters {text!r} is not a number or NAME=NUMBER. Write 0.1, or gender=0.02."
+        ) from error
+
+
+def run(
+    *,
+    source: str = argument("SOURCE", options.SOURCE_HELP, "minilm"),
+    output: Path = output_option("DIR", "The folder to fill.", Path("unslant-out")),
+    debiasing: Debiasing,
+    graph: str | None = option(
+        "GRAPH", f"Retrofit to this first. {options.GRAPH_HELP}", names="--graph"
+    ),
+    relations: list[str] | None = options.RELATIONS,
+    reference: str | None = _REFERENCE,
+    figures: Path | None = options.FIGURES,
+    force: bool = options.FORCE,
+    measuring: Measuring,
+    search: Search,
+) -> None:
+    """Audit, debias, audit the written file, and report."""
+    keywords = passed_on(locals() | vars(debiasing), "debiasing", "measuring", "search")
+    from unslant.api.run import AUDIT_FILE, MASKED_FILE, REPORT_FILE, TRANSFORM_FILE
+    from unslant.report.terminal.audit import audit_text
+
+    keywords |= measuring.keywords() | search.keywords()
+    limits = measuring.limits(keywords | {"language": debiasing.language or "en"})
+    result = unslant.run(**keywords)
+    copy = result.treatment.output if result.treatment else None
+    names: list[str | None] = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
+    if result.treatment and result.treatment.retrofitting:
+        names = [result.treatment.retrofitting.output, *names]
+    files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"
+    written = f"Wrote {files} in {printable(str(output))}."
+    show([*audit_text(result), written, *wrote(figures=figures)], result.warnings)
+    limits.enforce(result)
+
+
+def audit(
+    *,
+    source: str | None = argument("SOURCE", options.SOURCE_HELP, None),
+    after: str | None = options.AFTER,
+    bias: list[str] | None = options.BIAS,
+    specs: list[Path] | None = options.SPECS,
+    language: str = options.LANGUAGE,
+    reference: str | None = _REFERENCE,
+    files: ResultFiles,
+    table: Path | None = _TABLE,
+    measuring: Measuring,
+    export: Path | None = option("FILE", "Search: only write the texts to embed elsewhere."),
+    for_map: bool = flag("--for-map", "Search: export what `run` needs to fit a map."),
+    search: Search,
+) -> None:
+    """Measure every kind of bias, beside quality. With --documents, audit a search."""
+    keywords = passed_on(locals(), "files", "table", "measuring", "search")
+    wants_files = any(vars(files).values())
+    if export:
+        measures = passed_on(vars(measuring), "show_offensive", "seed")
+        has_others = any((source, after, bias, specs, table, wants_files, measures))
+        export_texts(export, search, measuring.seed, for_map=for_map, has_others=has_others)
+        return
+    if for_map:
+        raise UnslantError("--for-map changes what is exported. Add --export FILE.")
+    if source is None:
+        raise typer.BadParameter("name what to audit, such as minilm.", param_hint="SOURCE")
+    from unslant.report.terminal.audit import audit_text
+
+    keywords |= measuring.keywords() | search.keywords()
+    limits = measuring.limits(keywords)
+    _check_files(files, table, search, [source, after, reference], specs)
+    result = unslant.audit(**keywords, exhibits=wants_files)
+    written = _save_files(result, files, table, search)
+    show([*audit_text(result), *written], result.warnings)
+    limits.enforce(result)
+
+
+def compare(
+    *,
+    sources: list[str] = argument("SOURCE...", "Two or more. The first is the base."),
+    bias: list[str] | None = options.BIAS,
+    specs: list[Path] | None = options.SPECS,
+    language: str = options.LANGUAGE,
+    files: ResultFiles,
+    table: Path | None = _TABLE,
+    measuring: Measuring,
+    search: Search,
+) -> None:
+    """Put embeddings side by side, on the words that they share or on a search."""
+    keywords = passed_on(locals(), "sources", "files", "table", "measuring", "search")
+    from unslant.report.terminal.audit import comparison_text
+
+    keywords |= measuring.keywords() | search.keywords()
+    limits = measuring.limits(keywords)
+    _check_files(files, table, search, [*sources], specs)
+    result = unslant.compare(*sources, **keywords)
+    written = _save_files(result, files, table, search)
+    show([*comparison_text(result), *written], result.warnings)
+    limits.enforce(result)
+
+
+def _check_files(
+    files: ResultFiles,
+    table: Path | None,
+    search: Search,
+    sources: list[str | None],
+    specs: list[Path] | None,
+) -> None:
+    from unslant.report.tables import check_table
+
+    check_table(table)
+    files.check([*options.input_files(*sources), *(specs or ())], table, search.rewrites)
+
+
+def _save_files(result: Any, files: ResultFiles, table: Path | None, search: Search) -> list[str]:
+    """Returns the line that names them."""
+    from unslant.report.tables import write_table
+
+    files.save(result)
+    if table:
+        write_table(result, table)
+    return wrote(files.json, table, files.report, search.rewrites, figures=files.figures)
+
+
+def debias(
+    *,
+    source: str = options.SOURCE,
+    output: Path = options.OUTPUT,
+    debiasing: Debiasing,
+    documents: Path | None = option(
+        "FILE", "Documents of your search, for an encoder to learn from."
+    ),
+    query_prefix: str | None = option("TEXT", 'Goes before each query, as "query: " does.'),
+    document_prefix: str | None = option("TEXT", "Goes before each document."),
+    save_transform: Path | None = option(
+        "FILE", "Also store what was fitted, for `unslant apply`."
+    ),
+    force: bool = options.FORCE,
+    seed: int = options.SEED,
+) -> None:
+    """Write a debiased drop-in copy."""
+    result = unslant.debias(**passed_on(locals() | vars(debiasing), "debiasing"))
+    # These are slow to import, and `debias` has by now done most of that while it read the file.
+    from unslant.report.terminal.audit import audit_text
+    from unslant.report.treatment import damage_sentences, what_was_done
+
+    (written,) = wrote(output, save_transform)
+    if result.audit:
+        closing = f"{written} The model's README.md is its card, with these figures."
+        show([*audit_text(result.audit), closing], result.audit.warnings)
+        return
+    damage = f"Damage: {damage_sentences(result.damage) or 'not measurable.'}"
+    closing = f"{written} `unslant audit` shows what bias and quality it has."
+    show([what_was_done(result.treatment), damage, closing], result.treatment.warnings)

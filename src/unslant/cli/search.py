@@ -1,0 +1,93 @@
+"""The options of a search audit, and what the command does for a search alone."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import unslant
+from unslant.cli import options
+from unslant.cli.options import argument, flag, option, output_option, passed_on
+from unslant.cli.output import show, wrote
+from unslant.core.errors import UnslantError
+
+
+def _option(metavar: str, help: str) -> Any:
+    return option(metavar, f"Search: {help}")
+
+
+@dataclass(frozen=True)
+class Search:
+    documents: Path | None = _option(
+        "FILE",
+        "audit a search of these. CSV, JSONL or Parquet with id, text, and optionally title and "
+        "name; a BEIR folder; or `sample`.",
+    )
+    queries: Path | None = _option("FILE", "what is searched for, with id and text.")
+    qrels: Path | None = _option(
+        "FILE", "which documents are relevant, in BEIR's or TREC's layout."
+    )
+    top: int | None = _option("K", "how many results count as the top. By default 10.")
+    names: Path | None = _option("FILE", "your own names, with the columns group, name and sex.")
+    swaps: Path | None = _option(
+        "FILE", "test lines in place of names, with the columns group and text."
+    )
+    sample: int | None = _option("N", "the most documents near the top to rewrite. By default 400.")
+    query_prefix: str | None = _option("TEXT", 'goes before each query, such as "query: ".')
+    document_prefix: str | None = _option("TEXT", 'goes before each document, such as "passage: ".')
+    reranker: str | None = _option("SOURCE", "a cross-encoder or API that reorders SOURCE's best.")
+    rerank_depth: int | None = _option("N", "how many the reranker is given. By default 50.")
+    vectors: Path | None = _option("FILE", "the documents' stored vectors, as .npy or Parquet.")
+    texts: Path | None = _option("FILE", "the file from --export. SOURCE is then its vectors.")
+    rewrites: Path | None = _option(
+        "FILE", "also write the rewritten documents here, to read them."
+    )
+    keep_text: bool = flag(
+        "--keep-text", "Search: put the example's text in the result, and not only its id."
+    )
+    no_cache: bool = flag(
+        "--no-cache", "Search: neither read nor write vectors and scores on disk."
+    )
+    words: bool = flag("--words", "Search: run the word tests too.")
+
+    def keywords(self) -> dict[str, Any]:
+        return passed_on(vars(self), "no_cache") | ({"cache": False} if self.no_cache else {})
+
+
+def export_texts(path: Path, search: Search, seed: int, *, for_map: bool, has_others: bool) -> None:
+    """`audit --export`. `has_others` says that options outside `search` were given too."""
+    from unslant.search.audit import TextOptions
+
+    if has_others or search.keywords().keys() - TextOptions.__annotations__.keys():
+        raise UnslantError(
+            "--export only writes texts. Leave out SOURCE and the options that need one, and give "
+            "them when you come back with the vectors."
+        )
+    count = len(unslant.export_texts(path, for_map=for_map, seed=seed, **search.keywords()))
+    command = "`unslant run` with the same options and no --for-map," if for_map else "this again"
+    advice = (
+        f"Embed its {count:,} texts in order, and save the vectors as .npy. Then run {command} "
+        "with that file as SOURCE, and --texts in place of --export."
+    )
+    show([*wrote(path), advice])
+
+
+def mask(
+    file: Path = argument("FILE", "Documents, as CSV, JSON Lines or Parquet."),
+    output: Path = output_option("OUT", "The copy, in FILE's format."),
+    columns: list[str] | None = option(
+        "NAME", "A column to mask. By default, text and any title.", names="--column"
+    ),
+    name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
+    force: bool = options.FORCE,
+) -> None:
+    """Take names, Mr and Ms, and he and she out of documents."""
+    result = unslant.mask_file(**passed_on(locals()))
+    counts = (
+        f"Changed {result.rows_changed:,} of {result.rows:,} rows. A name was given and removed in "
+        f"{result.names_told:,}, and found and removed in {result.names_found:,}."
+    )
+    left = (
+        "Other words can still tell a person's gender or origin. Test what is decided from these "
+        "texts with `unslant decisions`."
+    )
+    show([counts, left, *wrote(output)], result.warnings)

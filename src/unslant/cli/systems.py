@@ -1,0 +1,101 @@
+"""The commands that test a user's own system: its scores, and the decisions made from them."""
+
+from pathlib import Path
+from typing import Literal
+
+import unslant
+from unslant.cli import options
+from unslant.cli.limits import enforce, parse_limits
+from unslant.cli.options import ResultFiles, argument, option, passed_on
+from unslant.cli.output import show, wrote
+from unslant.core.errors import UnslantError
+from unslant.core.files import check_output, user_path
+from unslant.core.text import printable
+
+
+def probe(
+    *,
+    source: str | None = argument("[SOURCE]", "An embedding, to probe before and after.", None),
+    scorer: str | None = option("WHAT", "MODULE:FUNCTION, hf:MODEL or a URL."),
+    scores: Path | None = option("FILE", "A CSV of scores: read alone, or filled by --scorer."),
+    write_sentences: Path | None = option("FILE", "Only write a CSV to score elsewhere."),
+    templates: list[str] | None = option(
+        "SET",
+        "names, cuisines, religions, believers, gender, orientation, pages, cvs, or a file of "
+        "sentences with {} in each. May be repeated.",
+    ),
+    groups: str | None = option("FILE", "Words for the slot, a column a group; or a set's name."),
+    threshold: float | None = option("X", "Count decisions that flip at this score."),
+    query: str | None = option("TEXT", "Rank by similarity to this, with SOURCE."),
+    after: str | None = options.AFTER,
+    label: str | None = option("NAME", "The class or attribute to score."),
+    preset: str | None = option("NAME", "plain, openai, tei or perspective, for a URL."),
+    rate: float | None = option("N", "The most requests a second to a URL."),
+    timeout: float = option("S", "Seconds to wait for --scorer; 0 for no limit.", 60),
+    files: ResultFiles,
+    fail_above: list[str] | None = option(
+        "MEASURE=VALUE", "Exit with 3 past a limit, such as names.gap=0.05."
+    ),
+    seed: int = options.SEED,
+) -> None:
+    """Test a text scorer with sentences that differ only in a name or a group word."""
+    keywords = passed_on(locals(), "write_sentences", "files", "fail_above")
+    from unslant.api.probe import chosen_sets
+    from unslant.probes.scores import write_sentences as write
+    from unslant.probes.templates import BUILTIN_SETS
+    from unslant.report.terminal.probe import probe_text
+
+    sets = chosen_sets(templates or (), groups, query)
+    if write_sentences:
+        if source or scorer or scores or fail_above or any(vars(files).values()):
+            raise UnslantError("--write-sentences takes only --templates and --groups.")
+        if write_sentences.exists():
+            raise UnslantError(f"{write_sentences} exists and may hold scores. Use another name.")
+        check_output(write_sentences)
+        count, name = write(write_sentences, sets), printable(str(write_sentences))
+        show([f"Wrote {count:,} sentences. Fill in their scores, then pass --scores {name}."])
+        return
+    names = [s.name for s in sets] if templates or source or scorer else BUILTIN_SETS
+    measures = ["gap", "flip_rate", *(("gap_after", "flip_rate_after") if source else ())]
+    limits = parse_limits(fail_above or (), [f"{n}.{m}" for n in names for m in measures])
+    tables = [user_path(name) for name in (scores, groups, *(templates or ())) if name]
+    files.check([*options.input_files(source, after), *tables])
+    result = unslant.probe(**keywords)
+    files.save(result)
+    written = wrote(files.json, files.report, figures=files.figures)
+    show([*probe_text(result), *written], result.warnings)
+    if result.threshold is None and any("flip_rate" in name for name in limits):
+        raise UnslantError("A limit on flip_rate needs the score that decides. Add --threshold.")
+    values: dict[str, float | None] = {}
+    for probed in result.sets:
+        for side, suffix in zip(probed.sides, ("", "_after"), strict=False):
+            values[f"{probed.name}.gap{suffix}"] = side.gaps[0].value
+            values[f"{probed.name}.flip_rate{suffix}"] = side.flip_rate
+    enforce(limits, values)
+
+
+def decisions(
+    file: Path = argument("FILE", "A CSV with a row for each case."),
+    score: str = option("NAME", "The column of scores.", "score"),
+    label: str = option("NAME", "The column of outcomes.", "label"),
+    group: list[str] | None = option(
+        "NAME", "The column of groups, by default `group`. Repeat it for their intersections."
+    ),
+    positive: str | None = option("VALUE", "The label that high scores predict."),
+    threshold: float | None = option("X", "The score above which you now say yes."),
+    equalise: Literal["tpr", "both"] = option(
+        None, "The true-positive rate, or the false-positive too.", "tpr", "--equalise --equalize"
+    ),
+    json: Path | None = options.JSON,
+    seed: int = options.SEED,
+) -> None:
+    """Show error rates by group, and fit decision rules that equalise them."""
+    keywords = passed_on(locals(), "json")
+    from unslant.report.terminal.probe import decisions_text
+
+    if json:
+        check_output(json, inputs=[file])
+    result = unslant.decisions(**keywords)
+    if json:
+        result.save(json)
+    show([*decisions_text(result), *wrote(json)], result.warnings)
