@@ -2,18 +2,21 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from unslant.core.errors import UnslantError
 from unslant.core.text import listed
 
+INDEX_HEADINGS = ("", "id", "index", "unnamed: 0")
+"""What stands above a first column of row numbers."""
 _MOST_COLONS = 8
 
 
 def label_key(label: str) -> str:
-    """What the spellings of a heading or a group's name share."""
+    """A heading or a group's name, without differences of case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
@@ -35,9 +38,26 @@ def is_on_disk(path: Path) -> bool:
     return os.path.lexists(split_columns(path)[0])
 
 
+class Header(NamedTuple):
+    """A text table's headings, and how to split the lines below them."""
+
+    line: int
+    """0 if the file has no header, so that these headings are assumed."""
+    separator: str
+    cells: list[str]
+    lacks_a_cell: bool = False
+    """R's write.table gives the column of row numbers no heading, not even an empty one."""
+    has_quoting: bool = True
+    """False where a quote is a character like any other."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [""] * self.lacks_a_cell + self.cells
+
+
 @dataclass(frozen=True)
 class Wanted:
-    """Headings match in any letter case."""
+    """The columns to read. Headings match in any letter case."""
 
     required: Sequence[str]
     optional: Sequence[str] = ()
@@ -45,6 +65,8 @@ class Wanted:
     """Other headings for a column, which serve when its own is absent."""
     chosen: Mapping[str, str] = field(default_factory=dict)
     """The heading that the user gave for a column."""
+    assume_header: Callable[[Path, str], Header | None] | None = None
+    """Recognises, by a file's first line, a layout that has no header."""
 
     @classmethod
     def named(cls, entries: Iterable[str]) -> "Wanted":
@@ -54,6 +76,8 @@ class Wanted:
 
     def choosing(self, path: Path, entries: Sequence[str]) -> "Wanted":
         """With the user's headings. A lone one stands for the first column that is required."""
+        if not entries:
+            return self
         if len(entries) == 1 and "=" not in entries[0]:
             entries = [f"{self.required[0]}={entries[0]}"]
         columns = {heading_key(column): column for column in (*self.required, *self.optional)}

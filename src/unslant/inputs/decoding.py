@@ -6,15 +6,20 @@ import math
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from charset_normalizer import from_bytes
+from pydantic import TypeAdapter
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import note_input
 from unslant.core.progress import tell
 
 MAX_LIST_BYTES = 8 * 2**20
+MAX_SHEET_BYTES = 128 * 2**20
+MAX_CORPUS_BYTES = 8 * 2**30
+
+T = TypeVar("T")
 
 # Almost any bytes are valid Windows-1252, so it comes last however likely the text looks.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -64,6 +69,18 @@ def _content(path: Path, limit: int) -> bytes:
     return content
 
 
+def read_json(path: Path, shape: type[T], example: str) -> T:
+    try:
+        validated = TypeAdapter(shape).validate_python(parse_json(path, read_user_text(path)))
+    except ValueError as error:
+        raise UnslantError(
+            f"{path} has the wrong shape or an empty entry. Write it as {example}."
+        ) from error
+    if not validated:
+        raise UnslantError(f"{path} is empty. Write it as {example}.")
+    return validated
+
+
 def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
     try:
         return _JSON.decode(text)
@@ -81,7 +98,7 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
 
 
 def whole_characters(text: str) -> str:
-    """JSON can hold half an emoji, as a text that was cut to length does. No encoder takes it."""
+    """Replace any half of an emoji. A text that was cut may end in one, which models refuse."""
     return text if text.isascii() else _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import AnyStr, NamedTuple
 
 from unslant.core.errors import UnslantError
-from unslant.inputs.columns import Wanted
+from unslant.inputs.columns import Header, Wanted
 
 # In order of preference, as notes and numbers often hold the later ones.
 _SEPARATORS = "\t;|,"
@@ -26,6 +26,9 @@ _R_ROW = re.compile(r'"[^"]*+"(?: (?:"[^"]*+"|[-+.\w]++))++')
 _R_ROW_NUMBER = re.compile(r'"\d+"([\t;|, ])')
 _MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"})
 
+Lines = Iterable[tuple[int, str]]
+"""Each with its number."""
+
 csv.field_size_limit(2**31 - 1)
 
 
@@ -39,17 +42,12 @@ class Row(NamedTuple):
     is_mixed: bool = False
     """It holds a separator other than the file's, outside quotes."""
 
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
 
-class Header(NamedTuple):
-    line: int
-    separator: str
-    cells: list[str]
-    lacks_a_cell: bool = False
-    """R's write.table gives the column of row numbers no heading, not even an empty one."""
 
-    @property
-    def columns(self) -> list[str]:
-        return [""] * self.lacks_a_cell + self.cells
+def width(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def guess_separator(
@@ -88,20 +86,32 @@ def find_header(lines: Sequence[str], wanted: Wanted) -> Header | None:
 
 def _splits(line: str) -> Iterator[tuple[str, list[str]]]:
     for separator in " " if _R_ROW.fullmatch(line.strip()) else reversed(_SEPARATORS):
-        yield separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        yield separator, split_line(line, separator)
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 def header_and_rows(
     path: Path, text: Iterable[str], wanted: Wanted
-) -> tuple[list[str], Iterator[Row]]:
-    """With no header, the widest of the first lines stands for one, for an error to show."""
+) -> tuple[Header, Iterator[Row]]:
+    """If the columns are not found, the header is the widest line, for an error to show."""
     lines = iter(text)
     top = list(islice(lines, _TITLE_LINES))
-    if header := find_header(top, wanted):
-        below = enumerate(chain(top[header.line :], lines), start=header.line + 1)
-        return header.columns, _rows(path, below, header.separator)
-    rows = ([cell.strip() for cell in cells if cell] for line in top for _, cells in _splits(line))
-    return max(rows, key=len, default=[]), iter(())
+    first = next(filter(None, map(str.strip, top)), "")
+    header = None
+    if first and wanted.assume_header and not find_header([first], wanted):
+        header = wanted.assume_header(path, first)
+    header = header or find_header(top, wanted)
+    if not header:
+        splits = (cells for line in top for _, cells in _splits(line))
+        widest = max(splits, key=width, default=[])
+        return Header(0, ",", [cell.strip() for cell in widest if cell]), iter(())
+    below = enumerate(chain(top[header.line :], lines), start=header.line + 1)
+    if header.has_quoting:
+        return header, _rows(path, below, header.separator)
+    return header, _unquoted_rows(below, header.separator, len(header.cells))
 
 
 def is_missing(cell: str) -> bool:
@@ -120,7 +130,15 @@ def rows_of_a_list(path: Path, text: str) -> list[Row]:
             break
         lines[number] = ""
     separator = _separator("\n".join(lines))
-    return list(_rows(path, enumerate(lines, start=1), separator, is_list=True))
+    other_separator = re.compile(f"[{_SEPARATORS.replace(separator, '')}]")
+    rows = []
+    for number, raw, typed in records(path, enumerate(lines, start=1), separator, is_list=True):
+        cells = [cell.strip() for cell in raw]
+        unquoted = {cell for cell in cells if is_missing(cell) and f'"{cell}"' not in typed}
+        parts = _QUOTED.sub("x", typed).split(separator)
+        is_mixed = any(other_separator.search(part.strip()) for part in parts)
+        rows.append(Row(number, [Missing(c) if c in unquoted else c for c in cells], is_mixed))
+    return [row for row in rows if any(row.cells)]
 
 
 def rows_of_a_long_list(path: Path, text: Iterable[str]) -> Iterator[Row]:
@@ -136,11 +154,7 @@ def rows_of_a_long_list(path: Path, text: Iterable[str]) -> Iterator[Row]:
     if separator in ",;" or re.search(r'(?m)^".*"\s', sample):
         return _rows(path, chain(top, lines), separator)
     # Programs that write tabs or spaces seldom quote, and a quote may be a term of its own.
-    split = (
-        (number, line.split(separator.strip(" ") or None)) for number, line in chain(top, lines)
-    )
-    rows = (Row(number, [cell.strip() for cell in cells]) for number, cells in split)
-    return (row for row in rows if any(row.cells))
+    return _unquoted_rows(chain(top, lines), separator)
 
 
 def _refuse_markup(path: Path, text: str, remedy: str) -> None:
@@ -149,7 +163,7 @@ def _refuse_markup(path: Path, text: str, remedy: str) -> None:
 
 
 def _separator(text: str) -> str:
-    """The one that most lines have outside quotes."""
+    """The separator that most lines have, outside quotes and comments."""
     typed = [line.strip() for line in text.split("\n") if line.strip()]
     if typed[1:] and all(map(_R_ROW.fullmatch, typed[1:])):
         return " "
@@ -162,11 +176,25 @@ def _separator(text: str) -> str:
     return guess_separator(counted, _SEPARATORS) or ","
 
 
-def _rows(
-    path: Path, lines: Iterable[tuple[int, str]], separator: str, *, is_list: bool = False
-) -> Iterator[Row]:
+def _unquoted_rows(lines: Lines, separator: str, most_cells: int = 0) -> Iterator[Row]:
+    """A space stands for any white space. Else the last of `most_cells` takes the line's rest."""
+    for number, line in lines:
+        cells = line.split() if separator == " " else line.split(separator, most_cells - 1)
+        if any(stripped := [cell.strip() for cell in cells]):
+            yield Row(number, stripped)
+
+
+def _rows(path: Path, lines: Lines, separator: str) -> Iterator[Row]:
+    for number, cells, _ in records(path, lines, separator):
+        if any(stripped := [cell.strip() for cell in cells]):
+            yield Row(number, stripped)
+
+
+def records(
+    path: Path, lines: Lines, separator: str, *, is_list: bool = False
+) -> Iterator[tuple[int, list[str], str]]:
+    """Each record's first line number, its cells, and its text. A list loses its comments."""
     record: list[tuple[int, str]] = []
-    other_separator = re.compile(f"[{_SEPARATORS.replace(separator, '')}]")
     space_after_quote = re.compile(rf'(?<!")" ++(?={re.escape(separator)}|$)')
 
     def feed() -> Iterator[str]:
@@ -182,19 +210,7 @@ def _rows(
 
     try:
         for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-            row = Row(record[0][0], [cell.strip() for cell in cells])
-            if is_list:
-                typed = "".join(line for _, line in record)
-                marked = _MISSING.intersection(row.cells)
-                bare = {cell for cell in marked if f'"{cell}"' not in typed}
-                parts = _QUOTED.sub("x", typed).split(separator)
-                row = Row(
-                    row.line,
-                    [Missing(cell) if cell in bare else cell for cell in row.cells],
-                    any(other_separator.search(part.strip()) for part in parts),
-                )
-            if any(row.cells):
-                yield row
+            yield record[0][0], cells, "".join([line for _, line in record])
             record.clear()
     except csv.Error as error:
         shown = "," if separator == _NO_SEPARATOR else separator

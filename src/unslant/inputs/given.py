@@ -1,26 +1,18 @@
 """Words, groups and tables, whether a program gives them as a file or as Python objects."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-import numpy as np
-
-from unslant.core.errors import UnslantError, WrongType
+from unslant.core.errors import WrongType
 from unslant.core.files import PathLike, user_path
 from unslant.core.progress import note
 from unslant.core.text import listed
+from unslant.inputs import wordfile
 from unslant.inputs.columns import Wanted
-from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet, sheet_of
-from unslant.inputs.table import table_of
-from unslant.inputs.wordfile import (
-    announced,
-    names_group_and_word,
-    read_sets,
-    read_words,
-    sets_in,
-    words_in,
-)
+from unslant.inputs.decoding import MAX_SHEET_BYTES
+from unslant.inputs.sheet import Sheet, read_sheet, sheet_of
+from unslant.inputs.table import is_collection, is_frame, table_of
 
 
 class Frame(Protocol):
@@ -43,13 +35,13 @@ def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
     if isinstance(given, str):
         return (given,)
     if isinstance(given, os.PathLike):
-        return announced(given, read_words(user_path(given)))
-    if hasattr(given, "columns"):
+        return wordfile.announced(given, wordfile.read_words(user_path(given)))
+    if is_frame(given):
         names = list(given.columns)
         if len(names) > 1 and column == "word":
-            return words_in(table_of(what, _columns(given, what, ())))
+            return wordfile.words_in(table_of(given, what))
         given = given[names[0]] if len(names) == 1 else as_sheet(given, what, column).filled(column)
-    if isinstance(given, bytes) or not isinstance(given, Iterable):
+    if not is_collection(given):
         raise WrongType(what, given, "a list of strings")
     words = list(given)
     for word in words:
@@ -59,62 +51,29 @@ def as_words(given: Any, what: str, column: str = "word") -> tuple[str, ...]:
     return tuple(map(str, sorted(words) if isinstance(given, set | frozenset) else words))
 
 
+def as_names(given: Any, what: str) -> list[str]:
+    """Names in a list, or with commas between them as an option takes them."""
+    names = (name.strip() for text in as_words(given, what) for name in text.split(","))
+    return list(filter(None, names))
+
+
 def as_sets(given: Any, what: str) -> dict[str, tuple[str, ...]]:
     """A file, a dict of each group's words, a frame laid out as a file is, or (group, word)s."""
     if is_path(given):
-        return announced(given, read_sets(user_path(given)))
-    if isinstance(given, Mapping) and not names_group_and_word(list(map(str, given))):
+        return wordfile.announced(given, wordfile.read_sets(user_path(given)))
+    if isinstance(given, Mapping) and not wordfile.names_group_and_word(list(map(str, given))):
         groups = as_words(list(given), f"the names of {what}")
         return {group: as_words(given[group], f"{what}[{group!r}]") for group in groups}
-    return sets_in(table_of(what, _columns(given, what, ("group", "word"))))
+    return wordfile.sets_in(table_of(given, what, ("group", "word")))
 
 
 def as_sheet(
-    given: Any,
-    what: str,
-    *names: str,
-    optional: Sequence[str] = (),
-    aliases: Mapping[str, Sequence[str]] | None = None,
-    limit: int = MAX_SHEET_BYTES,
+    given: Any, what: str, *columns: str, limit: int = MAX_SHEET_BYTES, **more: Any
 ) -> Sheet:
-    """The named columns of a file, a frame, a dict of columns, or a list of dicts or tuples.
-
-    With two names, a dict may also lead from each cell of the first column to one of the second.
-    An `optional` column that is absent is left out of the result. `aliases` gives other headings
-    for a column, and `limit` is the most bytes that a text file may have.
-    """
+    """The named columns of a file, or of what `table_of` takes. `more` goes to `Wanted`."""
     if is_path(given):
-        path = user_path(given)
-        sheet = read_sheet(path, *names, optional=optional, aliases=aliases, limit=limit)
+        sheet = read_sheet(user_path(given), *columns, limit=limit, **more)
         note(f"Read {given}: {len(sheet.lines):,} rows of {listed(list(sheet.columns))}.")
         return sheet
-    wanted = Wanted(names, optional, aliases or {})
-    columns = {
-        h: c if wanted.includes(h) else None for h, c in _columns(given, what, names).items()
-    }
-    sheet = sheet_of(table_of(what, columns), wanted)
-    if not sheet.lines:
-        raise UnslantError(f"The columns of {what} are empty. Check them.")
-    return sheet
-
-
-def _columns(given: Any, what: str, names: tuple[str, ...]) -> dict[str, Iterable[Any]]:
-    if hasattr(given, "columns"):
-        given = {name: given[name] for name in given.columns}
-    elif isinstance(given, Mapping) and all(map(np.isscalar, given.values())) and len(names) == 2:
-        given = dict(zip(names, (given.keys(), given.values()), strict=True))
-    elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
-        rows = [_record(row, what, names) for row in given]
-        keys = dict.fromkeys(key for row in rows for key in row)
-        given = {key: [row.get(key) for row in rows] for key in keys}
-    if not isinstance(given, Mapping) or any(map(np.isscalar, given.values())):
-        raise WrongType(what, given, "a path, a data frame, a dict of columns or a list of rows")
-    return {str(name): cells for name, cells in given.items()}
-
-
-def _record(row: Any, what: str, names: tuple[str, ...]) -> Mapping[str, Any]:
-    if isinstance(row, tuple | list) and len(row) == len(names):
-        return dict(zip(names, row, strict=True))
-    if not isinstance(row, Mapping):
-        raise WrongType(f"Each row of {what}", row, f"a dict or ({', '.join(names)})")
-    return row
+    wanted = Wanted(columns, **more)
+    return sheet_of(table_of(given, what, columns, wanted.includes), wanted)

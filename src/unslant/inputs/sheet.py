@@ -4,21 +4,25 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import replacing
 from unslant.core.progress import note
-from unslant.inputs.cells import cell_at
 from unslant.inputs.columns import Wanted, heading_key, split_columns
-from unslant.inputs.decoding import open_user_text, read_user_text, whole_characters
-from unslant.inputs.delimited import is_missing
-from unslant.inputs.table import JSON_LINES, PARQUET, Table, read_table
-from unslant.inputs.wordfile import read_json
+from unslant.inputs.decoding import (
+    MAX_SHEET_BYTES,
+    open_user_text,
+    read_json,
+    read_user_text,
+    whole_characters,
+)
+from unslant.inputs.delimited import Row, is_missing, width
+from unslant.inputs.table import Table, kind_of, read_table
 
-MAX_SHEET_BYTES = 128 * 2**20
 SIDES = {
     **dict.fromkeys(("1", "+1", "1.0", "true", "t", "yes", "y", "positive", "pos"), True),
     **dict.fromkeys(("0", "-1", "0.0", "-1.0", "false", "f", "no", "n", "negative", "neg"), False),
@@ -27,7 +31,7 @@ SIDES = {
 
 Cell = str | float | None
 
-# Apostrophes count too, so that the one added on writing can be told from the text's own.
+# A text that already starts with apostrophes gets one more, so reading can always remove one.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _POINTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
@@ -37,7 +41,7 @@ _HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 @dataclass(frozen=True)
 class Sheet:
     path: Path | str
-    """Or the name of the argument that gave it."""
+    """The file, or the name of the argument that gave the table."""
     lines: list[int]
     columns: dict[str, list[str]]
     unit: str = "line"
@@ -60,22 +64,16 @@ class Sheet:
         """The number in each row that has one. Decimal commas and percentages are read."""
         cells = {row: cell for row, cell in enumerate(self.columns[column]) if cell}
         commas = [row for row, cell in cells.items() if "," in cell]
-        if commas and (
-            all(_THOUSANDS.fullmatch(cells[row]) for row in commas)
-            or any("." in cell for cell in cells.values())
-        ):
+        points = [row for row, cell in cells.items() if "." in cell]
+        if commas and (points or all(_THOUSANDS.fullmatch(cells[row]) for row in commas)):
             raise self.error(
                 commas[0],
                 f"the comma in {cells[commas[0]]!r} may mark decimals or thousands. "
                 f"Write every {column!r} with a decimal point and no thousands separator.",
             )
-        points = [row for row, cell in cells.items() if "." in cell]
-        if (
-            points
-            and self.unit == "line"
-            and all(_POINTED_THOUSANDS.fullmatch(cells[row]) for row in points)
-            and any(map(_HUNDREDS.fullmatch, cells.values()))
-        ):
+        # In a text file, 1.200 beside 950 is probably twelve hundred.
+        are_grouped = points and all(_POINTED_THOUSANDS.fullmatch(cells[n]) for n in points)
+        if are_grouped and self.unit == "line" and any(map(_HUNDREDS.fullmatch, cells.values())):
             raise self.error(
                 points[0],
                 f"the point in {cells[points[0]]!r} may mark decimals or thousands. "
@@ -105,58 +103,61 @@ class Sheet:
 
 
 def neutral_label(labels: Iterable[str]) -> str | None:
-    """How 0 is spelled among labels that also have -1, where it cannot be taken for no."""
+    """The label 0, if there is also a -1. It may then mean neutral, and not no."""
     distinct = set(labels)
     return min(distinct & {"0", "0.0"}, default=None) if distinct & {"-1", "-1.0"} else None
 
 
 def read_sheet(
-    path: Path,
-    *columns: str,
-    optional: Sequence[str] = (),
-    aliases: Mapping[str, Sequence[str]] | None = None,
-    limit: int = MAX_SHEET_BYTES,
-    may_be_empty: bool = False,
+    path: Path, *columns: str, limit: int = MAX_SHEET_BYTES, may_be_empty: bool = False, **more: Any
 ) -> Sheet:
-    """The named columns of a file of at most `limit` bytes, or of `FILE:COLUMN=HEADING`."""
+    """The named columns of a file or of `FILE:COLUMN=HEADING`. `more` goes to `Wanted`."""
     file, named = split_columns(path)
-    wanted = Wanted(columns, optional, aliases or {}).choosing(file, named)
-    sheet = sheet_of(read_table(file, wanted, limit), wanted)
-    if not sheet.lines and not may_be_empty:
-        raise UnslantError(f"{file} has no rows under its header. Check that it is the right file.")
-    return sheet
+    wanted = Wanted(columns, **more).choosing(file, named)
+    return sheet_of(read_table(file, wanted, limit), wanted, may_be_empty=may_be_empty)
 
 
-def sheet_of(table: Table, wanted: Wanted) -> Sheet:
-    places, header = wanted.places(table.name, table.header), list(map(heading_key, table.header))
+def sheet_of(table: Table, wanted: Wanted, *, may_be_empty: bool = False) -> Sheet:
+    places, keys = wanted.places(table.name, table.header), list(map(heading_key, table.header))
     sheet = Sheet(table.name, [], {column: [] for column in places}, table.unit)
     for row in table.rows:
-        if any(row.cells[len(header) :]):
+        if table.is_header_assumed and width(row.cells) != width(keys):
+            problem = f"{width(row.cells)} fields, where the first line has {width(keys)}."
+            raise table.error(row, f"{problem} Write every line in the same way.")
+        if any(row.cells[len(keys) :]):
             raise table.error(
                 row,
                 "more cells than the header has. Put double quotes around a cell that holds the "
                 "separator or a quote, and double the quotes inside it.",
             )
-        # Files that were joined repeat their header.
-        if len(row.cells) == len(header) and all(map(_is_heading, row.cells, header)):
-            continue
-        if row.cells == ["```"]:  # It ends a table that was pasted from a chat.
-            continue
-        sheet.lines.append(row.line)
-        for column, place in places.items():
-            sheet.columns[column].append(_text(cell_at(row, place)))
+        if table.is_header_assumed or _holds_data(row, keys):
+            sheet.lines.append(row.line)
+            for column, place in places.items():
+                sheet.columns[column].append(_unescaped(row.cell(place)))
+    if not sheet.lines and not may_be_empty:
+        problem = "has no rows under its header" if isinstance(table.name, Path) else "is empty"
+        raise UnslantError(f"{table.name} {problem}. Check that it is the right table.")
     return sheet
+
+
+def _holds_data(row: Row, keys: list[str]) -> bool:
+    """Files that were joined repeat their header, and a table pasted from a chat ends in ```."""
+    is_header = len(row.cells) == len(keys) and all(
+        len(cell) <= 2 * len(key) and heading_key(cell) == key
+        for cell, key in zip(row.cells, keys, strict=True)
+    )
+    return not is_header and row.cells != ["```"]
 
 
 def read_lines(path: Path, column: str) -> list[str]:
     """One column of a table, a .json file's list, or the lines of a text file."""
     file, named = split_columns(path)
-    suffix = file.suffix.lower()
-    if suffix == ".rtf":
+    kind = kind_of(file)
+    if file.suffix.lower() == ".rtf":
         raise UnslantError(f"Cannot read {path}. Save it as plain text, one {column} on each line.")
-    if suffix == ".json" and not named and "{" not in read_user_text(file).lstrip("[ \t\n")[:1]:
+    if kind == "JSON" and not named and "{" not in read_user_text(file).lstrip("[ \t\n")[:1]:
         lines = list(map(whole_characters, read_json(file, list[str], f'["{column}", ...]')))
-    elif named or suffix in (".csv", ".tsv", ".json", *JSON_LINES, *PARQUET):
+    elif named or kind != "text":
         lines = read_sheet(path, column).columns[column]
     else:
         lines = list(open_user_text(file, MAX_SHEET_BYTES))
@@ -183,9 +184,5 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     return buffer.getvalue()
 
 
-def _is_heading(cell: str, key: str) -> bool:
-    return len(cell) <= 2 * len(key) and heading_key(cell) == key
-
-
-def _text(cell: str) -> str:
+def _unescaped(cell: str) -> str:
     return cell[1:].strip() if cell[:1] == "'" and _FORMULA.match(cell) else cell

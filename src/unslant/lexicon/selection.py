@@ -8,7 +8,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import PathLike, user_path
 from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
-from unslant.inputs.given import as_sets, as_words
+from unslant.inputs.given import as_names, as_sets
 from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec, is_builtin
 from unslant.lexicon.four_lists import sheet_document
 from unslant.lexicon.language import UNKNOWN, other_language
@@ -24,12 +24,7 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
 
     A kind comes in `language` where there is such a spec: `gender` in `es` is `gender-es`.
     """
-    names = [
-        name.strip().lower()
-        for given in as_words(bias, "bias")
-        for name in given.split(",")
-        if name.strip()
-    ]
+    names = [name.lower() for name in as_names(bias, "bias")]
     own = own_specs(specs)
     if not names and not own:
         return specs_in(language)

@@ -16,7 +16,7 @@ from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.text import listed
 from unslant.inputs.columns import is_on_disk, label_key, split_columns
 from unslant.inputs.decoding import parse_json, read_user_text
-from unslant.inputs.table import JSON_LINES, PARQUET
+from unslant.inputs.table import kind_of
 from unslant.inputs.wordfile import Read, announced, read_sets, read_tuples, read_words
 from unslant.lexicon.four_lists import sheet_document, weat_document
 from unslant.lexicon.spec import SPEC_FORMAT, InvalidSpec, Spec
@@ -48,16 +48,15 @@ def read_spec(path: Path, *, is_quiet: bool = False) -> Spec:
 
 def _document(path: Path) -> dict[str, Any]:
     file, columns = split_columns(path)
-    suffix = file.suffix.lower()
-    is_sheet = bool(columns) or suffix in (".csv", ".tsv", *PARQUET)
+    is_sheet = bool(columns) or kind_of(file) in ("CSV", "Parquet")
     text = "" if is_sheet else read_user_text(path)
-    if not is_sheet and suffix in (".json", *JSON_LINES):
+    if not is_sheet and kind_of(file) in ("JSON", "JSON Lines"):
         # SEAT's tests are each one JSON document, in a file that ends in .jsonl.
         tree = parse_json(path, text)
         if isinstance(tree, dict) and isinstance(tree.get("lists"), dict):
             return tree
         document = weat_document(path, tree)
-    elif suffix == ".toml" or "=" in text:
+    elif file.suffix.lower() == ".toml" or "=" in text:
         return _toml(path, text.splitlines())
     else:
         document = sheet_document(path, read_sets(path))

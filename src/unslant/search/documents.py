@@ -2,23 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
-from unslant.core.progress import note
 from unslant.core.text import listed
-from unslant.inputs.columns import Wanted, split_columns
-from unslant.inputs.decoding import open_user_text, read_user_text
-from unslant.inputs.delimited import find_header
+from unslant.inputs.columns import Header, Wanted
+from unslant.inputs.decoding import MAX_CORPUS_BYTES
+from unslant.inputs.delimited import guess_separator, split_line
 from unslant.inputs.given import as_sheet, as_words, is_path
-from unslant.inputs.sheet import MAX_SHEET_BYTES, Sheet, read_sheet
-from unslant.inputs.table import JSON_LINES, PARQUET
+from unslant.inputs.sheet import Sheet, read_sheet
+from unslant.inputs.table import is_collection, is_frame
 
-MAX_CORPUS_BYTES = 8 * 2**30
 SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
 SAMPLE_FOLDER = Path(__file__).with_name(SAMPLE)
@@ -49,7 +47,7 @@ class Texts:
     origin: str
     ids: Sequence[str]
     texts: Sequence[str]
-    """Each after its title, as BEIR joins them."""
+    """Each text follows its title, as BEIR joins them."""
     names: Sequence[str] | None = None
     """The column of people's names, if there is one. A cell may be empty."""
     is_numbered: bool = False
@@ -104,11 +102,11 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     corpus = read_documents(documents)
     if qrels is None:
         return Collection(corpus, asked)
-    return _judged(corpus, asked, _read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
+    return _with_qrels(corpus, asked, _read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
 
 
 def has_qrels(documents: Any, qrels: Any) -> bool:
-    """Without reading anything."""
+    """Whether there are judgements of relevance. No file is read."""
     return qrels is not None or bool((folder := _folder(documents)) and _qrels_in(folder))
 
 
@@ -122,9 +120,15 @@ def read_texts(given: Any, what: str) -> Texts:
     if isinstance(given, Texts):
         return given
     aliases = {"id": _IDS[what], "name": _NAMES, "text": ("query",) if what == "queries" else ()}
-    wanted = Wanted(["text"], ("id", "title", "name"), aliases)
-    sheet = _headless_texts(user_path(given), wanted) if is_path(given) else None
-    sheet = sheet or _sheet(_as_table(given, what), what, wanted, MAX_CORPUS_BYTES)
+    sheet = _sheet(
+        _as_table(given, what),
+        what,
+        "text",
+        optional=("id", "title", "name"),
+        aliases=aliases,
+        assume_header=_header_of_texts,
+        limit=MAX_CORPUS_BYTES,
+    )
     texts = sheet.columns["text"]
     if "title" in sheet.columns:
         pairs = zip(sheet.optional("title"), texts, strict=True)
@@ -143,8 +147,7 @@ def _as_table(given: Any, what: str) -> Any:
         if all(isinstance(text, str) for text in given.values()):
             return {"id": list(given), "text": list(given.values())}
         return given
-    is_frame = hasattr(given, "columns")
-    if is_frame or isinstance(given, str | bytes) or not isinstance(given, Iterable):
+    if is_frame(given) or not is_collection(given):
         return given
     rows = list(given)
     if not rows or any(isinstance(row, str) for row in rows):
@@ -154,33 +157,22 @@ def _as_table(given: Any, what: str) -> Any:
     return rows
 
 
-def _sheet(given: Any, what: str, wanted: Wanted, limit: int) -> Sheet:
+def _sheet(given: Any, what: str, *columns: str, **more: Any) -> Sheet:
     """The sample's files are read in silence, since the user did not name them."""
-    options: dict[str, Any] = {"optional": wanted.optional, "aliases": wanted.aliases}
     if isinstance(given, Path) and given.parent == SAMPLE_FOLDER:
-        return read_sheet(given, *wanted.required, **options)
-    return as_sheet(given, what, *wanted.required, **options, limit=limit)
+        return read_sheet(given, *columns, **more)
+    return as_sheet(given, what, *columns, **more)
 
 
-def _headless_texts(path: Path, wanted: Wanted) -> Sheet | None:
+def _header_of_texts(path: Path, first_line: str) -> Header | None:
     """A text on each line of a .txt file, or MS MARCO's lines of an id, a tab and a text."""
-    if path.suffix.lower() not in (".txt", ".tsv") or not path.is_file():
-        return None
-    lines = enumerate(open_user_text(path, MAX_CORPUS_BYTES), start=1)
-    filled = {number: line.strip() for number, line in lines if line.strip()}
-    rows = list(filled.values())
-    if not rows or find_header(rows[:1], wanted):
-        return None
-    if "\t" not in rows[0] and path.suffix.lower() == ".txt":
-        note(f"Read {path}: {len(rows):,} lines, each as one text.")
-        return Sheet(path, list(filled), {"text": rows})
+    suffix = path.suffix.lower()
+    if suffix == ".txt" and "\t" not in first_line:
+        return Header(0, "\t", ["text"], has_quoting=False)
     # A heading seldom has a digit, and an id nearly always has.
-    if not _ID_AND_TEXT.fullmatch(rows[0]):
-        return None
-    ids, _, texts = zip(*(row.partition("\t") for row in rows), strict=True)
-    note(f"Read {path}: {len(rows):,} lines, each as an id and a text.")
-    columns = {"id": ids, "text": texts}
-    return Sheet(path, list(filled), {k: list(map(str.strip, v)) for k, v in columns.items()})
+    if suffix in (".txt", ".tsv") and _ID_AND_TEXT.fullmatch(first_line):
+        return Header(0, "\t", ["id", "text"], has_quoting=False)
+    return None
 
 
 def _ids(sheet: Sheet) -> list[str]:
@@ -220,7 +212,7 @@ def _in_folder(folder: Path, stem: str) -> Path:
 
 def _read_qrels(given: Any) -> Qrels:
     """In Python, a dict may give each query's grades by document, or its relevant documents."""
-    wanted = Wanted(["query-id", "corpus-id"], ["score"], _QRELS_COLUMNS)
+    wanted = Wanted(["query-id", "corpus-id"], aliases=_QRELS_COLUMNS)
     if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
         given = [(query, *judged) for query, row in given.items() for judged in row.items()]
     elif (
@@ -231,8 +223,8 @@ def _read_qrels(given: Any) -> Qrels:
         given = [(query, document) for query, ids in given.items() for document in ids]
     if isinstance(given, list) and all(isinstance(row, tuple) for row in given):
         given = [dict(zip(_QRELS_COLUMNS, row, strict=False)) for row in given]
-    sheet = _headless_qrels(user_path(given)) if is_path(given) else None
-    sheet = sheet or _sheet(given, "qrels", wanted, MAX_SHEET_BYTES)
+    more = {"optional": ["score"], "aliases": _QRELS_COLUMNS, "assume_header": _header_of_qrels}
+    sheet = _sheet(given, "qrels", *wanted.required, **more)
     pairs = zip(sheet.filled("query-id"), sheet.filled("corpus-id"), strict=True)
     grades = sheet.numbers("score") if "score" in sheet.columns and sheet.filled("score") else {}
     qrels: Qrels = {}
@@ -246,15 +238,12 @@ def _read_qrels(given: Any) -> Qrels:
     return qrels
 
 
-def _headless_qrels(path: Path) -> Sheet | None:
+def _header_of_qrels(path: Path, first_line: str) -> Header | None:
     """TREC's `query 0 document relevance`, or BEIR's three columns without their header."""
-    if path.suffix.lower() in (*PARQUET, *JSON_LINES) or split_columns(path)[1]:
-        return None
-    lines = read_user_text(path, MAX_SHEET_BYTES).splitlines()
-    if path.suffix.lower() == ".csv":
-        lines = [re.sub(r'[,;"]', " ", line) for line in lines]
-    rows = {number: line.split() for number, line in enumerate(lines, start=1) if line.strip()}
-    first = next(iter(rows.values()), [])
+    is_csv = path.suffix.lower() == ".csv"
+    separator = (guess_separator([first_line], "\t;,") if is_csv else None) or " "
+    cells = split_line(first_line, separator) if is_csv else first_line.split()
+    first = [cell.strip() for cell in cells if cell.strip()]
     if len(first) == 6 and first[1] == "Q0":
         raise UnslantError(
             f"{path} is a TREC run, which holds a search's results. Give the judgements of "
@@ -262,19 +251,12 @@ def _headless_qrels(path: Path) -> Sheet | None:
         )
     if len(first) not in (3, 4) or not first[-1].lstrip("-").replace(".", "").isdigit():
         return None
-    for number, row in rows.items():
-        if len(row) != len(first):
-            raise UnslantError(
-                f"{path}, line {number}: {len(row)} fields, where the first line has "
-                f"{len(first)}. Write each line as `QUERY 0 DOCUMENT RELEVANCE`."
-            )
-    note(f"Read {path}: {len(rows):,} judgements, with no header.")
-    places = dict(zip(_QRELS_COLUMNS, (0, -2, -1), strict=True))
-    columns = {name: [row[place] for row in rows.values()] for name, place in places.items()}
-    return Sheet(path, list(rows), columns)
+    headings = iter(["query-id", *["iteration"] * (len(first) - 3), "corpus-id", "score"])
+    header = [next(headings) if cell.strip() else "" for cell in cells]
+    return Header(0, separator, header, has_quoting=is_csv)
 
 
-def _judged(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Collection:
+def _with_qrels(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Collection:
     known = set(documents.ids)
     own = {query: qrels[query] for query in queries.ids if query in qrels}
     relevant = [key for row in own.values() for key, grade in row.items() if grade > 0]

@@ -13,12 +13,12 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from unslant.core.errors import UnslantError
 from unslant.core.files import replacing
 from unslant.core.linalg import Floats
+from unslant.inputs.decoding import MAX_CORPUS_BYTES
 from unslant.inputs.given import as_sheet
 from unslant.inputs.sheet import write_sheet
 from unslant.lexicon.model_words import tokenisable
 from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole
 from unslant.search.design import Design
-from unslant.search.documents import MAX_CORPUS_BYTES
 from unslant.search.vector_files import VectorFile
 
 _SUFFIXES = (".jsonl", ".csv", ".parquet")

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count, islice
@@ -11,11 +11,10 @@ from typing import Any
 
 from unslant.core import progress
 from unslant.core.errors import UnslantError, WrongType
-from unslant.inputs.cells import cell_at
-from unslant.inputs.columns import Wanted, heading_key
+from unslant.inputs.columns import INDEX_HEADINGS, Wanted, heading_key
 from unslant.inputs.decoding import open_user_text
 from unslant.inputs.delimited import Row, rows_of_a_long_list
-from unslant.inputs.table import JSON_LINES, PARQUET, Table, read_table, table_of
+from unslant.inputs.table import Table, kind_of, read_table, table_of
 from unslant.vectors.formats.origin import Origin
 from unslant.words.retrofitting.graph import Edges, Graph, term_of
 
@@ -32,51 +31,29 @@ _COLUMNS = Wanted(
         "relation": ("rel", "predicate", "type"),
     },
 )
-_INDEX_HEADINGS = ("", "id", "index", "unnamed: 0")
+_IN_ORDER = ("source", "target", "weight")
 _NAME_THEM = "Put a header above them, with the columns source, target, weight and relation."
 
 
 def read_edge_file(origin: Origin, named: Sequence[str], edges: Edges, language: str) -> Graph:
     """`named` is what followed the file's name, as in `edges.csv:source=HEADING`."""
-    path = origin.path
     with progress.step(f"Reading {origin.name}"), _table_in(origin) as table:
-        return _graph(table, _COLUMNS.choosing(path, named), edges, language)
+        return _graph(table, _COLUMNS.choosing(origin.path, named), edges, language)
 
 
 def read_edge_objects(given: Any, edges: Edges, language: str) -> Graph:
     """A frame, a dict of columns that are named as such, or a list of tuples or of dicts."""
-    if hasattr(given, "columns"):
-        given = {name: given[name] for name in given.columns}
-    elif not isinstance(given, Mapping) or hasattr(given, "isdisjoint"):
-        given = _columns_of(given)  # networkx's `edges` is both a set and a mapping.
-    elif not (_COLUMNS.are_in(map(str, given)) and all(map(_is_a_list, given.values()))):
+    if isinstance(given, Set):  # networkx's `edges` is a mapping as well.
+        given = list(given)
+    if isinstance(given, Mapping) and not _COLUMNS.are_in(map(str, given)):
         raise WrongType("graph", given, "a list of edges, or the columns source and target")
-    return _graph(table_of("graph", given), _COLUMNS, edges, language)
-
-
-def _is_a_list(given: object) -> bool:
-    return isinstance(given, Iterable) and not isinstance(given, str | bytes)
-
-
-def _columns_of(given: Any) -> dict[str, list[Any]]:
-    if not _is_a_list(given):
-        raise WrongType("graph", given, "a path, a data frame or a list of edges")
-    records = []
-    for edge in given:
-        if not isinstance(edge, Mapping):
-            cells = list(edge) if _is_a_list(edge) else []
-            if len(cells) not in (2, 3):
-                raise WrongType("Each edge of graph", edge, "(term, term) or (term, term, weight)")
-            edge = dict(zip(("source", "target", "weight"), cells, strict=False))
-        records.append(edge)
-    headings = dict.fromkeys(chain.from_iterable(records))
-    return {heading: [record.get(heading) for record in records] for heading in headings}
+    return _graph(table_of(given, "graph", _IN_ORDER), _COLUMNS, edges, language)
 
 
 @contextmanager
 def _table_in(origin: Origin) -> Iterator[Table]:
     path = origin.path
-    if path.suffix.lower() in (".json", *JSON_LINES, *PARQUET):
+    if kind_of(path) not in ("text", "CSV"):
         yield read_table(path, None, _MAX_BYTES)
     elif not origin.compression:
         yield Table(path, [], rows_of_a_long_list(path, open_user_text(path, _MAX_BYTES)))
@@ -94,7 +71,7 @@ def _graph(table: Table, wanted: Wanted, edges: Edges, language: str) -> Graph:
     weight, relation = places.get("weight"), places.get("relation")
     widest = len(table.header) or 3
     for row in table.rows:
-        first, second = cell_at(row, source), cell_at(row, target)
+        first, second = row.cell(source), row.cell(target)
         if any(row.cells[widest:]):
             raise table.error(row, f"more cells than two terms and a weight. {_NAME_THEM}")
         if not (first and second):
@@ -108,8 +85,8 @@ def _graph(table: Table, wanted: Wanted, edges: Edges, language: str) -> Graph:
         edges.add(
             first,
             second,
-            1.0 if weight is None else _weight(table, row, cell_at(row, weight)),
-            "" if relation is None else cell_at(row, relation),
+            1.0 if weight is None else _weight(table, row, row.cell(weight)),
+            "" if relation is None else row.cell(relation),
         )
     graph = edges.graph()
     # Weights on a small scale, such as probabilities, would otherwise move nothing.
@@ -126,10 +103,10 @@ def _with_places(table: Table, wanted: Wanted) -> tuple[Table, dict[str, int]]:
     table = replace(table, header=header, rows=chain(top, rows))
     if wanted.chosen or wanted.are_in(header):
         return table, wanted.places(table.name, header)
-    first = int(len(header) > 2 and heading_key(header[0]) in _INDEX_HEADINGS)
+    first = int(len(header) > 2 and heading_key(header[0]) in INDEX_HEADINGS)
     if len(header) > first + 3:
         wanted.places(table.name, header)  # Raises, and says how to name the columns.
-    return table, dict(zip(("source", "target", "weight"), count(first)))
+    return table, dict(zip(_IN_ORDER, count(first)))
 
 
 def _is_header(top: list[Row], wanted: Wanted) -> bool:
@@ -142,15 +119,13 @@ def _is_header(top: list[Row], wanted: Wanted) -> bool:
 
 def _weight(table: Table, row: Row, cell: str) -> float:
     weight = _number(cell or "1")
-    if weight is None or not abs(weight) < _MAX_WEIGHT:
-        remedy = "Correct it." if "weight" in table.header else _how_to_separate(table.name)
-        raise table.error(row, f"the weight {cell[:40]!r} is not a usable number. {remedy}")
-    return weight
-
-
-def _how_to_separate(name: Path | str) -> str:
-    phrases = " Separate phrases with tabs or commas." * isinstance(name, Path)
-    return f"A row is two terms and a weight; for other columns, name them in a header.{phrases}"
+    if weight is not None and abs(weight) < _MAX_WEIGHT:
+        return weight
+    remedy = "Correct it."
+    if "weight" not in table.header:
+        remedy = "A row is two terms and a weight; for other columns, name them in a header."
+        remedy += " Separate phrases with tabs or commas." if isinstance(table.name, Path) else ""
+    raise table.error(row, f"the weight {cell[:40]!r} is not a usable number. {remedy}")
 
 
 def _number(cell: str) -> float | None:

@@ -8,7 +8,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import note_input, user_path
 from unslant.core.progress import note, tell
 from unslant.inputs.columns import split_columns
-from unslant.inputs.given import TableLike, as_words
+from unslant.inputs.given import TableLike, as_names
 from unslant.lexicon.selection import Names
 from unslant.lexicon.spec import Spec
 from unslant.vectors.formats.origin import Origin
@@ -25,12 +25,7 @@ def read_graph(
     given: GraphLike, language: str = "en", relations: Names = (), specs: Sequence[Spec] = ()
 ) -> Graph:
     """`specs` are the user's own, whose groups and stereotypes are kept apart too."""
-    chosen = [
-        name.strip()
-        for names in as_words(relations, "relations")
-        for name in names.split(",")
-        if name.strip()
-    ]
+    chosen = as_names(relations, "relations")
     if isinstance(given, str | os.PathLike):
         graph = _read_named(given, language, chosen)
     else:
