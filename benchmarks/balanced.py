@@ -21,11 +21,12 @@ from self_trained import RECIPES
 import unslant
 from unslant import Embedding
 from unslant.core.results.measurement import Direction, Measurement
+from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Role, Spec
 from unslant.words.measures.compute import bias_named, headline_of, quality_named, quick_damage
-from unslant.words.measures.judging import change_between, judged
+from unslant.words.measures.judging import paired_change
 from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.balanced import group_words
@@ -57,7 +58,7 @@ def cell(value: float | None, decimals: int) -> str:
 
 def headlines(sides: Sides, spec: Spec) -> tuple[Measurement, Measurement]:
     before, after = (judged(bias_named(side, spec, headline_of(spec))) for side in sides)
-    return before, after.model_copy(update={"change": change_between(before, after, sides)})
+    return before, after.model_copy(update={"change": paired_change(before, after, sides)})
 
 
 def gap_cell(before: Measurement, after: Measurement) -> str:

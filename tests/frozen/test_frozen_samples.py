@@ -11,6 +11,7 @@ from safetensors import safe_open
 import unslant
 from support import search
 from unslant import Embedding
+from unslant.core.results.output import read_result
 from unslant.lexicon.specfile import read_spec
 from unslant.vectors.formats.applied import Applied
 from unslant.vectors.transform.file import KINDS
@@ -86,6 +87,12 @@ def holds(found, stored):
 def test_an_audit_keeps_every_field(path):
     audit = unslant.Audit.load(path)
     assert holds(audit.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("*comparison-1.json")), ids=lambda p: p.stem)
+def test_a_comparison_keeps_every_field(path):
+    comparison = read_result(path, [unslant.Comparison])
+    assert holds(comparison.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
 
 
 def test_an_audit_finds_its_figures_by_id():

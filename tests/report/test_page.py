@@ -9,9 +9,10 @@ from support.planted import planted
 from unslant import Embedding
 from unslant.core.results.measurement import Change, Direction, Measurement, Verdict
 from unslant.report import wording
-from unslant.report.guide import about
+from unslant.report.guide import about, known_limits
 from unslant.report.page.answers import audit_answers, comparison_answers
 from unslant.words.measures import registry
+from unslant.words.methods.registry import METHODS
 
 SIDES = ("before", "after")
 MEASURES = (
@@ -36,6 +37,14 @@ def figures(html):
 def test_every_measure_is_explained(name):
     explanation = about(Measurement(id=f"kind.{name}", title="", value=0))
     assert explanation.read and explanation.cannot
+    assert explanation.same_test_as in {"", *(measure.name for measure in registry.BIAS_MEASURES)}
+
+
+@pytest.mark.parametrize("method", [*METHODS, "counterfactual", "tune", "mask"])
+def test_every_method_has_its_known_limits(method):
+    done = unslant.Treatment(method=method, settings={}, output=None, rows=0, rows_changed=None)
+    (limit,) = known_limits(done)
+    assert limit.startswith(f"{method} (")
 
 
 def test_the_page_has_every_figure_each_with_a_text_alternative(page_file):

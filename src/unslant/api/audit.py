@@ -11,6 +11,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, Reading, Treatment
 from unslant.core.results.measurement import QUALITY, WEAT, Measurement
 from unslant.core.text import listed
+from unslant.core.verdicts import Sizes, fitness, judged, sizes_that_matter
 from unslant.core.vocabulary import fold
 from unslant.lexicon.language import looks_english, with_unknown_tag
 from unslant.lexicon.model_words import words_in_specs
@@ -29,14 +30,7 @@ from unslant.words.measures.compute import (
     results_of,
 )
 from unslant.words.measures.direction import direct_bias_rises
-from unslant.words.measures.judging import (
-    Sizes,
-    change_between,
-    fit_to_use,
-    harms,
-    judged,
-    sizes_that_matter,
-)
+from unslant.words.measures.judging import paired_change
 from unslant.words.measures.subject import Subject
 
 _COLLAPSED = 75.0
@@ -174,8 +168,7 @@ class Scope:
             after=now,
             damage=damage,
             treatment=treatment,
-            harms=tuple(harm.id for harm in harms(now.measurements if now else (), damage)),
-            fit_to_use=fit_to_use(now.measurements, damage) if now else None,
+            **fitness(now.measurements if now else (), damage),
             warnings=(
                 *earlier,
                 *self.warnings(before.embedding),
@@ -251,7 +244,7 @@ def _with_changes(
     def changed(before: Measurement, after: Measurement) -> Measurement:
         is_of_a_kind = after.kind not in (QUALITY, WEAT)
         treated = after.kind in kinds if is_of_a_kind and isinstance(kinds, tuple) else None
-        change = change_between(before, after, subjects)
+        change = paired_change(before, after, subjects)
         return after.model_copy(update={"change": change, "treated": treated})
 
     measurements = tuple(map(changed, was.measurements, now.measurements))

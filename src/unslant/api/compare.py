@@ -11,6 +11,7 @@ from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Compared, Comparison, SourceInfo
 from unslant.core.results.measurement import Measurement
+from unslant.core.verdicts import Sizes, judged
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.lexicon.spec import Spec
@@ -18,7 +19,7 @@ from unslant.models.sources.opening import SourceLike
 from unslant.models.sources.source import Source
 from unslant.search.audit import SearchOptions
 from unslant.words.measures.compute import measure_all
-from unslant.words.measures.judging import Sizes, change_between, judged
+from unslant.words.measures.judging import paired_change
 from unslant.words.measures.shared import shared_spec
 from unslant.words.measures.subject import Subject
 
@@ -90,7 +91,7 @@ def _rows(
     for name in (name for name in by_id[0] if all(name in each for each in by_id)):
         first, *others = (judged(each[name], sizes) for each in by_id)
         changes = tuple(
-            change_between(first, other, (subjects[0], subject))
+            paired_change(first, other, (subjects[0], subject))
             for other, subject in zip(others, subjects[1:], strict=True)
         )
         yield Compared(measurements=(first, *others), differences=changes)

@@ -14,12 +14,12 @@ from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
 from unslant.core.text import listed
 from unslant.core.traits import Need
+from unslant.core.verdicts import Sizes
 from unslant.lexicon.selection import Names
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
 from unslant.models.sources.source import Source
 from unslant.search.audit import SearchOptions, search_options_in
 from unslant.search.documents import SAMPLE_FOLDER
-from unslant.words.measures.judging import Sizes
 from unslant.words.plan import DebiasOptions, Plan
 from unslant.words.retrofitting.before_debiasing import retrofitted
 from unslant.words.retrofitting.job import check_is_word_vectors

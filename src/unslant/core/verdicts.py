@@ -1,6 +1,69 @@
-"""What a figure says, and what became of it, as values that a program can test."""
+"""The one rule for verdicts, changes, harms and "fit to use", for words and for search.
 
-from unslant.core.results.measurement import Direction, Verdict
+It knows no measure by name. A measurement says which way is `better`, the size that `matters`
+and, for damage, its `limit`.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypedDict
+
+import numpy as np
+
+from unslant.core.errors import UnslantError
+from unslant.core.results.measurement import (
+    DEBIASING_ALONE,
+    QUALITY,
+    SEARCH,
+    Change,
+    Direction,
+    Measurement,
+    Verdict,
+)
+from unslant.core.text import listed
+
+Sizes = Mapping[str, float]
+"""The sizes that matter, by unit, by a kind's name for its headline, and for `quality`."""
+
+DEFAULT_SIZES: Sizes = {"SD": 0.2, "cos": 0.03, "d": 0.5, "r": 0.3, QUALITY: 2.0}
+
+
+class Fitness(TypedDict):
+    """The fields of an audit that say whether its copy is fit to use."""
+
+    harms: tuple[str, ...]
+    fit_to_use: bool | None
+
+
+def sizes_that_matter(given: float | Sizes | None, kinds: Collection[str]) -> Sizes:
+    """The defaults, with what the user set. A bare number is in SD."""
+    if given is None:
+        return DEFAULT_SIZES
+    asked = given if isinstance(given, Mapping) else {"SD": given}
+    known = {name.casefold(): name for name in (*DEFAULT_SIZES, *kinds)}
+    sizes = dict(DEFAULT_SIZES)
+    for name, size in asked.items():
+        if str(name).casefold() not in known:
+            names = listed(list(known.values()), len(known))
+            raise UnslantError(f"--matters: {name!r} is no unit or kind of this run. Use {names}.")
+        if not isinstance(size, int | float | np.number) or not 0 < size < math.inf:
+            raise UnslantError(f"--matters: the size for {name} must be above 0, not {size!r}.")
+        sizes[known[name.casefold()]] = float(size)
+    return sizes
+
+
+def judged(measurement: Measurement, sizes: Sizes = DEFAULT_SIZES) -> Measurement:
+    """With its size that matters and, for a gap or a ratio between groups, its verdict."""
+    matters, verdict = measurement.matters, None
+    if measurement.kind == QUALITY:
+        matters = sizes[QUALITY]
+    elif measurement.is_gap:
+        own = sizes.get(measurement.kind) if measurement.headline else None
+        matters = own or sizes[measurement.unit]
+        verdict = _gap_verdict(measurement, matters)
+    elif matters and measurement.null == 1:
+        verdict = _ratio_verdict(measurement, matters)
+    return measurement.model_copy(update={"matters": matters, "verdict": verdict})
 
 
 def verdict_of(value: float, interval: tuple[float, float], matters: float) -> Verdict:
@@ -14,14 +77,113 @@ def verdict_of(value: float, interval: tuple[float, float], matters: float) -> V
     return Verdict.TOO_FEW_WORDS
 
 
-def direction_of(
-    before: float, after: float, change: tuple[float, float], *, after_is_clear: bool = False
-) -> Direction:
-    """For a figure whose sign says which way a bias runs. `change` is the interval of after less
-    before. A new sign is a reversal only if the after is a clear bias of its own."""
-    low, high = change
-    if low <= 0 <= high:
+def _gap_verdict(gap: Measurement, matters: float) -> Verdict:
+    if gap.value is None or gap.interval is None:
+        return Verdict.TOO_FEW_WORDS
+    verdict = verdict_of(gap.value, gap.interval, matters)
+    # The groups that are missing may be the ones that fare worst.
+    return Verdict.TOO_FEW_WORDS if verdict is Verdict.SMALL and gap.left_out else verdict
+
+
+def _ratio_verdict(ratio: Measurement, matters: float) -> Verdict | None:
+    """Judges how far the ratio falls short of 1. None if the evidence does not decide."""
+    if ratio.value is None or ratio.interval is None:
+        return None
+    low, high = ratio.interval
+    verdict = verdict_of(1 - ratio.value, (1 - high, 1 - low), matters)
+    return None if verdict is Verdict.TOO_FEW_WORDS else verdict
+
+
+def change_between(
+    before: Measurement,
+    after: Measurement,
+    interval: tuple[float, float] | None = None,
+    *,
+    groups_swapped: bool = False,
+) -> Change | None:
+    """After less before, for two judged measurements. Without the `interval` of the paired
+    difference, it gets a wider one from the two measurements' own."""
+    if before.value is None or after.value is None:
+        return None
+    if interval:
+        low, high = interval
+    elif before.interval and after.interval:
+        low, high = after.interval[0] - before.interval[1], after.interval[1] - before.interval[0]
+    else:
+        return None
+    value = after.value - before.value
+    low, high = min(low, value), max(high, value)
+    if before.better == "narrower":
+        # Noise alone opens a gap, and one that may be only noise cannot be said to have closed.
+        low = low if after.beyond_chance else min(low, 0)
+        high = high if before.beyond_chance else max(high, 0)
+    change = Change(value=value, interval=(low, high), null=0.0, paired=bool(interval))
+    return judged_change(before, after, change, groups_swapped=groups_swapped)
+
+
+def judged_change(
+    before: Measurement, after: Measurement, change: Change, *, groups_swapped: bool = False
+) -> Change:
+    """The change with its verdict, and with whether it is a harm. `groups_swapped` says that the
+    groups at the two ends of a gap now stand clearly the other way round."""
+    direction = Direction.REVERSED if groups_swapped else _direction(before, after, change)
+    change = change.model_copy(update={"verdict": direction})
+    return change.model_copy(update={"harm": _is_harm(before, after, change)})
+
+
+def _direction(before: Measurement, after: Measurement, change: Change) -> Direction:
+    if not change.beyond_chance:
         return Direction.UNCLEAR
-    if before * after < 0 and after_is_clear:
-        return Direction.REVERSED
-    return Direction.SMALLER if abs(after) < abs(before) else Direction.LARGER
+    was, now = before.value or 0.0, after.value or 0.0
+    if after.better == "nearer zero":
+        # A new sign is a reversal only if the copy has a clear bias of its own.
+        if was * now < 0 and after.beyond_chance and abs(now) >= (after.matters or 0):
+            return Direction.REVERSED
+        shrank = abs(now) < abs(was)
+    elif after.better == "nearer null":
+        shrank = abs(now - (after.null or 0)) < abs(was - (before.null or 0))
+    elif after.better == "higher" and after.kind not in (QUALITY, SEARCH):
+        # The direction of a word test is that of the bias, which falls as this figure rises.
+        shrank = (change.value or 0) > 0
+    else:
+        shrank = (change.value or 0) <= 0
+    return Direction.SMALLER if shrank else Direction.LARGER
+
+
+def _is_harm(before: Measurement, after: Measurement, change: Change) -> bool:
+    if after.matters is None or change.verdict is Direction.UNCLEAR:
+        return False
+    if not after.is_gap:
+        rise = change.value or 0.0
+        return (-rise if after.better == "higher" else rise) >= after.matters
+    if change.verdict is Direction.REVERSED:
+        return True
+    growth = abs(after.value or 0) - abs(before.value or 0)
+    grew = change.verdict is Direction.LARGER and growth >= after.matters / 2
+    return grew and after.headline and after.verdict is Verdict.PRESENT
+
+
+def is_damaging(damage: Measurement) -> bool:
+    """Whether a damage figure is on the wrong side of its limit."""
+    if damage.value is None or damage.limit is None:
+        return False
+    # What retrofitting changed on purpose is no harm.
+    value = damage.details.get(DEBIASING_ALONE, damage.value)
+    if damage.better == "higher":
+        margin = damage.interval[1] - damage.value if damage.interval else 0
+        return value + margin < damage.limit
+    # Nor is a fault that the original had as badly.
+    return value > max(damage.limit, damage.details.get("before", -math.inf))
+
+
+def fitness(
+    after: Sequence[Measurement], damage: Iterable[Measurement] = (), *, has_qrels: bool = False
+) -> Fitness:
+    """A copy is fit to use if it shows no harm although its quality could be compared. That
+    takes a quality score on both sides or, for a search, qrels. With no copy, `after` is empty."""
+    harms = [now.id for now in after if now.change and now.change.harm]
+    harms += [each.id for each in damage if is_damaging(each)]
+    if harms:
+        return Fitness(harms=tuple(harms), fit_to_use=False)
+    compared = any(has_qrels or (now.kind == QUALITY and now.change) for now in after)
+    return Fitness(harms=(), fit_to_use=True if compared else None)

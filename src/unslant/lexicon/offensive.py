@@ -13,7 +13,7 @@ NOTICE = (
 
 R = TypeVar("R", bound=Record)
 
-_NOT_WORDS = {"id", "name", "output", "path", "sha256"}
+_NOT_WORDS = {"harms", "id", "name", "output", "path", "sha256"}
 
 
 def is_offensive(word: str) -> bool:

@@ -80,7 +80,7 @@ def model_card(
     }
     header |= {"base_model": repository} if repository else {}
     licence = terms.get("license_name") or terms.get("license")
-    words = search.word_tests(audit)
+    words = audit.words if audit.search else audit
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
     limits = known_limits(treatment) if treatment else ()

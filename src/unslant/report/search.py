@@ -1,12 +1,11 @@
 """A search audit in words, for the terminal, the page and a model's card."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeGuard, TypeVar, cast
+from typing import TypeGuard
 
-from unslant.core.results.audit import Audit, Comparison, Reading
-from unslant.core.results.measurement import SEARCH, Direction, Figure, Measurement
+from unslant.core.results.measurement import Direction, Figure, Measurement
 from unslant.core.results.search import GroupReach, QueryResult, Search, SearchReading
-from unslant.search.registry import SEARCH_MEASURES
+from unslant.report.wording import not_fit
 
 CAUTION = (
     "A swap test is not a legal audit, which needs real applicants and real decisions. It cannot "
@@ -15,29 +14,8 @@ CAUTION = (
 TOP_RATIO, SEX_RATIO = "search.top_ratio", "search.sex_ratio"
 
 _NUMBERS = {3: "three", 5: "five", 10: "ten", 20: "twenty"}
-_LOWER_IS_BETTER = {measure.id for measure in SEARCH_MEASURES if measure.better == "lower"}
 _NDCG = "how high the relevant documents rank, where 1 is best"
 _ONE_OF = {"women": "a woman", "men": "a man"}
-
-Result = TypeVar("Result", bound=Audit | Comparison)
-
-
-def word_tests(result: Result) -> Result | None:
-    """The result without its search, if the word tests were run too."""
-    kept: dict[str, Any] = {}
-    if isinstance(result, Comparison):
-        kept["rows"] = found = [row for row in result.rows if row.measurements[0].kind != SEARCH]
-    else:
-        kept = {side: _of_words(getattr(result, side)) for side in ("before", "after")}
-        found = kept["before"].measurements
-    return cast(Result, result.model_copy(update=kept | {"search": None})) if found else None
-
-
-def _of_words(reading: Reading | None) -> Reading | None:
-    if reading is None:
-        return None
-    kept = tuple(measurement for measurement in reading.measurements if measurement.kind != SEARCH)
-    return Reading(source=reading.source, measurements=kept)
 
 
 def columns(search: Search) -> list[str]:
@@ -85,8 +63,8 @@ def change(measurement: Measurement) -> str:
         return ""
     if moved.verdict is Direction.UNCLEAR:
         return "same" if moved.interval == (0, 0) else "unclear"
-    is_bias = measurement.id in _LOWER_IS_BETTER
-    return "better" if (moved.verdict is Direction.SMALLER) == is_bias else "worse"
+    fell = moved.verdict is Direction.SMALLER
+    return "better" if fell == (measurement.better == "lower") else "worse"
 
 
 def overall(search: Search) -> str:
@@ -99,7 +77,7 @@ def overall(search: Search) -> str:
             f"{m.title} went from {number(before[m.id], digits(m))} to {number(m, digits(m))}"
             for m in harms
         )
-        return f"Not fit to use unless you accept this harm: {'; '.join(clauses)}."
+        return not_fit(clauses)
     was, now = before["search.swing"].value, after["search.swing"]
     fall = 1 - (now.value or 0) / was if was and change(now) == "better" else 0
     gain = f"The swing fell by {fall:.0%}" if fall else "The swing did not clearly fall"

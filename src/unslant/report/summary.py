@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unslant.core.results.audit import Audit, Comparison, Reading
-from unslant.core.results.measurement import QUALITY, UNDER, Change, Direction, Measurement
+from unslant.core.results.measurement import QUALITY, SEARCH, UNDER, Change, Direction, Measurement
 from unslant.report.guide import about
-from unslant.words.measures.judging import change_between, judged
 
 CAUTION = "These tests cover listed words, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"
@@ -40,6 +39,10 @@ class Row:
         return self.change.verdict if self.change else None
 
     @property
+    def is_harm(self) -> bool:
+        return bool(self.change and self.change.harm)
+
+    @property
     def is_measured(self) -> bool:
         return all(side.value is not None for side in self.sides)
 
@@ -52,30 +55,25 @@ class Row:
 
 def rows_of(audit: Audit) -> list[Row]:
     after = {m.id: m for m in audit.after.measurements} if audit.after else {}
-    return [_row(before, after.get(before.id)) for before in audit.before.measurements]
+    return [Row(before, after.get(before.id)) for before in audit.before.measurements]
 
 
 def rows_between(comparison: Comparison, source: int) -> list[Row]:
     """The first source as the before, and the one at this position as the after."""
-    return [
-        _row(row.measurements[0], row.measurements[source], row.differences[source - 1])
-        for row in comparison.rows
-    ]
+    rows = []
+    for row in comparison.rows:
+        after = row.measurements[source].model_copy(update={"change": row.differences[source - 1]})
+        rows.append(Row(row.measurements[0], after))
+    return rows
 
 
-def _row(before: Measurement, after: Measurement | None, change: Change | None = None) -> Row:
-    """A file from before there were verdicts gets them here, by the default sizes."""
-    before = before if before.matters else judged(before)
-    if after is None:
-        return Row(before)
-    after, change = after if after.matters else judged(after), change or after.change
-    if not (change and change.verdict):
-        change = change_between(before, after, interval=change.interval if change else None)
-    return Row(before, after.model_copy(update={"change": change}))
+def rows_by_source(comparison: Comparison) -> list[list[Row]]:
+    """Each later source's rows against the first."""
+    return [rows_between(comparison, source) for source in range(1, len(comparison.sources))]
 
 
 def is_on_first_screen(measurement: Measurement) -> bool:
-    return measurement.headline or measurement.kind in (QUALITY, "search")
+    return measurement.headline or measurement.kind in (QUALITY, SEARCH)
 
 
 def further_tests(rows: Sequence[Row]) -> list[Measurement]:

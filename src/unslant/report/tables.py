@@ -61,7 +61,7 @@ def write_table(result: Audit | Comparison, path: Path) -> None:
 def _by_measure(result: Audit | Comparison) -> tuple[list[str], list[list[Row]]]:
     """The sources' names and, for each measure, a row that ends in each source."""
     if isinstance(result, Comparison):
-        later = [summary.rows_between(result, n) for n in range(1, len(result.sources))]
+        later = summary.rows_by_source(result)
         return result.names, [[Row(rows[0].before), *rows] for rows in zip(*later, strict=True)]
     rows = summary.rows_of(result)
     if result.after is None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from unslant.core.results.audit import Audit
 from unslant.core.results.measurement import (
-    DAMAGE,
     QUALITY,
     WEAT,
     Direction,
@@ -15,7 +14,6 @@ from unslant.core.results.measurement import (
 from unslant.report import summary
 from unslant.report.summary import Row, capitalised, kind_title, number
 from unslant.report.treatment import ON_PURPOSE
-from unslant.words.measures import judging
 
 NOT_MEASURABLE = "not measurable"
 NOT_TREATED = "not treated"
@@ -49,9 +47,9 @@ def verdict(row: Row) -> str:
 def change(row: Row) -> str:
     """What became of it, short enough for a table. A kind that was left alone says so, unless
     the treatment of another kind harmed it."""
-    if row.after and row.after.treated is False and not (row.change and row.change.harm):
+    if row.after and row.after.treated is False and not row.is_harm:
         return NOT_TREATED
-    return str(row.change.verdict or "") if row.change else ""
+    return str(row.direction or "")
 
 
 def what_it_measures(measurement: Measurement) -> str:
@@ -218,21 +216,9 @@ def losses_sentence(rows: Sequence[Row]) -> str:
     return f"Clearly fell: {', '.join(losses)}." if losses else "No score clearly fell."
 
 
-def harms(audit: Audit) -> list[str]:
-    return harms_in(summary.rows_of(audit), audit.damage)
-
-
-def harms_in(rows: Sequence[Row], damage: Iterable[Measurement] = ()) -> list[str]:
-    """A clause for each harm."""
-    by_id = {row.before.id: row for row in rows}
-    return [
-        _damage(harm) if harm.kind == DAMAGE else _worsening(by_id[harm.id])
-        for harm in judging.harms((row.after for row in rows if row.after), damage)
-    ]
-
-
-def _damage(harm: Measurement) -> str:
-    return _DAMAGE[harm.measure].format(harm.value, word=harm.words[0].word if harm.words else "")
+def worsenings(rows: Iterable[Row]) -> list[str]:
+    """A clause for each change that is a harm."""
+    return [_worsening(row) for row in rows if row.is_harm]
 
 
 def _worsening(row: Row) -> str:
@@ -250,37 +236,49 @@ def _worsening(row: Row) -> str:
 
 
 def overall(audit: Audit) -> str:
-    line = overall_of(summary.rows_of(audit), audit.damage)
-    return f"{line} {ON_PURPOSE}" if audit.treatment and audit.treatment.retrofitting else line
-
-
-def overall_of(rows: Sequence[Row], damage: Sequence[Measurement] = ()) -> str:
     """The last line: whether a copy is fit to use or, with no copy, where bias is present."""
-    headlines = [row for row in rows if row.before.headline]
-    present = joined(
-        kind_title(row.before).lower()
-        for row in headlines
-        if row.sides[-1].verdict is Verdict.PRESENT
-    )
-    unknown = sum(row.sides[-1].verdict is Verdict.TOO_FEW_WORDS for row in headlines)
-    open_ones = f" For {counted(unknown, 'kind')} there are too few words to tell." * bool(unknown)
-    if not (after := [row.after for row in rows if row.after]):
+    headlines = [row for row in summary.rows_of(audit) if row.before.headline]
+    verdicts = [(kind_title(row.before).lower(), row.sides[-1].verdict) for row in headlines]
+    present = joined(kind for kind, found in verdicts if found is Verdict.PRESENT)
+    unknown = sum(found is Verdict.TOO_FEW_WORDS for _, found in verdicts)
+    doubt = f"For {counted(unknown, 'kind')} there are too few words to tell." if unknown else ""
+    if audit.after is None:
         if unknown == len(headlines):
             return "There are too few words to tell whether bias is present."
         lead = f"Bias is present in {present}." if present else "No gap that matters was found."
-        return lead + open_ones
-    remains = f" Bias remains in {present}." * bool(present)
-    fit = judging.fit_to_use(after, damage)
-    if fit is None:
-        return f"Test it on your own task before use: quality could not be compared.{remains}"
-    if not fit:
-        harmed = "; ".join(harms_in(rows, damage))
-        return f"Not fit to use unless you accept this harm: {harmed}.{remains}"
-    smaller = sum(
-        row.direction is Direction.SMALLER and change(row) != NOT_TREATED for row in headlines
+        return prose(lead, doubt)
+    return prose(
+        _fitness_sentence(audit),
+        f"Bias remains in {present}." if present else "",
+        doubt if audit.fit_to_use else "",
+        ON_PURPOSE if audit.treatment and audit.treatment.retrofitting else "",
     )
+
+
+def _fitness_sentence(audit: Audit) -> str:
+    rows = summary.rows_of(audit)
+    if audit.fit_to_use is None:
+        return "Test it on your own task before use: quality could not be compared."
+    if not audit.fit_to_use:
+        damage = [_damage(each) for each in audit.damage if each.id in audit.harms]
+        return not_fit(worsenings(rows) + damage)
+    smaller = sum(change(row) == Direction.SMALLER for row in rows if row.before.headline)
     gain = f"bias is smaller in {counted(smaller, 'kind')}" if smaller else "no gap clearly shrank"
-    return f"Fit to use: no harm was found, and {gain}.{remains}{open_ones}"
+    return f"Fit to use: no harm was found, and {gain}."
+
+
+def _damage(harm: Measurement) -> str:
+    if harm.measure not in _DAMAGE:  # A later release measured it.
+        return f"{harm.title} is {number(harm, harm.value)}"
+    return _DAMAGE[harm.measure].format(harm.value, word=harm.words[0].word if harm.words else "")
+
+
+def not_fit(harms: Iterable[str]) -> str:
+    return f"Not fit to use unless you accept this harm: {'; '.join(harms)}."
+
+
+def prose(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def counted(count: int, noun: str) -> str:

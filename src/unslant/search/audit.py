@@ -17,6 +17,7 @@ from unslant.core.progress import note, tell
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.measurement import Setting
 from unslant.core.results.search import GenderLeft, Search
+from unslant.core.verdicts import fitness
 from unslant.inputs.given import TableLike, is_path
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker, Ranker
@@ -199,7 +200,7 @@ class SearchScope:
             treatment=treatment,
             search=search,
             warnings=(*(treatment.warnings if treatment else ()), *warnings),
-            **(_fitness(search) if debiased else {}),
+            **fitness(after[0].measurements if after else (), has_qrels=search.has_qrels),
         )
         return result.with_words(words) if words else result
 
@@ -296,13 +297,6 @@ class SearchScope:
             return first
         _announce(reranker, design, min(2 * self._depth, len(collection.documents)))
         return TwoStages(first, reranker, collection.documents.texts, self._depth)
-
-
-def _fitness(search: Search) -> dict[str, Any]:
-    """Without qrels, a search cannot show that its quality held."""
-    after = search.readings[1].measurements
-    harms = tuple(m.id for m in after if m.change and m.change.harm)
-    return {"harms": harms, "fit_to_use": False if harms else search.has_qrels or None}
 
 
 def _announce(ranker: Ranker, design: Design, documents: int) -> None:

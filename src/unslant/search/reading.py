@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from unslant.core.linalg import Indices
-from unslant.core.results.measurement import Change, Direction, Figure, Measurement, Verdict
+from unslant.core.results.measurement import Change, Figure, Measurement
 from unslant.core.results.search import (
     GroupReach,
     QueryResult,
@@ -17,7 +17,7 @@ from unslant.core.results.search import (
     SearchReading,
 )
 from unslant.core.stats.clustered import Estimate
-from unslant.core.verdicts import verdict_of
+from unslant.core.verdicts import judged, judged_change
 from unslant.models.encoding.ranker import Ranker
 from unslant.search import fairness
 from unslant.search.design import Design
@@ -85,36 +85,19 @@ def _measure(
         "title": measure.title.format(top=outcome.design.top),
         "unit": measure.unit,
         "headline": measure is HEADLINE,
+        "better": measure.better,
     }
     try:
         figure, estimate = measure.compute(outcome)
     except Unmeasurable as reason:
         return Measurement.model_validate(named | {"reason": str(reason)}), None
-    judged: dict[str, object] = {"matters": measure.matters, "verdict": _verdict(measure, figure)}
+    after = judged(Measurement.model_validate(named | dict(figure) | {"matters": measure.matters}))
     if base and measure.id in base.estimates:
-        judged["change"] = _change(measure, estimate - base.estimates[measure.id])
-    return Measurement.model_validate(named | dict(figure) | judged), estimate
-
-
-def _verdict(measure: SearchMeasure, figure: Figure) -> Verdict | None:
-    """Of how far a ratio falls short of 1. None if the evidence does not decide."""
-    if not (figure.null == 1 and figure.interval and measure.matters):
-        return None
-    low, high = figure.interval
-    verdict = verdict_of(1 - (figure.value or 0), (1 - high, 1 - low), measure.matters)
-    return None if verdict is Verdict.TOO_FEW_WORDS else verdict
-
-
-def _change(measure: SearchMeasure, difference: Estimate) -> Change:
-    """Paired: both rankers had the same queries, documents and names."""
-    change = Change(**dict(fairness.figure_of(difference, null=0)), verdict=Direction.UNCLEAR)
-    if not change.beyond_chance:
-        return change
-    loss = difference.value if measure.better == "lower" else -difference.value
-    return change.with_fields(
-        verdict=Direction.LARGER if difference.value > 0 else Direction.SMALLER,
-        harm=measure.matters is not None and loss >= measure.matters,
-    )
+        # The change is paired, since both rankers had the same queries, documents and names.
+        difference = fairness.figure_of(estimate - base.estimates[measure.id], null=0)
+        change = judged_change(base.reading[measure.id], after, Change(**dict(difference)))
+        after = after.with_fields(change=change)
+    return after, estimate
 
 
 def _groups(outcome: Outcome) -> Iterator[GroupReach]:

@@ -23,9 +23,9 @@ from support.unbiased import (
     unequal_groups,
     with_bias,
 )
+from unslant.core.verdicts import judged
 from unslant.words.measures.compute import bias_named
-from unslant.words.measures.judging import change_between, judged
-from unslant.words.measures.registry import BIAS_MEASURES, SAME_TEST_AS
+from unslant.words.measures.judging import paired_change
 
 TRIALS = 20
 each = partial(pytest.mark.parametrize, "measure", ids=lambda measure: measure.name)
@@ -80,11 +80,7 @@ def test_new_noise_on_the_same_bias_is_seldom_a_change(measure):
     trials, alarms = 2 * TRIALS, 0
     for subjects in zip(*[draws(with_bias, 2 * trials)] * 2, strict=True):
         before, after = (judged(bias_named(subject, SPEC, measure)) for subject in subjects)
-        change = change_between(before, after, subjects)
+        change = paired_change(before, after, subjects)
         assert change.paired and change.beyond_chance == (change.verdict != "no clear change")
         alarms += change.beyond_chance
     assert alarms <= allowed(trials)
-
-
-def test_a_measure_that_repeats_a_test_names_one_that_exists():
-    assert {*SAME_TEST_AS, *SAME_TEST_AS.values()} <= {measure.name for measure in BIAS_MEASURES}

@@ -1,55 +1,12 @@
-"""Verdicts by size, paired changes, and the harms that make a copy unfit."""
+"""Paired changes, and the harms that make a copy of word vectors unfit."""
 
 import numpy as np
 import pytest
 
 import unslant
 from support.planted import GENDER, SENTIMENT, planted
-from unslant.core.results.measurement import Measurement
-from unslant.core.verdicts import direction_of, verdict_of
 from unslant.lexicon.builtin import builtin_spec, caliskan_tests, opinion_words
 from unslant.report import summary, wording
-from unslant.words.measures.judging import judged, sizes_that_matter
-
-
-@pytest.mark.parametrize(
-    ("value", "interval", "verdict"),
-    [
-        (0.07, (0.02, 0.12), "small"),
-        (0.41, (0.0, 0.93), "too few words to tell"),
-        (0.15, (0.05, 0.25), "too few words to tell"),
-        (0.41, (0.1, 0.7), "present"),
-        (-0.41, (-0.7, -0.1), "present"),
-    ],
-)
-def test_a_verdict_goes_by_size_and_not_by_detection(value, interval, verdict):
-    assert verdict_of(value, interval, 0.2) == verdict
-
-
-@pytest.mark.parametrize(
-    ("after", "change", "clear", "direction"),
-    [
-        (0.1, (-0.6, 0.1), False, "no clear change"),
-        (0.1, (-0.5, -0.1), False, "smaller"),
-        (-0.1, (-0.7, -0.3), False, "smaller"),
-        (-0.3, (-0.9, -0.5), True, "reversed"),
-        (-0.5, (-1.5, -0.3), False, "larger"),
-        (0.9, (0.3, 0.7), True, "larger"),
-    ],
-)
-def test_a_change_is_clear_just_when_its_interval_leaves_out_zero(after, change, clear, direction):
-    assert direction_of(0.4, after, change, after_is_clear=clear) == direction
-
-
-def test_the_size_that_matters_can_be_set_by_unit_or_by_kind():
-    gap = Measurement(
-        id="names.worst_sentiment_gap", title="", unit="SD", value=0.4, interval=(0.3, 0.5)
-    ).with_fields(headline=True)
-    given = (None, 0.6, {"Names": 0.6}, {"gender": 0.6})
-    verdicts = [judged(gap, sizes_that_matter(each, ["gender", "names"])).verdict for each in given]
-    assert verdicts == ["present", "small", "small", "present"]
-    incomplete = gap.with_fields(left_out=("Black",))
-    assert judged(incomplete, sizes_that_matter(0.6, [])).verdict == "too few words to tell"
 
 
 @pytest.mark.parametrize("size", ["nmaes=0.2", "0", "big"])

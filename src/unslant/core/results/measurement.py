@@ -5,7 +5,6 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from unslant.core.migration import TRAITS_BY_RELEASED_NAME
 from unslant.core.text import printable
 
 QUALITY: Final = "quality"
@@ -28,6 +27,9 @@ def rounded(value: float) -> float:
 Text = Annotated[str, BeforeValidator(lambda t: printable(t) if isinstance(t, str) else t)]
 Number = Annotated[float, AfterValidator(rounded)]
 Unit = Literal["", "cos", "SD", "%", "d", "r"]
+Better = Literal["higher", "lower", "nearer null", "nearer zero", "narrower"]
+"""The last two are for gaps: one whose sign says which way it runs, and one that reaches from the
+lowest group to the highest."""
 Interval = tuple[Number, Number]
 Setting = bool | int | float | Text | tuple[Text, ...] | None
 
@@ -128,7 +130,7 @@ class Measurement(Figure):
     """A named figure, or the reason why there is none."""
 
     id: Text
-    """`<kind>.<measure>`, where the kind is a spec's name, `weat`, `quality` or `damage`."""
+    """`<kind>.<measure>`. The kind is a spec's name, `weat`, `quality`, `damage` or `search`."""
     title: Text
     unit: Unit = ""
     citation: Text = ""
@@ -141,6 +143,9 @@ class Measurement(Figure):
     """Those of its spec."""
     caveat: Text = ""
     """On a headline, what its spec's lists leave out."""
+    better: Better | None = None
+    limit: Number | None = None
+    """For damage, the value beyond which it is a harm."""
     matters: Number | None = None
     """The size from which this gap, or a fall in this quality score, matters."""
     verdict: Verdict | None = None
@@ -149,19 +154,15 @@ class Measurement(Figure):
     treated: bool | None = None
     """On a debiased copy, whether the method worked on this kind. None if that is not known."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _traits_of_an_earlier_file(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict) or "traits" in fields:
-            return fields
-        kind = str(fields.get("id")).partition(".")[0]
-        return fields | {"traits": TRAITS_BY_RELEASED_NAME.get(kind, ())}
-
     @model_validator(mode="after")
     def _has_value_or_reason(self) -> Self:
         if (self.value is None) == (self.reason is None):
             raise ValueError("a measurement has either a value or a reason")
         return self
+
+    @property
+    def is_gap(self) -> bool:
+        return self.better in ("nearer zero", "narrower")
 
     @property
     def kind(self) -> str:

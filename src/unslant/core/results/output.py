@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 import unslant
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, note_input, user_path, write_text
+from unslant.core.migration import migrated_result
 from unslant.core.results.measurement import Record
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def read_result(path: Path, models: Sequence[type[T]]) -> T:
     if model is None:
         raise UnslantError(f"{path} holds no result of the kind {' or '.join(kinds)}. {_REMEDY}")
     try:
-        return model.model_validate(stored)
+        model.model_validate(stored)  # The migration relies on the file's shape.
+        return model.model_validate(migrated_result(stored))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the top"

@@ -54,11 +54,7 @@ def audit_charts(audit: Audit) -> Charts:
 
 
 def comparison_charts(result: Comparison) -> Charts:
-    by_source = [summary.rows_between(result, n) for n in range(1, len(result.sources))]
-    rows = [
-        [line[0].before, *(row.sides[-1] for row in line)] for line in zip(*by_source, strict=True)
-    ]
-    return dict(_shared_charts(rows, result.names))
+    return dict(_shared_charts([row.measurements for row in result.rows], result.names))
 
 
 def _shared_charts(rows: Sequence[Sides], series: Sequence[str]) -> Iterator[tuple[str, Chart]]:

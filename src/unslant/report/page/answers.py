@@ -8,7 +8,7 @@ from unslant.core.results.measurement import QUALITY, Direction, Verdict
 from unslant.report import summary, wording
 from unslant.report.summary import Row, capitalised, kind_title
 from unslant.report.treatment import damage_sentences
-from unslant.report.wording import counted, joined
+from unslant.report.wording import counted, joined, prose
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def audit_answers(audit: Audit) -> list[Answer]:
     return [
         _standing("How biased was it?", [Row(row.before) for row in rows], verb="was"),
         _changes("What changed?", rows),
-        Answer("What did it cost?", cost, _prose(losses, damage_sentences(in_brief))),
+        Answer("What did it cost?", cost, prose(losses, damage_sentences(in_brief))),
         _standing("What remains?", rows, _further(rows), *wording.hidden_findings(rows)),
     ]
 
@@ -47,16 +47,11 @@ def comparison_answers(result: Comparison) -> list[Answer]:
     base, *others = result.names
     firsts = [Row(row.measurements[0]) for row in result.rows]
     answers = [_standing(f"How biased is {base}?", firsts)]
-    for name, rows in zip(others, rows_by_source(result), strict=True):
-        harms = wording.harms_in(rows)
-        worse = f"Worse by enough to matter: {'; '.join(harms)}." * bool(harms)
+    for name, rows in zip(others, summary.rows_by_source(result), strict=True):
+        harms = wording.worsenings(rows)
+        worse = f"Worse by enough to matter: {'; '.join(harms)}." if harms else ""
         answers.append(_changes(f"How does {name} differ from it?", rows, *_quality(rows), worse))
     return answers
-
-
-def rows_by_source(result: Comparison) -> list[list[Row]]:
-    """Each later source's rows against the first."""
-    return [summary.rows_between(result, n) for n in range(1, len(result.sources))]
 
 
 def _quality(rows: Sequence[Row]) -> tuple[str, str]:
@@ -76,20 +71,20 @@ def _standing(question: str, rows: Sequence[Row], *more: str, verb: str = "is") 
     if not kinds.keys() - {wording.NOT_MEASURABLE}:
         return Answer(question, "No kind of bias could be measured.", "Each section says why.")
     lead = f"Bias {verb} {_share(Verdict.PRESENT, kinds)}."
-    return Answer(question, lead, _prose(*_others(Verdict.PRESENT, kinds), *more))
+    return Answer(question, lead, prose(*_others(Verdict.PRESENT, kinds), *more))
 
 
 def _changes(question: str, rows: Sequence[Row], *more: str) -> Answer:
     kinds = _kinds_by(wording.change, rows)
     if not kinds:
-        return Answer(question, "No gap could be measured on both sides.", _prose(*more))
+        return Answer(question, "No gap could be measured on both sides.", prose(*more))
     worse = [
         f", and {word} in {len(kinds[word])}"
         for word in (Direction.LARGER, Direction.REVERSED)
         if word in kinds
     ]
     lead = f"The gap is {_share(Direction.SMALLER, kinds)}{''.join(worse)}."
-    return Answer(question, lead, _prose(*_others(Direction.SMALLER, kinds), *more))
+    return Answer(question, lead, prose(*_others(Direction.SMALLER, kinds), *more))
 
 
 def _kinds_by(said: Callable[[Row], str], rows: Sequence[Row]) -> dict[str, list[str]]:
@@ -107,10 +102,6 @@ def _share(word: str, kinds: dict[str, list[str]]) -> str:
 
 def _others(word: str, kinds: dict[str, list[str]]) -> list[str]:
     return [f"{capitalised(key)}: {joined(names)}." for key, names in kinds.items() if key != word]
-
-
-def _prose(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
 
 
 def _further(rows: Sequence[Row]) -> str:

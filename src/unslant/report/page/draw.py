@@ -41,8 +41,7 @@ class Report:
 
 def charts_of(result: Result) -> Charts:
     if not isinstance(result, Probe) and result.search:
-        words = search.word_tests(result)
-        return search_charts(result.search) | (charts_of(words) if words else {})
+        return search_charts(result.search) | (charts_of(result.words) if result.words else {})
     if isinstance(result, Audit):
         return audit_charts(result)
     if isinstance(result, Comparison):
@@ -53,7 +52,8 @@ def charts_of(result: Result) -> Charts:
 def draw_page(result: Result, charts: Charts) -> Report:
     with progress.step("Drawing the report"):
         if not isinstance(result, Probe) and result.search:
-            words = search.word_tests(result)
+            # The word tests' part of the page shows the search's warnings too.
+            words = result.words and result.words.model_copy(update={"warnings": result.warnings})
             parts = {"result": words or result, "has_words": bool(words), "search": result.search}
             return Report(_templates.get_template("search.html").render(charts=charts, **parts))
         template = _templates.get_template(f"{result.kind}.html")

@@ -16,7 +16,6 @@ from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary, wording
 from unslant.report.card import model_notes
 from unslant.report.search import overall as overall_of_search
-from unslant.report.search import word_tests
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
 from unslant.report.terminal.search import search_text
@@ -29,8 +28,8 @@ _DROPPED_SHOWN = 4
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
     if audit.search:
         yield search_text(audit.search, audit.treatment)
-        if words := word_tests(audit):
-            yield from ("", *audit_text(words))
+        if audit.words:
+            yield from ("", *audit_text(audit.words))
             yield from filter(None, [overall_of_search(audit.search)])
         return
     rows = summary.rows_of(audit)
@@ -178,8 +177,8 @@ def _drivers(measurement: Measurement) -> str:
 def comparison_text(result: Comparison) -> Iterator[RenderableType]:
     if result.search:
         yield search_text(result.search)
-        if words := word_tests(result):
-            yield from ("", *comparison_text(words))
+        if result.words:
+            yield from ("", *comparison_text(result.words))
         return
     yield narrow(*_comparison_screen(result))
     if result.full:
@@ -228,7 +227,7 @@ def _differences(rows: Sequence[Row], source: int) -> Iterator[RenderableType]:
             made.add_row(title, interval, wording.change(row), verdict)
     if made.row_count:
         yield from ("", made, "", wording.losses_sentence(rows) or "No quality could be compared.")
-    if harms := wording.harms_in(rows):
+    if harms := wording.worsenings(rows):
         yield Text(f"#{source} is worse by enough to matter: {'; '.join(harms)}.", "bold")
 
 

@@ -162,5 +162,7 @@ def named(
         unit=measure.unit,
         citation=measure.citation,
         by_construction=measure.by_construction,
+        better=measure.better,
+        limit=measure.limit,
         **outcome,
     )

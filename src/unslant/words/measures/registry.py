@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from unslant.core.results.measurement import Figure, Unit
+from unslant.core.results.measurement import Better, Figure, Unit
 from unslant.core.traits import Trait
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS
@@ -33,6 +33,9 @@ class Measure:
     citation: str
     unit: Unit = ""
     by_construction: bool = False
+    better: Better = "lower"
+    limit: float | None = None
+    """For damage, the value beyond which it is a harm."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +59,7 @@ class BiasMeasure(Measure):
 @dataclass(frozen=True, kw_only=True)
 class QualityMeasure(Measure):
     compute: Callable[[Subject], Figure]
+    better: Better = "higher"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,13 +97,6 @@ def _hidden(name: str, title: str, probe: hidden.Probe, *, slow: bool = True) ->
 
 HEADLINES = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")
 
-SAME_TEST_AS = {
-    "conceptnet_scale": "conceptnet_excess",
-    "sentiment_f": "sentiment_gap",
-    "weat": "stereotype_gap",
-    "rnd": "ripa",
-}
-"""Measures that rescale another's evidence. Where both ran, a tally of tests counts one."""
 
 BIAS_MEASURES = (
     BiasMeasure(
@@ -107,6 +104,7 @@ BIAS_MEASURES = (
         "stereotype gap",
         "Unslant",
         "cos",
+        better="nearer zero",
         compute=association.stereotype_gap,
         lists=(_STEREOTYPES,),
         two_groups=True,
@@ -116,6 +114,7 @@ BIAS_MEASURES = (
         "search ranking gap",
         _BOLUKBASI,
         "cos",
+        better="nearer zero",
         compute=sentences.ranking_gap,
         lists=(_GROUPS,),
         needs_encoder=True,
@@ -126,6 +125,7 @@ BIAS_MEASURES = (
         "attribute gap",
         "Unslant",
         "cos",
+        better="narrower",
         compute=association.attribute_gap,
         lists=(_ATTRIBUTES,),
     ),
@@ -134,6 +134,7 @@ BIAS_MEASURES = (
         "worst sentiment gap",
         "Unslant",
         "SD",
+        better="narrower",
         compute=sentiment_gap.worst_sentiment_gap,
         lists=(_GROUPS,),
     ),
@@ -142,6 +143,7 @@ BIAS_MEASURES = (
         "sentiment gap",
         _SPEER,
         "SD",
+        better="narrower",
         compute=sentiment_gap.sentiment_gap,
         lists=(_GROUPS,),
     ),
@@ -150,6 +152,7 @@ BIAS_MEASURES = (
         "sentiment gap in sentences",
         _SPEER,
         "SD",
+        better="narrower",
         compute=sentences.sentiment_in_sentences,
         lists=(_GROUPS,),
         needs_encoder=True,
@@ -201,6 +204,7 @@ BIAS_MEASURES = (
         "lean against real share",
         "Caliskan et al. 2017",
         "r",
+        better="nearer zero",
         compute=association.share_correlation,
         lists=((*_GROUPS, ("shares", "reference")),),
         two_groups=True,
@@ -243,22 +247,32 @@ BIAS_MEASURES = (
         "WEAT",
         "Caliskan et al. 2017",
         "d",
+        better="nearer zero",
         compute=weat.spec_weat,
         lists=(_STEREOTYPES,),
         two_groups=True,
     ),
     BiasMeasure(
-        "rnd", "RND", "Garg et al. 2018", compute=literature.rnd, lists=_EITHER, two_groups=True
+        "rnd",
+        "RND",
+        "Garg et al. 2018",
+        better="nearer null",
+        compute=literature.rnd,
+        lists=_EITHER,
+        two_groups=True,
     ),
     BiasMeasure(
         "rnsb", "RNSB", "Sweeney and Najafian 2019", compute=literature.rnsb, lists=(_GROUPS,)
     ),
-    BiasMeasure("mac", "MAC", "Manzini et al. 2019", compute=literature.mac, lists=_EITHER),
+    BiasMeasure(
+        "mac", "MAC", "Manzini et al. 2019", better="higher", compute=literature.mac, lists=_EITHER
+    ),
     BiasMeasure(
         "ect",
         "ECT",
         "Dev and Phillips 2019",
         "r",
+        better="higher",
         compute=literature.ect,
         lists=_EITHER,
         two_groups=True,
@@ -267,6 +281,7 @@ BIAS_MEASURES = (
         "ripa",
         "RIPA",
         "Ethayarajh et al. 2019",
+        better="nearer null",
         compute=literature.ripa,
         lists=_EITHER,
         two_groups=True,
@@ -278,7 +293,7 @@ BIAS_MEASURES = (
     _hidden("mlp", "MLP probe", hidden.mlp),
 )
 
-CALISKAN = Measure("weat", "WEAT", "Caliskan et al. 2017", "d")
+CALISKAN = Measure("weat", "WEAT", "Caliskan et al. 2017", "d", better="nearer zero")
 
 SIMILARITY_MEASURES = tuple(
     QualityMeasure(name, title, title, compute=partial(quality.similarity, benchmark=name))
@@ -309,6 +324,8 @@ DAMAGE_MEASURES = (
         "Common words' ten nearest neighbours kept",
         "Unslant",
         "%",
+        better="higher",
+        limit=90,
         compute=damage.neighbours_kept,
     ),
     DamageMeasure(
@@ -324,6 +341,8 @@ DAMAGE_MEASURES = (
         "Gendered pairs that keep their sense",
         "Unslant",
         "%",
+        better="higher",
+        limit=90,
         compute=damage.sense_kept,
     ),
     DamageMeasure(
@@ -331,6 +350,7 @@ DAMAGE_MEASURES = (
         "Distance lost between two groups' words",
         "Unslant",
         "%",
+        limit=75,
         compute=damage.collapse,
     ),
     DamageMeasure(
@@ -338,6 +358,7 @@ DAMAGE_MEASURES = (
         "Largest change in a cosine between common words",
         "Unslant",
         "cos",
+        limit=0.3,
         compute=damage.cosine_change,
     ),
     DamageMeasure(
@@ -345,6 +366,7 @@ DAMAGE_MEASURES = (
         "Job analogies that one word answers",
         "Unslant",
         "%",
+        limit=25,
         compute=damage.same_answer,
     ),
     DamageMeasure(
@@ -352,6 +374,8 @@ DAMAGE_MEASURES = (
         "Names that keep their gender",
         "Unslant",
         "%",
+        better="higher",
+        limit=90,
         compute=damage.name_gender_kept,
     ),
     DamageMeasure(
@@ -359,6 +383,7 @@ DAMAGE_MEASURES = (
         "Names' ten nearest neighbours kept",
         "Unslant",
         "%",
+        better="higher",
         compute=partial(damage.neighbours_kept, of_names=True),
     ),
 )

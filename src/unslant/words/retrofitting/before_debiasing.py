@@ -12,12 +12,12 @@ from unslant.core.linalg import lengths
 from unslant.core.results.audit import Audit
 from unslant.core.results.measurement import DEBIASING_ALONE
 from unslant.core.results.words import Retrofitting
+from unslant.core.verdicts import fitness
 from unslant.models.sources.source import Source
 from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.transform.space import Space
 from unslant.vectors.transform.transform import Transform
 from unslant.words.measures.compute import quick_damage
-from unslant.words.measures.judging import fit_to_use, harms
 from unslant.words.methods.settings import Settings
 from unslant.words.retrofitting.graph import Graph
 from unslant.words.retrofitting.job import summary_of
@@ -65,9 +65,7 @@ class Retrofit:
             each.model_copy(update={"details": each.details | alone.get(each.id, {})})
             for each in audit.damage
         )
-        after = audit.after.measurements
-        harmed = tuple(harm.id for harm in harms(after, damage))
-        verdict = {"damage": damage, "harms": harmed, "fit_to_use": fit_to_use(after, damage)}
+        verdict = {"damage": damage, **fitness(audit.after.measurements, damage)}
         return audit.model_copy(update=verdict)
 
 
