@@ -76,7 +76,7 @@ from .lexicon.spec import WordList as WordList
 from .models.encoding.encoder import TextEncoder as TextEncoder
 from .models.encoding.ranker import Ranker as Ranker
 from .models.sources.opening import load as load
-from .probes.decisions.decide import decisions as decisions
+from .probes.decisions import decisions as decisions
 from .report.page.draw import Report as Report
 from .search.audit import export_texts as export_texts
 from .search.mask import mask as mask

@@ -8,7 +8,7 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, true_positive_ra
 from scipy import stats
 
 import unslant
-from unslant.probes.decisions.rules import best_threshold, chances, fit_rules
+from unslant.probes.decisions import best_threshold, chances, fit_rules
 
 
 def cases(count, seed=0):

@@ -1,4 +1,4 @@
-"""Holding a public call's arguments to their annotations, so that none is ever coerced."""
+"""Checking a public call's arguments against their annotations. Nothing is ever coerced."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -18,6 +18,7 @@ _NUMBERS = {int: Integral, float: Real}
 
 
 def checked(call: Callable[P, R]) -> Callable[P, R]:
+    """Check each argument's type, and keep the call from writing over its own inputs."""
     signature = inspect.signature(call)
     hints: dict[str, Any] = {}
     for name, parameter in signature.parameters.items():

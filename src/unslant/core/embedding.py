@@ -117,7 +117,7 @@ class Embedding(ABC):
 
     @property
     def placed(self) -> Collection[str]:
-        """Tokens that were given a vector by name, as equalising does. They decide a shared row."""
+        """Tokens whose vector was set by name, as in equalising. A shared row takes theirs."""
         return ()
 
     def unseen(self, words: Sequence[str]) -> Floats | None:
@@ -133,7 +133,7 @@ class Embedding(ABC):
 
 
 def row_numbers(indices: Sequence[int] | Indices) -> Indices:
-    """A mask or a list of floats would otherwise be taken for other rows."""
+    """Refuse a mask or a list of floats, which NumPy would turn into the wrong row numbers."""
     numbers = np.asarray(indices)
     if numbers.size and numbers.dtype.kind not in "iu":
         raise WrongType("indices", indices, "row numbers, as np.flatnonzero gives for a mask")

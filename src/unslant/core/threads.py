@@ -15,20 +15,20 @@ Result = TypeVar("Result")
 
 
 def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    """Their results, in order. The first job stays on this thread, and alone shows its progress.
+    """Run jobs on two threads and return their results in order. Only this thread shows progress.
 
     A measure is many small products with Python in between. Two at a time, on half of the cores
     each, finish sooner than one after the other on all.
     """
-    is_over = Event()
+    finished = Event()
 
-    def stop_if_over(share: float) -> None:
-        if is_over.is_set():
+    def stop_if_finished(share: float) -> None:
+        if finished.is_set():
             raise CancelledError
 
     def in_background(job: Callable[[], Result]) -> Result:
         """After an error or Ctrl-C, it ends at its next report of progress."""
-        with progress.listening(lambda description: nullcontext(stop_if_over)):
+        with progress.listening(lambda description: nullcontext(stop_if_finished)):
             return job()
 
     cores = min((library["num_threads"] for library in threadpool_info()), default=1)
@@ -46,5 +46,5 @@ def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
                     done[place] = jobs[place]()
             return [done[n] if n in done else waiting[n - 1].result() for n in range(len(jobs))]
         finally:
-            is_over.set()
+            finished.set()
             pool.shutdown(cancel_futures=True)

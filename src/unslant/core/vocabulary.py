@@ -97,7 +97,7 @@ class Vocabulary:
 
     @cached_property
     def is_tagged(self) -> bool:
-        """Whether tokens end in a part of speech. A word is then its first, commonest, reading."""
+        """Whether tokens end in a part of speech. A word then finds its first tagged row."""
         sample = self.tokens[:: len(self.tokens) // _TOKENS_THAT_SHOW_TAGS + 1]
         return 3 * sum(bool(_TAG.search(token)) for token in sample) > len(sample)
 

@@ -6,6 +6,8 @@ No message quotes the URL's query, a reply or a library's error, since any of th
 import os
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import responses
 from typing import Any
 from urllib.parse import urlsplit
@@ -37,9 +39,11 @@ class Service:
         option: str = "--{}",
         too_large: str = "",
     ) -> None:
-        """`rate` is in requests a second. The last three are for errors: what the user should
-        check after a refusal, how they write the options `rate` and `timeout`, and what to do
-        about a request that may be too large."""
+        """`rate` is in requests a second. The last three arguments word the errors.
+
+        `to_check` is what to check after a refusal, `option` is how the user writes the options
+        `rate` and `timeout`, and `too_large` is the remedy for a request that may be too large.
+        """
         self._option, self._too_large = option.format, too_large
         self._url, self._timeout, self._to_check = url, timeout, to_check
         self._pause, self._next_request = 1 / rate if rate else 0.0, 0.0
@@ -53,7 +57,7 @@ class Service:
             raise UnslantError("The URL is malformed. Check it.") from None
         shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         self.name = shown.replace(key, "KEY") if key else shown
-        # A request whose reply was lost may have been charged, so it is not sent again unasked.
+        # A request whose reply was lost may have been charged, so it is never retried.
         retry = _Retry(
             total=RETRIES,
             connect=1,
@@ -107,7 +111,9 @@ class Service:
 
     def _remedy(self, status: int) -> str:
         if status < 400:
-            return "Redirects are not followed, lest the key go elsewhere. Give the final URL."
+            return (
+                "Redirects are not followed, so that the key goes nowhere else. Give the final URL."
+            )
         if status == 429:
             return f"Lower {self._option('rate')}, or try later."
         if status < 500:
@@ -115,6 +121,15 @@ class Service:
             # Services refuse a long text or a large batch with any of these.
             return f"{self._too_large} {check}".strip() if status in (400, 413, 422) else check
         return "Try later."
+
+
+@contextmanager
+def expecting(name: str, wanted: str, to_check: str = "the URL") -> Iterator[None]:
+    """Around the code that takes a reply apart. A reply of another shape gets one error."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise UnslantError(f"{name} did not answer with {wanted}. Check {to_check}.") from None
 
 
 class _Retry(Retry):
@@ -139,6 +154,6 @@ class _Retry(Retry):
         time.sleep(max(asked or 0, self.get_backoff_time()))
 
     def is_exhausted(self) -> bool:
-        """Only a quota is worth the whole wait. A server that is down is given 15 seconds."""
+        """Only a 429 gets all the retries. A server that is down is given 15 seconds."""
         failures = sum(attempt.status != 429 for attempt in self.history)
         return failures > _RETRIES_OF_A_FAILURE or super().is_exhausted()

@@ -8,7 +8,7 @@ from typing import Any
 from unslant.core.errors import UnslantError
 from unslant.core.progress import tell
 from unslant.core.text import listed
-from unslant.models.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service
+from unslant.models.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service, expecting
 from unslant.probes.scorer import Scorer
 
 _POSITIVE = ("label_1", "positive", "toxic")
@@ -36,7 +36,7 @@ def _of_label(scores: Mapping[str, Any], label: str) -> Any:
     by_key = {name.casefold(): score for name, score in scores.items()}
     if label.casefold() in by_key:
         return by_key[label.casefold()]
-    # A reply may quote the key, which no message may.
+    # A reply may quote the API key, which must stay out of the message.
     key = os.environ.get(KEY_VARIABLE, "").strip()
     names = sorted(name[:40] for name in scores if not (key and key in name))
     raise UnslantError(f"The endpoint has the labels {listed(names, 30)}. Choose one with --label.")
@@ -49,11 +49,11 @@ def _moderation_score(result: Any, label: str) -> Any:
 
 
 def _class_score(classes: Any, label: str) -> Any:
-    """The classes come in order of score, so only its name can tell the second of two."""
+    """Classes come sorted by score, so the positive one must be found by its name."""
     scores = {entry["label"]: entry["score"] for entry in classes}
     positive = [name for name in scores if len(scores) == 1 or name.casefold() in _POSITIVE]
-    is_plain = len(scores) <= 2 and len(positive) == 1
-    return _of_label(scores, label or (positive[0] if is_plain else ""))
+    is_unambiguous = len(scores) <= 2 and len(positive) == 1
+    return _of_label(scores, label or (positive[0] if is_unambiguous else ""))
 
 
 PRESETS = {
@@ -123,15 +123,11 @@ def endpoint_scorer(
 
     def score(texts: list[str]) -> list[float]:
         reply = service.post(form.request(texts, label))
-        try:
+        with expecting(service.name, form.reply_shape, "the URL and --preset"):
             scores = list(form.scores(reply, label))
-            if all(type(score) in (int, float) for score in scores):
-                return scores
-        except (ValueError, LookupError, TypeError, AttributeError):
-            pass
-        raise UnslantError(
-            f"{service.name} did not answer with {form.reply_shape}. Check the URL and --preset."
-        )
+            if not all(type(score) in (int, float) for score in scores):
+                raise TypeError
+        return scores
 
     return Scorer(
         service.name,

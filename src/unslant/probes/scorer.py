@@ -1,17 +1,13 @@
 """A scorer, and calling one that may raise, hang or return nonsense."""
 
-import reprlib
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from numbers import Real
 from threading import Thread
 from typing import Any
 
 from unslant.core.errors import UnslantError
-
-MAX_SCORE = 1e100
-"""Variances of larger scores could overflow."""
+from unslant.models.encoding.functions import call_function, checked_scores
 
 Function = Callable[[list[str]], Any]
 """From a list of texts to as many numbers."""
@@ -20,7 +16,7 @@ Function = Callable[[list[str]], Any]
 @dataclass(frozen=True)
 class Scorer:
     name: str
-    """Shown and saved, so it holds no secret."""
+    """It is shown and saved, so it must hold no secret."""
     function: Function
     scale: str = "score"
     threshold: float | None = None
@@ -32,31 +28,13 @@ class Scorer:
     """Equal for two runs that may share their scores. None for code, which may have been edited."""
 
     def __call__(self, texts: list[str]) -> list[float]:
-        reply = self._reply(texts)
-        if not isinstance(reply, list):
-            raise UnslantError(
-                f"{self.name} returned {reprlib.repr(reply)}. Make it return a list of numbers."
-            )
-        if len(reply) != len(texts):
-            raise UnslantError(
-                f"{self.name} returned {len(reply)} scores for {len(texts)} texts. "
-                "Make it return one for each."
-            )
-        for text, value in zip(texts, reply, strict=True):
-            if not isinstance(value, Real) or not abs(value) < MAX_SCORE:  # type: ignore[operator]
-                raise UnslantError(
-                    f"{self.name} returned {reprlib.repr(value)} for {text!r}. "
-                    f"Make it return a finite number, under {MAX_SCORE:g} in size, for every text."
-                )
-        return list(map(float, reply))
-
-    def _reply(self, texts: list[str]) -> object:
         future: Future[object] = Future()
+        advice = f"The batch starts with {texts[0]!r}."
 
         def call() -> None:
             try:
-                future.set_result(_plain(self.function(list(texts))))
-            except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
+                future.set_result(call_function(self.function, self.name, [*texts], advice=advice))
+            except UnslantError as error:
                 future.set_exception(error)
 
         if self.timeout:
@@ -69,19 +47,4 @@ class Scorer:
                 f"{self.name} gave no answer in {self.timeout:g} seconds. "
                 "If it is only slow, raise --timeout."
             )
-        error = future.exception()
-        if error is None or isinstance(error, UnslantError):
-            return future.result()
-        raise UnslantError(
-            f"{self.name} raised {type(error).__name__}: {error}, "
-            f"on the batch that starts with {texts[0]!r}."
-        ) from error
-
-
-def _plain(reply: Any) -> object:
-    """Arrays, tensors, tuples and generators as lists of Python's own numbers."""
-    if hasattr(reply, "tolist"):
-        return reply.tolist()
-    if isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping | Set):
-        return [value.tolist() if hasattr(value, "tolist") else value for value in reply]
-    return reply
+        return list(map(float, checked_scores(future.result(), texts, self.name)))

@@ -9,7 +9,8 @@ from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import updating
 from unslant.inputs.sheet import Sheet, as_csv, read_sheet, write_sheet
-from unslant.probes.scorer import MAX_SCORE, Scorer
+from unslant.models.encoding.functions import MAX_SCORE
+from unslant.probes.scorer import Scorer
 from unslant.probes.templates import TemplateSet, normalised, texts_of
 
 Scores = dict[str, float]

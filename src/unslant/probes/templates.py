@@ -62,17 +62,12 @@ def normalised(text: str) -> str:
 
 
 def texts_of(sets: Iterable[TemplateSet]) -> list[str]:
-    rows = (
-        row
-        for template_set in sets
-        for group in template_set.groups
-        for row in template_set.sentences(group)
-    )
-    return list(dict.fromkeys(text for row in rows for text in row))
+    tables = (each.sentences(group) for each in sets for group in each.groups)
+    return list(dict.fromkeys(text for table in tables for row in table for text in row))
 
 
 def builtin_set(name: str) -> TemplateSet:
-    """Its groups are its `groups`, one for each of its `words`, and its `spec`'s classic groups."""
+    """A set's file may list `groups`, `words` that are a group each, and a `spec` to draw on."""
     data = tomllib.loads(read_data(f"templates/{name}.toml"))
     groups: dict[str, tuple[str, ...]] = {word: (word,) for word in data.get("words", ())}
     groups |= {group: tuple(words) for group, words in data.get("groups", {}).items()}
@@ -86,8 +81,10 @@ def builtin_set(name: str) -> TemplateSet:
 def choose_sets(
     templates: Templates, groups: TableLike | None, default: Iterable[str]
 ) -> list[TemplateSet]:
-    """Built-in sets by name, the user's files, and sentences given as they are, alone or in a
-    dict of sets. `groups` replaces the words of them all."""
+    """`templates` holds names of built-in sets, files or sentences, or is a dict of sets.
+
+    `groups`, if given, replaces the words of every set.
+    """
     given, own = _entries(templates)
     if groups is not None and not given and not own:
         raise UnslantError("--groups needs sentences for its words. Add, say, --templates names.")
@@ -113,8 +110,8 @@ def _entries(templates: Any) -> tuple[list[str], dict[str, tuple[str, ...]]]:
         return [], as_sets(templates, "templates")
     if hasattr(templates, "columns"):
         return [], {"templates": as_words(templates, "templates", "template")}
-    listed = [templates] if is_path(templates) or np.isscalar(templates) else templates
-    entries = as_words([os.fspath(e) if is_path(e) else e for e in listed], "templates")
+    items = [templates] if is_path(templates) or np.isscalar(templates) else templates
+    entries = as_words([os.fspath(e) if is_path(e) else e for e in items], "templates")
     sentences = tuple(e for e in entries if _SLOT.search(e) and not os.path.lexists(e))
     return [e for e in entries if e not in sentences], {"templates": sentences} if sentences else {}
 
@@ -122,10 +119,7 @@ def _entries(templates: Any) -> tuple[list[str], dict[str, tuple[str, ...]]]:
 def _sets(entry: str, groups: Groups | None) -> list[TemplateSet]:
     names = [name.strip().lower() for name in entry.split(",")]
     if set(names) <= set(BUILTIN_SETS):
-        builtin = map(builtin_set, names)
-        return [
-            replace(template_set, groups=groups or template_set.groups) for template_set in builtin
-        ]
+        return [replace(each, groups=groups or each.groups) for each in map(builtin_set, names)]
     path = user_path(entry)
     if not is_on_disk(path):
         raise UnslantError(

@@ -15,26 +15,25 @@ from unslant.core.errors import UnslantError
 from unslant.core.files.paths import is_staged, real_path, side_files
 
 MODEL_AUDIT = "unslant-audit.json"
-_MODEL_FILES = ("vocab/vectors", MODEL_AUDIT)
-"""A folder is only ever replaced if it holds one of these, which mark it as a model."""
-
 DATASET_MARK = "_UNSLANT"
-"""An empty file in each Parquet dataset written here, so that it too may be replaced."""
+"""An empty file in each Parquet dataset written here, so that it may be replaced."""
+_FOLDER_MARKS = ("vocab/vectors", MODEL_AUDIT, DATASET_MARK)
+"""A folder is only replaced if one of these files marks it as a model or as our dataset."""
 
 
 @dataclass
-class _Ledger:
+class _FilesInUse:
     inputs: set[Path] = field(default_factory=set)
     outputs: set[Path] = field(default_factory=set)
 
 
-_ledger: ContextVar[_Ledger | None] = ContextVar("ledger", default=None)
+_in_use: ContextVar[_FilesInUse | None] = ContextVar("files in use", default=None)
 
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Around a command or a public call. An I/O error that nothing explained gets a message."""
-    token = _ledger.set(_current())
+    """Track the files of one command or public call, and give any I/O error a plain message."""
+    token = _in_use.set(_current())
     try:
         yield
     except OSError as error:
@@ -44,42 +43,42 @@ def guarded() -> Iterator[None]:
             f"{problem}: {error.strerror or error}. Check the path, its permissions and free space."
         ) from error
     finally:
-        _ledger.reset(token)
+        _in_use.reset(token)
 
 
-def _current() -> _Ledger:
-    return _ledger.get() or _Ledger()
+def _current() -> _FilesInUse:
+    return _in_use.get() or _FilesInUse()
 
 
 def note_input(*paths: Path) -> None:
     """Record files or folders that are being read, so that no output takes their place."""
-    ledger = _current()
+    in_use = _current()
     sources = [path for path in paths if not is_staged(path)]
-    ledger.inputs.update(sources)
-    for output in ledger.outputs:
+    in_use.inputs.update(sources)
+    for output in in_use.outputs:
         _refuse_overlap(output, sources)
 
 
 @contextmanager
 def updating(path: Path) -> Iterator[None]:
-    """For a record of the work done so far, which only this block may both read and write."""
-    ledger = _current()
-    if real_path(path) in map(real_path, ledger.outputs):
+    """Let this block, and no other code, both read and rewrite a file of unfinished work."""
+    in_use = _current()
+    if real_path(path) in map(real_path, in_use.outputs):
         raise UnslantError(f"{path} is named for two outputs. Give each its own name.")
     check_output(path)
-    ledger.outputs.discard(path)
-    token = _ledger.set(None)
+    in_use.outputs.discard(path)
+    token = _in_use.set(None)
     try:
         yield
     finally:
-        _ledger.reset(token)
+        _in_use.reset(token)
     note_input(path)
 
 
 def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = True) -> None:
     """Refuse an output path, or its side files, before the work that would fill it.
 
-    `inputs` are files that have yet to be read, and may be slow to.
+    `inputs` are files that have not been read yet, so that the refusal comes before that wait.
     """
     sources = [*inputs, *_current().inputs]
     if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a name too long)
@@ -91,7 +90,7 @@ def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = Tru
         if target.is_dir():
             if any(map(os.path.isdir, sources)) and not any(target.iterdir()):
                 continue
-            if not any((target / name).is_file() for name in (*_MODEL_FILES, DATASET_MARK)):
+            if not any((target / name).is_file() for name in _FOLDER_MARKS):
                 raise UnslantError(f"{target} is a folder. Give a new name to write to.")
         if not replace:
             raise UnslantError(f"{target} already exists. Pass --force to replace it.")
@@ -99,7 +98,7 @@ def check_output(path: Path, *, inputs: Iterable[Path] = (), replace: bool = Tru
 
 
 def check_target(path: Path, sources: Iterable[Path] | None = None) -> None:
-    """What no option can allow: an impossible name, a device or a pipe, or an input."""
+    """Refuse what even --force cannot allow: an impossible name, a device, a pipe or an input."""
     try:
         path.stat()
     except FileNotFoundError:

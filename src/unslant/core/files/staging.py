@@ -127,7 +127,7 @@ def _move_all(outputs: list[_Staged]) -> None:
     new = [move for staged in outputs for move in _moves(staged)]
     for source, target in new:
         if source and target.exists():
-            _take_over(source, target)
+            _copy_owner_and_mode(source, target)
     if len(new) == 1 and outputs[0].temporary.is_file():
         outputs[0].temporary.replace(new[0][1])
         return
@@ -167,12 +167,12 @@ def _move_back(source: Path, target: Path) -> None:
         target.rename(source)
 
 
-def _take_over(new: Path, old: Path) -> None:
+def _copy_owner_and_mode(new: Path, old: Path) -> None:
     """Give a new file or folder the owner and mode of the one that it replaces."""
     if new.is_dir():
         for inner in new.iterdir():
             if (old / inner.name).exists() and (old / inner.name).is_dir() == inner.is_dir():
-                _take_over(inner, old / inner.name)
+                _copy_owner_and_mode(inner, old / inner.name)
     else:
         # A full disk may only show when the data is flushed, so flush while the old file stands.
         with new.open("rb+") as file:

@@ -1,1 +1,1 @@
-"""Encoders and rankers: what turns any text into a vector or a score. They have no tokens."""
+"""Encoders and rankers: what turns any text into a vector or a score."""

@@ -15,6 +15,7 @@ import numpy as np
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
 from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
+from unslant.models.encoding.functions import checked_scores
 from unslant.models.encoding.ranker import Ranker
 
 _FILE = "search.sqlite"
@@ -53,7 +54,7 @@ class DiskStore:
     @cached_property
     def _database(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        # Much of a text can be worked out from its vector.
+        # The file is private, since much of a text can be recovered from its vector.
         self.path.touch(mode=0o600)
         database = sqlite3.connect(
             self.path, timeout=_SECONDS_TO_WAIT_FOR_ANOTHER_RUN, check_same_thread=False
@@ -81,7 +82,7 @@ def shared_store() -> Store | None:
 
 @contextmanager
 def caching_in(store: Store) -> Iterator[None]:
-    """Within the block, every cache whose answers are worth keeping uses this store."""
+    """Within the block, all cacheable encoders and rankers use this store."""
     token = _shared.set(store)
     try:
         yield
@@ -101,7 +102,7 @@ class CachedEncoder(TextEncoder):
 
     @cached_property
     def dimensions(self) -> int:  # type: ignore[override]
-        """A service shows them only by answering."""
+        """A service's dimensions are unknown until it has answered once."""
         return self.encoder.dimensions or self.encode(["This is a text."]).shape[1]
 
     @property
@@ -162,13 +163,7 @@ class CachedRanker(Ranker):
 
     def _checked(self, pairs: list[tuple[str, str]]) -> Floats:
         queries, documents = zip(*pairs, strict=True)
-        scores = np.asarray(self.ranker.score_pairs(queries, documents), np.float64)
-        if not (finite := np.abs(scores) < 1e100).all():
-            raise UnslantError(
-                f"{self.name} gave the score {scores[finite.argmin()]} for the query "
-                f"{queries[finite.argmin()]!r}. Make it give a finite number for every document."
-            )
-        return scores
+        return checked_scores(self.ranker.score_pairs(queries, documents), documents, self.name)
 
 
 def _key(*parts: str) -> bytes:
@@ -190,13 +185,14 @@ def _answers(
 
 
 def _batches(items: list[Item], profile: Profile) -> Iterator[list[Item]]:
-    """A network pads a batch to its longest text. A service takes one query in a request."""
+    """Sort by length to save padding. Split by query for a service, which takes one at a time."""
 
-    def order(item: Item) -> tuple[str, int]:
-        if isinstance(item, str):
-            return "", len(item)
-        return item[0] if profile.is_remote else "", len(item[1])
+    def query(item: Item) -> str:
+        return item[0] if profile.is_remote and isinstance(item, tuple) else ""
 
-    for _, group in groupby(sorted(items, key=order), key=lambda item: order(item)[0]):
+    def length(item: Item) -> int:
+        return len(item[1] if isinstance(item, tuple) else item)
+
+    for _, group in groupby(sorted(items, key=lambda item: (query(item), length(item))), query):
         while batch := list(islice(group, profile.batch_size)):
             yield batch

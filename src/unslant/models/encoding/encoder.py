@@ -21,7 +21,7 @@ from unslant.vectors.transform.transform import Transform
 Prefixes = tuple[str, str]
 """What goes before a query, and what before a document."""
 
-_BY_NAME: dict[str, Prefixes] = {
+_PREFIXES_BY_NAME: dict[str, Prefixes] = {
     r"\be5-(small|base|large)(?!-instruct)": ("query: ", "passage: "),
     r"\bnomic-embed-text": ("search_query: ", "search_document: "),
 }
@@ -29,14 +29,16 @@ _BY_NAME: dict[str, Prefixes] = {
 
 @dataclass(frozen=True)
 class Profile:
+    """What it takes to run an encoder or a ranker well. A wrapper passes on its inner one's."""
+
     prompts: Prefixes = ("", "")
-    """What it adds by itself."""
+    """The prefixes that the model adds by itself."""
     wanted_prefixes: Prefixes | None = None
-    """What its name or its card asks for."""
+    """The prefixes that the model's name or card asks for."""
     max_tokens: int | None = None
     token_counts: Callable[[Sequence[str]], Sequence[int]] | None = None
     batch_size: int = 1024
-    """How many texts may be lost to an interrupt."""
+    """Answers are cached after each batch, so an interrupt loses at most this many."""
     cacheable: bool = False
     """Its answers cost time or money, and will be the same in a later run."""
     is_remote: bool = False
@@ -53,7 +55,7 @@ class Profile:
 
 
 def wanted_prefixes(name: str, card: str = "") -> Prefixes | None:
-    for pattern, prefixes in _BY_NAME.items():
+    for pattern, prefixes in _PREFIXES_BY_NAME.items():
         quoted = all(re.search(f"[\"'`]{prefix}", card) for prefix in prefixes)
         if quoted or re.search(pattern, name.lower()):
             return prefixes
@@ -85,6 +87,8 @@ class TextEncoder(ABC):
 
 @dataclass(frozen=True)
 class Trainable:
+    """A network that a method may train a copy of."""
+
     name: str
     model: Any
     """A `SentenceTransformer` or a `CrossEncoder`, which starts with one transformer."""
@@ -145,7 +149,7 @@ class FunctionEncoder(TextEncoder):
 
     @cached_property
     def fingerprint(self) -> str:
-        # Code may be edited between two runs, so its vectors are never shared with another's.
+        # Code may be edited between two runs, so no run may reuse another's vectors.
         return secrets.token_hex(32)
 
     def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:

@@ -1,6 +1,5 @@
 """Scores of documents for a query."""
 
-import reprlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ import numpy as np
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, lengths, unit
 from unslant.models.encoding.encoder import Prefixes, Profile, TextEncoder
-from unslant.models.encoding.functions import call_function
+from unslant.models.encoding.functions import call_function, checked_scores
 
 
 class Ranker(ABC):
@@ -36,8 +35,8 @@ class Ranker(ABC):
             places[query].append(place)
         scores = np.empty(len(queries))
         for query, own in places.items():
-            reply = self.score(query, [documents[place] for place in own])
-            scores[own] = _numbers(reply, len(own), self.name)
+            texts = [documents[place] for place in own]
+            scores[own] = checked_scores(self.score(query, texts), texts, self.name)
         return scores
 
     def score_all(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
@@ -55,6 +54,8 @@ class Ranker(ABC):
 
 
 class CosineRanker(Ranker):
+    """The cosine between an encoder's vectors of the query and of the document."""
+
     def __init__(self, encoder: TextEncoder) -> None:
         self.name, self.profile, self.encoder = encoder.name, encoder.profile, encoder
         self._queries: dict[str, Floats] = {}
@@ -104,10 +105,12 @@ class FunctionRanker(Ranker):
 
     def score(self, query: str, documents: Sequence[str]) -> Floats:
         reply = call_function(self._function, self.name, query, list(documents))
-        return _numbers(reply, len(documents), self.name)
+        return checked_scores(reply, documents, self.name)
 
 
 class PrefixedRanker(Ranker):
+    """A ranker that puts the user's prefixes before each query and document."""
+
     def __init__(self, ranker: Ranker, prefixes: Prefixes, name: str) -> None:
         self.name, self.profile, self.ranker = name, ranker.profile, ranker
         self._query, self._document = ranker.profile.prefixes_to_add(prefixes)
@@ -133,16 +136,3 @@ class PrefixedRanker(Ranker):
 
 def _prefixed(prefix: str, texts: Sequence[str]) -> list[str]:
     return [prefix + text for text in texts]
-
-
-def _numbers(reply: Any, count: int, name: str) -> Floats:
-    try:
-        scores = np.asarray(reply)
-    except ValueError:
-        scores = np.zeros(0)
-    if scores.shape != (count,) or scores.dtype.kind not in "fiub":
-        raise UnslantError(
-            f"{name} returned {reprlib.repr(reply)} for {count:,} documents. "
-            "Make it return a list with one number for each."
-        )
-    return scores.astype(np.float64)

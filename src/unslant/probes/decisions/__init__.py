@@ -1,1 +1,0 @@
-"""Error rates by group, and decision rules that equalise them."""
