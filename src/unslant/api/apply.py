@@ -14,7 +14,7 @@ from unslant.core.files import PathLike, check_output, user_path
 from unslant.models.sources.interop import as_bare_rows
 from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
 from unslant.vectors.stores import remote
-from unslant.vectors.stores.parquet import Columns
+from unslant.vectors.stores.part import Columns
 from unslant.vectors.stores.rewrite import Corpus, apply_to_corpus, open_corpus
 from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Rescale
 from unslant.vectors.transform.transform import Transform

@@ -8,8 +8,7 @@ from unslant.core.results.files import Conversion
 from unslant.models.sources.opening import SourceLike, files_of, load
 from unslant.vectors.formats.parquet import PARQUET
 from unslant.vectors.formats.registry import writable_format
-from unslant.vectors.formats.table import DELIMITED
-from unslant.vectors.formats.text import TEXT
+from unslant.vectors.formats.text import DELIMITED, TEXT
 from unslant.vectors.formats.views import CaseFolded, FirstRows, Renormalised
 from unslant.vectors.formats.write import (
     fresh_format,

@@ -9,7 +9,7 @@ from unslant.models.folders import is_model
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, is_hub_model, open_source
 from unslant.models.sources.source import Source
 from unslant.models.stored_texts import SAMPLE_ROWS, check_texts
-from unslant.vectors.stores.parquet import ParquetPart
+from unslant.vectors.stores.part import ParquetPart
 from unslant.vectors.stores.rewrite import Corpus
 from unslant.vectors.transform.transform import Transform
 

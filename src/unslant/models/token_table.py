@@ -18,7 +18,7 @@ from unslant.core.linalg import Floats, Indices, unit
 from unslant.lexicon.model_words import tokenisable
 from unslant.models import folders
 from unslant.models.folders import REMEDY
-from unslant.vectors.formats.limits import check_shape
+from unslant.vectors.formats.origin import check_shape
 
 MODEL2VEC = "embeddings"
 SENTENCE_TRANSFORMERS = "embedding.weight"

@@ -34,7 +34,7 @@ from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
 from unslant.search.reading import Role, Tested, measure_ranking
 from unslant.search.registry import SearchMeasure, measures_of
 from unslant.search.stored import are_its_own, stored_scores
-from unslant.search.vector_files import VECTOR_SUFFIXES, VectorFile
+from unslant.vectors.stores.reading import VECTOR_SUFFIXES, VectorFile
 from unslant.words.plan import Plan
 
 MAX_QUERIES = 10_000

@@ -19,7 +19,7 @@ from unslant.inputs.sheet import write_sheet
 from unslant.lexicon.model_words import tokenisable
 from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole
 from unslant.search.design import Design
-from unslant.search.vector_files import VectorFile
+from unslant.vectors.stores.reading import VectorFile
 
 _SUFFIXES = (".jsonl", ".csv", ".parquet")
 

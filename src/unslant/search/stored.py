@@ -8,7 +8,7 @@ import numpy as np
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.documents import Collection
 from unslant.search.ranking import Block
-from unslant.search.vector_files import VectorFile
+from unslant.vectors.stores.reading import VectorFile
 
 _CHECKED = 16
 _TOLERANCE = 0.2

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster, get_task_stream
 import unslant
 from support.tables import AFFINE, contents, vectors, write_dataset
 from unslant import UnslantError
-from unslant.vectors.stores import cluster
+from unslant.vectors.stores import copying
 
 
 @pytest.fixture(scope="module")
@@ -72,8 +72,8 @@ def test_a_worker_that_dies_inside_a_file_loses_and_repeats_no_row(client, expec
 
         write, calls = ParquetWriter.write_batch, []
 
-        def write_batch(writer, batch):
-            write(writer, batch)
+        def write_batch(writer, *arguments):
+            write(writer, *arguments)
             calls.append(1)
             if len(calls) == 5 and not died.exists():
                 died.touch()
@@ -93,7 +93,7 @@ def test_a_worker_that_dies_inside_a_file_loses_and_repeats_no_row(client, expec
 
 
 def test_a_scheduler_that_does_not_answer_is_named(expected, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(copying, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

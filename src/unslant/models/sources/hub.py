@@ -11,7 +11,7 @@ from unslant.core.errors import UnslantError
 from unslant.models.folders import CARD, EXPORTS
 from unslant.models.hub_client import explained, split_revision
 from unslant.models.location import ModelLocation
-from unslant.vectors.formats import labels
+from unslant.vectors.formats import vocabulary_file
 from unslant.vectors.formats.origin import Origin
 from unslant.vectors.formats.registry import format_of
 
@@ -37,7 +37,9 @@ def origin_on_hub(address: str) -> Origin:
         origin = Origin(fetch(repository, str(file)), tuple(parts))
         format = format_of(origin)
         if format and format.takes_choices:
-            _fetch_first(repository, file, [*origin.choices, *labels.usual_names(file.name)])
+            _fetch_first(
+                repository, file, [*origin.choices, *vocabulary_file.usual_names(file.name)]
+            )
     return origin
 
 

@@ -17,7 +17,7 @@ from unslant.core.linalg import Floats
 from unslant.models.encoding.encoder import FunctionEncoder, TextEncoder
 from unslant.models.encoding.ranker import FunctionRanker, Ranker
 from unslant.models.location import ModelLocation
-from unslant.vectors.formats.gensim_pickle import keys_and_rows
+from unslant.vectors.formats.read_only import keys_and_rows
 
 
 class _KeyedVectors(Protocol):

@@ -31,10 +31,9 @@ from unslant.models.sources.source import Source
 from unslant.models.sources.text_encoders import EncoderSource
 from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.catalogue import catalogue, download
-from unslant.vectors.formats.gensim_pickle import WORD as PICKLE
 from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.read import files_read, read_embedding
-from unslant.vectors.formats.registry import format_of
+from unslant.vectors.formats.read_only import PICKLE_PREFIX as PICKLE
+from unslant.vectors.formats.registry import files_read, format_of, read_embedding
 
 DEFAULT_SOURCE = "minilm"
 _HUB = "hf:"

@@ -10,7 +10,7 @@ from unslant.core.results.audit import SourceInfo
 from unslant.models.encoding.encoder import MeanOfWords
 from unslant.models.sources.source import Source
 from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.read import read_embedding
+from unslant.vectors.formats.registry import read_embedding
 from unslant.vectors.formats.write import origin_of_copy, staged_like, usual_suffix
 from unslant.vectors.transform.transform import Transform, Transformed
 

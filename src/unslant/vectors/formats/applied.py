@@ -1,7 +1,7 @@
 """An output's record of the transforms that made it, by which a second pass is refused."""
 
 import hashlib
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -35,7 +35,7 @@ class Applied(BaseModel, frozen=True):
     transforms: tuple[Pass, ...] = ()
     """In the order in which they were applied."""
     matrix_sha256: str | None = None
-    """In a file beside a matrix: of the matrix's start, since the matrix may be replaced."""
+    """Of the matrix's first bytes, so that a record beside a replaced matrix is ignored."""
 
     @classmethod
     def read(cls, place: object, text: bytes | None) -> "Applied":
@@ -46,6 +46,10 @@ class Applied(BaseModel, frozen=True):
                 f"{place} records a transform in a form that this release cannot read. Upgrade "
                 "Unslant, or use the vectors from before that transform."
             ) from error
+
+    @classmethod
+    def in_footer(cls, place: object, parquet_file: Any) -> "Applied":
+        return cls.read(place, (parquet_file.metadata.metadata or {}).get(PARQUET_KEY))
 
     def then(self, transform: Transform) -> "Applied":
         return Applied(transforms=(*self.transforms, Pass.of(transform)))

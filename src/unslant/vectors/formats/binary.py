@@ -19,14 +19,27 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices
 from unslant.vectors.formats import records
-from unslant.vectors.formats.binary_faults import ABSURD, refuse_other_numbers, refuse_phrases
-from unslant.vectors.formats.format import Format, StoredEmbedding, cannot_hold, decoded
+from unslant.vectors.formats.format import (
+    FLOAT,
+    IN_MEMORY_BYTES,
+    Format,
+    RowStore,
+    StoredEmbedding,
+    cannot_hold,
+    decoded,
+    vectors_at,
+)
 from unslant.vectors.formats.layout import Layout, is_binary, recognise
-from unslant.vectors.formats.limits import MAX_TOKEN_BYTES
-from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.row_store import FLOAT, IN_MEMORY_BYTES, RowStore, vectors_at
+from unslant.vectors.formats.origin import MAX_TOKEN_BYTES, START_BYTES, Origin
 
 CHUNK_BYTES = 4 * 2**20
+_ABSURD, _MINUTE = 1e6, 1e-12
+"""Real vectors hold zeros and numbers between these sizes. Stray bytes seldom read as such."""
+_NUMBERS_LOOKED_AT = 8
+_ROWS_LOOKED_AT = 50
+_FEWEST_NUMBERS = 10
+_TEXT = re.compile(rb"[^\0-\x1f]{0,200} ")
+_OTHER_TYPES = {"<f8": "64-bit floats", "<f2": "16-bit floats", ">f4": "big-endian floats"}
 
 
 @dataclass
@@ -108,23 +121,23 @@ def _read_after(rest: bytearray, content: IO[bytes]) -> bytearray:
     return data
 
 
-def _watched_chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
+def _checked_chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
     for chunk in _chunks(origin, content, layout):
-        refuse_phrases(chunk.data, chunk.starts, chunk.names, layout.dimensions, chunk.place)
+        _refuse_phrases(chunk)
         yield chunk
 
 
 def _read(origin: Origin) -> StoredEmbedding:
     layout = recognise(origin)
     in_place = not origin.compression and origin.path.stat().st_size > IN_MEMORY_BYTES
-    store = RowStore(layout.dimensions, origin.path if in_place else None)
+    store = RowStore(origin, layout.dimensions, origin.path if in_place else None)
     try:
-        tokens = records.read(_watched_chunks, origin, layout, store)
+        tokens = records.read(_checked_chunks, origin, layout, store)
     except UnslantError:
-        refuse_other_numbers(origin, layout)
+        _refuse_other_numbers(origin, layout)
         raise
-    if store.lengths.max(initial=0) > ABSURD:
-        refuse_other_numbers(origin, layout)
+    if store.lengths.max(initial=0) > _ABSURD:
+        _refuse_other_numbers(origin, layout)
     after = origin.start.find(b" ", len(layout.header)) + 1 + layout.dimensions * FLOAT.itemsize
     style = C_STYLE if origin.start[after : after + 1] == b"\n" else BINARY
     return StoredEmbedding(origin, style, tokens, store)
@@ -151,6 +164,52 @@ def _write(embedding: Embedding, path: Path, row_end: bytes = b"") -> None:
     records.write(embedding, path, encode)
 
 
+def _believable(numbers: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        sizes = np.abs(numbers.astype(np.float64))
+        return np.asarray((sizes == 0) | ((sizes > _MINUTE) & (sizes < _ABSURD)))
+
+
+def _refuse_phrases(chunk: _Chunk) -> None:
+    """gensim writes keys with spaces, and the later words would be read as the first numbers."""
+    data, starts, dimensions = chunk.data, chunk.starts, chunk.dimensions
+    first = vectors_at(data, starts, min(dimensions, _NUMBERS_LOOKED_AT))
+    for index in np.flatnonzero(~_believable(first).all(axis=1)).tolist():
+        start = int(starts[index])
+        text = _TEXT.match(data, start)
+        for space in re.finditer(b" ", text[0] if text else b""):
+            rest, after = data[start : start + space.start()], start + space.end()
+            count = min(dimensions, (len(data) - after) // FLOAT.itemsize)
+            numbers = np.frombuffer(data, FLOAT, count, after)
+            is_text = rest.decode(errors="surrogateescape").isprintable()
+            if rest and is_text and count > 1 and _believable(numbers).all():
+                token = (chunk.names[index].lstrip(b"\n") + rest).decode(errors="replace")
+                raise UnslantError(
+                    f"{chunk.place(index)}: the token {token!r} holds a space, which word2vec "
+                    "binary cannot store. Save the vectors as text, or with _ for each space."
+                )
+
+
+def _refuse_other_numbers(origin: Origin, layout: Layout) -> None:
+    """Name the type of number under which the first rows make sense, if there is one."""
+    for kind, title in _OTHER_TYPES.items():
+        width = layout.dimensions * np.dtype(kind).itemsize
+        record = re.compile(rb"\n?([^ \0-\x1f]{1,200}) (.{%d})" % width, re.DOTALL)
+        at, rows = len(layout.header), list[bytes]()
+        while len(rows) < _ROWS_LOOKED_AT and (row := record.match(origin.start, at)):
+            at = row.end()
+            rows.append(row[2])
+        is_whole = len(rows) == layout.promised_rows and not origin.start[at:].strip()
+        goes_on = len(rows) == _ROWS_LOOKED_AT or at + width + 200 > START_BYTES
+        numbers = np.frombuffer(b"".join(rows), kind)
+        is_varied = len(set(numbers.tolist())) >= _FEWEST_NUMBERS or kind != ">f4"
+        if (is_whole or goes_on) and is_varied and _believable(numbers).all():
+            raise UnslantError(
+                f"{origin} is laid out as word2vec binary, but holds {title}, and the format has "
+                "little-endian 32-bit ones. Save the vectors as float32, or as text."
+            )
+
+
 BINARY = Format(
     "word2vec-binary",
     "word2vec binary",
@@ -160,7 +219,6 @@ BINARY = Format(
     write=_write,
     copy=_copy,
     check=partial(records.check, _chunks),
-    check_copy=partial(records.check, _chunks, only_start=True),
     covers=("word2vec-binary-c",),
     copy_can_cut=True,
 )

@@ -1,4 +1,4 @@
-"""Which of a table's columns holds the tokens. Text, Parquet and vocabularies share the rule."""
+"""What tables of every kind share: which column holds the tokens, and how they are quoted."""
 
 import re
 from collections.abc import Sequence
@@ -9,10 +9,15 @@ from unslant.core.text import listed
 _TOKEN_NAME = re.compile(r"(word|token|term|key|lemma|vocab|vocabulary)s?", re.I)
 _OTHER_NAME = re.compile(r"label|name|text|index|id|x|0|", re.I)
 _FEWEST_TO_REPEAT = 4
+_DOUBLED = re.compile(r'"(?:[^"]|"")*+"')
+_ESCAPED = re.compile(r'"(?:\\"(?!\Z)|[^"])*+"')
+"""R's write.table escapes a quote with a backslash."""
+_BARE_BESIDE_QUOTED = re.compile(r"NA|[-+]?[\d.]*")
+_NEEDS_QUOTES = re.compile(r'[",;|\s]')
 
 
 def names_tokens(name: str) -> bool:
-    """Whether a heading may be that of the tokens, and so is no token itself."""
+    """Whether this is a usual heading for a column of tokens."""
     return bool(_TOKEN_NAME.fullmatch(name.strip()) or _OTHER_NAME.fullmatch(name.strip()))
 
 
@@ -53,5 +58,37 @@ def left_out_warning(place: object, names: Sequence[str], dimensions: int) -> st
 
 
 def mostly_repeats(tokens: Sequence[str]) -> bool:
-    """As a column of classes does, and a vocabulary does not."""
+    """This tells a column of classes from a vocabulary."""
     return len(tokens) >= _FEWEST_TO_REPEAT and 2 * len(set(tokens)) <= len(tokens)
+
+
+def is_quoted(cell: str) -> bool:
+    return bool(_DOUBLED.fullmatch(cell) or _ESCAPED.fullmatch(cell))
+
+
+def are_quoted(cells: Sequence[str], separator: str) -> bool:
+    """Whether the quotes in a column wrap its tokens, and are no part of them.
+
+    R quotes every word, and pandas and Excel quote every word that needs it. Real tokens such as
+    `"` and `"hello"` fit neither habit, so they keep their quotes.
+    """
+    marked = [cell for cell in cells if '"' in cell]
+    if not marked or not all(map(is_quoted, marked)):
+        return False
+    bare = [cell for cell in cells if '"' not in cell]
+    if separator in ",;":
+        return True
+    if all(map(_BARE_BESIDE_QUOTED.fullmatch, bare)):
+        return True
+    needed = all(_NEEDS_QUOTES.search(cell[1:-1] or '"') for cell in marked)
+    return needed and set(marked) != {'""'} and not any(separator in cell for cell in bare)
+
+
+def unquoted(cells: list[str], separator: str) -> list[str]:
+    if not are_quoted(cells, separator):
+        return cells
+    return [_inside(cell) if '"' in cell else cell for cell in cells]
+
+
+def _inside(cell: str) -> str:
+    return cell[1:-1].replace('""' if _DOUBLED.fullmatch(cell) else '\\"', '"')

@@ -6,7 +6,7 @@ word's own row then makes up the difference, so that known words get exactly the
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,21 +17,38 @@ import numpy as np
 from unslant.core import progress
 from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import UnslantError
-from unslant.core.linalg import Floats, differing
+from unslant.core.linalg import Floats, Indices, differing, lengths
 from unslant.core.progress import tell
-from unslant.vectors.formats.format import Format, StoredEmbedding, decoded, encoded
-from unslant.vectors.formats.imitation import imitation
-from unslant.vectors.formats.limits import MAX_DIMENSIONS, MAX_TOKEN_BYTES, check_shape
-from unslant.vectors.formats.matrix import editable_copy, unpacked
-from unslant.vectors.formats.ngrams import ngrams
-from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.row_store import FLOAT, RowStore
+from unslant.vectors.formats.format import (
+    FLOAT,
+    Format,
+    RowStore,
+    StoredEmbedding,
+    decoded,
+    encoded,
+    transform_behind,
+)
+from unslant.vectors.formats.origin import (
+    MAX_DIMENSIONS,
+    MAX_TOKEN_BYTES,
+    Origin,
+    check_shape,
+    editable_copy,
+    unpacked,
+)
 
 _MAGIC = struct.pack("<i", 793712314)
 _SUPERVISED = 3
 _LONGEST_NGRAM = 64
 _WORDS_AT_A_TIME = 1024
 _OLD_HEADER = struct.Struct("<i20x5i12x3i")
+_END_OF_SENTENCE = b"</s>"
+_FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
+_WORDS_TO_IMITATE = 20_000
+_ROUNDS = 8
+_EXACT = 1e-4
+"""On unit rows, an error below this is rounding."""
+_RIDGE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,7 @@ class _Model:
         """The sum of each word's n-grams' rows, and their count as a column."""
         from scipy.sparse import csr_array  # Slow to import, and no other format needs it.
 
-        owners, hashes = ngrams(words, self.sizes)
+        owners, hashes = _ngrams(words, self.sizes)
         used, columns = np.unique(hashes % max(self.buckets, 1), return_inverse=True)
         ones = np.ones(len(owners), FLOAT)
         counts = csr_array((ones, (owners, columns)), shape=(len(words), len(used)))
@@ -86,7 +103,7 @@ def _is_old(start: bytes) -> bool:
 def _opened(origin: Origin) -> Iterator[tuple[_Model, IO[bytes]]]:
     with unpacked(origin) as file:
         file.seek(0)
-        model = _front(origin, file)
+        model = _read_header(origin, file)
         size = (len(model.words) + model.buckets) * model.dimensions * FLOAT.itemsize
         if file.seek(0, 2) < model.offset + size:
             raise _cut(origin)
@@ -95,7 +112,7 @@ def _opened(origin: Origin) -> Iterator[tuple[_Model, IO[bytes]]]:
 
 def _read(origin: Origin) -> StoredEmbedding:
     with _opened(origin) as (model, file), np.errstate(over="ignore", invalid="ignore"):
-        store = RowStore(model.dimensions)
+        store = RowStore(origin, model.dimensions)
         for block in model.blocks("Adding up each word's n-grams"):
             sums, counts = model.sums(file, model.words[block])
             means = (sums + model.table(file)[block].view(FLOAT)) / (counts + 1)
@@ -115,19 +132,19 @@ def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     count = 0
     with editable_copy(original.origin, path) as file:
         file.seek(0)
-        model = _front(original.origin, file)
+        model = _read_header(original.origin, file)
         if model.is_classifier:
             tell(
                 f"{original.name} is a classifier, whose predictions change with its vectors. "
                 f"Test {path.name} again before you use it."
             )
-        change = imitation(original, changed) if model.buckets else None
-        with progress.step(f"Writing the n-grams of {path.name}") as report:
-            for start in range(0, model.buckets if change else 0, BLOCK_ROWS):
-                rows = model.table(file, "r+")[len(model.words) + start :][:BLOCK_ROWS]
-                assert change
-                rows[:] = change(np.array(rows).view(FLOAT)).view(np.uint8)
-                report(start / model.buckets)
+        change = _imitation(original, changed) if model.buckets else None
+        if change:
+            with progress.step(f"Writing the n-grams of {path.name}") as report:
+                for start in range(0, model.buckets, BLOCK_ROWS):
+                    rows = model.table(file, "r+")[len(model.words) + start :][:BLOCK_ROWS]
+                    rows[:] = change(np.array(rows).view(FLOAT)).view(np.uint8)
+                    report(start / model.buckets)
         for block in model.blocks(f"Writing the words of {path.name}"):
             wanted = changed.span(block.start, block.stop)
             moved = differing(original.span(block.start, block.stop), wanted)
@@ -139,7 +156,7 @@ def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     return count
 
 
-def _front(origin: Origin, file: IO[bytes]) -> _Model:
+def _read_header(origin: Origin, file: IO[bytes]) -> _Model:
     def exactly(size: int) -> bytes:
         if len(data := file.read(size)) < size:
             raise _cut(origin)
@@ -183,6 +200,73 @@ def _front(origin: Origin, file: IO[bytes]) -> _Model:
 
 def _cut(origin: Origin) -> UnslantError:
     return UnslantError(f"{origin} ends before all that its header gives. Get it again.")
+
+
+def _ngrams(words: list[bytes], sizes: range) -> tuple[Indices, Indices]:
+    """For every character n-gram of each `<word>`, the word's position and the n-gram's hash.
+
+    All n-grams grow together, a character at a time. fastText's FNV-1a takes bytes as signed.
+    """
+    marked = [b"" if word == _END_OF_SENTENCE else b"<" + word + b">" for word in words]
+    data = np.frombuffer(b"".join(marked), np.int8)
+    starts = np.flatnonzero((data.view(np.uint8) & 0xC0) != 0x80)
+    widths = np.diff(starts, append=len(data))
+    word_of = np.repeat(np.arange(len(words)), [len(word) for word in marked])[starts]
+    is_last = np.diff(word_of, append=-1) != 0
+    is_first = np.diff(word_of, prepend=-1) != 0
+    at, hashes = np.arange(len(starts)), np.full(len(starts), _FNV_BASIS)
+    owners, hashed = [np.empty(0, np.intp)], [np.empty(0, np.uint32)]
+    for size in range(1, sizes.stop):
+        for byte in range(widths[at].max(initial=0)):
+            more = widths[at] > byte
+            signed = data[starts[at[more]] + byte].astype(np.uint32)
+            hashes[more] = (hashes[more] ^ signed) * _FNV_PRIME
+        if size in sizes:
+            counted = ~(is_first[at] | is_last[at]) if size == 1 else np.ones(len(at), bool)
+            owners.append(word_of[at[counted]])
+            hashed.append(hashes[counted])
+        going_on = ~is_last[at]
+        at, hashes = at[going_on] + 1, hashes[going_on]
+    return np.concatenate(owners), np.concatenate(hashed).astype(np.intp)
+
+
+def _imitation(original: Embedding, changed: Embedding) -> Callable[[Floats], Floats] | None:
+    """The affine map closest to the transform of an unknown word, or None if most do not move.
+
+    An affine transform is recovered exactly. If it spares some words, such as `queen`, the map
+    follows the majority: errors are not squared, so that the spared words do not dominate.
+    """
+    rows = np.unique(np.linspace(0, len(original) - 1, _WORDS_TO_IMITATE).astype(np.intp))
+    old = original.rows(rows)
+    transform = transform_behind(changed)
+    new = transform.apply([""] * len(old), old) if transform else changed.rows(rows)
+    length = lengths(old)
+    if np.allclose(lengths(new)[length > 0], 1, atol=_EXACT):
+        new = new * length  # No mean of rows can be scaled to length one.
+    scale = 1 / np.where(length > 0, length, np.inf)
+    moves = (new - old) * scale
+    if np.median(lengths(moves)) < _EXACT / 100:
+        return None
+    with_offset = np.hstack([old * scale, scale])
+    weights = _least_squares(with_offset, moves, np.ones_like(scale))
+    is_determined = len(old) > 2 * original.dimensions
+    if not is_determined or lengths(with_offset @ weights - moves).max() > _EXACT:
+        # Drop an inexact offset. It suits known words' lengths, and unseen words have others.
+        units, emphasis = with_offset[:, :-1], np.ones_like(scale)
+        for _ in range(_ROUNDS):
+            weights = _least_squares(units, moves, emphasis)
+            emphasis = 1 / np.maximum(lengths(units @ weights - moves), _EXACT)
+        weights = np.vstack([weights, np.zeros(original.dimensions)])
+    matrix, offset = weights[:-1].astype(np.float32), weights[-1].astype(np.float32)
+    return lambda some: some + some @ matrix + offset
+
+
+def _least_squares(inputs: Floats, outputs: Floats, emphasis: Floats) -> Floats:
+    """The ridge leaves alone the directions in which no word lies."""
+    weighted = (inputs * emphasis).T
+    gram = weighted @ inputs
+    gram += _RIDGE * np.trace(gram) / len(gram) * np.eye(len(gram))
+    return np.linalg.solve(gram, weighted @ outputs)
 
 
 FASTTEXT = Format(

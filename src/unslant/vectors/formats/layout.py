@@ -7,17 +7,41 @@ from functools import cached_property
 from unslant.core.errors import UnslantError
 from unslant.vectors.formats.dialect import PLAIN, Dialect
 from unslant.vectors.formats.digits import Digits
-from unslant.vectors.formats.limits import MAX_LINE_BYTES, check_shape, long_line
-from unslant.vectors.formats.origin import BYTE_ORDER_MARK, START_BYTES, Origin
-from unslant.vectors.formats.other_files import refuse_other_files
+from unslant.vectors.formats.origin import (
+    BYTE_ORDER_MARK,
+    MAX_LINE_BYTES,
+    START_BYTES,
+    Origin,
+    check_shape,
+    compression_of,
+    long_line,
+)
 from unslant.vectors.formats.sniffing import FIRST_LINES, not_an_embedding, sniff
 
 EMPTY_ROW = re.compile(rb'[\s,;|"]*+')
-"""A spreadsheet saves one as its separators."""
+"""A spreadsheet saves an empty row as a line of separators."""
 _COUNTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,40})(?: ++|[\t,;])(\d{1,40})[ \t\r,;]*+\n")
 _EXCEL_HINT = re.compile(rb'(?:\xef\xbb\xbf)?(?:"?sep=."?\r?\n)?')
 _ENDS_IN_A_NUMBER = re.compile(rb'[ \t,;]"?[-+]?[\d.,]+(?:[eE][-+]?\d+)?"?\s*$')
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_EXPORT = "Export the words and their vectors as word2vec text or CSV."
+# Files that people mistake for word vectors, by their first bytes.
+_OTHER_FILES = {
+    rb"(?i)\s*(<!doctype html|<html(?!> +-?\d)|<\?xml|<head>\s*<)": (
+        "a web page, not an embedding: the download probably failed. Get it again."
+    ),
+    rb"\s*version https://git-lfs": "a Git LFS pointer. Run `git lfs pull` to get the vectors.",
+    rb"SQLite format 3\0": f"an SQLite database, as Magnitude's files are. {_EXPORT}",
+    rb"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV.",
+    rb"(RD[AX][23]\n)?X\n\0\0\0": "R's own .rds or .RData. Save the matrix with write.csv.",
+    rb"ARROW1\0|FEA1\0": "a Feather (Arrow) file. Save the table as Parquet.",
+    rb"MATLAB \d\.\d MAT-file": f"a MATLAB file. {_EXPORT}",
+    rb"GGUF[\1-\3]\0": f"a GGUF model. {_EXPORT}",
+    rb"FiFu\0": f"a finalfusion file. {_EXPORT}",
+    rb"(?:[\t-~]\0){16}": "UTF-16 text without its byte order mark. Save it as UTF-8.",
+    rb"%%MatrixMarket": f"a Matrix Market file. {_EXPORT}",
+    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:\s*[\[{"\d]|\s*\[\s*\[(\s*"|-?\d[\d.e-]*,)': f"JSON. {_EXPORT}",
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +85,7 @@ def is_binary(origin: Origin) -> bool:
 
 def recognise(origin: Origin) -> Layout:
     sample = origin.start
-    refuse_other_files(str(origin), sample)
+    _refuse_other_files(str(origin), sample)
     counts = _COUNTS.match(sample)
     if counts and counts.groups() == (b"0", b"1"):  # pandas' heading for two columns.
         counts = None
@@ -95,3 +119,18 @@ def _sample(origin: Origin, start: int) -> list[bytes]:
     lines = [line for line in lines if not EMPTY_ROW.fullmatch(line)]
     chosen = lines[:FIRST_LINES] + lines[FIRST_LINES :: len(lines) // FIRST_LINES + 1]
     return [line.rstrip(b" \r") for line in chosen]
+
+
+def _refuse_other_files(path: str, sample: bytes) -> None:
+    start = sample[:400].removeprefix(BYTE_ORDER_MARK)
+    for magic, what in _OTHER_FILES.items():
+        if re.match(magic, start):
+            raise UnslantError(f"{path} is {what}")
+    if compression_of(sample) or sample[257:263] in (b"ustar\0", b"ustar "):
+        raise UnslantError(f"{path} is a tar file, or one archive in another. Unpack it first.")
+    if b"\n" in sample:
+        return
+    if sample.count(b"\r") > 1 and b"\0" not in sample:
+        raise UnslantError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
+    if len(sample) >= MAX_LINE_BYTES:
+        raise long_line(path, 1)

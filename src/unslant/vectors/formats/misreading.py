@@ -7,10 +7,9 @@ import numpy as np
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
-from unslant.vectors.formats.columns import mostly_repeats
+from unslant.vectors.formats.columns import is_quoted, mostly_repeats
 from unslant.vectors.formats.dialect import number
 from unslant.vectors.formats.layout import Layout
-from unslant.vectors.formats.quoting import is_quoted
 
 _ODD_LENGTH, _ABSURD_LENGTH = 1e3, 1e6
 """As multiples of the median length."""

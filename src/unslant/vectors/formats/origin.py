@@ -1,10 +1,12 @@
-"""Where an embedding's bytes are: a file, a folder, or the inside of an archive."""
+"""Getting at an embedding's bytes, within limits: in a file, a folder or an archive."""
 
 import bz2
 import gzip
 import io
 import lzma
 import re
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,7 +19,16 @@ from typing import IO, Any, cast
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.text import listed
-from unslant.vectors.formats.limits import MAX_LINE_BYTES, check_expansion
+
+# A file past these sizes is refused, so that a damaged one costs little time or memory.
+MAX_ROWS = 100_000_000
+MAX_DIMENSIONS = 16_384
+MAX_LINE_BYTES = 2**20
+MAX_EMPTY_LINES = 10_000
+MAX_TOKEN_BYTES = 4096
+MAX_EXPANSION = 100
+"""Real vectors unpack to between 1 and 10 times their packed size."""
+EXPANSION_GRACE_BYTES = 16 * 2**20
 
 START_BYTES = 2 * MAX_LINE_BYTES
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -31,6 +42,7 @@ _MAGIC = {
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 # Vectors are close to noise, so higher levels take far longer to save little.
 _LEVEL = 1
+_BUFFER_BYTES = 4 * 2**20
 
 
 def compression_of(start: bytes) -> str:
@@ -67,7 +79,7 @@ class Origin:
 
     @property
     def choices(self) -> tuple[str, ...]:
-        """The parts that are left for the format once an archive has taken its member."""
+        """The parts that are meant for the format, which is all but a zip's member."""
         return self.parts[self.compression == ".zip" :]
 
     @cached_property
@@ -81,7 +93,7 @@ class Origin:
 
     @cached_property
     def start(self) -> bytes:
-        """The first bytes, unpacked, by which formats know their files. A folder has none."""
+        """The first bytes, unpacked, from which the format is recognised. A folder has none."""
         if self.path.is_dir():
             return b""
         with self.opened() as content:
@@ -218,3 +230,68 @@ def packing(path: Path) -> Iterator[IO[bytes]]:
                 archive = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=_LEVEL)
                 output = stack.enter_context(archive).open(path.stem, "w", force_zip64=True)
         yield cast(IO[bytes], stack.enter_context(output))
+
+
+def check_shape(place: str, rows: int, dimensions: int) -> None:
+    if not 0 < dimensions <= MAX_DIMENSIONS or not 0 <= rows <= MAX_ROWS:
+        raise UnslantError(
+            f"{place}: the header gives {rows:,} rows of {dimensions:,} dimensions, and the "
+            f"limits are {MAX_ROWS:,} rows and 1 to {MAX_DIMENSIONS:,} dimensions. "
+            "Correct the header, or get the file again."
+        )
+
+
+def check_expansion(place: str, unpacked: int, packed: int) -> None:
+    if unpacked > EXPANSION_GRACE_BYTES + MAX_EXPANSION * packed:
+        raise UnslantError(
+            f"{place} unpacks to over {MAX_EXPANSION} times its size, which is the limit and "
+            "far more than real vectors do. If you trust it, unpack it first."
+        )
+
+
+def long_line(place: str, line: int) -> UnslantError:
+    return UnslantError(
+        f"{place}, line {line:,} is over the limit of {MAX_LINE_BYTES:,} bytes. "
+        "Check that each row ends with a line break."
+    )
+
+
+@contextmanager
+def reading(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnslantError(
+            f"Cannot read {error.filename or origin}: {error.strerror or error}. "
+            "Check its permissions, and the free space for temporary files."
+        ) from error
+
+
+@contextmanager
+def unpacked(origin: Origin) -> Iterator[IO[bytes]]:
+    """A plain file on this machine, which can be mapped."""
+    if not origin.compression and isinstance(origin.path, Path):
+        with origin.path.open("rb") as plain:
+            yield plain
+        return
+    with tempfile.TemporaryFile() as file:
+        with progress.step(f"Unpacking {origin.name}") as report, origin.opened(report) as content:
+            shutil.copyfileobj(content, file, _BUFFER_BYTES)
+        yield file
+
+
+@contextmanager
+def editable_copy(origin: Origin, path: Path) -> Iterator[IO[bytes]]:
+    """An unpacked copy to edit in place. It ends up at `path`, compressed as that name says."""
+    is_local = isinstance(path, Path)
+    is_plain = is_local and unpacked_name(path.name) == path.name
+    folder = path.parent if is_local else None
+    with path.open("wb+") if is_plain else tempfile.TemporaryFile(dir=folder) as file:
+        with origin.opened() as content:
+            shutil.copyfileobj(content, file, _BUFFER_BYTES)
+        file.flush()
+        yield file
+        if not is_plain:
+            file.seek(0)
+            with packing(path) as output:
+                shutil.copyfileobj(file, output, _BUFFER_BYTES)

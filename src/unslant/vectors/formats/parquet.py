@@ -14,16 +14,12 @@ from unslant.core.linalg import differing
 from unslant.core.progress import tell
 from unslant.core.text import listed
 from unslant.vectors.formats import parquet_io
-from unslant.vectors.formats.applied import PARQUET_KEY, Applied
+from unslant.vectors.formats.applied import Applied
 from unslant.vectors.formats.columns import left_out_warning, numbered_alike, token_column
-from unslant.vectors.formats.format import Format, StoredEmbedding, transform_behind
-from unslant.vectors.formats.limits import check_expansion, check_shape
-from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.parquet_io import arrow, holds_text, holds_vectors, storage
-from unslant.vectors.formats.row_store import RowStore
+from unslant.vectors.formats.format import Format, RowStore, StoredEmbedding, transform_behind
+from unslant.vectors.formats.origin import Origin, check_expansion, check_shape
+from unslant.vectors.formats.parquet_io import arrow, holds_text, holds_vectors
 
-_USUAL_DIMENSIONS = 300
-"""Sizes the batches until the true count is known."""
 _SPACES_IN_A_TEXT = 5
 
 
@@ -68,23 +64,20 @@ class _Columns:
         if not self.is_list:
             columns = (batch.column(name).to_numpy(zero_copy_only=False) for name in self.vector)
             return np.column_stack(list(columns))
-        lists = storage(batch.column(self.vector[0]))
-        sizes = lists.value_lengths().fill_null(0).to_numpy()
-        dimensions = dimensions or int(np.sort(sizes)[len(sizes) // 2]) or 1
-        if len(odd := np.flatnonzero(sizes != dimensions)):
+        rows, sizes = parquet_io.vectors_in(batch.column(self.vector[0]), dimensions)
+        if len(odd := np.flatnonzero(sizes != rows.shape[1])):
             raise UnslantError(
-                f"{origin}, row {first + odd[0] + 1:,}: expected {dimensions} numbers but found "
+                f"{origin}, row {first + odd[0] + 1:,}: expected {rows.shape[1]} numbers but found "
                 f"{sizes[odd[0]]}. Repair or remove the row."
             )
-        return np.asarray(lists.flatten().to_numpy(zero_copy_only=False)).reshape(-1, dimensions)
+        return rows
 
     def filled(self, batch: Any, rows: np.ndarray) -> Any:
-        arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
         if self.is_list:
-            arrays[self.vector[0]] = parquet_io.refilled(arrays[self.vector[0]], rows)
-        else:
-            for name, column in zip(self.vector, rows.T, strict=True):
-                arrays[name] = arrow().array(column).cast(arrays[name].type)
+            return parquet_io.with_vectors(batch, self.vector[0], rows)
+        arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
+        for name, column in zip(self.vector, rows.T, strict=True):
+            arrays[name] = arrow().array(column).cast(arrays[name].type)
         return arrow().RecordBatch.from_arrays(list(arrays.values()), schema=batch.schema)
 
 
@@ -94,20 +87,20 @@ def _read(origin: Origin) -> StoredEmbedding:
         tell(left_out_warning(origin, columns.left_out, len(columns.vector)))
     wanted, unpacked, size = [columns.word, *columns.vector], 0, origin.path.stat().st_size
     with progress.step(f"Reading {origin.name}"):
-        for first, batch in parquet_io.batches(origin.path, wanted, _USUAL_DIMENSIONS):
+        for first, batch in parquet_io.batches(origin.path, wanted, None):
             unpacked += batch.nbytes
             check_expansion(str(origin), unpacked, size)
             rows = columns.rows(batch, origin, first, None if store is None else store.dimensions)
             check_shape(str(origin), first + len(rows), rows.shape[1])
-            store = RowStore(rows.shape[1]) if store is None else store
-            store.add(rows, lambda index: f"{origin}, row {len(tokens) + index + 1:,}")
+            store = RowStore(origin, rows.shape[1]) if store is None else store
+            store.add(rows)
             tokens.extend(_words(origin, batch.column(columns.word), first))
     if 2 * sum(token.count(" ") >= _SPACES_IN_A_TEXT for token in tokens) > len(tokens):
         raise UnslantError(
             f"{origin}: the column {columns.word!r} holds texts, not words. Name the model that "
             "made the vectors, and pass this file through its transform with `unslant apply`."
         )
-    return StoredEmbedding(origin, PARQUET, tokens, RowStore(1) if store is None else store)
+    return StoredEmbedding(origin, PARQUET, tokens, store or RowStore(origin, 1))
 
 
 def _words(origin: Origin, column: Any, first: int) -> list[str]:
@@ -121,35 +114,30 @@ def _words(origin: Origin, column: Any, first: int) -> list[str]:
     return [word or "" for word in words]
 
 
-def applied_to(path: Path) -> Applied:
-    with parquet_io.opened(path) as file:
-        metadata = file.metadata.metadata or {}
-    return Applied.read(path, metadata.get(PARQUET_KEY))
-
-
 def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
     origin, count = original.origin, 0
     if changed is original:
         shutil.copyfile(origin.path, path)
         return 0
-    columns = _Columns.of(origin)
-
-    def edit(first: int, batch: Any) -> Any:
-        nonlocal count
-        if not len(batch := batch.slice(0, max(len(changed) - first, 0))):
-            return batch
-        rows = columns.rows(batch, origin, first, original.dimensions).copy()
-        new = changed.span(first, first + len(batch))
-        moved = differing(original.span(first, first + len(batch)), new)
-        with np.errstate(over="ignore"):  # Reading the file back refuses what overflowed.
-            rows[moved] = new[moved]
-        count += len(moved)
-        return columns.filled(batch, rows)
-
-    transform = transform_behind(changed)
-    applied = applied_to(origin.path).then(transform).model_dump_json() if transform else None
-    with progress.step(f"Writing {path.name}"):
-        parquet_io.rewrite(origin.path, path, edit, original.dimensions, applied)
+    columns, unit, applied = _Columns.of(origin), parquet_io.timestamp_unit(origin.path), None
+    if transform := transform_behind(changed):
+        with parquet_io.opened(origin.path) as file:
+            applied = Applied.in_footer(origin.path, file).then(transform)
+    with (
+        progress.step(f"Writing {path.name}"),
+        parquet_io.writing_like(origin.path, path, unit, applied) as write,
+    ):
+        for first, whole in parquet_io.batches(origin.path, None, original.dimensions, unit=unit):
+            if first >= len(changed):
+                break
+            batch = whole.slice(0, len(changed) - first)
+            rows = columns.rows(batch, origin, first, original.dimensions).copy()
+            new = changed.span(first, first + len(batch))
+            moved = differing(original.span(first, first + len(batch)), new)
+            with np.errstate(over="ignore"):  # Reading the file back refuses what overflowed.
+                rows[moved] = new[moved]
+            write(columns.filled(batch, rows))
+            count += len(moved)
     return count
 
 

@@ -14,17 +14,29 @@ import numpy as np
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.core.text import listed
-from unslant.vectors.formats.applied import PARQUET_KEY
+from unslant.vectors.formats.applied import PARQUET_KEY, Applied
 
 MAGIC = b"PAR1\x15"
-"""The fifth byte opens a Thrift record. Text may start with the word PAR1."""
+"""The fifth byte tells Parquet from a text file whose first word is PAR1."""
 BATCH_BYTES = 32 * 2**20
+_USUAL_DIMENSIONS = 300
+"""Sizes the batches if the true count is not known."""
 _READ_BUFFER_BYTES = 2**20
 _YEARS_IN_NANOSECONDS = range(1678, 2262)
 
 
 def arrow(module: str = "pyarrow") -> Any:
     return optional(module, "parquet", "Parquet")
+
+
+def is_parquet(path: Path) -> bool:
+    """A file with the suffix counts whatever it holds, so that a damaged one is not passed over."""
+    if path.suffix.lower() == ".parquet":
+        return not path.is_dir()
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
 
 
 @contextmanager
@@ -49,46 +61,45 @@ def opened(path: Path, unit: str = "ns") -> Iterator[Any]:
 def batches(
     path: Path,
     columns: Sequence[str] | None,
-    dimensions: int,
+    dimensions: int | None,
     groups: range | None = None,
     unit: str = "ns",
 ) -> Iterator[tuple[int, Any]]:
     """Each row group, in pieces if it is large, with the count of the file's rows before it."""
+    vector_bytes = 4 * (dimensions or _USUAL_DIMENSIONS)
     with opened(path, unit) as file:
         metadata, groups = file.metadata, groups or range(file.num_row_groups)
         first = sum(metadata.row_group(number).num_rows for number in range(groups.start))
         for number in groups:
             group = metadata.row_group(number)
-            row_bytes = max(group.total_byte_size // (group.num_rows or 1), 4 * dimensions)
+            row_bytes = max(group.total_byte_size // (group.num_rows or 1), vector_bytes)
             for batch in file.iter_batches(BATCH_BYTES // row_bytes + 1, [number], columns):
                 yield first, batch
                 first += len(batch)
 
 
-def rewrite(
-    path: Path,
-    target: Path,
-    edit: Callable[[int, Any], Any],
-    dimensions: int,
-    applied: str | None,
-    groups: range | None = None,
-    unit: str | None = None,
-) -> None:
-    """Pass each batch through `edit`, and note in the footer which transforms were `applied`."""
-    unit, rows = unit or timestamp_unit(path), 0
+@contextmanager
+def writing_like(
+    path: Path, target: Path, unit: str, applied: Applied | None
+) -> Iterator[Callable[[Any], None]]:
+    """Yields a function that adds a row group to `target`, which gets the style of `path`."""
     with opened(path, unit) as file:
         schema, metadata = file.schema_arrow, file.metadata
+    record = {PARQUET_KEY: applied.model_dump_json().encode()} if applied else {}
+    rows = 0
+
+    def write(batch: Any) -> None:
+        nonlocal rows
+        rows += len(batch)
+        writer.write(batch)
+
     with (
         target.open("wb") as output,
         arrow("pyarrow.parquet").ParquetWriter(output, schema, **_style(metadata)) as writer,
     ):
-        # This carries the stored Arrow schema over too, exactly if there was one.
-        record = {PARQUET_KEY: applied.encode()} if applied else {}
+        # The metadata includes the stored Arrow schema, if the original has one.
         writer.add_key_value_metadata((metadata.metadata or {}) | record)
-        for first, batch in batches(path, None, dimensions, groups, unit):
-            if len(edited := edit(first, batch)):
-                writer.write_batch(edited)
-                rows += len(edited)
+        yield write
     with opened(target, unit) as file:
         if file.metadata.num_rows != rows or not file.schema_arrow.equals(schema):
             raise UnslantError(
@@ -98,7 +109,7 @@ def rewrite(
 
 
 def timestamp_unit(path: Path) -> str:
-    """Read as nanoseconds, Spark's INT96 dates such as 9999-12-31 silently wrap around."""
+    """Nanoseconds, unless an INT96 date such as Spark's 9999-12-31 would wrap around in them."""
     with opened(path, "us") as file:
         columns = [leaf.path for leaf in file.schema if leaf.physical_type == "INT96"]
         for batch in file.iter_batches(columns=columns) if columns else ():
@@ -140,19 +151,19 @@ def type_of(path: Path, schema: Any, column: str) -> Any:
     return schema.field(column).type
 
 
-def _is_list(kind: Any) -> bool:
-    library = arrow()
+def is_list(kind: Any) -> bool:
+    library, kind = arrow(), getattr(kind, "storage_type", kind)
     return isinstance(kind, library.ListType | library.LargeListType | library.FixedSizeListType)
 
 
 def holds_vectors(kind: Any) -> bool:
     kind = getattr(kind, "storage_type", kind)
-    return _is_list(kind) and bool(arrow().types.is_floating(kind.value_type))
+    return is_list(kind) and bool(arrow().types.is_floating(kind.value_type))
 
 
 def is_untyped(kind: Any) -> bool:
-    """As pandas writes a partition in which every value is missing."""
-    return bool(arrow().types.is_null(kind.value_type if _is_list(kind) else kind))
+    """pandas gives this type to a column in which every value is missing."""
+    return bool(arrow().types.is_null(kind.value_type if is_list(kind) else kind))
 
 
 def holds_text(kind: Any) -> bool:
@@ -166,10 +177,6 @@ def strings(column: Any) -> list[str | None]:
     return [None if cell is None else cell.decode("utf-8", "surrogateescape") for cell in cells]
 
 
-def storage(array: Any) -> Any:
-    return getattr(array, "storage", array)
-
-
 def _leaves(array: Any) -> list[Any]:
     """The arrays of timestamps inside a nested one."""
     types = arrow().types
@@ -180,12 +187,35 @@ def _leaves(array: Any) -> list[Any]:
     return [array] if types.is_timestamp(array.type) else []
 
 
-def refilled(column: Any, rows: np.ndarray) -> Any:
-    """A column with the same type and nulls, whose vectors are now `rows`."""
-    library, lists = arrow(), storage(column)
-    nulls = lists.flatten().is_null().to_numpy(zero_copy_only=False)
-    values = library.array(rows.ravel(), mask=nulls if nulls.any() else None)
+def vectors_in(column: Any, dimensions: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """A column of lists as a matrix of the stored type, and the size of each list.
+
+    `dimensions` is by default the median size. A row of any other size is all NaN.
+    """
+    lists = getattr(column, "storage", column)
+    if is_untyped(lists.type):
+        return np.full((len(lists), dimensions or 1), np.nan), np.zeros(len(lists), np.intp)
     sizes = lists.value_lengths().fill_null(0).to_numpy()
+    dimensions = dimensions or int(np.sort(sizes)[len(sizes) // 2]) or 1
+    fits = sizes == dimensions
+    numbers = (lists if fits.all() else lists.filter(fits)).flatten()
+    rows = numbers.to_numpy(zero_copy_only=False).reshape(-1, dimensions)
+    if fits.all():
+        return rows, sizes
+    filled = np.full((len(lists), dimensions), np.nan, np.result_type(rows, np.float16))
+    filled[fits] = rows
+    return filled, sizes
+
+
+def with_vectors(batch: Any, name: str, rows: np.ndarray) -> Any:
+    """The batch with `rows` in a column of lists, which keeps its type and its missing values."""
+    library, column = arrow(), batch.column(name)
+    lists = getattr(column, "storage", column)
+    sizes = lists.value_lengths().fill_null(0).to_numpy()
+    nulls = lists.flatten().is_null().to_numpy(zero_copy_only=False)
+    numbers = (rows if sizes.all() else rows[sizes > 0]).ravel()
+    values = library.array(numbers, mask=nulls if nulls.any() else None)
     offsets = library.array(np.concatenate([[0], sizes.cumsum()]))
     new = library.LargeListArray.from_arrays(offsets, values, mask=lists.is_null())
-    return new.cast(lists.type).cast(column.type)
+    index = batch.schema.get_field_index(name)
+    return batch.set_column(index, batch.field(index), new.cast(lists.type).cast(column.type))

@@ -16,12 +16,10 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices, differing, lengths
 from unslant.core.progress import tell
-from unslant.vectors.formats.format import StoredEmbedding, encoded
+from unslant.vectors.formats.format import RowStore, StoredEmbedding, encoded
 from unslant.vectors.formats.layout import Layout, recognise
-from unslant.vectors.formats.limits import MAX_ROWS
 from unslant.vectors.formats.misreading import odd_length
-from unslant.vectors.formats.origin import Origin, packing
-from unslant.vectors.formats.row_store import RowStore
+from unslant.vectors.formats.origin import MAX_ROWS, Origin, packing
 
 _THREADS = 2
 _READ_BACK_TOLERANCE = 1e-3
@@ -45,16 +43,14 @@ class Chunk(Protocol):
         """The vectors, if they need no parsing."""
 
     def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytes | bytearray:
-        """The records of these first tokens, in which those at `moved` hold `rows`."""
+        """The records of the first `len(tokens)` rows, in which those at `moved` hold `rows`."""
 
-
-class QuickChunk(Chunk, Protocol):
     def holds(self, tokens: list[bytes]) -> bool:
         """Whether these are the records' tokens. No number is parsed."""
 
 
 Chunks = Callable[[Origin, IO[bytes], Layout], Iterator[Chunk]]
-"""Splits what follows the header."""
+"""Splits what follows the header into chunks."""
 
 
 def read(chunks: Chunks, origin: Origin, layout: Layout, store: RowStore) -> list[str]:
@@ -152,16 +148,10 @@ def write(
             output.write(data)
 
 
-def check(
-    chunks: Callable[[Origin, IO[bytes], Layout], Iterator[QuickChunk]],
-    embedding: Embedding,
-    origin: Origin,
-    *,
-    only_start: bool = False,
-) -> None:
+def check(chunks: Chunks, embedding: Embedding, origin: Origin, is_copy: bool) -> None:
     """Read back every token and the first chunk of vectors, which takes far less than a parse.
 
-    `only_start` suits a copy, whose later tokens are the original's own bytes.
+    In a copy only the first chunk is checked, since later tokens are the original's own bytes.
     """
     layout, start = recognise(origin), 0
     if layout.dimensions != embedding.dimensions:
@@ -179,7 +169,7 @@ def check(
                 close = np.abs(rows - wanted) <= _READ_BACK_TOLERANCE * lengths(wanted)
                 if tokens != list(embedding.tokens[:stop]) or not close.all():
                     raise UnslantError("the first rows differ")
-                if only_start:
+                if is_copy:
                     return
             start = stop
     if start != len(embedding):

@@ -15,8 +15,7 @@ from unslant.vectors.formats.columns import (
     token_column,
 )
 from unslant.vectors.formats.dialect import PLAIN, Dialect, cell, number
-from unslant.vectors.formats.limits import MAX_DIMENSIONS, MAX_TOKEN_BYTES
-from unslant.vectors.formats.origin import Origin
+from unslant.vectors.formats.origin import MAX_DIMENSIONS, MAX_TOKEN_BYTES, Origin
 
 FIRST_LINES = 50
 """So many of the sample's lines are the file's first. The others come from further on."""

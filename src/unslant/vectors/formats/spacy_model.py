@@ -15,10 +15,9 @@ from unslant.core.extras import optional
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, differing, lengths, unit
 from unslant.core.progress import tell
 from unslant.core.vocabulary import fold
-from unslant.vectors.formats.format import Format, StoredEmbedding, cannot_hold
-from unslant.vectors.formats.npy import matrix_in
+from unslant.vectors.formats.format import Format, RowStore, StoredEmbedding, cannot_hold
+from unslant.vectors.formats.matrix import matrix_in
 from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.row_store import RowStore
 
 _VECTORS = "vocab/vectors"
 

@@ -1,36 +1,94 @@
-"""Rows as text: word2vec text, GloVe, fastText `.vec` and Numberbatch.
+"""Rows as text: word2vec text, GloVe, fastText `.vec`, Numberbatch, and tables in any dialect.
 
-A line ends only at 0x0A and fields split only at 0x20. The last fields are the vector, and all
-that comes before them is the token.
+In the first four, a line ends only at 0x0A and fields split only at 0x20. The last fields are the
+vector, and all that comes before them is the token.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, ClassVar, Self
 
 import numpy as np
+import polars as pl
 
 from unslant.core.embedding import Embedding
+from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices
 from unslant.core.progress import tell
 from unslant.core.text import listed
-from unslant.vectors.formats import records
+from unslant.vectors.formats import records, vocabulary_file
+from unslant.vectors.formats.columns import are_quoted, unquoted
+from unslant.vectors.formats.dialect import Dialect
 from unslant.vectors.formats.digits import Digits
-from unslant.vectors.formats.format import Format, StoredEmbedding, cannot_hold, decoded, encoded
-from unslant.vectors.formats.layout import Layout, recognise
-from unslant.vectors.formats.lines import Lines
+from unslant.vectors.formats.format import (
+    Format,
+    RowStore,
+    StoredEmbedding,
+    cannot_hold,
+    decoded,
+    encoded,
+)
+from unslant.vectors.formats.layout import EMPTY_ROW, Layout, is_binary, recognise
 from unslant.vectors.formats.misreading import check_tokens
-from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.quoting import are_quoted
-from unslant.vectors.formats.row_store import RowStore
-from unslant.vectors.formats.table import read_table
+from unslant.vectors.formats.origin import (
+    BYTE_ORDER_MARK,
+    MAX_EMPTY_LINES,
+    MAX_LINE_BYTES,
+    Origin,
+    long_line,
+)
 
 CHUNK_BYTES = 4 * 2**20
 
 
-class _Chunk(Lines):
+@dataclass
+class _Lines:
+    """A chunk of whole lines in the plain dialect. `lead + b"".join(lines)` gives its bytes."""
+
+    origin: Origin
+    layout: Layout
+    lead: bytes
+    lines: list[bytes]
+    first_line: int
+    offsets: Indices | None = None
+
+    is_empty: ClassVar[Callable[[bytes], object]] = staticmethod(bytes.isspace)
+
+    @classmethod
+    def chunks(cls, origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[Self]:
+        number = 1 + layout.header.count(b"\n")
+        while data := content.read(CHUNK_BYTES):
+            lead = BYTE_ORDER_MARK if number == 1 and data.startswith(BYTE_ORDER_MARK) else b""
+            if len(data) >= MAX_LINE_BYTES and b"\n" * MAX_EMPTY_LINES in data:
+                raise UnslantError(
+                    f"{origin} has over {MAX_EMPTY_LINES:,} empty lines in a row after line "
+                    f"{number:,}. It is damaged; get it again."
+                )
+            lines = io.BytesIO(data[len(lead) :]).readlines() or [b""]
+            if not data.endswith(b"\n"):
+                lines[-1] += content.readline(MAX_LINE_BYTES)
+            if max(map(len, lines)) >= MAX_LINE_BYTES:
+                longest = max(range(len(lines)), key=lambda index: len(lines[index]))
+                raise long_line(str(origin), number + longest)
+            first, number = number, number + len(lines)
+            if any(map(cls.is_empty, lines)):
+                blank, lines = _with_empty_lines_attached(lines, cls.is_empty)
+                lead, first = lead + blank, first + blank.count(b"\n")
+            yield cls(origin, layout, lead, lines, first)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, index: int) -> str:
+        line = self.first_line + sum(line.count(b"\n") for line in self.lines[:index])
+        return f"{self.origin}, line {line:,}"
+
+    def stored_rows(self) -> None:
+        return None
+
     def parse(self) -> tuple[list[str], Floats]:
         dimensions = self.layout.dimensions
         tokens, numbers = [], []
@@ -60,6 +118,65 @@ class _Chunk(Lines):
                 lines[index] = b"".join((names[index], b" ", numbers, ending))
         return b"".join([self.lead, *lines])
 
+    def misfit(self, index: int, found: int) -> UnslantError:
+        is_first = (index, self.first_line) == (0, 1)
+        remedy = "Remove it if it is a title." if is_first else "Repair or remove the row."
+        return UnslantError(
+            f"{self.place(index)}: expected {self.layout.dimensions} numbers after the token but "
+            f"found {found}. {remedy} If the file was cut short, get it again."
+        )
+
+    def numbers(self, rows: list[bytes]) -> Floats:
+        """Each row must have as many fields as there are dimensions, with a space between."""
+        dimensions = self.layout.dimensions
+        # With the space as its line ending, polars reads one column, already in the rows' order.
+        values = pl.read_csv(
+            b" ".join([b"number", *rows, b""]),
+            separator="\n",
+            eol_char=" ",
+            quote_char=None,
+            schema={"number": pl.Float64},  # polars parses it faster than Float32.
+            ignore_errors=True,
+            encoding="utf8-lossy",
+        )["number"]
+        if values.null_count():
+            index, field = divmod(int(values.is_null().arg_max() or 0), dimensions)
+            culprit = rows[index].split(b" ")[field][:40]
+            if self.layout.dialect.mark == b",":
+                culprit = self.layout.dialect.plain(culprit)
+            raise UnslantError(
+                f"{self.place(index)}: expected {dimensions} numbers after the token, but "
+                f"{culprit.decode(errors='replace')!r} stands where number {field + 1} should. "
+                "Repair or remove the row."
+            )
+        matrix = values.cast(pl.Float32).to_numpy().reshape(len(rows), dimensions)
+        self._refuse_heading(matrix)
+        return matrix
+
+    def _refuse_heading(self, rows: Floats) -> None:
+        """pandas numbers a frame's columns, so its heading would pass for a row."""
+        layout = self.layout
+        if layout.promised_rows or layout.dimensions < 4:
+            return
+        for index in np.flatnonzero(rows[:, -1] >= layout.dimensions - 1).tolist():
+            first, columns = rows[index, 0], np.arange(layout.dimensions)
+            counts_up = first in (0, 1) and np.array_equal(rows[index], first + columns)
+            if counts_up and layout.digits.decimals != 0:
+                raise UnslantError(
+                    f"{self.place(index)} is a heading, and not the first line. "
+                    "Remove it if two files were joined, or else the title above it."
+                )
+
+
+def _with_empty_lines_attached(
+    lines: list[bytes], is_empty: Callable[[bytes], object]
+) -> tuple[bytes, list[bytes]]:
+    """Empty lines ride along with the row before them, so that they are written back."""
+    starts = [index for index, line in enumerate(lines) if not is_empty(line)]
+    bounds = zip([0, *starts], [*starts, len(lines)], strict=True)
+    lead, *rows = (b"".join(lines[start:stop]) for start, stop in bounds)
+    return lead, rows
+
 
 def _spaces_in(lines: list[bytes]) -> list[int]:
     """Several times as fast as `bytes.count`: the spaces become bits, counted 64 at a time."""
@@ -70,17 +187,51 @@ def _spaces_in(lines: list[bytes]) -> list[int]:
     return list(np.diff(up_to_end.astype(np.intp), prepend=0).tolist())
 
 
-def _chunks(origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[_Chunk]:
-    return _Chunk.chunks(origin, content, layout, CHUNK_BYTES)
+class _TableLines(_Lines):
+    """Lines in any other dialect, as pandas, R, Excel and the TensorFlow projector save them."""
+
+    is_empty = staticmethod(EMPTY_ROW.fullmatch)
+
+    def parse(self) -> tuple[list[str], Floats]:
+        cells, numbers = [], []
+        for index, line in enumerate(self.lines):
+            token, span = self._split(index)
+            cells.append(token)
+            numbers.append(self.layout.dialect.plain(line[span]))
+        rows, tokens = self.numbers(numbers), decoded(cells)
+        check_tokens(tokens, self.layout, self.place)
+        return tokens, rows
+
+    def edited(self, tokens: Sequence[str], moved: Indices, rows: Floats) -> bytes:
+        lines = self.lines[: len(tokens)]
+        written = self.layout.digits.lines(rows) if len(moved) else []
+        for index, numbers in zip(moved.tolist(), written, strict=True):
+            line, (_, span) = lines[index], self._split(index)
+            styled = self.layout.dialect.styled(numbers)
+            lines[index] = b"".join((line[: span.start], styled, line[span.stop :]))
+        return b"".join([self.lead, *lines])
+
+    def _split(self, index: int) -> tuple[bytes, slice]:
+        dialect, row = self.layout.dialect, self.lines[index].partition(b"\n")[0].rstrip(b"\r")
+        if parts := dialect.split(row, self.layout.dimensions):
+            return parts
+        if row.count(b'"') % 2 and dialect.separator not in row.rpartition(b'"')[2]:
+            raise UnslantError(
+                f"{self.place(index)}: a quote is not closed. If the token holds a line break, "
+                "remove the row, or save the table as Parquet."
+            )
+        beside = dialect.left + dialect.right if dialect.between == dialect.separator else 0
+        cells = row.rstrip(dialect.separator).count(dialect.separator) + 1
+        raise self.misfit(index, max(cells - beside, 0))
 
 
 def _read(origin: Origin) -> StoredEmbedding:
     layout = recognise(origin)
-    store = RowStore(layout.dimensions)
-    tokens = records.read(_chunks, origin, layout, store)
+    store = RowStore(origin, layout.dimensions)
+    tokens = records.read(_Lines.chunks, origin, layout, store)
     # Only all the tokens together can show that the quotes are a table's, and not their own.
     if are_quoted(tokens, " ") and (not layout.header or tokens[0].startswith('"')):
-        return read_table(origin)
+        return _read_table(origin)
     if not layout.header:
         kind = GLOVE
     elif origin.suffix == VEC.suffix:
@@ -90,8 +241,51 @@ def _read(origin: Origin) -> StoredEmbedding:
     return StoredEmbedding(origin, kind, tokens, store)
 
 
-def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
-    return records.copy(_chunks, original, changed, path)
+def _is_table(origin: Origin) -> bool:
+    if not origin.path.is_file() or is_binary(origin):
+        return False
+    return not recognise(origin).is_plain or bool(origin.utf16)
+
+
+def _table_files(origin: Origin) -> list[Path]:
+    if recognise(origin).dialect.token is not None:
+        return [origin.path]
+    try:
+        vocabulary = vocabulary_file.find(
+            origin, origin.choices, vocabulary_file.projector_names(origin.path)
+        )
+    except UnslantError as error:
+        raise UnslantError(f"{error} (If each word has a column, transpose the table.)") from None
+    return [origin.path, vocabulary]
+
+
+def _read_table(origin: Origin) -> StoredEmbedding:
+    layout, (_, *vocabulary) = recognise(origin), _table_files(origin)
+    if not vocabulary and any(name.encode() not in layout.header for name in origin.choices):
+        raise UnslantError(
+            f"{origin.path} has tokens of its own, and no column {origin.choices[0]!r}. "
+            "Name it with no colon."
+        )
+    store = RowStore(origin, layout.dimensions)
+    cells = records.read(_TableLines.chunks, origin, layout, store)
+    if vocabulary:
+        tokens = vocabulary_file.read(vocabulary[0], len(store))
+        vocabulary_file.check_count(origin, len(store), vocabulary[0], tokens)
+        return StoredEmbedding(origin, PROJECTOR, tokens, store)
+    between = layout.dialect.between.decode()
+    is_usual = layout.dialect.separator.strip(b'"') == layout.dialect.between
+    tokens = unquoted(cells, between[0] if is_usual else "\n")
+    vocabulary_file.warn_if_not_utf8(origin.path, tokens)
+    kind = {",": CSV, "\t": TSV}.get(between, DELIMITED)
+    return StoredEmbedding(origin, kind if is_usual else DELIMITED, tokens, store)
+
+
+def _copy_table(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
+    if len(original.files) > 1 and len(changed) == len(original):
+        vocabulary_file.copy(original.files[1], path)
+    elif len(original.files) > 1:
+        vocabulary_file.write(changed.tokens, path)
+    return records.copy(_TableLines.chunks, original, changed, path)
 
 
 def _write(
@@ -106,14 +300,34 @@ def _write(
         pairs = zip(tokens, Digits(decimals).lines(rows), strict=True)
         return b"".join([part for token, line in pairs for part in (token, b" ", line, row_end)])
 
-    if broken := next((token for token in embedding.tokens if "\n" in token), None):
-        raise cannot_hold("A text file", broken, "It takes no line break; write npy.")
+    _refuse_line_breaks(embedding)
     records.write(embedding, path, encode, header=None if header else b"")
     if spaced := [token for token in embedding.tokens if " " in token]:
         tell(f"gensim will not read {path.name}, as some tokens hold spaces: {listed(spaced, 3)}.")
 
 
-_WITH_HEADER = ("word2vec-text", "fasttext-vec", "numberbatch")
+def _write_table(separator: bytes, embedding: Embedding, path: Path) -> None:
+    """As pandas writes a frame that is indexed by word."""
+    dialect = Dialect(separator, separator)
+
+    def quoted(token: bytes) -> bytes:
+        is_needed = not token or any(mark in token for mark in (separator, b'"', b"\r"))
+        return b'"%b"' % token.replace(b'"', b'""') if is_needed else token
+
+    def encode(tokens: list[bytes], rows: Floats) -> bytes:
+        pairs = zip(map(quoted, tokens), map(dialect.styled, Digits().lines(rows)), strict=True)
+        return b"".join([token + separator + numbers + b"\n" for token, numbers in pairs])
+
+    _refuse_line_breaks(embedding)
+    names = (b"d%d" % (column + 1) for column in range(embedding.dimensions))
+    records.write(embedding, path, encode, header=separator.join([b"word", *names]) + b"\n")
+
+
+def _refuse_line_breaks(embedding: Embedding) -> None:
+    if broken := next((token for token in embedding.tokens if "\n" in token), None):
+        raise cannot_hold("A text file", broken, "It takes no line break; write npy.")
+
+
 TEXT = Format(
     "word2vec-text",
     "word2vec text",
@@ -121,10 +335,9 @@ TEXT = Format(
     _read,
     claims=lambda origin: origin.path.is_file(),
     write=_write,
-    copy=_copy,
-    check=partial(records.check, _chunks),
-    check_copy=partial(records.check, _chunks, only_start=True),
-    covers=_WITH_HEADER,
+    copy=partial(records.copy, _Lines.chunks),
+    check=partial(records.check, _Lines.chunks),
+    covers=("word2vec-text", "fasttext-vec", "numberbatch"),
     copy_can_cut=True,
 )
 GLOVE = replace(
@@ -139,4 +352,21 @@ VEC = replace(
 )
 NUMBERBATCH = replace(
     TEXT, name="numberbatch", title="Numberbatch text", write=partial(_write, decimals=4)
+)
+DELIMITED = Format(
+    "delimited",
+    "delimited text",
+    ".txt",
+    _read_table,
+    claims=_is_table,
+    copy=_copy_table,
+    files=_table_files,
+    takes_choices=True,
+    copy_can_cut=True,
+)
+_UNCLAIMED = replace(DELIMITED, claims=lambda origin: False)
+PROJECTOR = replace(_UNCLAIMED, name="projector", title="text with a vocabulary", suffix=".tsv")
+CSV = replace(_UNCLAIMED, name="csv", title="CSV", suffix=".csv", write=partial(_write_table, b","))
+TSV = replace(
+    _UNCLAIMED, name="tsv", title="TSV", suffix=".tsv", write=partial(_write_table, b"\t")
 )

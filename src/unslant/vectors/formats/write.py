@@ -146,8 +146,8 @@ def _write_afresh(embedding: Embedding, format: Format, path: Path) -> None:
 
 def _check(embedding: Embedding, format: Format, origin: Origin, is_copy: bool = False) -> None:
     try:
-        if check := (format.check_copy if is_copy else None) or format.check:
-            check(embedding, origin)
+        if format.check:
+            format.check(embedding, origin, is_copy)
         elif list(format.read(origin).tokens) != list(embedding.tokens):
             raise UnslantError("the tokens differ")
     except UnslantError as error:

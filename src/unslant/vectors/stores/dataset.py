@@ -9,8 +9,7 @@ from typing import Any
 from unslant.core.errors import UnslantError
 from unslant.core.files import DATASET_MARK
 from unslant.core.text import listed
-from unslant.vectors.formats.parquet_io import arrow
-from unslant.vectors.stores.parquet import is_parquet
+from unslant.vectors.formats.parquet_io import arrow, is_parquet
 
 _SUMMARY = "_metadata"
 _SCHEMA = "_common_metadata"
@@ -65,7 +64,7 @@ class Dataset:
         (copy / DATASET_MARK).touch()
 
     def _summarise(self, copy: Path, summary: Path) -> None:
-        """It gives the byte at which each row group starts, so a plain copy would mislead."""
+        """Rebuild a `_metadata` file, whose offsets of row groups are wrong for the new files."""
         merged = None
         try:
             old = _footer(self.folder / summary)

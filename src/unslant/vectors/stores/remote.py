@@ -14,21 +14,17 @@ from unslant.core.files import DATASET_MARK, PathLike, user_path
 _ADDRESS = re.compile(r"[a-z][a-z0-9+]+://", re.I)
 
 
-def is_address(name: object) -> bool:
-    return isinstance(name, str) and bool(_ADDRESS.match(name))
-
-
 def is_remote(path: object) -> bool:
     return not isinstance(path, Path)
 
 
 def located(name: PathLike) -> Path:
     """A local path, or a remote one. Endpoints and credentials are the back end's own settings."""
-    if not is_address(name):
+    if not isinstance(name, str) or not _ADDRESS.match(name):
         return user_path(name)
     library = optional("upath", "remote", f"The address {name}")
     try:
-        # A listing that is kept would miss what the workers write.
+        # A cached listing would miss what the workers write.
         path = library.UPath(name, use_listings_cache=False)
         if path.protocol in ("file", "local"):
             return Path(path.path)
@@ -43,7 +39,7 @@ def located(name: PathLike) -> Path:
 
 @contextmanager
 def reaching(*paths: Path | None) -> Iterator[None]:
-    """Each back end has errors of its own, with no common base."""
+    """Report any failure as that of the remote `paths`, since back ends share no error type."""
     try:
         yield
     except Exception as error:
@@ -90,4 +86,9 @@ def replacing(path: Path) -> Iterator[Path]:
             store.rm_file(file)
     finally:
         with suppress(OSError):
-            store.rm(staging.path, recursive=True)
+            remove_folder(staging)
+
+
+def remove_folder(folder: Any) -> None:
+    with suppress(FileNotFoundError):  # A store has no empty folders.
+        folder.fs.rm(folder.path, recursive=True)

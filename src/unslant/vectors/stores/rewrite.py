@@ -13,21 +13,15 @@ from unslant.core.files import replacing
 from unslant.core.linalg import Floats, Indices
 from unslant.core.results.audit import Treatment
 from unslant.core.vocabulary import fold, fold_all
-from unslant.vectors.formats.origin import Origin
-from unslant.vectors.formats.read import reading
+from unslant.vectors.formats import parquet_io, vocabulary_file
+from unslant.vectors.formats.format import RowStore
+from unslant.vectors.formats.matrix import NPY
+from unslant.vectors.formats.origin import Origin, reading
 from unslant.vectors.formats.registry import FORMATS, format_of
-from unslant.vectors.formats.row_store import RowStore
 from unslant.vectors.stores import remote
 from unslant.vectors.stores.copying import write_all
 from unslant.vectors.stores.dataset import Dataset
-from unslant.vectors.stores.npy import NpyPart, is_bare
-from unslant.vectors.stores.parquet import (
-    Columns,
-    ParquetPart,
-    has_a_column_a_dimension,
-    is_parquet,
-)
-from unslant.vectors.stores.part import Part
+from unslant.vectors.stores.part import Columns, NpyPart, ParquetPart, Part
 from unslant.vectors.transform.space import Space
 from unslant.vectors.transform.transform import Transform
 
@@ -42,7 +36,7 @@ class Corpus:
 
 
 def open_corpus(path: Path, dimensions: int, named: Columns) -> Corpus | None:
-    """None for any other source. Only headers and footers are read."""
+    """None if the path is not a corpus. Only headers and footers are read."""
     origin = Origin(path)
     with reading(origin):
         if path.is_dir():
@@ -53,13 +47,27 @@ def open_corpus(path: Path, dimensions: int, named: Columns) -> Corpus | None:
                 parts.append(ParquetPart.open(path / file, named, dimensions))
                 named = replace(named, vectors=parts[0].column)
             return Corpus(path, tuple(parts), dataset)
-        if path.is_file() and is_parquet(path):
-            if named == Columns() and has_a_column_a_dimension(path, dimensions):
+        if path.is_file() and parquet_io.is_parquet(path):
+            if named == Columns() and _has_a_column_a_dimension(path, dimensions):
                 return None
             return Corpus(path, (ParquetPart.open(path, named, dimensions),))
-        if path.is_file() and named == Columns() and is_bare(origin):
+        if path.is_file() and named == Columns() and _is_bare(origin):
             return Corpus(path, (NpyPart.open(path),))
     return None
+
+
+def _has_a_column_a_dimension(path: Path, dimensions: int) -> bool:
+    """Whether it is a pandas frame of word vectors, which the word formats read."""
+    with parquet_io.opened(path) as file:
+        kinds = file.schema_arrow.types
+    floats = sum(map(parquet_io.arrow().types.is_floating, kinds))
+    return floats >= dimensions and not any(map(parquet_io.holds_vectors, kinds))
+
+
+def _is_bare(origin: Origin) -> bool:
+    """Whether this is a `.npy` file with no vocabulary beside it."""
+    beside = (origin.path.parent / name for name in vocabulary_file.usual_names(origin.path.name))
+    return NPY.claims(origin) and not any(path.is_file() for path in beside)
 
 
 def apply_to_corpus(
@@ -70,7 +78,7 @@ def apply_to_corpus(
     scheduler: str | None,
     check_texts: Callable[[], tuple[str, ...] | None] = lambda: None,
 ) -> tuple[Embedding, Treatment]:
-    """The written vectors, which are read only if they are asked for, and what was done.
+    """Write the transformed corpus. Returns its vectors, still unread, and what was done.
 
     `check_texts` gives its warnings, or None if it had nothing to check.
     """
@@ -80,7 +88,7 @@ def apply_to_corpus(
     warnings = _check(transform, space, corpus)
     warnings = warnings if (by_texts := check_texts()) is None else by_texts
     records = {applied: applied.then(transform) for applied in {p.applied for p in corpus.parts}}
-    parts: list[Any] = [replace(part, applied=records[part.applied]) for part in corpus.parts]
+    parts = [replace(part, applied=records[part.applied]) for part in corpus.parts]
     place = output.parent.resolve() / output.name
     written = [replace(part, path=_place(corpus, part, place)) for part in parts]
     with (remote.replacing if remote.is_remote(output) else replacing)(output) as temporary:
@@ -129,13 +137,14 @@ def _check(transform: Transform, space: Space, corpus: Corpus) -> tuple[str, ...
 
 
 def _anchors_in(corpus: Corpus, space: Space, language: str) -> Embedding:
-    """The rows of the words by which the transform knows its space, in each of their spellings."""
+    """The corpus's rows for the transform's anchor words, in each of their spellings."""
     keys = {fold(word, language) for word in space.words}
     anchors: dict[str, Floats] = {}
     with progress.step(f"Checking {corpus.path.name}"):
-        for words, rows in (block for part in corpus.parts for block in part.blocks()):
-            for row, key in enumerate(fold_all(words or (), language)):
-                if words and key in keys and rows[row].any():
+        for block in (block for part in corpus.parts for block in part.blocks()):
+            words, rows = block.labels or (), block.floats()
+            for row, key in enumerate(fold_all(words, language)):
+                if key in keys and rows[row].any():
                     anchors.setdefault(words[row], rows[row].copy())
             if anchors.keys() >= set(space.words):
                 break
@@ -152,7 +161,7 @@ def _place(corpus: Corpus, part: Part, output: Path) -> Path:
 
 
 class _RowNumbers(Sequence[str]):
-    """They stand for tokens, and a corpus has too many rows to list them."""
+    """Row numbers in place of tokens. A corpus has too many rows to keep a list of them."""
 
     def __init__(self, count: int) -> None:
         self._rows = range(count)
@@ -174,9 +183,9 @@ class _Written(Embedding):
 
     @cached_property
     def _store(self) -> RowStore:
-        store = RowStore(self.dimensions)
-        for _, rows in (block for part in self._parts for block in part.blocks()):
-            store.add(rows, lambda row: self.name)
+        store = RowStore(self.name, self.dimensions)
+        for block in (block for part in self._parts for block in part.blocks()):
+            store.add(block.floats())
         return store
 
     def rows(self, indices: Sequence[int] | Indices) -> Floats:
