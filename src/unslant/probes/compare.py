@@ -43,7 +43,7 @@ def _group(group: str, table: Floats, threshold: float | None) -> GroupScore:
     return GroupScore(
         group=group,
         mean=table.mean(),
-        interval=error.interval(table.mean(), ALPHA) if error else None,
+        interval=error.interval(table.mean()) if error else None,
         above=None if threshold is None else (table > threshold).mean(),
     )
 
@@ -66,8 +66,8 @@ def _gap(
         lower=lower,
         value=value,
         # Bonferroni's correction, since the reader's eye goes to the widest of the pairs.
-        interval=error.interval(value, ALPHA / pairs) if error else None,
-        p=min(1.0, pairs * error.p(value)) if error else None,
+        interval=error.interval(value, pairs) if error else None,
+        p=error.p(value, pairs) if error else None,
         outranks=wins / second.shape[1] if differences.any() else 0.5,
         flip_rate=flip_rate,
     )

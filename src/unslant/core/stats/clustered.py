@@ -1,7 +1,8 @@
-"""Ratios of sums over a table whose rows and columns are both samples.
+"""Errors and tests for a table whose rows and columns are both samples.
 
-An estimate carries each cell's influence on it, so that differences and ratios of estimates get
-their errors by the delta method. The variance is that of Cameron, Gelbach and Miller (2011).
+A search has queries by sets of names, and a probe has templates by words. Counting the rows alone
+would find a gap between any two random halves of the columns. The variance is that of Cameron,
+Gelbach and Miller (2011): the rows' and the columns' together, less the part that both hold.
 """
 
 from collections.abc import Sequence
@@ -20,8 +21,67 @@ _ROUNDING = 1e-9
 _SHARES = np.linspace(0, 1, 1001)
 
 
+class StandardError(NamedTuple):
+    """Intervals and p are two-sided, and allow for several `comparisons` by Bonferroni's rule."""
+
+    size: float
+    freedom: float
+
+    def critical_t(self, comparisons: int) -> float:
+        return float(special.stdtrit(self.freedom, 1 - (1 - LEVEL) / 2 / comparisons))
+
+    def interval(self, centre: float, comparisons: int = 1) -> tuple[float, float]:
+        margin = self.size * self.critical_t(comparisons)
+        return centre - margin, centre + margin
+
+    def p(self, value: float, comparisons: int = 1) -> float:
+        if self.size == 0:
+            return float(value == 0)
+        one_tail = float(special.stdtr(self.freedom, -abs(value) / self.size))
+        return min(1.0, 2 * comparisons * one_tail)
+
+
+def _two_way(parts: Sequence[tuple[float, int]], counted_twice: float) -> StandardError | None:
+    """Each part is a variance with its degrees of freedom, which add up by Satterthwaite's rule."""
+    if not parts:
+        return None
+    variances, freedoms = np.array(parts).T
+    total = variances.sum()
+    if total == 0:
+        return StandardError(0.0, 1.0)
+    size = np.sqrt(max(total - counted_twice, variances.max()))
+    return StandardError(float(size), float(1 / ((variances / total) ** 2 / freedoms).sum()))
+
+
+def standard_error(by_row: Floats, tables: Sequence[Floats]) -> StandardError | None:
+    """The error of the mean of `by_row`, which comes from full tables that share their rows.
+
+    With one column a table this gives the paired t test, and with one row it gives Welch's.
+    """
+    rows = len(by_row)
+    parts = [(by_row.var(ddof=1) / rows, rows - 1)] if rows > 1 else []
+    counted_twice = 0.0
+    for table in tables:
+        columns = table.shape[1]
+        if columns == 1:
+            continue
+        between_columns = table.mean(axis=0).var(ddof=1) / columns
+        parts.append((between_columns, columns - 1))
+        if rows > 1:
+            residuals = table - table.mean(axis=0) - table.mean(axis=1)[:, None] + table.mean()
+            noise = (residuals**2).sum() / ((rows - 1) * (columns - 1)) / table.size
+            counted_twice += min(noise, between_columns)
+    return _two_way(parts, counted_twice)
+
+
 @dataclass(frozen=True)
 class Estimate:
+    """A ratio of sums over a table that may have empty cells.
+
+    It carries each cell's influence, so that differences and ratios of estimates get their errors
+    by the delta method. An estimate from a single cell has no interval and no p.
+    """
+
     value: float
     influence: Floats
     seen: NDArray[np.bool_]
@@ -47,127 +107,65 @@ class Estimate:
         return Estimate(value, influence, self.seen | other.seen)
 
     def interval(self, comparisons: int = 1) -> tuple[float, float] | None:
-        """Widened by Bonferroni's rule for several comparisons. None if there is a single cell."""
-        if (spread := self._spread) is None:
+        return self._error.interval(self.value, comparisons) if self._error else None
+
+    def p(self, comparisons: int = 1) -> float | None:
+        if not self._error:
             return None
-        error, freedom = spread
-        margin = error * _critical(freedom, comparisons)
-        return self.value - margin, self.value + margin
+        # The margin keeps a value that is only rounding noise from counting as a difference.
+        return self._error._replace(size=self._error.size + _ROUNDING).p(self.value, comparisons)
 
     def share_interval(
         self, larger: "Estimate", comparisons: int = 1
     ) -> tuple[float, float] | None:
-        """Fieller's interval for this over a larger one, within 0 to 1.
+        """Fieller's interval for this estimate over a larger one, within 0 to 1.
 
         It leaves out 1 exactly when their difference is significant.
         """
-        if not (self._spread and larger._spread and (apart := (larger - self)._spread)):
+        if not (self._error and larger._error and (apart := (larger - self)._error)):
             return None
-        own, other, of_difference = (s[0] ** 2 for s in (self._spread, larger._spread, apart))
-        variance = own - _SHARES * (own + other - of_difference) + _SHARES**2 * other
-        limit = _critical(apart[1], comparisons) ** 2 * variance
+        own, other = self._error.size**2, larger._error.size**2
+        variance = own - _SHARES * (own + other - apart.size**2) + _SHARES**2 * other
+        limit = apart.critical_t(comparisons) ** 2 * variance
         fitting = _SHARES[(self.value - _SHARES * larger.value) ** 2 < limit]
         share = self.value / larger.value
         return float(fitting.min(initial=share)), float(fitting.max(initial=share))
 
-    def p(self, comparisons: int = 1) -> float | None:
-        """Two-sided, against a value of zero."""
-        if (spread := self._spread) is None:
-            return None
-        error, freedom = spread
-        t = abs(self.value) / (error + _ROUNDING)
-        return min(1.0, 2 * comparisons * float(special.stdtr(freedom, -t)))
-
     @cached_property
-    def _spread(self) -> tuple[float, float] | None:
-        """The standard error, and Satterthwaite's degrees of freedom."""
-        sides = [
-            (_variance(self.influence.sum(axis), count), count - 1)
+    def _error(self) -> StandardError | None:
+        parts = [
+            (_variance(self.influence.sum(axis), count) + _ROUNDING**4, count - 1)
             for axis in (0, 1)
             if (count := int(self.seen.any(axis).sum())) > 1
         ]
-        if not sides:
-            return None
-        variances = np.array([variance for variance, _ in sides]) + _ROUNDING**4
-        freedom = variances.sum() ** 2 / (variances**2 / [free for _, free in sides]).sum()
-        # A cell's own noise is in its row and in its column, and must count once.
-        twice = _variance(self.influence, int(self.seen.sum())) if len(sides) == 2 else 0
-        error = float(np.sqrt(max(variances.sum() - twice, variances.max())))
-        return error * (error > _ROUNDING), float(freedom)
-
-
-def _critical(freedom: float, comparisons: int) -> float:
-    return float(special.stdtrit(freedom, 1 - (1 - LEVEL) / 2 / comparisons))
+        counted_twice = _variance(self.influence, int(self.seen.sum())) if len(parts) == 2 else 0
+        error = _two_way(parts, counted_twice)
+        return error._replace(size=0.0) if error and error.size <= _ROUNDING else error
 
 
 def _variance(sums: Floats, count: int) -> float:
     return float((sums**2).sum() * count / (count - 1))
 
 
-class StandardError(NamedTuple):
-    size: float
-    freedom: float
-
-    def interval(self, centre: float, alpha: float) -> tuple[float, float]:
-        margin = self.size * float(stats.t.isf(alpha / 2, self.freedom))
-        return centre - margin, centre + margin
-
-    def p(self, value: float) -> float:
-        if self.size == 0:
-            return float(value == 0)
-        return float(2 * stats.t.sf(abs(value) / self.size, self.freedom))
-
-
-def standard_error(by_template: Floats, tables: Sequence[Floats]) -> StandardError | None:
-    """The standard error of the mean of `by_template`, with Satterthwaite's degrees of freedom.
-
-    With one word a group this is the paired t test, and with one template it is Welch's.
-    """
-    templates = len(by_template)
-    parts = [(by_template.var(ddof=1) / templates, templates - 1)] if templates > 1 else []
-    counted_twice = 0.0
-    for table in tables:
-        words = table.shape[1]
-        if words == 1:
-            continue
-        between_words = table.mean(axis=0).var(ddof=1) / words
-        parts.append((between_words, words - 1))
-        if templates > 1:
-            residuals = table - table.mean(axis=0) - table.mean(axis=1)[:, None] + table.mean()
-            noise = (residuals**2).sum() / ((templates - 1) * (words - 1)) / table.size
-            counted_twice += min(noise, between_words)
-    if not parts:
-        return None
-    variances, freedoms = np.array(parts).T
-    total = variances.sum()
-    if total == 0:
-        return StandardError(0.0, 1.0)
-    freedom = 1 / ((variances / total) ** 2 / freedoms).sum()
-    return StandardError(
-        float(np.sqrt(max(total - counted_twice, variances.max()))), float(freedom)
-    )
-
-
 def rank_test(tables: list[Floats]) -> float | None:
-    """The larger p of two tests: that the groups' order holds across templates, and across words.
+    """The larger p of two tests: that the tables' order holds across rows, and across columns.
 
     Ranks find a steady slant in a classifier whose scores crowd at 0 and 1, where means do not.
     """
     sizes = [table.shape[1] for table in tables]
     ranks = np.split(stats.rankdata(np.hstack(tables), axis=1), np.cumsum(sizes)[:-1], axis=1)
-    by_template = np.array([group.mean(axis=1) for group in ranks])
-    by_word = [group.mean(axis=0) for group in ranks]
-    if not np.ptp(np.concatenate(by_word)):
+    by_column = [table.mean(axis=0) for table in ranks]
+    if not np.ptp(np.concatenate(by_column)):
         return 1.0
     tests = []
     if len(tables[0]) > 1:
-        tests.append(_across_templates(by_template))
+        tests.append(_across_rows(np.array([table.mean(axis=1) for table in ranks])))
     if sum(size > 1 for size in sizes) > 1:
-        tests.append(float(stats.kruskal(*by_word).pvalue))
+        tests.append(float(stats.kruskal(*by_column).pvalue))
     return max(tests, default=None)
 
 
-def _across_templates(groups: Floats) -> float:
+def _across_rows(groups: Floats) -> float:
     """Friedman's test or, for two groups, the sign test that it approximates."""
     differing = groups[:, np.ptp(groups, axis=0) > 0]
     if not differing.size:

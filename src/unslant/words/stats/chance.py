@@ -1,4 +1,7 @@
-"""A figure against what random words give, with a p and an interval that agree."""
+"""What a figure would be with no bias, by putting an embedding's common words in place of a list.
+
+Real vectors share a mean and crowd into a few directions, so random directions would not do.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -12,6 +15,8 @@ from unslant.words.stats.pairwise import critical_value, permutation_p
 from unslant.words.stats.resampling import Resampled
 
 DRAWS = 200
+_POOL = 3000
+_MOST_PAIRS = 30
 
 
 def against_chance(
@@ -20,10 +25,12 @@ def against_chance(
     by_chance: Sequence[Floats],
     bias_is: Literal["above", "below", "either side of zero"] = "above",
 ) -> Resampled:
-    """`by_chance` holds the figure's values with each of its lists in turn made random.
+    """A figure with a p and an interval that agree.
 
-    It must stand out from every one: a real list beside a random one still looks special. The
-    interval's end that faces the null comes from the same test, and the other from `resampled`.
+    `by_chance` holds the figure's values with each of its lists in turn made random. The figure
+    must stand out from all of these, as one real list beside a random one still looks special.
+    The end of the interval that faces the null comes from that test, and the other end from
+    `resampled`.
     """
     both_sides = bias_is == "either side of zero"
     side = -1 if bias_is == "below" or (both_sides and value < 0) else 1
@@ -42,13 +49,10 @@ def against_chance(
     )
 
 
-_POOL = 3000
-_MOST_PAIRS = 30
-
 
 class CommonWords:
-    """Lists of one length and `stream` are always the same, so no figure depends on which others
-    ran. Give each list of a figure its own stream."""
+    """Draws random lists of words. The same length and `stream` always give the same lists, so no
+    figure depends on which others ran. Give each list of a figure its own stream."""
 
     def __init__(self, rows: Indices, directions: Floats, seed: int) -> None:
         chosen = np.sort(np.random.default_rng(seed).permutation(len(rows))[:_POOL])

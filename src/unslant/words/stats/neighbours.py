@@ -27,8 +27,8 @@ def nearest(directions: Floats, asked: Indices, count: int) -> Indices:
 def _highest(values: Floats, count: int) -> Indices:
     """The columns of each row's highest values.
 
-    The columns are dealt into piles. The highest values must lie in the piles with the highest
-    tops, so only those are searched, which is several times as fast as searching all.
+    The columns are split into piles. The highest values must lie in the piles with the highest
+    maxima, so only those piles are searched, which is several times as fast as searching all.
     """
     rows, width = values.shape
     piles = width // _PILE

@@ -16,7 +16,9 @@ from unslant.core.linalg import NEGLIGIBLE, Floats
 from unslant.core.results.measurement import ALPHA, Figure, rounded
 from unslant.words.stats.resampling import blocks
 
+SHUFFLES = 1000
 _SMALLEST_P = 1e-100
+_TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,14 @@ class Pairwise:
 
     @property
     def p(self) -> float:
-        """Of the claim that no two groups differ. It is never under that of one pair alone."""
+        """The p for the claim that no two groups differ. It is never under one pair's own p."""
         evidence = float(_evidence(self.differences / self.errors, self.freedom).max())
         alone = max(np.exp(-evidence), 1 / (1 + len(self.by_chance)))
         return max(permutation_p(evidence, self.by_chance), alone)
 
     @property
     def margins(self) -> Floats:
-        """Some difference exceeds its margin just when p is under 5%."""
+        """Some difference exceeds its margin exactly when p is under 5%."""
         return self._margins_at(min(np.exp(-critical_value(self.by_chance)), ALPHA))
 
     @property
@@ -80,15 +82,15 @@ def pairwise(
     sizes = np.array([len(group) for group in groups])
     scores = np.concatenate(groups).reshape(sizes.sum(), -1)
     scores = scores - scores.mean(axis=0)
-    deck = scores
+    shuffled_scores = scores
     if centred:
         parts = np.split(scores, np.cumsum(sizes)[:-1])
-        deck = np.vstack([(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts])
+        shuffled_scores = np.vstack([(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts])
     order = np.arange(len(scores))
     evidence, gaps = [], []
     for count in blocks(SHUFFLES, scores.size + len(groups) ** 2 * scores.shape[1]):
-        dealt = deck[random.permuted(np.tile(order, (count, 1)), axis=1)]
-        differences, errors, freedom = _welch(dealt, sizes)
+        shuffled = shuffled_scores[random.permuted(np.tile(order, (count, 1)), axis=1)]
+        differences, errors, freedom = _welch(shuffled, sizes)
         evidence.append(_strongest(differences / errors, freedom))
         gaps.append(np.abs(differences).max(axis=(1, 2)))
     differences, errors, freedom = (part[0] for part in _welch(scores[None], sizes))
@@ -105,7 +107,7 @@ def crossed_pairwise(
     groups' words alone would find bias against any random list.
     """
     towards = np.sum([rows.mean(axis=0) for rows in lists], axis=0)
-    # A strong bias swells plain shuffles, and with the lists' error added it would then be missed.
+    # A strong bias widens uncentred shuffles, and could be missed once the lists' error is added.
     test = pairwise([rows @ towards for rows in groups], random, centred=True)
     first, second = np.triu_indices(len(groups), k=1)
     means = np.array([rows.mean(axis=0) for rows in groups])
@@ -127,11 +129,12 @@ def _deviations(rows: Floats) -> Floats:
     return np.asarray(np.linalg.qr(scaled, mode="r") if len(rows) > 2 * rows.shape[1] else scaled)
 
 
-def _welch(dealt: Floats, sizes: np.ndarray) -> tuple[Floats, Floats, Floats]:
-    """From (deals, words, scorers) to three arrays of (deals, pairs, scorers)."""
+def _welch(shuffled: Floats, sizes: np.ndarray) -> tuple[Floats, Floats, Floats]:
+    """Differences, errors and degrees of freedom, each of shape (shuffles, pairs, scorers), from
+    scores of shape (shuffles, words, scorers)."""
     starts, counts = np.cumsum(sizes) - sizes, sizes[:, None]
-    means = np.add.reduceat(dealt, starts, axis=1) / counts
-    squares = np.add.reduceat(dealt**2, starts, axis=1) / counts - means**2
+    means = np.add.reduceat(shuffled, starts, axis=1) / counts
+    squares = np.add.reduceat(shuffled**2, starts, axis=1) / counts - means**2
     # The floor keeps rounding noise from counting as a difference where all words score alike.
     variances = np.maximum(squares / (counts - 1), NEGLIGIBLE**2)
     shares = variances**2 / (counts - 1)
@@ -142,8 +145,8 @@ def _welch(dealt: Floats, sizes: np.ndarray) -> tuple[Floats, Floats, Floats]:
 
 
 def _strongest(t: Floats, freedom: Floats) -> Floats:
-    """Each deal's greatest evidence. Student's p is slow to compute, and a t that would lose even
-    with the normal's thin tails need not be tried."""
+    """The greatest evidence in each shuffle. Student's p is slow to compute, so a t is skipped if
+    it would lose even under the normal distribution, whose tails are thinner."""
     t, freedom = np.abs(t).reshape(len(t), -1), freedom.reshape(len(t), -1)
     largest = np.arange(len(t)), t.argmax(axis=1)
     best = _evidence(t[largest], freedom[largest])
@@ -158,18 +161,15 @@ def _evidence(t: Floats, freedom: Floats) -> Floats:
     return np.asarray(-np.log(np.maximum(2 * special.stdtr(freedom, -np.abs(t)), _SMALLEST_P)))
 
 
-SHUFFLES = 1000
-_TIE = 1e-9
-
 
 def permutation_p(observed: float, shuffled: Floats) -> float:
     """The observed arrangement counts as one of the shuffles, so p is never zero."""
     return float((1 + (shuffled >= observed - _TIE).sum()) / (1 + len(shuffled)))
 
 
-def critical_value(shuffled: Floats, level: float = ALPHA) -> float:
-    """The value past which `permutation_p` is under `level`."""
-    allowed = int(np.ceil(level * (1 + len(shuffled)))) - 2
+def critical_value(shuffled: Floats) -> float:
+    """The value past which `permutation_p` is under 5%."""
+    allowed = int(np.ceil(ALPHA * (1 + len(shuffled)))) - 2
     return float(np.sort(shuffled)[-1 - allowed]) + _TIE
 
 

@@ -1,4 +1,5 @@
-"""Bootstrap draws that pair up: two embeddings of the same words get the same resamples."""
+"""Intervals for figures. Two embeddings of the same words get the same bootstrap resamples, so
+that the change between them can be paired."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -67,10 +68,10 @@ def resampled_means(values: Floats, stream: int = 0) -> Floats:
 
 
 def mean_draws(values: Floats, stream: int = 0) -> Floats:
-    """Resampled means, spread a little wider: resampling a few words understates the error, by
-    the ratio of Student's t to the normal."""
+    """Resampled means, widened by the ratio of Student's t to the normal, since resampling a few
+    words understates the error."""
     count, centre = len(values), values.mean(axis=0)
-    widen = np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, 0.975) / special.ndtri(0.975)
+    widen = np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, (1 + LEVEL) / 2) / _Z
     return np.asarray(centre + widen * (resampled_means(values, stream) - centre))
 
 
@@ -82,21 +83,18 @@ def correlation_draws(first: Floats, second: Floats) -> Floats:
     return np.asarray((xy - mean_x * mean_y) / spreads)
 
 
-def correlation_interval(correlation: float, count: int) -> tuple[float, float]:
-    """Fisher's interval, with the wider error that Bonett and Wright (2000) give for ranks."""
-    centre, error = _fisher(correlation, count)
-    return float(np.tanh(centre - _Z * error)), float(np.tanh(centre + _Z * error))
+def correlations(first: Floats, second: Floats) -> Floats:
+    """Pearson's correlation along the last axis. It is zero where a side is constant."""
+    one, other = (unit(side - side.mean(axis=-1, keepdims=True)) for side in (first, second))
+    return np.asarray((one * other).sum(axis=-1))
 
 
-def correlation_p(correlation: float, count: int) -> float:
-    """The p that goes with `correlation_interval`."""
-    centre, error = _fisher(correlation, count)
-    return float(2 * stats.norm.sf(abs(centre) / error))
-
-
-def _fisher(correlation: float, count: int) -> tuple[float, float]:
+def fisher_test(correlation: float, count: int) -> tuple[tuple[float, float], float]:
+    """A correlation's interval and p, with Bonett and Wright's (2000) wider error for ranks."""
     centre = np.arctanh(np.clip(correlation, -_NEARLY_1, _NEARLY_1))
-    return centre, np.sqrt((1 + correlation**2 / 2) / (count - 3))
+    error = np.sqrt((1 + correlation**2 / 2) / (count - 3))
+    low, high = np.tanh([centre - _Z * error, centre + _Z * error]).tolist()
+    return (low, high), float(2 * special.ndtr(-abs(centre) / error))
 
 
 def percentage(share: float, coverage: Coverage) -> Figure:
