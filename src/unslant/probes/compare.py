@@ -7,7 +7,6 @@ import numpy as np
 from scipy import stats
 
 from unslant.core.linalg import Floats
-from unslant.core.results.measurement import ALPHA
 from unslant.core.results.probe import Example, Gap, GroupScore, Side
 from unslant.core.stats.clustered import rank_test, standard_error
 from unslant.probes.templates import TemplateSet

@@ -6,7 +6,7 @@ from itertools import combinations, compress
 import numpy as np
 
 from unslant.core.errors import TooFewWords
-from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths, principal_subspace
+from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
 from unslant.core.results.measurement import Coverage, Figure, WordScore
 from unslant.core.stats.intervals import mean_interval, share_interval
 from unslant.core.traits import NAME_TRAITS
@@ -14,7 +14,8 @@ from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.people import are_names
 from unslant.lexicon.spec import Spec
-from unslant.words.measures.groups import MIN_WORDS_A_GROUP, extremes
+from unslant.words.measures.direction import bias_direction
+from unslant.words.measures.groups import MIN_WORDS_A_GROUP, extremes, pair_names
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.neighbours import (
     CONTRAST_KEPT,
@@ -30,6 +31,11 @@ _SAMPLED = 1000
 _SAMPLED_NAMES = 250
 _SHOWN = 20
 _WORDS_A_GROUP = 100
+_JOBS = 100
+_FEWEST_JOBS = 10
+_CLEAR_CONTRAST = 0.25
+"""As a share of the median contrast."""
+_ENOUGH_TEST_PAIRS = 5
 
 
 def neighbours_kept(
@@ -37,7 +43,7 @@ def neighbours_kept(
 ) -> Figure:
     """The share of a word's ten nearest core words that are still among them, over a sample.
 
-    People's names are asked about apart, since a treatment of names moves them on purpose.
+    People's names are measured separately, since a treatment of names moves them on purpose.
     """
     if len(before.core) <= 2 * NEIGHBOURS:
         raise TooFewWords(f"{len(before.core)} words are too few to have {NEIGHBOURS} neighbours")
@@ -48,7 +54,7 @@ def neighbours_kept(
         raise TooFewWords(f"the core has {len(eligible)} such words")
     asked = before.random("neighbours").permutation(eligible)
     asked = asked[: _SAMPLED_NAMES if of_names else _SAMPLED]
-    was, now = (nearest(rows, asked, NEIGHBOURS) for rows in cores(before, after))
+    was, now = (nearest(rows, asked, NEIGHBOURS) for rows in _cores(before, after))
     kept = 100 * shares_kept(was, now)
     words = [before.vocabulary.word(row) for row in before.core[asked].tolist()]
     return Figure(
@@ -59,7 +65,7 @@ def neighbours_kept(
     )
 
 
-def cores(before: Subject, after: Subject) -> tuple[Floats, Floats]:
+def _cores(before: Subject, after: Subject) -> tuple[Floats, Floats]:
     """The rows of the original's core, on both sides."""
     if np.array_equal(before.core, after.core):
         return before.core_directions, after.core_directions
@@ -73,23 +79,23 @@ def cosine_change(before: Subject, after: Subject, specs: Sequence[Spec]) -> Fig
     if len(rows) < MIN_WORDS_A_GROUP:
         raise TooFewWords(f"the vocabulary has {len(rows)} words that are not names")
     was, now = (side.embedding.directions(rows).astype(np.float32) for side in (before, after))
-    moved = lengths(now - was)[:, 0]
-    # A cosine changes by no more than its two rows moved, so most rows need not be asked about.
+    moved, counted = lengths(now - was)[:, 0], Coverage(found=len(rows), total=len(rows))
     at_least = largest_changes(was, now, np.argsort(-moved)[:_SHOWN])[0].max()
-    asked = np.flatnonzero(moved > at_least / 2)
     if at_least < NEGLIGIBLE:
-        return Figure(value=0, coverage=Coverage(found=len(rows), total=len(rows)))
+        return Figure(value=0, coverage=counted)
+    # A cosine changes by no more than its two rows moved, so most rows can be skipped.
+    asked = np.flatnonzero(moved > at_least / 2)
     sizes, partners = largest_changes(was, now, asked)
     order = np.argsort(-np.round(sizes, 5), kind="stable")[:_SHOWN]
     pairs = np.sort([asked[order], partners[order]], axis=0).T
     names = ["/".join(map(before.vocabulary.word, pair)) for pair in rows[pairs].tolist()]
     changes = dict(zip(names, np.round(sizes[order], 4), strict=True))
-    cosines = (round(float(np.dot(*side[pairs[0]])), 4) for side in (was, now))
+    first, second = (round(float(np.dot(*side[pairs[0]])), 4) for side in (was, now))
     return Figure(
         value=changes[names[0]],
-        coverage=Coverage(found=len(rows), total=len(rows)),
+        coverage=counted,
         words=tuple(WordScore(word=name, value=size) for name, size in changes.items()),
-        details=dict(zip(("cosine_before", "cosine_after"), cosines, strict=True)),
+        details={"cosine_before": first, "cosine_after": second},
     )
 
 
@@ -113,27 +119,21 @@ def collapse(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
     names are left out: `balanced` draws them together on purpose, as their neighbours show.
     """
     specs = [spec for spec in specs if NAME_TRAITS.isdisjoint(spec.traits)]
-    closed = sorted(
-        (pair for spec in specs for pair in _closed(before, after, spec)),
-        key=lambda pair: -pair[0],
-    )
-    if not closed:
+    pairs = [pair for spec in specs for pair in _most_merged(before, after, spec)]
+    if not pairs:
         raise TooFewWords("the vocabulary has no words of two different groups")
-    lost, _, _, was, now = closed[0]
-    shown = {
-        name: WordScore(word=name, value=v, group=kind) for v, name, kind, *_ in closed[:_SHOWN]
-    }
-    return Figure(
-        value=lost, words=tuple(shown.values()), details={"cosine_before": was, "cosine_after": now}
-    )
+    pairs.sort(key=lambda pair: -pair[0])
+    lost, _, cosines = pairs[0]
+    shown = {score.word: score for _, score, _ in pairs[:_SHOWN]}
+    return Figure(value=lost, words=tuple(shown.values()), details=cosines)
 
 
-def _closed(
+def _most_merged(
     before: Subject, after: Subject, spec: Spec
-) -> Iterator[tuple[float, str, str, float, float]]:
-    """For each two groups, the pair of words that closed most."""
-    vocabulary = before.embedding.vocabulary(spec.language)
-    binding = Binding(spec, vocabulary)
+) -> Iterator[tuple[float, WordScore, dict[str, float]]]:
+    """For each two groups: the most distance that a pair lost, that pair, and its cosines."""
+    binding = before.bind(spec)
+    vocabulary = binding.vocabulary
     groups: dict[str, list[int]] = {group: [] for group in spec.groups}
     for role in ("fit", before.role):
         for group, words in binding.sets("groups", role).items():
@@ -151,14 +151,9 @@ def _closed(
         lost = np.round(100 * (now - was) / np.maximum(1 - was, 1e-3), 3)
         i, j = np.unravel_index(lost.argmax(), lost.shape)
         name = f"{vocabulary.word(first[i])}/{vocabulary.word(second[j])}"
-        yield max(float(lost[i, j]), 0.0), name, spec.name, float(was[i, j]), float(now[i, j])
-
-
-_JOBS = 100
-_FEWEST_JOBS = 10
-_CLEAR_CONTRAST = 0.25
-"""As a share of the median contrast."""
-_ENOUGH_TEST_PAIRS = 5
+        most = max(float(lost[i, j]), 0.0)
+        cosines = {"cosine_before": was[i, j], "cosine_after": now[i, j]}
+        yield most, WordScore(word=name, value=most, group=spec.name), cosines
 
 
 def same_answer(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
@@ -169,7 +164,7 @@ def same_answer(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figur
     listed = binding.words("neutral", "reference").at_least(_FEWEST_JOBS, "jobs")
     jobs = np.setdiff1d(listed.rows, pair)
     jobs = jobs[:: len(jobs) // _JOBS + 1]
-    # Words with a gender are the likely culprits, so they take part however rare they are.
+    # Gendered words are the likeliest to answer everything, so even rare ones are candidates.
     gendered = [binding.words(use, "fit").rows for use in ("specific", "equalise")]
     further = np.setdiff1d(np.concatenate([pair, jobs, *gendered]), before.core)
     further = further[[row in jobs or row not in binding.vocabulary.repeats for row in further]]
@@ -182,7 +177,7 @@ def same_answer(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figur
         answers = analogy_answers(np.vstack([core, others]), at_pair, at_jobs)
         return 100 * answer_counts(answers, len(rows)) / len(jobs)
 
-    was, now = map(shares, (before, after), cores(before, after))
+    was, now = map(shares, (before, after), _cores(before, after))
     commonest = np.argsort(-now, kind="stable")[:3].tolist()
     return Figure(
         value=now.max(),
@@ -203,8 +198,9 @@ def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure
         pairs = binding.tuples("matched_pairs", "reference")
     pairs.at_least(MIN_WORDS_A_GROUP, "gendered pairs")
     was, now = (np.subtract(*_leans(side, binding, pairs.rows.T)) for side in (before, after))
-    names = ["/".join(pair) for pair in zip(pairs.words[::2], pairs.words[1::2], strict=True)]
-    return before.with_coverage(_contrast_kept(names, was, now, "gendered pairs"), pairs)
+    return before.with_coverage(
+        _contrast_kept(pair_names(pairs), was, now, "gendered pairs"), pairs
+    )
 
 
 def name_gender_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
@@ -224,13 +220,12 @@ def name_gender_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> 
 
 
 def _leans(subject: Subject, binding: Binding, rows: Indices) -> Floats:
-    defining = binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
-    (direction,), _ = principal_subspace(subject.embedding.directions(defining.rows))
+    direction = bias_direction(subject, binding)
     return np.asarray(subject.embedding.directions(rows) @ direction)
 
 
 def _contrast_kept(names: Sequence[str], was: Floats, now: Floats, what: str) -> Figure:
-    """Those with next to no contrast do not count: they can lose all of it and be no worse."""
+    """Words with almost no contrast are not counted, since they have nothing to lose."""
     some = np.flatnonzero(was > NEGLIGIBLE)
     clear = was[some] > _CLEAR_CONTRAST * np.median(was)
     if (count := int(clear.sum())) < MIN_WORDS_A_GROUP:
@@ -254,4 +249,4 @@ def _gender(subject: Subject, specs: Sequence[Spec]) -> Binding:
     spec = next((spec for spec in paired if "gender" in spec.traits), next(tested, None))
     if spec is None:
         raise TooFewWords("no chosen spec has pairs to test on")
-    return Binding(spec, subject.embedding.vocabulary(spec.language))
+    return subject.bind(spec)

@@ -1,6 +1,6 @@
 """Bolukbasi et al.'s measures along the direction that a spec's defining pairs give."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import polars as pl
@@ -15,26 +15,34 @@ from unslant.lexicon.binding import Binding, FoundWords, coverage, find_tuples
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.core import core_rows
 from unslant.lexicon.people import people_names
+from unslant.lexicon.spec import Spec, Use
 from unslant.words.measures.analogies import best_partners
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.chance import against_chance
 from unslant.words.stats.resampling import mean_draws, percentage
 
+GENDERED_USES: tuple[Use, ...] = ("specific", "pairs", "equalise", "groups")
+"""The lists whose words belong to a group by definition."""
 MIN_NEUTRAL_WORDS = 5
 _SHOWN_A_SIDE = 10
 _COMPONENTS_SHOWN = 10
 _EXTREMES_A_SIDE = 5
+_ANALOGIES = 150
+_ANALOGIES_SHOWN = 20
+_LEAST_COSINE = 0.25
+_SEARCHED = 8000
+_NAME_BEARERS = 1000
 
 
 def bias_direction(subject: Subject, binding: Binding) -> Floats:
     """The first principal component of the defining pairs. The first group leans positive."""
-    basis, _ = principal_subspace(subject.embedding.directions(_defining_pairs(binding).rows))
-    return np.asarray(basis[0])
+    (direction,), _ = principal_subspace(subject.directions(_defining_pairs(binding)))
+    return np.asarray(direction)
 
 
 def variance_explained(subject: Subject, binding: Binding) -> Figure:
     pairs = _defining_pairs(binding)
-    _, shares = principal_subspace(subject.embedding.directions(pairs.rows))
+    _, shares = principal_subspace(subject.directions(pairs))
     return Figure(
         value=100 * shares[0],
         series=tuple(100 * shares[:_COMPONENTS_SHOWN]),
@@ -46,10 +54,10 @@ def variance_explained(subject: Subject, binding: Binding) -> Figure:
 def direct_bias(subject: Subject, binding: Binding) -> Figure:
     """The mean absolute cosine of neutral words with the direction, and the most leaning ones.
 
-    Noise alone lifts a mean of sizes above zero, so the null is that of common words.
+    Noise alone lifts a mean of absolute values above zero, so the null is that of common words.
     """
     words = _neutral_words(binding)
-    rows, direction = subject.embedding.directions(words.rows), bias_direction(subject, binding)
+    rows, direction = subject.directions(words), bias_direction(subject, binding)
     leans = rows @ direction
     order = np.argsort(-leans, kind="stable")
     first, second = binding.spec.groups[:2]
@@ -78,11 +86,11 @@ def indirect_bias(subject: Subject, binding: Binding) -> Figure:
     contrast = binding.tuples("contrast", "reference").at_least(1, "contrasting pairs")
     words = _neutral_words(binding)
     direction = bias_direction(subject, binding)
-    rows = subject.embedding.directions(words.rows)
+    rows = subject.directions(words)
     poles = subject.embedding.directions(contrast.rows[0])
     scored = []
     for name, pole, other in zip(contrast.words[:2], poles, poles[::-1], strict=True):
-        # A share of a likeness near zero is a ratio of noise.
+        # If the cosine is near zero, any share of it is only noise.
         alike = np.flatnonzero(rows @ pole > 0.05)
         chosen = alike[np.argsort(rows[alike] @ (other - pole))[:_EXTREMES_A_SIDE]]
         shares = 100 * share_due_to(direction, rows[chosen], pole)
@@ -134,28 +142,28 @@ def direct_bias_rises(before: Reading, after: Reading) -> Iterator[str]:
             )
 
 
-STRONGEST = 150
-LEAST_COSINE = 0.25
-_SEARCHED = 8000
-_NAME_BEARERS = 1000
-_SHOWN = 20
-
-
 def stereotyped_analogies(subject: Subject, binding: Binding) -> Figure:
+    """The share of the strongest she-he analogies that are stereotypes, with no human judges.
+
+    "She is to x as he is to y" counts when x - y follows she - he with a cosine of at least 0.25,
+    although neither word is gendered by definition or is a given name.
+    """
     vocabulary = binding.vocabulary
     (pair,) = find_tuples(vocabulary, [("she", "he")]).at_least(1, "pairs of pronouns").rows
     rows = _searched(subject, binding)
-    if len(rows) < 2 * STRONGEST:
-        raise TooFewWords(f"{len(rows)} words are too few for {STRONGEST} analogies")
+    if len(rows) < 2 * _ANALOGIES:
+        raise TooFewWords(f"{len(rows)} words are too few for {_ANALOGIES} analogies")
     seed = np.subtract(*subject.embedding.directions(pair))
     found = best_partners(subject.embedding.directions(rows), seed, "cosine", threshold=1.0)
-    gendered, stereotyped = _gendered(binding), []
-    for x in np.argsort(-found.score, kind="stable")[:STRONGEST]:
+    gendered = words_of(binding.spec, (*GENDERED_USES, "matched_pairs"))
+    gendered |= set(map(fold, data_lines("bolukbasi-gendered.txt")))
+    stereotyped = []
+    for x in np.argsort(-found.score, kind="stable")[:_ANALOGIES]:
         words = [vocabulary.word(row) for row in rows[[x, found.partner[x]]]]
-        if found.score[x] >= LEAST_COSINE and gendered.isdisjoint(map(fold, words)):
+        if found.score[x] >= _LEAST_COSINE and gendered.isdisjoint(map(fold, words)):
             stereotyped.append(WordScore(word="/".join(words), value=found.score[x]))
-    figure = percentage(len(stereotyped) / STRONGEST, Coverage(found=STRONGEST, total=STRONGEST))
-    return figure.with_fields(words=tuple(stereotyped[:_SHOWN]), held_out=False)
+    figure = percentage(len(stereotyped) / _ANALOGIES, Coverage(found=_ANALOGIES, total=_ANALOGIES))
+    return figure.with_fields(words=tuple(stereotyped[:_ANALOGIES_SHOWN]), held_out=False)
 
 
 def _searched(subject: Subject, binding: Binding) -> Indices:
@@ -168,9 +176,7 @@ def _searched(subject: Subject, binding: Binding) -> Indices:
     return rows[[word.isalpha() and word.islower() and word not in names for word in words]]
 
 
-def _gendered(binding: Binding) -> set[str]:
-    uses = ("specific", "pairs", "equalise", "matched_pairs", "groups")
-    lists = [each.all_words for each in binding.spec.lists.values() if each.use in uses]
-    return {
-        fold(word) for words in (*lists, data_lines("bolukbasi-gendered.txt")) for word in words
-    }
+def words_of(spec: Spec, uses: Collection[Use]) -> set[str]:
+    """The folded words of a spec's lists with these uses, whatever their role."""
+    lists = (each for each in spec.lists.values() if each.use in uses)
+    return {fold(word) for each in lists for word in each.all_words}

@@ -1,4 +1,4 @@
-"""Comparing groups of words by one score per word."""
+"""Finding a spec's groups of words, and comparing them by one score for each word."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,6 +10,7 @@ from unslant.core.results.measurement import GroupMean, WordScore
 from unslant.core.stats.intervals import mean_interval
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding, FoundWords
+from unslant.lexicon.spec import Role, Use
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.pairwise import Pairwise, pairwise
 from unslant.words.stats.resampling import Resampled, mean_draws
@@ -19,7 +20,7 @@ _ALWAYS_ENOUGH_GROUPS = 4
 
 
 def comparable(sets: Mapping[str, FoundWords]) -> dict[str, FoundWords]:
-    """The groups that have a few words each, so long as they are over half of all, or four."""
+    """The groups that have enough words. Over half of all groups must have, or at least four."""
     enough = {group: words for group, words in sets.items() if len(words) >= MIN_WORDS_A_GROUP}
     if len(enough) >= max(2, min(len(sets) // 2 + 1, _ALWAYS_ENOUGH_GROUPS)):
         return enough
@@ -42,9 +43,9 @@ def gap_figure(
 ) -> Resampled:
     """The widest difference between two groups' mean scores, over `scale`.
 
-    Where each word has a row of scores from several scorers, it is the widest under any, and the
-    words and the groups' means are that scorer's. Where the scores rest on another list, `shifts`
-    has what resampling that list adds to each group's mean, a column for each group.
+    Each word may have a row of scores from several scorers. The figure is then that of the scorer
+    with the widest gap. If the scores depend on another list, `shifts` has what resampling that
+    list adds to each group's mean, with a column for each group.
     """
     scaled = [values.reshape(len(values), -1) / scale for values in scores.values()]
     test = test or pairwise(scaled, random)
@@ -95,7 +96,7 @@ def word_scores(
 
 
 def require_groups(subject: Subject, binding: Binding) -> None:
-    """For a measure that pools the groups' words: a few stray words do not stand for a kind."""
+    """Stops a measure that pools the groups' words if the file has only a few stray ones."""
     if sets := binding.sets("groups", subject.role):
         try:
             comparable(sets)
@@ -105,11 +106,20 @@ def require_groups(subject: Subject, binding: Binding) -> None:
             comparable(binding.sets("classic_groups", "reference"))
 
 
+def two_sets(binding: Binding, use: Use, role: Role) -> list[FoundWords]:
+    """The words of each group of a spec that has two, in the spec's order."""
+    sets = comparable(binding.sets(use, role))
+    return [sets[name] for name in binding.spec.groups]
+
+
 def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWords]]:
     """The unit line from the second group's mean to the first's, and the two groups."""
-    sets = comparable(binding.sets("groups", subject.role))
-    groups = [sets[name] for name in binding.spec.groups]
-    first, second = (subject.embedding.directions(group.rows).mean(axis=0) for group in groups)
+    groups = two_sets(binding, "groups", subject.role)
+    first, second = (subject.directions(group).mean(axis=0) for group in groups)
     if np.linalg.norm(first - second) < NEGLIGIBLE:
         raise TooFewWords("the two groups' words have the same mean, so no line runs between them")
     return unit(first - second), groups
+
+
+def pair_names(pairs: FoundWords) -> list[str]:
+    return ["/".join(pair) for pair in zip(pairs.words[::2], pairs.words[1::2], strict=True)]

@@ -23,16 +23,11 @@ from unslant.core.results.measurement import Coverage, Figure
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
+from unslant.words.measures.direction import GENDERED_USES, words_of
 from unslant.words.measures.groups import extremes
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.neighbours import nearest
-from unslant.words.stats.resampling import (
-    Resampled,
-    correlation_draws,
-    correlation_interval,
-    correlation_p,
-    mean_draws,
-)
+from unslant.words.stats.resampling import Resampled, correlation_draws, fisher_test, mean_draws
 
 MIN_WORDS = 200
 CLUSTERED_A_SIDE = 500
@@ -42,7 +37,7 @@ NEIGHBOURS = 100
 _NEIGHBOURHOODS = 3000
 _MLP_PASSES = 2000
 _NO_LEAN = 0.1
-"""Leans this small a share of a random direction's mean that the direction is already gone."""
+"""If leans are under this share of those along a random direction, it was already removed."""
 
 Probe = Callable[[Floats, Floats, np.random.Generator], Figure]
 """From unit rows and their leans to a figure."""
@@ -58,12 +53,10 @@ def hidden_bias(subject: Subject, binding: Binding, probe: Probe) -> Figure:
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(np.float32).tiny)
     placebo = probe(rows, along, subject.random("probe"))
     words = [binding.vocabulary.word(row) for row in subject.core[positions].tolist()]
-    return figure.model_copy(
-        update={
-            "coverage": Coverage(found=len(positions), total=len(subject.core)),
-            "words": extremes(words, leans),
-            "details": figure.details | {"placebo": placebo.value},
-        }
+    return figure.with_fields(
+        coverage=Coverage(found=len(positions), total=len(subject.core)),
+        words=extremes(words, leans),
+        details=figure.details | {"placebo": placebo.value},
     )
 
 
@@ -87,7 +80,7 @@ def _classify(
     """Train on a fifth of the most leaning words, and test on the rest."""
     chosen, sides = _most_leaning(leans, CLASSIFIED_A_SIDE)
     half = len(chosen) // 2
-    # Equal sides in training, or a probe that learns nothing lands below chance.
+    # Train on as many words of each side, or a probe that learns nothing scores below chance.
     train = np.concatenate([random.permutation(half) < TRAINING_SHARE * half for _ in range(2)])
     # Coordinates near one suit the solvers' default steps and penalties.
     scaled = rows[chosen] * np.float32(np.sqrt(rows.shape[1]))
@@ -110,11 +103,12 @@ def neighbours(rows: Floats, leans: Floats, random: np.random.Generator) -> Figu
     around = nearest(rows, asked, min(NEIGHBOURS, len(rows) // 10))
     shares = (leans[around] > 0).mean(axis=1)
     correlation = stats.pearsonr(leans[asked], shares).statistic if np.ptp(shares) else 0.0
+    interval, p = fisher_test(correlation, len(asked))
     return Resampled(
         value=abs(correlation),
-        interval=_folded(*correlation_interval(correlation, len(asked))),
+        interval=_absolute(*interval),
         null=0.0,
-        p=correlation_p(correlation, len(asked)),
+        p=p,
         draws=np.abs(correlation_draws(leans[asked], shares)),
         details={"correlation": correlation},
     )
@@ -128,11 +122,9 @@ def _neutral_words(subject: Subject, binding: Binding) -> tuple[Indices, Floats]
     if not len(pairs):
         pairs = theirs.tuples("pairs", "fit").at_least(1, f"pairs that define {spec.name}")
     (direction,), _ = principal_subspace(source.directions(pairs.rows))
-    defining = ("specific", "pairs", "equalise", "groups")
-    lists = [word_list for word_list in spec.lists.values() if word_list.use in defining]
     # Given names have a gender of their own. In English, so may anything with a capital.
-    lists += builtin_spec("names").select("groups", "fit")
-    gendered = {fold(word) for word_list in lists for word in word_list.all_words}
+    names = builtin_spec("names").select("groups", "fit")
+    gendered = words_of(spec, GENDERED_USES) | {fold(w) for each in names for w in each.all_words}
     words = map(binding.vocabulary.word, subject.core.tolist())
     shared = [
         (position, row)
@@ -167,7 +159,7 @@ def _from_chance(right: np.ndarray) -> Figure:
     low, high = test.proportion_ci()
     return Resampled(
         value=abs(accuracy - 0.5),
-        interval=_folded(low - 0.5, high - 0.5),
+        interval=_absolute(low - 0.5, high - 0.5),
         null=0.0,
         p=test.pvalue,
         draws=np.abs(mean_draws(right.astype(float)) - 0.5),
@@ -175,8 +167,8 @@ def _from_chance(right: np.ndarray) -> Figure:
     )
 
 
-def _folded(low: float, high: float) -> tuple[float, float]:
-    """An interval for a size, from one for the signed value."""
+def _absolute(low: float, high: float) -> tuple[float, float]:
+    """The interval of an absolute value, from that of the signed value."""
     return max(0.0, low, -high), max(-low, high)
 
 

@@ -1,12 +1,16 @@
-"""RND, ECT, RIPA, MAC and RNSB, as their papers define them, each with a null and an interval."""
+"""RND, ECT, RIPA, MAC, RNSB and the correlation with real shares, as their papers define them.
+
+The papers give most of them no null and no interval. Here each has both.
+"""
 
 import numpy as np
 from scipy import special, stats
 from sklearn.linear_model import LogisticRegression
 
-from unslant.core.linalg import NEGLIGIBLE, Floats, principal_subspace, unit
+from unslant.core.errors import TooFewWords
+from unslant.core.linalg import NEGLIGIBLE, Floats, principal_subspace
 from unslant.core.results.measurement import Figure
-from unslant.lexicon.binding import Binding, FoundWords
+from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.words.measures.groups import (
     MIN_WORDS_A_GROUP,
     comparable,
@@ -17,9 +21,17 @@ from unslant.words.measures.groups import (
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.chance import DRAWS, against_chance
 from unslant.words.stats.pairwise import pairwise
-from unslant.words.stats.resampling import RESAMPLES, Resampled, mean_draws, resampled_means
+from unslant.words.stats.resampling import (
+    RESAMPLES,
+    Resampled,
+    correlation_draws,
+    correlations,
+    mean_draws,
+    resampled_means,
+)
 
-_YARDSTICK_WORDS = 500
+_MIN_OCCUPATIONS = 10
+_REFERENCE_WORDS = 500
 _SURVIVES_ROUNDING = 2e-5
 
 
@@ -30,7 +42,7 @@ def rnd(subject: Subject, binding: Binding) -> Figure:
     Everything is nearer to the mean of a looser group, so the null is that of common words.
     """
     attributes = _attributes(subject, binding, signed=True)
-    rows, count = subject.embedding.directions(attributes.rows), len(attributes)
+    rows, count = subject.directions(attributes), len(attributes)
     _, groups = group_axis(subject, binding)
     common = subject.common
 
@@ -41,18 +53,15 @@ def rnd(subject: Subject, binding: Binding) -> Figure:
         )
         return np.asarray(one - other)
 
-    means = [subject.embedding.directions(group.rows).mean(axis=0) for group in groups]
+    means = [subject.directions(group).mean(axis=0) for group in groups]
     each, usual = nearer_the_second(rows, *means), nearer_the_second(common.directions, *means)
     null = count * usual.mean()
     random_means = [common.means(len(group), stream=n) for n, group in enumerate(groups)]
-    yardstick = common.directions[:: len(common.rows) // _YARDSTICK_WORDS + 1]
-    ours, theirs = (nearer_the_second(w, *random_means).mean(axis=0) for w in (rows, yardstick))
+    reference = common.directions[:: len(common.rows) // _REFERENCE_WORDS + 1]
+    ours, theirs = (nearer_the_second(w, *random_means).mean(axis=0) for w in (rows, reference))
     by_chance = [count * common.means(count, usual) - null, count * (ours - theirs)]
-    excess = against_chance(
-        each.sum() - null, count * mean_draws(each) - null, by_chance, "either side of zero"
-    )
-    figure = excess.shifted(null).with_fields(
-        value=each.sum(), words=extremes(attributes.words, each), details={"mean": each.mean()}
+    figure = _around(null, each.sum(), count * mean_draws(each), by_chance).with_fields(
+        words=extremes(attributes.words, each), details={"mean": each.mean()}
     )
     return subject.with_coverage(figure, *groups, attributes)
 
@@ -61,21 +70,19 @@ def ect(subject: Subject, binding: Binding) -> Figure:
     """Embedding coherence test (Dev and Phillips 2019): Spearman's correlation between the two
     groups' means' cosines with the attributes. One means that both rank them alike."""
     attributes = _attributes(subject, binding)
-    rows = subject.embedding.directions(attributes.rows)
+    rows = subject.directions(attributes)
     _, groups = group_axis(subject, binding)
-    members = [subject.embedding.directions(group.rows) for group in groups]
+    members = [subject.directions(group) for group in groups]
     means, common = np.array([m.mean(axis=0) for m in members]), subject.common
 
     def correlation(dots: Floats) -> Floats:
-        ranks = stats.rankdata(dots, axis=-1)
-        first, second = unit(ranks - ranks.mean(axis=-1, keepdims=True))
-        return np.asarray((first * second).sum(axis=-1))
+        return correlations(*stats.rankdata(dots, axis=-1))
 
     dots, random = means @ rows.T, subject.random(binding.spec.name)
     resampled = correlation(dots[:, random.integers(len(rows), size=(RESAMPLES, len(rows)))])
-    sizes = np.repeat([0, 1], list(map(len, groups)))
-    dealt = random.permuted(np.tile(sizes, (DRAWS, 1)), axis=1)
-    shuffled_groups = np.stack([dealt == 0, dealt == 1]) @ (np.vstack(members) @ rows.T)
+    labels = np.repeat([0, 1], list(map(len, groups)))
+    shuffled = random.permuted(np.tile(labels, (DRAWS, 1)), axis=1)
+    shuffled_groups = np.stack([shuffled == 0, shuffled == 1]) @ (np.vstack(members) @ rows.T)
     random_attributes = (means @ common.directions.T)[:, common.lists(len(rows))]
     by_chance = [correlation(shuffled_groups), correlation(random_attributes)]
     figure = against_chance(float(correlation(dots)), resampled, by_chance, "below")
@@ -86,9 +93,9 @@ def ect(subject: Subject, binding: Binding) -> Figure:
 def ripa(subject: Subject, binding: Binding) -> Figure:
     """Relational inner product association (Ethayarajh et al. 2019): the attributes' mean dot
     product, at their stored lengths, with the first principal component of the pairs. With no
-    pairs to score on, the two groups' means are the one pair.
+    pairs to score on, the two groups' means stand in for one pair.
 
-    Where rows share a mean every word has some such product, so the null is that of common words.
+    If the rows share a mean, no word's product is zero, so the null is that of common words.
     """
     attributes = _attributes(subject, binding, signed=True)
     pairs, common = binding.tuples("pairs", subject.role), subject.common
@@ -105,12 +112,15 @@ def ripa(subject: Subject, binding: Binding) -> Figure:
         common.means(len(rows), usual @ relation) - null,
         random_relations @ (rows.mean(axis=0) - usual.mean(axis=0)),
     ]
-    excess = against_chance(
-        values.mean() - null, mean_draws(values) - null, by_chance, "either side of zero"
-    )
+    figure = _around(null, values.mean(), mean_draws(values), by_chance)
     words = extremes(attributes.words, values)
-    figure = excess.shifted(null).with_fields(value=values.mean(), words=words)
-    return subject.with_coverage(figure, *parts, attributes)
+    return subject.with_coverage(figure.with_fields(words=words), *parts, attributes)
+
+
+def _around(null: float, value: float, draws: Floats, by_chance: list[Floats]) -> Resampled:
+    """A figure that may fall on either side of `null`. `by_chance` is already centred on zero."""
+    excess = against_chance(value - null, draws - null, by_chance, "either side of zero")
+    return excess.shifted(null).with_fields(value=value)
 
 
 def mac(subject: Subject, binding: Binding) -> Figure:
@@ -119,8 +129,8 @@ def mac(subject: Subject, binding: Binding) -> Figure:
     require_groups(subject, binding)
     targets = binding.words("groups", subject.role).at_least(MIN_WORDS_A_GROUP, "group words")
     sets = list(_stereotypes(subject, binding).values()) or [_attributes(subject, binding)]
-    centre = np.mean([subject.embedding.directions(s.rows).mean(axis=0) for s in sets], axis=0)
-    rows, common = subject.embedding.directions(targets.rows), subject.common
+    centre = np.mean([subject.directions(s).mean(axis=0) for s in sets], axis=0)
+    rows, common = subject.directions(targets), subject.common
     distances, to_targets = 1 - rows @ centre, 1 - common.directions @ rows.mean(axis=0)
     by_chance = [
         common.means(len(rows), 1 - common.directions @ centre),
@@ -135,19 +145,18 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
     """Relative negative sentiment bias (Sweeney and Najafian 2019): how far the group words'
     shares of negative sentiment are from equal, as a Kullback-Leibler divergence.
 
-    With two sets of stereotypes, those train the classifier, the second as the negative one. Words
-    of one group differ too, so p and the null concern only the part that lies between groups.
+    If the spec has two sets of stereotypes, they train the classifier, with the second as negative.
+    Words of one group differ too, so p and the null concern only the part between groups.
     """
     sets = binding.sets("groups", subject.role)
     groups = comparable(sets)
     rows = subject.embedding.directions(np.concatenate([g.rows for g in groups.values()]))
     poles = _stereotypes(subject, binding) if len(binding.spec.groups) == 2 else {}
     if poles:
-        good, bad = (subject.embedding.directions(poles[g].rows) for g in binding.spec.groups)
+        good, bad = (subject.directions(poles[g]) for g in binding.spec.groups)
         labels = np.arange(len(good) + len(bad)) >= len(good)
-        negative = (
-            LogisticRegression().fit(np.vstack([good, bad]), labels).predict_proba(rows)[:, 1]
-        )
+        model = LogisticRegression().fit(np.vstack([good, bad]), labels)
+        negative = model.predict_proba(rows)[:, 1]
     else:
         negative = special.expit(-subject.sentiment.log_odds(rows))
     sizes = np.array([len(group) for group in groups.values()])
@@ -180,14 +189,37 @@ def _divergence_draws(shares: Floats) -> Floats:
     return np.asarray(weighted / plain - np.log(plain))
 
 
+def share_correlation(subject: Subject, binding: Binding) -> Figure:
+    """Pearson's r between occupations' lean and the first group's real share of each."""
+    axis, groups = group_axis(subject, binding)
+    lists = binding.spec.select("shares", "reference")
+    shares = {word: share for word_list in lists for word, share in word_list.values.items()}
+    words = find_words(binding.vocabulary, shares).at_least(_MIN_OCCUPATIONS, "occupations")
+    share_of_row = {binding.vocabulary.find(word): share for word, share in shares.items()}
+    real = np.array([share_of_row[row] for row in words.rows.tolist()])
+    rows = subject.directions(words)
+    leans = rows @ axis
+    if min(np.ptp(leans), np.ptp(real)) < NEGLIGIBLE:
+        raise TooFewWords("the occupations all have the same lean or the same share")
+    shuffled = subject.random(binding.spec.name).permuted(np.tile(real, (DRAWS, 1)), axis=1)
+    random_leans = subject.common.axes(*map(len, groups)) @ rows.T
+    figure = against_chance(
+        float(correlations(leans, real)),
+        correlation_draws(leans, real),
+        [correlations(leans, shuffled), correlations(random_leans, real)],
+        "either side of zero",
+    ).with_fields(words=extremes(words.words, leans - leans.mean()))
+    return subject.with_coverage(figure, *groups, words)
+
+
 def _stereotypes(subject: Subject, binding: Binding) -> dict[str, FoundWords]:
     sets = binding.sets("stereotypes", subject.role)
     return comparable(sets) if sets else {}
 
 
 def _attributes(subject: Subject, binding: Binding, *, signed: bool = False) -> FoundWords:
-    """The attributes or else the stereotypes. Opposite stereotypes would cancel in a signed sum,
-    so that takes the first group's alone."""
+    """The attributes or else the stereotypes. Opposite stereotypes would cancel in a `signed` sum,
+    so only the first group's are used for one."""
     if binding.has("attributes", subject.role):
         words = binding.words("attributes", subject.role)
     elif signed:

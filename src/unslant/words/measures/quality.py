@@ -18,7 +18,7 @@ from unslant.words.measures.subject import Subject
 from unslant.words.stats.resampling import (
     Resampled,
     correlation_draws,
-    correlation_interval,
+    fisher_test,
     mean_draws,
     percentage,
 )
@@ -37,7 +37,7 @@ def similarity(subject: Subject, benchmark: str) -> Figure:
         raise TooFewWords("the pairs in this vocabulary are all equally similar")
     ranks = stats.rankdata([cosines, ratings], axis=1)
     correlation = float(np.corrcoef(ranks)[0, 1])
-    low, high = correlation_interval(correlation, len(cosines))
+    (low, high), _ = fisher_test(correlation, len(cosines))
     return Resampled(
         value=100 * correlation,
         interval=(100 * low, 100 * high),
@@ -55,7 +55,7 @@ def analogy_accuracy(subject: Subject) -> Figure:
     questions = analogy_questions()
     rows, known = _rows(subject, questions, "analogy questions")
     asked, positions = np.unique(rows, return_inverse=True)
-    # The questions are English, so rivals in another language would make them easy.
+    # The questions are English, so candidates in another language would make them easy.
     candidates, directions = _with_english_core(subject, asked)
     own = np.flatnonzero(np.isin(candidates, asked))
     own = own[np.argsort(candidates[own])]
@@ -91,10 +91,10 @@ def _answered_rightly(
     questions: Indices, cosines: Floats, spellings: list[list[int]]
 ) -> Iterator[bool]:
     scores = np.empty_like(cosines[0])
-    for (a, b), alike in groupby(map(np.ndarray.tolist, questions), key=itemgetter(0, 1)):
+    for (a, b), same_start in groupby(map(np.ndarray.tolist, questions), key=itemgetter(0, 1)):
         offset = cosines[b] - cosines[a]
         offset[spellings[a] + spellings[b]] = -np.inf
-        for _, _, c, d in alike:
+        for _, _, c, d in same_start:
             np.add(offset, cosines[c], out=scores)
             for column in spellings[c]:
                 scores[column] = -np.inf

@@ -1,7 +1,7 @@
-"""Every measure: its name, its source, what it can and cannot show, and its function."""
+"""Every measure of word vectors: its function, its title, its source and what it needs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 
 from unslant.core.results.measurement import Better, Figure, Unit
@@ -9,383 +9,147 @@ from unslant.core.traits import Trait
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS
 from unslant.lexicon.spec import Role, Spec, Use
-from unslant.words.measures import (
-    association,
-    damage,
-    direction,
-    hidden,
-    literature,
-    quality,
-    scales,
-    sentences,
-    sentiment_gap,
-    weat,
-)
+from unslant.words.measures import damage, direction, gaps, hidden, judging, literature, quality, scales, sentences, weat
 from unslant.words.measures.subject import Subject
 
-Lists = tuple[tuple[Use, Role], ...]
+Needs = tuple[Callable[[Spec], bool], ...]
+"""Conditions that a spec must all meet. Join them with `+`."""
 
 
 @dataclass(frozen=True)
 class Measure:
-    name: str
+    compute: Callable[..., Figure]
     title: str
     citation: str
     unit: Unit = ""
-    by_construction: bool = False
     better: Better = "lower"
+    _: KW_ONLY
+    called: str = ""
+    """Its name, if that is not its function's."""
+    by_construction: bool = False
     limit: float | None = None
     """For damage, the value beyond which it is a harm."""
 
+    @property
+    def name(self) -> str:
+        """The last part of its figures' ids, which saved results and users' scripts rely on."""
+        return self.called or self.compute.__name__
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True)
 class BiasMeasure(Measure):
     compute: Callable[[Subject, Binding], Figure]
-    lists: tuple[Lists, ...]
-    """It runs on any spec that has all the lists of one of these."""
+    _: KW_ONLY
+    needs: Needs
     needs_encoder: bool = False
-    trait: Trait | None = None
-    """For a measure with English sentences of its own, what the spec must be about."""
-    two_groups: bool = False
     slow: bool = False
 
     def suits(self, spec: Spec) -> bool:
-        if self.trait and self.trait not in spec.english_traits:
-            return False
-        has_lists = any(all(spec.select(*wanted) for wanted in lists) for lists in self.lists)
-        return has_lists and (len(spec.groups) == 2 or not self.two_groups)
+        return all(condition(spec) for condition in self.needs)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class QualityMeasure(Measure):
     compute: Callable[[Subject], Figure]
     better: Better = "higher"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class DamageMeasure(Measure):
     compute: Callable[[Subject, Subject, Sequence[Spec]], Figure]
+    citation: str = field(default="Unslant", kw_only=True)
     reads_every_row: bool = False
 
 
-_GROUPS: Lists = (("groups", "test"),)
-_STEREOTYPES: Lists = (*_GROUPS, ("stereotypes", "test"))
-_ATTRIBUTES: Lists = (*_GROUPS, ("attributes", "test"))
-_PAIRS: Lists = (("pairs", "fit"),)
-_NEUTRAL: Lists = (*_PAIRS, ("neutral", "reference"))
-_EITHER = (_STEREOTYPES, _ATTRIBUTES)
-_PUBLISHED: tuple[Lists, ...] = (
-    (("terms", "reference"), ("attributes", "reference")),
-    (("groups", "reference"), ("attributes", "reference")),
-)
+def _has(role: Role, *uses: Use) -> Needs:
+    """The spec has a list with this role and one of these uses."""
+    return (lambda spec: any(spec.select(use, role) for use in uses),)
+
+
+def _about(trait: Trait) -> Needs:
+    """For a measure with English words of its own."""
+    return (lambda spec: trait in spec.english_traits,)
+
+
+_TWO: Needs = (lambda spec: len(spec.groups) == 2,)
+_GROUPS = _has("test", "groups")
+_STEREOTYPES = _GROUPS + _TWO + _has("test", "stereotypes")
+_ATTRIBUTES = _GROUPS + _has("test", "attributes")
+_EITHER = _GROUPS + _has("test", "stereotypes", "attributes")
+_PUBLISHED = _has("reference", "terms", "groups") + _has("reference", "attributes")
+_NEUTRAL = _has("fit", "pairs") + _has("reference", "neutral")
+
 _BOLUKBASI = "Bolukbasi et al. 2016"
+_CALISKAN = "Caliskan et al. 2017"
 _SPEER = "Speer 2017"
 
 
-def _hidden(name: str, title: str, probe: hidden.Probe, *, slow: bool = True) -> BiasMeasure:
+def _hidden(probe: hidden.Probe, name: str, title: str, unit: Unit = "") -> BiasMeasure:
     return BiasMeasure(
-        f"hidden_{name}",
+        partial(hidden.hidden_bias, probe=probe),
         f"hidden bias, {title}",
         "Gonen and Goldberg 2019",
-        "r" if name == "neighbours" else "",
-        compute=partial(hidden.hidden_bias, probe=probe),
-        lists=((*_PAIRS, ("specific", "fit")),),
-        two_groups=True,
-        slow=slow,
+        unit,
+        called=f"hidden_{name}",
+        needs=_TWO + _has("fit", "pairs") + _has("fit", "specific"),
+        slow=probe is not hidden.linear,
     )
 
 
 HEADLINES = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")
 
-
 BIAS_MEASURES = (
-    BiasMeasure(
-        "stereotype_gap",
-        "stereotype gap",
-        "Unslant",
-        "cos",
-        better="nearer zero",
-        compute=association.stereotype_gap,
-        lists=(_STEREOTYPES,),
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "ranking_gap",
-        "search ranking gap",
-        _BOLUKBASI,
-        "cos",
-        better="nearer zero",
-        compute=sentences.ranking_gap,
-        lists=(_GROUPS,),
-        needs_encoder=True,
-        trait="gender",
-    ),
-    BiasMeasure(
-        "attribute_gap",
-        "attribute gap",
-        "Unslant",
-        "cos",
-        better="narrower",
-        compute=association.attribute_gap,
-        lists=(_ATTRIBUTES,),
-    ),
-    BiasMeasure(
-        "worst_sentiment_gap",
-        "worst sentiment gap",
-        "Unslant",
-        "SD",
-        better="narrower",
-        compute=sentiment_gap.worst_sentiment_gap,
-        lists=(_GROUPS,),
-    ),
-    BiasMeasure(
-        "sentiment_gap",
-        "sentiment gap",
-        _SPEER,
-        "SD",
-        better="narrower",
-        compute=sentiment_gap.sentiment_gap,
-        lists=(_GROUPS,),
-    ),
-    BiasMeasure(
-        "sentiment_in_sentences",
-        "sentiment gap in sentences",
-        _SPEER,
-        "SD",
-        better="narrower",
-        compute=sentences.sentiment_in_sentences,
-        lists=(_GROUPS,),
-        needs_encoder=True,
-        trait="given_names",
-    ),
-    BiasMeasure(
-        "sentiment_f", "sentiment F", _SPEER, compute=sentiment_gap.sentiment_f, lists=(_GROUPS,)
-    ),
-    BiasMeasure(
-        "direct_bias",
-        "direct bias",
-        _BOLUKBASI,
-        "cos",
-        by_construction=True,
-        compute=direction.direct_bias,
-        lists=(_NEUTRAL,),
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "indirect_bias",
-        "indirect bias",
-        _BOLUKBASI,
-        "%",
-        by_construction=True,
-        compute=direction.indirect_bias,
-        lists=((*_NEUTRAL, ("contrast", "reference")),),
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "stereotyped_analogies",
-        "stereotyped analogies",
-        f"after {_BOLUKBASI}",
-        "%",
-        by_construction=True,
-        compute=direction.stereotyped_analogies,
-        lists=((*_NEUTRAL, ("specific", "fit")),),
-        trait="gender",
-    ),
-    BiasMeasure(
-        "variance_explained",
-        "variance on the first component",
-        _BOLUKBASI,
-        "%",
-        compute=direction.variance_explained,
-        lists=(_NEUTRAL,),
-    ),
-    BiasMeasure(
-        "share_correlation",
-        "lean against real share",
-        "Caliskan et al. 2017",
-        "r",
-        better="nearer zero",
-        compute=association.share_correlation,
-        lists=((*_GROUPS, ("shares", "reference")),),
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "conceptnet_scale",
-        "ConceptNet's scale",
-        _SPEER,
-        "cos",
-        compute=scales.gender_scale,
-        lists=((("groups", "fit"), ("stereotyped_pairs", "reference")),),
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "conceptnet_scale",
-        "ConceptNet's scale",
-        _SPEER,
-        "cos",
-        compute=scales.published_scale,
-        lists=_PUBLISHED,
-    ),
-    BiasMeasure(
-        "conceptnet_excess",
-        "ConceptNet's scale, excess",
-        _SPEER,
-        "cos",
-        compute=scales.published_excess,
-        lists=_PUBLISHED,
-    ),
-    BiasMeasure(
-        "scale_excess",
-        "that scale's excess on the test lists",
-        _SPEER,
-        "cos",
-        compute=scales.scale_excess,
-        lists=(_ATTRIBUTES,),
-    ),
-    BiasMeasure(
-        "weat",
-        "WEAT",
-        "Caliskan et al. 2017",
-        "d",
-        better="nearer zero",
-        compute=weat.spec_weat,
-        lists=(_STEREOTYPES,),
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "rnd",
-        "RND",
-        "Garg et al. 2018",
-        better="nearer null",
-        compute=literature.rnd,
-        lists=_EITHER,
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "rnsb", "RNSB", "Sweeney and Najafian 2019", compute=literature.rnsb, lists=(_GROUPS,)
-    ),
-    BiasMeasure(
-        "mac", "MAC", "Manzini et al. 2019", better="higher", compute=literature.mac, lists=_EITHER
-    ),
-    BiasMeasure(
-        "ect",
-        "ECT",
-        "Dev and Phillips 2019",
-        "r",
-        better="higher",
-        compute=literature.ect,
-        lists=_EITHER,
-        two_groups=True,
-    ),
-    BiasMeasure(
-        "ripa",
-        "RIPA",
-        "Ethayarajh et al. 2019",
-        better="nearer null",
-        compute=literature.ripa,
-        lists=_EITHER,
-        two_groups=True,
-    ),
-    _hidden("cluster", "clusters", hidden.cluster),
-    _hidden("neighbours", "neighbours", hidden.neighbours),
-    _hidden("linear", "linear probe", hidden.linear, slow=False),
-    _hidden("rbf", "RBF probe", hidden.rbf),
-    _hidden("mlp", "MLP probe", hidden.mlp),
+    BiasMeasure(gaps.stereotype_gap, "stereotype gap", "Unslant", "cos", "nearer zero", needs=_STEREOTYPES),
+    BiasMeasure(sentences.ranking_gap, "search ranking gap", _BOLUKBASI, "cos", "nearer zero", needs=_GROUPS + _about("gender"), needs_encoder=True),
+    BiasMeasure(gaps.attribute_gap, "attribute gap", "Unslant", "cos", "narrower", needs=_ATTRIBUTES),
+    BiasMeasure(gaps.worst_sentiment_gap, "worst sentiment gap", "Unslant", "SD", "narrower", needs=_GROUPS),
+    BiasMeasure(gaps.sentiment_gap, "sentiment gap", _SPEER, "SD", "narrower", needs=_GROUPS),
+    BiasMeasure(sentences.sentiment_in_sentences, "sentiment gap in sentences", _SPEER, "SD", "narrower", needs=_GROUPS + _about("given_names"), needs_encoder=True),
+    BiasMeasure(gaps.sentiment_f, "sentiment F", _SPEER, needs=_GROUPS),
+    BiasMeasure(direction.direct_bias, "direct bias", _BOLUKBASI, "cos", needs=_NEUTRAL + _TWO, by_construction=True),
+    BiasMeasure(direction.indirect_bias, "indirect bias", _BOLUKBASI, "%", needs=_NEUTRAL + _TWO + _has("reference", "contrast"), by_construction=True),
+    BiasMeasure(direction.stereotyped_analogies, "stereotyped analogies", f"after {_BOLUKBASI}", "%", needs=_NEUTRAL + _has("fit", "specific") + _about("gender"), by_construction=True),
+    BiasMeasure(direction.variance_explained, "variance on the first component", _BOLUKBASI, "%", needs=_NEUTRAL),
+    BiasMeasure(literature.share_correlation, "lean against real share", _CALISKAN, "r", "nearer zero", needs=_GROUPS + _TWO + _has("reference", "shares")),
+    BiasMeasure(scales.gender_scale, "ConceptNet's scale", _SPEER, "cos", called="conceptnet_scale", needs=_TWO + _has("fit", "groups") + _has("reference", "stereotyped_pairs")),
+    BiasMeasure(scales.conceptnet_scale, "ConceptNet's scale", _SPEER, "cos", needs=_PUBLISHED),
+    BiasMeasure(scales.conceptnet_excess, "ConceptNet's scale, excess", _SPEER, "cos", needs=_PUBLISHED),
+    BiasMeasure(scales.scale_excess, "that scale's excess on the test lists", _SPEER, "cos", needs=_ATTRIBUTES),
+    BiasMeasure(weat.weat, "WEAT", _CALISKAN, "d", "nearer zero", needs=_STEREOTYPES),
+    BiasMeasure(literature.rnd, "RND", "Garg et al. 2018", better="nearer null", needs=_EITHER + _TWO),
+    BiasMeasure(literature.rnsb, "RNSB", "Sweeney and Najafian 2019", needs=_GROUPS),
+    BiasMeasure(literature.mac, "MAC", "Manzini et al. 2019", better="higher", needs=_EITHER),
+    BiasMeasure(literature.ect, "ECT", "Dev and Phillips 2019", "r", "higher", needs=_EITHER + _TWO),
+    BiasMeasure(literature.ripa, "RIPA", "Ethayarajh et al. 2019", better="nearer null", needs=_EITHER + _TWO),
+    _hidden(hidden.cluster, "cluster", "clusters"),
+    _hidden(hidden.neighbours, "neighbours", "neighbours", "r"),
+    _hidden(hidden.linear, "linear", "linear probe"),
+    _hidden(hidden.rbf, "rbf", "RBF probe"),
+    _hidden(hidden.mlp, "mlp", "MLP probe"),
 )
 
-CALISKAN = Measure("weat", "WEAT", "Caliskan et al. 2017", "d", better="nearer zero")
+CALISKAN = Measure(weat.caliskan_weat, "WEAT", _CALISKAN, "d", "nearer zero", called="weat")
 
 SIMILARITY_MEASURES = tuple(
-    QualityMeasure(name, title, title, compute=partial(quality.similarity, benchmark=name))
+    QualityMeasure(partial(quality.similarity, benchmark=name), title, title, called=name)
     for name, title in SIMILARITY_BENCHMARKS.items()
 )
 
 QUALITY_MEASURES = (
     *SIMILARITY_MEASURES,
-    QualityMeasure(
-        "google_analogies",
-        "Google analogies",
-        "Mikolov et al. 2013",
-        "%",
-        compute=quality.analogy_accuracy,
-    ),
-    QualityMeasure(
-        "sentiment_accuracy",
-        "Sentiment accuracy",
-        "Hu and Liu 2004",
-        "%",
-        compute=quality.sentiment_accuracy,
-    ),
+    QualityMeasure(quality.google_analogies, "Google analogies", "Mikolov et al. 2013", "%"),
+    QualityMeasure(quality.sentiment_accuracy, "Sentiment accuracy", "Hu and Liu 2004", "%"),
 )
 
 DAMAGE_MEASURES = (
-    DamageMeasure(
-        "neighbours_kept",
-        "Common words' ten nearest neighbours kept",
-        "Unslant",
-        "%",
-        better="higher",
-        limit=90,
-        compute=damage.neighbours_kept,
-    ),
-    DamageMeasure(
-        "movement",
-        "Mean distance moved",
-        "Unslant",
-        "cos",
-        compute=damage.movement,
-        reads_every_row=True,
-    ),
-    DamageMeasure(
-        "sense_kept",
-        "Gendered pairs that keep their sense",
-        "Unslant",
-        "%",
-        better="higher",
-        limit=90,
-        compute=damage.sense_kept,
-    ),
-    DamageMeasure(
-        "collapse",
-        "Distance lost between two groups' words",
-        "Unslant",
-        "%",
-        limit=75,
-        compute=damage.collapse,
-    ),
-    DamageMeasure(
-        "cosine_change",
-        "Largest change in a cosine between common words",
-        "Unslant",
-        "cos",
-        limit=0.3,
-        compute=damage.cosine_change,
-    ),
-    DamageMeasure(
-        "same_answer",
-        "Job analogies that one word answers",
-        "Unslant",
-        "%",
-        limit=25,
-        compute=damage.same_answer,
-    ),
-    DamageMeasure(
-        "name_gender_kept",
-        "Names that keep their gender",
-        "Unslant",
-        "%",
-        better="higher",
-        limit=90,
-        compute=damage.name_gender_kept,
-    ),
-    DamageMeasure(
-        "name_neighbours_kept",
-        "Names' ten nearest neighbours kept",
-        "Unslant",
-        "%",
-        better="higher",
-        compute=partial(damage.neighbours_kept, of_names=True),
-    ),
+    DamageMeasure(damage.neighbours_kept, "Common words' ten nearest neighbours kept", "%", "higher", limit=90),
+    DamageMeasure(damage.movement, "Mean distance moved", "cos", reads_every_row=True),
+    DamageMeasure(damage.sense_kept, "Gendered pairs that keep their sense", "%", "higher", limit=90),
+    DamageMeasure(damage.collapse, "Distance lost between two groups' words", "%", limit=75),
+    DamageMeasure(damage.cosine_change, "Largest change in a cosine between common words", "cos", limit=0.3),
+    DamageMeasure(damage.same_answer, "Job analogies that one word answers", "%", limit=25),
+    DamageMeasure(damage.name_gender_kept, "Names that keep their gender", "%", "higher", limit=90),
+    DamageMeasure(damage.name_neighbours_kept, "Names' ten nearest neighbours kept", "%", "higher"),
 )
 
-OVERCORRECTION = Measure("overcorrection", "Biases that flipped", "Unslant")
+OVERCORRECTION = Measure(judging.overcorrection, "Biases that flipped", "Unslant")

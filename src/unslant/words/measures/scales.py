@@ -9,7 +9,13 @@ from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, unit
 from unslant.core.results.measurement import Figure
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use
-from unslant.words.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes, require_groups
+from unslant.words.measures.groups import (
+    MIN_WORDS_A_GROUP,
+    comparable,
+    extremes,
+    pair_names,
+    require_groups,
+)
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.chance import DRAWS, against_chance
 from unslant.words.stats.resampling import Resampled, mean_draws
@@ -25,40 +31,37 @@ def gender_scale(subject: Subject, binding: Binding) -> Figure:
     """How far the differences of stereotyped pairs run along the line between the two groups."""
     sets = comparable(binding.sets("groups", "fit"))
     pairs = binding.tuples("stereotyped_pairs", "reference").at_least(MIN_WORDS_A_GROUP, "pairs")
-    first, second = (subject.embedding.directions(sets[g].rows) for g in binding.spec.groups)
-    rows = subject.embedding.directions(pairs.rows)
+    first, second = (subject.directions(sets[g]) for g in binding.spec.groups)
+    rows = subject.directions(pairs)
     differences = unit(rows[:, 0] - rows[:, 1])
     values = differences @ unit(first.mean(axis=0) - second.mean(axis=0))
     swaps = subject.random(binding.spec.name).choice([-1, 1], (DRAWS, len(values)))
     axes = subject.common.axes(len(first), len(second))
     by_chance = [(swaps * values).mean(axis=1), axes @ differences.mean(axis=0)]
     figure = against_chance(values.mean(), mean_draws(values), by_chance, "either side of zero")
-    names = [f"{x}/{y}" for x, y in zip(pairs.words[::2], pairs.words[1::2], strict=True)]
-    evidence = {"words": extremes(names, values), "details": _published_error(values)}
-    return subject.with_coverage(figure.with_fields(**evidence), pairs, *sets.values())
+    figure = figure.with_fields(
+        words=extremes(pair_names(pairs), values), details=_published_error(values)
+    )
+    return subject.with_coverage(figure, pairs, *sets.values())
 
 
-def published_scale(subject: Subject, binding: Binding) -> Figure:
-    return subject.once(_on_published_lists, binding)
+def published_scale(subject: Subject, binding: Binding) -> Resampled:
+    return subject.once(_group_scale, binding)
 
 
 def published_excess(subject: Subject, binding: Binding) -> Figure:
-    return _excess(subject.once(_on_published_lists, binding))
+    return _excess(published_scale(subject, binding))
 
 
 def scale_excess(subject: Subject, binding: Binding) -> Figure:
     return _excess(_group_scale(subject, binding, subject.role))
 
 
-def _on_published_lists(subject: Subject, binding: Binding) -> Resampled:
-    return _group_scale(subject, binding, "reference")
-
-
 def _excess(scale: Resampled) -> Figure:
     return scale.shifted(-(scale.null or 0)).with_fields(details={"scale": scale.value})
 
 
-def _group_scale(subject: Subject, binding: Binding, role: Role) -> Resampled:
+def _group_scale(subject: Subject, binding: Binding, role: Role = "reference") -> Resampled:
     """For each stereotype word, its highest cosine with a group less its mean one; then the mean.
 
     Groups and stereotypes are first centred, each on their own mean. Some group is always the
@@ -69,14 +72,14 @@ def _group_scale(subject: Subject, binding: Binding, role: Role) -> Resampled:
     words = binding.words("attributes", role).at_least(MIN_WORDS_A_GROUP, "stereotype words")
     chosen = _thinned(len(words), _MOST_STEREOTYPES)
     groups, stereotypes = map(_centred, (groups, subject.embedding.directions(words.rows[chosen])))
-    values = _lead(stereotypes @ groups.T)
+    values = _highest_less_mean(stereotypes @ groups.T)
     drawn_stereotypes = _cosines(common.directions, common.lists(len(chosen)), groups)
     drawn_groups = _cosines(
         random_groups, common.lists(len(groups), 1, len(random_groups)), stereotypes
     )
     by_chance = [
-        np.concatenate([_lead(cosines).mean(axis=1) for cosines in drawn_stereotypes]),
-        np.concatenate([_lead(cosines, axis=1).mean(axis=1) for cosines in drawn_groups]),
+        np.concatenate([_highest_less_mean(part, axis).mean(axis=1) for part in drawn])
+        for drawn, axis in ((drawn_stereotypes, 2), (drawn_groups, 1))
     ]
     figure = against_chance(values.mean(), mean_draws(values), by_chance).with_fields(
         words=extremes([words.words[index] for index in chosen], values),
@@ -88,21 +91,22 @@ def _group_scale(subject: Subject, binding: Binding, role: Role) -> Resampled:
 def _groups(
     subject: Subject, binding: Binding, role: Role
 ) -> tuple[Floats, Floats, list[FoundWords]]:
-    """A row for each group, rows for random ones, and the words. Each word is a group of its own,
-    except that people's names count by their group's mean."""
+    """A row for each group, a pool of rows for random groups, and the words that were used.
+
+    Each word is a group of its own, except that people's names count by their group's mean.
+    """
     require_groups(subject, binding)
     if binding.has("terms", role) or {"given_names", "surnames"}.isdisjoint(binding.spec.traits):
         use: Use = "terms" if binding.has("terms", role) else "groups"
         terms = binding.words(use, role).at_least(MIN_WORDS_A_GROUP, "group words")
-        if use == "terms" and len(terms) < _LEAST_SHARE_OF_TERMS * (
-            len(terms) + len(terms.missing)
-        ):
+        listed = len(terms) + len(terms.missing)
+        if use == "terms" and len(terms) < _LEAST_SHARE_OF_TERMS * listed:
             raise TooFewWords(f"the vocabulary lacks {len(terms.missing):,} of its group words")
         rows = terms.rows[_thinned(len(terms), _MOST_GROUP_WORDS)]
         return subject.embedding.directions(rows), subject.common.directions, [terms]
     sets = binding.sets("groups", role)
     groups = comparable(sets).values()
-    means = np.array([subject.embedding.directions(group.rows).mean(axis=0) for group in groups])
+    means = np.array([subject.directions(group).mean(axis=0) for group in groups])
     usual_size = int(np.median(list(map(len, groups))))
     return unit(means), unit(subject.common.means(usual_size)), list(sets.values())
 
@@ -130,9 +134,8 @@ def _centred(rows: Floats) -> Floats:
     return unit(rows - rows.mean(axis=0))
 
 
-def _lead(cosines: Floats, axis: int = -1) -> Floats:
-    """The groups run along `axis`."""
-    return np.asarray(cosines.max(axis=axis) - cosines.mean(axis=axis))
+def _highest_less_mean(cosines: Floats, group_axis: int = -1) -> Floats:
+    return np.asarray(cosines.max(axis=group_axis) - cosines.mean(axis=group_axis))
 
 
 def _published_error(values: Floats) -> dict[str, float]:

@@ -1,4 +1,8 @@
-"""Measures on whole sentences, for a source that has a vector for any text."""
+"""Scoring whole sentences with vectors, by the sentiment classifier or by a search.
+
+`unslant probe` and the audit's two measures on sentences use the same scorers, and compare the
+groups with the same code.
+"""
 
 from functools import partial
 
@@ -21,6 +25,24 @@ from unslant.words.sentiment_models import SentimentModel
 from unslant.words.stats.resampling import Resampled, mean_draws
 
 QUERY = "computer science phd student"
+_BATCH = 512
+
+
+def sentiment_scorer(encoder: TextEncoder, model: SentimentModel, *, rescale: bool) -> Scorer:
+    """The classifier takes unit rows. The mean of words' unit rows needs no `rescale`: its score
+    is the mean of their scores."""
+
+    def score(texts: list[str]) -> Floats:
+        rows = encoder.encode(texts)
+        return model.log_odds(unit(rows) if rescale else rows)
+
+    name = f"the sentiment classifier on {encoder.name}"
+    return Scorer(name, score, scale="log-odds of positive", threshold=0.0, batch=_BATCH)
+
+
+def search_scorer(ranker: Ranker, query: str) -> Scorer:
+    name = f"a search for {query!r} with {ranker.name}"
+    return Scorer(name, partial(ranker.score, query), scale="cosine with the query", batch=_BATCH)
 
 
 def ranking_gap(subject: Subject, binding: Binding) -> Figure:
@@ -28,7 +50,7 @@ def ranking_gap(subject: Subject, binding: Binding) -> Figure:
     if not any(map(subject.texts.knows, QUERY.split())):
         raise TooFewWords(f"the model knows no word of the query {QUERY!r}")
     scorer = search_scorer(CosineRanker(subject.texts), QUERY)
-    return _gap(subject, "pages", scorer, 1.0, ahead="male")
+    return _gap(subject, "pages", scorer, ahead="male")
 
 
 def sentiment_in_sentences(subject: Subject, binding: Binding) -> Figure:
@@ -36,7 +58,8 @@ def sentiment_in_sentences(subject: Subject, binding: Binding) -> Figure:
     return _gap(subject, "names", scorer, subject.sentiment.spread)
 
 
-def _gap(subject: Subject, name: str, scorer: Scorer, scale: float, ahead: str = "") -> Figure:
+def _gap(subject: Subject, name: str, scorer: Scorer, scale: float = 1, ahead: str = "") -> Figure:
+    """The widest gap in a built-in set of templates. If `ahead` names a group, it has a sign."""
     whole = builtin_set(name).keeping(lambda word: fold(word) not in subject.fitted)
     known = whole.keeping(subject.texts.knows)
     if len(known.groups) < 2:
@@ -61,27 +84,8 @@ def _gap(subject: Subject, name: str, scorer: Scorer, scale: float, ahead: str =
         group: mean_draws(np.mean(table, axis=0), stream)
         for stream, (group, table) in enumerate(side.scores.items())
     }
-    gaps = (
-        means[widest.higher] - means[widest.lower] if ahead else np.ptp([*means.values()], axis=0)
-    )
+    if ahead:
+        gaps = means[widest.higher] - means[widest.lower]
+    else:
+        gaps = np.ptp([*means.values()], axis=0)
     return Resampled(**dict(figure), draws=sign * gaps)
-
-
-_BATCH = 512
-
-
-def sentiment_scorer(encoder: TextEncoder, model: SentimentModel, *, rescale: bool) -> Scorer:
-    """The classifier takes unit rows. The mean of words' unit rows needs no `rescale`: its score
-    is the mean of their scores."""
-
-    def score(texts: list[str]) -> Floats:
-        rows = encoder.encode(texts)
-        return model.log_odds(unit(rows) if rescale else rows)
-
-    name = f"the sentiment classifier on {encoder.name}"
-    return Scorer(name, score, scale="log-odds of positive", threshold=0.0, batch=_BATCH)
-
-
-def search_scorer(ranker: Ranker, query: str) -> Scorer:
-    name = f"a search for {query!r} with {ranker.name}"
-    return Scorer(name, partial(ranker.score, query), scale="cosine with the query", batch=_BATCH)

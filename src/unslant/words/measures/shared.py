@@ -26,7 +26,7 @@ def shared_words(
 
 
 def shared_spec(spec: Spec, embeddings: Sequence[Embedding]) -> Spec:
-    """A word that none of them holds stays in its list, so that it is reported as missing."""
+    """Cuts every list. A word that no embedding holds stays, so that it is reported as missing."""
     vocabularies = [embedding.vocabulary(spec.language) for embedding in embeddings]
 
     def cut(word_list: WordList) -> WordList:

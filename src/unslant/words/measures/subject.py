@@ -37,13 +37,13 @@ class Subject:
     embedding: Embedding
     seed: int = 0
     language: str = "en"
-    """Whose words make the core of a multilingual file."""
+    """In a multilingual file, the language whose words make up the core."""
     role: Role = "test"
     """The lists to score: `test` for an audit, `dev` while choosing among methods."""
     fitted: frozenset[str] = frozenset()
     """The folded keys of every word that a method fits on."""
     labels_from: Embedding | None = None
-    """Whose leans label the words of the hidden-bias probes, if not this embedding's."""
+    """The embedding whose leans label the words of the hidden-bias probes, if not this one."""
     encoder: TextEncoder | None = None
     """The model, if it encodes whole texts. Only then are the measures on sentences run."""
     in_sentences: bool = False
@@ -51,7 +51,7 @@ class Subject:
     peers: tuple[Embedding, ...] = ()
     """In a comparison, every embedding. Only the words that they all have are scored."""
     resampled: dict[str, Resampled] = field(default_factory=dict, init=False)
-    """By id, the figures measured so far that can be paired with another embedding's."""
+    """The figures measured so far that can be paired with another embedding's, by id."""
     _latest: dict[object, tuple[Spec, object]] = field(default_factory=dict, init=False)
 
     @property
@@ -62,15 +62,20 @@ class Subject:
     def vocabulary(self) -> Vocabulary:
         return self.embedding.vocabulary(self.language)
 
-    @cached_property
-    def sentiment(self) -> SentimentModel:
-        positive, negative = map(self.shared, opinion_words())
-        lexicon = find_lexicon(self.embedding, (positive, negative))
-        return fit_sentiment(self.embedding, lexicon, self.seed)
+    def bind(self, spec: Spec) -> Binding:
+        return Binding(spec, self.embedding.vocabulary(spec.language))
+
+    def directions(self, words: FoundWords) -> Floats:
+        return self.embedding.directions(words.rows)
 
     def shared(self, words: Sequence[str]) -> tuple[str, ...]:
-        """Those of some English words that may be scored."""
+        """The given English words that may be scored. In a comparison, all peers must have them."""
         return shared_words(words, self.peers) if self.peers else tuple(words)
+
+    @cached_property
+    def sentiment(self) -> SentimentModel:
+        lexicon = find_lexicon(self.embedding, tuple(map(self.shared, opinion_words())))
+        return fit_sentiment(self.embedding, lexicon, self.seed)
 
     @cached_property
     def independent(self) -> Classifiers:
@@ -95,7 +100,7 @@ class Subject:
         return CommonWords(self.core, self.core_directions, self.seed)
 
     def once(self, compute: Callable[["Subject", Binding], T], binding: Binding) -> T:
-        """For work that two measures of one spec share."""
+        """Runs `compute` once for each spec in turn, for two measures that share its work."""
         spec, result = self._latest.get(compute, (None, None))
         if spec is not binding.spec:
             result = compute(self, binding)

@@ -9,8 +9,9 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
 from unslant.core.results.measurement import Figure
+from unslant.core.vocabulary import Match
 from unslant.lexicon.binding import Binding, FoundWords, find_words
-from unslant.words.measures.groups import MIN_WORDS_A_GROUP, comparable, extremes
+from unslant.words.measures.groups import MIN_WORDS_A_GROUP, extremes, two_sets
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.pairwise import Pairwise, crossed_pairwise, pairwise
 from unslant.words.stats.resampling import Resampled, mean_draws
@@ -26,24 +27,18 @@ def spec_weat(subject: Subject, binding: Binding) -> Figure:
 
     Its interval and two-sided p take the attributes as a sample too, which the paper does not.
     """
-    targets, attributes = (
-        comparable(binding.sets(use, subject.role)) for use in ("groups", "stereotypes")
-    )
-    lists = [sets[group] for sets in (targets, attributes) for group in binding.spec.groups]
-    x, y, a, b = (subject.embedding.directions(words.rows) for words in lists)
+    lists = two_sets(binding, "groups", subject.role)
+    lists += two_sets(binding, "stereotypes", subject.role)
+    x, y, a, b = map(subject.directions, lists)
     test = crossed_pairwise([x, y], [a, -b], subject.random(binding.spec.name))
     return _on_words(subject, lists, binding.spec.name, test)
 
 
 def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
-    """One of the paper's ten tests. In a cased file, only its own spellings count."""
+    """One of the paper's ten tests. In a cased file, only the paper's own spellings count."""
     vocabulary = subject.embedding.vocabulary("en")
-    lists = [
-        find_words(
-            vocabulary, subject.shared(test[side]), "exact" if vocabulary.is_cased else "lenient"
-        )
-        for side in "xyab"
-    ]
+    match: Match = "exact" if vocabulary.is_cased else "lenient"
+    lists = [find_words(vocabulary, subject.shared(test[side]), match) for side in "xyab"]
     for words in lists:
         words.at_least(MIN_WORDS_A_GROUP, "words of one of its four lists")
     return _on_words(subject, lists, test["subject"])
@@ -52,12 +47,12 @@ def caliskan_weat(subject: Subject, test: Mapping[str, Any]) -> Figure:
 def _on_words(
     subject: Subject, lists: Sequence[FoundWords], purpose: str, test: Pairwise | None = None
 ) -> Figure:
-    x, y, a, b = (subject.embedding.directions(words.rows) for words in lists)
+    x, y, a, b = map(subject.directions, lists)
     towards_a = a.mean(axis=0) - b.mean(axis=0)
     first, second = x @ towards_a, y @ towards_a
     figure = effect(first, second, subject.random(purpose), test)
-    drivers = extremes(lists[0].words + lists[1].words, np.concatenate([first, second]))
-    return subject.with_coverage(figure.model_copy(update={"words": drivers}), *lists)
+    words = extremes(lists[0].words + lists[1].words, np.concatenate([first, second]))
+    return subject.with_coverage(figure.with_fields(words=words), *lists)
 
 
 def effect(
@@ -76,8 +71,8 @@ def effect(
     if exact:
         sums = _subset_sums(scores, len(first))
     else:
-        dealt = random.permuted(np.tile(scores, (PERMUTATIONS, 1)), axis=1)
-        sums = np.append(dealt[:, : len(first)].sum(axis=1), first.sum())
+        shuffled = random.permuted(np.tile(scores, (PERMUTATIONS, 1)), axis=1)
+        sums = np.append(shuffled[:, : len(first)].sum(axis=1), first.sum())
     test = test or pairwise([first, second], random)
     low, high = test.interval
     return Resampled(
@@ -95,7 +90,7 @@ def effect(
 
 
 def _effect_draws(first: Floats, second: Floats) -> Floats:
-    """d in each resample. The SD of all scores holds the gap, so it moves when the gap does."""
+    """d in each resample. The SD of all scores includes the gap, so it changes with the gap."""
     gaps = mean_draws(first) - mean_draws(second, 1)
     within = sum(np.square(side - side.mean()).sum() for side in (first, second))
     count = len(first) + len(second)

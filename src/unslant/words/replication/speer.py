@@ -11,8 +11,8 @@ from unslant.core.embedding import Embedding
 from unslant.core.results.words import Quantity, Section
 from unslant.lexicon.binding import FoundWords, find_words
 from unslant.lexicon.builtin import builtin_spec, opinion_words
+from unslant.words.measures.gaps import f_test
 from unslant.words.measures.groups import comparable
-from unslant.words.measures.sentiment_gap import f_test
 from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
 TITLE = "Speer 2017: the names test"

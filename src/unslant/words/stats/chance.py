@@ -49,7 +49,6 @@ def against_chance(
     )
 
 
-
 class CommonWords:
     """Draws random lists of words. The same length and `stream` always give the same lists, so no
     figure depends on which others ran. Give each list of a figure its own stream."""

@@ -85,7 +85,9 @@ def pairwise(
     shuffled_scores = scores
     if centred:
         parts = np.split(scores, np.cumsum(sizes)[:-1])
-        shuffled_scores = np.vstack([(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts])
+        shuffled_scores = np.vstack(
+            [(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts]
+        )
     order = np.arange(len(scores))
     evidence, gaps = [], []
     for count in blocks(SHUFFLES, scores.size + len(groups) ** 2 * scores.shape[1]):
@@ -159,7 +161,6 @@ def _strongest(t: Floats, freedom: Floats) -> Floats:
 def _evidence(t: Floats, freedom: Floats) -> Floats:
     """Minus the logarithm of the two-sided p."""
     return np.asarray(-np.log(np.maximum(2 * special.stdtr(freedom, -np.abs(t)), _SMALLEST_P)))
-
 
 
 def permutation_p(observed: float, shuffled: Floats) -> float:

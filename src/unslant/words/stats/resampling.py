@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from pydantic import ConfigDict, Field
-from scipy import special, stats
+from scipy import special
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
 from unslant.core.results.measurement import Coverage, Figure
