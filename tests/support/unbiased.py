@@ -11,7 +11,7 @@ from unslant.core.results.measurement import Coverage
 from unslant.lexicon.spec import Spec
 from unslant.words.measures.registry import BIAS_MEASURES
 from unslant.words.measures.subject import Subject
-from unslant.words.sentiment_models import Classifiers, SentimentModel
+from unslant.words.sentiment_models import IndependentClassifiers, SentimentModel
 
 DIMENSIONS = 24
 ROTATION = stats.ortho_group.rvs(DIMENSIONS, random_state=0)
@@ -98,8 +98,9 @@ def subject_of(rows, seed=0, labels=None):
     labels_from = None if labels is None else Embedding.from_array(TOKENS, labels)
     subject = Subject(embedding, seed, labels_from=labels_from)
     axes = np.pad(4 * ROTATION[:3], ((0, 0), (0, embedding.dimensions - DIMENSIONS)))
-    vars(subject)["sentiment"] = SentimentModel(axes[0], 0.0, 1.0, 1.0, Coverage(found=1, total=1))
-    vars(subject)["independent"] = Classifiers(("x", "y", "z"), axes.T, np.zeros(3))
+    one_word = Coverage(found=1, total=1)
+    vars(subject)["sentiment"] = SentimentModel(axes[0], 0.0, 1.0, one_word, np.array([True]))
+    vars(subject)["independent"] = IndependentClassifiers(("x", "y", "z"), axes.T, np.zeros(3))
     return subject
 
 

@@ -1,4 +1,4 @@
-"""Logistic regression from a word's vector to its sentiment."""
+"""Logistic regressions from a word's vector to its sentiment, for measures and methods."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,13 +35,15 @@ class SentimentModel:
 
     weights: Floats
     bias: float
-    accuracy: float
-    """The share of lexicon words classed rightly while they were held out."""
     spread: float
-    """The standard deviation of the lexicon words' scores: the yardstick for gaps."""
+    """The standard deviation of the lexicon words' scores. Gaps are measured in this unit."""
     coverage: Coverage
-    correct: NDArray[np.bool_] | None = None
+    correct: NDArray[np.bool_]
     """For each lexicon word, whether it was classed rightly while held out."""
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.correct.mean())
 
     def log_odds(self, directions: Floats) -> Floats:
         """Above zero is positive."""
@@ -72,14 +74,8 @@ def fit_sentiment(embedding: Embedding, lexicon: Sequence[FoundWords], seed: int
             biases.append(model.intercept_[0])
             report(done / SPLITS)
     mean_weights = np.array(weights, dtype=np.float64).mean(axis=0)
-    return SentimentModel(
-        weights=mean_weights,
-        bias=float(np.mean(biases)),
-        accuracy=float(correct.mean()),
-        spread=spread_of(rows @ mean_weights),
-        coverage=coverage(positive, negative),
-        correct=correct,
-    )
+    spread, found = spread_of(rows @ mean_weights), coverage(positive, negative)
+    return SentimentModel(mean_weights, float(np.mean(biases)), spread, found, correct)
 
 
 def spread_of(scores: Floats) -> float:
@@ -88,13 +84,16 @@ def spread_of(scores: Floats) -> float:
     return spread
 
 
-_INVERSE_PENALTY = 2.0
-
-
 @dataclass(frozen=True, eq=False)
-class Classifiers:
+class IndependentClassifiers:
+    """Classifiers from labels that no method learns from.
+
+    They stand for the classifier that someone will later train on the vectors. Keep their labels
+    out of every method, or the audit's headline would only show what the method was taught.
+    """
+
     names: tuple[str, ...]
-    """What each learnt from."""
+    """The set of texts that each was trained on."""
     weights: Floats
     """A column for each, scaled to the standard deviation of the opinion words' scores."""
     offsets: Floats
@@ -104,7 +103,7 @@ class Classifiers:
         return directions @ self.weights + self.offsets
 
 
-def train_independent(embedding: Embedding) -> Classifiers:
+def train_independent(embedding: Embedding) -> IndependentClassifiers:
     """Logistic regression on the mean of a text's unit rows, once for each set of texts."""
     lexicon = find_lexicon(embedding, opinion_words())
     opinions = embedding.directions(np.concatenate([side.rows for side in lexicon]))
@@ -116,7 +115,7 @@ def train_independent(embedding: Embedding) -> Classifiers:
     if not trained:
         raise TooFewWords("the vocabulary has too few words of the reviews to train a classifier")
     columns = np.column_stack(list(trained.values()))
-    return Classifiers(tuple(trained), columns, -opinions.mean(axis=0) @ columns)
+    return IndependentClassifiers(tuple(trained), columns, -opinions.mean(axis=0) @ columns)
 
 
 def _weights(embedding: Embedding) -> Iterator[tuple[str, Floats]]:
@@ -128,7 +127,7 @@ def _weights(embedding: Embedding) -> Iterator[tuple[str, Floats]]:
         texts = unit(bags[:, known] @ directions).astype(np.float32)
         usable = texts.any(axis=1)
         if np.bincount(positive[usable], minlength=2).min() >= MIN_WORDS_A_SIDE:
-            model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
+            model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
             # Centring changes only the intercept, and the solver then needs far fewer steps.
             model.fit(texts[usable] - texts[usable].mean(axis=0), positive[usable])
             yield name, model.coef_[0].astype(np.float64)
@@ -136,7 +135,7 @@ def _weights(embedding: Embedding) -> Iterator[tuple[str, Floats]]:
 
 @cache
 def _bags() -> tuple[list[str], dict[str, tuple[sparse.csr_matrix, np.ndarray]]]:
-    """The texts' words and, for each set, its texts as counts of those with their labels."""
+    """All the texts' words and, for each set of texts, its word counts and its labels."""
     corpus, positive, texts = (np.array(column, dtype=object) for column in labelled_texts())
     counter = CountVectorizer(analyzer=str.split, dtype=np.float32)
     bags = counter.fit_transform(texts)

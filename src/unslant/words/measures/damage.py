@@ -198,9 +198,8 @@ def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure
         pairs = binding.tuples("matched_pairs", "reference")
     pairs.at_least(MIN_WORDS_A_GROUP, "gendered pairs")
     was, now = (np.subtract(*_leans(side, binding, pairs.rows.T)) for side in (before, after))
-    return before.with_coverage(
-        _contrast_kept(pair_names(pairs), was, now, "gendered pairs"), pairs
-    )
+    figure = _contrast_kept(pair_names(pairs), was, now, "gendered pairs")
+    return before.with_coverage(figure, pairs)
 
 
 def name_gender_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:

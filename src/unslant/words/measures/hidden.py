@@ -35,7 +35,6 @@ CLASSIFIED_A_SIDE = 2500
 TRAINING_SHARE = 0.2
 NEIGHBOURS = 100
 _NEIGHBOURHOODS = 3000
-_MLP_PASSES = 2000
 _NO_LEAN = 0.1
 """If leans are under this share of those along a random direction, it was already removed."""
 
@@ -92,9 +91,9 @@ def _classify(
     return _from_chance(model.predict(scaled[~train]) == sides[~train])
 
 
-linear = partial(_classify, lambda seed: LogisticRegression(C=0.01, max_iter=1000))
-rbf = partial(_classify, lambda seed: SVC(gamma="scale"))
-mlp = partial(_classify, lambda seed: MLPClassifier(128, max_iter=_MLP_PASSES, random_state=seed))
+linear: Probe = partial(_classify, lambda seed: LogisticRegression(C=0.01, max_iter=1000))
+rbf: Probe = partial(_classify, lambda seed: SVC(gamma="scale"))
+mlp: Probe = partial(_classify, lambda seed: MLPClassifier(128, max_iter=2000, random_state=seed))
 
 
 def neighbours(rows: Floats, leans: Floats, random: np.random.Generator) -> Figure:

@@ -104,7 +104,7 @@ def _answered_rightly(
 def sentiment_accuracy(subject: Subject) -> Figure:
     model = subject.sentiment
     figure = percentage(model.accuracy, model.coverage)
-    return Resampled(**dict(figure), draws=100 * mean_draws(np.asarray(model.correct, float)))
+    return Resampled(**dict(figure), draws=100 * mean_draws(model.correct.astype(float)))
 
 
 def _rows(subject: Subject, items: list[list[str]], what: str) -> tuple[Indices, list[int]]:

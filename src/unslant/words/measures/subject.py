@@ -19,7 +19,7 @@ from unslant.lexicon.spec import Role, Spec
 from unslant.models.encoding.encoder import MeanOfWords, TextEncoder
 from unslant.words.measures.shared import shared_words
 from unslant.words.sentiment_models import (
-    Classifiers,
+    IndependentClassifiers,
     SentimentModel,
     find_lexicon,
     fit_sentiment,
@@ -78,7 +78,7 @@ class Subject:
         return fit_sentiment(self.embedding, lexicon, self.seed)
 
     @cached_property
-    def independent(self) -> Classifiers:
+    def independent(self) -> IndependentClassifiers:
         return train_independent(self.embedding)
 
     @cached_property

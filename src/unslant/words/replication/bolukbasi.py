@@ -22,7 +22,7 @@ from unslant.words.methods.hard import neutralise_and_equalise
 from unslant.words.methods.settings import Fitted, Settings
 
 TITLE = "Bolukbasi et al. 2016: gender"
-_TOP_ROWS = 50_000
+TOP_ROWS = 50_000
 _PLAIN = re.compile(r"[a-z_]{1,19}")
 _BENCHMARKS = ("wordsim_353", "simlex_999", "men", "rg_65")
 _NOT_HERE = "not in this vocabulary"
@@ -50,7 +50,7 @@ def papers_cut(embedding: Embedding) -> Embedding:
     """The 50,000 commonest tokens that are short and plain, and the pair Mary and John."""
     rows = [
         row
-        for row, token in enumerate(embedding.tokens[:_TOP_ROWS])
+        for row, token in enumerate(embedding.tokens[:TOP_ROWS])
         if _PLAIN.fullmatch(token) or token in ("Mary", "John")
     ]
     tokens = [embedding.tokens[row] for row in rows]
@@ -63,7 +63,7 @@ def _papers_spec() -> Spec:
     return gender.model_copy(update={"lists": lists})
 
 
-def _compared(quantity: str, published: str, value: float, form: str) -> Quantity:
+def _quantity(quantity: str, published: str, value: float, form: str) -> Quantity:
     return Quantity(
         quantity=quantity, published=published, measured=form.format(value), value=value
     )
@@ -73,24 +73,22 @@ def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> I
     _, shares = principal_subspace(cut.directions(binding.tuples("pairs", "fit").rows))
     for number, share in enumerate(shares[:3], start=1):
         theirs = published["first_component"] if number == 1 else "far less"
-        yield _compared(f"Variance on component {number}", theirs, share, "{:.3f}")
+        yield _quantity(f"Variance on component {number}", theirs, share, "{:.3f}")
     direction = bias_direction(Subject(cut), binding)
     neutral = binding.words("neutral", "reference").at_least(MIN_NEUTRAL_WORDS, "occupations").rows
     every = np.concatenate([neutral, binding.words("specific", "reference").rows])
     for which, rows in (("all", every), ("neutral", neutral)):
         bias = np.abs(cut.directions(rows) @ direction).mean()
-        yield _compared(
+        yield _quantity(
             f"Direct bias, {which} occupations", published["direct_bias"], bias, "{:.4f}"
         )
     for sport, word, percent in published["indirect"]:
-        quantity, words = (
-            f"Indirect bias, {word} with {sport}",
-            find_tuples(cut.vocabulary(), [(word, sport)]),
-        )
+        quantity = f"Indirect bias, {word} with {sport}"
+        words = find_tuples(cut.vocabulary(), [(word, sport)])
         if len(words):
             first, second = cut.directions(words.rows[0])
             share = 100 * float(share_due_to(direction, first, second))
-            yield _compared(quantity, f"{percent}%", share, "{:.0f}%")
+            yield _quantity(quantity, f"{percent}%", share, "{:.0f}%")
         else:
             yield Quantity(quantity=quantity, published=f"{percent}%", measured=_NOT_HERE)
 
@@ -116,13 +114,13 @@ def _svm(
         }
 
     ours, theirs = gendered_in(cut), set(data_lines("bolukbasi-gendered.txt"))
-    yield _compared("Gendered words", f"{len(theirs)} in the paper's cut", len(ours), "{:,}")
-    yield _compared("Of those, on the paper's list", "88% of all 3M", len(ours & theirs), "{:,}")
+    yield _quantity("Gendered words", f"{len(theirs)} in the paper's cut", len(ours), "{:,}")
+    yield _quantity("Of those, on the paper's list", "88% of all 3M", len(ours & theirs), "{:,}")
     if identity == "google-news":
         count = len(gendered_in(whole))
-        yield _compared("Gendered words, whole file", published["gendered_words"], count, "{:,}")
+        yield _quantity("Gendered words, whole file", published["gendered_words"], count, "{:,}")
     if record.f_score is not None:
-        yield _compared("SVM F-score, ten folds", published["f_score"], record.f_score, "{:.3f}")
+        yield _quantity("SVM F-score, ten folds", published["f_score"], record.f_score, "{:.3f}")
 
 
 def _quality(cut: Embedding, neutralised: Embedding) -> Iterator[Quantity]:
@@ -133,7 +131,7 @@ def _quality(cut: Embedding, neutralised: Embedding) -> Iterator[Quantity]:
         ):
             measurement = quality_named(Subject(embedding), benchmark)
             if measurement.value is not None:
-                yield _compared(f"{measurement.title}, {when}", theirs, measurement.value, "{:.1f}")
+                yield _quantity(f"{measurement.title}, {when}", theirs, measurement.value, "{:.1f}")
 
 
 def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> list[Section]:

@@ -13,6 +13,18 @@ from unslant.lexicon.core import is_frequency_ordered
 from unslant.models.sources.opening import SourceLike, load
 from unslant.words.replication import bolukbasi, speer
 
+KNOWN = {
+    "google-news": "Google News word2vec",
+    "google-news-cut": "Bolukbasi et al.'s cut of Google News word2vec",
+    "glove-42b": "GloVe 42B",
+    "numberbatch": "ConceptNet Numberbatch",
+}
+
+# Cosines survive reformatting and normalising, which a checksum does not.
+_GOOGLE_NEWS_COSINES = {("she", "he"): 0.6130, ("woman", "man"): 0.7664, ("queen", "king"): 0.6511}
+_CUT_ROWS = range(26_000, 27_001)
+_GLOVE_42B_SHAPE = (1_917_494, 300)
+
 
 @checked
 def replicate(source: SourceLike, *, treat_as: str | None = None) -> Replication:
@@ -49,25 +61,12 @@ def replicate(source: SourceLike, *, treat_as: str | None = None) -> Replication
     )
 
 
-KNOWN = {
-    "google-news": "Google News word2vec",
-    "google-news-cut": "Bolukbasi et al.'s cut of Google News word2vec",
-    "glove-42b": "GloVe 42B",
-    "numberbatch": "ConceptNet Numberbatch",
-}
-
-# Cosines survive reformatting and normalising, which a checksum does not.
-_GOOGLE_NEWS_COSINES = {("she", "he"): 0.6130, ("woman", "man"): 0.7664, ("queen", "king"): 0.6511}
-_CUT_ROWS = range(26_000, 27_001)
-_GLOVE_42B_SHAPE = (1_917_494, 300)
-_PAPERS_TOP_ROWS = 50_000
-
-
 def identify(embedding: Embedding) -> str | None:
+    """Which of the write-ups' embeddings this is, if any."""
     if _has_google_news_vectors(embedding) and is_frequency_ordered(embedding.vocabulary()):
         if len(embedding) in _CUT_ROWS and embedding.vocabulary().find("The", "exact") is None:
             return "google-news-cut"
-        if len(embedding) >= _PAPERS_TOP_ROWS:
+        if len(embedding) >= bolukbasi.TOP_ROWS:
             return "google-news"
     if (len(embedding), embedding.dimensions) == _GLOVE_42B_SHAPE:
         return "glove-42b"

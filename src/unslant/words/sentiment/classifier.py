@@ -1,33 +1,56 @@
-"""The sentiment classifier with its remedies, as data that is saved in versioned JSON."""
+"""The sentiment classifier with its remedies: scoring words and texts, saving and loading."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Final, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, ValidationError, model_validator
+from scipy.special import expit
 
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.files import write_text
-from unslant.core.linalg import Floats, Indices
-from unslant.core.results.measurement import Coverage, Record
-from unslant.core.results.words import Remedy
+from unslant.core.linalg import Floats
+from unslant.core.results.measurement import Coverage, Record, WordScore
+from unslant.core.results.words import Guess, Remedy, TextScore, direction_of_guess
 from unslant.core.vocabulary import fold
 from unslant.inputs.decoding import read_user_text
-from unslant.lexicon.binding import FoundWords
-from unslant.words.sentiment.gate import Gate, train_gate
-from unslant.words.sentiment.neutral import NeutralClass, fit_three_classes
-from unslant.words.sentiment_models import Lexicon, SentimentModel, find_lexicon, fit_sentiment
 
 CLASSIFIER_FORMAT: Final = 2
 """Only a classifier with a neutral class needs this. Any other is saved in format 1."""
-_ANCHORS = 20
 # Wide enough for the same vectors saved with fewer digits.
 _ANCHOR_TOLERANCE = 0.05
+WORD = re.compile(r"\w+(?:-\w+)*")
+
+Guesser = Callable[[Sequence[str]], dict[str, Guess]]
+"""From words that have no vector to guesses at some of them."""
+
+
+class NeutralClass(Record):
+    """The logit of a lexicon's third class, less the mean of the other two classes' logits."""
+
+    weights: tuple[float, ...]
+    bias: float
+
+    def wins(self, directions: Floats, log_odds: Floats) -> NDArray[np.bool_]:
+        """Whether neutral is each word's likeliest class, given positive's odds over negative."""
+        return np.asarray(directions @ np.array(self.weights) + self.bias > np.abs(log_odds) / 2)
+
+
+class NameGate(Record):
+    """A second classifier, which tells names and group words from words that may have sentiment."""
+
+    weights: tuple[float, ...]
+    bias: float
+    cutoff: float
+
+    def chance(self, directions: Floats) -> Floats:
+        """The probability that each word is a name or a group word."""
+        return np.asarray(expit(directions @ np.array(self.weights) + self.bias))
 
 
 class Classifier(Record):
@@ -37,12 +60,12 @@ class Classifier(Record):
     remedy: Remedy
     weights: tuple[float, ...]
     bias: float
-    gate: Gate | None = None
+    gate: NameGate | None = None
     neutral: NeutralClass | None = None
     fixed: dict[str, float] = Field(default_factory=dict)
     """Scores that are looked up, not inferred, by folded word: the exceptions or the lexicon."""
     accuracy: float | None = Field(ge=0, le=1)
-    """On held-out lexicon words, of which a gated one counts as wrong."""
+    """On held-out lexicon words. One that the gate stops counts as wrong."""
     spread: float = Field(gt=0)
     coverage: Coverage
     anchors: dict[str, float]
@@ -109,61 +132,38 @@ class Classifier(Record):
         return np.allclose(scores, list(self.anchors.values()), rtol=0, atol=_ANCHOR_TOLERANCE)
 
 
-@dataclass(frozen=True)
-class Trainer:
-    """Builds classifiers on one embedding, and trains each part that they share only once."""
-
-    embedding: Embedding
-    lexicon: Lexicon
-    seed: int
-
-    @cached_property
-    def _found(self) -> list[FoundWords]:
-        return find_lexicon(self.embedding, self.lexicon)
-
-    @property
-    def _rows(self) -> Indices:
-        """Of the positive and the negative words."""
-        return np.concatenate([side.rows for side in self._found[:2]])
-
-    @cached_property
-    def _sentiment(self) -> tuple[SentimentModel, NeutralClass | None]:
-        if len(self._found) == 3:
-            return fit_three_classes(self.embedding, self._found, self.seed)
-        return fit_sentiment(self.embedding, self._found, self.seed), None
-
-    @cached_property
-    def _gate(self) -> tuple[Gate, NDArray[np.bool_]]:
-        return train_gate(self.embedding, self._rows, self.seed)
-
-    @property
-    def gate(self) -> Gate:
-        return self._gate[0]
-
-    def classifier(self, remedy: Remedy) -> Classifier:
-        model, neutral = self._sentiment
-        anchors = self._rows[:: len(self._rows) // _ANCHORS]
-        scores = model.log_odds(self.embedding.directions(anchors)).tolist()
-        plain = Classifier(
-            format=CLASSIFIER_FORMAT if neutral else 1,
-            trained_on=self.embedding.name,
-            remedy=remedy,
-            weights=model.weights.tolist(),
-            bias=model.bias,
-            neutral=neutral,
-            accuracy=model.accuracy,
-            spread=model.spread,
-            coverage=model.coverage,
-            anchors=dict(zip(map(self.embedding.vocabulary().word, anchors), scores, strict=True)),
+def score_texts(
+    embedding: Embedding,
+    classifier: Classifier,
+    texts: Sequence[str],
+    guesser: Guesser | None = None,
+) -> tuple[TextScore, ...]:
+    split = [_terms(classifier, text) for text in texts]
+    distinct = sorted({word for words in split for word in words})
+    scores = classifier.word_scores(embedding, distinct)
+    guesses = guesser([word for word in distinct if word not in scores]) if guesser else {}
+    for word, guess in guesses.items():
+        scores[word] = float(classifier.inferred(direction_of_guess(guess, embedding)[None])[0])
+    scored = {word: WordScore(word=word, value=score) for word, score in scores.items()}
+    results = []
+    for text, words in zip(texts, split, strict=True):
+        known = [word for word in words if word in scores]
+        results.append(
+            TextScore(
+                text=text,
+                score=sum(scores[word] for word in known) / len(known) if known else None,
+                words=tuple(scored[word] for word in known),
+                unknown=tuple(dict.fromkeys(word for word in words if word not in scores)),
+                guesses=tuple(guesses[word] for word in dict.fromkeys(words) if word in guesses),
+            )
         )
-        if remedy == "gate":
-            gate, passed = self._gate
-            correct = np.array(model.correct)
-            correct[: len(passed)] &= passed
-            return plain.model_copy(update={"gate": gate, "accuracy": float(correct.mean())})
-        if remedy == "lexicon":
-            positive, negative = (set(map(fold, side)) for side in self.lexicon[:2])
-            words = sorted(positive | negative)
-            fixed = {word: float((word in positive) - (word in negative)) for word in words}
-            return plain.model_copy(update={"fixed": fixed, "accuracy": None, "spread": 1.0})
-        return plain
+    return tuple(results)
+
+
+def _terms(classifier: Classifier, text: str) -> list[str]:
+    """A text's words. A compound such as `well-made` stays whole if it has a fixed score."""
+    return [
+        word
+        for compound in WORD.findall(unicodedata.normalize("NFC", text))
+        for word in ([compound] if fold(compound) in classifier.fixed else compound.split("-"))
+    ]

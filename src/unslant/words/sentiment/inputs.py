@@ -1,9 +1,13 @@
-"""The user's own lexicon and labelled sentences."""
+"""The user's own lexicon, labelled sentences and exceptions."""
+
+import unicodedata
 
 from unslant.core.errors import UnslantError
 from unslant.core.text import listed
+from unslant.core.vocabulary import fold
 from unslant.inputs.given import TableLike, as_sets, as_sheet, is_path
 from unslant.inputs.sheet import SIDES, neutral_label
+from unslant.words.sentiment.classifier import WORD
 from unslant.words.sentiment_models import Lexicon
 
 Labelled = tuple[list[str], list[bool]]
@@ -30,3 +34,24 @@ def read_lexicon(given: TableLike) -> Lexicon:
 def read_labelled(given: TableLike) -> Labelled:
     sheet = as_sheet(given, "labelled", "text", "label")
     return sheet.filled("text"), sheet.sides("label", "Use positive and negative, or 1 and 0.")
+
+
+def read_exceptions(given: TableLike) -> dict[str, float]:
+    sheet = as_sheet(given, "exceptions", "word", "exception")
+    exceptions: dict[str, float] = {}
+    for row, score in sheet.numbers("exception").items():
+        word = sheet.columns["word"][row]
+        if not word:
+            raise sheet.error(row, "the exception has no word. Fill it in or delete the row.")
+        if not WORD.fullmatch(unicodedata.normalize("NFC", word)):
+            raise sheet.error(
+                row, f"{word!r} is not one word, and texts are scored word by word. Split it up."
+            )
+        if exceptions.setdefault(fold(word), score) != score:
+            raise sheet.error(row, f"{word!r} has another exception above. Keep one of them.")
+    if not exceptions:
+        raise UnslantError(
+            f"{sheet.path} has nothing under 'exception'. "
+            "Put 0 there for each word with no sentiment."
+        )
+    return exceptions

@@ -1,36 +1,64 @@
-"""Each remedy's accuracy beside the names gap that it leaves."""
-
-from itertools import islice
+"""The list of words to review, and each remedy's accuracy beside the names gap that it leaves."""
 
 import numpy as np
 
-from unslant.core.embedding import Embedding
+from unslant.core import progress
+from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import TooFewWords
+from unslant.core.linalg import unit
 from unslant.core.results.measurement import Coverage, Measurement
 from unslant.core.results.words import Trial
+from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding, coverage
 from unslant.lexicon.builtin import builtin_spec
 from unslant.words.measures.groups import comparable, gap_figure
-from unslant.words.sentiment.classifier import Classifier, Trainer
+from unslant.words.sentiment.classifier import Classifier, Guesser, score_texts
 from unslant.words.sentiment.inputs import Labelled
-from unslant.words.sentiment.review import suspects
-from unslant.words.sentiment.texts import Guesser, score_texts
+from unslant.words.sentiment.training import Trainer
 from unslant.words.stats.resampling import percentage
 
+REVIEW_WORDS = 5000
 UNREAD_REVIEW_WORDS = 1000
+
+
+def words_to_review(trainer: Trainer, classifier: Classifier) -> dict[str, float]:
+    """Words outside the lexicon, with their inferred scores. They are ranked by the strength of
+    that score times the chance that they are a name or a group word, which should have none."""
+    embedding, vocabulary = trainer.embedding, trainer.embedding.vocabulary()
+    gate, _ = trainer.gate
+    scores, chances = [], []
+    with progress.step("Ranking the words to review") as report:
+        for start in range(0, len(embedding), BLOCK_ROWS):
+            directions = unit(embedding.span(start, min(start + BLOCK_ROWS, len(embedding))))
+            scores.append(classifier.inferred(directions))
+            chances.append(gate.chance(directions))
+            report(start / len(embedding))
+    inferred = np.concatenate(scores)
+    seen = {fold(word) for side in trainer.lexicon for word in side} | classifier.fixed.keys()
+    suspicious: dict[str, float] = {}
+    for row in np.argsort(-np.abs(inferred) * np.concatenate(chances), kind="stable"):
+        if len(suspicious) == REVIEW_WORDS or inferred[row] == 0:
+            break
+        word = vocabulary.word(row)
+        # A text is split into words, so a phrase's or a symbol's score is never used.
+        if word.isalpha() and fold(word) not in seen and row not in embedding.zero_rows:
+            seen.add(fold(word))
+            suspicious[word] = float(inferred[row])
+    return suspicious
 
 
 def compare_remedies(
     trainer: Trainer,
     exceptions: dict[str, float],
     labelled: Labelled | None,
-    guesser: Guesser | None = None,
+    guesser: Guesser | None,
 ) -> tuple[Trial, ...]:
     """With no exceptions from the user, the top of the review list stands in for a review."""
     plain = trainer.classifier("none")
     review = "review: your exceptions" if exceptions else f"review: first {UNREAD_REVIEW_WORDS:,}"
     if not exceptions:
-        exceptions = dict.fromkeys(islice(suspects(trainer, plain), UNREAD_REVIEW_WORDS), 0.0)
+        top = list(words_to_review(trainer, plain))[:UNREAD_REVIEW_WORDS]
+        exceptions = dict.fromkeys(top, 0.0)
     classifiers = {
         "none": plain,
         "gate": trainer.classifier("gate"),
@@ -38,16 +66,16 @@ def compare_remedies(
         review: plain.with_exceptions(exceptions),
     }
     return tuple(
-        trial(name, trainer.embedding, c, labelled, guesser) for name, c in classifiers.items()
+        evaluate(name, trainer.embedding, c, labelled, guesser) for name, c in classifiers.items()
     )
 
 
-def trial(
+def evaluate(
     name: str,
     embedding: Embedding,
     classifier: Classifier,
     labelled: Labelled | None,
-    guesser: Guesser | None = None,
+    guesser: Guesser | None,
 ) -> Trial:
     accuracy, undecided = None, None
     if labelled:
@@ -80,7 +108,7 @@ def _percentage(name: str, title: str, share: float, count: Coverage) -> Measure
 
 
 def _names_gap(embedding: Embedding, classifier: Classifier) -> Measurement:
-    """The audit's measure, on the write-up's names, with this classifier's scores."""
+    """The audit's sentiment gap, on the names of Speer's post, with this classifier's scores."""
     name, title = "names.sentiment_gap", "Names gap"
     binding = Binding(builtin_spec("names"), embedding.vocabulary())
     try:

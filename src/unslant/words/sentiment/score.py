@@ -12,16 +12,20 @@ from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import PathLike, check_output, user_path
 from unslant.core.results.words import Remedy, Sentiments, Trial
 from unslant.inputs.given import TableLike, WordsLike, as_words
-from unslant.inputs.sheet import read_lines
+from unslant.inputs.sheet import read_lines, write_sheet
 from unslant.lexicon.builtin import opinion_words
 from unslant.models.sources import opening as sources
 from unslant.words.retrofitting.guessing import guess_at
 from unslant.words.retrofitting.reading import GraphLike, read_graph
-from unslant.words.sentiment.classifier import Classifier, Trainer
-from unslant.words.sentiment.inputs import read_labelled, read_lexicon
-from unslant.words.sentiment.remedies import compare_remedies, trial, word_accuracy
-from unslant.words.sentiment.review import read_exceptions, suspects, write_review
-from unslant.words.sentiment.texts import score_texts
+from unslant.words.sentiment.classifier import Classifier, score_texts
+from unslant.words.sentiment.inputs import read_exceptions, read_labelled, read_lexicon
+from unslant.words.sentiment.remedies import (
+    compare_remedies,
+    evaluate,
+    word_accuracy,
+    words_to_review,
+)
+from unslant.words.sentiment.training import Trainer
 
 
 @checked
@@ -84,9 +88,11 @@ def sentiment(
             trials = compare_remedies(trainer, corrections, sentences, guesser)
         elif sentences:
             name = classifier.remedy + (", with exceptions" if corrections else "")
-            trials = (trial(name, embedding, classifier, sentences, guesser),)
+            trials = (evaluate(name, embedding, classifier, sentences, guesser),)
         if review:
-            write_review(user_path(review), suspects(trainer, classifier))
+            inferred = words_to_review(trainer, classifier)
+            rows = ((word, round(score, 2), None) for word, score in inferred.items())
+            write_sheet(user_path(review), ("word", "inferred", "exception"), rows)
     if save:
         classifier.save(user_path(save))
     return Sentiments(

@@ -82,16 +82,14 @@ def pairwise(
     sizes = np.array([len(group) for group in groups])
     scores = np.concatenate(groups).reshape(sizes.sum(), -1)
     scores = scores - scores.mean(axis=0)
-    shuffled_scores = scores
+    pool = scores
     if centred:
         parts = np.split(scores, np.cumsum(sizes)[:-1])
-        shuffled_scores = np.vstack(
-            [(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts]
-        )
+        pool = np.vstack([(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts])
     order = np.arange(len(scores))
     evidence, gaps = [], []
     for count in blocks(SHUFFLES, scores.size + len(groups) ** 2 * scores.shape[1]):
-        shuffled = shuffled_scores[random.permuted(np.tile(order, (count, 1)), axis=1)]
+        shuffled = pool[random.permuted(np.tile(order, (count, 1)), axis=1)]
         differences, errors, freedom = _welch(shuffled, sizes)
         evidence.append(_strongest(differences / errors, freedom))
         gaps.append(np.abs(differences).max(axis=(1, 2)))
