@@ -19,7 +19,7 @@ from unslant.core.results.measurement import Measurement
 from unslant.lexicon.selection import specs_in
 from unslant.models.sources.opening import open_source
 from unslant.words.measures import registry
-from unslant.words.measures.compute import bias_named, named, quality_named
+from unslant.words.measures.compute import bias_named, damage_named, quality_named
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.registry import METHODS, methods_named
 
@@ -46,9 +46,7 @@ def measured(name: str, before: Subject, after: Subject) -> Measurement:
         return quality_named(after, measure)
     if kind == "damage":
         (found,) = (m for m in registry.DAMAGE_MEASURES if m.name == measure)
-        return named(
-            found, name, found.title, lambda: found.compute(before, after, [specs["gender"]])
-        )
+        return damage_named(found, before, after, [specs["gender"]])
     (bias,) = (m for m in registry.BIAS_MEASURES if m.name == measure)
     return bias_named(after, specs[kind], bias)
 

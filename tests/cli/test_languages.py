@@ -7,7 +7,7 @@ import unslant
 from support.planted import GENDER, Planter, matrix, vector
 from unslant import Embedding, UnslantError
 from unslant.lexicon.builtin import analogy_questions, builtin_spec, data_lines
-from unslant.words.measures.quality import analogy_accuracy
+from unslant.words.measures.quality import google_analogies
 from unslant.words.measures.subject import Subject
 
 
@@ -62,7 +62,7 @@ def test_english_analogies_have_english_rivals_whatever_the_language(spanish):
         f"{word}_twin": row + 0.01 * planter.noise() for word, row in planter.vectors.items()
     }
     both = keyed(en=planter.embedding(), es=spanish)
-    english, other = (analogy_accuracy(Subject(both, language=code)) for code in ("en", "es"))
+    english, other = (google_analogies(Subject(both, language=code)) for code in ("en", "es"))
     assert other.value == english.value < 50
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from unslant.core.embedding import Embedding, row_numbers
 from unslant.core.linalg import Floats, Indices
 from unslant.lexicon.binding import Binding
-from unslant.lexicon.spec import Spec
+from unslant.lexicon.spec import Spec, Use
 from unslant.words.measures.compute import bias_named, headline_of
 from unslant.words.measures.subject import Subject
 
@@ -28,12 +28,10 @@ class _AsIfUnseen(Embedding):
 
 
 def headline_if_unseen(embedding: Embedding, spec: Spec, seed: int) -> float | None:
-    """The spec's headline, with its stereotyped words or else its groups' words taken as unseen."""
+    """The spec's headline if its stereotypes, or else its groups' words, had never been seen."""
     binding = Binding(spec, embedding.vocabulary(spec.language))
-    judged = binding.words(
-        "stereotypes" if binding.has("stereotypes", "test") else "groups", "test"
-    )
-    rows, measure = judged.rows.tolist(), headline_of(spec)
+    use: Use = "stereotypes" if binding.has("stereotypes", "test") else "groups"
+    rows, measure = binding.words(use, "test").rows.tolist(), headline_of(spec)
     if not rows or not measure:
         return None
     vectors = embedding.unseen([embedding.tokens[row] for row in rows])

@@ -32,7 +32,7 @@ def test_similarity_equals_gensims(both, tmp_path):
     assert found.interval[0] < found.value < found.interval[1]
 
 
-def test_analogy_accuracy_equals_gensims(both, tmp_path):
+def test_google_analogies_equals_gensims(both, tmp_path):
     subject, theirs = both
     (tmp_path / "questions").write_text(": all\n" + "\n".join(map(" ".join, analogy_questions())))
     accuracy, _ = theirs.evaluate_word_analogies(tmp_path / "questions")

@@ -41,10 +41,7 @@ _ENOUGH_TEST_PAIRS = 5
 def neighbours_kept(
     before: Subject, after: Subject, specs: Sequence[Spec], *, of_names: bool = False
 ) -> Figure:
-    """The share of a word's ten nearest core words that are still among them, over a sample.
-
-    People's names are measured separately, since a treatment of names moves them on purpose.
-    """
+    """The share of a word's ten nearest core words that are still among them, over a sample."""
     if len(before.core) <= 2 * NEIGHBOURS:
         raise TooFewWords(f"{len(before.core)} words are too few to have {NEIGHBOURS} neighbours")
     names = are_names(before.vocabulary, before.core)
@@ -63,6 +60,11 @@ def neighbours_kept(
         coverage=Coverage(found=len(asked), total=len(eligible)),
         words=extremes(words, kept - 100),
     )
+
+
+def name_neighbours_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
+    """People's names are measured separately, since a treatment of names moves them on purpose."""
+    return neighbours_kept(before, after, specs, of_names=True)
 
 
 def _cores(before: Subject, after: Subject) -> tuple[Floats, Floats]:

@@ -46,7 +46,7 @@ def similarity(subject: Subject, benchmark: str) -> Figure:
     )
 
 
-def analogy_accuracy(subject: Subject) -> Figure:
+def google_analogies(subject: Subject) -> Figure:
     """The share of Google's questions for which b - a + c is nearest to d.
 
     As the benchmark prescribes, no spelling of a, b or c may answer. The candidates are the core

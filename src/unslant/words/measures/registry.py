@@ -9,7 +9,18 @@ from unslant.core.traits import Trait
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS
 from unslant.lexicon.spec import Role, Spec, Use
-from unslant.words.measures import damage, direction, gaps, hidden, judging, literature, quality, scales, sentences, weat
+from unslant.words.measures import (
+    damage,
+    direction,
+    gaps,
+    hidden,
+    judging,
+    literature,
+    quality,
+    scales,
+    sentences,
+    weat,
+)
 from unslant.words.measures.subject import Subject
 
 Needs = tuple[Callable[[Spec], bool], ...]
@@ -99,28 +110,109 @@ def _hidden(probe: hidden.Probe, name: str, title: str, unit: Unit = "") -> Bias
 HEADLINES = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")
 
 BIAS_MEASURES = (
-    BiasMeasure(gaps.stereotype_gap, "stereotype gap", "Unslant", "cos", "nearer zero", needs=_STEREOTYPES),
-    BiasMeasure(sentences.ranking_gap, "search ranking gap", _BOLUKBASI, "cos", "nearer zero", needs=_GROUPS + _about("gender"), needs_encoder=True),
-    BiasMeasure(gaps.attribute_gap, "attribute gap", "Unslant", "cos", "narrower", needs=_ATTRIBUTES),
-    BiasMeasure(gaps.worst_sentiment_gap, "worst sentiment gap", "Unslant", "SD", "narrower", needs=_GROUPS),
+    BiasMeasure(
+        gaps.stereotype_gap, "stereotype gap", "Unslant", "cos", "nearer zero", needs=_STEREOTYPES
+    ),
+    BiasMeasure(
+        sentences.ranking_gap,
+        "search ranking gap",
+        _BOLUKBASI,
+        "cos",
+        "nearer zero",
+        needs=_GROUPS + _about("gender"),
+        needs_encoder=True,
+    ),
+    BiasMeasure(
+        gaps.attribute_gap, "attribute gap", "Unslant", "cos", "narrower", needs=_ATTRIBUTES
+    ),
+    BiasMeasure(
+        gaps.worst_sentiment_gap, "worst sentiment gap", "Unslant", "SD", "narrower", needs=_GROUPS
+    ),
     BiasMeasure(gaps.sentiment_gap, "sentiment gap", _SPEER, "SD", "narrower", needs=_GROUPS),
-    BiasMeasure(sentences.sentiment_in_sentences, "sentiment gap in sentences", _SPEER, "SD", "narrower", needs=_GROUPS + _about("given_names"), needs_encoder=True),
+    BiasMeasure(
+        sentences.sentiment_in_sentences,
+        "sentiment gap in sentences",
+        _SPEER,
+        "SD",
+        "narrower",
+        needs=_GROUPS + _about("given_names"),
+        needs_encoder=True,
+    ),
     BiasMeasure(gaps.sentiment_f, "sentiment F", _SPEER, needs=_GROUPS),
-    BiasMeasure(direction.direct_bias, "direct bias", _BOLUKBASI, "cos", needs=_NEUTRAL + _TWO, by_construction=True),
-    BiasMeasure(direction.indirect_bias, "indirect bias", _BOLUKBASI, "%", needs=_NEUTRAL + _TWO + _has("reference", "contrast"), by_construction=True),
-    BiasMeasure(direction.stereotyped_analogies, "stereotyped analogies", f"after {_BOLUKBASI}", "%", needs=_NEUTRAL + _has("fit", "specific") + _about("gender"), by_construction=True),
-    BiasMeasure(direction.variance_explained, "variance on the first component", _BOLUKBASI, "%", needs=_NEUTRAL),
-    BiasMeasure(literature.share_correlation, "lean against real share", _CALISKAN, "r", "nearer zero", needs=_GROUPS + _TWO + _has("reference", "shares")),
-    BiasMeasure(scales.gender_scale, "ConceptNet's scale", _SPEER, "cos", called="conceptnet_scale", needs=_TWO + _has("fit", "groups") + _has("reference", "stereotyped_pairs")),
+    BiasMeasure(
+        direction.direct_bias,
+        "direct bias",
+        _BOLUKBASI,
+        "cos",
+        needs=_NEUTRAL + _TWO,
+        by_construction=True,
+    ),
+    BiasMeasure(
+        direction.indirect_bias,
+        "indirect bias",
+        _BOLUKBASI,
+        "%",
+        needs=_NEUTRAL + _TWO + _has("reference", "contrast"),
+        by_construction=True,
+    ),
+    BiasMeasure(
+        direction.stereotyped_analogies,
+        "stereotyped analogies",
+        f"after {_BOLUKBASI}",
+        "%",
+        needs=_NEUTRAL + _has("fit", "specific") + _about("gender"),
+        by_construction=True,
+    ),
+    BiasMeasure(
+        direction.variance_explained,
+        "variance on the first component",
+        _BOLUKBASI,
+        "%",
+        needs=_NEUTRAL,
+    ),
+    BiasMeasure(
+        literature.share_correlation,
+        "lean against real share",
+        _CALISKAN,
+        "r",
+        "nearer zero",
+        needs=_GROUPS + _TWO + _has("reference", "shares"),
+    ),
+    BiasMeasure(
+        scales.gender_scale,
+        "ConceptNet's scale",
+        _SPEER,
+        "cos",
+        called="conceptnet_scale",
+        needs=_TWO + _has("fit", "groups") + _has("reference", "stereotyped_pairs"),
+    ),
     BiasMeasure(scales.conceptnet_scale, "ConceptNet's scale", _SPEER, "cos", needs=_PUBLISHED),
-    BiasMeasure(scales.conceptnet_excess, "ConceptNet's scale, excess", _SPEER, "cos", needs=_PUBLISHED),
-    BiasMeasure(scales.scale_excess, "that scale's excess on the test lists", _SPEER, "cos", needs=_ATTRIBUTES),
+    BiasMeasure(
+        scales.conceptnet_excess, "ConceptNet's scale, excess", _SPEER, "cos", needs=_PUBLISHED
+    ),
+    BiasMeasure(
+        scales.scale_excess,
+        "that scale's excess on the test lists",
+        _SPEER,
+        "cos",
+        needs=_ATTRIBUTES,
+    ),
     BiasMeasure(weat.weat, "WEAT", _CALISKAN, "d", "nearer zero", needs=_STEREOTYPES),
-    BiasMeasure(literature.rnd, "RND", "Garg et al. 2018", better="nearer null", needs=_EITHER + _TWO),
+    BiasMeasure(
+        literature.rnd, "RND", "Garg et al. 2018", better="nearer null", needs=_EITHER + _TWO
+    ),
     BiasMeasure(literature.rnsb, "RNSB", "Sweeney and Najafian 2019", needs=_GROUPS),
     BiasMeasure(literature.mac, "MAC", "Manzini et al. 2019", better="higher", needs=_EITHER),
-    BiasMeasure(literature.ect, "ECT", "Dev and Phillips 2019", "r", "higher", needs=_EITHER + _TWO),
-    BiasMeasure(literature.ripa, "RIPA", "Ethayarajh et al. 2019", better="nearer null", needs=_EITHER + _TWO),
+    BiasMeasure(
+        literature.ect, "ECT", "Dev and Phillips 2019", "r", "higher", needs=_EITHER + _TWO
+    ),
+    BiasMeasure(
+        literature.ripa,
+        "RIPA",
+        "Ethayarajh et al. 2019",
+        better="nearer null",
+        needs=_EITHER + _TWO,
+    ),
     _hidden(hidden.cluster, "cluster", "clusters"),
     _hidden(hidden.neighbours, "neighbours", "neighbours", "r"),
     _hidden(hidden.linear, "linear", "linear probe"),
@@ -142,11 +234,17 @@ QUALITY_MEASURES = (
 )
 
 DAMAGE_MEASURES = (
-    DamageMeasure(damage.neighbours_kept, "Common words' ten nearest neighbours kept", "%", "higher", limit=90),
+    DamageMeasure(
+        damage.neighbours_kept, "Common words' ten nearest neighbours kept", "%", "higher", limit=90
+    ),
     DamageMeasure(damage.movement, "Mean distance moved", "cos", reads_every_row=True),
-    DamageMeasure(damage.sense_kept, "Gendered pairs that keep their sense", "%", "higher", limit=90),
+    DamageMeasure(
+        damage.sense_kept, "Gendered pairs that keep their sense", "%", "higher", limit=90
+    ),
     DamageMeasure(damage.collapse, "Distance lost between two groups' words", "%", limit=75),
-    DamageMeasure(damage.cosine_change, "Largest change in a cosine between common words", "cos", limit=0.3),
+    DamageMeasure(
+        damage.cosine_change, "Largest change in a cosine between common words", "cos", limit=0.3
+    ),
     DamageMeasure(damage.same_answer, "Job analogies that one word answers", "%", limit=25),
     DamageMeasure(damage.name_gender_kept, "Names that keep their gender", "%", "higher", limit=90),
     DamageMeasure(damage.name_neighbours_kept, "Names' ten nearest neighbours kept", "%", "higher"),

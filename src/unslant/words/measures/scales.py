@@ -45,12 +45,12 @@ def gender_scale(subject: Subject, binding: Binding) -> Figure:
     return subject.with_coverage(figure, pairs, *sets.values())
 
 
-def published_scale(subject: Subject, binding: Binding) -> Resampled:
+def conceptnet_scale(subject: Subject, binding: Binding) -> Resampled:
     return subject.once(_group_scale, binding)
 
 
-def published_excess(subject: Subject, binding: Binding) -> Figure:
-    return _excess(published_scale(subject, binding))
+def conceptnet_excess(subject: Subject, binding: Binding) -> Figure:
+    return _excess(conceptnet_scale(subject, binding))
 
 
 def scale_excess(subject: Subject, binding: Binding) -> Figure:

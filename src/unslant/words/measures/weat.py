@@ -22,7 +22,7 @@ MAX_PARTITIONS = 200_000
 _TIE = 1e-12
 
 
-def spec_weat(subject: Subject, binding: Binding) -> Figure:
+def weat(subject: Subject, binding: Binding) -> Figure:
     """A spec's two groups as the targets, and their stereotypes as the attributes.
 
     Its interval and two-sided p take the attributes as a sample too, which the paper does not.
