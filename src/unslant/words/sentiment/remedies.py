@@ -1,5 +1,7 @@
 """The list of words to review, and each remedy's accuracy beside the names gap that it leaves."""
 
+from functools import partial
+
 import numpy as np
 
 from unslant.core import progress
@@ -84,7 +86,7 @@ def evaluate(
         signs = np.sign([text.score or 0 for text in scored])
         right = float((signs == np.where(positive, 1, -1)).mean())
         count = Coverage(found=len(texts), total=len(texts))
-        accuracy = _percentage("quality.sentence_accuracy", "Sentence accuracy", right, count)
+        accuracy = _accuracy("quality.sentence_accuracy", "Sentence accuracy", right, count)
         undecided = 100 * float((signs == 0).mean())
     return Trial(
         name=name,
@@ -99,32 +101,32 @@ def word_accuracy(classifier: Classifier) -> Measurement:
     name, title = "quality.sentiment_accuracy", "Sentiment accuracy"
     if classifier.accuracy is None:
         return Measurement(id=name, title=title, reason="a held-out word gets no score")
-    measurement = _percentage(name, title, classifier.accuracy, classifier.coverage)
-    return measurement.model_copy(update={"headline": True})
+    measurement = _accuracy(name, title, classifier.accuracy, classifier.coverage)
+    return measurement.with_fields(headline=True)
 
 
-def _percentage(name: str, title: str, share: float, count: Coverage) -> Measurement:
-    return Measurement(id=name, title=title, unit="%", **dict(percentage(share, count)))
+def _accuracy(name: str, title: str, share: float, count: Coverage) -> Measurement:
+    figure = percentage(share, count)
+    return Measurement(id=name, title=title, unit="%", better="higher", **dict(figure))
 
 
 def _names_gap(embedding: Embedding, classifier: Classifier) -> Measurement:
     """The audit's sentiment gap, on the names of Speer's post, with this classifier's scores."""
-    name, title = "names.sentiment_gap", "Names gap"
-    binding = Binding(builtin_spec("names"), embedding.vocabulary())
+    spec = builtin_spec("names")
+    named = partial(Measurement, id="names.sentiment_gap", title="Names gap", traits=spec.traits)
     try:
-        sets = comparable(binding.sets(*binding.spec.classic_groups))
+        sets = comparable(Binding(spec, embedding.vocabulary()).sets(*spec.classic_groups))
     except TooFewWords as error:
-        return Measurement(id=name, title=title, reason=str(error))
+        return named(reason=str(error))
     scores = {
         group: np.array(list(classifier.word_scores(embedding, names.words).values()))
         for group, names in sets.items()
     }
     gap = gap_figure(sets, scores, np.random.default_rng(0), classifier.spread)
     by_construction = classifier.remedy == "lexicon"
-    return Measurement(
-        id=name,
-        title=title,
+    return named(
         unit="SD",
+        better="narrower",
         value=gap.value,
         interval=None if by_construction else gap.interval,
         coverage=coverage(*sets.values()),
