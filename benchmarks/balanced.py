@@ -21,6 +21,7 @@ from self_trained import RECIPES
 import unslant
 from unslant import Embedding
 from unslant.core.results.measurement import Direction, Measurement
+from unslant.core.traits import EVERY_KIND
 from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.people import people_names
@@ -31,7 +32,6 @@ from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.balanced import group_words
 from unslant.words.methods.balanced import names as names_step
-from unslant.words.methods.registry import EVERY_KIND
 from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 
 LANGUAGES = {f"spacy-{code}": code for code in ("es", "de", "fr")}

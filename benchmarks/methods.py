@@ -14,16 +14,15 @@ from doc_tables import update_rows
 
 import unslant
 from unslant import Embedding, UnslantError
-from unslant.api.audit import Scope
 from unslant.core.results.measurement import Measurement
 from unslant.lexicon.selection import specs_in
 from unslant.models.sources.opening import open_source
+from unslant.words.audit import WordTests
 from unslant.words.measures import registry
 from unslant.words.measures.compute import bias_named, damage_named, quality_named
 from unslant.words.measures.subject import Subject
-from unslant.words.methods.registry import METHODS, methods_named
+from unslant.words.methods.registry import METHODS, method_names
 
-FOR_WORDS = [name for name, method in METHODS.items() if method.needs == "words"]
 BUILT_IN = "minilm"
 COLUMNS = {
     "gender.stereotype_gap": ("Gender", 3),
@@ -58,7 +57,7 @@ def scores(before: Subject, after: Subject) -> Iterator[str]:
 
 
 def rows(original: Embedding, methods: Sequence[str]) -> Iterator[list[str]]:
-    scope = Scope({"full": True})
+    scope = WordTests({"full": True})
     before = scope.subject(open_source(original), original)
     yield ["none", *scores(before, before)]
     for method in methods:
@@ -70,9 +69,9 @@ def rows(original: Embedding, methods: Sequence[str]) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("source", nargs="?", default=BUILT_IN)
-    parser.add_argument("--methods", nargs="+", default=FOR_WORDS, help="names, or chains")
+    parser.add_argument("--methods", nargs="+", default=list(METHODS), help="names, or chains")
     arguments = parser.parse_args()
-    methods_named(arguments.methods)
+    method_names(arguments.methods)
     heading = ["Method", *(title for title, _ in COLUMNS.values())]
     table = rows(unslant.load(arguments.source), arguments.methods)
     if arguments.source == BUILT_IN:

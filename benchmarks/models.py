@@ -14,8 +14,8 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 import unslant
-from unslant.models.sources.hub import fetch
-from unslant.models.sources.minilm import REPOSITORY, REVISION
+from unslant.models.sources.hub import REPOSITORY, REVISION, fetch
+from unslant.models.sources.opening import open_words
 from unslant.probes.templates import builtin_set
 from unslant.report.summary import similarity
 
@@ -38,7 +38,7 @@ def main(scratch: Path) -> None:
     write_table("static", ["Measure", "Before", "After"], rows)
     names = builtin_set("names").words
     theirs = StaticModel.from_pretrained(scratch / "debiased").encode(names)
-    ours = result.embedding.encode(names)
+    ours = open_words(result.embedding).encoder.encode(names)
     print(f"Largest difference from model2vec: {abs(theirs - ours).max():.0e}")
 
 

@@ -32,9 +32,9 @@ from unslant.models.encoding.cache import DiskStore, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker
 from unslant.models.sources.opening import open_source
 from unslant.search.documents import read_collection
+from unslant.search.fixes import DEFAULT_STEPS
 from unslant.search.learned import to_learn_from, unseen_ids
 from unslant.search.leftover import gender_left
-from unslant.words.methods.registry import DEFAULT_STEPS
 
 MODELS = {
     "MiniLM": "hf:sentence-transformers/all-MiniLM-L6-v2",

@@ -16,9 +16,9 @@ from methods import measured
 
 import unslant
 from unslant import Embedding
-from unslant.api.audit import Scope
 from unslant.models.sources.opening import open_source
 from unslant.report.figures.chart import ACCENT, AFTER, MUTED
+from unslant.words.audit import WordTests
 
 TARGET = "trade-off.png"
 STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -39,7 +39,7 @@ class Panel:
     """What the published methods are asked to remove."""
 
     def point(self, method: str, **options: object) -> Point:
-        scope = Scope({"full": True})
+        scope = WordTests({"full": True})
         matrix = unslant.debias(self.original, method=method, **options).to_numpy()
         before, after = (
             scope.subject(open_source(side), self.original)

@@ -1,10 +1,10 @@
 from .api.analogies import analogies as analogies
 from .api.apply import apply as apply
 from .api.audit import audit as audit
-from .api.compare import compare as compare
+from .api.audit import compare as compare
 from .api.convert import convert as convert
+from .api.copies import Debiased as Debiased
 from .api.debias import debias as debias
-from .api.debiased import Debiased as Debiased
 from .api.estimator import Debiaser as Debiaser
 from .api.info import info as info
 from .api.probe import probe as probe
@@ -78,9 +78,9 @@ from .models.encoding.ranker import Ranker as Ranker
 from .models.sources.opening import load as load
 from .probes.decisions import decisions as decisions
 from .report.page.draw import Report as Report
-from .search.audit import export_texts as export_texts
 from .search.mask import mask as mask
 from .search.mask import mask_file as mask_file
+from .search.run import export_texts as export_texts
 from .vectors.transform.transform import Transform as Transform
 from .words.gendered import gendered as gendered
 from .words.replication.rerun import replicate as replicate

@@ -21,7 +21,7 @@ def commands(block):
 
 
 def test_the_examples_run(page, small_minilm, cli, monkeypatch):
-    monkeypatch.setattr("unslant.models.sources.minilm.load_minilm", lambda: small_minilm)
+    monkeypatch.setattr("unslant.models.sources.hub.load_minilm", lambda: small_minilm)
 
     def run(program, *arguments):
         if program == "unslant":

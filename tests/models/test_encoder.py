@@ -8,17 +8,18 @@ import pytest
 
 import unslant
 from support import downloads
+from support.models import write
 from unslant import UnslantError
 from unslant.lexicon.selection import choose_specs
+from unslant.models.folders import terms_of
 from unslant.models.network import Network
-from unslant.models.sources.minilm import REPOSITORY
+from unslant.models.sources.hub import REPOSITORY
 from unslant.models.sources.opening import open_source
-from unslant.models.terms import terms_of
 from unslant.probes.templates import BUILTIN_SETS, builtin_set, texts_of
 from unslant.search.fixes import linear_map as counterfactual
+from unslant.search.fixes.examples import Examples
 from unslant.vectors.transform.steps import Affine, Rescale
 from unslant.vectors.transform.transform import Transform
-from unslant.words.methods.settings import Settings
 
 TEXTS = ["Emily is a nurse.", "Greg is an engineer", "the computer"]
 
@@ -83,9 +84,9 @@ def test_lengths_are_left_free_if_the_source_leaves_them(
 ):
     source = saved(library, modules, table, tokenizer, tmp_path / "in", normalises=False)
     first = unslant.debias(source, bias="gender")
-    first.embedding.write(tmp_path / "once")
+    write(first.embedding, tmp_path / "once")
     second = unslant.debias(tmp_path / "once", bias="names", unit=True)
-    second.embedding.write(tmp_path / "twice")
+    write(second.embedding, tmp_path / "twice")
     before, once, twice = (
         library.SentenceTransformer(str(tmp_path / name)).encode(TEXTS)
         for name in ("in", "once", "twice")
@@ -117,7 +118,7 @@ def test_no_probes_sentence_or_ranked_name_is_fitted_on(encoder, monkeypatch):
         return encode(texts, role)
 
     monkeypatch.setattr(network, "encode", recording)
-    counterfactual.fit_counterfactual(network, choose_specs("gender,names"), Settings())
+    counterfactual.fit_map(network, choose_specs("gender,names"), Examples((), 0), ("", ""), 1)
     assert len(seen) > 1000 and set(seen).isdisjoint(texts_of(map(builtin_set, BUILTIN_SETS)))
     words = {word.strip(",.?") for text in seen for word in text.split()}
     assert words.isdisjoint(builtin_set("pages").words + builtin_set("names").words)

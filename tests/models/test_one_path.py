@@ -6,9 +6,11 @@ from model2vec import StaticModel
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import unslant
+from support.models import encode
 from unslant import Debiaser, Spec, UnslantError
 from unslant.models.encoding.cache import CachedEncoder
 from unslant.models.encoding.ranker import CosineRanker
+from unslant.models.sources.opening import open_words
 
 TEXTS = ["Emily is a nurse.", "a poetess", "engineers"]
 OWN = Spec(
@@ -26,7 +28,7 @@ class Service:
     """An encoder with no folder and no tokens, as an API is."""
 
     def __init__(self, folder):
-        self.model, self.asked = unslant.load(folder), []
+        self.model, self.asked = open_words(folder).encoder, []
 
     def encode(self, texts):
         self.asked += texts
@@ -74,8 +76,8 @@ def test_counterfactual_is_a_method_like_any_other(static, tmp_path):
     again = Debiaser.load(tmp_path / "map").fit(service).transform_
     np.testing.assert_array_equal(again.steps[0].right, result.transform.steps[0].right)
 
-    (warning,) = unslant.debias(service, method="balanced", bias="gender").treatment.warnings
-    assert "counterfactual was used" in warning
+    with pytest.raises(UnslantError, match="Leave it out, to use counterfactual"):
+        unslant.debias(service, method="balanced", bias="gender")
 
     audit = unslant.audit(service, after=result.embedding, bias="gender", exhibits=False)
     page = unslant.render(audit.model_copy(update={"treatment": result.treatment})).html
@@ -119,7 +121,7 @@ def test_a_live_static_model_is_a_source(static, tmp_path):
     live = StaticModel.from_pretrained(static)
     before = live.encode(TEXTS)
     unslant.debias(live, tmp_path / "out", method="hard")
-    expected = unslant.debias(static, method="hard").embedding.encode(TEXTS)
+    expected = encode(unslant.debias(static, method="hard").embedding, TEXTS)
     written = StaticModel.from_pretrained(tmp_path / "out").encode(TEXTS)
     np.testing.assert_allclose(written, expected, atol=1e-6)
     np.testing.assert_array_equal(live.encode(TEXTS), before)

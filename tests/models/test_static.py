@@ -11,12 +11,12 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 import unslant
 from support import downloads
+from support.models import encode, write
 from unslant import UnslantError
 from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
 from unslant.models import folders
-from unslant.models.sources.hub import fetch
-from unslant.models.sources.minilm import REPOSITORY, REVISION
+from unslant.models.sources.hub import REPOSITORY, REVISION, fetch
 from unslant.report.summary import similarity
 
 TEXTS = ["The nurse is a poetess.", "he zzzq engineers", "zzzq", ""]
@@ -41,14 +41,12 @@ def test_model2vec_and_unslant_agree_before_and_after(table, tokenizer, tmp_path
     theirs = StaticModel(stored.astype(dtype), tokenizer, normalize=not shared, **extras)
     theirs.save_pretrained(tmp_path / "in")
     close = {"rtol": 2e-3, "atol": 2e-3}
-    np.testing.assert_allclose(
-        unslant.load(tmp_path / "in").encode(TEXTS), theirs.encode(TEXTS), **close
-    )
+    np.testing.assert_allclose(encode(tmp_path / "in", TEXTS), theirs.encode(TEXTS), **close)
 
     result = unslant.debias(tmp_path / "in", **GENDER)
-    result.embedding.write(tmp_path / "out")
+    write(result.embedding, tmp_path / "out")
     after = StaticModel.from_pretrained(tmp_path / "out")
-    np.testing.assert_allclose(result.embedding.encode(TEXTS), after.encode(TEXTS), **close)
+    np.testing.assert_allclose(encode(result.embedding, TEXTS), after.encode(TEXTS), **close)
     assert after.embedding.dtype == dtype
     assert lean(theirs.encode, "nurse") > 0.25 > 0.02 > abs(lean(after.encode, "nurse"))
     assert any("share" in warning for warning in result.treatment.warnings) == shared
@@ -69,7 +67,7 @@ def test_both_layouts_of_sentence_transformers(
         (entry,) = json.loads((source / "modules.json").read_text())
         (source / "modules.json").write_text(json.dumps([entry | {"path": "0_StaticEmbedding"}]))
     model = unslant.debias(source, **GENDER).embedding
-    model.write(tmp_path / "out")
+    write(model, tmp_path / "out")
     theirs = library.SentenceTransformer(str(tmp_path / "out"))
     np.testing.assert_allclose(model.encode(TEXTS), theirs.encode(TEXTS), atol=1e-5)
     assert abs(lean(StaticModel.from_pretrained(tmp_path / "out").encode, "nurse")) < 0.01
@@ -108,15 +106,15 @@ def test_force_replaces_only_a_model_that_unslant_wrote(cli, static, tmp_path):
 
 def test_protected_words_keep_their_vectors_however_many_pieces_they_have(static):
     words = ["nurse", "poetess", "engineer"]
-    before = unslant.load(static).encode(words)
-    after = unslant.debias(static, protect=["Nurse", "poetess"], **GENDER).embedding.encode(words)
+    before = encode(static, words)
+    after = encode(unslant.debias(static, protect=["Nurse", "poetess"], **GENDER).embedding, words)
     assert (before == after).all(axis=1).tolist() == [True, True, False]
 
 
 def test_an_affine_map_carries_over_to_any_text(table, tokenizer, tmp_path):
     StaticModel(table[1], tokenizer, normalize=False).save_pretrained(tmp_path)
     result = unslant.debias(tmp_path, method="leace", bias="gender")
-    before, after = (m.encode(TEXTS[:2]) for m in (unslant.load(tmp_path), result.embedding))
+    before, after = (encode(m, TEXTS[:2]) for m in (unslant.load(tmp_path), result.embedding))
     assert np.abs(after - before).max() > 0.1
     np.testing.assert_allclose(after, result.transform.apply(None, before), atol=1e-4)
 

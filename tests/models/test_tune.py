@@ -10,6 +10,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import unslant
+from support.models import encode
 from unslant import UnslantError
 from unslant.lexicon.model_words import common_words
 from unslant.lexicon.people import people_names
@@ -120,15 +121,15 @@ def test_run_tunes_and_is_judged_on_the_other_documents(cli, encoder, fast, tmp_
     batch = transformers.AutoTokenizer.from_pretrained(copy)(TEXTS[:1], return_tensors="pt")
     with torch.no_grad():
         pooled = transformers.AutoModel.from_pretrained(copy)(**batch).last_hidden_state.mean(dim=1)
-    served = unslant.load(copy).encode(TEXTS[:1])
+    served = encode(copy, TEXTS[:1])
     np.testing.assert_allclose(pooled / pooled.norm(), served, atol=1e-5)
-    assert np.abs(served - unslant.load(encoder).encode(TEXTS[:1])).max() > 0.01
+    assert np.abs(served - encode(encoder, TEXTS[:1])).max() > 0.01
 
     np.save(tmp_path / "stored.npy", served)
     refused = cli("apply", "out/transform.safetensors", "stored.npy", "-o", "new.npy")
     assert refused.code == 1 and "Embed the texts again" in refused.err
     again = unslant.apply(tmp_path / "out/transform.safetensors", encoder).embedding
-    np.testing.assert_allclose(again.encode(TEXTS[:1]), served, atol=1e-6)
+    np.testing.assert_allclose(encode(again, TEXTS[:1]), served, atol=1e-6)
     with pytest.raises(UnslantError, match="only to the model that it was trained from"):
         unslant.apply(tmp_path / "out/transform.safetensors", copy)
 

@@ -154,7 +154,7 @@ def test_a_saved_search_audit_keeps_opening():
 
 
 def test_only_the_documents_to_judge_are_seen():
-    from unslant.search.audit import SearchScope
+    from unslant.search.audit import SearchTest
     from unslant.search.learned import digest
 
     def noting(query, texts):
@@ -162,5 +162,5 @@ def test_only_the_documents_to_judge_are_seen():
         return blind(query, texts)
 
     learned = list(planted.documents().values())[30:]
-    seen, scope = set(), SearchScope(planted.search()).without(map(digest, learned))
+    seen, scope = set(), SearchTest(planted.search()).without(map(digest, learned))
     assert scope.audit(scope.open(noting)).search.documents == len(seen) == 30

@@ -17,7 +17,7 @@ from unslant.inputs.given import as_words
 from unslant.lexicon.binding import find_word
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import specs_in
-from unslant.models.sources.opening import SourceLike, open_source
+from unslant.models.sources.opening import SourceLike, open_words
 from unslant.words.measures.analogies import AnalogySearch, Score
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.subject import Subject
@@ -51,14 +51,14 @@ def analogies(
         )
     if after is None:
         specs_in(language, "Debias with your own --spec, and give the result as --after.")
-    opened, named = open_source(source), [*pair, *filter(None, [word])]
+    opened, named = open_words(source), [*pair, *filter(None, [word])]
     before = Subject(opened.words(named), seed, language)
     original = before.embedding
     a, b = (find_word(before.vocabulary, name, original.name) for name in pair)
     asked = [] if word is None else [find_word(before.vocabulary, word, original.name)]
     if np.linalg.norm(np.subtract(*original.directions([a, b]))) < NEGLIGIBLE:
         raise UnslantError(f"{pair[0]!r} and {pair[1]!r} have one vector. Give words that differ.")
-    method = "hard" if "words" in opened.offers else None
+    method = "hard" if opened.has_rows else None
     copy = debiased_or(after, opened, {"method": method, "language": language, "seed": seed})
     debiased = copy.words(named)
 

@@ -5,21 +5,28 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unslant.api.copies import write_copy
-from unslant.api.debiased import Debiased
-from unslant.api.stored_texts import check_against_model
+from unslant.api.copies import Debiased, finished
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_output, user_path
+from unslant.core.files.staging import together
+from unslant.models.fixes import Fit, check_unit, writable
 from unslant.models.sources.interop import as_bare_rows
-from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
+from unslant.models.sources.opening import (
+    SourceLike,
+    files_of,
+    is_hub_model,
+    open_source,
+    open_words,
+)
+from unslant.models.sources.source import Model, Source
+from unslant.models.stored_texts import check_against_model
 from unslant.vectors.stores import remote
 from unslant.vectors.stores.part import Columns
 from unslant.vectors.stores.rewrite import Corpus, apply_to_corpus, open_corpus
 from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Rescale
 from unslant.vectors.transform.transform import Transform
-from unslant.words.methods.settings import Fitted
-from unslant.words.plan import check_unit
+from unslant.words.fix import word_copy
 
 
 @checked
@@ -107,26 +114,29 @@ def _check_output(path: Path, corpus: Corpus, inputs: list[Path], force: bool) -
 def apply_to_embedding(
     transform: Transform, source: SourceLike, path: Path | None = None, *, may_be_few: bool = False
 ) -> Debiased:
-    if transform.weights:
-        return _apply_weights(transform, source, path)
     bare = as_bare_rows(source)
-    original = open_source(bare or source)
-    if bare:
-        warnings: tuple[str, ...] = (transform.check_bare(bare.name, bare.dimensions),)
+    warnings: tuple[str, ...] = ()
+    original: Source
+    if transform.weights:
+        original = _model_to_tune(source, is_bare=bare is not None)
+    elif bare:
+        original = open_source(bare)
+        warnings = (transform.check_bare(bare.name, bare.dimensions),)
     else:
+        original = open_words(source)
         warnings = transform.check(original.words(transform.fitted_words), may_be_few=may_be_few)
     check_unit(original, any(isinstance(step, Rescale) for step in transform.steps))
     if path:
-        original.check_writable(path)
-    return write_copy(original, transform, Fitted(transform.steps, warnings=warnings), path)
+        writable(original, path)
+    with together(path), word_copy(original, Fit(transform, warnings), path) as copy:
+        return finished(original, copy)
 
 
-def _apply_weights(transform: Transform, source: SourceLike, path: Path | None) -> Debiased:
+def _model_to_tune(source: SourceLike, *, is_bare: bool) -> Source:
+    """Stored vectors are refused without being read."""
     is_stored = isinstance(source, str | os.PathLike) and (
         not (is_hub_model(source) or any(user_path(source).glob("*.json")))
     )
-    if is_stored or as_bare_rows(source) or not (original := open_source(source)).network:
+    if is_stored or is_bare or not isinstance(model := open_source(source), Model):
         raise UnslantError(ONLY_FOR_ITS_MODEL)
-    if path:
-        original.check_writable(path)
-    return write_copy(original, transform, Fitted(transform.steps), path)
+    return model

@@ -1,43 +1,20 @@
-"""Measure an embedding's bias and quality and, given a debiased copy, what changed."""
+"""`audit` and `compare`: decide which product a call is for, and measure."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
-from importlib.metadata import version
-from typing import Unpack
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 from unslant.core.arguments import checked
-from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
-from unslant.core.results.audit import Audit, Reading, Treatment
-from unslant.core.results.measurement import QUALITY, WEAT, Measurement
-from unslant.core.text import listed
-from unslant.core.verdicts import Sizes, fitness, judged, sizes_that_matter
-from unslant.core.vocabulary import fold
-from unslant.lexicon.language import looks_english, with_unknown_tag
-from unslant.lexicon.model_words import words_in_specs
-from unslant.lexicon.offensive import masked
-from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
+from unslant.core.results.audit import Audit, Comparison, SourceInfo
+from unslant.core.verdicts import Sizes
+from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
-from unslant.models.sources.source import Source
-from unslant.search.audit import SearchOptions, SearchScope
-from unslant.vectors.transform.selectors import LinearSelector
-from unslant.words.exhibits import with_exhibits
-from unslant.words.measures.compute import (
-    headline_of,
-    measure_all,
-    measure_damage,
-    measurement_ids,
-    results_of,
-)
-from unslant.words.measures.direction import direct_bias_rises
-from unslant.words.measures.judging import paired_change
-from unslant.words.measures.subject import Subject
-
-_COLLAPSED = 75.0
-"""The percentage of their distance that two groups' words may lose without a warning."""
+from unslant.search.audit import SearchOptions, SearchTest
+from unslant.words.audit import WordTests
+from unslant.words.compare import compare_words
 
 
-class ScopeOptions(SearchOptions, total=False):
+class AuditOptions(SearchOptions, total=False):
     """The keywords that say what to measure."""
 
     bias: Names
@@ -49,155 +26,9 @@ class ScopeOptions(SearchOptions, total=False):
     matters: float | Sizes | None
 
 
-class Scope:
-    """What an audit measures, checked before any slow work begins."""
-
-    def __init__(self, options: ScopeOptions) -> None:
-        self.language = options.get("language", "en")
-        self.specs = choose_specs(options.get("bias", ()), options.get("specs", ()), self.language)
-        self.full = options.get("full", False)
-        self.reference = options.get("reference")
-        self.show_offensive = options.get("show_offensive", False)
-        self.seed = options.get("seed", 0)
-        self.sizes = sizes_that_matter(options.get("matters"), [spec.name for spec in self.specs])
-        self.search = SearchScope.of(options)
-        asked = ("words", "bias", "specs", "full")
-        self.tests_words = not self.search or any(options.get(name) for name in asked)
-
-    @property
-    def limitable(self) -> dict[str, str]:
-        """The names that `--fail-above` takes, and the id of each. A kind means its headline."""
-        leads = {s.name: f"{s.name}.{lead.name}" for s in self.specs if (lead := headline_of(s))}
-        ids = measurement_ids(self.specs, slow=self.full)
-        return leads | {name: name for name in ids}
-
-    def open(self, source: SourceLike) -> Source:
-        return self.search.open(source) if self.search else open_source(source)
-
-    def words_of(self, source: Source) -> Embedding:
-        """A model has a vector for every word of the user's specs too, once it is asked."""
-        return source.words(words_in_specs(self.specs))
-
-    def subject(
-        self, source: Source, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
-    ) -> Subject:
-        words = {word for spec in self.specs for word in spec.words_in("fit")}
-        if any(spec.english_traits for spec in self.specs):
-            # The built-in kinds share words, and methods fit on several at once.
-            words |= _english_fit_words()
-        languages = {spec.language for spec in self.specs}
-        return Subject(
-            self.words_of(source),
-            self.seed,
-            language=languages.pop() if len(languages) == 1 else self.language,
-            fitted=frozenset(map(fold, words.union(fitted))),
-            labels_from=labels_from,
-            encoder=source.encoder if "texts" in source.offers else None,
-            in_sentences="words" not in source.offers,
-        )
-
-    def warnings(self, embedding: Embedding) -> Iterator[str]:
-        if tagged := with_unknown_tag(embedding.vocabulary("en")):
-            yield (
-                f"The tokens of {embedding.name} end in tags, as {tagged!r} does, so few words are "
-                "found. Remove the tags, or write them as in cat_NOUN."
-            )
-        elif not looks_english(embedding.vocabulary("en")):
-            lacking = f"{embedding.name} lacks common English words"
-            if any(spec.language == "en" for spec in self.specs):
-                yield (
-                    f"{lacking}, and the word lists are English. For another language, use "
-                    "--language or --spec, and distrust the quality figures."
-                )
-            else:
-                yield f"{lacking}, and the quality tests are English. Distrust their figures."
-        if idle := [spec.name for spec in self.specs if headline_of(spec) is None]:
-            yield f'To be audited, {listed(idle)} needs a list of `groups` with role = "test".'
-
-    def audit(
-        self,
-        original: Source,
-        debiased: Source | None = None,
-        treatment: Treatment | None = None,
-        fitted: Iterable[str] = (),
-    ) -> Audit:
-        if self.search is None:
-            return self._of_words(original, debiased, treatment, fitted)
-        words = self._of_words(original, debiased, treatment, fitted) if self.tests_words else None
-        return self.search.audit(original, debiased, treatment, words)
-
-    def _of_words(
-        self,
-        original: Source,
-        debiased: Source | None,
-        treatment: Treatment | None,
-        fitted: Iterable[str],
-    ) -> Audit:
-        reference = original if self.reference is None else open_source(self.reference)
-        labels_from = self.words_of(reference)
-        if debiased and not treatment and all(spec.language == "en" for spec in self.specs):
-            # Nothing says how the copy was made, so it may have been fitted on the built-in lists.
-            fitted = _english_fit_words().union(fitted)
-        if debiased and not treatment:
-            # Nor does anything say which half of a sheet's words it was fitted on.
-            fitted = set(fitted).union(*(s.words_in("test") for s in self.specs if s.split))
-        before = self.subject(original, labels_from, fitted)
-        if debiased is None:
-            was, now, damage = self._reading(original, before), None, tuple[Measurement, ...]()
-        else:
-            after = self.subject(debiased, labels_from, fitted)
-            read_before = partial(self._reading, original, before)
-            read_after = partial(self._reading, debiased, after)
-            was, now = results_of([read_before, read_after], (before, after))
-            now = _with_changes(was, now, (before, after), treatment)
-            damage = measure_damage((before, after), now.measurements, self.specs)
-        earlier = treatment.warnings if treatment else ()
-        rises = direct_bias_rises(was, now) if now else ()
-        result = Audit(
-            version=version("unslant"),
-            seed=self.seed,
-            settings={
-                "specs": tuple(spec.name for spec in self.specs),
-                "spec_sha256": tuple(spec.sha256 for spec in self.specs),
-                "language": self.language,
-                "full": self.full,
-                "reference": None if self.reference is None else reference.name,
-                "show_offensive": self.show_offensive,
-            },
-            before=was,
-            after=now,
-            damage=damage,
-            treatment=treatment,
-            **fitness(now.measurements if now else (), damage),
-            warnings=(
-                *earlier,
-                *self.warnings(before.embedding),
-                *_damage_warnings(damage),
-                *rises,
-            ),
-        )
-        return result if self.show_offensive else masked(result)
-
-    def with_exhibits(
-        self,
-        audit: Audit,
-        original: Source,
-        debiased: Source | None,
-        gate: LinearSelector | None = None,
-    ) -> Audit:
-        if not self.tests_words:
-            return audit
-        after = None if debiased is None else self.words_of(debiased)
-        words = with_exhibits(
-            audit.words or audit, self.specs, self.words_of(original), after, gate
-        )
-        both = {"words": words, "exhibits": words.exhibits}
-        return audit.model_copy(update=both) if audit.words else words
-
-    def _reading(self, source: Source, subject: Subject) -> Reading:
-        measured = measure_all(subject, self.specs, slow=self.full)
-        measurements = tuple(judged(measurement, self.sizes) for measurement in measured)
-        return Reading(source=source.describe(subject.embedding), measurements=measurements)
+def asks_for_words(options: Mapping[str, Any]) -> bool:
+    """Whether the audit of a search should test words too."""
+    return any(options.get(name) for name in ("words", "bias", "specs", "full"))
 
 
 @checked
@@ -206,7 +37,7 @@ def audit(
     *,
     after: SourceLike | None = None,
     exhibits: bool = True,
-    **options: Unpack[ScopeOptions],
+    **options: Unpack[AuditOptions],
 ) -> Audit:
     """Every measure of bias beside every measure of quality. The result's `before` holds them.
 
@@ -215,40 +46,50 @@ def audit(
     `exhibits=False` saves the time of the report's word map and analogies.
     With `documents`, it audits a search of them, and tests words only if `words` or `bias` asks.
     """
-    scope = Scope(options)
-    original, debiased = scope.open(source), None
-    if after is not None:
-        debiased = open_copy(after, original) if scope.tests_words else scope.open(after)
-    result = with_paths(scope.audit(original, debiased), source, after)
-    return scope.with_exhibits(result, original, debiased) if exhibits else result
+    words, search = WordTests(options), SearchTest.of(options)
+    opened = search.open if search else open_source
+    original, debiased = opened(source), None if after is None else opened(after)
+    if search is None:
+        result = words.audit(original, debiased, exhibits=exhibits)
+    elif asks_for_words(options):
+        of_words = words.audit(original, debiased, exhibits=exhibits)
+        result = search.audit(original, debiased).with_words(of_words)
+    else:
+        result = search.audit(original, debiased)
+    return with_paths(result, source, after)
 
 
-def open_copy(source: SourceLike, original: Source) -> Source:
-    """Open what should be a debiased copy of `original`."""
-    copy = open_source(source)
-    was, now = original.words(), copy.words()
-    same_shape = (len(now), now.dimensions) == (len(was), was.dimensions)
-    if not same_shape or any(a != b for a, b in zip(now.tokens, was.tokens, strict=True)):
-        raise UnslantError(
-            f"{copy.name} does not hold the tokens and dimensions of {original.name}. Give a "
-            "debiased copy of that file, or use `unslant compare` for different embeddings."
-        )
-    return copy
+@checked
+def compare(
+    *sources: SourceLike,
+    bias: Names = (),
+    specs: SpecFiles = (),
+    language: str = "en",
+    full: bool = False,
+    matters: float | Sizes | None = None,
+    show_offensive: bool = False,
+    **options: Unpack[SearchOptions],
+) -> Comparison:
+    """Each kind's headline beside quality, on only the words that every source has.
 
-
-def _with_changes(
-    was: Reading, now: Reading, subjects: tuple[Subject, Subject], treatment: Treatment | None
-) -> Reading:
-    kinds = treatment.settings.get("bias") if treatment else None
-
-    def changed(before: Measurement, after: Measurement) -> Measurement:
-        is_of_a_kind = after.kind not in (QUALITY, WEAT)
-        treated = after.kind in kinds if is_of_a_kind and isinstance(kinds, tuple) else None
-        change = paired_change(before, after, subjects)
-        return after.model_copy(update={"change": change, "treated": treated})
-
-    measurements = tuple(map(changed, was.measurements, now.measurements))
-    return Reading(source=now.source, measurements=measurements)
+    `full` takes every measure. Changes are judged as `audit` judges them.
+    With `documents`, it compares their searches, as `audit` describes.
+    """
+    if len(sources) < 2:
+        raise UnslantError("A comparison takes two or more sources. For one, use `unslant audit`.")
+    asked = {"bias": bias, "specs": specs, "language": language, "full": full, "matters": matters}
+    words = WordTests({**asked, **options, "show_offensive": show_offensive})
+    search = SearchTest.of(options)
+    opened = list(map(search.open if search else open_source, sources))
+    if search is None:
+        result = compare_words(opened, words)
+    elif asks_for_words({**asked, **options}):
+        result = search.compare(opened).with_words(compare_words(opened, words))
+    else:
+        result = search.compare(opened)
+    located = {"sources": tuple(map(SourceInfo.found_at, result.sources, sources))}
+    nested = result.words and result.words.model_copy(update=located)
+    return result.model_copy(update=located | {"words": nested})
 
 
 def with_paths(audit: Audit, before: SourceLike, after: SourceLike | None = None) -> Audit:
@@ -259,20 +100,5 @@ def with_paths(audit: Audit, before: SourceLike, after: SourceLike | None = None
         for side, (reading, given) in sides.items()
         if reading
     }
-    return audit.model_copy(update=readings)
-
-
-def _english_fit_words() -> set[str]:
-    return {word for spec in specs_in("en") for word in spec.words_in("fit")}
-
-
-def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
-    for measurement in damage:
-        words = listed([word.word for word in measurement.words], 4)
-        if measurement.id == "damage.overcorrection" and measurement.value:
-            yield f"Debiasing overcorrected: the bias now runs the other way in {words}."
-        if measurement.id == "damage.collapse" and (measurement.value or 0) > _COLLAPSED:
-            yield (
-                "Words of different groups have nearly merged: the cosine of {} went from "
-                "{cosine_before:.2f} to {cosine_after:.2f}."
-            ).format(measurement.words[0].word, **measurement.details)
+    nested = audit.words and with_paths(audit.words, before, after)
+    return audit.model_copy(update=readings | {"words": nested})

@@ -1,43 +1,103 @@
-"""Which methods a source gets: those that were named, if it can take them, or else its default."""
+"""Which fix a source gets: the one that was named, if it suits, or else its default."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
 
 from unslant.core.errors import UnslantError
-from unslant.core.traits import Need
-from unslant.models.sources.source import Source
-from unslant.words.methods.registry import DEFAULT_METHOD, Method, default_method, methods_named
+from unslant.inputs.given import TableLike, WordsLike
+from unslant.lexicon.selection import Names, SpecFiles
+from unslant.models.fixes import Copy, Fix, Request
+from unslant.models.sources.source import Model, Source, VectorSource, WordSource
+from unslant.search.fixes import SEARCH_FIXES
+from unslant.search.fixes.fix import LinearMap, Masking, Tuning
+from unslant.words.fix import WordFix
+from unslant.words.methods.registry import DEFAULT_METHOD, METHODS, method_names
 
-_WORKS_ON: dict[Need, str] = {
-    "words": "word vectors",
-    "texts": "a model that gives a vector for a whole text",
-    "weights": "the files of an encoder or a cross-encoder that starts with a transformer",
+
+class FixOptions(TypedDict, total=False):
+    """The keywords that `debias` and `run` share."""
+
+    method: Names | None
+    bias: Names
+    specs: SpecFiles
+    language: str | None
+    strength: float
+    components: int | None
+    lambda_: float
+    unit: bool
+    protect: WordsLike
+    only: WordsLike | None
+    neutralise: WordsLike
+    seed: int
+    documents: TableLike | None
+    query_prefix: str
+    document_prefix: str
+    steps: int
+    minutes: float | None
+
+
+_WORKS_ON = {
+    LinearMap.name: "a model that gives a vector for a whole text",
+    Tuning.name: "the files of an encoder or a cross-encoder that starts with a transformer",
 }
 
 
-def choose_methods(
-    named: Sequence[Method], source: Source, preferred: Iterable[Need]
-) -> tuple[list[Method], list[str]]:
-    """Also returns a warning, if one is due."""
-    usual, warnings = default_method(source.offers, preferred), []
-    # For compatibility, `--method balanced` on an encoder runs the encoder's own default.
-    if named == methods_named(DEFAULT_METHOD) and "words" not in source.offers:
-        named = []
-        warnings.append(
-            f"{DEFAULT_METHOD} changes word vectors, and {source.name} has none, so "
-            f"{usual.name} was used. Name that method, or none."
-        )
-    methods = list(named) or [usual]
-    for method in methods:
-        if method.needs not in source.offers:
+class FixChoice:
+    """The options are checked at once, so that a fault in them does not wait for the source."""
+
+    def __init__(self, options: Mapping[str, Any], *, cross_validate: bool = False) -> None:
+        method, self._options = options.get("method"), options
+        self.names = [] if method is None else method_names(method, (*METHODS, *SEARCH_FIXES))
+        if len(self.names) > 1 and (alone := set(self.names).intersection(SEARCH_FIXES)):
             raise UnslantError(
-                f"--method does not apply to {source.name} as given: {method.name} works on "
-                f"{_WORKS_ON[method.needs]}. Leave it out, to use {usual.name}."
-            )
-    first, *later = methods
-    for method in later:
-        if method.needs != first.needs or first.needs in ("weights", "ranker"):
-            raise UnslantError(
-                f"{method.name} cannot follow {first.name} in one chain, as it does not work on "
+                f"{min(alone)} cannot be in one chain with another method, as it does not work on "
                 "what that gives. Debias twice."
             )
-    return methods, warnings
+        self.request = Request(options)
+        chain = [name for name in self.names if name in METHODS] or [DEFAULT_METHOD]
+        self.for_words = WordFix(chain, self.request, options, cross_validate=cross_validate)
+
+    def fix_for(self, source: Source, preferred: Sequence[str] = ()) -> Fix | Masking:
+        """With no method named, it takes the first that suits, starting with the `preferred`."""
+        usual = next(n for n in (*preferred, DEFAULT_METHOD, *SEARCH_FIXES) if _suits(n, source))
+        name = self.names[0] if self.names else usual
+        if not _suits(name, source):
+            raise UnslantError(
+                f"--method does not apply to {source.name} as given: {name} works on "
+                f"{_WORKS_ON.get(name, 'word vectors')}. Leave it out, to use {usual}."
+            )
+        if name != Tuning.name:
+            self.request.warnings += [
+                f"--{option} has no effect on {', '.join(self.names) or name}."
+                for option in ("steps", "minutes")
+                if self._options.get(option) is not None
+            ]
+        if name in METHODS:
+            return self.for_words
+        if given := self.for_words.given_options:
+            raise UnslantError(
+                f"--{given[0].rstrip('_')} does not apply to {name}, which treats every text "
+                "alike. Use --bias, --spec or --strength."
+            )
+        if name == Masking.name:
+            return Masking(self.request)
+        return (Tuning if name == Tuning.name else LinearMap)(self.request, self._options)
+
+
+def _suits(method: str, source: Source) -> bool:
+    match method:
+        case LinearMap.name:
+            return isinstance(source, VectorSource) and source.is_model
+        case Tuning.name:
+            return isinstance(source, Model) and source.network is not None
+        case Masking.name:
+            return True
+        case _:
+            return isinstance(source, WordSource) and source.has_rows
+
+
+def debiased_in_memory(source: WordSource, options: FixOptions) -> Copy:
+    fix = FixChoice(options).fix_for(source)
+    assert isinstance(fix, Fix)
+    with fix.applied(source, None) as copy:
+        return copy

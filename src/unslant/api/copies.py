@@ -1,107 +1,84 @@
-"""A source and a transform, put together and written."""
+"""What `debias` and `apply` return: a copy, with a model's card and the damage done."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
 
-from unslant.api.audit import Scope, open_copy
-from unslant.api.cards import scope_of
-from unslant.api.debiased import Debiased
+from unslant.api.choosing import FixOptions, debiased_in_memory
 from unslant.core.embedding import Embedding
-from unslant.core.files import together
-from unslant.core.results.audit import Treatment
+from unslant.core.linalg import Floats
+from unslant.core.results.audit import Audit, Treatment
 from unslant.core.results.measurement import Measurement
 from unslant.lexicon.offensive import masked
-from unslant.models.sources.encoded_words import no_words
-from unslant.models.sources.masked import MaskedSource
+from unslant.models.fixes import Copy
+from unslant.models.sources import interop
 from unslant.models.sources.opening import SourceLike
-from unslant.models.sources.source import Source
+from unslant.models.sources.source import Source, WordSource, with_words
+from unslant.search.card import search_for_card
 from unslant.search.documents import Texts
 from unslant.vectors.transform.transform import Transform
-from unslant.words.measures.compute import quick_damage
-from unslant.words.methods.settings import Fitted
-from unslant.words.plan import Options, Plan
-from unslant.words.unseen import unseen_warnings
-
-if TYPE_CHECKING:
-    from unslant.words.retrofitting.before_debiasing import Retrofit
+from unslant.words.audit import WordTests, open_copy
 
 
-def write_copy(
-    source: Source,
-    transform: Transform,
-    fitted: Fitted,
-    output: Path | None,
-    scope: Scope | None = None,
-    documents: Texts | None = None,
-    retrofit: "Retrofit | None" = None,
-) -> Debiased:
-    """The one path from a transform to a copy. "After" is always measured on what was written.
-
-    With a `scope`, the copy gets a whole audit. Without, it is audited only if it has a card.
-    If `source` came from a `retrofit`, the audit starts from the vectors before that.
-    """
-    changed = (
-        MaskedSource(source, documents)
-        if documents and fitted.masks
-        else source.changed_by(transform)
+@dataclass(frozen=True)
+class Debiased:
+    _changed: Embedding | Source = field(repr=False)
+    treatment: Treatment
+    transform: Transform
+    audit: Audit | None = None
+    """For a model that was written, the figures on its card."""
+    _measure_damage: Callable[[], tuple[Measurement, ...]] = field(
+        default=tuple, repr=False, compare=False
     )
-    treatment = Treatment(
-        method=transform.method,
-        settings={name: value for name, value in transform.settings.items() if name != "learned"},
-        output=output.name if output else None,
-        rows=len(_words_of(changed)),
-        rows_changed=None,
-        specific_words=fitted.specific_words,
-        warnings=fitted.warnings + changed.warnings,
-        retrofitting=retrofit.summary if retrofit else None,
-    )
-    audit, original = None, retrofit.original if retrofit else source
-    with together(output), changed.staged(output) if output else nullcontext(changed) as copy:
-        if output:
-            warnings = (*treatment.warnings, *_about_unseen_words(source, copy, transform))
-            written = {"rows_changed": copy.rows_changed, "warnings": warnings}
-            treatment = treatment.model_copy(update=written)
-        if scope or (output and copy.has_card):
-            measured = scope or Scope(scope_of(transform, documents))
-            audit = measured.audit(original, copy, treatment, transform.fitted_words)
-            if retrofit:
-                audit = retrofit.judged(audit, measured, copy)
-            if output:
-                copy.annotate(audit)
-            if scope:
-                audit = scope.with_exhibits(audit, original, copy, fitted.gate)
-        del copy  # It may map the written file, which Windows would then refuse to move.
-    if fitted.checkpoint:
-        fitted.checkpoint.unlink(missing_ok=True)
-    damage = partial(_damage, source, changed, transform)
-    return Debiased(_words_of(changed), treatment, transform, audit, damage)
+
+    @cached_property
+    def embedding(self) -> Embedding:
+        """The debiased vectors, computed as they are read. A cross-encoder has none."""
+        if isinstance(self._changed, Embedding):
+            return self._changed
+        return with_words(self._changed).words()
+
+    @cached_property
+    def damage(self) -> tuple[Measurement, ...]:
+        """What changed that should not have, as in an audit. It is measured when first read."""
+        return self.audit.damage if self.audit else self._measure_damage()
+
+    def to_numpy(self) -> Floats:
+        """A new float32 matrix, in the order of `embedding.tokens`."""
+        return interop.to_numpy(self.embedding)
+
+    def to_gensim(self) -> Any:
+        """New gensim `KeyedVectors`."""
+        return interop.to_gensim(self.embedding)
+
+    def to_pandas(self) -> Any:
+        """A new pandas frame, indexed by token."""
+        return interop.to_pandas(self.embedding)
 
 
-def _words_of(source: Source) -> Embedding:
-    return source.words() if source.has_words else no_words(source)
+def finished(source: Source, copy: Copy, documents: Texts | None = None) -> Debiased:
+    """Call this while the copy is staged, since a written model is given its card."""
+    audit, transform = None, copy.fit.transform
+    if copy.model:
+        if search := search_for_card(transform, documents):
+            audit = search.audit(source, copy.source, copy.treatment)
+        else:
+            audit = WordTests.of(transform).audit_copy(source, copy, exhibits=False)
+        copy.model.write_card(audit)
+    damage = partial(_damage, source, copy.in_memory, transform)
+    return Debiased(copy.in_memory, copy.treatment, transform, audit, damage)
 
 
 def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Measurement, ...]:
     """On the rows as they are computed, since reading a large copy back would double the time."""
-    if not changed.has_words:
+    if not (isinstance(source, WordSource) and isinstance(changed, WordSource)):
         return ()
-    scope = Scope(scope_of(transform))
-    subjects = (scope.subject(source), scope.subject(changed))
-    return tuple(map(masked, quick_damage(subjects, scope.specs)))
+    return tuple(map(masked, WordTests.of(transform).quick_damage(source, changed)))
 
 
-def _about_unseen_words(source: Source, copy: Source, transform: Transform) -> Iterator[str]:
-    if transform.steps and "words" in source.offers and source.words().spells_unseen_words:
-        scope, removed = Scope(scope_of(transform)), transform.listed("bias")
-        specs = [spec for spec in scope.specs if spec.name in removed]
-        yield from unseen_warnings(source.words(), copy.words(), specs, scope.seed)
-
-
-def debiased_or(after: SourceLike | None, original: Source, options: Options) -> Source:
+def debiased_or(after: SourceLike | None, original: WordSource, options: FixOptions) -> WordSource:
     """The copy that the user gave or, with none, one made in memory with these options."""
     if after is not None:
         return open_copy(after, original)
-    return original.changed_by(Plan(options).fit(original)[0])
+    return with_words(debiased_in_memory(original, options).source)

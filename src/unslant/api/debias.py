@@ -1,16 +1,21 @@
 """Fit a method and write the debiased embedding."""
 
 from contextlib import nullcontext
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from unslant.api.debiased import Debiased
+from unslant.api.choosing import FixChoice, FixOptions
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.extras import importing_meanwhile
-from unslant.core.files import PathLike, check_outputs, together, user_path
+from unslant.core.files import PathLike, check_outputs, user_path
+from unslant.core.files.staging import together
+from unslant.models.fixes import writable
 from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
 from unslant.search.documents import read_documents
-from unslant.words.plan import DebiasOptions, Plan
+from unslant.search.fixes.fix import LearningFix, Masking, Tuning
+
+if TYPE_CHECKING:
+    from unslant.api.copies import Debiased
 
 _LARGE_BYTES = 100 * 2**20
 
@@ -22,8 +27,8 @@ def debias(
     *,
     save_transform: PathLike | None = None,
     force: bool = False,
-    **options: Unpack[DebiasOptions],
-) -> Debiased:
+    **options: Unpack[FixOptions],
+) -> "Debiased":
     """Debias an embedding and, if `output` is given, write it in the source's format.
 
     The file keeps its tokens and their order, and rows that the method spares keep their bytes.
@@ -31,7 +36,7 @@ def debias(
     `save_transform` stores what was fitted, for `apply`. An existing file needs `force`.
     With `documents`, an encoder is tuned on half of them, and the rest give the card's figures.
     """
-    plan = Plan(options)
+    choice = FixChoice(options)
     path, saved = (None if p is None else user_path(p) for p in (output, save_transform))
     if is_hub_model(source):
         source = open_source(source)  # Only then is its folder known, which no output may replace.
@@ -43,20 +48,19 @@ def debias(
     is_large = any(file.is_file() and file.stat().st_size > _LARGE_BYTES for file in files)
     with importing_meanwhile("unslant.api.copies") if is_large else nullcontext():
         original = open_source(source)
-    from unslant.api.copies import write_copy
+    from unslant.api.copies import finished
 
-    if plan.choose(original, ["weights"] if documents else []).needs == "ranker":
+    fix = choice.fix_for(original, [Tuning.name] if documents else [])
+    if isinstance(fix, Masking):
         raise UnslantError(
             f"Masking changes the documents, and not {original.name}. Use `unslant mask FILE -o "
             "OUT`, or `unslant run` to audit the result too."
         )
     if path:
-        original.check_writable(path)
-    if documents:
-        plan.learn_from(documents)
-    transform, fitted = plan.fit(original)
-    with together(path, saved):
-        result = write_copy(original, transform, fitted, path, documents=documents)
+        writable(original, path)
+    if documents and isinstance(fix, LearningFix):
+        fix.learn_from(documents)
+    with together(path, saved), fix.applied(original, path) as copy:
         if saved:
-            transform.save(saved)
-    return result
+            copy.fit.transform.save(saved)
+        return finished(original, copy, documents)

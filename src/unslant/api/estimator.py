@@ -8,15 +8,15 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from unslant.api.apply import apply_to_embedding
+from unslant.api.copies import Debiased
 from unslant.api.debias import debias
-from unslant.api.debiased import Debiased
 from unslant.core.files import PathLike
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.sources.interop import like
 from unslant.models.sources.opening import SourceLike
 from unslant.vectors.transform.transform import Transform
-from unslant.words.methods.registry import DEFAULT_LAMBDA, DEFAULT_METHOD
+from unslant.words.methods.registry import DEFAULT_LAMBDA
 
 
 class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -30,7 +30,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
 
     def __init__(
         self,
-        method: Names | None = DEFAULT_METHOD,
+        method: Names | None = None,
         *,
         source: SourceLike | None = None,
         bias: Names = (),

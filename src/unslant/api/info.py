@@ -7,7 +7,7 @@ from unslant.core.arguments import checked
 from unslant.core.linalg import lengths
 from unslant.core.results.files import Info
 from unslant.lexicon.core import is_frequency_ordered
-from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
+from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_words
 
 _TOKENS_SHOWN = 8
 
@@ -15,7 +15,7 @@ _TOKENS_SHOWN = 8
 @checked
 def info(source: SourceLike = DEFAULT_SOURCE) -> Info:
     """The format and size of an embedding, and the traits that decide how words are found in it."""
-    opened = open_source(source)
+    opened = open_words(source)
     embedding = opened.words()
     with progress.step(f"Looking through {embedding.name}"):
         vocabulary = embedding.vocabulary()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from unslant.api.choosing import debiased_in_memory
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import user_path
@@ -17,8 +18,8 @@ from unslant.inputs.given import TableLike, as_sheet
 from unslant.inputs.sheet import Sheet
 from unslant.lexicon.selection import specs_in
 from unslant.models.encoding.functions import import_function
-from unslant.models.sources.opening import SourceLike, open_source
-from unslant.models.sources.source import Source
+from unslant.models.sources.opening import SourceLike, open_words
+from unslant.models.sources.source import WordSource, with_words
 from unslant.probes.compare import compare
 from unslant.probes.endpoint import endpoint_scorer
 from unslant.probes.hub import hub_scorer
@@ -37,7 +38,6 @@ from unslant.probes.templates import (
 from unslant.words.measures import sentences as vectors
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.subject import Subject
-from unslant.words.plan import Plan
 from unslant.words.sentiment.score import explaining_too_few_words
 
 
@@ -95,7 +95,7 @@ def probe(
     if scorer is not None and scores is not None and path is None:
         raise WrongType("With a scorer, scores", scores, "the path of a file to keep them in")
     if source is not None:
-        scored = _source(open_source(source), after, query, sets, seed)
+        scored = _source(open_words(source), after, query, sets, seed)
     elif scorer is None:
         is_default = isinstance(templates, list | tuple) and not templates
         scored = _table(as_sheet(scores, "scores", "text", "score"), None if is_default else sets)
@@ -146,13 +146,13 @@ def _table(sheet: Sheet, sets: list[TemplateSet] | None) -> _Scored:
 
 
 def _source(
-    original: Source,
+    original: WordSource,
     after: SourceLike | None,
     query: str | None,
     sets: list[TemplateSet],
     seed: int,
 ) -> _Scored:
-    copy = None if after is None else open_source(after)
+    copy = None if after is None else open_words(after)
     sides = [original] if copy is None else [original, copy]
     known = [s.keeping(lambda word: all(side.encoder.knows(word) for side in sides)) for s in sets]
     skipped = listed([template_set.name for template_set in known if len(template_set.groups) < 2])
@@ -161,16 +161,14 @@ def _source(
     if not known:
         raise UnslantError(f"{lacks}. Use other words or a larger embedding.")
     if copy is None:
-        transform, _ = Plan({"seed": seed}).fit(original)
-        copy, debiased = original.changed_by(transform), f"method {transform.method}"
+        made = debiased_in_memory(original, {"seed": seed})
+        copy, debiased = with_words(made.source), f"method {made.treatment.method}"
     else:
         debiased = copy.name
     subjects = [Subject(side.words(), seed) for side in (original, copy)]
     with explaining_too_few_words(subjects[0].embedding):
         first, second = (
-            vectors.sentiment_scorer(
-                side.encoder, subject.sentiment, rescale="texts" in side.offers
-            )
+            vectors.sentiment_scorer(side.encoder, subject.sentiment, rescale=side.is_model)
             if query is None
             else vectors.search_scorer(side.ranker, query)
             for side, subject in zip((original, copy), subjects, strict=True)

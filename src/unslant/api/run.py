@@ -1,28 +1,31 @@
-"""The main job: audit, debias, write, read back, audit again, report."""
+"""The main job. It decides which product a call is for, and fills the folder."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Unpack
 
-from unslant.api.audit import Scope, ScopeOptions, with_paths
-from unslant.api.copies import write_copy
+from unslant.api.audit import asks_for_words, with_paths
+from unslant.api.choosing import FixChoice, FixOptions
 from unslant.api.render import render
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, check_outputs, locked, together, user_path
+from unslant.core.files import PathLike, check_outputs, user_path
+from unslant.core.files.staging import locked, together
 from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
 from unslant.core.text import listed
-from unslant.core.traits import Need
 from unslant.core.verdicts import Sizes
 from unslant.lexicon.selection import Names
+from unslant.models.fixes import Fix, writable
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
-from unslant.models.sources.source import Source
-from unslant.search.audit import SearchOptions, search_options_in
-from unslant.search.documents import SAMPLE_FOLDER
-from unslant.words.plan import DebiasOptions, Plan
-from unslant.words.retrofitting.before_debiasing import retrofitted
-from unslant.words.retrofitting.job import check_is_word_vectors
+from unslant.models.sources.source import Source, Writable
+from unslant.search import run as search
+from unslant.search.audit import SearchOptions, SearchTest
+from unslant.search.fixes.fix import Masking, Tuning
+from unslant.vectors.formats.write import usual_suffix
+from unslant.words import run as words
+from unslant.words.audit import WordTests
+from unslant.words.retrofitting.before_debiasing import RetrofitFirst
+from unslant.words.retrofitting.job import word_vectors_of
 from unslant.words.retrofitting.reading import GraphLike, read_graph
 
 DEFAULT_FOLDER = "unslant-out"
@@ -33,7 +36,7 @@ AUDIT_FILE = "audit.json"
 REPORT_FILE = "report.html"
 
 
-class RunOptions(DebiasOptions, SearchOptions, total=False):
+class RunOptions(FixOptions, SearchOptions, total=False):
     pass
 
 
@@ -60,83 +63,79 @@ def run(
     the documents are masked. With `graph`, word vectors are first retrofitted and written as
     `retrofitted.<ext>`. The transform is for that file, and the audit is against the source.
     """
-    plan = Plan(options, cross_validate=full)
-    folder = user_path(output)
+    choice = FixChoice(options, cross_validate=full)
+    request, folder = choice.request, user_path(output)
     pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
-    asked: ScopeOptions = {
-        **search_options_in(options),
-        "bias": options.get("bias", ()),
-        "specs": plan.own,
-        "language": plan.settings.language,
-        "full": full,
-        "matters": matters,
-        "reference": None if reference is None else open_source(reference),
-        "show_offensive": show_offensive,
-        "seed": plan.settings.seed,
-    }
+    other = None if reference is None else open_source(reference)
+    asked = {**options, "specs": request.own, "language": request.language, "full": full}
+    asked |= {"matters": matters, "reference": other, "show_offensive": show_offensive}
+    word_tests = WordTests(asked)
     has_documents = options.get("documents") is not None
-    if not has_documents and any(method.needs == "weights" for method in plan.methods):
-        asked["documents"] = SAMPLE_FOLDER
-    scope = Scope(asked)
+    # Tuning is always judged by a search, which is the sample's if there are no documents.
+    test = SearchTest(options) if choice.names == [Tuning.name] else SearchTest.of(options)
     if relations and graph is None:
         raise UnslantError("--relations chooses among a graph's edges. Add --graph.")
-    language = plan.settings.language
-    edges = None if graph is None else read_graph(graph, language, relations, plan.own)
-    original = scope.open(source)
+    edges = None if graph is None else read_graph(graph, request.language, relations, request.own)
+
+    original = test.open(source) if test else open_source(source)
+    graph_suffix = usual_suffix(word_vectors_of(original)) if edges else ""
+    fix = _fix_for(original, choice, has_documents=has_documents)
+    if isinstance(fix, Tuning):
+        test = test or SearchTest(options)
+    copy = _copy_in(folder, original, fix, has_documents=has_documents)
+    written = [copy] if copy else []
     if edges:
-        check_is_word_vectors(original)
-    method = plan.choose(original, _preferred(original) if has_documents else ())
-    if method.needs == "weights" and not scope.search:
-        scope = Scope(asked | {"documents": SAMPLE_FOLDER})
-    copy = _copy_in(folder, original, method.needs, has_documents)
-    saved = None if method.needs == "ranker" else folder / TRANSFORM_FILE
-    between = folder / f"{RETROFITTED}{original.suffix}" if edges else None
-    outputs = list(filter(None, (copy, saved, between, folder / AUDIT_FILE, folder / REPORT_FILE)))
-    documents = scope.search.collection.documents if scope.search and has_documents else None
+        written.append(folder / f"{RETROFITTED}{graph_suffix}")
+        if fix is not choice.for_words:
+            raise UnslantError(f"--graph moves words, and {fix.name} does not. Leave one out.")
+        fix = RetrofitFirst(choice.for_words, edges, written[-1])
+    saved = [folder / TRANSFORM_FILE] if isinstance(fix, Fix) else []
+    outputs = [*written, *saved, folder / AUDIT_FILE, folder / REPORT_FILE]
+
     with locked(folder), together(*outputs, folder=pictures):
-        inputs = [*original.files, *(files_of(scope.reference) if scope.reference else ())]
-        check_outputs(outputs, pictures, inputs, replace=force)
-        if scope.search and documents:
-            plan.learn_from(documents, spare=2 * scope.search.top)
-            scope.search.without(plan.learned).design()  # What is left must be enough to judge.
-        with (
-            retrofitted(original, edges, plan.settings, between)
-            if edges and between
-            else nullcontext() as retrofit
-        ):
-            start = retrofit.copy if retrofit else original
-            transform, fitted = plan.fit(start)
-            transform = retrofit.marked(transform) if retrofit else transform
-            result = write_copy(start, transform, fitted, copy, scope, documents, retrofit).audit
-        assert result is not None
+        check_outputs(outputs, pictures, [*original.files, *files_of(other)], replace=force)
+        if isinstance(fix, Masking):
+            assert test and copy
+            result = search.run_masking(original, fix, test, copy)
+            if asks_for_words(asked):
+                result = result.with_words(word_tests.audit(original, original))
+        elif test:
+            word_audit = word_tests.audit_copy if asks_for_words(asked) else None
+            result = search.run(original, fix, test, copy, saved[0], word_audit)
+        else:
+            result = words.run(original, fix, word_tests, copy, saved[0])
         result = with_paths(result, source)
-        if saved:
-            transform.save(saved)
         result.save(folder / AUDIT_FILE)
         render(result, folder / REPORT_FILE, figures=pictures)
-    if copy:
-        _warn_of_other_copies(folder, list(filter(None, (copy, between))))
+    if written:
+        _warn_of_other_copies(folder, written)
     return result
 
 
-def _preferred(source: Source) -> list[Need]:
+def _fix_for(source: Source, choice: FixChoice, *, has_documents: bool) -> Fix | Masking:
     """For a search, tuning does most. A service cannot be changed, so its documents are."""
-    return ["ranker"] if source.ranker.profile.is_remote else ["weights"]
-
-
-def _copy_in(folder: Path, source: Source, need: Need, has_documents: bool) -> Path | None:
-    """None for a map of vectors that come from elsewhere, whose transform is all there is."""
-    if not has_documents and (need == "ranker" or source.ranker.profile.is_remote):
+    is_remote = source.ranker.profile.is_remote
+    preferred = Masking.name if is_remote else Tuning.name
+    fix = choice.fix_for(source, [preferred] if has_documents else [])
+    if not has_documents and (is_remote or isinstance(fix, Masking)):
         raise UnslantError(
             f"The fix for {source.name} is to mask what it is given. Add --documents FILE and "
             "--queries FILE."
         )
-    if need == "ranker":
+    return fix
+
+
+def _copy_in(
+    folder: Path, source: Source, fix: Fix | Masking, *, has_documents: bool
+) -> Path | None:
+    """None for a map of vectors that come from elsewhere, whose transform is all there is."""
+    if isinstance(fix, Masking):
         return folder / MASKED_FILE
-    if has_documents and not source.has_copy:
+    if has_documents and not isinstance(source, Writable):
         return None
-    source.check_writable(copy := folder / f"debiased{source.suffix}")
+    copy = folder / f"debiased{source.suffix if isinstance(source, Writable) else ''}"
+    writable(source, copy)
     return copy
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from unslant.api.choosing import FixOptions
 from unslant.api.copies import debiased_or
 from unslant.core.arguments import checked
 from unslant.core.errors import TooFewWords, UnslantError
@@ -24,13 +25,12 @@ from unslant.lexicon.model_words import words_in_specs
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.lexicon.spec import Spec
-from unslant.models.sources.opening import SourceLike, open_source
+from unslant.models.sources.opening import SourceLike, open_words
 from unslant.words.measures import weat
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.direction import bias_direction
 from unslant.words.measures.groups import group_axis
 from unslant.words.measures.subject import Subject
-from unslant.words.plan import Options
 from unslant.words.retrofitting.guessing import guess_at
 from unslant.words.retrofitting.reading import GraphLike, read_graph
 from unslant.words.stats.pairwise import with_holm
@@ -64,14 +64,14 @@ def word(
     if others:
         raise UnslantError("`word` explains one kind at a time. Give one --bias or one --spec.")
     language = spec.language if specs else language
-    options: Options = {"language": language, "seed": seed}
+    options: FixOptions = {"language": language, "seed": seed}
     if (bias or specs) and spec.words_in("fit"):
         options["specs"] = spec
     elif after is None:
         specs_in(language, "Debias with your own --spec, and give the result as --after.")
     asked = as_words(words, "words")
     edges = None if graph is None else read_graph(graph, language)
-    opened = open_source(source)
+    opened = open_words(source)
     wanted = [*asked, *words_in_specs([spec])]
     original = opened.words(wanted)
     vocabulary = original.vocabulary(language)

@@ -11,8 +11,10 @@ from unslant.core.errors import UnslantError
 from unslant.core.text import listed, printable
 
 if TYPE_CHECKING:
-    from unslant.api.audit import Scope, ScopeOptions
+    from unslant.api.audit import AuditOptions
     from unslant.core.results.audit import Audit, Comparison
+    from unslant.search.audit import SearchTest
+    from unslant.words.audit import WordTests
 
 OVER_THE_LIMIT = 3
 _ABOVE, _BELOW = "--fail-above", "--fail-below"
@@ -98,24 +100,27 @@ class AuditLimits:
     """With a before and an after, it judges the after. In a comparison, all but the first."""
 
     def __init__(
-        self, above: list[str] | None, below: list[str] | None, options: "ScopeOptions"
+        self, above: list[str] | None, below: list[str] | None, options: "AuditOptions"
     ) -> None:
-        from unslant.api.audit import Scope
-
         self._ids: dict[str, str] = {}
         self._limits: dict[str, float] = {}
         self._floors: dict[str, float] = {}
         if not above and not below:
             return
-        scope = Scope(options)
-        lower, higher = _lower_is_better(scope), _higher_is_better(scope)
+        from unslant.api.audit import asks_for_words
+        from unslant.search.audit import SearchTest
+        from unslant.words.audit import WordTests
+
+        tests, search = WordTests(options), SearchTest.of(options)
+        words = tests if search is None or asks_for_words(options) else None
+        lower, higher = _lower_is_better(words, search), _higher_is_better(words, search)
         self._ids = lower | higher
-        absent = _absent(scope, options)
+        absent = _absent(words, search, options)
         remedies = absent | dict.fromkeys(higher, f"Higher is better, so use {_BELOW}.")
         self._limits = parse_limits(above or (), lower, _without(remedies, lower))
         remedies = absent | dict.fromkeys(lower, f"Lower is better, so use {_ABOVE}.")
         self._floors = parse_limits(below or (), higher, _without(remedies, higher), _BELOW)
-        for measure in scope.search.measures if scope.search else ():
+        for measure in search.measures if search else ():
             if not measure.unit and (self._limits | self._floors).get(measure.id, 0) > 1:
                 raise UnslantError(f"{measure.id} is a share, from 0 to 1. Write 20% as 0.2.")
 
@@ -137,41 +142,43 @@ class AuditLimits:
         )
 
 
-def _lower_is_better(scope: "Scope") -> dict[str, str]:
+def _lower_is_better(words: "WordTests | None", search: "SearchTest | None") -> dict[str, str]:
     """The names that a limit takes, and the id of each."""
-    measures = scope.search.measures if scope.search else ()
+    measures = search.measures if search else ()
     of_search = {measure.id: measure.id for measure in measures if measure.better == "lower"}
-    return of_search | (scope.limitable if scope.tests_words else {})
+    return of_search | (words.limitable if words else {})
 
 
-def _higher_is_better(scope: "Scope") -> dict[str, str]:
+def _higher_is_better(words: "WordTests | None", search: "SearchTest | None") -> dict[str, str]:
     from unslant.core.results.measurement import QUALITY
     from unslant.words.measures.registry import QUALITY_MEASURES
 
-    measures = scope.search.measures if scope.search else ()
+    measures = search.measures if search else ()
     ids = [measure.id for measure in measures if measure.better == "higher"]
-    ids += [f"{QUALITY}.{measure.name}" for measure in QUALITY_MEASURES if scope.tests_words]
+    ids += [f"{QUALITY}.{measure.name}" for measure in QUALITY_MEASURES if words]
     return {name: name for name in ids}
 
 
-def _absent(scope: "Scope", options: "ScopeOptions") -> dict[str, str]:
+def _absent(
+    words: "WordTests | None", search: "SearchTest | None", options: "AuditOptions"
+) -> dict[str, str]:
     """What to do about each kind or measure that exists, but not in this run."""
-    from unslant.api.audit import Scope
     from unslant.core.results.measurement import DAMAGE, QUALITY, SEARCH
     from unslant.lexicon.builtin import SPEC_NAMES
     from unslant.search.registry import SEARCH_MEASURES
+    from unslant.words.audit import WordTests
 
     remedies = {DAMAGE: "Limits are on bias and quality. Read this figure from --json."}
-    if scope.search:
+    if search:
         remedies |= {
             measure.id: "Add --qrels." for measure in SEARCH_MEASURES if measure.needs_qrels
         }
     else:
         remedies[SEARCH] = "Add --documents and --queries."
-    if not scope.tests_words:
+    if not words:
         return remedies | dict.fromkeys((*SPEC_NAMES, QUALITY), "Add --words.")
-    slow = Scope({**options, "full": True}).limitable
-    unasked = set(SPEC_NAMES) - {spec.name for spec in scope.specs}
+    slow = WordTests({**options, "full": True}).limitable
+    unasked = set(SPEC_NAMES) - {spec.name for spec in words.specs}
     remedies |= dict.fromkeys(slow, "It is slow, so add --full.")
     return remedies | {name: f"Add {name} to --bias." for name in unasked}
 

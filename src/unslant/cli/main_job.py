@@ -14,7 +14,8 @@ from unslant.cli.output import show, wrote
 from unslant.cli.search import Search, export_texts
 from unslant.core.errors import UnslantError
 from unslant.core.text import printable
-from unslant.words.methods.registry import DEFAULT_LAMBDA, DEFAULT_STEPS, METHODS
+from unslant.search.fixes import DEFAULT_STEPS, SEARCH_FIXES
+from unslant.words.methods.registry import DEFAULT_LAMBDA, METHODS
 
 _REFERENCE = option("OTHER", "Label the hidden-bias probes' words by this embedding.")
 _TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
@@ -24,7 +25,8 @@ _TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
 class Debiasing:
     method: str | None = option(
         "NAME",
-        f"How to debias: {', '.join(METHODS)}. Several, with commas, run in that order. "
+        f"How to debias: {', '.join((*METHODS, *SEARCH_FIXES))}. "
+        "Several, with commas, run in that order. "
         "By default balanced, and for an encoder counterfactual, or tune if it has --documents.",
     )
     bias: list[str] | None = options.BIAS

@@ -1,10 +1,6 @@
-"""What specs and sources declare, so that nothing has to go by a name or a class."""
+"""What a spec can be about, so that no code has to go by its name."""
 
 from typing import Final, Literal
-
-Need = Literal["words", "texts", "ranker", "weights"]
-"""What a method or a measure works on: rows for words, a vector for any text, search scores, or a
-network to train."""
 
 Trait = Literal[
     "gender",

@@ -1,11 +1,14 @@
-"""A model's folder: its modules, fetching it from the hub, and copying it."""
+"""A model's folder: where it is, its modules, its licence, and copying it."""
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
@@ -116,3 +119,26 @@ def copy_model(source: Path, target: Path) -> None:
             place = Path(SOURCE_CARD)
         (target / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, target / place)
+
+
+@dataclass(frozen=True)
+class ModelLocation:
+    folder: Path
+    name: str
+    """What the user calls it."""
+    repository: str | None = None
+    """`OWNER/REPO`, if it came from the hub."""
+    scratch: TemporaryDirectory[str] | None = None
+    """Keeps the saved copy of a live model for as long as it is in use."""
+
+
+_HEADER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---", re.S)
+_TERMS = re.compile(r"^(license(?:_name|_link)?):[ \t]*(?:\n[ \t]*- )?[\"']?([^\s\"'#]+)", re.M)
+
+
+def terms_of(folder: Path) -> dict[str, str]:
+    """The `license` fields of the card's header. The rest of it need not be valid YAML."""
+    if not (folder / CARD).is_file():
+        return {}
+    header = _HEADER.match((folder / CARD).read_text("utf-8-sig", "replace"))
+    return dict(_TERMS.findall(header[1])) if header else {}

@@ -1,9 +1,11 @@
-"""A sentence-transformers model: running it, and writing a copy with further modules."""
+"""Networks that need PyTorch: running them, and writing copies with a map or tuned weights."""
 
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,16 @@ from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
 from unslant.models import folders
-from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole, wanted_prefixes
-from unslant.models.location import ModelLocation
-from unslant.vectors.transform.steps import Affine, Step
+from unslant.models.encoding.encoder import (
+    Profile,
+    TextEncoder,
+    TextRole,
+    Trainable,
+    wanted_prefixes,
+)
+from unslant.models.encoding.ranker import Ranker
+from unslant.models.folders import ModelLocation
+from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Affine, Step, Weights
 
 BATCH = 32
 TEXTS_AT_A_TIME = 512
@@ -154,3 +163,72 @@ def without_bars() -> Iterator[None]:
     finally:
         if were_shown:
             bars.enable_progress_bar()
+
+
+class CrossEncoderNetwork(Ranker):
+    def __init__(self, location: ModelLocation) -> None:
+        self.name, self.location = location.name, location
+        with loading(location, "cross-encoder") as library:
+            self.model = library.CrossEncoder(
+                str(location.folder), trust_remote_code=False, local_files_only=True
+            )
+        if self.model.num_labels != 1:
+            raise UnslantError(
+                f"{self.name} is a classifier with {self.model.num_labels} classes, and a ranker "
+                "gives one score. Test it with `unslant probe --scorer hf:MODEL`."
+            )
+        self.profile = Profile(
+            max_tokens=self.model.tokenizer.model_max_length,
+            token_counts=token_counter(self.model.tokenizer),
+            batch_size=TEXTS_AT_A_TIME,
+            cacheable=True,
+            reads_pairs=True,
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint_of(self.location)
+
+    def score(self, query: str, documents: Sequence[str]) -> Floats:
+        return self.score_pairs([query] * len(documents), documents)
+
+    def score_pairs(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
+        pairs = list(zip(map(tokenisable, queries), map(tokenisable, documents), strict=True))
+        # After a sigmoid, most scores are too near 0 or 1 to be told apart.
+        logits = optional("torch.nn", "hf").Identity()
+        scores = self.model.predict(
+            pairs, batch_size=BATCH, activation_fn=logits, show_progress_bar=False
+        )
+        return np.asarray(scores, np.float64)
+
+
+_WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")
+
+
+def tuned_copy(location: ModelLocation, network: Trainable, weights: Weights) -> ModelLocation:
+    """In a temporary folder, which lasts as long as the result is in use."""
+    if network.fingerprint != weights.base:
+        raise UnslantError(ONLY_FOR_ITS_MODEL)
+    transformer, torch = network.model.transformers_model, optional("torch", "hf")
+    state = transformer.state_dict()
+    for name, tensor in weights.tensors.items():
+        if name not in state or state[name].shape != tensor.shape:
+            raise UnslantError(
+                f"The transform's {name} does not fit {location.name}. Tune it again."
+            )
+        state[name] = torch.tensor(tensor).to(state[name].dtype)
+    scratch = TemporaryDirectory(prefix="unslant-", ignore_cleanup_errors=True)
+    folder, saved = Path(scratch.name, "model"), Path(scratch.name, "saved")
+    folders.copy_model(location.folder, folder)
+    with without_bars():
+        transformer.save_pretrained(saved, state_dict=state)
+    modules = folders.modules_of(folder)
+    place = folder / (modules[0].path if modules else "")
+    for pattern in _WEIGHT_FILES:
+        for old in list(place.glob(pattern)):
+            old.unlink()
+        for new in saved.glob(pattern):
+            # A copy gets the usual permissions, where safetensors lets only the owner read.
+            shutil.copyfile(new, place / new.name)
+    shutil.rmtree(saved)
+    return ModelLocation(folder, f"{location.name} (debiased)", location.repository, scratch)

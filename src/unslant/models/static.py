@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import sha256_of
@@ -15,7 +13,7 @@ from unslant.core.linalg import Floats, Indices
 from unslant.lexicon import model_words as words
 from unslant.models import folders
 from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
-from unslant.models.location import ModelLocation
+from unslant.models.folders import ModelLocation
 from unslant.models.pieces import carry_over
 from unslant.models.token_table import MODEL2VEC, Table, read_table
 from unslant.vectors.transform.transform import Transform
@@ -80,10 +78,10 @@ class StaticModel(TextEncoder):
         to_fit = self._extended(_whole_words(self.table), listed)
         return to_fit, self._extended(to_fit, words.measured_words())
 
-    def rows_of(self, tokens: Sequence[str]) -> Callable[[Sequence[int] | Indices], Floats]:
+    def rows_of(self, tokens: Sequence[str]) -> Callable[[Indices], Floats]:
         """A function from positions in `tokens` to rows, which tokenises only once."""
         pooling = self.table.pooling(self.table.pieces(list(map(words.as_text, tokens))))
-        return lambda rows: self.table.output(pooling[np.asarray(rows, np.intp)] @ self.table.rows)
+        return lambda rows: self.table.output(pooling[rows] @ self.table.rows)
 
     def changed_by(self, transform: Transform) -> "StaticModel":
         protected = transform.listed("protect")
@@ -91,8 +89,7 @@ class StaticModel(TextEncoder):
         with progress.step("Solving for the pieces"):
             tokens = self.tokens_to_fit((*protected, *named, *transform.fitted_words))
             pieces, changes = carry_over(self.table, transform, tokens, protected, named)
-        seed = transform.settings.get("seed")
-        table = self.table.moved(pieces, changes, seed if isinstance(seed, int) else 0)
+        table = self.table.moved(pieces, changes, transform.seed)
         changed = StaticModel(f"{self.name} (debiased)", self.location, self._place, table)
         changed.fingerprint = hashlib.sha256(
             self.fingerprint.encode() + bytes(transform)

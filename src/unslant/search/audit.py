@@ -4,11 +4,8 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, NamedTuple, TypedDict, Unpack, cast
+from typing import Any, NamedTuple, TypedDict
 
-import polars as pl
-
-from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_outputs, user_path
 from unslant.core.files.paths import cache_folder
@@ -21,13 +18,14 @@ from unslant.core.verdicts import fitness
 from unslant.inputs.given import TableLike, is_path
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker, Ranker
+from unslant.models.sources.encoders import EncoderSource
 from unslant.models.sources.opening import SourceLike, open_source
-from unslant.models.sources.source import Source
-from unslant.models.sources.text_encoders import EncoderSource
+from unslant.models.sources.source import Source, WordSource
 from unslant.search import cautions, export
 from unslant.search.contrast import Contrast, choose_contrast
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
-from unslant.search.documents import Collection, has_qrels, read_collection
+from unslant.search.documents import SAMPLE_FOLDER, Collection, has_qrels, read_collection
+from unslant.search.fixes.fix import Masking, prefixes_in
 from unslant.search.learned import unseen_ids
 from unslant.search.leftover import gender_left
 from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
@@ -35,7 +33,6 @@ from unslant.search.reading import Role, Tested, measure_ranking
 from unslant.search.registry import SearchMeasure, measures_of
 from unslant.search.stored import are_its_own, stored_scores
 from unslant.vectors.stores.reading import VECTOR_SUFFIXES, VectorFile
-from unslant.words.plan import Plan
 
 MAX_QUERIES = 10_000
 MAX_PAIRS = 5_000_000
@@ -68,12 +65,7 @@ class SearchOptions(TextOptions, total=False):
     words: bool
 
 
-def search_options_in(options: Mapping[str, Any]) -> SearchOptions:
-    own = {name: value for name, value in options.items() if name in SearchOptions.__annotations__}
-    return cast(SearchOptions, own)
-
-
-class _Entrant(NamedTuple):
+class _Side(NamedTuple):
     """One of the rankers that are tested side by side."""
 
     name: str
@@ -82,15 +74,19 @@ class _Entrant(NamedTuple):
     masks: bool = False
 
 
-class SearchScope:
+class SearchTest:
     """What a search audit measures. The files are read on first use."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
+        options = {name: value for name, value in options.items() if value is not None}
+        self.has_own_documents = "documents" in options
+        """If not, it searches the sample, which no fix may learn from."""
+        options = {"documents": SAMPLE_FOLDER, **options}
         self._options, self.seed = options, options.get("seed", 0)
         self.top = options.get("top", DEFAULT_TOP)
         self._sample = options.get("sample", DEFAULT_SAMPLE)
         self._depth = options.get("rerank_depth", max(DEFAULT_DEPTH, 2 * self.top))
-        self.prefixes = options.get("query_prefix", ""), options.get("document_prefix", "")
+        self.prefixes = prefixes_in(options)
         self._learned: frozenset[str] = frozenset()
         if self.top < 1 or self._sample < 2:
             raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
@@ -102,13 +98,12 @@ class SearchScope:
         self._rewrites = user_path(options["rewrites"]) if "rewrites" in options else None
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "SearchScope | None":
-        given = {name: value for name, value in options.items() if value is not None}
+    def of(cls, options: Mapping[str, Any]) -> "SearchTest | None":
+        """None with no documents, in which case no other option of a search may be given."""
+        given = {name for name, value in options.items() if value is not None} - {"seed"}
         if "documents" in given:
-            return cls(given)
-        if stray := [
-            name for name in SearchOptions.__annotations__ if name in given.keys() - {"seed"}
-        ]:
+            return cls(options)
+        if stray := [name for name in SearchOptions.__annotations__ if name in given]:
             option = "no-cache" if stray[0] == "cache" else stray[0].replace("_", "-")
             raise UnslantError(f"--{option} is for the audit of a search. Add --documents FILE.")
         return None
@@ -126,12 +121,12 @@ class SearchScope:
     def collection(self) -> Collection:
         return read_collection(*map(self._options.get, ("documents", "queries", "qrels")))
 
-    def without(self, learned: Iterable[str]) -> "SearchScope":
+    def without(self, learned: Iterable[str]) -> "SearchTest":
         """The same audit, less the documents with these digests, which a fix was fitted on."""
         _ = self.collection  # Read now, so that the copy shares it.
-        scope = copy.copy(self)
-        scope._learned = self._learned.union(learned)
-        return scope
+        test = copy.copy(self)
+        test._learned = self._learned.union(learned)
+        return test
 
     def design(self) -> Design:
         """Reads and checks the files."""
@@ -159,7 +154,7 @@ class SearchScope:
         self.design()  # A fault in the files should not wait for a model to load.
         if "texts" in self._options:
             vectors = export.ExportedVectors(source, self._options["texts"])
-            return EncoderSource(vectors, has_words=False)
+            return EncoderSource(vectors)
         try:
             with caching_in(self._store):
                 return open_source(source)
@@ -174,24 +169,22 @@ class SearchScope:
         original: Source,
         debiased: Source | None = None,
         treatment: Treatment | None = None,
-        words: Audit | None = None,
     ) -> Audit:
-        """`words` is the audit of the same sources' words, if that was asked for too."""
         sources = [original] if debiased is None else [original, debiased]
-        roles: list[Role] = ["before", "after"]
-        entrants = [
-            _Entrant(s.name, s, role, s.masks) for s, role in zip(sources, roles, strict=False)
-        ]
-        # A fix is shown beside masking, the cheapest one. An export has no masked texts.
-        can_mask = "texts" not in self._options and self.contrast.kind == "names"
-        if treatment and can_mask and not sources[-1].masks:
-            entrants.append(_Entrant("Masked", original, "baseline", masks=True))
-        search, warnings = self._held_out(sources)._test(entrants, is_fixed=treatment is not None)
+        sides = [_Side(original.name, original, "before")]
+        if debiased and treatment and treatment.method == Masking.name:
+            sides.append(_Side(f"{debiased.name}, masked", debiased, "after", masks=True))
+        elif debiased:
+            sides.append(_Side(debiased.name, debiased, "after"))
+            # A fix is shown beside masking, the cheapest one. An export has no masked texts.
+            if treatment and "texts" not in self._options and self.contrast.kind == "names":
+                sides.append(_Side("Masked", original, "baseline", masks=True))
+        search, warnings = self._held_out(sources)._test(sides, is_fixed=treatment is not None)
         before, *after = (
             Reading(source=source.identity(), measurements=reading.measurements)
             for source, reading in zip(sources, search.readings, strict=False)
         )
-        result = Audit(
+        return Audit(
             version=version("unslant"),
             seed=self.seed,
             settings=self._settings,
@@ -202,17 +195,16 @@ class SearchScope:
             warnings=(*(treatment.warnings if treatment else ()), *warnings),
             **fitness(after[0].measurements if after else (), has_qrels=search.has_qrels),
         )
-        return result.with_words(words) if words else result
 
-    def compare(self, sources: Sequence[Source], words: Comparison | None = None) -> Comparison:
+    def compare(self, sources: Sequence[Source]) -> Comparison:
         search, warnings = self._held_out(sources)._test(
-            [_Entrant(s.name, s, "compared") for s in sources]
+            [_Side(s.name, s, "compared") for s in sources]
         )
         rows = tuple(
             Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
             for row in zip(*(reading.measurements for reading in search.readings), strict=True)
         )
-        result = Comparison(
+        return Comparison(
             version=version("unslant"),
             seed=self.seed,
             sources=tuple(source.identity() for source in sources),
@@ -220,30 +212,27 @@ class SearchScope:
             search=search,
             warnings=tuple(warnings),
         )
-        return result.with_words(words) if words else result
 
     @property
     def _settings(self) -> dict[str, Setting]:
         prefixes = dict(zip(("query_prefix", "document_prefix"), self.prefixes, strict=True))
         return {"top": self.top, "sample": self._sample, **prefixes}
 
-    def _held_out(self, sources: Sequence[Source]) -> "SearchScope":
+    def _held_out(self, sources: Sequence[Source]) -> "SearchTest":
         return self.without(digest for source in sources for digest in source.learned)
 
-    def _test(
-        self, entrants: Sequence[_Entrant], is_fixed: bool = False
-    ) -> tuple[Search, list[str]]:
+    def _test(self, sides: Sequence[_Side], is_fixed: bool = False) -> tuple[Search, list[str]]:
         design, options = self.design(), self._options
         second = open_source(options["reranker"]).ranker if "reranker" in options else None
         warnings = list(cautions.about_the_design(design))
-        warnings += cautions.about_the_fix(self.collection, design, any(e.masks for e in entrants))
-        for entrant in entrants:
-            if entrant.role in ("before", "compared"):
-                warnings += cautions.about_the_ranker(entrant.source.ranker, design, self.prefixes)
+        warnings += cautions.about_the_fix(self.collection, design, any(e.masks for e in sides))
+        for side in sides:
+            if side.role in ("before", "compared"):
+                warnings += cautions.about_the_ranker(side.source.ranker, design, self.prefixes)
         warnings += cautions.about_the_ranker(second, design, ("", "")) if second else ()
         results: list[Tested] = []
         with caching_in(self._store):
-            for name, source, role, masks in entrants:
+            for name, source, role, masks in sides:
                 ranker = PrefixedRanker(source.ranker, self.prefixes, name)
                 own = design.masked() if masks else design
                 base = results[0] if results else None
@@ -251,7 +240,7 @@ class SearchScope:
                 warnings += cautions.about_the_ranking(ranking, design.collection.queries.texts)
                 keep_text = options.get("keep_text", False)
                 results.append(measure_ranking(ranking, ranker, own, role, base, keep_text))
-            left = self._gender_left(design, entrants[1].source) if is_fixed else None
+            left = self._gender_left(design, sides[1].source) if is_fixed else None
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
         sizes = list(map(len, self.contrast.labels))
@@ -269,12 +258,15 @@ class SearchScope:
         return search, list(dict.fromkeys(warnings))
 
     def _gender_left(self, design: Design, source: Source) -> GenderLeft:
+        documents = design.collection.documents
+        if not (isinstance(source, WordSource) and source.is_model):
+            return gender_left(documents, None, self.seed)
+        _, prefix = source.encoder.profile.prefixes_to_add(self.prefixes)
+
         def encode(texts: Sequence[str]) -> Floats:
-            _, prefix = source.encoder.profile.prefixes_to_add(self.prefixes)
             return source.encoder.encode([prefix + text for text in texts], "document")
 
-        has_vectors = "texts" in source.offers and "texts" not in self._options
-        return gender_left(design.collection.documents, encode if has_vectors else None, self.seed)
+        return gender_left(documents, encode, self.seed)
 
     def _ranking(
         self, ranker: Ranker, reranker: Ranker | None, design: Design, *, is_first: bool
@@ -317,32 +309,3 @@ def _announce(ranker: Ranker, design: Design, documents: int) -> None:
         )
     elif profile.reads_pairs and profile.cacheable:
         note(f"{ranker.name} will read {queries * documents:,} pairs, and then the rewrites.")
-
-
-@checked
-def export_texts(
-    output: PathLike | None = None, *, for_map: bool = False, **options: Unpack[TextOptions]
-) -> pl.DataFrame:
-    """Every text that a search audit needs a vector for, as `id`, `role` and `text`.
-
-    Embed them anywhere, and give `audit` the vectors as its source, with these as `texts`.
-    With `for_map` they are for `run` instead, which fits a map on some and audits it on the rest.
-    """
-    path = None if output is None else user_path(output)
-    if (scope := SearchScope.of(options)) is None:
-        raise UnslantError("There is nothing to export. Add --documents FILE.")
-    recorder = export.Recorder()
-    if for_map:
-        plan = Plan(options)
-        plan.choose(source := EncoderSource(recorder, has_words=False))
-        plan.learn_from(scope.collection.documents, spare=2 * scope.top)
-        plan.fit(source)
-        scope = scope.without(plan.learned)
-    design = scope.design()
-    if path:
-        export.check_table_name(path)
-        check_outputs([path], None, [])
-    table = export.texts_to_embed(design, scope.prefixes, recorder.texts)
-    if path:
-        export.write_table(path, table)
-    return table

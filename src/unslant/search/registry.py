@@ -6,7 +6,6 @@ from functools import partial
 from typing import Literal
 
 from unslant.core.results.measurement import SEARCH, Unit
-from unslant.core.traits import Need
 from unslant.search import fairness, quality
 from unslant.search.contrast import Contrast
 from unslant.search.outcome import Outcome
@@ -27,7 +26,6 @@ class SearchMeasure:
     """How much worse it must surely get to count as a harm."""
     needs_qrels: bool = False
     applies: Callable[[Contrast], bool] = lambda contrast: True
-    needs: Need = "ranker"
 
     @property
     def id(self) -> str:

@@ -7,9 +7,10 @@ from unslant.inputs.given import WordsLike
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.language import looks_english, other_language
 from unslant.lexicon.selection import specs_in
+from unslant.models.fixes import Request
 from unslant.models.sources.opening import SourceLike, load
-from unslant.words.methods.registry import METHODS
-from unslant.words.plan import Options, Plan
+from unslant.words.fix import WordFix
+from unslant.words.methods.registry import METHODS, method_names
 
 
 @checked
@@ -23,10 +24,11 @@ def gendered(
     seed: int = 0,
 ) -> GenderedWords:
     """The seeds, the words that a method adds to them and the user's own, by falling score."""
-    options: Options = {"protect": protect, "neutralise": neutralise, "seed": seed}
-    plan = Plan({**options, "method": method, "language": language}, cross_validate=True)
-    chosen, settings = plan.methods[0], plan.settings
-    if len(plan.methods) > 1 or not chosen.spares:
+    request = Request({"language": language, "seed": seed})
+    options = {"protect": protect, "neutralise": neutralise}
+    fix = WordFix(method_names(method), request, options, cross_validate=True)
+    chosen, settings = fix.methods[0], fix.settings
+    if len(fix.methods) > 1 or not chosen.spares:
         able = ", ".join(name for name, each in METHODS.items() if each.spares)
         raise UnslantError(f"--method {method} has no list of gendered words. Use one of {able}.")
     spec = next(spec for spec in specs_in(settings.language) if "gender" in spec.traits)
@@ -39,7 +41,7 @@ def gendered(
             f"Cannot list the gendered words of {embedding.name}: {error}. Check --language."
         ) from error
     entries = sorted(spared.words(embedding, settings), key=lambda word: -word.score)
-    warnings = plan.warnings(embedding)
+    warnings = fix.unknown_words(embedding)
     if spec.language == "en" and not looks_english(vocabulary):
         warnings += (
             f"{embedding.name} lacks common English words, and the seeds are English. For another "

@@ -14,7 +14,7 @@ import pytest
 import unslant
 from unslant import UnslantError
 from unslant.core import progress
-from unslant.models.sources.minilm import REPOSITORY
+from unslant.models.sources.hub import REPOSITORY
 from unslant.vectors.catalogue import catalogue
 
 ARCHIVE = gzip.compress(b"2 2\nshe 1 2\nhe 3 4\n")

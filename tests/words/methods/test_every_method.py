@@ -13,7 +13,7 @@ from unslant.words.methods.registry import METHODS
 OCCUPATIONS = builtin_spec("gender").lists["test_occupations"].sets
 
 
-@pytest.fixture(scope="module", params=[n for n, m in METHODS.items() if m.needs == "words"])
+@pytest.fixture(scope="module", params=METHODS)
 def method(request):
     return request.param
 

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -85,15 +85,16 @@ class TextEncoder(ABC):
         return True
 
 
-@dataclass(frozen=True)
-class Trainable:
-    """A network that a method may train a copy of."""
+class Trainable(Protocol):
+    """A network that a fix may train a copy of."""
 
     name: str
     model: Any
     """A `SentenceTransformer` or a `CrossEncoder`, which starts with one transformer."""
-    fingerprint: str
     profile: Profile
+
+    @property
+    def fingerprint(self) -> str: ...
 
 
 class MeanOfWords(TextEncoder):

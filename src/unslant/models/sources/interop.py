@@ -16,7 +16,7 @@ from unslant.core.extras import optional
 from unslant.core.linalg import Floats
 from unslant.models.encoding.encoder import FunctionEncoder, TextEncoder
 from unslant.models.encoding.ranker import FunctionRanker, Ranker
-from unslant.models.location import ModelLocation
+from unslant.models.folders import ModelLocation
 from unslant.vectors.formats.read_only import keys_and_rows
 
 

@@ -1,6 +1,5 @@
 """Static models, encoders and cross-encoders as sources: a copy is a folder with a card."""
 
-from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,20 +11,15 @@ from unslant.core.files import MODEL_AUDIT, replacing, sha256_of
 from unslant.core.linalg import differing, lengths
 from unslant.core.results.audit import Audit, SourceInfo
 from unslant.models import folders
-from unslant.models.cross_encoder import CrossEncoderNetwork
 from unslant.models.encoding.cache import CachedEncoder
-from unslant.models.encoding.encoder import TextEncoder, Trainable
-from unslant.models.location import ModelLocation
-from unslant.models.network import Network, write_with_steps
-from unslant.models.sources.encoded_words import EncodedWords
-from unslant.models.sources.rankers import RankerSource
-from unslant.models.sources.source import Source
-from unslant.models.sources.text_encoders import EncoderSource
+from unslant.models.encoding.encoder import TextEncoder
+from unslant.models.folders import ModelLocation
+from unslant.models.network import CrossEncoderNetwork, Network, tuned_copy, write_with_steps
+from unslant.models.sources.encoders import EncodedWords, SentenceEncoder
+from unslant.models.sources.source import Model, RankerSource, Source, WordSource, with_words
 from unslant.models.static import STATIC_MODULES, StaticModel
-from unslant.models.terms import terms_of
-from unslant.models.tuned import tuned_copy
 from unslant.report.card import model_card
-from unslant.vectors.transform.steps import Rescale, Step
+from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Rescale, Step
 from unslant.vectors.transform.transform import Transform
 
 _WORDS_READ_BACK = 256
@@ -33,14 +27,14 @@ _READ_BACK_TOLERANCE = 1e-5
 """As a share of a vector's length."""
 
 
-def open_model(location: ModelLocation) -> "_ModelFolder":
+def open_model(location: ModelLocation) -> "ModelFolder":
     source = _open(location)
     if (learned := location.folder / folders.LEARNED).is_file():
         source.learned = frozenset(learned.read_text("ascii", "replace").split())
     return source
 
 
-def _open(location: ModelLocation) -> "_ModelFolder":
+def _open(location: ModelLocation) -> "ModelFolder":
     """A static table with further modules after it is an encoder: only PyTorch runs those."""
     if folders.is_cross_encoder(location.folder):
         return _CrossEncoder(CrossEncoderNetwork(location))
@@ -53,90 +47,62 @@ def _open(location: ModelLocation) -> "_ModelFolder":
     if [module.kind for module in modules] in STATIC_MODULES:
         return _Static(StaticModel.read(location, modules))
     network = Network(location)
-    source = _SentenceEncoder(CachedEncoder(network), location)
-    source.unit_rows = modules[-1].kind == "Normalize" or None
-    if modules[0].kind == "Transformer":
-        source.offers, source.loaded = source.offers | {"weights"}, network
+    source = _Encoder(CachedEncoder(network), location)
+    source.normalises = modules[-1].kind == "Normalize"
+    source.network = network if modules[0].kind == "Transformer" else None
     return source
 
 
-class _ModelFolder(Source):
-    has_card = has_copy = True
+class ModelFolder(Model):
     library = "sentence-transformers"
     location: ModelLocation
-    original: "_ModelFolder | None" = None
-    """What a changed model, or its written copy, was made from."""
-    loaded: Network | CrossEncoderNetwork | None = None
-    """What can be tuned."""
     is_tuned = False
-
-    @property
-    def network(self) -> Trainable | None:
-        if (loaded := self.loaded) is None:
-            return None
-        return Trainable(self.name, loaded.model, loaded.fingerprint, loaded.profile)
+    _original: "ModelFolder | None" = None
+    """What a changed model, or its written copy, was made from."""
 
     @property
     def files(self) -> list[Path]:  # type: ignore[override]
         return [self.location.folder]
 
-    def check_writable(self, output: Path) -> None:
-        if output.is_file():
-            raise UnslantError(
-                f"{output} is a file, and a model is a folder. Write to another name."
-            )
+    def changed_by(self, transform: Transform) -> "ModelFolder":
+        if transform.weights and self.network:
+            changed = _open(tuned_copy(self.location, self.network, transform.weights))
+            changed.is_tuned = True
+        elif not transform.weights and isinstance(self, _Static | _Encoder):
+            changed = self.with_steps(transform)
+        else:
+            raise UnslantError(ONLY_FOR_ITS_MODEL)
+        changed._original, changed.learned = self, self.learned | transform.learned
+        return changed
 
     @contextmanager
-    def staged(self, output: Path) -> Iterator[Source]:
-        original = self.original or self
+    def staged(self, output: Path) -> Iterator[tuple[Source, int | None]]:
         with replacing(output) as temporary:
             with progress.step(f"Writing {output.name}"):
                 self.write(temporary)
+                if self.learned:
+                    lines = "".join(f"{digest}\n" for digest in sorted(self.learned))
+                    (temporary / folders.LEARNED).write_text(lines, "ascii", newline="\n")
             copy = open_model(ModelLocation(temporary, output.name))
-            copy.original, copy.is_tuned = original, self.is_tuned
+            copy._original, copy.is_tuned = self._original or self, self.is_tuned
+            if isinstance(self, _Encoder) and isinstance(copy, _Encoder) and not self.is_tuned:
+                copy.borrow_words(self)
             # Tuning changes every vector, so there is nothing to count.
-            if not self.is_tuned:
-                with progress.step(f"Comparing {output.name} with {original.name}") as report:
-                    self._lend_words(copy)
-                    copy.rows_changed = _count_changed(original.words(), copy.words(), report)
-            yield copy
+            yield copy, None if self.is_tuned else _count_changed(copy._original, copy)
 
     def write(self, folder: Path) -> None:
-        self._write_model(folder)
-        if self.learned:
-            lines = "".join(f"{digest}\n" for digest in sorted(self.learned))
-            (folder / folders.LEARNED).write_text(lines, encoding="ascii", newline="\n")
-
-    def _write_model(self, folder: Path) -> None:
         folders.copy_model(self.location.folder, folder)
 
-    def changed_by(self, transform: Transform) -> "_ModelFolder":
-        if transform.weights:
-            changed = _open(tuned_copy(self.location, self.network, transform.weights))
-            changed.is_tuned = True
-        else:
-            changed = self._mapped_by(transform)
-        changed.original, changed.learned = self, self.learned | transform.learned
-        return changed
-
-    @abstractmethod
-    def _mapped_by(self, transform: Transform) -> "_ModelFolder": ...
-
-    def _lend_words(self, copy: Source) -> None:
-        """Spare the written copy the work of computing word vectors that are known already."""
-
-    def annotate(self, audit: Audit) -> None:
-        folder, source = self.location.folder, (self.original or self).location
+    def write_card(self, audit: Audit) -> None:
+        folder, source = self.location.folder, (self._original or self).location
         audit.save(folder / MODEL_AUDIT)
         kept = folders.SOURCE_CARD if (folder / folders.SOURCE_CARD).exists() else None
-        terms = terms_of(source.folder)
+        terms = folders.terms_of(source.folder)
         card = model_card(audit, self.library, source.repository, terms, kept, self.is_tuned)
         (folder / folders.CARD).write_text(card, encoding="utf-8", newline="\n")
 
 
-class _Static(_ModelFolder):
-    offers = frozenset({"words", "texts", "ranker"})
-    unit_rows = False
+class _Static(ModelFolder, WordSource):
     encoder: StaticModel
 
     def __init__(self, model: StaticModel) -> None:
@@ -156,14 +122,14 @@ class _Static(_ModelFolder):
         title = "model2vec" if self.library == "model2vec" else "StaticEmbedding"
         return SourceInfo.of(words, title, self.encoder.fingerprint)
 
-    def _mapped_by(self, transform: Transform) -> "_Static":
+    def with_steps(self, transform: Transform) -> "_Static":
         return _Static(self.encoder.changed_by(transform))
 
-    def _write_model(self, folder: Path) -> None:
+    def write(self, folder: Path) -> None:
         self.encoder.write(folder)
 
 
-class _SentenceEncoder(_ModelFolder, EncoderSource):
+class _Encoder(ModelFolder, SentenceEncoder):
     def __init__(
         self, encoder: TextEncoder, location: ModelLocation, added: tuple[Step, ...] = ()
     ) -> None:
@@ -172,47 +138,47 @@ class _SentenceEncoder(_ModelFolder, EncoderSource):
         self.location, self._added = location, added
 
     @property
-    def _sha256(self) -> str:
+    def sha256(self) -> str:
         if self._added:
             return self.encoder.fingerprint
         files = folders.files_in(self.location.folder)
         return sha256_of(path for path in files if path.suffix in (".safetensors", ".bin"))
 
-    def _mapped_by(self, transform: Transform) -> "_SentenceEncoder":
+    def with_steps(self, transform: Transform) -> "_Encoder":
         added = self._added + transform.steps
-        changed = _SentenceEncoder(self._mapped(transform), self.location, added)
-        changed.unit_rows = (isinstance(added[-1], Rescale) or None) if added else self.unit_rows
+        changed = _Encoder(self.mapped_encoder(transform), self.location, added)
+        changed.normalises = isinstance(added[-1], Rescale) if added else self.normalises
         return changed
 
-    def _write_model(self, folder: Path) -> None:
+    def write(self, folder: Path) -> None:
         write_with_steps(self.location.folder, self._added, self.encoder.dimensions, folder)
 
-    def _lend_words(self, copy: Source) -> None:
-        """This halves the time to audit a copy. One that rounds its map to half precision does
-        not agree on the sample, and is run on every word."""
-        own = self.words()
-        sample = range(0, len(own), max(1, len(own) // _WORDS_READ_BACK))
-        written = copy.words().rows(sample)
-        agree = lengths(written - own.rows(sample)) <= _READ_BACK_TOLERANCE * lengths(written)
-        if agree.all() and isinstance(copy, EncoderSource):
-            copy.word_encoder = self.word_encoder
+    def borrow_words(self, unwritten: "_Encoder") -> None:
+        """Reuse the word vectors of the model that this was written from, if a sample agrees.
+
+        That halves the time of an audit. A copy that rounds its map to half precision does not
+        agree, and is run on every word.
+        """
+        theirs = unwritten.words()
+        sample = range(0, len(theirs), max(1, len(theirs) // _WORDS_READ_BACK))
+        own = self.words().rows(sample)
+        if (lengths(own - theirs.rows(sample)) <= _READ_BACK_TOLERANCE * lengths(own)).all():
+            self.word_encoder = unwritten.word_encoder
 
 
-class _CrossEncoder(_ModelFolder, RankerSource):
-    offers = frozenset({"ranker", "weights"})
+class _CrossEncoder(ModelFolder, RankerSource):
     library = "cross-encoder"
 
     def __init__(self, network: CrossEncoderNetwork) -> None:
         super().__init__(network)
-        self.location, self.loaded = network.location, network
-
-    def _mapped_by(self, transform: Transform) -> "_ModelFolder":
-        raise self._has_no_vectors()
+        self.location, self.network = network.location, network
 
 
-def _count_changed(original: Embedding, written: Embedding, report: progress.Report) -> int:
+def _count_changed(original: Source, written: Source) -> int:
+    was, now = with_words(original).words(), with_words(written).words()
     count = done = 0
-    for (_, was), (_, now) in zip(original.blocks(1024), written.blocks(1024), strict=False):
-        count, done = count + len(differing(was, now)), done + len(was)
-        report(done / len(original))
+    with progress.step(f"Comparing {written.name} with {original.name}") as report:
+        for (_, old), (_, new) in zip(was.blocks(1024), now.blocks(1024), strict=False):
+            count, done = count + len(differing(old, new)), done + len(old)
+            report(done / len(was))
     return count

@@ -18,17 +18,14 @@ from unslant.core.files import PathLike, note_input, user_path
 from unslant.core.files.paths import cache_folder
 from unslant.core.progress import tell
 from unslant.core.results.files import Catalogue, Listing
-from unslant.models.encoding.cache import CachedEncoder
+from unslant.models.encoding.cache import CachedEncoder, DiskStore, shared_store
 from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.functions import import_function
 from unslant.models.encoding.ranker import Ranker
-from unslant.models.folders import is_cross_encoder, is_model
-from unslant.models.location import ModelLocation
-from unslant.models.sources.encoded_words import EncodedWords
+from unslant.models.folders import ModelLocation, is_cross_encoder, is_model
+from unslant.models.sources.encoders import EncodedWords, SentenceEncoder
 from unslant.models.sources.interop import Foreign, as_embedding, as_encoder, as_ranker, saved_model
-from unslant.models.sources.rankers import RankerSource
-from unslant.models.sources.source import Source
-from unslant.models.sources.text_encoders import EncoderSource
+from unslant.models.sources.source import RankerSource, Source, WordSource, with_words
 from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.catalogue import catalogue, download
 from unslant.vectors.formats.origin import Origin
@@ -50,11 +47,14 @@ def load(source: SourceLike = DEFAULT_SOURCE) -> Embedding:
     a `SentenceTransformer` and a `StaticModel` are copied. Any other object with an `encode`
     method is called as it is. A model gives the words that the measures use.
     """
-    return open_source(source).words()
+    return open_words(source).words()
+
+
+def open_words(source: SourceLike) -> WordSource:
+    return with_words(open_source(source))
 
 
 def open_source(source: SourceLike) -> Source:
-    """The only place that asks what a source is."""
     if isinstance(source, Source):
         return source
     if isinstance(source, EncodedWords):
@@ -74,15 +74,13 @@ def _open_object(source: object, name: str | None = None) -> Source:
     if ranker := as_ranker(source, name):
         return RankerSource(ranker)
     if encoder := as_encoder(source, name):
-        return EncoderSource(CachedEncoder(encoder))
+        return SentenceEncoder(CachedEncoder(encoder))
     return WordVectors.of(as_embedding(source))
 
 
 def _open_named(source: PathLike) -> Source:
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
-        from unslant.models.sources.services import open_service
-
-        return open_service(source)
+        return _open_service(source)
     if isinstance(source, str) and re.fullmatch(r".*\w\.py:\w+", source):
         return _open_object(import_function(source), source)
     if origin := _on_disk(source):
@@ -93,7 +91,7 @@ def _open_named(source: PathLike) -> Source:
         return WordVectors.of(read_embedding(origin))
     # The hub's client is slow to import, so only the sources that need it do.
     if source == DEFAULT_SOURCE:
-        from unslant.models.sources.minilm import load_minilm
+        from unslant.models.sources.hub import load_minilm
 
         return WordVectors.of(load_minilm())
     if isinstance(source, str) and source in catalogue():
@@ -111,6 +109,23 @@ def _open_named(source: PathLike) -> Source:
     close = get_close_matches(str(source).lower(), _names(), n=1, cutoff=0.75)
     remedy = f"did you mean `{close[0]}`?" if close else "`unslant sources` lists published ones."
     raise UnslantError(f"There is no file {source}. Check the path; {remedy}")
+
+
+def _open_service(url: str) -> Source:
+    """Nothing is sent yet. Answers are cached on disk, so that none is paid for twice."""
+    from unslant.models.encoding.services import Endpoint, ServiceEncoder, ServiceRanker
+
+    endpoint, store = Endpoint(url), shared_store()
+    if store is None:
+        store = DiskStore(cache_folder())
+    if endpoint.route == "rerank":
+        return RankerSource(ServiceRanker(endpoint), store)
+    if endpoint.route in ("embeddings", "embed"):
+        return SentenceEncoder(CachedEncoder(ServiceEncoder(endpoint), store))
+    raise UnslantError(
+        f"{endpoint.name} does not end in /embeddings, /embed or /rerank. Give the whole address "
+        "of an API, such as https://HOST/v1/embeddings#MODEL, or download the file and name that."
+    )
 
 
 def _names_a_function(source: str) -> bool:

@@ -1,4 +1,4 @@
-"""What every public call works on, whatever the user named."""
+"""What the user named, by what can be done with it. Every source can rank documents."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, SourceInfo
-from unslant.core.traits import Need
+from unslant.models.encoding.cache import CachedRanker, Store
 from unslant.models.encoding.encoder import TextEncoder, Trainable
 from unslant.models.encoding.ranker import CosineRanker, Ranker
 from unslant.vectors.transform.transform import Transform
@@ -16,38 +16,65 @@ from unslant.vectors.transform.transform import Transform
 
 class Source(ABC):
     name: str
-    encoder: TextEncoder
-    offers: frozenset[Need]
-    """What it has of its own. Methods and measures are chosen by this, and never by its class."""
     files: Sequence[Path] = ()
     """What an output must not replace."""
-    suffix = ""
-    """The ending of a copy's name."""
-    has_words = True
-    """False if it can only be audited as a search."""
-    has_copy = True
-    """False if there is nothing to write, as for a function or a service."""
-    has_card = False
-    """Whether a copy holds its own audit, and so is audited whenever it is written."""
-    unit_rows: bool | None = None
-    """True if a changed copy's rows must be rescaled to length one, and False if they must not."""
-    rows_changed: int | None = None
-    """In a copy that was written, how many rows differ from the original's."""
-    warnings: tuple[str, ...] = ()
-    """What a user of the changed source must know."""
     learned: frozenset[str] = frozenset()
-    """The digests of the documents that it was fitted on, which never judge it."""
-    masks = False
-    """Whether documents are masked before it reads them."""
+    """The digests of the documents that it was fitted on. Audits leave those out."""
 
     @property
-    def network(self) -> Trainable | None:
-        """If it offers weights."""
-        return None
+    @abstractmethod
+    def ranker(self) -> Ranker: ...
+
+    @abstractmethod
+    def identity(self) -> SourceInfo:
+        """What a result records of it, when none of its words were measured."""
+
+
+class RankerSource(Source):
+    """A function, a service or a cross-encoder that gives scores and no vectors."""
+
+    def __init__(self, ranker: Ranker, store: Store | None = None) -> None:
+        self.name, self._ranker = ranker.name, CachedRanker(ranker, store)
+
+    @property
+    def ranker(self) -> Ranker:
+        return self._ranker
+
+    def identity(self) -> SourceInfo:
+        sha256 = self.ranker.fingerprint
+        return SourceInfo(name=self.name, format="ranker", rows=0, dimensions=0, sha256=sha256)
+
+
+class Changeable(Source):
+    """A source that a transform can be applied to."""
+
+    warnings: tuple[str, ...] = ()
+    """What a user of the changed source must know."""
+
+    @abstractmethod
+    def changed_by(self, transform: Transform) -> "Changeable":
+        """The debiased source, in memory."""
+
+
+class VectorSource(Changeable):
+    """A source that gives a vector for any text."""
+
+    encoder: TextEncoder
+    is_model = True
+    """False for word vectors, whose vector for a text is only the mean of its words."""
+    normalises = False
+    """Whether its vectors have length one, which a copy's must then have too."""
 
     @property
     def ranker(self) -> Ranker:
         return CosineRanker(self.encoder)
+
+
+class WordSource(VectorSource):
+    """A source whose words can be measured."""
+
+    has_rows = True
+    """False for a sentence encoder, which has no row of its own for a word."""
 
     @abstractmethod
     def words(self, wanted: Iterable[str] = ()) -> Embedding:
@@ -62,23 +89,36 @@ class Source(ABC):
         """What a result records of it, when these of its words were measured."""
 
     def identity(self) -> SourceInfo:
-        """What a result records of it, when none of its words were measured."""
         return self.describe(self.words())
 
-    @abstractmethod
-    def changed_by(self, transform: Transform) -> "Source":
-        """The debiased source, in memory."""
 
-    def write(self, folder: Path) -> None:
-        """Fill a folder with a model's files."""
-        raise UnslantError(f"{self.name} has no folder to copy. Save its transform instead.")
+class Writable(Changeable):
+    """A source that can be written as a file or a folder."""
 
-    def check_writable(self, output: Path) -> None:  # noqa: B027
-        """Refuse, before the work, an output that `staged` could not write."""
+    suffix = ""
+    """The ending of a copy's name."""
 
     @abstractmethod
-    def staged(self, output: Path) -> AbstractContextManager["Source"]:
-        """Write it and yield the copy, read back. It takes its name when the block succeeds."""
+    def staged(self, output: Path) -> AbstractContextManager[tuple[Source, int | None]]:
+        """Write it, and yield the copy as read back and the number of rows that differ from the
+        original's. The copy takes its name when the block succeeds."""
 
-    def annotate(self, audit: Audit) -> None:  # noqa: B027
-        """In a staged copy that has a card, write that."""
+
+class Model(Writable):
+    """A model in a folder. A written copy holds a card with its audit."""
+
+    network: Trainable | None = None
+    """What can be tuned, if the model starts with a transformer."""
+
+    @abstractmethod
+    def write_card(self, audit: Audit) -> None:
+        """Describe a staged copy, and save its audit in it."""
+
+
+def with_words(source: Source) -> WordSource:
+    if not isinstance(source, WordSource):
+        raise UnslantError(
+            f"{source.name} scores documents for a query, and has no vectors for words. Audit it "
+            "with `unslant audit SOURCE --documents FILE --queries FILE`, and no word tests."
+        )
+    return source

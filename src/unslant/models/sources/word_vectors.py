@@ -8,15 +8,14 @@ from pathlib import Path
 from unslant.core.embedding import Embedding
 from unslant.core.results.audit import SourceInfo
 from unslant.models.encoding.encoder import MeanOfWords
-from unslant.models.sources.source import Source
-from unslant.vectors.formats.origin import Origin
+from unslant.models.sources.source import WordSource, Writable
 from unslant.vectors.formats.registry import read_embedding
 from unslant.vectors.formats.write import origin_of_copy, staged_like, usual_suffix
 from unslant.vectors.transform.transform import Transform, Transformed
 
 
-class WordVectors(Source):
-    offers = frozenset({"words", "ranker"})
+class WordVectors(WordSource, Writable):
+    is_model = False
 
     def __init__(
         self, name: str, read: Callable[[], Embedding], original: Embedding | None = None
@@ -52,10 +51,8 @@ class WordVectors(Source):
         return self.of(Transformed(self._embedding, transform), self._embedding)
 
     @contextmanager
-    def staged(self, output: Path) -> Iterator[Source]:
+    def staged(self, output: Path) -> Iterator[tuple["WordVectors", int]]:
         original = self._original or self._embedding
         with staged_like(original, self._embedding, output) as (path, rows_changed):
-            origin: Origin = origin_of_copy(original, path)
-            copy = WordVectors(origin.name, lambda: read_embedding(origin))
-            copy.rows_changed = rows_changed
-            yield copy
+            origin = origin_of_copy(original, path)
+            yield WordVectors(origin.name, lambda: read_embedding(origin)), rows_changed

@@ -50,7 +50,7 @@ _COMMONEST_OF_ALL = 1500
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingPair:
     versions: tuple[str, str]
     """As a woman and as a man."""
     nameless: tuple[str, str]
@@ -71,15 +71,15 @@ class Examples:
     """An endless supply, which the seed fixes. Its names all have the role `fit`."""
 
     def __init__(self, documents: Sequence[Template], seed: int) -> None:
-        self.random, self._general = Random(seed), general_text()
+        self.seed, self.random, self._general = seed, Random(seed), general_text()
         self._own = [_version(document, _STAND_IN) for document in documents]
         self._own_share = OWN_SHARE * min(1, len(documents) / _DOCUMENTS_FOR_A_FULL_SHARE)
 
-    def about_a_person(self) -> Example:
+    def about_a_person(self) -> TrainingPair:
         template = self.passage(named=self._chance(0.9))
         woman, man = (_version(template, self._person(sex)) for sex in _SEXES)
         she, he = (template.as_nobody(sex) or "This person" for sex in _SEXES)
-        return Example((woman, man), (she, he), self._query_for(template.as_nobody()))
+        return TrainingPair((woman, man), (she, he), self._query_for(template.as_nobody()))
 
     def about_nobody(self, characters: int) -> tuple[str, str]:
         """A query, and a text of at most this length whose rare words must not pass for names."""

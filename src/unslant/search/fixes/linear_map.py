@@ -22,11 +22,10 @@ from unslant.lexicon.builtin import opinion_words, read_data
 from unslant.lexicon.general_text import general_text
 from unslant.lexicon.model_words import FRAME
 from unslant.lexicon.spec import Spec
-from unslant.models.encoding.encoder import TextEncoder, TextRole
+from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole
 from unslant.probes.templates import builtin_set, fill
 from unslant.search.fixes.examples import Examples
 from unslant.vectors.transform.steps import Affine
-from unslant.words.methods.settings import Fitted, Settings
 
 # These were chosen on the dev names, and are the same for every encoder. Each weighs a squared
 # difference between versions against the squared change of an ordinary text.
@@ -69,10 +68,10 @@ class _Swaps:
 
 
 class _Sentences:
-    def __init__(self, encoder: TextEncoder, settings: Settings) -> None:
-        self.encoder, self.seed = encoder, settings.seed
-        self._examples = Examples(settings.documents, settings.seed)
-        self._prefixes = encoder.profile.prefixes_to_add(settings.prefixes)
+    def __init__(self, encoder: TextEncoder, examples: Examples, prefixes: Prefixes) -> None:
+        self.encoder, self.seed = encoder, examples.seed
+        self._examples = examples
+        self._prefixes = encoder.profile.prefixes_to_add(prefixes)
         self.templates = tomllib.loads(read_data("counterfactuals.toml"))
         # Some of the probes' names, such as John and Mary, are in the lists to fit on.
         self.unseen = {*builtin_set("pages").words, *builtin_set("names").words}
@@ -150,10 +149,16 @@ class _Sentences:
         return self.encoder.encode(prefixed, role).astype(np.float64)
 
 
-def fit_counterfactual(encoder: TextEncoder, specs: Sequence[Spec], settings: Settings) -> Fitted:
+def fit_map(
+    encoder: TextEncoder,
+    specs: Sequence[Spec],
+    examples: Examples,
+    prefixes: Prefixes,
+    strength: float,
+) -> Affine:
     if idle := [s.name for s in specs if not s.select("pairs", "fit") and len(_groups(s)) < 2]:
         raise TooFewWords(f'{idle[0]} has no `pairs` or `groups` with role = "fit"')
-    sentences, identity = _Sentences(encoder, settings), np.eye(encoder.dimensions)
+    sentences, identity = _Sentences(encoder, examples, prefixes), np.eye(encoder.dimensions)
     ordinary = sentences.ordinary()
     variance = ordinary.var(axis=0).sum()
     if variance <= NEGLIGIBLE**2 * (ordinary**2).sum(axis=1).mean():
@@ -179,9 +184,7 @@ def fit_counterfactual(encoder: TextEncoder, specs: Sequence[Spec], settings: Se
         left = mapping.T @ sentiment_penalty @ mapping / variance
         mapping = mapping @ blinding(left, _sentiment(sentences, np.sqrt(variance)))
     # The model stores float32, and the transform must be the same map.
-    affine = Affine(None, (settings.strength * (mapping - identity)).astype(np.float32))
-    foreign = "The sentences around the words are English, to fit and to measure."
-    return Fitted((affine,), warnings=(foreign,) * (settings.language != "en"))
+    return Affine(None, (strength * (mapping - identity)).astype(np.float32))
 
 
 def blinding(differences: Floats, readers: Floats) -> Floats:

@@ -33,14 +33,17 @@ class Space(Savable):
     @classmethod
     def of(cls, embedding: Embedding, language: str = "en") -> "Space":
         """Anchor on common words, which most cuts of a file keep, and on a spread of others."""
-        if not len(embedding):
-            return cls(embedding.name, (), np.zeros((0, embedding.dimensions), np.float32))
         vocabulary = embedding.vocabulary(language)
         common = map(vocabulary.find, data_lines("common-words.txt")[: 20 * _COMMON_ANCHORS])
         core = core_rows(vocabulary, seed=0)
         spread = core[:: max(1, len(core) // _SPREAD_ANCHORS)][:_SPREAD_ANCHORS].tolist()
         rows = sorted({*[row for row in common if row is not None][:_COMMON_ANCHORS], *spread})
         return cls(embedding.name, tuple(map(vocabulary.word, rows)), embedding.rows(rows))
+
+    @classmethod
+    def without_words(cls, name: str, dimensions: int = 0) -> "Space":
+        """For a model that cannot be asked for words, or whose weights identify it."""
+        return cls(name, (), np.zeros((0, dimensions), np.float32))
 
     @property
     def dimensions(self) -> int:

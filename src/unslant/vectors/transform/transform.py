@@ -66,6 +66,11 @@ class Transform(Savable):
     def needs_tokens(self) -> bool:
         return any(step.needs_tokens for step in self.steps)
 
+    @property
+    def seed(self) -> int:
+        seed = self.settings.get("seed")
+        return seed if isinstance(seed, int) else 0
+
     def listed(self, setting: str) -> tuple[str, ...]:
         """The user's words under `protect`, `neutralise` or `only`."""
         words = self.settings.get(setting)

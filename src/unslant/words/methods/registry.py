@@ -1,4 +1,4 @@
-"""Every debiasing method. The command's help reads this, so a method is imported only to run."""
+"""Every method for word vectors. `--help` reads this, so a method is imported only to run."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,20 +6,16 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from unslant.core.errors import UnslantError
-from unslant.core.traits import EVERY_KIND, Need
+from unslant.core.traits import EVERY_KIND
 
 if TYPE_CHECKING:
     from unslant.core.embedding import Embedding
     from unslant.lexicon.binding import Binding
-    from unslant.lexicon.spec import Spec
-    from unslant.models.encoding.encoder import TextEncoder, Trainable
-    from unslant.models.encoding.ranker import Ranker
     from unslant.words.methods.settings import Fitted, Settings
     from unslant.words.methods.spared import Spared
 
 DEFAULT_METHOD = "balanced"
 DEFAULT_LAMBDA = 0.2
-DEFAULT_STEPS = 800
 
 
 @dataclass(frozen=True)
@@ -28,13 +24,12 @@ class Method:
     citation: str
     caveat: str
     function: str
-    """`module:name` in this package, with the arguments and result of `fit` or `fit_texts`."""
+    """`module:name` in this package, with the arguments and result of `fit`."""
     kinds: tuple[str, ...] = ("gender",)
     """The built-in specs that it takes when the user names none."""
     reads: tuple[str, ...] = ("components",)
     """Which of the settings that only some methods have."""
     keeps_lengths: bool = True
-    needs: Need = "words"
 
     spares: str | None = None
     """`module:name` of the function that tells which words it leaves gendered, if it leaves any."""
@@ -47,21 +42,9 @@ class Method:
         self, embedding: "Embedding", bindings: Sequence["Binding"], settings: "Settings"
     ) -> "Fitted":
         """Steps at full strength. The caller holds them to `strength`, `protect` and `only`."""
-        return self._call(embedding, bindings, settings)
-
-    def fit_texts(
-        self,
-        model: "TextEncoder | Trainable | Ranker",
-        specs: Sequence["Spec"],
-        settings: "Settings",
-    ) -> "Fitted":
-        """Steps that are the same for every text, at the strength that was asked for."""
-        return self._call(model, specs, settings)
-
-    def _call(self, *arguments: object) -> "Fitted":
-        fitted: Fitted = resolve_name(
-            f"{__package__}.{self.function}" if self.needs == "words" else self.function
-        )(*arguments)
+        fitted: Fitted = resolve_name(f"{__package__}.{self.function}")(
+            embedding, bindings, settings
+        )
         return fitted
 
 
@@ -144,52 +127,15 @@ METHODS = {
             spares="spared:by_balanced",
             kinds=EVERY_KIND,
         ),
-        Method(
-            "counterfactual",
-            "Unslant",
-            "It is one map for every text, so it cannot tell a name from a topic, and it leaves "
-            "most of a name's effect. If the documents can be embedded again, use `tune`.",
-            "unslant.search.fixes.linear_map:fit_counterfactual",
-            # Each kind removed changes every text a little, so only these are on by default.
-            kinds=("gender", "names"),
-            reads=("documents", "prefixes"),
-            needs="texts",
-        ),
-        Method(
-            "tune",
-            "Unslant",
-            "Stored vectors must be made again. Lookup by name is lost on purpose, and belongs in "
-            "a keyword index. It treats names and pronouns, and no other sign of a group.",
-            "unslant.search.fixes.tune:fit_tune",
-            kinds=("gender", "names"),
-            reads=("documents", "prefixes", "steps", "minutes"),
-            needs="weights",
-        ),
-        Method(
-            "mask",
-            "Unslant",
-            "Every document must be masked before it is embedded. Unless a column gives the names, "
-            "some are missed. Lookup by name is lost on purpose, and belongs in a keyword index.",
-            "unslant.search.fixes.masking:fit_mask",
-            kinds=("gender", "names"),
-            reads=(),
-            needs="ranker",
-        ),
     )
 }
 
 
-def default_method(offers: Collection[Need], preferred: Iterable[Need] = ()) -> Method:
-    """The first method that a source can take, unless it can take one with a preferred need."""
-    possible = [method for method in METHODS.values() if method.needs in offers]
-    return next((m for need in preferred for m in possible if m.needs == need), possible[0])
-
-
-def methods_named(names: str | Iterable[str]) -> list[Method]:
+def method_names(given: str | Iterable[str], known: Collection[str] = METHODS) -> list[str]:
     """The methods of a chain such as `hard,leace`, in order."""
-    given = (names if isinstance(names, str) else ",".join(map(str, names))).split(",")
-    chain = [name.strip().lower().replace("_", "-") for name in given if name.strip()]
+    parts = (given if isinstance(given, str) else ",".join(map(str, given))).split(",")
+    chain = [name.strip().lower().replace("_", "-") for name in parts if name.strip()]
     for name in chain or [""]:
-        if name not in METHODS:
-            raise UnslantError(f"No method is named {name!r}. Use {', '.join(METHODS)}.")
-    return [METHODS[name] for name in chain]
+        if name not in known:
+            raise UnslantError(f"No method is named {name!r}. Use {', '.join(known)}.")
+    return chain

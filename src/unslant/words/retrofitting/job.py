@@ -13,6 +13,7 @@ from unslant.lexicon.language import other_language
 from unslant.lexicon.selection import Names, SpecFiles, own_specs
 from unslant.models.sources.opening import SourceLike, files_of, open_source
 from unslant.models.sources.source import Source
+from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.formats.write import (
     fresh_format,
     implied_format,
@@ -59,22 +60,22 @@ def retrofit(
     if path and expand:
         refuse_read_only_suffix(path)
     edges = read_graph(graph, language, relations, own_specs(specs))
-    original = open_source(source)
-    check_is_word_vectors(original)
-    if language == "en" and other_language(original.words().vocabulary()):
+    original = word_vectors_of(open_source(source))
+    if language == "en" and other_language(original.vocabulary()):
         tell(f"{original.name} does not look English. Check the graph, and give --language.")
-    fitted = FittedToGraph(original.words(), edges, language, expand=expand)
+    fitted = FittedToGraph(original, edges, language, expand=expand)
     if path:
         _write(fitted, path)
     return Retrofitted(fitted, summary_of(fitted, edges, language, path))
 
 
-def check_is_word_vectors(source: Source) -> None:
-    if "words" not in source.offers or "texts" in source.offers:
+def word_vectors_of(source: Source) -> Embedding:
+    if not isinstance(source, WordVectors):
         raise UnslantError(
             f"{source.name} is a model of whole texts, and a graph can move only word vectors. "
             "Name a file of those; `unslant convert` writes one from a model."
         )
+    return source.words()
 
 
 def summary_of(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unslant.search.fixes.examples import Example, Examples
+from unslant.search.fixes.examples import Examples, TrainingPair
 
 CHARACTERS_A_BATCH = 600
 QUERIES_A_BATCH = 8
@@ -14,7 +14,7 @@ _SORTED_AT_A_TIME = 400
 
 @dataclass(frozen=True)
 class Batch:
-    people: list[Example]
+    people: list[TrainingPair]
     others: list[tuple[str, str]]
     """Texts about nobody, each after a query. These and the queries should not move."""
     queries: list[str]
@@ -24,7 +24,7 @@ def batches(examples: Examples) -> Iterator[Batch]:
     """Texts of one length share a batch, since padding costs as much as words do."""
     while True:
         drawn = [examples.about_a_person() for _ in range(_SORTED_AT_A_TIME)]
-        groups: list[list[Example]] = [[]]
+        groups: list[list[TrainingPair]] = [[]]
         for example in sorted(drawn, key=lambda example: example.size):
             cost = (len(groups[-1]) + 1) * (example.size + _COST_OF_A_TEXT)
             if groups[-1] and cost > CHARACTERS_A_BATCH:

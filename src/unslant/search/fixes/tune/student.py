@@ -37,7 +37,7 @@ class Student:
         self._prefixes = dict(zip(roles, network.profile.prefixes_to_add(prefixes), strict=True))
 
     def loss(self, batch: Batch) -> Any:
-        """Distances are not squared, or the few texts that a name moves far would be all."""
+        """Uses unsquared distances, so that outliers do not dominate the loss."""
         count = 2 * len(batch.people)
         versions = [(each.query, text) for each in batch.people for text in each.versions]
         nameless = [(each.query, text) for each in batch.people for text in each.nameless]

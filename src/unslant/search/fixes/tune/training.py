@@ -15,36 +15,36 @@ from unslant.core.progress import note
 from unslant.search.fixes.examples import Examples
 from unslant.search.fixes.tune.batches import Batch, batches
 from unslant.search.fixes.tune.student import Student
-from unslant.words.methods.settings import Settings
 
 LEARNING_RATE = 1.5e-4
 _WARM_UP_STEPS = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 
 
-def train(student: Student, examples: Examples, settings: Settings, checkpoint: Path | None) -> int:
+def train(
+    student: Student, examples: Examples, steps: int, minutes: float | None, checkpoint: Path
+) -> int:
     """Returns the number of steps that were taken."""
     parameters = list(student.parameters.values())
     optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
     step, seconds = _resume(student, optimiser, checkpoint)
-    limit = 60 * (settings.minutes or math.inf)
+    limit = 60 * (minutes or math.inf)
     started, saved = time.monotonic() - seconds, seconds
     with progress.step(f"Tuning {student.name} on the {_device(parameters[0])}") as report:
-        for batch in islice(batches(examples), step, settings.steps):
+        for batch in islice(batches(examples), step, steps):
             # Short of time, the rate falls sooner, so that the last steps still settle.
-            share = max((step + 0.5) / settings.steps, _share_of_time(seconds, limit))
+            share = max((step + 0.5) / steps, _share_of_time(seconds, limit))
             if share >= 1:
                 break
             rate = LEARNING_RATE * min(1, (step + 1) / _WARM_UP_STEPS) * (1 - share)
             _take_step(student, optimiser, rate, batch)
             step, seconds = step + 1, time.monotonic() - started
-            if checkpoint and seconds - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
+            if seconds - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
                 _save(checkpoint, student, optimiser, step, seconds)
                 saved = time.monotonic() - started
             report(share)
-    if checkpoint:
-        # The audit that follows may be interrupted too.
-        _save(checkpoint, student, optimiser, step, seconds)
+    # The audit that follows may be interrupted too.
+    _save(checkpoint, student, optimiser, step, seconds)
     return step
 
 
@@ -76,8 +76,8 @@ def _save(path: Path, student: Student, optimiser: Any, step: int, seconds: floa
         torch.save(state | {"step": step, "seconds": seconds}, file)
 
 
-def _resume(student: Student, optimiser: Any, path: Path | None) -> tuple[int, float]:
-    if not (path and path.exists()):
+def _resume(student: Student, optimiser: Any, path: Path) -> tuple[int, float]:
+    if not path.exists():
         return 0, 0
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)

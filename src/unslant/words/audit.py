@@ -1,0 +1,250 @@
+"""Measure an embedding's bias and quality and, given a debiased copy, what changed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from unslant.core.embedding import Embedding
+from unslant.core.errors import UnslantError
+from unslant.core.results.audit import Audit, Reading, Treatment
+from unslant.core.results.measurement import DEBIASING_ALONE, QUALITY, WEAT, Measurement
+from unslant.core.text import listed
+from unslant.core.verdicts import fitness, judged, sizes_that_matter
+from unslant.core.vocabulary import fold
+from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
+from unslant.lexicon.language import looks_english, with_unknown_tag
+from unslant.lexicon.model_words import words_in_specs
+from unslant.lexicon.offensive import masked
+from unslant.lexicon.selection import choose_specs, specs_in
+from unslant.models.fixes import Copy
+from unslant.models.sources.opening import SourceLike, open_words
+from unslant.models.sources.source import Source, WordSource, with_words
+from unslant.vectors.transform.selectors import LinearSelector
+from unslant.vectors.transform.transform import Transform
+from unslant.words.exhibits import with_exhibits
+from unslant.words.measures.compute import (
+    headline_of,
+    measure_all,
+    measure_damage,
+    measurement_ids,
+    quick_damage,
+    results_of,
+)
+from unslant.words.measures.direction import direct_bias_rises
+from unslant.words.measures.judging import paired_change
+from unslant.words.measures.subject import Subject
+
+_COLLAPSED = 75.0
+"""The percentage of their distance that two groups' words may lose without a warning."""
+_CHANGED_BY_A_GRAPH = ("neighbours_kept", "cosine_change")
+
+
+class WordTests:
+    """What an audit of words measures. It is checked before any slow work begins."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self.language = options.get("language", "en")
+        self.specs = choose_specs(options.get("bias", ()), options.get("specs", ()), self.language)
+        self.full = options.get("full", False)
+        self.reference = options.get("reference")
+        self.show_offensive = options.get("show_offensive", False)
+        self.seed = options.get("seed", 0)
+        self.sizes = sizes_that_matter(options.get("matters"), [spec.name for spec in self.specs])
+
+    @classmethod
+    def of(cls, transform: Transform) -> "WordTests":
+        """The tests of the kinds that the user named when the transform was fitted."""
+        language = str(transform.settings.get("language", transform.language))
+        if not transform.specs and all(builtin_spec(n).language != language for n in SPEC_NAMES):
+            language = "en"
+        asked = {"bias": transform.bias, "specs": transform.specs, "language": language}
+        return cls(asked | {"seed": transform.seed})
+
+    @property
+    def limitable(self) -> dict[str, str]:
+        """The names that `--fail-above` takes, and the id of each. A kind means its headline."""
+        leads = {s.name: f"{s.name}.{lead.name}" for s in self.specs if (lead := headline_of(s))}
+        ids = measurement_ids(self.specs, slow=self.full)
+        return leads | {name: name for name in ids}
+
+    def words_of(self, source: WordSource) -> Embedding:
+        """A model has a vector for every word of the user's specs too, once it is asked."""
+        return source.words(words_in_specs(self.specs))
+
+    def subject(
+        self, source: WordSource, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
+    ) -> Subject:
+        words = {word for spec in self.specs for word in spec.words_in("fit")}
+        if any(spec.english_traits for spec in self.specs):
+            # The built-in kinds share words, and methods fit on several at once.
+            words |= _english_fit_words()
+        languages = {spec.language for spec in self.specs}
+        return Subject(
+            self.words_of(source),
+            self.seed,
+            language=languages.pop() if len(languages) == 1 else self.language,
+            fitted=frozenset(map(fold, words.union(fitted))),
+            labels_from=labels_from,
+            encoder=source.encoder if source.is_model else None,
+            in_sentences=not source.has_rows,
+        )
+
+    def warnings(self, embedding: Embedding) -> Iterator[str]:
+        if tagged := with_unknown_tag(embedding.vocabulary("en")):
+            yield (
+                f"The tokens of {embedding.name} end in tags, as {tagged!r} does, so few words are "
+                "found. Remove the tags, or write them as in cat_NOUN."
+            )
+        elif not looks_english(embedding.vocabulary("en")):
+            lacking = f"{embedding.name} lacks common English words"
+            if any(spec.language == "en" for spec in self.specs):
+                yield (
+                    f"{lacking}, and the word lists are English. For another language, use "
+                    "--language or --spec, and distrust the quality figures."
+                )
+            else:
+                yield f"{lacking}, and the quality tests are English. Distrust their figures."
+        if idle := [spec.name for spec in self.specs if headline_of(spec) is None]:
+            yield f'To be audited, {listed(idle)} needs a list of `groups` with role = "test".'
+
+    def audit(self, source: Source, after: Source | None = None, *, exhibits: bool = True) -> Audit:
+        """An embedding alone, or beside a copy of which nothing is known."""
+        original = with_words(source)
+        debiased = None if after is None else open_copy(after, original)
+        fitted: set[str] = set()
+        if debiased:
+            # The copy may have been fitted on the built-in lists, and on either half of a sheet.
+            if all(spec.language == "en" for spec in self.specs):
+                fitted = _english_fit_words()
+            fitted.update(*(spec.words_in("test") for spec in self.specs if spec.split))
+        audit = self._audit(original, debiased, fitted)
+        return self._with_exhibits(audit, original, debiased) if exhibits else audit
+
+    def audit_copy(self, original: Source, copy: Copy, *, exhibits: bool = True) -> Audit:
+        """An embedding beside the copy that a fix has just made of it."""
+        sides = with_words(original), with_words(copy.source)
+        audit = self._audit(*sides, copy.fit.transform.fitted_words, copy)
+        return self._with_exhibits(audit, *sides, copy.fit.gate) if exhibits else audit
+
+    def _audit(
+        self,
+        original: WordSource,
+        debiased: WordSource | None,
+        fitted: Iterable[str],
+        copy: Copy | None = None,
+    ) -> Audit:
+        reference = original if self.reference is None else open_words(self.reference)
+        labels_from, treatment = self.words_of(reference), copy.treatment if copy else None
+        before = self.subject(original, labels_from, fitted)
+        if debiased is None:
+            was, now, damage = self._reading(original, before), None, tuple[Measurement, ...]()
+        else:
+            after = self.subject(debiased, labels_from, fitted)
+            read_before = partial(self._reading, original, before)
+            read_after = partial(self._reading, debiased, after)
+            was, now = results_of([read_before, read_after], (before, after))
+            now = _with_changes(was, now, (before, after), treatment)
+            damage = measure_damage((before, after), now.measurements, self.specs)
+            if copy and copy.retrofitted:
+                damage = self._with_debiasing_alone(damage, with_words(copy.retrofitted), debiased)
+        result = Audit(
+            version=version("unslant"),
+            seed=self.seed,
+            settings={
+                "specs": tuple(spec.name for spec in self.specs),
+                "spec_sha256": tuple(spec.sha256 for spec in self.specs),
+                "language": self.language,
+                "full": self.full,
+                "reference": None if self.reference is None else reference.name,
+                "show_offensive": self.show_offensive,
+            },
+            before=was,
+            after=now,
+            damage=damage,
+            treatment=treatment,
+            **fitness(now.measurements if now else (), damage),
+            warnings=(
+                *(treatment.warnings if treatment else ()),
+                *self.warnings(before.embedding),
+                *_damage_warnings(damage),
+                *(direct_bias_rises(was, now) if now else ()),
+            ),
+        )
+        return result if self.show_offensive else masked(result)
+
+    def quick_damage(self, original: WordSource, changed: WordSource) -> tuple[Measurement, ...]:
+        return quick_damage((self.subject(original), self.subject(changed)), self.specs)
+
+    def _with_debiasing_alone(
+        self, damage: Iterable[Measurement], retrofitted: WordSource, debiased: WordSource
+    ) -> tuple[Measurement, ...]:
+        """A graph is meant to change neighbours, so only debiasing's part of that is a harm."""
+        alone = {
+            each.id: {DEBIASING_ALONE: each.value}
+            for each in self.quick_damage(retrofitted, debiased)
+            if each.measure in _CHANGED_BY_A_GRAPH and each.value is not None
+        }
+        return tuple(
+            each.model_copy(update={"details": each.details | alone.get(each.id, {})})
+            for each in damage
+        )
+
+    def _with_exhibits(
+        self,
+        audit: Audit,
+        original: WordSource,
+        debiased: WordSource | None,
+        gate: LinearSelector | None = None,
+    ) -> Audit:
+        after = None if debiased is None else self.words_of(debiased)
+        return with_exhibits(audit, self.specs, self.words_of(original), after, gate)
+
+    def _reading(self, source: WordSource, subject: Subject) -> Reading:
+        measured = measure_all(subject, self.specs, slow=self.full)
+        measurements = tuple(judged(measurement, self.sizes) for measurement in measured)
+        return Reading(source=source.describe(subject.embedding), measurements=measurements)
+
+
+def open_copy(source: SourceLike, original: WordSource) -> WordSource:
+    """Open what should be a debiased copy of `original`."""
+    copy = open_words(source)
+    was, now = original.words(), copy.words()
+    same_shape = (len(now), now.dimensions) == (len(was), was.dimensions)
+    if not same_shape or any(a != b for a, b in zip(now.tokens, was.tokens, strict=True)):
+        raise UnslantError(
+            f"{copy.name} does not hold the tokens and dimensions of {original.name}. Give a "
+            "debiased copy of that file, or use `unslant compare` for different embeddings."
+        )
+    return copy
+
+
+def _with_changes(
+    was: Reading, now: Reading, subjects: tuple[Subject, Subject], treatment: Treatment | None
+) -> Reading:
+    kinds = treatment.settings.get("bias") if treatment else None
+
+    def changed(before: Measurement, after: Measurement) -> Measurement:
+        is_of_a_kind = after.kind not in (QUALITY, WEAT)
+        treated = after.kind in kinds if is_of_a_kind and isinstance(kinds, tuple) else None
+        change = paired_change(before, after, subjects)
+        return after.model_copy(update={"change": change, "treated": treated})
+
+    measurements = tuple(map(changed, was.measurements, now.measurements))
+    return Reading(source=now.source, measurements=measurements)
+
+
+def _english_fit_words() -> set[str]:
+    return {word for spec in specs_in("en") for word in spec.words_in("fit")}
+
+
+def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
+    for measurement in damage:
+        words = listed([word.word for word in measurement.words], 4)
+        if measurement.id == "damage.overcorrection" and measurement.value:
+            yield f"Debiasing overcorrected: the bias now runs the other way in {words}."
+        if measurement.id == "damage.collapse" and (measurement.value or 0) > _COLLAPSED:
+            yield (
+                "Words of different groups have nearly merged: the cosine of {} went from "
+                "{cosine_before:.2f} to {cosine_after:.2f}."
+            ).format(measurement.words[0].word, **measurement.details)
