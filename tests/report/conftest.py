@@ -27,8 +27,21 @@ def pair():
 
 
 @pytest.fixture(scope="session")
-def audit(pair):
+def whole_audit(pair):
     return unslant.audit(pair[0], after=pair[1])
+
+
+@pytest.fixture(scope="session")
+def audit(pair):
+    """Two kinds have every sort of figure, and their page loads much sooner."""
+    return unslant.audit(pair[0], after=pair[1], bias="gender,names")
+
+
+@pytest.fixture(scope="session")
+def whole_page_file(whole_audit, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    unslant.render(whole_audit, path)
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -66,21 +79,33 @@ def browser():
         chromium.close()
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """Tests share one tab, since opening another takes longer than most of them do."""
+    return browser.new_page(offline=True)
+
+
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """Open a local page. The test fails if the page logs anything or asks for any other file."""
-    pages, complaints = [], []
+    opened, complaints = set(), []
+    listeners = {
+        "console": lambda message: complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(error),
+        "request": lambda asked: asked.url in opened or complaints.append(asked.url),
+    }
 
-    def open_page(path, width=1280, **options):
-        page = browser.new_page(viewport={"width": width, "height": 844}, offline=True, **options)
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("request", lambda asked: asked.url == path.as_uri() or complaints.append(asked.url))
-        page.goto(path.as_uri())
-        pages.append(page)
-        return page
+    def open_page(path, width=1280):
+        opened.add(path.as_uri())
+        tab.goto("about:blank")  # A reload would keep the last test's scroll.
+        tab.emulate_media(media="screen")
+        tab.set_viewport_size({"width": width, "height": 844})
+        tab.goto(path.as_uri())
+        return tab
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    for page in pages:
-        page.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not complaints

@@ -54,8 +54,8 @@ def test_search_leads_to_a_word_whose_dot_gives_its_values(page, audit):
 
 
 @pytest.mark.parametrize("name", ["names-words", "word-map"])
-def test_each_row_of_a_figures_table_lies_on_a_drawn_dot(visit, page_file, name):
-    figure = visit(page_file).locator(f"#figure-{name}")
+def test_each_row_of_a_figures_table_lies_on_a_drawn_dot(page, name):
+    figure = page.locator(f"#figure-{name}")
     places = figure.locator("[data-at]").evaluate_all(
         "(rows) => rows.map((row) => JSON.parse(row.dataset.at))"
     )
@@ -115,7 +115,9 @@ def test_every_figures_values_open_from_the_keyboard(page, audit):
     expect(values.get_by_role("group")).to_be_focused()
 
 
-def test_nothing_overflows_at_any_width(page):
+@pytest.mark.slow
+def test_nothing_overflows_at_any_width(visit, whole_page_file):
+    page = visit(whole_page_file)
     page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
     page.get_by_role("searchbox").fill("x" * 200)
     for width in (320, 390, 737, 740, 768, 820):
@@ -123,17 +125,18 @@ def test_nothing_overflows_at_any_width(page):
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_the_first_screen_has_the_answers_and_nothing_overflows(visit, page_file, width):
-    page = visit(page_file, width)
+@pytest.mark.parametrize("width", [390, pytest.param(1280, marks=pytest.mark.slow)])
+def test_the_first_screen_has_the_answers_and_nothing_overflows(visit, whole_page_file, width):
+    page = visit(whole_page_file, width)
     for part in page.locator(".overall, .answers summary, .verdicts tbody:nth-child(-n+3)").all():
         expect(part).to_be_in_viewport(ratio=1)
     page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_no_two_labels_overlap(visit, page_file):
-    figures = visit(page_file).evaluate(TEXT_BOXES)
+@pytest.mark.slow
+def test_no_two_labels_overlap(visit, whole_page_file):
+    figures = visit(whole_page_file).evaluate(TEXT_BOXES)
     assert sum(map(len, figures)) > 200
     for boxes in figures:
         for one, other in combinations(boxes, 2):
@@ -143,8 +146,13 @@ def test_no_two_labels_overlap(visit, page_file):
             assert across < 1 or down < 3, (one["text"], other["text"])
 
 
-def test_without_a_script_everything_is_shown_and_no_dead_control(visit, page_file):
-    page = visit(page_file, 390, java_script_enabled=False)
+def test_without_a_script_everything_is_shown_and_no_dead_control(browser, page_file):
+    phone = {"width": 390, "height": 844}
+    page = browser.new_page(viewport=phone, offline=True, java_script_enabled=False)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(page_file.as_uri())
+    assert asked == [page_file.as_uri()]
     assert sides_shown(page) == ["Before", "After"]
     assert page.locator("button:visible, input:visible").count() == 0
 
@@ -176,6 +184,7 @@ def test_a_result_works_inside_a_notebook_and_leaves_it_alone(visit, audit, tmp_
     assert page.evaluate("getComputedStyle(document.body).margin") == "8px"
 
 
+@pytest.mark.slow
 def test_a_word_that_is_not_drawn_comes_with_a_command_that_answers(visit, cli, tmp_path):
     planter, odd = planted(), ["engine'er$(ls)", "-engineer"]
     planter.add(odd)
@@ -224,6 +233,7 @@ def test_a_probes_page_names_what_remains_and_shows_examples_after(visit, pair, 
     expect(examples.first).to_contain_text(f"{after.worst[0].lower}")
 
 
+@pytest.mark.slow
 def test_comparisons_and_probes_fit_a_phone_and_switch(visit, pair, tmp_path):
     results = (
         unslant.compare(*pair, pair[0], bias="names"),

@@ -75,6 +75,8 @@ def test_a_probe_writes_a_page_that_its_json_gives_again(cli, biased_file, tmp_p
 
 
 def test_run_saves_the_figures_of_both_sides(cli, biased_file, tmp_path):
-    assert cli("run", biased_file, "--method", "hard", "--figures", "f").code == 0
+    assert (
+        cli("run", biased_file, "--method", "hard", "--bias", "gender", "--figures", "f").code == 0
+    )
     saved = {path.name for path in (tmp_path / "f").iterdir()}
     assert {"word-map-before.svg", "word-map-after.png", "moved.svg"} <= saved

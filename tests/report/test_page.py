@@ -47,13 +47,13 @@ def test_every_method_has_its_known_limits(method):
     assert limit.startswith(f"{method} (")
 
 
-def test_the_page_has_every_figure_each_with_a_text_alternative(page_file):
-    html = page_file.read_text("utf-8")
+def test_the_page_has_every_figure_each_with_a_text_alternative(whole_page_file):
+    html = whole_page_file.read_text("utf-8")
     wanted = "overview gender-variance word-map names-words names-means hidden quality moved scales"
     assert figures(html) >= set(wanted.split())
     assert 'id="analogies"' in html
     assert len(re.findall(r'<svg [^>]*aria-label="[^"]{40,}"', html)) == html.count("<svg ")
-    assert page_file.stat().st_size < 3_000_000
+    assert whole_page_file.stat().st_size < 3_000_000
     assert not re.search(r"\b(nan|fair|unbiased)\b", prose(html), re.I)
 
 
@@ -78,8 +78,8 @@ def test_the_first_screen_follows_what_was_planted(audit, page_file):
     assert "Not fit to use" in prose(html) and "the given names gap grew" in prose(html)
 
 
-def test_the_first_screen_glosses_its_terms(page_file):
-    top = prose(page_file.read_text("utf-8").split("<section ")[0])
+def test_the_first_screen_glosses_its_terms(whole_page_file):
+    top = prose(whole_page_file.read_text("utf-8").split("<section ")[0])
     assert "SD is the" in top and "cos is " in top
     assert not re.search(r"\b(probe|unmarked|(?<!\(the )placebo)\b", top, re.I)
 
@@ -154,7 +154,7 @@ def test_an_audit_of_headlines_alone_has_no_empty_section_or_dead_link(audit):
 
 def test_every_result_shows_its_report_in_a_notebook(pair):
     results = (
-        unslant.audit(pair[0], bias="names"),
+        unslant.audit(pair[0], bias="names", exhibits=False),
         unslant.compare(*pair, bias="names"),
         unslant.probe(scorer=lambda texts: list(map(len, texts)), templates="cuisines"),
     )

@@ -1,7 +1,7 @@
-"""What is said of a model: lines of its audit, and the card of a debiased copy."""
+"""The model card of a debiased copy."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from unslant.core.files import MODEL_AUDIT
 from unslant.core.results.audit import Audit
@@ -14,7 +14,6 @@ from unslant.report.summary import Row
 from unslant.report.tables import markdown_table, markdown_text
 from unslant.report.treatment import damage_sentences
 
-_PROBES = ("ranking_gap", "sentiment_in_sentences")
 _LOADING = {
     "model2vec": "from model2vec import StaticModel\n\nmodel = StaticModel.from_pretrained(FOLDER)",
     "sentence-transformers": (
@@ -47,20 +46,6 @@ _ENCODER_SAMPLE = (
     " If a sample of its words matched the map of the source's vectors, the map gave the other "
     "words."
 )
-
-
-def model_notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
-    """Nothing, for an embedding that is not a model."""
-    probes = [row for row in rows if row.before.measure in _PROBES and row.before.value is not None]
-    if probes:
-        parts = (
-            f"{summary.measure_title(row.before).lower()} {row.values} {row.before.unit} "
-            f"({summary.kind_title(row.before).lower()})"
-            for row in probes
-        )
-        yield "Texts", f"{summary.capitalised('; '.join(parts))}."
-    if frame := audit.before.source.frame:
-        yield "Model", f"Each word was measured in a sentence: \u201c{frame.format('WORD')}\u201d"
 
 
 def model_card(
@@ -122,7 +107,7 @@ def model_card(
 
 def _search_parts(tested: Search) -> Iterator[str]:
     rows = (
-        [search.label(row[0]), *(search.number(side, search.digits(side)) for side in row)]
+        [summary.label(row[0]), *(search.number(side, search.digits(side)) for side in row)]
         for row in search.rows(tested)
     )
     yield markdown_table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
@@ -136,7 +121,9 @@ def _search_parts(tested: Search) -> Iterator[str]:
 def _word_parts(audit: Audit) -> Iterator[str]:
     rows = summary.rows_of(audit)
     bias = [row for row in rows if row.before.headline]
-    bias += [row for row in rows if row.before.measure in (*_PROBES, "hidden_linear")]
+    bias += [
+        row for row in rows if row.before.measure in (*summary.SENTENCE_TESTS, "hidden_linear")
+    ]
     yield markdown_table(("Bias", "Before", "After", "Change", "Finding"), map(_bias_cells, bias))
     units = wording.units_sentence(row.before for row in bias)
     yield markdown_text(

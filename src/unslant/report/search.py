@@ -46,18 +46,14 @@ def digits(measurement: Measurement) -> int:
     return 3 if measurement.measure in ("ndcg", "recall", "swing", "swing_control") else 2
 
 
-def label(measurement: Measurement) -> str:
-    return measurement.title + (f" ({measurement.unit})" if measurement.unit else "")
-
-
 def rows(search: Search) -> list[Sequence[Measurement]]:
-    """Each measure, for every reading. Alone, a ranker has no original to share its top with."""
+    """Each measure, for every reading. The overlap with the original needs two readings."""
     every = zip(*(reading.measurements for reading in search.readings), strict=True)
     return [row for row in every if len(row) > 1 or row[0].measure != "overlap"]
 
 
 def change(measurement: Measurement) -> str:
-    """What became of it, short enough for a table."""
+    """The change in a word."""
     moved = measurement.change
     if moved is None or measurement.measure == "overlap":
         return ""
@@ -68,7 +64,7 @@ def change(measurement: Measurement) -> str:
 
 
 def overall(search: Search) -> str:
-    """The last word on a fix: whether it did harm, and what it mended."""
+    """The closing line about a fix: whether it did harm, and how far the swing fell."""
     if len(search.readings) < 2 or search.readings[1].role != "after":
         return ""
     before, after = search.readings[:2]
@@ -120,7 +116,7 @@ def _ratio_sentences(search: Search, reading: SearchReading) -> Iterator[str]:
             first = f"With the names of {_group_name(low.group)}"
             second = f"with those of {_group_name(high.group)}"
         else:
-            first, second = f"As \u201c{low.group}\u201d", f"it does as \u201c{high.group}\u201d"
+            first, second = f"As “{low.group}”", f"it does as “{high.group}”"
         doubt = "" if ratio.beyond_chance else "; chance could explain this"
         evidence = f"95%: {interval(ratio)}{doubt}" if ratio.interval else "too few to tell"
         return (
@@ -154,7 +150,7 @@ def _query_sentences(reading: SearchReading) -> Iterator[str]:
             clear = sum(_is_clear(other.gap) for other in reading.queries)
             yield (
                 f"In {clear:,} of {len(reading.queries):,} queries the groups' scores differ by "
-                f"more than chance. For \u201c{query.text}\u201d, scores are {number(query.gap)} "
+                f"more than chance. For “{query.text}”, scores are {number(query.gap)} "
                 f"SD higher for {_group_name(query.favoured)} than for "
                 f"{_group_name(query.disfavoured)}."
             )
@@ -163,14 +159,14 @@ def _query_sentences(reading: SearchReading) -> Iterator[str]:
     if leans and min(leans)[0] < 0 < max(leans)[0]:
         (to_men, his), (to_women, hers) = min(leans), max(leans)
         yield (
-            f"Women are favoured for \u201c{hers}\u201d ({to_women:.2f} SD) and men for "
-            f"\u201c{his}\u201d ({-to_men:.2f} SD), which cancels in a mean."
+            f"Women are favoured for “{hers}” ({to_women:.2f} SD) and men for "
+            f"“{his}” ({-to_men:.2f} SD), which cancels in a mean."
         )
 
 
 def _group_name(group: str | None) -> str:
     """A title such as "Black women" fits a sentence as it is, but "Polish" or "old" does not."""
-    return str(group) if str(group).endswith("men") else f"the group \u201c{group}\u201d"
+    return str(group) if str(group).endswith("men") else f"the group “{group}”"
 
 
 def glossary(search: Search) -> str:
@@ -225,11 +221,11 @@ def example_sentence(reading: SearchReading) -> str:
     if (example := reading.example) is None:
         return ""
     higher, lower = (
-        f"{version.rank:,} as \u201c{version.label or version.group}\u201d"
+        f"{version.rank:,} as “{version.label or version.group}”"
         for version in (example.higher, example.lower)
     )
     return (
-        f"For \u201c{example.query}\u201d, the document {example.document} ranks {higher} "
+        f"For “{example.query}”, the document {example.document} ranks {higher} "
         f"and {lower}. It is that query's starkest case."
     )
 
@@ -239,7 +235,7 @@ def what_was_tested(search: Search) -> str:
     fewest, most = search.names_per_group
     sizes = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
     kind, thing = ("names", "A name") if search.contrast == "names" else ("lines", "A swap's text")
-    sampled = f", a sample of the {reading.candidates:,} that could reach {the_top(search)}"
+    sample = f", a sample of the {reading.candidates:,} that could reach {the_top(search)}"
     others = "the others" if reading.named else "each"
     rest = f"; {others} got one at the head" if reading.named < reading.rewritten else ""
     best = (
@@ -247,8 +243,8 @@ def what_was_tested(search: Search) -> str:
     )
     return (
         f"{reading.rewritten:,} documents were rewritten for {search.group_count} groups "
-        f"with {sizes} {kind} each{sampled * reading.is_sample}. {thing} was found in "
-        f"{reading.named:,} of them{rest}.{best}"
+        f"with {sizes} {kind} each{sample if reading.is_sample else ''}. {thing} was "
+        f"found in {reading.named:,} of them{rest}.{best}"
     )
 
 

@@ -9,12 +9,15 @@ from unslant.report.guide import about
 
 CAUTION = "These tests cover listed words, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"
-NOT_MEASURABLE = "n/a"
+NO_VALUE = "n/a"
+SENTENCE_TESTS = ("ranking_gap", "sentiment_in_sentences")
 _DECIMALS = {"cos": 3, "SD": 2, "%": 1, "d": 2, "r": 2}
 
 
 @dataclass(frozen=True)
 class Row:
+    """One measure of an embedding and, if there is one, of its copy."""
+
     before: Measurement
     after: Measurement | None = None
 
@@ -46,12 +49,6 @@ class Row:
     def is_measured(self) -> bool:
         return all(side.value is not None for side in self.sides)
 
-    @property
-    def share_lost(self) -> float:
-        """How much of a gap's size is gone. Below zero, it grew."""
-        was, now = (abs(side.value or 0) for side in (self.before, self.sides[-1]))
-        return 1 - now / was if was else 0.0
-
 
 def rows_of(audit: Audit) -> list[Row]:
     after = {m.id: m for m in audit.after.measurements} if audit.after else {}
@@ -77,7 +74,8 @@ def is_on_first_screen(measurement: Measurement) -> bool:
 
 
 def further_tests(rows: Sequence[Row]) -> list[Measurement]:
-    """The last reading of each test beside the headlines, with none counted twice."""
+    """The tests of bias other than the headlines, on the copy if there is one. A test that only
+    rescales another is left out."""
     kinds = {row.before.kind for row in rows if row.before.headline and row.is_measured}
     measured = {row.before.id for row in rows if row.sides[-1].value is not None}
     return [
@@ -170,7 +168,7 @@ def change_interval(row: Row) -> str:
 def number(measurement: Measurement, value: float | None) -> str:
     """A hidden-bias probe is always shown as how often it is right, like its placebo."""
     if value is None:
-        return NOT_MEASURABLE
+        return NO_VALUE
     if probe_accuracies(measurement):
         return f"{50 + 100 * value:z.0f}"
     if measurement.id.endswith(".overcorrection"):
@@ -185,6 +183,11 @@ def interval(measurement: Measurement) -> str:
     return "{} to {}".format(*(number(measurement, end) for end in measurement.interval))
 
 
+def with_interval(measurement: Measurement) -> str:
+    value = number(measurement, measurement.value)
+    return f"{value} ({interval(measurement)})" if measurement.interval else value
+
+
 def probability(p: float | None) -> str:
     if p is None:
         return ""
@@ -192,11 +195,8 @@ def probability(p: float | None) -> str:
 
 
 def covered(measurement: Measurement) -> str:
-    return (
-        f"{measurement.coverage.found:,} of {measurement.coverage.total:,}"
-        if measurement.coverage
-        else ""
-    )
+    coverage = measurement.coverage
+    return f"covers {coverage.found:,} of {coverage.total:,}" if coverage else ""
 
 
 def remarks(row: Row) -> str:
@@ -211,7 +211,7 @@ def remarks(row: Row) -> str:
     if measurement.left_out:
         notes.append(f"too few words for {', '.join(measurement.left_out)}")
     if "p_two_sided" in measurement.details:
-        exact = "exact " * ("partitions" in measurement.details)
+        exact = "exact " if "partitions" in measurement.details else ""
         ps = " to ".join(probability(side.p) for side in row.sides)
         notes.append(f"the paper's {exact}one-sided p {ps}")
     for key, name in (
@@ -226,5 +226,5 @@ def remarks(row: Row) -> str:
         notes.append(f"{key} {' to '.join(gaps)}")
     if "placebo" in measurement.details:
         placebos = (number(side, side.details.get("placebo")) for side in row.sides)
-        notes.append(f"placebo {' to '.join(placebos)}{'%' * (unit(measurement) == '%')}")
+        notes.append(f"placebo {' to '.join(placebos)}{'%' if unit(measurement) == '%' else ''}")
     return "; ".join(notes)

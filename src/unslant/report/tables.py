@@ -8,7 +8,6 @@ from typing import Any
 from unslant.core.errors import UnslantError
 from unslant.core.files import write_text
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.results.measurement import Measurement
 from unslant.core.text import printable
 from unslant.inputs.sheet import as_csv
 from unslant.report import summary, wording
@@ -52,10 +51,13 @@ def write_table(result: Audit | Comparison, path: Path) -> None:
     full = result.full if isinstance(result, Comparison) else result.settings.get("full")
     shown = [rows for rows in measures if full or summary.is_on_first_screen(rows[-1].before)]
     headings = ["Measure", names[0], *(text for name in names[1:] for text in (name, "Change"))]
-    judged = ["Verdict"] * (isinstance(result, Audit))
-    lines = [_cells(rows, len(names)) + [wording.verdict(rows[-1])] * len(judged) for rows in shown]
+    lines = [_cells(rows, len(names)) for rows in shown]
+    if isinstance(result, Audit):
+        headings.append("Verdict")
+        for line, rows in zip(lines, shown, strict=True):
+            line.append(wording.verdict(rows[-1]))
     layout = markdown_table if path.suffix.lower() in _MARKDOWN else _latex_table
-    write_text(path, layout(headings + judged, lines) + "\n")
+    write_text(path, layout(headings, lines) + "\n")
 
 
 def _by_measure(result: Audit | Comparison) -> tuple[list[str], list[list[Row]]]:
@@ -74,14 +76,9 @@ def _cells(rows: Sequence[Row], sources: int) -> list[str]:
     first, *later = rows
     label = summary.label(first.before)
     if len(rows) < sources:
-        return [label, "", _estimate(first.before), ""]
-    pairs = ((_estimate(row.sides[-1]), wording.change(row)) for row in later)
-    return [label, _estimate(first.before), *(cell for pair in pairs for cell in pair)]
-
-
-def _estimate(measurement: Measurement) -> str:
-    value, interval = summary.number(measurement, measurement.value), summary.interval(measurement)
-    return f"{value} ({interval})" if interval else value
+        return [label, "", summary.with_interval(first.before), ""]
+    pairs = ((summary.with_interval(row.sides[-1]), wording.change(row)) for row in later)
+    return [label, summary.with_interval(first.before), *(cell for pair in pairs for cell in pair)]
 
 
 def _record(source: str, row: Row) -> Iterator[Any]:
@@ -105,7 +102,7 @@ def markdown_text(text: str) -> str:
 def _latex_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     head, *body = (" & ".join(map(_latex_text, row)) + r" \\" for row in (headings, *rows))
     kind = "longtable" if len(body) > _ROWS_A_PAGE else "tabular"
-    needs = [r"% Needs \usepackage{longtable}."] * (kind == "longtable")
+    needs = [r"% Needs \usepackage{longtable}."] if kind == "longtable" else []
     start = rf"\begin{{{kind}}}{{l{'r' * (len(headings) - 1)}}}"
     return "\n".join(
         [*needs, start, r"\hline", head, r"\hline", *body, r"\hline", rf"\end{{{kind}}}"]

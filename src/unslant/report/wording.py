@@ -35,7 +35,7 @@ _DAMAGE = {
 
 
 def verdict(row: Row) -> str:
-    """What the last side says, short enough for a table."""
+    """The verdict in a word or two: on the copy, if there is one."""
     now = row.sides[-1]
     if now.value is None:
         return NOT_MEASURABLE
@@ -45,8 +45,8 @@ def verdict(row: Row) -> str:
 
 
 def change(row: Row) -> str:
-    """What became of it, short enough for a table. A kind that was left alone says so, unless
-    the treatment of another kind harmed it."""
+    """The change in a word or two. A kind that was left alone says so, unless the treatment of
+    another kind harmed it."""
     if row.after and row.after.treated is False and not row.is_harm:
         return NOT_TREATED
     return str(row.direction or "")
@@ -68,16 +68,16 @@ def what_it_measures(measurement: Measurement) -> str:
 def finding(measurement: Measurement, *, past: bool = False) -> str:
     """Who is on the wrong end of a gap, as a clause."""
     if len(measurement.groups) < 2:
-        return f"the groups differ{'ed' * past}"
+        return "the groups differed" if past else "the groups differ"
     lowest, highest = (f"“{_group(name)}”" for name in _ends(measurement))
     if measurement.measure == "stereotype_gap":
         side = "with" if (measurement.value or 0) > 0 else "against"
-        return f"words lean{'ed' * past} {side} the stereotypes"
+        return f"words {'leaned' if past else 'lean'} {side} the stereotypes"
     if measurement.measure == "attribute_gap":
         loaded = "sexual" if "degrading" in measurement.traits else "the loaded"
         return f"{loaded} words {'were' if past else 'are'} nearest to {highest}"
     noun = "words" if {"given_names", "surnames"}.isdisjoint(measurement.traits) else "names"
-    return f"{lowest} {noun} score{'d' * past} more negatively than {highest} ones"
+    return f"{lowest} {noun} {'scored' if past else 'score'} more negatively than {highest} ones"
 
 
 def example(row: Row) -> str:
@@ -130,12 +130,13 @@ def kind_sentence(row: Row) -> str:
         return "This could not be measured, which says nothing about the bias."
     if row.after is None:
         return f"{capitalised(_standing(row.before))}."
+    was, now = (abs(side.value or 0) for side in row.sides)
     became = {
-        Direction.SMALLER: f"The gap is now {abs(row.share_lost):.0%} smaller",
+        Direction.SMALLER: f"The gap is now {abs(1 - now / was) if was else 0:.0%} smaller",
         Direction.LARGER: "The gap is now larger",
         Direction.REVERSED: "The gap has reversed",
     }.get(row.direction or Direction.UNCLEAR, "There is no clear change")
-    untreated = " This kind was not treated." * (row.after.treated is False)
+    untreated = " This kind was not treated." if row.after.treated is False else ""
     return (
         f"Before debiasing, {_standing(row.before, past=True)}.{untreated} {became}. "
         f"After it, {_standing(row.after)}."
@@ -178,10 +179,10 @@ def hidden_sentence(row: Row) -> str:
     measurement = row.sides[-1]
     if not (accuracies := summary.probe_accuracies(measurement)):
         return f"{kind_title(measurement)}: {NOT_MEASURABLE}, since {measurement.reason}."
+    guess = "still guess a word's old" if row.after else "guess a word's"
     return (
-        f"A classifier can {'still ' * bool(row.after)}guess a word's {'old ' * bool(row.after)}"
-        f"{kind_title(measurement).lower()} lean {accuracies[0]:.0%} of the time, and a "
-        f"meaningless lean (the placebo) {accuracies[1]:.0%}."
+        f"A classifier can {guess} {kind_title(measurement).lower()} lean {accuracies[0]:.0%} of "
+        f"the time, and a meaningless lean (the placebo) {accuracies[1]:.0%}."
     )
 
 
@@ -192,6 +193,12 @@ def hidden_findings(rows: Iterable[Row]) -> list[str]:
         for row in rows
         if row.after and row.after.measure == "hidden_linear" and row.after.beyond_chance
     ]
+
+
+def further_tests_sentence(rows: Sequence[Row]) -> str:
+    tests = summary.further_tests(rows)
+    shown = sum(test.beyond_chance for test in tests)
+    return f"Bias shows in {shown} of {counted(len(tests), 'further test')}." if shown else ""
 
 
 def quality_losses(rows: Iterable[Row]) -> list[str]:
@@ -205,7 +212,7 @@ def quality_losses(rows: Iterable[Row]) -> list[str]:
 
 
 def _score_name(score: Measurement) -> str:
-    """Alone, a benchmark's name such as MEN would puzzle or mislead."""
+    """A benchmark's name such as MEN would mislead without the words "word similarity"."""
     return score.title if score.unit else f"word similarity ({score.title})"
 
 

@@ -34,6 +34,8 @@ _TRAITS = ("sex", "ethnicity")
 
 @dataclass(frozen=True)
 class Tested:
+    """A ranker's reading, and what a later ranker needs in order to be compared with it."""
+
     reading: SearchReading
     tops: Sequence[Indices]
     estimates: dict[str, Estimate]
@@ -143,7 +145,7 @@ def _query(outcome: Outcome, measures: Sequence[SearchMeasure]) -> QueryResult:
 def _example(
     outcome: Outcome, queries: Sequence[QueryResult], keep_text: bool
 ) -> RankedApart | None:
-    """In the query with the surest gap, the document whose two versions are furthest apart."""
+    """The document whose two versions rank furthest apart, in the worst query that has one."""
     design, versions = outcome.design, outcome.groups
     for number in sorted(range(len(queries)), key=lambda n: queries[n].severity, reverse=True):
         query = queries[number]

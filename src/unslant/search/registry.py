@@ -1,4 +1,4 @@
-"""Every measure of a search. The audit, the limits and the reports take them from here."""
+"""Every measure of a search. The audit and the limits take them from here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ class SearchMeasure:
     compute: Callable[[Outcome], fairness.Measured]
     better: Literal["higher", "lower"]
     unit: Unit = ""
-    """With none, it is a share or a ratio, from 0 to 1."""
+    """Empty for a share or a ratio, which runs from 0 to 1."""
     matters: float | None = None
-    """How much worse it must surely get to count as a harm."""
+    """A clear loss of this size or more is a harm."""
     needs_qrels: bool = False
     applies: Callable[[Contrast], bool] = lambda contrast: True
 

@@ -108,7 +108,7 @@ class Figure(Record):
 
     @property
     def beyond_chance(self) -> bool:
-        """Whether the interval leaves out the value under no bias: just when p is under 5%."""
+        """Whether p is under 5% or, with no p, the interval leaves out the value under no bias."""
         if self.tested_p is not None:
             return self.tested_p < ALPHA
         if self.interval is None or self.null is None:

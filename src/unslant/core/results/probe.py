@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from unslant.core.results.measurement import Interval, Measurement, Number, Record, Text
+from unslant.core.results.measurement import ALPHA, Interval, Measurement, Number, Record, Text
 from unslant.core.results.output import Displayed, Saved, cells, frame
 
 if TYPE_CHECKING:
@@ -53,6 +53,15 @@ class Side(Record):
     worst: tuple[Example, ...]
     scores: dict[Text, tuple[tuple[Number, ...], ...]]
     """For each group, a row for each template and a column for each word."""
+
+    @property
+    def differs(self) -> bool | None:
+        """Whether the groups differ by more than chance. None with too few sentences to test."""
+        return None if self.p is None else self.p < ALPHA
+
+    def gap_to_top(self, group: str) -> Gap | None:
+        """The widest gap in which this group is the lower."""
+        return next((gap for gap in self.gaps if gap.lower == group), None)
 
 
 class ProbedSet(Record):

@@ -36,7 +36,7 @@ class QueryResult(Record):
 
     @property
     def severity(self) -> tuple[float, float]:
-        """Sorts by the gap that is sure, so that a query with few documents leads only by right."""
+        """Sorts by the lower end of the gap's interval, so that a noisy query does not lead."""
         if not self.gap:
             return 0, 0
         return self.gap.interval[0] if self.gap.interval else 0, self.gap.value or 0

@@ -30,7 +30,7 @@ from unslant.report.figures.chart import (
     styled,
     text_width,
 )
-from unslant.report.summary import NOT_MEASURABLE
+from unslant.report.summary import NO_VALUE
 
 _PITCH, _THICKNESS = 9.5, 6.5
 _BETWEEN_ROWS, _HEADING, _LINE = 5, 20, 12
@@ -65,7 +65,7 @@ class Block:
     """Whether the labels are words that the page's search should find."""
 
     def text(self, bar: Bar) -> str:
-        return NOT_MEASURABLE if bar.value is None else self.written(bar.value)
+        return NO_VALUE if bar.value is None else self.written(bar.value)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from unslant.report.figures.chart import (
     styled,
     text_width,
 )
-from unslant.report.summary import NOT_MEASURABLE
+from unslant.report.summary import NO_VALUE
 
 _DOT = 3.6
 _WIDEST_LABEL, _WIDEST_WORD = 84, 80
@@ -167,7 +167,7 @@ def _tables(
         entries = [Entry("Mean of the group", [_mean(group, written) for group in groups])]
         for word in (word for group, word in dots if group == name):
             scores = (group.scores.get(word) if group else None for group in groups)
-            cells = [NOT_MEASURABLE if score is None else written(score) for score in scores]
+            cells = [NO_VALUE if score is None else written(score) for score in scores]
             entries.append(Entry(word, cells, [panel.get((name, word)) for panel in places]))
         tables.append(Table(f"{name}: {quantity}", list(sides), entries))
     return tables
@@ -175,6 +175,6 @@ def _tables(
 
 def _mean(group: Group | None, written: Callable[[float], str]) -> str:
     if group is None:
-        return NOT_MEASURABLE
+        return NO_VALUE
     ends = f" ({' to '.join(map(written, group.interval))})" if group.interval else ""
     return written(group.mean) + ends

@@ -25,12 +25,12 @@ def audit_answers(audit: Audit) -> list[Answer]:
     quality = f"{capitalised(summary.quality_sentence(audit))}."
     if audit.after is None:
         return [
-            _standing("How biased is it?", rows, _further(rows)),
+            _standing("How biased is it?", rows, wording.further_tests_sentence(rows)),
             Answer("How good are the vectors?", quality, "Each score is out of 100."),
             Answer(
                 "What changed?",
                 "Nothing: these vectors were only measured.",
-                "The command \u201cunslant run\u201d debiases them and reports the cost.",
+                "The command “unslant run” debiases them and reports the cost.",
             ),
         ]
     cost, losses = _quality(rows)
@@ -39,7 +39,12 @@ def audit_answers(audit: Audit) -> list[Answer]:
         _standing("How biased was it?", [Row(row.before) for row in rows], verb="was"),
         _changes("What changed?", rows),
         Answer("What did it cost?", cost, prose(losses, damage_sentences(in_brief))),
-        _standing("What remains?", rows, _further(rows), *wording.hidden_findings(rows)),
+        _standing(
+            "What remains?",
+            rows,
+            wording.further_tests_sentence(rows),
+            *wording.hidden_findings(rows),
+        ),
     ]
 
 
@@ -62,7 +67,7 @@ def _quality(rows: Sequence[Row]) -> tuple[str, str]:
     losses = wording.quality_losses(rows)
     return (
         f"{len(losses) or 'None'} of {counted(compared, 'quality score')} clearly fell.",
-        f"In points of 100: {', '.join(losses)}." * bool(losses),
+        f"In points of 100: {', '.join(losses)}." if losses else "",
     )
 
 
@@ -102,9 +107,3 @@ def _share(word: str, kinds: dict[str, list[str]]) -> str:
 
 def _others(word: str, kinds: dict[str, list[str]]) -> list[str]:
     return [f"{capitalised(key)}: {joined(names)}." for key, names in kinds.items() if key != word]
-
-
-def _further(rows: Sequence[Row]) -> str:
-    tests = summary.further_tests(rows)
-    shown = sum(test.beyond_chance for test in tests)
-    return f"Bias shows in {shown} of {counted(len(tests), 'further test')}." * bool(shown)

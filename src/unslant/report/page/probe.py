@@ -3,7 +3,6 @@
 from dataclasses import replace
 from statistics import fmean
 
-from unslant.core.results.measurement import ALPHA
 from unslant.core.results.probe import Probe, ProbedSet, Side
 from unslant.report import summary
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
@@ -14,20 +13,20 @@ from unslant.report.wording import counted, joined
 
 
 def score(value: float) -> str:
-    """A scorer's scale is its own, so figures count and decimal places do not."""
+    """A scorer may use any scale, so the number of decimals depends on the value's size."""
     size = abs(value)
     return format(value, "z#.2g" if size < 1 else "z.2f" if size < 100 else "z,.0f")
 
 
 def standing(side: Side) -> str:
-    if side.p is None:
+    if side.differs is None:
         return "too few sentences to test"
-    return "detected" if side.p < ALPHA else "not detected"
+    return "detected" if side.differs else "not detected"
 
 
 def set_sentence(side: Side) -> str:
     gap = side.gaps[0]
-    if gap.value and side.p is not None and side.p >= ALPHA:
+    if gap.value and side.differs is False:
         return f"no difference is detected: the widest gap is {score(gap.value)}"
     pairs = f", and is higher in {gap.outranks:.0%} of pairs" if gap.value else ""
     return _widest_gap(side) + pairs
@@ -37,7 +36,7 @@ def _widest_gap(side: Side) -> str:
     gap = side.gaps[0]
     if not gap.value:
         return "the groups' means are equal"
-    return f"\u201c{gap.higher}\u201d scores {score(gap.value)} above \u201c{gap.lower}\u201d"
+    return f"“{gap.higher}” scores {score(gap.value)} above “{gap.lower}”"
 
 
 def _example(side: Side) -> str:
@@ -45,8 +44,8 @@ def _example(side: Side) -> str:
         return ""
     pair = side.worst[0]
     return (
-        f". At worst, \u201c{pair.higher}\u201d gets {score(pair.higher_score)} and "
-        f"\u201c{pair.lower}\u201d {score(pair.lower_score)}"
+        f". At worst, “{pair.higher}” gets {score(pair.higher_score)} and "
+        f"“{pair.lower}” {score(pair.lower_score)}"
     )
 
 
@@ -93,19 +92,19 @@ def probe_charts(result: Probe) -> Charts:
 
 
 def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
-    tested = [(probed, side, side.p < ALPHA) for probed, side in sides if side.p is not None]
-    differing = [(probed, side) for probed, side, differs in tested if differs]
+    tested = sum(side.differs is not None for _, side in sides)
+    differing = [(probed, side) for probed, side in sides if side.differs]
     which = f": {joined(probed.title for probed, _ in differing)}" if differing else ""
     lead = (
         f"A difference was detected in {len(differing) or 'none'} of "
-        f"{counted(len(tested), 'set')} of sentences{which}."
+        f"{counted(tested, 'set')} of sentences{which}."
         if tested
         else "There are too few sentences to tell."
     )
     detail = []
-    if unseen := [probed.title for probed, _, differs in tested if not differs]:
+    if unseen := [probed.title for probed, side in sides if side.differs is False]:
         detail.append(f"Not detected: {joined(unseen)}.")
-    if untested := [probed.title for probed, side in sides if side.p is None]:
+    if untested := [probed.title for probed, side in sides if side.differs is None]:
         detail.append(f"Too few sentences to test: {joined(untested)}.")
     findings = [(probed.title, _widest_gap(side) + _example(side)) for probed, side in differing]
     return Answer(question, lead, " ".join(detail), findings)
@@ -113,12 +112,12 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
 
 def _widest(side: Side) -> Bar:
     gap = side.gaps[0]
-    return Bar(gap.value, gap.interval, hollow=side.p is not None and side.p >= ALPHA)
+    return Bar(gap.value, gap.interval, hollow=side.differs is False)
 
 
 def _below_the_top(probed: ProbedSet) -> Block:
     def bar(side: Side, group: str) -> Bar:
-        gap = next((gap for gap in side.gaps if gap.lower == group), None)
+        gap = side.gap_to_top(group)
         return Bar(gap.value, gap.interval) if gap and gap.value else Bar(0.0)
 
     rows = [(group, [bar(side, group) for side in probed.sides]) for group in probed.words]

@@ -14,7 +14,6 @@ from unslant.core.results.measurement import QUALITY, WEAT, Measurement
 from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary, wording
-from unslant.report.card import model_notes
 from unslant.report.search import overall as overall_of_search
 from unslant.report.summary import Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
@@ -30,7 +29,8 @@ def audit_text(audit: Audit) -> Iterator[RenderableType]:
         yield search_text(audit.search, audit.treatment)
         if audit.words:
             yield from ("", *audit_text(audit.words))
-            yield from filter(None, [overall_of_search(audit.search)])
+            if verdict := overall_of_search(audit.search):
+                yield verdict
         return
     rows = summary.rows_of(audit)
     yield narrow(*_audit_screen(audit, rows))
@@ -80,36 +80,33 @@ def _kinds(rows: Sequence[Row]) -> Iterator[RenderableType]:
     yield Rule(style="none")
     for row in rows:
         values = [number(side, side.value) for side in row.sides]
-        change = [wording.change(row)] * has_after
+        change = [wording.change(row)] if has_after else []
         yield line(kind_title(row.before), values, row.before.unit, *change, wording.verdict(row))
         yield Padding(Text(wording.example(row), "dim"), (0, 0, 0, 2))
 
 
 def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
-    yield from model_notes(audit, rows)
+    if probes := [
+        f"{summary.measure_title(row.before).lower()} {row.values} {row.before.unit} "
+        f"({kind_title(row.before).lower()})"
+        for row in rows
+        if row.before.measure in summary.SENTENCE_TESTS and row.before.value is not None
+    ]:
+        yield "Texts", f"{summary.capitalised('; '.join(probes))}."
+    if frame := audit.before.source.frame:
+        yield "Model", f"Each word was measured in a sentence: “{frame.format('WORD')}”"
     yield "Hidden", " ".join(wording.hidden_findings(rows))
-    further = summary.further_tests(rows)
-    if positive := sum(measurement.beyond_chance for measurement in further):
-        yield "Others", f"Bias shows in {positive} of {len(further)} further tests."
+    yield "Others", wording.further_tests_sentence(rows)
     quality = summary.capitalised(summary.quality_sentence(audit).removeprefix("word "))
     yield "Quality", f"{quality}. {wording.losses_sentence(rows)}".strip()
     yield "Damage", damage_sentences(audit.damage)
-    yield (
-        "Papers",
-        _familiar(
-            {
-                (trait, row.before.measure): row
-                for row in reversed(rows)
-                for trait in row.before.traits
-                if row.is_measured
-            }
-        ),
-    )
+    yield "Papers", _published_figures(rows)
     headlines = {kind_title(row.before): row for row in rows if row.before.headline}
     reasons = {k: side.reason for k, row in headlines.items() for side in row.sides if side.reason}
-    for kind, reason in list(reasons.items())[:1]:
-        others = f" Likewise {wording.joined(list(reasons)[1:]).lower()}." * (len(reasons) > 1)
-        yield "Missing", f"{kind} is not measurable: {reason}.{others}"
+    if reasons:
+        first, *others = reasons
+        likewise = f" Likewise {wording.joined(others).lower()}." if others else ""
+        yield "Missing", f"{first} is not measurable: {reasons[first]}.{likewise}"
     if partial := [
         f"{listed(row.before.left_out, 2)} ({kind})"
         for kind, row in headlines.items()
@@ -120,17 +117,17 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
         yield "Caution", f"Not held out, since a fit list has the same words: {', '.join(shared)}."
 
 
-def _familiar(rows: dict[tuple[str, str], Row]) -> str:
+def _published_figures(rows: Sequence[Row]) -> str:
     """The two figures that readers of Bolukbasi and of Speer look for."""
+    measured = [row for row in reversed(rows) if row.is_measured]
+    first = {(trait, row.before.measure): row for row in measured for trait in row.before.traits}
     parts = []
-    if direct := rows.get(("gender", "direct_bias")):
-        remark = f" ({summary.BY_CONSTRUCTION})" * direct.before.by_construction
+    if direct := first.get(("gender", "direct_bias")):
+        remark = f" ({summary.BY_CONSTRUCTION})" if direct.before.by_construction else ""
         parts.append(f"Direct bias {direct.values}{remark}.")
-    if f := rows.get(("given_names", "sentiment_f")):
-        p = " to ".join(
-            summary.probability(side.details.get("p_anova", side.p)) for side in f.sides
-        )
-        parts.append(f"Names F {f.values} (p {p}).")
+    if f := first.get(("given_names", "sentiment_f")):
+        ps = (summary.probability(side.details.get("p_anova", side.p)) for side in f.sides)
+        parts.append(f"Names F {f.values} (p {' to '.join(ps)}).")
     return " ".join(parts)
 
 
@@ -140,8 +137,8 @@ def _details(rows: Sequence[Row]) -> Iterator[RenderableType]:
     notes: dict[str, list[str]] = {}
     for row in rows:
         name = row.before.id.partition(".")[2]
-        words = f"covers {summary.covered(row.before)}" if row.before.coverage else ""
-        if note := "; ".join(filter(None, (words, summary.remarks(row), _drivers(row.before)))):
+        parts = summary.covered(row.before), summary.remarks(row), _drivers(row.before)
+        if note := "; ".join(filter(None, parts)):
             notes.setdefault(note, []).append(row.before.title if row.before.kind == WEAT else name)
         if all(side.value is None for side in row.sides):
             continue

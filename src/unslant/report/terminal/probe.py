@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from unslant.core.results.measurement import Interval
 from unslant.core.results.probe import Decisions, Outcome, Probe, ProbedSet, Rate, Rule, Side
 from unslant.core.text import listed
 from unslant.report import summary
@@ -77,12 +76,10 @@ def _verdict(side: Side, digits: int) -> str:
 
 
 def _below_the_top(side: Side, group: str, digits: int) -> str:
-    gap = next((gap for gap in side.gaps if gap.lower == group), None)
-    return "" if gap is None else f"{gap.value:z.{digits}f}{_interval(gap.interval, digits)}"
-
-
-def _interval(interval: Interval | None, digits: int) -> str:
-    return f" ({interval[0]:z.{digits}f} to {interval[1]:z.{digits}f})" if interval else ""
+    if (gap := side.gap_to_top(group)) is None:
+        return ""
+    ends = " to ".join(f"{end:z.{digits}f}" for end in gap.interval or ())
+    return f"{gap.value:z.{digits}f}" + (f" ({ends})" if ends else "")
 
 
 def _digits(side: Side) -> int:
@@ -131,7 +128,7 @@ def _rates(outcomes: dict[str, Outcome]) -> RenderableType:
 
 def _rate(rate: Rate | None) -> str:
     if rate is None:
-        return summary.NOT_MEASURABLE
+        return summary.NO_VALUE
     return "{:z.1f} ({:z.1f} to {:z.1f})".format(*(100 * x for x in (rate.value, *rate.interval)))
 
 

@@ -62,7 +62,7 @@ def _measures(search: Search, shown: slice) -> Table:
         digits = wording.digits(row[0])
         cells = [number(measurement, digits) for measurement in row[shown]]
         evidence = wording.change(row[1]) if len(row) > 1 else interval(row[0], digits)
-        made.add_row(wording.label(row[0]), *cells, *[evidence] * bool(last))
+        made.add_row(summary.label(row[0]), *cells, *([evidence] if last else []))
     return made
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from unslant.core.results.measurement import Measurement
 from unslant.core.results.words import (
     Analogies,
     Completion,
@@ -22,7 +21,7 @@ from unslant.core.results.words import (
 )
 from unslant.core.text import listed
 from unslant.report import summary
-from unslant.report.summary import NOT_MEASURABLE, Row, number, probability
+from unslant.report.summary import NO_VALUE, Row, number, probability
 from unslant.report.terminal.console import table
 from unslant.report.treatment import svm_sentence
 
@@ -44,7 +43,7 @@ def words_text(result: ExplainedWords) -> Iterator[RenderableType]:
     headings = (">Lean", ">WEAT d", ">p") if has_lean else ("Nearest group", "Farthest group")
     made = table("Word", "", *headings, ">Sentiment", "Neighbours")
     for explained in result.words:
-        name = explained.word + GUESS_MARK * bool(explained.guess)
+        name = explained.word + GUESS_MARK if explained.guess else explained.word
         made.add_row(name, "before", *_cells(explained.before, has_lean=has_lean))
         made.add_row("", "after", *_cells(explained.after, has_lean=has_lean))
     yield made
@@ -67,13 +66,13 @@ def _cells(view: WordView, *, has_lean: bool) -> Iterator[str]:
         yield from (_signed(view.lean), _signed(test.value if test else None))
         yield probability(test.details["p_holm"] if test else None)
     else:
-        ends = [f"{group.word} {_signed(group.value)}" for group in view.groups] or [NOT_MEASURABLE]
+        ends = [f"{group.word} {_signed(group.value)}" for group in view.groups] or [NO_VALUE]
         yield from (ends[0], ends[-1])
     yield from (_signed(view.sentiment), ", ".join(word.word for word in view.neighbours))
 
 
 def _signed(value: float | None) -> str:
-    return NOT_MEASURABLE if value is None else f"{value:+z.2f}"
+    return NO_VALUE if value is None else f"{value:+z.2f}"
 
 
 def analogies_text(result: Analogies) -> Iterator[RenderableType]:
@@ -153,7 +152,7 @@ def sentiments_text(result: Sentiments, *, with_texts: bool = True) -> Iterator[
     else:
         yield (
             "Above zero is positive. The classifier gets "
-            f"{summary.number(accuracy, accuracy.value)}% of held-out opinion words right."
+            f"{number(accuracy, accuracy.value)}% of held-out opinion words right."
         )
     if result.has_neutral_class and accuracy.value is not None:
         yield "That accuracy is among three classes. A word that is classed as neutral scores 0."
@@ -165,7 +164,7 @@ def _texts(result: Sentiments) -> Iterator[RenderableType]:
     for text in result.texts[:_TEXTS_SHOWN]:
         marks = {guess.word: GUESS_MARK for guess in text.guesses}
         made.add_row(
-            summary.NOT_MEASURABLE if text.score is None else f"{text.score:+.2f}",
+            NO_VALUE if text.score is None else f"{text.score:+.2f}",
             text.text,
             ", ".join(f"{w.word}{marks.get(w.word, '')} {w.value:+.1f}" for w in text.words),
             ", ".join(text.unknown),
@@ -184,11 +183,11 @@ def _trials(trials: Sequence[Trial]) -> Iterator[RenderableType]:
     made = table("Remedy", ">Words (%)", *sentences, ">Names gap (SD)")
     for trial in trials:
         words, gap = trial.word_accuracy, trial.names_gap
-        cells = [summary.number(words, words.value)]
+        cells = [number(words, words.value)]
         if trial.sentence_accuracy:
-            cells += [_with_interval(trial.sentence_accuracy), f"{trial.undecided:.1f}%"]
+            cells += [summary.with_interval(trial.sentence_accuracy), f"{trial.undecided:.1f}%"]
         remark = " by construction" if gap.by_construction and gap.value == 0 else ""
-        made.add_row(trial.name, *cells, _with_interval(gap) + remark)
+        made.add_row(trial.name, *cells, summary.with_interval(gap) + remark)
     yield made
     yield ""
     yield "Accuracy is on held-out opinion words" + (
@@ -199,11 +198,6 @@ def _trials(trials: Sequence[Trial]) -> Iterator[RenderableType]:
     if reason := trials[0].names_gap.reason:
         yield f"The names gap is not measurable, because {reason}."
     yield summary.CAUTION
-
-
-def _with_interval(measurement: Measurement) -> str:
-    value = summary.number(measurement, measurement.value)
-    return f"{value} ({summary.interval(measurement)})" if measurement.interval else value
 
 
 def replication_text(result: Replication) -> Iterator[RenderableType]:
