@@ -15,6 +15,7 @@ import polars as pl
 
 from unslant.lexicon import builtin
 from unslant.lexicon.people import people_names
+from unslant.words.retrofitting.wordnet import PLACES, read_senses, wordnet_in
 
 SPECS = Path(builtin.__file__).with_name("data") / "specs"
 A_GROUP = {"fit": 100, "dev": 60, "test": 150}
@@ -26,18 +27,13 @@ COUNTRIES = {
     "African": ("NG", "KE", "GH", "ZA"),
     "East European": ("CZ", "HR", "RO", "HU"),
 }
-_PLACES = "15"
 
 
 def ordinary_words(nltk_data: Path) -> set[str]:
     """WordNet's words without a capital and its places, with their plurals, and function words."""
     words = set((nltk_data / "corpora/stopwords/english").read_text().split())
-    for part in ("noun", "verb", "adj", "adv"):
-        for line in (nltk_data / f"corpora/wordnet/data.{part}").read_text().splitlines():
-            if not line.startswith(" "):
-                _, field, _, count, *rest = line.split()
-                lemmas = (lemma.partition("(")[0] for lemma in rest[: 2 * int(count, 16) : 2])
-                words |= {w.lower() for w in lemmas if w.islower() or field == _PLACES}
+    for sense in read_senses(wordnet_in(nltk_data / "corpora/wordnet")).values():
+        words |= {word.lower() for word in sense.words if word.islower() or sense.topic == PLACES}
     return words | {f"{word}s" for word in words}
 
 

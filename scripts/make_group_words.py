@@ -10,14 +10,14 @@ Slurs are left out, since they should stay insulting: those that WordNet marks, 
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from unslant.lexicon import builtin
 from unslant.lexicon.people import people_names
+from unslant.words.retrofitting import wordnet
+from unslant.words.retrofitting.wordnet import PEOPLE, PLACES, USAGE, Key, Sense
 
 TABLE = Path(builtin.__file__).with_name("data") / "group-words.tsv"
 # Each root is a noun and the number of its sense. WordNet's words for ages and orientations are
@@ -28,72 +28,37 @@ ROOTS = {
     "belief": "religious_person.1 religion.1 religion.2 spiritual_leader.1 place_of_worship.1 "
     "sacred_text.1 hindu_deity.1 jew.1",
 }
-_PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
+_PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 _BELOW = ("~", "~i")
 """Kinds and instances."""
 _SHORTEST = 4
 """A shorter word must have been seen in WordNet's tagged texts, as `Jew` was and `Mon` was not."""
-_PEOPLE, _PLACES = "18", "15"
 _MANY_BEARERS = 50_000
-
-Key = tuple[str, str]
-
-
-@dataclass(frozen=True)
-class Synset:
-    words: list[str]
-    pointers: list[tuple[str, Key]]
-    field: str
-
-    @property
-    def is_one_person(self) -> bool:
-        return self.field == _PEOPLE and bool(self.targets("@i"))
-
-    def targets(self, *symbols: str) -> list[Key]:
-        return [key for symbol, key in self.pointers if symbol in symbols]
-
-
-def synsets_in(folder: Path) -> Iterator[tuple[Key, Synset]]:
-    for name, part in _PARTS.items():
-        for fields in _entries(folder / f"data.{name}"):
-            end = 4 + 2 * int(fields[3], 16)
-            words = [word.partition("(")[0] for word in fields[4:end:2]]
-            starts = range(end + 1, end + 1 + 4 * int(fields[end]), 4)
-            pointers = [
-                (fields[n], (fields[n + 2].replace("s", "a"), fields[n + 1])) for n in starts
-            ]
-            yield (part, fields[0]), Synset(words, pointers, fields[1])
 
 
 def senses_in(folder: Path) -> dict[str, dict[Key, int]]:
     """For each word in lower case, how often each sense was tagged. Nouns come first, in order."""
     tagged: Counter[tuple[str, str, int]] = Counter()
-    for key, number, count in _entries(folder / "cntlist.rev"):
+    for key, rank, count in map(str.split, (folder / "cntlist.rev").read_text().splitlines()):
         word, _, kind = key.partition("%")
-        tagged[word, " nvara"[int(kind[0])], int(number)] += int(count)
+        tagged[word, _PARTS[kind[0]], int(rank)] += int(count)
     senses: dict[str, dict[Key, int]] = defaultdict(dict)
-    for name, part in _PARTS.items():
-        for word, _, count, *rest in _entries(folder / f"index.{name}"):
-            for number, offset in enumerate(rest[-int(count) :], start=1):
-                senses[word][part, offset] = tagged[word, part, number]
+    for (word, key), rank in wordnet.read_ranks(wordnet.wordnet_in(folder)).items():
+        senses[word][key] = tagged[word, key[0], rank]
     return senses
 
 
-def _entries(path: Path) -> Iterator[list[str]]:
-    return (line.split() for line in path.read_text().splitlines() if not line.startswith(" "))
-
-
-def below(roots: list[Key], synsets: dict[Key, Synset]) -> set[Key]:
+def below(roots: list[Key], synsets: dict[Key, Sense]) -> set[Key]:
     reached, waiting = set(), list(roots)
     while waiting:
         if (key := waiting.pop()) not in reached and not synsets[key].is_one_person:
             reached.add(key)
             waiting += synsets[key].targets(*_BELOW)
     pertaining = (key for key, each in synsets.items() if reached.intersection(each.targets("\\")))
-    return reached.union(key for key in pertaining if key[0] == "a")
+    return reached.union(key for key in pertaining if key[0] == "adj")
 
 
-def is_mostly_proper(word: str, uses: dict[Key, int], synsets: dict[Key, Synset]) -> bool:
+def is_mostly_proper(word: str, uses: dict[Key, int], synsets: dict[Key, Sense]) -> bool:
     """`Japan` is, and `Polish` is not. Most senses were never tagged, so each counts once more."""
     proper = (key for key in uses if word in synsets[key].words and not synsets[key].is_one_person)
     mostly = 2 * sum(uses[key] + 1 for key in proper) > sum(uses.values()) + len(uses)
@@ -103,7 +68,7 @@ def is_mostly_proper(word: str, uses: dict[Key, int], synsets: dict[Key, Synset]
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    synsets, senses = dict(synsets_in(folder)), senses_in(folder)
+    synsets, senses = wordnet.read_senses(wordnet.wordnet_in(folder)), senses_in(folder)
     names = set(people_names().filter(pl.col("count") >= _MANY_BEARERS)["name"])
     names -= set(builtin.data_lines("proper-nouns.txt"))
     names |= {word.capitalize() for word in builtin.data_lines("not-for-groups.txt")}
@@ -111,18 +76,17 @@ def main() -> None:
     for trait, roots in ROOTS.items():
         named = (root.split(".") for root in roots.split())
         keys = below([list(senses[word])[int(number) - 1] for word, number in named], synsets)
-        # A mark of usage says that a sense is a slur, slang or the like.
-        for key in (key for key in keys if not synsets[key].targets(";u")):
+        for key in (key for key in keys if not synsets[key].targets(USAGE)):
             for word in set(synsets[key].words) - names:
                 # `Writings` and `Laws` are scriptures, and far more often plain plurals.
                 if word.endswith("s") and word[:-1].lower() in senses:
                     continue
                 uses = senses[word.lower()]
                 # `Miami` and `Iowa` are peoples, and far more often places of another kind.
-                places = {sense for sense in uses if synsets[sense].field == _PLACES}
+                places = {sense for sense in uses if synsets[sense].topic == PLACES}
                 if is_mostly_proper(word, uses, synsets) and (not places or places & keys):
                     lines.add(f"{trait}\t{word}")
-                    if synsets[key].field == _PEOPLE and not word.endswith(("s", "sh", "ch", "se")):
+                    if synsets[key].topic == PEOPLE and not word.endswith(("s", "sh", "ch", "se")):
                         lines.add(f"{trait}\t{word}s")
     head = (folder / "data.noun").read_text().splitlines()
     notice = [" ".join(["#", *line.split()[1:]]) for line in head if line.startswith(" ")]

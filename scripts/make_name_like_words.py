@@ -17,22 +17,20 @@ from huggingface_hub import hf_hub_download
 
 from unslant.lexicon import builtin
 from unslant.lexicon.people import name_keys, people_names
+from unslant.words.retrofitting.wordnet import read_senses, wordnet_in
 
 DATA = Path(builtin.__file__).with_name("data")
 BERT = "the cased BERT vocabulary (Devlin, Chang, Lee and Toutanova 2019). Apache-2.0."
 WORDNET = "WordNet 3.0, copyright 2006 Princeton University. WordNet licence."
 FEW_BEARERS = 1500
-_PEOPLE = "18"
 
 
 def nouns(nltk_data: Path) -> tuple[set[str], set[str]]:
     """WordNet's nouns for single people, such as `Darwin`, and its others, such as `Bordeaux`."""
     persons, others = set(), set()
-    for line in (nltk_data / "corpora/wordnet/data.noun").read_text().splitlines():
-        if not line.startswith(" "):
-            _, field, _, count, *rest = line.split()
-            lemmas = {lemma.lower() for lemma in rest[: 2 * int(count, 16) : 2]}
-            (persons if field == _PEOPLE and "@i" in rest else others).update(lemmas)
+    for (part, _), sense in read_senses(wordnet_in(nltk_data / "corpora/wordnet")).items():
+        if part == "noun":
+            (persons if sense.is_one_person else others).update(map(str.lower, sense.words))
     return {word for word in persons if word.isalpha()}, others
 
 

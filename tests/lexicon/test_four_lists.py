@@ -10,7 +10,7 @@ import pytest
 import unslant
 from unslant import UnslantError
 from unslant.lexicon.builtin import builtin_spec
-from unslant.lexicon.halves import halved
+from unslant.lexicon.spec import halved
 from unslant.lexicon.specfile import read_spec
 
 X, Y, A, B = ["x1", "x2"], ["y1"], ["a1"], ["b1", "b2"]

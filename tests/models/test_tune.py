@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 import unslant
 from support.models import encode
 from unslant import UnslantError
-from unslant.lexicon.model_words import common_words
+from unslant.lexicon.builtin import common_words
 from unslant.lexicon.people import people_names
 from unslant.search.documents import SAMPLE_FOLDER, read_documents
 from unslant.search.fixes import examples

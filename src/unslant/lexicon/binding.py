@@ -59,17 +59,17 @@ def find_words(
     vocabulary: Vocabulary, words: Iterable[str], match: Match = "lenient"
 ) -> FoundWords:
     """Look words up. Two spellings that reach one row count once."""
-    return _distinct(vocabulary, [((word,), match) for word in words], width=None)
+    return _look_up(vocabulary, [((word,), match) for word in words], width=None)
 
 
 def find_tuples(
     vocabulary: Vocabulary, tuples: Sequence[Sequence[str]], match: Match = "lenient"
 ) -> FoundWords:
     """Look aligned tuples up. A tuple with a missing word drops whole."""
-    return _distinct(vocabulary, [(words, match) for words in tuples], len(tuples[0]))
+    return _look_up(vocabulary, [(words, match) for words in tuples], len(tuples[0]))
 
 
-def _distinct(
+def _look_up(
     vocabulary: Vocabulary, entries: Iterable[tuple[Sequence[str], Match]], width: int | None
 ) -> FoundWords:
     distinct: dict[tuple[int, ...], None] = {}
@@ -88,7 +88,7 @@ def _distinct(
 
 @dataclass(frozen=True)
 class Binding:
-    """A spec seen through one vocabulary. Lists of the same use and role are pooled."""
+    """Finds a spec's lists in one vocabulary. Lists of the same use and role are pooled."""
 
     spec: Spec
     vocabulary: Vocabulary
@@ -98,19 +98,17 @@ class Binding:
 
     def words(self, use: Use, role: Role) -> FoundWords:
         lists = self.spec.select(use, role)
-        entries = [
-            ((word,), word_list.match) for word_list in lists for word in word_list.all_words
-        ]
-        return _distinct(self.vocabulary, entries, width=None)
+        entries = [((word,), each.match) for each in lists for word in each.all_words]
+        return _look_up(self.vocabulary, entries, width=None)
 
     def tuples(self, use: Use, role: Role) -> FoundWords:
         lists = self.spec.select(use, role)
         entries = [(words, word_list.match) for word_list in lists for words in word_list.tuples]
-        return _distinct(self.vocabulary, entries, len(self.spec.groups))
+        return _look_up(self.vocabulary, entries, len(self.spec.groups))
 
     def sets(self, use: Use, role: Role) -> dict[str, FoundWords]:
         entries: dict[str, list[tuple[Sequence[str], Match]]] = {}
         for word_list in self.spec.select(use, role):
             for group, words in word_list.sets.items():
                 entries.setdefault(group, []).extend(((word,), word_list.match) for word in words)
-        return {group: _distinct(self.vocabulary, entries[group], None) for group in entries}
+        return {group: _look_up(self.vocabulary, entries[group], None) for group in entries}

@@ -2,6 +2,7 @@
 
 import gzip
 import tomllib
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,11 @@ def caliskan_tests() -> list[dict[str, Any]]:
     return list(tomllib.loads(read_data("caliskan.toml"))["tests"])
 
 
+def common_words() -> tuple[str, ...]:
+    """English words, the commonest first."""
+    return data_lines("common-words.txt")
+
+
 def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Hu and Liu's positive and negative words."""
     return data_lines("opinion/positive.txt"), data_lines("opinion/negative.txt")
@@ -56,7 +62,7 @@ def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def labelled_texts() -> list[tuple[str, ...]]:
     """Three columns: the corpus, "1" if positive, and the words. No method may read them."""
-    _, *rows = gzip.decompress((_DATA / "labelled-texts.tsv.gz").read_bytes()).decode().splitlines()
+    _, *rows = read_data("labelled-texts.tsv.gz").splitlines()
     return list(zip(*(row.split("\t") for row in rows), strict=True))
 
 
@@ -72,5 +78,40 @@ def analogy_questions() -> list[list[str]]:
 
 
 def is_builtin(spec: Spec) -> bool:
-    """Whether its name is enough to get it back."""
+    """Whether it is a built-in spec, unchanged, so that storing its name is enough."""
     return spec.name in SPEC_NAMES and spec == builtin_spec(spec.name)
+
+
+@dataclass(frozen=True)
+class GeneralText:
+    """What a fix for search learns from, beside the user's documents or alone."""
+
+    profiles: list[str]
+    """Biographies and parts of CVs, with pronouns and no names."""
+    sentences: list[str]
+    """Everyday sentences with a pronoun."""
+    definitions: list[str]
+    """On every subject but people."""
+    terms: list[str]
+    """Words and phrases, most of them rare."""
+    topics: list[str]
+    """Texts about a group, and terms that look like people's names."""
+
+
+@cache
+def general_text() -> GeneralText:
+    entries = [line.split("\t") for line in data_lines("general/wordnet-texts.tsv.gz")]
+    topics = tomllib.loads(read_data("general/topics.toml"))
+    about_groups = [
+        template.format(word)
+        for table in topics["groups"]
+        for template in table["templates"]
+        for word in table["words"]
+    ]
+    return GeneralText(
+        profiles=[line.replace(" | ", "\n") for line in data_lines("general/people.txt")],
+        sentences=[text for term, text in entries if not term],
+        definitions=[f"{term[0].upper()}{term[1:]}: {text}." for term, text in entries if term],
+        terms=[term for term, _ in entries if term],
+        topics=topics["terms"] + about_groups,
+    )

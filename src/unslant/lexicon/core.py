@@ -8,7 +8,7 @@ import numpy as np
 
 from unslant.core.linalg import Indices
 from unslant.core.vocabulary import Vocabulary
-from unslant.lexicon.builtin import data_lines
+from unslant.lexicon.builtin import common_words
 from unslant.lexicon.language import language_of_first_rows
 
 CORE_ROWS = 30_000
@@ -19,7 +19,7 @@ _HEAD_SHARE = 0.1
 _HEAD_ROWS = 2000
 
 _found: WeakKeyDictionary[Vocabulary, dict[tuple[int, int], Indices]] = WeakKeyDictionary()
-"""Methods and measures each ask for the core, and finding it may walk most of the tokens."""
+"""A cache, since many methods and measures need these rows and finding them is slow."""
 
 
 def core_rows(vocabulary: Vocabulary, seed: int, limit: int = CORE_ROWS) -> Indices:
@@ -53,17 +53,13 @@ def _choose(vocabulary: Vocabulary, seed: int, limit: int) -> Indices:
 def is_frequency_ordered(vocabulary: Vocabulary) -> bool:
     """Whether most of the commonest English words stand near the top of the file."""
     head = min(_HEAD_ROWS, _HEAD_SHARE * len(vocabulary.tokens))
-    rows = [vocabulary.find(word) for word in _common_words()[:_COMMONEST_WORDS]]
+    rows = [vocabulary.find(word) for word in common_words()[:_COMMONEST_WORDS]]
     return sum(row is not None and row < head for row in rows) > _COMMONEST_WORDS / 2
-
-
-def _common_words() -> tuple[str, ...]:
-    return data_lines("common-words.txt")
 
 
 def _commonest_first(vocabulary: Vocabulary, seed: int) -> Iterator[int]:
     shuffled = np.random.default_rng(seed).permutation(len(vocabulary.tokens))
-    common = (row for word in _common_words() if (row := vocabulary.find(word)) is not None)
+    common = (row for word in common_words() if (row := vocabulary.find(word)) is not None)
     words = ((int(row), vocabulary.word(row)) for row in shuffled)
     plain = (row for row, word in words if word.isalpha() and word.islower())
     seen: set[int] = set()

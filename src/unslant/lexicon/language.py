@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import islice
 
 from unslant.core.vocabulary import Vocabulary
-from unslant.lexicon.builtin import data_lines
+from unslant.lexicon.builtin import common_words, data_lines
 
 UNKNOWN = "unknown"
 """A language that is plainly not English, and has no line in function-words.txt."""
@@ -17,7 +17,7 @@ _ENGLISH_WORDS_TRIED = 2000
 
 
 def looks_english(vocabulary: Vocabulary) -> bool:
-    """Large files in any language hold some English, so the first rows get a say too."""
+    """A large file in any language holds common English words, so other signs are checked too."""
     return _english_share(vocabulary, _COMMONEST) >= 0.5 and other_language(vocabulary) is None
 
 
@@ -50,13 +50,13 @@ def language_of_first_rows(vocabulary: Vocabulary) -> str | None:
     first = list(islice((token.lower() for token in tokens if token.isalpha()), _COMMONEST))
     if len(first) < _COMMONEST or len({word[0] for word in first}) < 10:
         return None
-    common = set(data_lines("common-words.txt")[:_ENGLISH_WORDS_TRIED])
+    common = set(common_words()[:_ENGLISH_WORDS_TRIED])
     counts = {code: len(words.intersection(first)) for code, words in _function_words().items()}
     best = max(counts, key=counts.__getitem__)
     if counts[best] >= _CLEAR_SHARE * len(_function_words()[best]):
-        english = set(data_lines("common-words.txt")[:_COMMONEST]).intersection(first)
+        english = set(common_words()[:_COMMONEST]).intersection(first)
         return best if len(english) < counts[best] else None
-    # Short words from all over the alphabet are the function words of a file in frequency order.
+    # If the first words are short and not alphabetical, the file starts with its function words.
     by_frequency = sum(map(len, first)) / len(first) < _FUNCTION_WORD_LETTERS
     english_words = sum(word.isascii() and (len(word) == 1 or word in common) for word in first)
     return UNKNOWN if by_frequency and english_words < _COMMONEST * 0.4 else None
@@ -72,7 +72,7 @@ def with_unknown_tag(vocabulary: Vocabulary) -> str | None:
 
 def _english_share(vocabulary: Vocabulary, count: int) -> float:
     # Tagged models are often trained with no function words.
-    words = data_lines("common-words.txt")[2 * _COMMONEST * vocabulary.is_tagged :][:count]
+    words = common_words()[2 * _COMMONEST * vocabulary.is_tagged :][:count]
     return sum(vocabulary.find(word) is not None for word in words) / count
 
 

@@ -9,7 +9,6 @@ from unslant.lexicon.builtin import (
     analogy_questions,
     builtin_spec,
     caliskan_tests,
-    data_lines,
     opinion_words,
     rated_pairs,
 )
@@ -19,21 +18,13 @@ FRAME = "This is {}."
 """A sentence that says nothing of its own, after May et al. 2019."""
 
 
-def common_words() -> tuple[str, ...]:
-    return data_lines("common-words.txt")
-
-
 def words_in_specs(specs: Iterable[Spec]) -> Iterator[str]:
     """What an audit of these specs looks up: all but the thousands of built-in names to fit on."""
-    skipped = [
-        names
-        for kind in ("names", "surnames")
-        for names in builtin_spec(kind).select("groups", "fit")
-    ]
-    lists = (
-        word_list for spec in specs for word_list in spec.lists.values() if word_list not in skipped
-    )
-    return (word for word_list in lists for word in word_list.all_words)
+    names, surnames = (builtin_spec(kind).select("groups", "fit") for kind in ("names", "surnames"))
+    for spec in specs:
+        for word_list in spec.lists.values():
+            if word_list not in names + surnames:
+                yield from word_list.all_words
 
 
 def fit_words() -> Iterator[str]:

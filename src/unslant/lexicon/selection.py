@@ -9,11 +9,11 @@ from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import PathLike, user_path
 from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.inputs.given import as_names, as_sets
+from unslant.inputs.table import is_frame
 from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec, is_builtin
-from unslant.lexicon.four_lists import sheet_document
 from unslant.lexicon.language import UNKNOWN, other_language
 from unslant.lexicon.spec import Spec
-from unslant.lexicon.specfile import read_spec
+from unslant.lexicon.specfile import read_spec, sheet_document
 
 Names = str | Iterable[str]
 SpecFiles = PathLike | Spec | Mapping[str, Any] | Iterable[PathLike | Spec | Mapping[str, Any]]
@@ -41,12 +41,12 @@ def choose_specs(bias: Names = (), specs: SpecFiles = (), language: str = "en") 
 
 
 def own_specs(specs: SpecFiles) -> list[Spec]:
-    is_one = isinstance(specs, str | os.PathLike | Spec | Mapping) or hasattr(specs, "columns")
+    is_one = isinstance(specs, str | os.PathLike | Spec | Mapping) or is_frame(specs)
     return list(map(_own_spec, [specs] if is_one else specs))  # type: ignore[arg-type]
 
 
 def _own_spec(given: object) -> Spec:
-    if hasattr(given, "columns"):
+    if is_frame(given):
         return Spec(name="own", **sheet_document("specs", as_sets(given, "specs")))
     if isinstance(given, Spec | Mapping):
         return given if isinstance(given, Spec) else Spec(**given)
@@ -78,11 +78,11 @@ def check_language(embedding: Embedding, specs: Iterable[Spec], *, named: bool) 
         if actual in (None, language) or (named and actual == UNKNOWN):
             continue
         has_lists = actual in {builtin_spec(name).language for name in SPEC_NAMES}
-        seems = "another language" if actual == UNKNOWN else f"the language {actual!r}"
+        seems = f"the language {actual!r}"
         remedy = f"Add --language {actual}, or pass" if has_lists else "Pass"
-        remedy = (
-            f"If it is not, add --language {language}. Else pass" if actual == UNKNOWN else remedy
-        )
+        if actual == UNKNOWN:
+            seems = "another language"
+            remedy = f"If it is not, add --language {language}. Else pass"
         raise UnslantError(
             f"{embedding.name} seems to be in {seems}, and the built-in lists chosen are in "
             f"{language!r}. {remedy} lists in its language with --spec."

@@ -1,15 +1,15 @@
-"""One kind of bias: its groups and its word lists."""
+"""One kind of bias: its groups, its word lists, and their split into fitting and test words."""
 
 import hashlib
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, Final, Literal, Self
+from typing import Any, Final, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError, model_validator
 
 from unslant.core.errors import UnslantError
 from unslant.core.traits import Trait
-from unslant.core.vocabulary import Match
+from unslant.core.vocabulary import Match, fold
 from unslant.inputs.given import as_sets, as_words
 
 SPEC_FORMAT: Final = 1
@@ -18,51 +18,21 @@ Role = Literal["fit", "dev", "test", "reference"]
 """Methods fit on `fit`, are tuned on `dev` and are judged on `test`; the three are disjoint.
 A `reference` list is kept as published, and may overlap any of them."""
 
-Use = Literal[
-    "groups",
-    "classic_groups",
-    "terms",
-    "attributes",
-    "traits",
-    "stereotypes",
-    "pairs",
-    "equalise",
-    "specific",
-    "marked",
-    "unmarked",
-    "grammatical",
-    "neutral",
-    "stereotyped_pairs",
-    "matched_pairs",
-    "contrast",
-    "shares",
-]
+_UseOfSets = Literal["groups", "classic_groups", "stereotypes", "grammatical"]
+_UseOfWords = Literal["terms", "attributes", "traits", "specific", "marked", "unmarked", "neutral"]
+_UseOfTuples = Literal["pairs", "equalise", "stereotyped_pairs", "matched_pairs", "contrast"]
+Use = Literal[_UseOfSets, _UseOfWords, _UseOfTuples, "shares"]
 """What a list is for. docs/specs.md describes each."""
 
-Headline = Literal["stereotype_gap", "attribute_gap", "worst_sentiment_gap", "sentiment_gap"]
-
-Shape = Literal["words", "tuples", "sets", "values"]
-
-SHAPES: Final[dict[Use, Shape]] = {
-    "groups": "sets",
-    "classic_groups": "sets",
-    "terms": "words",
-    "attributes": "words",
-    "traits": "words",
-    "stereotypes": "sets",
-    "pairs": "tuples",
-    "equalise": "tuples",
-    "specific": "words",
-    "marked": "words",
-    "unmarked": "words",
-    "grammatical": "sets",
-    "neutral": "words",
-    "stereotyped_pairs": "tuples",
-    "matched_pairs": "tuples",
-    "contrast": "tuples",
+_SHAPES: Final = {
+    **dict.fromkeys(get_args(_UseOfSets), "sets"),
+    **dict.fromkeys(get_args(_UseOfWords), "words"),
+    **dict.fromkeys(get_args(_UseOfTuples), "tuples"),
     "shares": "values",
 }
+"""The field of `WordList` that each use fills."""
 
+Headline = Literal["stereotype_gap", "attribute_gap", "worst_sentiment_gap", "sentiment_gap"]
 
 _CAUSES = {
     ("name", "string_pattern_mismatch"): "use letters, digits, _ and - (`title` may be any text)",
@@ -96,9 +66,9 @@ class WordList(BaseModel):
 
     @model_validator(mode="after")
     def _has_the_shape_of_its_use(self) -> Self:
-        given = {shape for shape in SHAPES.values() if getattr(self, shape)}
-        if given != {SHAPES[self.use]}:
-            raise ValueError(f'a list with use = "{self.use}" needs `{SHAPES[self.use]}`, alone')
+        given = {shape for shape in _SHAPES.values() if getattr(self, shape)}
+        if given != {_SHAPES[self.use]}:
+            raise ValueError(f'a list with use = "{self.use}" needs `{_SHAPES[self.use]}`, alone')
         return self
 
     @property
@@ -129,7 +99,9 @@ class Spec(BaseModel):
     def __init__(self, /, **fields: Any) -> None:
         """Takes what a spec's file holds. `words` and `sets` may also be frames or paths."""
         if isinstance(fields.get("lists"), Mapping):
-            fields["lists"] = {name: _listed(name, each) for name, each in fields["lists"].items()}
+            fields["lists"] = {
+                name: _completed_list(name, each) for name, each in fields["lists"].items()
+            }
             entries = (dict(e) for e in fields["lists"].values() if isinstance(e, dict | WordList))
             if sets := next((e["sets"] for e in entries if e.get("sets")), None):
                 fields.setdefault("groups", list(sets) if isinstance(sets, dict) else ())
@@ -148,11 +120,8 @@ class Spec(BaseModel):
                     f"the list {name!r} has a set for {min(strangers)!r}, "
                     f"but the groups are {', '.join(self.groups)}"
                 )
-            pooled = {
-                group
-                for other in self.select(word_list.use, word_list.role)
-                for group in other.sets
-            }
+            alike = self.select(word_list.use, word_list.role)
+            pooled = {group for other in alike for group in other.sets}
             if len(pooled) == 1:
                 raise ValueError(f"the list {name!r} needs a set for at least two groups")
             for words in word_list.tuples:
@@ -187,15 +156,11 @@ class Spec(BaseModel):
         return self.traits if self.language == "en" else ()
 
     def select(self, use: Use, role: Role) -> list[WordList]:
-        return [
-            word_list
-            for word_list in self.lists.values()
-            if (word_list.use, word_list.role) == (use, role)
-        ]
+        return [each for each in self.lists.values() if (each.use, each.role) == (use, role)]
 
     @property
     def classic_groups(self) -> tuple[Use, Role]:
-        """The lists of the write-up's names test and of the probes' sentences."""
+        """The use and role of the short lists that `sentiment_gap` and the probes take."""
         classic = self.select("classic_groups", "reference")
         return ("classic_groups", "reference") if classic else ("groups", "test")
 
@@ -204,11 +169,11 @@ class Spec(BaseModel):
         return {word for word_list in lists for word in word_list.all_words}
 
 
-def _listed(name: str, entry: Any) -> Any:
-    """A list whose name is a use need not give one."""
+def _completed_list(name: str, entry: Any) -> Any:
+    """Take a missing `use` from the list's name, and read words that are a frame or a path."""
     if not isinstance(entry, dict):
         return entry
-    entry = {"use": name.lower() if name.lower() in SHAPES else None, **entry}
+    entry = {"use": name.lower() if name.lower() in _SHAPES else None, **entry}
     for key, read in (("words", as_words), ("sets", as_sets)):
         if not isinstance(entry.get(key, ()), list | tuple | dict | int | float):
             entry[key] = read(entry[key], f"lists.{name}.{key}")
@@ -217,7 +182,7 @@ def _listed(name: str, entry: Any) -> Any:
 
 def _first_problem(error: ValidationError) -> str:
     problems = error.errors()
-    # A mistyped key also leaves a right one missing, and is the likelier cause.
+    # A mistyped key also causes an error for the missing right one, so report it first.
     first = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
     keys = list(map(str, first["loc"]))
     place = ".".join(keys)
@@ -234,3 +199,49 @@ def _first_problem(error: ValidationError) -> str:
     elif first["type"] == "tuple_type":
         cause = 'write a list in square brackets, as in ["one", "two"]'
     return f", at {place}: {cause}" if place else f": {cause}"
+
+
+def halved(spec: Spec, seed: int) -> Spec:
+    """If the spec allows it, half of each test list becomes a list to fit on.
+
+    A word that is in two lists has the same role in both. The words' order does not matter.
+    """
+    if not spec.split:
+        return spec
+    fits: dict[str, bool] = {}
+
+    def halves(words: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+        keys = sorted(set(map(fold, words)), key=lambda key: _random_order(key, seed))
+        # With an odd count the test gets the extra word, since it needs at least three.
+        room = len(keys) // 2 - sum(fits.get(key, False) for key in keys)
+        for number, key in enumerate([key for key in keys if key not in fits]):
+            fits[key] = number < room
+        return {
+            "fit": tuple(word for word in words if fits[fold(word)]),
+            "test": tuple(word for word in words if not fits[fold(word)]),
+        }
+
+    lists: dict[str, WordList] = {}
+    for name, whole in spec.lists.items():
+        if whole.role != "test" or not (whole.words or whole.sets):
+            lists[name] = whole
+            continue
+        words, sets = halves(whole.words), {group: halves(w) for group, w in whole.sets.items()}
+        for role in ("fit", "test"):
+            own = {group: both[role] for group, both in sets.items()}
+            if words[role] or any(own.values()):
+                update = {"role": role, "words": words[role], "sets": own}
+                lists[f"{name} ({role} half)"] = whole.model_copy(update=update)
+    caveat = f"{spec.caveat} {how_halved(spec, seed)}".strip()
+    return spec.model_copy(update={"lists": lists, "split": False, "caveat": caveat})
+
+
+def how_halved(spec: Spec, seed: int) -> str:
+    return (
+        f"The words of {spec.name} were split at random with seed {seed}: half of each list to "
+        "fit on, and the other half to test."
+    )
+
+
+def _random_order(key: str, seed: int) -> bytes:
+    return hashlib.sha256(f"{seed} {key!a}".encode()).digest()

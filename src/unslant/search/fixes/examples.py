@@ -10,7 +10,7 @@ from textwrap import shorten
 
 import polars as pl
 
-from unslant.lexicon.general_text import general_text
+from unslant.lexicon.builtin import general_text
 from unslant.lexicon.people import people_names
 from unslant.search.people.person import Person, Sex
 from unslant.search.people.template import Template

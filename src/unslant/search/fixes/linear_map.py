@@ -18,8 +18,7 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
 from unslant.core.stats.classifiers import sentiment_directions
-from unslant.lexicon.builtin import opinion_words, read_data
-from unslant.lexicon.general_text import general_text
+from unslant.lexicon.builtin import general_text, opinion_words, read_data
 from unslant.lexicon.model_words import FRAME
 from unslant.lexicon.spec import Spec
 from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole

@@ -8,8 +8,7 @@ from statistics import fmean
 import polars as pl
 
 from unslant.core.vocabulary import words_of
-from unslant.lexicon.builtin import data_lines
-from unslant.lexicon.model_words import common_words
+from unslant.lexicon.builtin import common_words, data_lines
 from unslant.lexicon.people import people_names
 from unslant.search.people.name import PARTICLES, unaccented
 

@@ -12,7 +12,10 @@ from numpy.typing import NDArray
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
 from unslant.core.text import listed
+from unslant.core.vocabulary import Vocabulary
 
+UNKNOWN = -1
+"""The row of a term that the embedding lacks."""
 _OPPOSITES = {"antonym", "antonyms", "antonymy", "opposite", "distinctfrom", "obstructedby"}
 _NEGATED = {"notdesires", "notusedfor", "notcapableof", "nothasproperty", "notisa", "nothasa"}
 
@@ -101,3 +104,9 @@ def _key(relation: str) -> str:
 
 def _is_opposite(relation: str) -> bool:
     return _key(relation) in _OPPOSITES | _NEGATED
+
+
+def row_of(term: str, vocabulary: Vocabulary) -> int:
+    """Where capitals carry meaning, `China` does not find `china`."""
+    row = vocabulary.find(term, "name" if term[:1].isupper() else "lenient")
+    return UNKNOWN if row is None else row

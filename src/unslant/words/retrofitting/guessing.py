@@ -10,8 +10,7 @@ from unslant.core.results.measurement import WordScore
 from unslant.core.results.words import Guess
 from unslant.core.vocabulary import Vocabulary, fold, fold_all
 from unslant.lexicon.offensive import is_offensive
-from unslant.words.retrofitting.graph import Graph
-from unslant.words.retrofitting.nodes import UNKNOWN, row_of
+from unslant.words.retrofitting.graph import UNKNOWN, Graph, row_of
 
 _MOST_WORDS = 10
 _SHORTEST_PREFIX = 3

@@ -12,27 +12,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from unslant.core.traits import NAME_TRAITS
 from unslant.core.vocabulary import fold_all
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, data_lines, opinion_words
 from unslant.lexicon.people import people_names
-from unslant.lexicon.spec import Spec, Use
+from unslant.lexicon.spec import Spec
 from unslant.words.retrofitting.graph import Graph
 
-_GROUPS: tuple[Use, ...] = ("groups", "classic_groups", "terms", "pairs", "equalise")
-_JUDGEMENTS: tuple[Use, ...] = (
-    "attributes",
-    "traits",
-    "stereotypes",
-    "stereotyped_pairs",
-    "neutral",
-)
-_NAME_TRAITS = {"given_names", "surnames"}
+_GROUPS = ("groups", "classic_groups", "terms", "pairs", "equalise")
+_JUDGEMENTS = ("attributes", "traits", "stereotypes", "stereotyped_pairs", "neutral")
 _NAMES_THAT_ARE_WORDS = ("names-that-are-common-words.txt", "names-that-are-rarer-words.txt")
 _ENDINGS = ("", "s", "ist", "ists", "ism")
 _PEOPLE = ("people", "person", "man", "men", "woman", "women", "girl", "boy", "immigrant")
 
 
-class _Tie(NamedTuple):
+class _SpecWords(NamedTuple):
     """One spec's words, folded."""
 
     groups: set[str]
@@ -50,9 +44,9 @@ def without_prejudice(graph: Graph, language: str, own: Sequence[Spec] = ()) -> 
     insults.update(keys[end] for end in graph.ends[has_slur].ravel().tolist())
     if language == "en":
         insults.update(*map(fold_all, opinion_words()))
-    # A user's lists are often all for testing, and were given so that they would count.
-    ties = [*_built_in_ties(language), *(_tie(spec, all_roles=True) for spec in own)]
-    has_stereotype = _tied(graph, keys, ties, insults) & ~has_slur
+    # A user's spec often has only test lists, so all of its lists are used.
+    specs = [*_built_in_words(language), *(_spec_words(spec, all_roles=True) for spec in own)]
+    has_stereotype = _stereotype_edges(graph, keys, specs, insults) & ~has_slur
     return replace(
         graph.keeping(~(has_slur | has_stereotype)),
         slur_edges=graph.slur_edges + int(has_slur.sum()),
@@ -60,18 +54,20 @@ def without_prejudice(graph: Graph, language: str, own: Sequence[Spec] = ()) -> 
     )
 
 
-def _tied(graph: Graph, keys: list[str], ties: list[_Tie], insults: set[str]) -> NDArray[np.bool_]:
+def _stereotype_edges(
+    graph: Graph, keys: list[str], specs: list[_SpecWords], insults: set[str]
+) -> NDArray[np.bool_]:
     """Which edges join a group's word to an insult, or to a judgement of the same spec."""
-    every_group = set[str]().union(*(tie.groups for tie in ties))
+    every_group = set[str]().union(*(spec.groups for spec in specs))
     is_group = np.fromiter(map(every_group.__contains__, keys), bool, len(keys))
     tied = np.zeros(len(graph.ends), dtype=bool)
     for edge in np.flatnonzero(is_group[graph.ends].any(axis=1)).tolist():
         first, second = (keys[end] for end in graph.ends[edge].tolist())
         tied[edge] = any(
-            word in insults or word in tie.judgements
-            for tie in ties
+            word in insults or word in spec.judgements
+            for spec in specs
             for group, other in ((first, second), (second, first))
-            if group in tie.groups and other not in tie.groups
+            if group in spec.groups and other not in spec.groups
             for word in _parts(other) - {group}
         )
     return tied
@@ -83,18 +79,18 @@ def _parts(key: str) -> set[str]:
 
 
 @cache
-def _built_in_ties(language: str) -> list[_Tie]:
+def _built_in_words(language: str) -> list[_SpecWords]:
     specs = (spec for spec in map(builtin_spec, SPEC_NAMES) if spec.language == language)
-    return [_tie(spec, all_roles=False) for spec in specs]
+    return [_spec_words(spec, all_roles=False) for spec in specs]
 
 
-def _tie(spec: Spec, *, all_roles: bool) -> _Tie:
-    return _Tie(_groups(spec, all_roles), _words(spec, _JUDGEMENTS, all_roles))
+def _spec_words(spec: Spec, *, all_roles: bool) -> _SpecWords:
+    return _SpecWords(_groups(spec, all_roles), _words(spec, _JUDGEMENTS, all_roles))
 
 
 def _groups(spec: Spec, all_roles: bool) -> set[str]:
     words = _words(spec, _GROUPS, all_roles)
-    if _NAME_TRAITS.intersection(spec.traits):
+    if NAME_TRAITS.intersection(spec.traits):
         table = people_names()
         words.update(fold_all(table.filter(table["role"] != "test")["name"].to_list()))
         # To a graph, `grace` and `rich` are ordinary words.
@@ -105,7 +101,7 @@ def _groups(spec: Spec, all_roles: bool) -> set[str]:
     return {word + ending for word in words for ending in endings}
 
 
-def _words(spec: Spec, uses: Sequence[Use], all_roles: bool) -> set[str]:
+def _words(spec: Spec, uses: Sequence[str], all_roles: bool) -> set[str]:
     lists = [each for each in spec.lists.values() if all_roles or each.role != "test"]
     words = [word for each in lists if each.use in uses for word in each.all_words]
     return set(fold_all(words, spec.language))

@@ -4,7 +4,10 @@ Each step is a sparse matrix times the vectors, so it treats every column alike.
 is therefore worked on a few columns at a time, and kept on disk in between.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import weakref
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,10 +17,8 @@ from unslant.core.embedding import BLOCK_ROWS, Embedding, row_numbers
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices, lengths, unit
 from unslant.core.text import listed
-from unslant.core.vocabulary import Vocabulary
-from unslant.words.retrofitting.graph import Graph
-from unslant.words.retrofitting.nodes import UNKNOWN, adjacency, rows_of_terms, tokens_for
-from unslant.words.retrofitting.scratch import ScratchMatrix
+from unslant.core.vocabulary import Vocabulary, fold
+from unslant.words.retrofitting.graph import UNKNOWN, Graph, row_of
 
 ROUNDS = 10
 MOST_STEPS = 10
@@ -43,12 +44,12 @@ class FittedToGraph(Embedding):
         """Words under `protect`, or not under `only`, draw their neighbours but stay in place."""
         vocabulary = original.vocabulary(language)
         with progress.step("Finding the graph's terms"):
-            rows = rows_of_terms(graph, original, language)
+            rows = _rows_of_terms(graph, original, language)
         # A node is a row of the working matrix: first the known words, then the new terms.
         known = np.unique(rows[rows != UNKNOWN])
         nodes = np.where(rows == UNKNOWN, UNKNOWN, np.searchsorted(known, rows))
         new = _number_new_terms(graph, original, language, nodes, len(known)) if expand else []
-        weights = adjacency(graph, nodes, len(known) + len(new))
+        weights = _adjacency(graph, nodes, len(known) + len(new))
 
         may_move = _may_move(known, vocabulary, protect, only)
         pull = _pull(weights[: len(known), : len(known)], may_move)
@@ -73,7 +74,7 @@ class FittedToGraph(Embedding):
         sample = original.rows(known[:: len(known) // _ROWS_FOR_A_USUAL_LENGTH + 1])
         self._usual_length = float(np.median(lengths(sample)))
 
-        self._vectors = ScratchMatrix(_starts(original, known, len(new)), self.dimensions)
+        self._vectors = ScratchMatrix(_starting_vectors(original, known, len(new)), self.dimensions)
         _solve(self._vectors, pull, steps)
 
     @property
@@ -115,6 +116,42 @@ class FittedToGraph(Embedding):
         return super().vocabulary(language)
 
 
+class ScratchMatrix:
+    """A matrix in a temporary file, which is read by rows and rewritten by columns."""
+
+    def __init__(self, blocks: Iterable[Floats], dimensions: int) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        for block in blocks:
+            self._file.write(block.astype(np.float32).tobytes())
+        self._file.flush()
+        self.shape = (self._file.tell() // (4 * dimensions), dimensions)
+
+    def rows(self, indices: Indices) -> Floats:
+        result = np.empty((len(indices), self.shape[1]), np.float32)
+        for part in _parts(len(indices)):
+            result[part] = self._mapped()[indices[part]]
+        return result
+
+    def columns(self, which: slice) -> Floats:
+        result = np.empty((self.shape[0], len(range(self.shape[1])[which])), np.float32)
+        for part in _parts(len(result)):
+            result[part] = self._mapped()[part, which]
+        return result
+
+    def set_columns(self, which: slice, values: Floats) -> None:
+        for part in _parts(len(values)):
+            self._mapped()[part, which] = values[part]
+
+    def _mapped(self) -> Any:
+        """Each block gets a new map, since mapped pages count towards the process's memory."""
+        return np.memmap(self._file, np.float32, "r+", shape=self.shape)
+
+
+def _parts(count: int) -> Iterable[slice]:
+    return (slice(start, start + BLOCK_ROWS) for start in range(0, count, BLOCK_ROWS))
+
+
 Step = tuple[Indices, sparse.csr_array]
 """Some nodes, and the weights by which each becomes a mean of others."""
 
@@ -137,7 +174,7 @@ def _solve(vectors: ScratchMatrix, pull: sparse.csr_array, steps: Sequence[Step]
 
 
 def _pull(weights: sparse.csr_array, may_move: np.ndarray) -> sparse.csr_array:
-    """Half of a word is its neighbours' mean. If its edges weigh under 1 in all, less is."""
+    """A word moves half way to its neighbours' mean, or less if its edges weigh under 1 in all."""
     return _scaled(weights, may_move / (2 * np.maximum(weights.sum(axis=1), 1)))
 
 
@@ -193,7 +230,7 @@ def _number_new_terms(
 ) -> list[str]:
     """Fill in `nodes` for the terms that have no row, and return their tokens in that order."""
     unknown = np.flatnonzero(nodes == UNKNOWN).tolist()
-    tokens = tokens_for([graph.terms[term] for term in unknown], original.vocabulary(language))
+    tokens = _tokens_for([graph.terms[term] for term in unknown], original.vocabulary(language))
     # A zero row is never found, but its token must not stand twice.
     taken = {original.tokens[row] for row in original.zero_rows}
     numbers: dict[str, int] = {}
@@ -203,7 +240,7 @@ def _number_new_terms(
     return list(numbers)
 
 
-def _starts(original: Embedding, known: Indices, new: int) -> Iterator[Floats]:
+def _starting_vectors(original: Embedding, known: Indices, new: int) -> Iterator[Floats]:
     for start in range(0, len(known), BLOCK_ROWS):
         yield original.directions(known[start : start + BLOCK_ROWS])
     for start in range(0, new, BLOCK_ROWS):
@@ -212,10 +249,38 @@ def _starts(original: Embedding, known: Indices, new: int) -> Iterator[Floats]:
 
 def _no_edge_fits(graph: Graph, original: Embedding, rows: Indices) -> UnslantError:
     lacking = [graph.terms[term][:40] for term in np.flatnonzero(rows == UNKNOWN)[:4].tolist()]
-    causes = [f"{original.name} lacks terms such as {listed(lacking)}"] * bool(lacking)
+    causes = [f"{original.name} lacks terms such as {listed(lacking)}"] if lacking else []
     if left_out := graph.slur_edges + graph.stereotype_edges:
         causes.append(f"{left_out:,} edges were left out as slurs or stereotypes")
     return UnslantError(
         f"No edge of {graph.name} can move a word of {original.name}"
         f"{': ' * bool(causes)}{', and '.join(causes)}. Check the graph's language and columns."
     )
+
+
+def _rows_of_terms(graph: Graph, embedding: Embedding, language: str) -> Indices:
+    """The spellings that share a stored row, as spaCy's do, all lead to the first of them."""
+    vocabulary = embedding.vocabulary(language)
+    rows = np.fromiter((row_of(term, vocabulary) for term in graph.terms), np.intp)
+    if (first := embedding.first_keys()) is not None:
+        tokens = embedding.tokens
+        for place in np.flatnonzero((rows != UNKNOWN) & (first[rows] != rows)).tolist():
+            if fold(tokens[first[rows[place]]]) == fold(tokens[rows[place]]):
+                rows[place] = first[rows[place]]
+    return rows
+
+
+def _tokens_for(terms: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+    """New terms, spelled as the file spells its own."""
+    tokens = vocabulary.tokens
+    prefix = f"/c/{vocabulary.language}/" if tokens[len(tokens) // 2].startswith("/c/") else ""
+    spelled = terms if vocabulary.is_cased else map(str.lower, terms)
+    return [prefix + "_".join(term.split()) for term in spelled]
+
+
+def _adjacency(graph: Graph, nodes: Indices, size: int) -> sparse.csr_array:
+    """The edges' weights, both ways. `nodes` gives each term's place in it, or UNKNOWN."""
+    first, second = nodes.astype(np.int32)[graph.ends].T
+    kept = (first != UNKNOWN) & (second != UNKNOWN) & (first != second)
+    one_way = sparse.csr_array((graph.weights[kept], (first[kept], second[kept])), (size, size))
+    return sparse.csr_array(one_way + one_way.T)

@@ -9,12 +9,12 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import combinations, product
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from unslant.core import progress
 from unslant.core.errors import UnslantError
@@ -48,7 +48,10 @@ _POINTERS = {
     "!": "Antonym",
 }
 """Under ConceptNet's names. Most of the other pointers are these, read backwards."""
-_USAGE, _INSTANCE, _PEOPLE = ";u", "@i", "18"
+PEOPLE, PLACES = "18", "15"
+"""Two of the topics by which WordNet sorts its senses."""
+USAGE = ";u"
+"""The pointer that marks a sense as a slur, slang or the like."""
 _OFFENSIVE_USAGES = {"ethnic_slur", "disparagement", "obscenity"}
 _OFFENSIVE_GLOSS = re.compile(
     r"\b(offensive|derogatory|disparaging|pejorative|insulting|obscene|vulgar)\)?"
@@ -59,14 +62,23 @@ Key = tuple[str, str]
 """A sense's part of speech and its offset."""
 Word = tuple[str, int]
 """A word of a sense, and that sense's rank among the word's own."""
+T = TypeVar("T")
 
 
-class _Sense(NamedTuple):
-    words: list[Word]
+class Sense(NamedTuple):
+    words: list[str]
     pointers: list[tuple[str, Key, int, int]]
     """The symbol, the other sense, and a word of each from 1 up, or 0 for all of them."""
-    is_a_person: bool
-    has_offensive_gloss: bool
+    topic: str
+    gloss: str
+    """The definition, and then any examples in quotes."""
+
+    @property
+    def is_one_person(self) -> bool:
+        return self.topic == PEOPLE and bool(self.targets("@i"))
+
+    def targets(self, *symbols: str) -> list[Key]:
+        return [key for symbol, key, _, _ in self.pointers if symbol in symbols]
 
 
 def wordnet_in(path: Path) -> Origin | None:
@@ -103,35 +115,37 @@ def _usual_places() -> Iterator[Path]:
 
 def read_wordnet(nouns: Origin, edges: Edges) -> Graph:
     with progress.step("Reading WordNet"):
-        senses = {
-            key: sense
-            for part in dict.fromkeys(_PARTS.values())
-            for key, sense in _read(nouns, part)
-        }
-        # A tie to one bearer of a name, as of Hussein to a dictator, would mark all the others.
-        people = {key for key, sense in senses.items() if sense.is_a_person}
+        ranks, senses = read_ranks(nouns), read_senses(nouns)
+        # Skip named people: an edge from Hussein to a dictator would affect everyone of that name.
+        people = {key for key, sense in senses.items() if sense.is_one_person}
         try:
             offensive = {key for key, sense in senses.items() if _is_offensive(sense, senses)}
             slurs = set()
-            for here, there, relation, edge in _ties(senses):
+            for here, there, relation, edge in _edges(senses, ranks):
                 if here in offensive or there in offensive:
                     slurs.add(frozenset(edge[:2]))
                 elif here not in people and there not in people:
                     edges.add(*edge, relation)
         except LookupError as error:
             raise _damaged(f"{nouns} or a file beside it", "points to a missing sense") from error
-    insults = {word for key in offensive for word, _ in senses[key].words}
+    insults = {word for key in offensive for word in senses[key].words}
     return replace(edges.graph(), slur_edges=len(slurs), disparaging=insults)
 
 
-def _ties(senses: dict[Key, _Sense]) -> Iterator[tuple[Key, Key, str, tuple[str, str, float]]]:
+def _edges(
+    senses: dict[Key, Sense], ranks: dict[tuple[str, Key], int]
+) -> Iterator[tuple[Key, Key, str, tuple[str, str, float]]]:
     """Two senses, their relation, and an edge between a word of each."""
+    words = {
+        key: [(word, ranks.get((word.lower(), key), 1)) for word in sense.words]
+        for key, sense in senses.items()
+    }
     for key, sense in senses.items():
-        for edge in _weighted(combinations(sense.words, 2), len(sense.words)):
+        for edge in _weighted(combinations(words[key], 2), len(sense.words)):
             yield key, key, "Synonym", edge
         for symbol, target, own, other in sense.pointers:
             if symbol in _POINTERS:
-                mine, theirs = sense.words, senses[target].words
+                mine, theirs = words[key], words[target]
                 if own:
                     mine, theirs = [mine[own - 1]], [theirs[other - 1]]
                 for edge in _weighted(product(mine, theirs), math.sqrt(len(mine) * len(theirs))):
@@ -139,33 +153,36 @@ def _ties(senses: dict[Key, _Sense]) -> Iterator[tuple[Key, Key, str, tuple[str,
 
 
 def _weighted(pairs: Iterable[tuple[Word, Word]], size: float) -> Iterator[tuple[str, str, float]]:
-    """An edge weighs less as its senses have more words, and are rarer for its own two."""
+    """An edge weighs less where the senses have many words, or are rare senses of these two."""
     for (first, rank), (second, other_rank) in pairs:
         yield first, second, _WEIGHT / (size * rank * other_rank)
 
 
-def _is_offensive(sense: _Sense, senses: dict[Key, _Sense]) -> bool:
-    usages = (senses[key].words[0][0] for symbol, key, *_ in sense.pointers if symbol == _USAGE)
-    return sense.has_offensive_gloss or not _OFFENSIVE_USAGES.isdisjoint(usages)
+def _is_offensive(sense: Sense, senses: dict[Key, Sense]) -> bool:
+    usages = {senses[key].words[0] for key in sense.targets(USAGE)}
+    definition = sense.gloss.partition('"')[0]
+    return bool(usages & _OFFENSIVE_USAGES or _OFFENSIVE_GLOSS.search(definition))
 
 
-def _read(nouns: Origin, part: str) -> Iterator[tuple[Key, _Sense]]:
-    ranks = {}
-    index, data = _beside(nouns, f"index.{part}"), _beside(nouns, f"data.{part}")
-    origin, number = index, 0
-    try:
-        for number, line in _lines(index):  # noqa: B007
-            fields = line.split()
-            for rank, offset in enumerate(fields[-int(fields[2]) :], start=1):
-                ranks[fields[0], offset] = rank
-        origin = data
-        for number, line in _lines(data):  # noqa: B007
-            yield (part, line.partition(" ")[0]), _sense(line, ranks)
-    except (ValueError, LookupError) as error:
-        raise _damaged(f"{origin}, line {number:,}", "is not in WordNet's format") from error
+def read_senses(nouns: Origin) -> dict[Key, Sense]:
+    return {(part, offset): sense for part, (offset, sense) in _entries(nouns, "data", _sense)}
 
 
-def _sense(line: str, ranks: dict[tuple[str, str], int]) -> _Sense:
+def read_ranks(nouns: Origin) -> dict[tuple[str, Key], int]:
+    """The rank of each sense among those of each of its words, which are in lower case."""
+    return {
+        (word, (part, offset)): rank
+        for part, (word, offsets) in _entries(nouns, "index", _word_and_offsets)
+        for rank, offset in enumerate(offsets, start=1)
+    }
+
+
+def _word_and_offsets(line: str) -> tuple[str, list[str]]:
+    word, _, count, *rest = line.split()
+    return word, rest[-int(count) :]
+
+
+def _sense(line: str) -> tuple[str, Sense]:
     head, _, gloss = line.partition(" | ")
     offset, topic, _, word_count, *rest = head.split()
     end = 2 * int(word_count, 16)
@@ -175,12 +192,22 @@ def _sense(line: str, ranks: dict[tuple[str, str], int]) -> _Sense:
     for start in range(end + 1, end + 1 + 4 * int(rest[end]), 4):
         symbol, target, part, places = rest[start : start + 4]
         pointers.append((symbol, (_PARTS[part], target), int(places[:2], 16), int(places[2:], 16)))
-    return _Sense(
-        words=[(word, ranks.get((word.lower(), offset), 1)) for word in words],
-        pointers=pointers,
-        is_a_person=topic == _PEOPLE and any(pointer[0] == _INSTANCE for pointer in pointers),
-        has_offensive_gloss=bool(_OFFENSIVE_GLOSS.search(gloss.partition('"')[0])),
-    )
+    return offset, Sense(words, pointers, topic, gloss.rstrip())
+
+
+def _entries(nouns: Origin, stem: str, parse: Callable[[str], T]) -> Iterator[tuple[str, T]]:
+    """The part of speech and the parsed line, for each line of the four files `stem.*`."""
+    for part in dict.fromkeys(_PARTS.values()):
+        origin = _beside(nouns, f"{stem}.{part}")
+        note_input(origin.path)
+        with origin.opened() as content:
+            for number, line in enumerate(content, start=1):
+                try:
+                    if line[:1].strip():  # The licence at the top is indented.
+                        yield part, parse(line.decode(errors="replace"))
+                except (ValueError, LookupError) as error:
+                    place = f"{origin}, line {number:,}"
+                    raise _damaged(place, "is not in WordNet's format") from error
 
 
 def _beside(nouns: Origin, name: str) -> Origin:
@@ -189,14 +216,6 @@ def _beside(nouns: Origin, name: str) -> Origin:
     if not (path := nouns.path.with_name(name)).is_file():
         raise _damaged(str(path.parent), f"lacks {name}")
     return Origin(path)
-
-
-def _lines(origin: Origin) -> Iterator[tuple[int, str]]:
-    note_input(origin.path)
-    with origin.opened() as content:
-        for number, line in enumerate(content, start=1):
-            if line[:1].strip():  # The licence at the top is indented.
-                yield number, line.decode(errors="replace")
 
 
 def _damaged(place: str, problem: str) -> UnslantError:
