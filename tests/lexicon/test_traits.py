@@ -43,3 +43,18 @@ def test_a_spec_saved_before_traits_has_those_of_its_name(tmp_path):
     (tmp_path / "old.toml").write_text(text.replace("traits = []\n", ""), encoding="utf-8")
     assert read_spec(tmp_path / "none.toml").traits == ()
     assert read_spec(tmp_path / "old.toml").traits == ("given_names",)
+
+
+@pytest.mark.parametrize(
+    ("head", "traits"),
+    [
+        ('format = 1\nname = "gender"\ntitle = "Gender"\nlanguage = "en"', ("gender",)),
+        ('name = "gender"', ()),
+        ("format = 1", ()),
+        ("", ()),
+    ],
+)
+def test_only_a_stored_copy_gets_traits_from_its_name(tmp_path, head, traits):
+    (tmp_path / "gender.toml").write_text(head + '\n[lists.groups]\nsets = {a = ["x"], b = ["y"]}')
+    spec = read_spec(tmp_path / "gender.toml")
+    assert (spec.name, spec.traits) == ("gender", traits)

@@ -41,6 +41,16 @@ _LIMITS: Final = {
 }
 
 
+def migrated_spec(stored: Stored) -> Stored:
+    """A copy of a built-in spec from the first release gets the traits that its name stood for.
+
+    Those copies have `format` and `name` and no `traits`, which later releases always write.
+    """
+    if stored.get("format") != 1 or "traits" in stored:
+        return stored
+    return stored | {"traits": TRAITS_BY_RELEASED_NAME.get(str(stored.get("name")), ())}
+
+
 def migrated_result(stored: Stored) -> Stored:
     """A valid result's JSON, with the fields that later releases added. What the first release
     left unjudged is judged by the default sizes."""

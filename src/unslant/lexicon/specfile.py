@@ -11,7 +11,7 @@ import tomli_w
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
-from unslant.core.migration import TRAITS_BY_RELEASED_NAME
+from unslant.core.migration import migrated_spec
 from unslant.core.progress import note
 from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.text import listed
@@ -48,7 +48,7 @@ _Entry = tuple[str, str, tuple[str, ...]]
 
 
 def read_spec(path: Path, *, is_quiet: bool = False) -> Spec:
-    """A TOML file, a sheet or a WEAT test. Unless `is_quiet`, each file of lists is wordfile.announced."""
+    """A TOML file, a sheet or a WEAT test. Unless `is_quiet`, each file of lists is announced."""
     document = _document(path)
     if isinstance(version := document.get("format"), int) and version > SPEC_FORMAT:
         raise UnslantError(
@@ -72,7 +72,7 @@ def _document(path: Path) -> dict[str, Any]:
             return tree
         document = _weat_document(path, tree)
     elif file.suffix.lower() == ".toml" or "=" in text:
-        return _toml(path, text.splitlines())
+        return migrated_spec(_toml(path, text.splitlines()))
     else:
         document = sheet_document(path, wordfile.read_sets(path))
     # A sheet is named after its file, so rename one that would clash with a group of measures.
@@ -110,7 +110,6 @@ def _completed(document: dict[str, Any], path: Path, is_quiet: bool) -> dict[str
         return read(file) if is_quiet else wordfile.announced(file, read(file))
 
     document.setdefault("name", re.sub(r"[^\w-]", "-", path.stem))
-    document.setdefault("traits", TRAITS_BY_RELEASED_NAME.get(str(document["name"]), ()))
     # A value of the wrong type is left as it is, for `Spec` to report with its place.
     tables = document["lists"] if isinstance(document.get("lists"), dict) else {}
     lists = {name: entry for name, entry in tables.items() if isinstance(entry, dict)}
