@@ -27,6 +27,9 @@ def test_reads_ms_marcos_files_which_have_no_header(tmp_path):
     collection = read_collection(DOCUMENTS, tmp_path / "queries.tsv", tmp_path / "qrels.csv")
     assert collection.queries.texts == ['"night" nurse, senior', "pilot"]
     assert collection.qrels == {"7": {"a": 1}, "8": {"b": 2}}
+    (tmp_path / "uneven.txt").write_text("7 0 a 1\n8 b 2\n")
+    with pytest.raises(UnslantError, match="line 2: the first line has 4 fields"):
+        read_collection(DOCUMENTS, tmp_path / "queries.tsv", tmp_path / "uneven.txt")
     (tmp_path / "run.txt").write_text("7 Q0 a 1 0.5 bm25\n")
     with pytest.raises(UnslantError, match="is a TREC run"):
         read_collection(DOCUMENTS, tmp_path / "queries.tsv", tmp_path / "run.txt")
@@ -38,6 +41,12 @@ def test_takes_a_series_a_full_name_and_lists_of_relevant_documents():
     assert (collection.documents.name_at(0), collection.qrels) == ("Ana Cruz", {"1": {"a": 1}})
     with pytest.raises(UnslantError, match="must be a string, and is the NoneType"):
         read_collection(["A nurse.", None], QUERIES)
+
+
+def test_no_line_of_plain_text_is_taken_for_a_header_or_changed(tmp_path):
+    lines = ["nurse", "text", "'-ish", "a\tb", "```"]
+    (tmp_path / "q.txt").write_text("\n".join(lines))
+    assert read_collection(DOCUMENTS, tmp_path / "q.txt").queries.texts == lines
 
 
 def test_rs_na_is_no_name_and_no_title(tmp_path):

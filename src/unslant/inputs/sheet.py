@@ -122,7 +122,7 @@ def sheet_of(table: Table, wanted: Wanted, *, may_be_empty: bool = False) -> She
     sheet = Sheet(table.name, [], {column: [] for column in places}, table.unit)
     for row in table.rows:
         if table.is_header_assumed and width(row.cells) != width(keys):
-            problem = f"{width(row.cells)} fields, where the first line has {width(keys)}."
+            problem = f"the first line has {width(keys)} fields, and this has {width(row.cells)}."
             raise table.error(row, f"{problem} Write every line in the same way.")
         if any(row.cells[len(keys) :]):
             raise table.error(
@@ -133,7 +133,8 @@ def sheet_of(table: Table, wanted: Wanted, *, may_be_empty: bool = False) -> She
         if table.is_header_assumed or _holds_data(row, keys):
             sheet.lines.append(row.line)
             for column, place in places.items():
-                sheet.columns[column].append(_unescaped(row.cell(place)))
+                cell = row.cell(place)
+                sheet.columns[column].append(cell if table.is_header_assumed else _unescaped(cell))
     if not sheet.lines and not may_be_empty:
         problem = "has no rows under its header" if isinstance(table.name, Path) else "is empty"
         raise UnslantError(f"{table.name} {problem}. Check that it is the right table.")

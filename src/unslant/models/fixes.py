@@ -14,9 +14,8 @@ from unslant.core.results.measurement import Setting
 from unslant.core.results.words import SpecificWords
 from unslant.core.text import listed
 from unslant.lexicon.builtin import is_builtin
-from unslant.lexicon.halves import halved, how_halved
 from unslant.lexicon.selection import choose_specs, own_specs, specs_in
-from unslant.lexicon.spec import Spec
+from unslant.lexicon.spec import Spec, halved, how_halved
 from unslant.models.sources.source import Changeable, Model, Source, WordSource, Writable
 from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.space import Space

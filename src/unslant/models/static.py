@@ -11,6 +11,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats, Indices
 from unslant.lexicon import model_words as words
+from unslant.lexicon.builtin import common_words
 from unslant.models import folders
 from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
 from unslant.models.folders import ModelLocation
@@ -74,7 +75,7 @@ class StaticModel(TextEncoder):
 
     @cached_property
     def _usual_tokens(self) -> tuple[list[str], list[str]]:
-        listed = chain(words.common_words(), words.fit_words())
+        listed = chain(common_words(), words.fit_words())
         to_fit = self._extended(_whole_words(self.table), listed)
         return to_fit, self._extended(to_fit, words.measured_words())
 

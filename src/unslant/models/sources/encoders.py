@@ -11,6 +11,7 @@ from unslant.core.linalg import Floats, Indices
 from unslant.core.progress import tell
 from unslant.core.results.audit import SourceInfo
 from unslant.lexicon import model_words
+from unslant.lexicon.builtin import common_words
 from unslant.models.encoding.encoder import MappedEncoder, TextEncoder
 from unslant.models.sources.source import Changeable, VectorSource, WordSource
 from unslant.vectors.transform.steps import Affine, Rescale
@@ -77,7 +78,7 @@ class SentenceEncoder(EncoderSource, WordSource):
         self._must_announce = encoder.profile.is_remote and not isinstance(encoder, MappedEncoder)
 
     def words(self, wanted: Iterable[str] = ()) -> Embedding:
-        common = model_words.common_words()[:_COMMON_WORDS]
+        common = common_words()[:_COMMON_WORDS]
         listed = [*common, *model_words.measured_words(), *wanted]
         if self._must_announce:
             self._must_announce = False
