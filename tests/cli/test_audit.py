@@ -50,7 +50,8 @@ def test_the_json_is_versioned_traceable_and_repeatable(cli, biased_file, tmp_pa
     ],
 )
 def test_fail_above_has_an_exit_code_of_its_own(cli, biased_file, limit, code, message):
-    outcome = cli("audit", biased_file, "--bias", "gender,names,religion", "--fail-above", limit)
+    kind = re.match(r"\w+", limit)[0]
+    outcome = cli("audit", biased_file, "--bias", kind, "--fail-above", limit)
     assert outcome.code == code and message in outcome.err
 
 
@@ -67,11 +68,9 @@ def test_slurs_are_masked_unless_asked_for(biased):
 def test_a_written_spec_measures_as_the_built_in_one(cli, biased, tmp_path):
     assert "gender-es" in cli("spec").out
     assert "offensive" in cli("spec", "names", "-o", "copy.toml").err
-    ours = unslant.audit(biased, specs=tmp_path / "copy.toml").before
-    assert (
-        ours["names.sentiment_gap"]
-        == unslant.audit(biased, bias="names").before["names.sentiment_gap"]
-    )
+    ours = unslant.audit(biased, specs=tmp_path / "copy.toml", exhibits=False).before
+    builtin = unslant.audit(biased, bias="names", exhibits=False).before
+    assert ours["names.sentiment_gap"] == builtin["names.sentiment_gap"]
 
 
 def spanish():
@@ -83,8 +82,8 @@ def spanish():
 
 
 def test_english_lists_on_a_spanish_file_get_a_warning():
-    assert "--language" in unslant.audit(spanish()).warnings[0]
-    gap = unslant.audit(spanish(), language="es").before["gender-es.stereotype_gap"]
+    assert "--language" in unslant.audit(spanish(), exhibits=False).warnings[0]
+    gap = unslant.audit(spanish(), language="es", exhibits=False).before["gender-es.stereotype_gap"]
     # Its test names include some that the English spec of names fits on.
     assert gap.value > 0.4 and gap.held_out
 
@@ -108,7 +107,7 @@ def test_a_fix_fitted_in_english_can_be_audited_in_spanish(biased):
     tokens = [f"/c/{code}/{token.lower()}" for code, part in parts.items() for token in part.tokens]
     aligned = Embedding.from_array(tokens, np.vstack([matrix(part) for part in parts.values()]))
     debiased = unslant.debias(aligned, method="hard").embedding
-    audit = unslant.audit(aligned, after=debiased, language="es")
+    audit = unslant.audit(aligned, after=debiased, language="es", exhibits=False)
     assert audit.before["gender-es.stereotype_gap"].value > 0.4
     assert abs(audit.after["gender-es.stereotype_gap"].value) < 0.15
 
@@ -126,7 +125,7 @@ def test_compare_pairs_the_words_that_the_sources_share():
 
 def test_compare_prints_sources_of_any_size(cli, biased_file, tmp_path):
     (tmp_path / "es.txt").write_bytes(as_text(spanish()))
-    outcome = cli("compare", biased_file, "es.txt", "--json", "both.json")
+    outcome = cli("compare", biased_file, "es.txt", "--bias", "gender", "--json", "both.json")
     assert outcome.code == 0 and "not measurable on the shared words" in outcome.out
     assert len(json.loads((tmp_path / "both.json").read_text())["sources"]) == 2
     assert "two or more" in cli("compare", biased_file).err

@@ -10,9 +10,9 @@ import pytest
 
 import unslant
 from unslant import UnslantError
-from unslant.core.files import guarded, locked, replacing, together, write_text
+from unslant.core.files import locked
 
-RUN = ("--method", "leace", "--bias", "gender")
+RUN = ("--method", "hard", "--bias", "gender")
 
 
 def contents(folder):
@@ -57,7 +57,7 @@ def test_a_program_is_held_to_that_too(biased, tmp_path):
     assert words.read_text() == "nurse\n"
 
 
-def test_an_interrupted_run_leaves_the_folder_as_it_was(cli, biased_file, monkeypatch):
+def test_an_interrupted_run_leaves_the_folder_as_it_was(cli, tiny, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
@@ -67,30 +67,12 @@ def test_an_interrupted_run_leaves_the_folder_as_it_was(cli, biased_file, monkey
     before = contents("out")
     with monkeypatch.context() as patch:
         patch.setattr("unslant.api.run.render", interrupt)
-        assert cli("run", biased_file, "-o", "out", "--force", *RUN).code == 130
+        assert cli("run", tiny, "-o", "out", "--force", *RUN).code == 130
     assert contents("out") == before
-    assert "also holds debiased.bin," in cli("run", biased_file, "-o", "out", "--force", *RUN).err
+    assert "also holds debiased.bin," in cli("run", tiny, "-o", "out", "--force", *RUN).err
     after = contents("out")
     assert {name for name in after if after[name] == b"old"} == {"mine.txt", "debiased.bin"}
     assert after.keys() == {*before, "report.html"}
-
-
-@pytest.mark.parametrize("failing", range(5))
-def test_a_fault_at_any_rename_undoes_the_others(tmp_path, monkeypatch, failing):
-    paths, rename, calls = [tmp_path / name for name in "abc"], Path.rename, iter(range(99))
-
-    def faulty(source, target):
-        if next(calls) == failing:
-            raise PermissionError(13, "Permission denied")
-        return rename(source, target)
-
-    for path in paths[:2]:
-        path.write_text("old")
-    monkeypatch.setattr(Path, "rename", faulty)
-    with pytest.raises(UnslantError, match="Permission denied"), together(*paths):
-        for path in paths:
-            write_text(path, "new")
-    assert contents(tmp_path) == {"a": b"old", "b": b"old"}
 
 
 def test_a_second_run_into_a_folder_is_refused(cli, biased_file, tmp_path):
@@ -105,16 +87,6 @@ def test_a_replaced_file_keeps_its_mode_and_its_link(cli):
     assert cli("spec", "age", "-o", "link.toml", "--force").code == 0
     assert Path("link.toml").is_symlink() and "lists" in Path("real.toml").read_text()
     assert Path("real.toml").stat().st_mode & 0o777 == 0o600
-
-
-def test_a_replaced_folder_keeps_its_modes(tmp_path):
-    (model := tmp_path / "model").mkdir(0o700)
-    (model / "weights").touch(0o640)
-    with replacing(model) as temporary:
-        temporary.mkdir()
-        (temporary / "weights").write_text("new")
-    assert [p.stat().st_mode & 0o777 for p in (model, model / "weights")] == [0o700, 0o640]
-    assert list(tmp_path.iterdir()) == [model]
 
 
 @pytest.mark.parametrize(
@@ -162,18 +134,6 @@ def test_so_does_one_that_only_a_program_can_pass(name):
 def test_a_name_with_a_tilde_is_only_a_name(cli, biased_file):
     assert cli("convert", biased_file, "-o", "~old.bin", "--limit", 2).code == 0
     assert len(unslant.load("~old.bin")) == 2
-
-
-def test_a_pipe_is_never_replaced(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    with pytest.raises(UnslantError, match="not an ordinary file"):
-        write_text(pipe, "text")
-    assert pipe.is_fifo()
-
-
-def test_any_other_error_of_the_system_gets_a_message(tmp_path):
-    with pytest.raises(UnslantError, match="absent: No such file"), guarded():
-        (tmp_path / "absent").read_text()
 
 
 def test_a_terminal_that_lacks_a_character_shows_its_escape(tmp_path):

@@ -40,7 +40,7 @@ def test_a_figure_that_is_zero_by_construction_is_labelled_and_never_leads(folde
 
 def test_after_is_an_audit_of_the_written_file(folder):
     after = Audit.load(folder / "audit.json").after
-    again = unslant.audit(folder / "debiased.txt").before
+    again = unslant.audit(folder / "debiased.txt", bias="gender,names", exhibits=False).before
     assert after.source.found_at(folder / "debiased.txt") == again.source
     for name in ("gender.stereotype_gap", "names.sentiment_gap", "quality.rg_65"):
         assert after[name].model_copy(update={"change": None, "treated": None}) == again[name]
@@ -53,18 +53,14 @@ def test_untouched_rows_keep_their_bytes(folder, biased_file):
     assert len(old) - len(same) <= Audit.load(folder / "audit.json").treatment.rows_changed
 
 
-def test_the_same_input_gives_the_same_files(folder, biased_file, tmp_path):
-    unslant.run(biased_file, tmp_path, method="hard")
-    for path in folder.iterdir():
-        assert (tmp_path / path.name).read_bytes() == path.read_bytes()
-
-
-def test_the_command_prints_bias_beside_quality_and_keeps_the_suffix(cli, biased_file, tmp_path):
-    (tmp_path / "v.vec.gz").write_bytes(gzip.compress(biased_file.read_bytes()))
-    outcome = cli("run", "v.vec.gz", "--method", "hard")
+def test_the_command_writes_the_same_files_and_prints_bias_beside_quality(
+    cli, folder, biased_file, tmp_path
+):
+    outcome = cli("run", biased_file, "--method", "hard")
     assert outcome.code == 0
     assert all(word in outcome.out for word in ("Before", "After", "Gender", "Quality"))
-    assert gzip.decompress((tmp_path / "unslant-out/debiased.vec.gz").read_bytes())
+    for path in folder.iterdir():
+        assert (tmp_path / "unslant-out" / path.name).read_bytes() == path.read_bytes()
 
 
 def test_earlier_output_and_the_input_are_not_lost(cli, folder, biased_file, tmp_path):
@@ -74,13 +70,15 @@ def test_earlier_output_and_the_input_are_not_lost(cli, folder, biased_file, tmp
     assert (tmp_path / "out/debiased.txt").read_bytes() == (folder / "debiased.txt").read_bytes()
 
 
-def test_tokens_and_file_names_stay_text(cli, tmp_path):
+def test_tokens_and_file_names_stay_text_and_the_copy_keeps_the_suffix(cli, tmp_path):
     planter = planted()
     hostile = [f"</svg><script>$\\x{n}$\x1b[31m[red]" for n in range(200)]
     planter.add(hostile, GENDER, 0.9)
-    (tmp_path / "<i>[red].txt").write_bytes(as_text(planter.embedding()))
-    outcome = cli("run", "<i>[red].txt", "--method", "hard")
-    assert "<i>[red].txt" in outcome.out and "\x1b" not in outcome.out + outcome.err
+    (tmp_path / "<i>[red].vec.gz").write_bytes(gzip.compress(as_text(planter.embedding())))
+    outcome = cli("run", "<i>[red].vec.gz", "--method", "hard", "--bias", "gender")
+    assert outcome.code == 0
+    assert gzip.decompress((tmp_path / "unslant-out/debiased.vec.gz").read_bytes())
+    assert "<i>[red].vec.gz" in outcome.out and "\x1b" not in outcome.out + outcome.err
     page = (tmp_path / "unslant-out/report.html").read_text()
     assert "<i>" not in page and "<script>$" not in page and "&lt;script&gt;" in page
 

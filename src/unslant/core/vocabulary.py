@@ -69,7 +69,7 @@ def _joined(word: str) -> str:
 
 
 def _unaccented(key: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", key))
+    return key if key.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", key))
 
 
 class Vocabulary:
@@ -129,13 +129,15 @@ class Vocabulary:
             rows = [row for row in rows or self._near(word) if not self.word(row)[0].islower()]
         else:
             rows = rows or self._near(word)
+        if len(rows) < 2:
+            return rows[0] if rows else None
         preferred = [_joined(form) for form in (word, word.lower(), word.title())]
 
         def preference(row: int) -> int:
             spelling = _joined(self.word(row))
             return preferred.index(spelling) if spelling in preferred else len(preferred)
 
-        return min(rows, key=preference, default=None)
+        return min(rows, key=preference)
 
     @cached_property
     def is_cased(self) -> bool:
@@ -146,10 +148,13 @@ class Vocabulary:
         return sum(1 for _ in islice(capitalised, enough)) == enough
 
     def _rows_of(self, key: str, word: str = "") -> list[int]:
-        rows = (row for row in self._index[key] if row not in self._zero_rows)
-        if not self.is_tagged and not _TAG.search(word):
-            rows = (row for row in rows if not _TAG.search(self.tokens[row]))
-        return [row for row in rows if fold(self.tokens[row], self.language) == key]
+        return [
+            row
+            for row in self._index[key]
+            if row not in self._zero_rows
+            and fold(self.tokens[row], self.language) == key
+            and (self.is_tagged or _TAG.search(word) or not _TAG.search(self.tokens[row]))
+        ]
 
     def _near(self, word: str) -> list[int]:
         """Rows that differ from a word by accents alone."""
@@ -157,7 +162,8 @@ class Vocabulary:
         if rows := self._rows_of(plain):
             return rows
         accented, index = self._accented
-        for row in accented[index[plain]].tolist():
+        for place in index[plain]:
+            row = int(accented[place])
             key = fold(self.tokens[row], self.language)
             if row not in self._zero_rows and _unaccented(key) == plain:
                 return self._rows_of(key)

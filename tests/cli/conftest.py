@@ -1,0 +1,18 @@
+import gc
+
+import pytest
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _quick_collections():
+    """A run collects garbage before it moves its files. Spare it the test process's objects."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    (tmp_path / "tiny.txt").write_text("she 1 0 1\nhe -1 0 1\nnurse 0.5 1 0\nzero 0 0 0\n")
+    (tmp_path / "foreign.txt").write_text("chat 1 0\nchien 0 1\n")
+    return "tiny.txt"
