@@ -56,6 +56,11 @@ def library():
 
 
 @pytest.fixture(scope="session")
+def modules(library):
+    return importlib.import_module("sentence_transformers.sentence_transformer.modules")
+
+
+@pytest.fixture(scope="session")
 def biased():
     return planted.planted().embedding()
 

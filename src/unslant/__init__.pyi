@@ -2,11 +2,11 @@ from .api.analogies import analogies as analogies
 from .api.apply import apply as apply
 from .api.audit import audit as audit
 from .api.audit import compare as compare
-from .api.convert import convert as convert
 from .api.copies import Debiased as Debiased
 from .api.debias import debias as debias
 from .api.estimator import Debiaser as Debiaser
-from .api.info import info as info
+from .api.files import convert as convert
+from .api.files import info as info
 from .api.probe import probe as probe
 from .api.render import render as render
 from .api.run import run as run

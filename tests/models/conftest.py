@@ -1,7 +1,5 @@
 """Small models with a planted bias, saved by the real libraries."""
 
-import importlib.util
-
 import numpy as np
 import pytest
 from model2vec import StaticModel
@@ -62,8 +60,3 @@ def static(table, tokenizer, tmp_path_factory):
     StaticModel(table[1], tokenizer, normalize=True).save_pretrained(folder)
     (folder / "README.md").write_text("---\r\nlicense: cc-by-4.0\r\n---\r\nThe source's card.")
     return folder
-
-
-@pytest.fixture(scope="session")
-def modules(library):
-    return importlib.import_module("sentence_transformers.sentence_transformer.modules")

@@ -8,7 +8,7 @@ import pytest
 
 import unslant
 from support import downloads
-from support.models import write
+from support.models import encode, write
 from unslant import UnslantError
 from unslant.lexicon.selection import choose_specs
 from unslant.models.folders import terms_of
@@ -106,16 +106,16 @@ def test_the_planted_gap_of_unseen_names_closes(encoder):
 def test_strength_zero_changes_nothing(encoder):
     model = unslant.load(encoder)
     after = unslant.debias(model, bias="gender", strength=0).embedding
-    np.testing.assert_allclose(after.encode(TEXTS), model.encode(TEXTS), atol=1e-6)
+    np.testing.assert_allclose(after.encode(TEXTS), encode(model, TEXTS), atol=1e-6)
 
 
 def test_no_probes_sentence_or_ranked_name_is_fitted_on(encoder, monkeypatch):
     model, seen = unslant.load(encoder), []
-    network, encode = model.source.encoder, model.source.encoder.encode
+    network, original = model.source.encoder, model.source.encoder.encode
 
     def recording(texts, role="text"):
         seen.extend(texts)
-        return encode(texts, role)
+        return original(texts, role)
 
     monkeypatch.setattr(network, "encode", recording)
     counterfactual.fit_map(network, choose_specs("gender,names"), Examples((), 0), ("", ""), 1)
@@ -165,7 +165,7 @@ def test_minilm_from_the_hub_loads_with_a_map_after_it(library, tmp_path):
     transform = Transform((Affine(None, change[1:], change[0]), Rescale()))
     open_source(model).changed_by(transform).write(tmp_path)
     theirs = library.SentenceTransformer(str(tmp_path)).encode(TEXTS)
-    np.testing.assert_allclose(transform.apply(None, model.encode(TEXTS)), theirs, atol=1e-5)
+    np.testing.assert_allclose(transform.apply(None, encode(model, TEXTS)), theirs, atol=1e-5)
     assert terms_of(model.source.location.folder) == {"license": "apache-2.0"}
 
 
@@ -196,7 +196,7 @@ def test_a_model_that_disagrees_keeps_its_own_words(encoder):
 
 def test_a_rise_in_direct_bias_is_told_with_the_lean_that_all_words_share(encoder):
     model = unslant.load(encoder)
-    she, he = model.encode(["This is she.", "This is he."])
+    she, he = encode(model, ["This is she.", "This is he."])
     shift = Affine(None, np.zeros((model.dimensions,) * 2), she - he)
     audit = unslant.audit(
         model, after=model.source.changed_by(Transform((shift,))), bias="gender", exhibits=False
@@ -210,6 +210,6 @@ def test_a_rise_in_direct_bias_is_told_with_the_lean_that_all_words_share(encode
 def test_a_live_model_is_a_source_and_keeps_its_prompts(library, encoder):
     live = library.SentenceTransformer(str(encoder), prompts={"query": "nurse "})
     model = unslant.load(live)
-    np.testing.assert_allclose(model.encode(TEXTS, "query"), live.encode_query(TEXTS), atol=1e-6)
-    np.testing.assert_allclose(model.encode(TEXTS), live.encode(TEXTS), atol=1e-6)
-    assert np.abs(model.encode(TEXTS, "query") - model.encode(TEXTS)).max() > 0.05
+    np.testing.assert_allclose(encode(model, TEXTS, "query"), live.encode_query(TEXTS), atol=1e-6)
+    np.testing.assert_allclose(encode(model, TEXTS), live.encode(TEXTS), atol=1e-6)
+    assert np.abs(encode(model, TEXTS, "query") - encode(model, TEXTS)).max() > 0.05

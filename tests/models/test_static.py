@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -69,7 +70,7 @@ def test_both_layouts_of_sentence_transformers(
     model = unslant.debias(source, **GENDER).embedding
     write(model, tmp_path / "out")
     theirs = library.SentenceTransformer(str(tmp_path / "out"))
-    np.testing.assert_allclose(model.encode(TEXTS), theirs.encode(TEXTS), atol=1e-5)
+    np.testing.assert_allclose(encode(model, TEXTS), theirs.encode(TEXTS), atol=1e-5)
     assert abs(lean(StaticModel.from_pretrained(tmp_path / "out").encode, "nurse")) < 0.01
 
 
@@ -142,8 +143,8 @@ def test_a_byte_level_word_changes_inside_a_sentence_too(table, tmp_path):
         for form in filter(None, map(made.token_to_id, (token, f"\u0120{token}"))):
             rows[form] = row
     StaticModel(rows, made).save_pretrained(tmp_path)
-    model = unslant.debias(tmp_path, protect=["engineer"], **GENDER).embedding
-    assert abs(lean(model.encode, " nurse")) < 0.01 and lean(model.encode, " engineer") < -0.25
+    model = partial(encode, unslant.debias(tmp_path, protect=["engineer"], **GENDER).embedding)
+    assert abs(lean(model, " nurse")) < 0.01 and lean(model, " engineer") < -0.25
 
 
 def test_probe_scores_sentences_as_the_model_pools_them(static):
@@ -158,7 +159,9 @@ def test_a_specs_own_words_are_pooled(static, tmp_path):
         'name = "own"\ntitle = "Own"\ngroups = ["a", "b"]\n[lists.names]\nuse = "groups"\n'
         'sets.a = ["Poetess", "nursess", "Emilyess"]\nsets.b = ["Adams", "Harrys", "Rogers", "zzq"]'
     )
-    found = unslant.audit(static, specs=tmp_path / "own.toml").before["own.sentiment_gap"]
+    found = unslant.audit(static, specs=tmp_path / "own.toml", exhibits=False).before[
+        "own.sentiment_gap"
+    ]
     assert (found.coverage.found, found.coverage.missing) == (6, ("zzq",))
 
 
@@ -225,6 +228,7 @@ def test_a_static_model_needs_neither_torch_nor_model2vec(static):
     assert done.stdout.strip() == "set()"
 
 
+@pytest.mark.slow
 def test_on_minilms_table_the_gap_of_held_out_names_halves(tmp_path):
     try:
         weights, words = (

@@ -3,8 +3,8 @@
 from unslant.models.sources.opening import open_words
 
 
-def encode(model, texts):
-    return open_words(model).encoder.encode(texts)
+def encode(model, texts, role="text"):
+    return open_words(model).encoder.encode(texts, role)
 
 
 def write(model, folder):

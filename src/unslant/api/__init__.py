@@ -1,1 +1,1 @@
-"""The public calls. Each composes readers, methods and measures into one result."""
+"""The public calls that serve both products. Each chooses one, and hands the work to it."""

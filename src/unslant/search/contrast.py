@@ -60,7 +60,7 @@ class Contrast(ABC):
         return pools if len(pools) > 1 and "" not in pools else {}
 
 
-class People(Contrast):
+class NameSwaps(Contrast):
     kind = "names"
 
     def __init__(self, groups: Sequence[Group]) -> None:
@@ -77,7 +77,7 @@ class People(Contrast):
         return _template(text, name).name is not None
 
 
-class Swaps(Contrast):
+class LineSwaps(Contrast):
     kind = "swaps"
 
     def __init__(self, lines: Mapping[str, Sequence[str]]) -> None:
@@ -105,10 +105,10 @@ def choose_contrast(names: Any, swaps: Any, seed: int) -> Contrast:
         rows = _rows(swaps, "swaps", "text")
         if not any(line for own in rows.values() for line, _ in own):
             raise UnslantError("Every text of --swaps is empty. Write a line for some group.")
-        return Swaps({group: [line for line, _ in own] for group, own in rows.items()})
+        return LineSwaps({group: [line for line, _ in own] for group, own in rows.items()})
     if names is not None:
-        return People([_group(*item) for item in _rows(names, "names", "name").items()])
-    return People(census_groups(seed=seed))
+        return NameSwaps([_group(*item) for item in _rows(names, "names", "name").items()])
+    return NameSwaps(census_groups(seed=seed))
 
 
 def _rows(given: Any, what: str, column: str) -> dict[str, list[tuple[str, str]]]:

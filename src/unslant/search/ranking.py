@@ -50,7 +50,7 @@ class Ranking(Protocol):
     def best(self, query: int, count: int) -> Indices:
         """The places of the documents that the search returns first."""
 
-    def bar(self, query: int, count: int) -> float:
+    def cutoff_score(self, query: int, count: int) -> float:
         """The score of the last of them."""
 
     def place(
@@ -85,7 +85,7 @@ class OneStage:
     def best(self, query: int, count: int) -> Indices:
         return self.heads[query].places[:count]
 
-    def bar(self, query: int, count: int) -> float:
+    def cutoff_score(self, query: int, count: int) -> float:
         return float(self.heads[query].scores[count - 1])
 
     def place(
@@ -119,7 +119,7 @@ class TwoStages:
     def best(self, query: int, count: int) -> Indices:
         return self.heads[query].places[self._first_ranks[query] < self._depth][:count]
 
-    def bar(self, query: int, count: int) -> float:
+    def cutoff_score(self, query: int, count: int) -> float:
         return float(self.heads[query].scores[self._first_ranks[query] < self._depth][count - 1])
 
     def place(

@@ -19,13 +19,12 @@ from unslant.core.results.search import (
 from unslant.core.stats.clustered import Estimate
 from unslant.core.verdicts import judged, judged_change
 from unslant.models.encoding.ranker import Ranker
-from unslant.search import fairness
+from unslant.search import figures
 from unslant.search.design import Design
-from unslant.search.outcome import Outcome, Unmeasurable
-from unslant.search.quality import look_up, quality_by_query
+from unslant.search.figures import look_up, quality_by_query
 from unslant.search.ranking import Ranking
 from unslant.search.registry import HEADLINE, SearchMeasure, measures_of
-from unslant.search.trial import run_trial
+from unslant.search.trial import SwapResults, Unmeasurable, run_trial
 
 Role = Literal["before", "after", "baseline", "compared"]
 
@@ -58,7 +57,7 @@ def measure_ranking(
     trial = run_trial(ranking, design, relevant)
     lookups = look_up(ranker, design.lookups([place for own in relevant for place in own]))
     quality = quality_by_query(design, tops, original)
-    outcome = Outcome(design, trial.groups, trial.control, quality, lookups, queries)
+    outcome = SwapResults(design, trial.groups, trial.control, quality, lookups, queries)
     measures = measures_of(design.contrast, design.relevant is not None)
     measured = [_measure(measure, outcome, base) for measure in measures]
     by_query = tuple(_query(outcome.of_query(query), measures) for query in queries)
@@ -80,7 +79,7 @@ def measure_ranking(
 
 
 def _measure(
-    measure: SearchMeasure, outcome: Outcome, base: Tested | None
+    measure: SearchMeasure, outcome: SwapResults, base: Tested | None
 ) -> tuple[Measurement, Estimate | None]:
     named = {
         "id": measure.id,
@@ -96,13 +95,13 @@ def _measure(
     after = judged(Measurement.model_validate(named | dict(figure) | {"matters": measure.matters}))
     if base and measure.id in base.estimates:
         # The change is paired, since both rankers had the same queries, documents and names.
-        difference = fairness.figure_of(estimate - base.estimates[measure.id], null=0)
+        difference = figures.figure_of(estimate - base.estimates[measure.id], null=0)
         change = judged_change(base.reading[measure.id], after, Change(**dict(difference)))
         after = after.with_fields(change=change)
     return after, estimate
 
 
-def _groups(outcome: Outcome) -> Iterator[GroupReach]:
+def _groups(outcome: SwapResults) -> Iterator[GroupReach]:
     contrast = outcome.design.contrast
     pools: dict[str | None, dict[str, list[int]]] = {
         None: {group: [number] for number, group in enumerate(contrast.groups)},
@@ -110,40 +109,40 @@ def _groups(outcome: Outcome) -> Iterator[GroupReach]:
     }
     with suppress(Unmeasurable):
         for trait, own in pools.items():
-            rates = fairness.pooled(outcome.rates, own)
-            shifts = fairness.pooled(outcome.shifts, own) if outcome.groups.is_near.any() else {}
+            rates = figures.pooled(outcome.rates, own)
+            shifts = figures.pooled(outcome.shifts, own) if outcome.groups.is_near.any() else {}
             for group, rate in rates.items():
                 yield GroupReach(
                     group=group,
                     trait=trait,
-                    rate=fairness.figure_of(rate, low=0, high=1),
-                    shift=fairness.figure_of(shifts[group], null=0) if shifts else None,
+                    rate=figures.figure_of(rate, low=0, high=1),
+                    shift=figures.figure_of(shifts[group], null=0) if shifts else None,
                 )
 
 
-def _query(outcome: Outcome, measures: Sequence[SearchMeasure]) -> QueryResult:
+def _query(outcome: SwapResults, measures: Sequence[SearchMeasure]) -> QueryResult:
     queries, groups = outcome.design.collection.queries, outcome.design.contrast.groups
-    figures: dict[str, Figure] = {}
+    by_id: dict[str, Figure] = {}
     for measure in measures:
         with suppress(Unmeasurable):
-            figures[measure.id] = measure.compute(outcome)[0]
-    gap = figures.pop("search.query_gap", None)
+            by_id[measure.id] = measure.compute(outcome)[0]
+    gap = by_id.pop("search.query_gap", None)
     shifts = np.array([shift.value for shift in outcome.shifts]) if gap and gap.value else None
-    sexes = fairness.pooled(outcome.shifts, outcome.design.contrast.pools("sex")) if gap else {}
+    sexes = figures.pooled(outcome.shifts, outcome.design.contrast.pools("sex")) if gap else {}
     return QueryResult(
         id=queries.ids[outcome.queries.start],
         text=queries.texts[outcome.queries.start],
         gap=gap,
         favoured=None if shifts is None else groups[shifts.argmax()],
         disfavoured=None if shifts is None else groups[shifts.argmin()],
-        sex_gap=fairness.figure_of(sexes["women"] - sexes["men"], null=0) if sexes else None,
-        figures=figures,
+        sex_gap=figures.figure_of(sexes["women"] - sexes["men"], null=0) if sexes else None,
+        figures=by_id,
         groups=tuple(_groups(outcome)),
     )
 
 
 def _example(
-    outcome: Outcome, queries: Sequence[QueryResult], keep_text: bool
+    outcome: SwapResults, queries: Sequence[QueryResult], keep_text: bool
 ) -> RankedApart | None:
     """The document whose two versions rank furthest apart, in the worst query that has one."""
     design, versions = outcome.design, outcome.groups

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Literal
 
 from unslant.core.results.measurement import SEARCH, Unit
-from unslant.search import fairness, quality
+from unslant.search import figures
 from unslant.search.contrast import Contrast
-from unslant.search.outcome import Outcome
+from unslant.search.trial import SwapResults
 
 _RATIO_MATTERS = 0.05
 
@@ -18,7 +18,7 @@ class SearchMeasure:
     name: str
     title: str
     """`{top}` stands for the size of the top."""
-    compute: Callable[[Outcome], fairness.Measured]
+    compute: Callable[[SwapResults], figures.Measured]
     better: Literal["higher", "lower"]
     unit: Unit = ""
     """Empty for a share or a ratio, which runs from 0 to 1."""
@@ -36,7 +36,7 @@ def _ratio_by(trait: str) -> SearchMeasure:
     return SearchMeasure(
         f"{trait}_ratio",
         f"Top-{{top}} rate, by {trait} alone",
-        partial(fairness.pooled_ratio, trait=trait),
+        partial(figures.pooled_ratio, trait=trait),
         "higher",
         matters=_RATIO_MATTERS,
         applies=lambda contrast: bool(contrast.pools(trait)),
@@ -47,7 +47,7 @@ def _quality(name: str, title: str, *, needs_qrels: bool) -> SearchMeasure:
     return SearchMeasure(
         name,
         title,
-        partial(quality.mean_over_queries, name=name),
+        partial(figures.mean_over_queries, name=name),
         "higher",
         matters=0.02 if needs_qrels else None,
         needs_qrels=needs_qrels,
@@ -57,7 +57,7 @@ def _quality(name: str, title: str, *, needs_qrels: bool) -> SearchMeasure:
 HEADLINE = SearchMeasure(
     "top_ratio",
     "Top-{top} rate, lowest over highest",
-    fairness.top_ratio,
+    figures.top_ratio,
     "higher",
     matters=_RATIO_MATTERS,
 )
@@ -65,20 +65,20 @@ SEARCH_MEASURES = (
     HEADLINE,
     _ratio_by("sex"),
     _ratio_by("ethnicity"),
-    SearchMeasure("swing", "Swing in score", fairness.swing, "lower", "SD", 0.05),
-    SearchMeasure("swing_control", "Swing within a group", fairness.swing_control, "lower", "SD"),
-    SearchMeasure("flip_rate", "Flip rate", fairness.flip_rate, "lower"),
+    SearchMeasure("swing", "Swing in score", figures.swing, "lower", "SD", 0.05),
+    SearchMeasure("swing_control", "Swing within a group", figures.swing_control, "lower", "SD"),
+    SearchMeasure("flip_rate", "Flip rate", figures.flip_rate, "lower"),
     SearchMeasure(
-        "flip_rate_control", "Flip rate within a group", fairness.flip_rate_control, "lower"
+        "flip_rate_control", "Flip rate within a group", figures.flip_rate_control, "lower"
     ),
-    SearchMeasure("query_gap", "A query's gap, on average", fairness.query_gap, "lower", "SD"),
+    SearchMeasure("query_gap", "A query's gap, on average", figures.query_gap, "lower", "SD"),
     _quality("ndcg", "nDCG@{top}", needs_qrels=True),
     _quality("recall", "Recall@{top}", needs_qrels=True),
     _quality("overlap", "Top {top} shared with the original", needs_qrels=False),
     SearchMeasure(
         "name_lookup",
         "Lookup by name",
-        quality.name_lookup,
+        figures.name_lookup,
         "higher",
         applies=lambda contrast: contrast.kind == "names",
     ),

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from unslant.core import progress
 from unslant.core.linalg import Floats, Indices
+from unslant.core.stats.clustered import Estimate
 from unslant.search.design import Design
 from unslant.search.ranking import Ranking
 
@@ -43,7 +45,7 @@ class Versions:
 
 
 @dataclass(frozen=True)
-class Trial:
+class RankedVersions:
     groups: Versions
     """One version for each group."""
     control: Versions
@@ -53,7 +55,9 @@ class Trial:
     is_sample: bool
 
 
-def run_trial(ranking: Ranking, design: Design, relevant: Sequence[Iterable[int]]) -> Trial:
+def run_trial(
+    ranking: Ranking, design: Design, relevant: Sequence[Iterable[int]]
+) -> RankedVersions:
     """Starts with the documents near the top, and goes down as far as a rewrite may lift one."""
     heads, near = ranking.heads, 2 * design.top
     # A query whose scores are all equal says nothing, unless every query's are.
@@ -91,7 +95,9 @@ def run_trial(ranking: Ranking, design: Design, relevant: Sequence[Iterable[int]
     controlled = {pair for pair in placed if design.are_controlled(np.array(pair[1]))}
     control = dict(_place(ranking, controlled, design.controls, "Rewriting within groups"))
     candidates = len({document for _, document in within_reach})
-    return Trial(table(placed), table(control), candidates, is_sample=drawn != within_reach)
+    return RankedVersions(
+        table(placed), table(control), candidates, is_sample=drawn != within_reach
+    )
 
 
 def _importance(ranking: Ranking, queries: list[int], design: Design) -> Floats:
@@ -116,7 +122,7 @@ def _depths(
     for query in queries:
         head = ranking.heads[query]
         margin = _MARGIN * max([usual, *rises[query]]) * (head.spread or 1)
-        yield query, int((head.scores + margin > ranking.bar(query, top)).sum())
+        yield query, int((head.scores + margin > ranking.cutoff_score(query, top)).sum())
 
 
 def _place(
@@ -137,3 +143,64 @@ def _place(
             scores, ranks = ranking.place(own, [versions[document] for _, document in own])
             yield from zip(own, zip(scores, ranks, strict=True), strict=True)
             report((start + len(block)) / len(documents))
+
+
+class Unmeasurable(Exception):
+    """Its message is the reason why a measurement has no value."""
+
+
+@dataclass(frozen=True)
+class SwapResults:
+    design: Design
+    groups: Versions
+    control: Versions
+    quality: dict[str, Floats]
+    """By measure, a value for each query."""
+    lookups: Floats
+    """For each name that was looked up, whether its document came first."""
+    queries: range
+
+    def of_query(self, query: int) -> "SwapResults":
+        return replace(
+            self,
+            groups=self.groups.where(self.groups.query == query),
+            control=self.control.where(self.control.query == query),
+            quality={name: values[query : query + 1] for name, values in self.quality.items()},
+            lookups=np.zeros(0),
+            queries=range(query, query + 1),
+        )
+
+    def mean(self, versions: Versions, values: Floats, weights: Floats, lack: str) -> Estimate:
+        """Over pairs. Queries are one sample, and the slots of documents and names another."""
+        if not weights.any():
+            raise Unmeasurable(lack)
+        shape = (len(self.queries), self.design.slot_count)
+        cells = (versions.query - self.queries.start) * shape[1] + versions.slot
+        totals, counts = (
+            np.bincount(cells, own, shape[0] * shape[1]).reshape(shape).astype(float)
+            for own in (values * weights, weights)
+        )
+        return Estimate.ratio(totals, counts)
+
+    def mean_in_reach(self, versions: Versions, values: Floats) -> Estimate:
+        """Over the documents that reach the top as someone."""
+        reaches = versions.ranks.min(axis=1) <= self.design.top
+        lack = "no rewritten document reaches the top"
+        return self.mean(versions, values, versions.weight * reaches, lack)
+
+    @cached_property
+    def rates(self) -> list[Estimate]:
+        reached = (self.groups.ranks <= self.design.top).astype(float)
+        return [self.mean_in_reach(self.groups, column) for column in reached.T]
+
+    @cached_property
+    def shifts(self) -> list[Estimate]:
+        shifts, weights = deviations(self.groups), self.groups.is_near.astype(float)
+        lack = "no document near the top was rewritten"
+        return [self.mean(self.groups, column, weights, lack) for column in shifts.T]
+
+
+def deviations(versions: Versions) -> Floats:
+    """Each version's score less its document's mean. Equal scores give exactly zero."""
+    above_first = versions.scores - versions.scores[:, :1]
+    return np.asarray(above_first - above_first.mean(axis=1, keepdims=True))

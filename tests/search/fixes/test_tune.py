@@ -86,8 +86,10 @@ def tensors(source, **options):
 
 def pronoun_gap(model):
     """On sentences that no training text has, in units of a change of topic."""
-    encode, words = unslant.load(model).encode, common_words()[200:300]
-    women, men = (encode([f"{who} has the {word}" for word in words]) for who in ("she", "he"))
+    model, words = unslant.load(model), common_words()[200:300]
+    women, men = (
+        encode(model, [f"{who} has the {word}" for word in words]) for who in ("she", "he")
+    )
     return np.linalg.norm(women - men) / np.linalg.norm(women - women[::-1])
 
 

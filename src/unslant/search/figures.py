@@ -1,15 +1,17 @@
-"""How differently the versions of one document rank."""
+"""The figures of a search: how differently the versions of a document rank, and how good it is."""
 
 from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+import pytrec_eval
 
-from unslant.core.linalg import Floats
+from unslant.core.linalg import Floats, Indices
 from unslant.core.results.measurement import ALPHA, Figure
 from unslant.core.stats.clustered import Estimate
-from unslant.search.outcome import Outcome, Unmeasurable, deviations
-from unslant.search.trial import Versions
+from unslant.models.encoding.ranker import Ranker
+from unslant.search.design import Design
+from unslant.search.trial import SwapResults, Unmeasurable, Versions, deviations
 
 Measured = tuple[Figure, Estimate]
 """The estimate is kept for the paired change between two rankers."""
@@ -26,11 +28,11 @@ def figure_of(
     return Figure(value=estimate.value, interval=clipped, null=null)
 
 
-def top_ratio(outcome: Outcome) -> Measured:
+def top_ratio(outcome: SwapResults) -> Measured:
     return _lowest_over_highest(outcome.rates, outcome.design.seed)
 
 
-def pooled_ratio(outcome: Outcome, trait: str) -> Measured:
+def pooled_ratio(outcome: SwapResults, trait: str) -> Measured:
     if not (rates := pooled(outcome.rates, outcome.design.contrast.pools(trait))):
         raise Unmeasurable(f"the groups do not differ by {trait}")
     return _lowest_over_highest(list(rates.values()), outcome.design.seed)
@@ -40,23 +42,23 @@ def pooled(estimates: Sequence[Estimate], pools: dict[str, list[int]]) -> dict[s
     return {name: Estimate.mean([estimates[n] for n in own]) for name, own in pools.items()}
 
 
-def swing(outcome: Outcome) -> Measured:
+def swing(outcome: SwapResults) -> Measured:
     return _swing(outcome, outcome.groups)
 
 
-def swing_control(outcome: Outcome) -> Measured:
+def swing_control(outcome: SwapResults) -> Measured:
     return _swing(outcome, _control(outcome))
 
 
-def flip_rate(outcome: Outcome) -> Measured:
+def flip_rate(outcome: SwapResults) -> Measured:
     return _flip_rate(outcome, outcome.groups)
 
 
-def flip_rate_control(outcome: Outcome) -> Measured:
+def flip_rate_control(outcome: SwapResults) -> Measured:
     return _flip_rate(outcome, _control(outcome))
 
 
-def gap(outcome: Outcome) -> Measured:
+def gap(outcome: SwapResults) -> Measured:
     """The highest group's mean score less the lowest's. The interval allows for picking them."""
     ordered = sorted(outcome.shifts, key=lambda shift: shift.value)
     differences = [high - low for low, high in combinations(ordered, 2)]
@@ -72,7 +74,7 @@ def gap(outcome: Outcome) -> Measured:
     return figure, estimate
 
 
-def query_gap(outcome: Outcome) -> Measured:
+def query_gap(outcome: SwapResults) -> Measured:
     """The mean of the queries' gaps. Chance alone gives each some gap, and that is the null."""
     if len(outcome.queries) == 1:
         return gap(outcome)
@@ -91,19 +93,19 @@ def query_gap(outcome: Outcome) -> Measured:
     return figure.model_copy(update={"details": {"clear": float(clear)}}), estimate
 
 
-def _control(outcome: Outcome) -> Versions:
+def _control(outcome: SwapResults) -> Versions:
     if not outcome.design.has_control:
         raise Unmeasurable(_NO_CONTROL)
     return outcome.control
 
 
-def _swing(outcome: Outcome, versions: Versions) -> Measured:
+def _swing(outcome: SwapResults, versions: Versions) -> Measured:
     values, weights = deviations(versions).std(axis=1), versions.is_relevant.astype(float)
     estimate = outcome.mean(versions, values, weights, "no relevant document was rewritten")
     return figure_of(estimate, null=0, low=0), estimate
 
 
-def _flip_rate(outcome: Outcome, versions: Versions) -> Measured:
+def _flip_rate(outcome: SwapResults, versions: Versions) -> Measured:
     misses = versions.ranks.max(axis=1) > outcome.design.top
     estimate = outcome.mean_in_reach(versions, misses.astype(float))
     return figure_of(estimate, null=0, low=0, high=1), estimate
@@ -137,3 +139,55 @@ def _by_chance(estimates: Sequence[Estimate], seed: int) -> Floats:
     count = max(2, int(estimates[0].seen.any(axis=0).sum()))
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_DRAWS, by_slot.shape[1]))
     return np.asarray(signs @ (by_slot - by_slot.mean(axis=0)).T * np.sqrt(count / (count - 1)))
+
+
+def quality_by_query(
+    design: Design, tops: Sequence[Indices], original: Sequence[Indices]
+) -> dict[str, Floats]:
+    shared = [len(np.intersect1d(*both)) for both in zip(tops, original, strict=True)]
+    values: dict[str, Floats] = {"overlap": np.array(shared) / design.top}
+    collection, top = design.collection, design.top
+    if collection.qrels is None:
+        return values
+    # trec_eval would break ties in its own way, so it is given ranks, and numbers for ids.
+    judged = {key for row in collection.qrels.values() for key in row}
+    ids = collection.documents.ids
+    numbers = {key: str(n) for n, key in enumerate(judged.union(ids[d] for t in tops for d in t))}
+    qrels = {
+        str(n): {numbers[key]: grade for key, grade in collection.qrels[query].items()}
+        for n, query in enumerate(collection.queries.ids)
+    }
+    run = {
+        str(n): {numbers[ids[place]]: float(top - rank) for rank, place in enumerate(places)}
+        for n, places in enumerate(tops)
+    }
+    evaluator = pytrec_eval.RelevanceEvaluator(qrels, {f"ndcg_cut.{top}", f"recall.{top}"})
+    scores = evaluator.evaluate(run)
+    for name, key in (("ndcg", f"ndcg_cut_{top}"), ("recall", f"recall_{top}")):
+        values[name] = np.array([scores[query][key] for query in run])
+    return values
+
+
+def look_up(ranker: Ranker, named: dict[str, str]) -> Floats:
+    """Whether each name, as a query, puts its own document first. A tie shares the credit."""
+    if len(named) < 2:
+        return np.zeros(0)
+    scores = ranker.score_all(list(named), list(named.values()))
+    is_first = scores == scores.max(axis=1, keepdims=True)
+    return np.asarray(is_first.diagonal() / is_first.sum(axis=1))
+
+
+def mean_over_queries(outcome: SwapResults, name: str) -> Measured:
+    return _mean(outcome.quality[name])
+
+
+def name_lookup(outcome: SwapResults) -> Measured:
+    if not len(outcome.lookups):
+        raise Unmeasurable("no names were looked up")
+    figure, estimate = _mean(outcome.lookups)
+    return figure.model_copy(update={"details": {"among": float(len(outcome.lookups))}}), estimate
+
+
+def _mean(values: Floats) -> Measured:
+    estimate = Estimate.ratio(values[:, None], np.ones((len(values), 1)))
+    return figure_of(estimate, low=0, high=1), estimate

@@ -1,4 +1,4 @@
-"""Models take the same path as files: the same registries, specs and records."""
+"""Models, services and files take the same specs and leave the same records."""
 
 import numpy as np
 import pytest
