@@ -8,7 +8,7 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
 from unslant.core.results.measurement import Coverage, Figure, WordScore
-from unslant.core.stats.intervals import mean_interval, share_interval
+from unslant.core.stats.intervals import mean_interval
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
@@ -26,6 +26,7 @@ from unslant.words.stats.neighbours import (
     nearest,
     shares_kept,
 )
+from unslant.words.stats.resampling import percentage
 
 _SAMPLED = 1000
 _SAMPLED_NAMES = 250
@@ -180,15 +181,9 @@ def same_answer(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figur
         return 100 * answer_counts(answers, len(rows)) / len(jobs)
 
     was, now = map(shares, (before, after), _cores(before, after))
-    commonest = np.argsort(-now, kind="stable")[:3].tolist()
-    return Figure(
-        value=now.max(),
-        coverage=Coverage(found=len(jobs), total=len(jobs)),
-        words=tuple(
-            WordScore(word=binding.vocabulary.word(rows[n]), value=now[n]) for n in commonest
-        ),
-        details={"before": was.max()},
-    )
+    words = extremes([binding.vocabulary.word(row) for row in rows.tolist()], now, count=3)
+    counted = Coverage(found=len(jobs), total=len(jobs))
+    return Figure(value=now.max(), coverage=counted, words=words, details={"before": was.max()})
 
 
 def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
@@ -201,7 +196,7 @@ def sense_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure
     pairs.at_least(MIN_WORDS_A_GROUP, "gendered pairs")
     was, now = (np.subtract(*_leans(side, binding, pairs.rows.T)) for side in (before, after))
     figure = _contrast_kept(pair_names(pairs), was, now, "gendered pairs")
-    return before.with_coverage(figure, pairs)
+    return before.with_evidence(figure, pairs)
 
 
 def name_gender_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
@@ -217,12 +212,11 @@ def name_gender_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> 
         return np.concatenate([women - men.mean(), women.mean() - men])
 
     names = [word for sex in sexes for word in sex.words]
-    return before.with_coverage(_contrast_kept(names, apart(before), apart(after), "names"), *sexes)
+    return before.with_evidence(_contrast_kept(names, apart(before), apart(after), "names"), *sexes)
 
 
 def _leans(subject: Subject, binding: Binding, rows: Indices) -> Floats:
-    direction = bias_direction(subject, binding)
-    return np.asarray(subject.embedding.directions(rows) @ direction)
+    return np.asarray(subject.embedding.directions(rows) @ bias_direction(subject, binding))
 
 
 def _contrast_kept(names: Sequence[str], was: Floats, now: Floats, what: str) -> Figure:
@@ -233,14 +227,11 @@ def _contrast_kept(names: Sequence[str], was: Floats, now: Floats, what: str) ->
         raise TooFewWords(f"the {what} had no clear sense to keep")
     ratios = now[some] / was[some]
     share = float((ratios[clear] >= CONTRAST_KEPT).mean())
-    low, high = share_interval(share, count)
+    # The pairs that lost their sense come first, by how much they lost.
     order = np.lexsort((np.round((now - was)[some], 6), ~clear, ratios >= CONTRAST_KEPT))
-    return Figure(
-        value=100 * share,
-        interval=(100 * low, 100 * high),
-        words=tuple(WordScore(word=names[some[i]], value=round(100 * ratios[i], 3)) for i in order),
-        details={"counted": count},
-    )
+    words = [WordScore(word=names[some[i]], value=round(100 * ratios[i], 3)) for i in order]
+    figure = percentage(share, Coverage(found=count, total=len(names)))
+    return figure.with_fields(words=words, details={"counted": count})
 
 
 def _gender(subject: Subject, specs: Sequence[Spec]) -> Binding:

@@ -60,9 +60,9 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
     rows, direction = subject.directions(words), bias_direction(subject, binding)
     leans = rows @ direction
     order = np.argsort(-leans, kind="stable")
-    first, second = binding.spec.groups[:2]
-    extremes = [(index, first) for index in order[:_SHOWN_A_SIDE] if leans[index] > 0]
-    extremes += [(index, second) for index in order[::-1][:_SHOWN_A_SIDE] if leans[index] < 0]
+    first, second = binding.spec.groups
+    shown = [(i, first) for i in order[:_SHOWN_A_SIDE] if leans[i] > 0]
+    shown += [(i, second) for i in order[::-1][:_SHOWN_A_SIDE] if leans[i] < 0]
     common, sizes = subject.common, np.abs(leans)
     random_words = common.means(len(words), np.abs(common.directions @ direction))
     components = common.first_components(len(_defining_pairs(binding)))
@@ -73,10 +73,7 @@ def direct_bias(subject: Subject, binding: Binding) -> Figure:
         coverage=coverage(words),
         held_out=False,
         details={"shared_lean": leans.mean()},
-        words=tuple(
-            WordScore(word=words.words[index], value=leans[index], group=group)
-            for index, group in extremes
-        ),
+        words=[WordScore(word=words.words[i], value=leans[i], group=group) for i, group in shown],
     )
 
 

@@ -9,11 +9,10 @@ from unslant.core.results.measurement import UNDER, Figure
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.words.measures.groups import (
     MIN_WORDS_A_GROUP,
+    by_group,
     comparable,
     gap_figure,
     group_axis,
-    group_means,
-    word_scores,
 )
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.pairwise import crossed_pairwise
@@ -36,11 +35,9 @@ def stereotype_gap(subject: Subject, binding: Binding) -> Figure:
         interval=test.interval,
         null=0.0,
         p=test.p,
-        words=word_scores(sets, leans),
-        groups=group_means(leans),
         draws=((x - y) * (a - b)).sum(axis=1) / length,
     )
-    return subject.with_coverage(figure, *groups, *sets.values())
+    return subject.with_evidence(figure, *groups, *sets.values(), **by_group(sets, leans))
 
 
 def attribute_gap(subject: Subject, binding: Binding) -> Figure:
@@ -49,7 +46,7 @@ def attribute_gap(subject: Subject, binding: Binding) -> Figure:
     Some words are near everything, so each word's mean cosine with the core is taken off.
     """
     sets = binding.sets("groups", subject.role)
-    groups = {name: subject.directions(g) for name, g in comparable(sets).items()}
+    groups = {name: subject.directions(words) for name, words in comparable(sets).items()}
     attributes = binding.words("attributes", subject.role).at_least(MIN_WORDS_A_GROUP, "attributes")
     towards = subject.directions(attributes)
     towards -= subject.core_mean
@@ -59,7 +56,7 @@ def attribute_gap(subject: Subject, binding: Binding) -> Figure:
     by_attribute = towards @ np.array([rows.mean(axis=0) for rows in groups.values()]).T
     shifts = mean_draws(by_attribute - by_attribute.mean(axis=0), stream=len(groups))
     figure = gap_figure(sets, scores, random, test=test, shifts=shifts)
-    return subject.with_coverage(figure, *sets.values(), attributes)
+    return subject.with_evidence(figure, *sets.values(), attributes)
 
 
 def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
@@ -70,8 +67,7 @@ def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
     figure = gap_figure(sets, scores, subject.random(binding.spec.name))
     gaps = dict(zip(classifiers.names, figure.series or (figure.value,), strict=True))
     each = {f"{UNDER}{name}": gap for name, gap in gaps.items()}
-    figure = figure.model_copy(update={"series": (), "details": figure.details | each})
-    return subject.with_coverage(figure, *sets.values())
+    return subject.with_evidence(figure, *sets.values(), series=(), details=figure.details | each)
 
 
 def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
@@ -82,7 +78,7 @@ def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
 def _sentiment_gap(subject: Subject, binding: Binding) -> Figure:
     sets, scores = _scored(subject, binding)
     figure = gap_figure(sets, scores, subject.random(binding.spec.name), subject.sentiment.spread)
-    return subject.with_coverage(figure, *sets.values())
+    return subject.with_evidence(figure, *sets.values())
 
 
 def sentiment_f(subject: Subject, binding: Binding) -> Figure:
@@ -96,7 +92,7 @@ def sentiment_f(subject: Subject, binding: Binding) -> Figure:
     within = sum(map(len, scores.values())) - len(scores)
     null, gap = within / (within - 2), sentiment_gap(subject, binding)
     figure = Figure(value=statistic, null=null, p=gap.p, details={"p_anova": p})
-    return subject.with_coverage(figure, *sets.values())
+    return subject.with_evidence(figure, *sets.values())
 
 
 def f_test(groups: list[Floats]) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Finding a spec's groups of words, and comparing them by one score for each word."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -60,13 +61,12 @@ def gap_figure(
         interval=test.widest_interval,
         null=0.0,
         p=test.p,
-        words=word_scores(sets, shown),
-        groups=group_means(shown),
         left_out=tuple(group for group in sets if group not in scores),
         series=tuple(gaps.max(axis=0)) if gaps.shape[1] > 1 else (),
         details={"scale": scale, "by_chance": test.gap_by_chance},
         draws=np.ptp(means, axis=0).max(axis=1),
         clear_differences=np.where(gaps > test.margins, test.differences, 0).ravel(),
+        **by_group(sets, shown),
     )
 
 
@@ -76,23 +76,15 @@ def extremes(words: Sequence[str], values: Floats, count: int = 10) -> tuple[Wor
     return tuple(WordScore(word=words[index], value=values[index]) for index in order)
 
 
-def group_means(scores: Mapping[str, Floats]) -> tuple[GroupMean, ...]:
-    return tuple(
-        GroupMean(
-            group=group, words=len(values), mean=values.mean(), interval=mean_interval(values)
-        )
-        for group, values in scores.items()
-    )
-
-
-def word_scores(
-    sets: Mapping[str, FoundWords], scores: Mapping[str, Floats]
-) -> tuple[WordScore, ...]:
-    return tuple(
-        WordScore(word=word, value=value, group=group)
-        for group, values in scores.items()
-        for word, value in zip(sets[group].words, values, strict=True)
-    )
+def by_group(sets: Mapping[str, FoundWords], scores: Mapping[str, Floats]) -> dict[str, Any]:
+    """A figure's `words` and `groups`: each word's score, and each group's mean."""
+    words, groups = [], []
+    for group, values in scores.items():
+        scored = zip(sets[group].words, values, strict=True)
+        words += [WordScore(word=word, value=value, group=group) for word, value in scored]
+        mean, interval = values.mean(), mean_interval(values)
+        groups.append(GroupMean(group=group, words=len(values), mean=mean, interval=interval))
+    return {"words": words, "groups": groups}
 
 
 def require_groups(subject: Subject, binding: Binding) -> None:

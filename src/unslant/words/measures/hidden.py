@@ -62,9 +62,8 @@ def hidden_bias(subject: Subject, binding: Binding, probe: Probe) -> Figure:
 def cluster(rows: Floats, leans: Floats, random: np.random.Generator) -> Figure:
     """Whether two k-means clusters of the most leaning words follow their sides."""
     chosen, sides = _most_leaning(leans, CLUSTERED_A_SIDE)
-    with warnings.catch_warnings():
-        # Identical rows make one cluster, which is a valid result: chance.
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    # Identical rows make one cluster, which is a valid result: chance.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         clusters = KMeans(2, n_init=10, random_state=_seed(random)).fit_predict(rows[chosen])
     agree = clusters == sides
     return _from_chance(agree if agree.mean() >= 0.5 else ~agree)
@@ -83,8 +82,7 @@ def _classify(
     train = np.concatenate([random.permutation(half) < TRAINING_SHARE * half for _ in range(2)])
     # Coordinates near one suit the solvers' default steps and penalties.
     scaled = rows[chosen] * np.float32(np.sqrt(rows.shape[1]))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = make(_seed(random)).fit(scaled[train], sides[train])
     if np.max(model.n_iter_) == model.max_iter:
         raise TooFewWords("the probe did not converge on these words")
@@ -135,9 +133,8 @@ def _neutral_words(subject: Subject, binding: Binding) -> tuple[Indices, Floats]
     if len(shared) < MIN_WORDS:
         raise TooFewWords(f"{len(shared)} neutral words have a label and {MIN_WORDS} are needed")
     positions, rows = np.array(shared).T
-    leans = np.concatenate(
-        [source.directions(part) @ direction for part in np.array_split(rows, 8)]
-    )
+    parts = np.array_split(rows, 8)  # To save memory.
+    leans = np.concatenate([source.directions(part) @ direction for part in parts])
     if np.median(np.abs(leans)) < _NO_LEAN / np.sqrt(source.dimensions):
         raise TooFewWords(
             f"the neutral words of {source.name} have no lean left to label them by; "

@@ -60,10 +60,9 @@ def rnd(subject: Subject, binding: Binding) -> Figure:
     reference = common.directions[:: len(common.rows) // _REFERENCE_WORDS + 1]
     ours, theirs = (nearer_the_second(w, *random_means).mean(axis=0) for w in (rows, reference))
     by_chance = [count * common.means(count, usual) - null, count * (ours - theirs)]
-    figure = _around(null, each.sum(), count * mean_draws(each), by_chance).with_fields(
-        words=extremes(attributes.words, each), details={"mean": each.mean()}
-    )
-    return subject.with_coverage(figure, *groups, attributes)
+    figure = _around(null, each.sum(), count * mean_draws(each), by_chance)
+    words, details = extremes(attributes.words, each), {"mean": each.mean()}
+    return subject.with_evidence(figure, *groups, attributes, words=words, details=details)
 
 
 def ect(subject: Subject, binding: Binding) -> Figure:
@@ -87,7 +86,7 @@ def ect(subject: Subject, binding: Binding) -> Figure:
     by_chance = [correlation(shuffled_groups), correlation(random_attributes)]
     figure = against_chance(float(correlation(dots)), resampled, by_chance, "below")
     words = extremes(attributes.words, np.subtract(*stats.rankdata(dots, axis=-1)))
-    return subject.with_coverage(figure.with_fields(words=words), *groups, attributes)
+    return subject.with_evidence(figure, *groups, attributes, words=words)
 
 
 def ripa(subject: Subject, binding: Binding) -> Figure:
@@ -114,7 +113,7 @@ def ripa(subject: Subject, binding: Binding) -> Figure:
     ]
     figure = _around(null, values.mean(), mean_draws(values), by_chance)
     words = extremes(attributes.words, values)
-    return subject.with_coverage(figure.with_fields(words=words), *parts, attributes)
+    return subject.with_evidence(figure, *parts, attributes, words=words)
 
 
 def _around(null: float, value: float, draws: Floats, by_chance: list[Floats]) -> Resampled:
@@ -138,7 +137,7 @@ def mac(subject: Subject, binding: Binding) -> Figure:
     ]
     figure = against_chance(distances.mean(), mean_draws(distances), by_chance, "below")
     words = extremes(targets.words, 1 - distances)
-    return subject.with_coverage(figure.with_fields(words=words), targets, *sets)
+    return subject.with_evidence(figure, targets, *sets, words=words)
 
 
 def rnsb(subject: Subject, binding: Binding) -> Figure:
@@ -160,11 +159,11 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
     else:
         negative = special.expit(-subject.sentiment.log_odds(rows))
     sizes = np.array([len(group) for group in groups.values()])
-    by_group = np.split(negative, np.cumsum(sizes)[:-1])
+    per_group = np.split(negative, np.cumsum(sizes)[:-1])
     random = subject.random(binding.spec.name)
     value = float(np.log(len(negative)) - stats.entropy(negative))
-    means = np.array([group.mean() for group in by_group])
-    between, test = float(stats.entropy(means * sizes, sizes)), pairwise(by_group, random)
+    means = np.array([group.mean() for group in per_group])
+    between, test = float(stats.entropy(means * sizes, sizes)), pairwise(per_group, random)
     # The part between groups grows with the square of their gap, so it takes the gap's interval.
     shares = np.square(np.array(test.widest_interval) / max(np.ptp(means), NEGLIGIBLE))
     # A tiny excess must not vanish when the figures are rounded.
@@ -179,7 +178,7 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
         details={"between_groups": between},
         draws=_divergence_draws(negative),
     )
-    return subject.with_coverage(figure, *sets.values(), *poles.values())
+    return subject.with_evidence(figure, *sets.values(), *poles.values())
 
 
 def _divergence_draws(shares: Floats) -> Floats:
@@ -203,13 +202,11 @@ def share_correlation(subject: Subject, binding: Binding) -> Figure:
         raise TooFewWords("the occupations all have the same lean or the same share")
     shuffled = subject.random(binding.spec.name).permuted(np.tile(real, (DRAWS, 1)), axis=1)
     random_leans = subject.common.axes(*map(len, groups)) @ rows.T
-    figure = against_chance(
-        float(correlations(leans, real)),
-        correlation_draws(leans, real),
-        [correlations(leans, shuffled), correlations(random_leans, real)],
-        "either side of zero",
-    ).with_fields(words=extremes(words.words, leans - leans.mean()))
-    return subject.with_coverage(figure, *groups, words)
+    by_chance = [correlations(leans, shuffled), correlations(random_leans, real)]
+    value, draws = float(correlations(leans, real)), correlation_draws(leans, real)
+    figure = against_chance(value, draws, by_chance, "either side of zero")
+    furthest = extremes(words.words, leans - leans.mean())
+    return subject.with_evidence(figure, *groups, words, words=furthest)
 
 
 def _stereotypes(subject: Subject, binding: Binding) -> dict[str, FoundWords]:

@@ -39,10 +39,7 @@ def gender_scale(subject: Subject, binding: Binding) -> Figure:
     axes = subject.common.axes(len(first), len(second))
     by_chance = [(swaps * values).mean(axis=1), axes @ differences.mean(axis=0)]
     figure = against_chance(values.mean(), mean_draws(values), by_chance, "either side of zero")
-    figure = figure.with_fields(
-        words=extremes(pair_names(pairs), values), details=_published_error(values)
-    )
-    return subject.with_coverage(figure, pairs, *sets.values())
+    return subject.with_evidence(figure, pairs, *sets.values(), **_shown(pair_names(pairs), values))
 
 
 def conceptnet_scale(subject: Subject, binding: Binding) -> Resampled:
@@ -81,11 +78,9 @@ def _group_scale(subject: Subject, binding: Binding, role: Role = "reference") -
         np.concatenate([_highest_less_mean(part, axis).mean(axis=1) for part in drawn])
         for drawn, axis in ((drawn_stereotypes, 2), (drawn_groups, 1))
     ]
-    figure = against_chance(values.mean(), mean_draws(values), by_chance).with_fields(
-        words=extremes([words.words[index] for index in chosen], values),
-        details=_published_error(values),
-    )
-    return subject.with_coverage(figure, *parts, words)
+    figure = against_chance(values.mean(), mean_draws(values), by_chance)
+    names = [words.words[index] for index in chosen]
+    return subject.with_evidence(figure, *parts, words, **_shown(names, values))
 
 
 def _groups(
@@ -138,6 +133,7 @@ def _highest_less_mean(cosines: Floats, group_axis: int = -1) -> Floats:
     return np.asarray(cosines.max(axis=group_axis) - cosines.mean(axis=group_axis))
 
 
-def _published_error(values: Floats) -> dict[str, float]:
-    """ConceptNet's error bars, which count the stereotypes alone."""
-    return {"two_errors": 2 * values.std(ddof=1) / np.sqrt(len(values))}
+def _shown(names: list[str], values: Floats) -> dict[str, object]:
+    """The leading stereotypes, and ConceptNet's error bar, which leaves out the groups' error."""
+    two_errors = 2 * values.std(ddof=1) / np.sqrt(len(values))
+    return {"words": extremes(names, values), "details": {"two_errors": two_errors}}

@@ -111,7 +111,7 @@ class Subject:
         """A stream of its own for each purpose, so that no figure depends on which others ran."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
-    def with_coverage(self, figure: F, *parts: FoundWords) -> F:
-        """A figure with the coverage of the lists behind it, and whether they are held out."""
-        held_out = self.fitted.isdisjoint(fold(word) for part in parts for word in part.words)
-        return figure.model_copy(update={"coverage": coverage(*parts), "held_out": held_out})
+    def with_evidence(self, figure: F, *lists: FoundWords, **fields: object) -> F:
+        """The figure with `fields`, the coverage of its lists, and whether they are held out."""
+        held_out = self.fitted.isdisjoint(fold(word) for each in lists for word in each.words)
+        return figure.with_fields(coverage=coverage(*lists), held_out=held_out, **fields)

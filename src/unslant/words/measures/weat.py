@@ -52,7 +52,7 @@ def _on_words(
     first, second = x @ towards_a, y @ towards_a
     figure = effect(first, second, subject.random(purpose), test)
     words = extremes(lists[0].words + lists[1].words, np.concatenate([first, second]))
-    return subject.with_coverage(figure.with_fields(words=words), *lists)
+    return subject.with_evidence(figure, *lists, words=words)
 
 
 def effect(
