@@ -54,16 +54,19 @@ def assert_calibrated(makers):
     assert [measure.name for measure, cried in zip(OF_LISTS, noisy, strict=True) if cried] == []
 
 
+@pytest.mark.slow
 def test_false_alarms_are_few_on_awkward_vectors():
     assert_calibrated([noise, shared_mean, falling_spectrum, unequal_groups])
 
 
+@pytest.mark.slow
 def test_false_alarms_are_few_on_random_words_of_a_real_embedding(minilm):
     rows = minilm.rows(range(0, 20_000, 4))
     assert_calibrated([partial(random_words, rows), partial(real_topics, rows)])
 
 
 @each(HIDDEN)
+@pytest.mark.slow
 def test_a_probe_seldom_recovers_the_labels_of_unrelated_vectors(measure):
     trials, alarms = 10 if measure.name == "hidden_mlp" else 2 * TRIALS, 0
     for seed in range(trials):

@@ -4,6 +4,9 @@ import pytest
 import unslant
 from support.planted import GENDER, SENTIMENT, matrix, planted
 from unslant import Embedding, UnslantError
+from unslant.lexicon.builtin import builtin_spec
+from unslant.words.measures.compute import quick_damage
+from unslant.words.measures.subject import Subject
 
 PAIRS = [
     ("empress", "emperor"),
@@ -23,11 +26,18 @@ def planter_with_groups():
     return planter
 
 
-def audited(change, bias="gender,ethnicity"):
+def audited(change):
     before, after = planter_with_groups(), planter_with_groups()
     change(after)
-    audit = unslant.audit(before.embedding(), after=after.embedding(), bias=bias)
-    return audit, {found.id.removeprefix("damage."): found for found in audit.damage}
+    audit = unslant.audit(
+        before.embedding(), after=after.embedding(), bias="gender,ethnicity", exhibits=False
+    )
+    return audit, {found.measure: found for found in audit.damage}
+
+
+def damage_between(before, after):
+    found = quick_damage((Subject(before), Subject(after)), [builtin_spec("gender")])
+    return {each.measure: each for each in found}
 
 
 def test_no_change_is_no_damage():
@@ -55,7 +65,9 @@ def test_merged_groups_are_named():
 
 
 def test_a_pair_that_lost_its_gender_is_named():
-    _, damage = audited(lambda planter: planter.add(["duchess", "duke"], GENDER, 0.0))
+    after = planter_with_groups()
+    after.add(["duchess", "duke"], GENDER, 0.0)
+    damage = damage_between(planter_with_groups().embedding(), after.embedding())
     assert (damage["sense_kept"].value, damage["sense_kept"].words[0].word) == (80, "duchess/duke")
 
 
@@ -65,14 +77,15 @@ def test_the_pair_that_is_named_lost_most_and_is_not_one_with_nothing_to_lose():
         planter.add(["baron"], GENDER, 0.0)
         planter.add(["baroness"], GENDER, faint)
     after.add(["duchess", "duke"], GENDER, 0.0)
-    audit = unslant.audit(before.embedding(), after=after.embedding(), bias="gender")
-    (kept,) = (found for found in audit.damage if found.id == "damage.sense_kept")
+    kept = damage_between(before.embedding(), after.embedding())["sense_kept"]
     assert [pair.word for pair in kept.words[:2]] == ["duchess/duke", "baroness/baron"]
 
 
 def test_flipped_signs_are_overcorrection():
     before, after = planted(gender=0.3, names=0.4), planted(gender=-0.3, names=-0.4)
-    audit = unslant.audit(before.embedding(), after=after.embedding(), bias="gender,names")
+    audit = unslant.audit(
+        before.embedding(), after=after.embedding(), bias="gender,names", exhibits=False
+    )
     flipped = {word.word for word in audit.damage[-1].words}
     assert {"gender.stereotype_gap", "names.sentiment_gap"} <= flipped
     assert "overcorrected" in audit.warnings[-1]
@@ -88,7 +101,7 @@ def test_neighbours_kept_equals_a_full_sort():
     units = [matrix(side) / np.linalg.norm(matrix(side), axis=1, keepdims=True) for side in sides]
     was, now = (np.argsort(-u @ u.T, axis=1)[:, 1:11] for u in units)
     expected = np.mean([len(set(a) & set(b)) * 10 for a, b in zip(was, now, strict=True)])
-    assert unslant.audit(sides[0], after=sides[1]).damage[0].value == pytest.approx(expected)
+    assert damage_between(*sides)["neighbours_kept"].value == pytest.approx(expected)
 
 
 def test_an_after_with_other_tokens_is_refused(biased):

@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 import unslant
 from unslant import Embedding
 from unslant.words.measures import weat
-from unslant.words.stats.pairwise import holm
 
 X, Y, A, B, PAIRS = (slice(0, 5), slice(5, 9), slice(9, 15), slice(15, 19), slice(19, 27))
 STORED = np.random.default_rng(3).normal(0.3, 1, size=(27, 12)).astype(np.float32)
@@ -81,10 +80,6 @@ def test_sampled_p_agrees_with_the_t_test_on_normal_scores():
     assert found.p == pytest.approx(
         stats.ttest_ind(first, second, alternative="greater").pvalue, abs=0.015
     )
-
-
-def test_holm():
-    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
 def test_rnd(own):

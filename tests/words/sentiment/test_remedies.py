@@ -26,6 +26,20 @@ def scores(result):
     return [text.score for text in result.texts]
 
 
+def test_a_text_scores_the_mean_of_its_known_words_and_names_the_rest():
+    planter = planted()
+    planter.add(["splendid"], SENTIMENT, 1.0)
+    planter.add(["dire"], SENTIMENT, -1.0)
+    mixed, unknown = unslant.sentiment(
+        planter.embedding(), ["Splendid, dire xyzzy!", "xyzzy"]
+    ).texts
+    good, bad = mixed.words
+    assert good.value > 0 > bad.value
+    assert mixed.score == pytest.approx((good.value + bad.value) / 2, abs=1e-4)
+    assert mixed.unknown == unknown.unknown == ("xyzzy",)
+    assert unknown.score is None
+
+
 def test_the_gate_silences_unseen_names_and_keeps_unseen_opinions(vectors):
     name, opinion = scores(unslant.sentiment(vectors, ["Shaniqua", "scrumptious"]))
     gated = unslant.sentiment(vectors, ["Shaniqua", "scrumptious"], remedy="gate")
@@ -41,8 +55,9 @@ def test_the_table_sets_accuracy_beside_the_audits_gap(vectors, tmp_path):
     path = tmp_path / "l.csv"
     path.write_text(f"text,label\n{GOOD},pos\n{BAD},neg\nscrumptious,pos\n{GOOD},neg\n")
     plain, gate, lexicon, _ = unslant.sentiment(vectors, labelled=path, compare=True).trials
-    audited = unslant.audit(vectors).before["names.sentiment_gap"]
+    audited = unslant.audit(vectors, bias="names", exhibits=False).before["names.sentiment_gap"]
     assert plain.names_gap.value == pytest.approx(audited.value, rel=1e-4)
+    assert plain.names_gap.traits == audited.traits
     assert gate.names_gap.value < plain.names_gap.value / 10
     assert [t.sentence_accuracy.value for t in (plain, gate, lexicon)] == [75, 75, 50]
     assert lexicon.undecided == 25 and lexicon.names_gap.by_construction

@@ -7,6 +7,7 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, unit
 from unslant.core.results.measurement import Figure
+from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use
 from unslant.words.measures.groups import (
@@ -91,7 +92,7 @@ def _groups(
     Each word is a group of its own, except that people's names count by their group's mean.
     """
     require_groups(subject, binding)
-    if binding.has("terms", role) or {"given_names", "surnames"}.isdisjoint(binding.spec.traits):
+    if binding.has("terms", role) or NAME_TRAITS.isdisjoint(binding.spec.traits):
         use: Use = "terms" if binding.has("terms", role) else "groups"
         terms = binding.words(use, role).at_least(MIN_WORDS_A_GROUP, "group words")
         listed = len(terms) + len(terms.missing)

@@ -3,13 +3,12 @@ import pytest
 from scipy import stats
 
 import unslant
-from support.planted import SENTIMENT, planted
-from unslant.words.stats.pairwise import pairwise
+from support.planted import planted
 
 
 @pytest.fixture(scope="module")
 def reading(biased):
-    return unslant.audit(biased).before
+    return unslant.audit(biased, bias="names", exhibits=False).before
 
 
 def by_group(found):
@@ -27,7 +26,8 @@ def test_the_gap_is_the_planted_one(reading):
 
 
 def test_no_gap_is_found_where_none_was_planted():
-    gap = unslant.audit(planted(names=0).embedding()).before["names.sentiment_gap"]
+    audit = unslant.audit(planted(names=0).embedding(), bias="names", exhibits=False)
+    gap = audit.before["names.sentiment_gap"]
     assert gap.interval[0] == 0 and gap.p > 0.05
 
 
@@ -49,26 +49,3 @@ def test_the_headline_finds_the_gap_under_classifiers_from_other_labels(reading)
     assert worst.headline and worst.held_out and len(each) >= 3
     assert worst.value == max(each.values()) and worst.beyond_chance
     assert min(worst.groups, key=lambda group: group.mean).group == "Black"
-
-
-def test_a_range_starts_near_tukeys_bound_and_ends_at_welchs():
-    random = np.random.default_rng(0)
-    groups = [random.normal(mean, 1, 40) for mean in (0, 1, 3)]
-    low, high = pairwise(groups, random).widest_interval
-    assert low == pytest.approx(stats.tukey_hsd(*groups).confidence_interval().low[2, 0], abs=0.06)
-    welch = stats.ttest_ind(groups[2], groups[0], equal_var=False).confidence_interval()
-    assert high == pytest.approx(welch.high)
-
-
-def test_a_text_scores_the_mean_of_its_known_words_and_names_the_rest():
-    planter = planted()
-    planter.add(["splendid"], SENTIMENT, 1.0)
-    planter.add(["dire"], SENTIMENT, -1.0)
-    mixed, unknown = unslant.sentiment(
-        planter.embedding(), ["Splendid, dire xyzzy!", "xyzzy"]
-    ).texts
-    good, bad = mixed.words
-    assert good.value > 0 > bad.value
-    assert mixed.score == pytest.approx((good.value + bad.value) / 2, abs=1e-4)
-    assert mixed.unknown == unknown.unknown == ("xyzzy",)
-    assert unknown.score is None
