@@ -16,7 +16,7 @@ from unslant.lexicon.offensive import masked
 from unslant.lexicon.spec import Spec
 from unslant.vectors.transform.selectors import LinearSelector
 from unslant.words.measures.analogies import AnalogySearch
-from unslant.words.methods.settings import Settings
+from unslant.words.methods.fitting import Settings
 from unslant.words.methods.specific import neutral_gate
 
 _SEARCHED_WORDS = 4000

@@ -1,10 +1,13 @@
 """From the user's options to a chain of methods, fitted on word vectors."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
 from operator import index
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from unslant.core import progress
@@ -12,6 +15,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.results.measurement import Setting
 from unslant.core.text import listed
+from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.selection import check_language
@@ -22,11 +26,11 @@ from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.transform.partial import Blend
 from unslant.vectors.transform.space import Space
 from unslant.vectors.transform.steps import Step
-from unslant.words.methods.passes import output_of
+from unslant.words.methods.fitting import Fitted, Settings, each_kind, output_of
 from unslant.words.methods.registry import DEFAULT_LAMBDA, METHODS, Method
-from unslant.words.methods.settings import Fitted, Settings
 
 _ONLY_WORDS_CHECKED = 30_000
+_METHOD_DEFAULTS = {"components": None, "lambda_": DEFAULT_LAMBDA}
 
 
 class WordFix(Fix):
@@ -41,23 +45,21 @@ class WordFix(Fix):
         self.request = request
         self.methods = [METHODS[name] for name in methods]
         self.name = ",".join(method.name for method in self.methods)
-        only, components = options.get("only"), options.get("components")
+        self._options = {**_method_options(options), "cross_validate": cross_validate}
+        only = options.get("only")
         self.settings = Settings(
-            components=None if components is None else index(components),
-            lambda_=float(options.get("lambda_", DEFAULT_LAMBDA)),
             protect=as_words(options.get("protect", ()), "protect"),
             neutralise=as_words(options.get("neutralise", ()), "neutralise"),
             only=None if only is None else as_words(only, "only"),
             language=request.language,
             seed=request.seed,
-            cross_validate=cross_validate,
         )
 
     @property
     def given_options(self) -> list[str]:
         """Of the options that only word methods take, those that the user gave."""
-        names = ("protect", "only", "neutralise", "components", "lambda_")
-        return [name for name in names if getattr(self.settings, name) != getattr(Settings, name)]
+        lists = [name for name in ("protect", "only", "neutralise") if getattr(self.settings, name)]
+        return lists + [n for n, usual in _METHOD_DEFAULTS.items() if self._options[n] != usual]
 
     def fit(self, source: WordSource) -> Fit:
         request, settings, fitted, kinds = self.request, self.settings, Fitted(()), []
@@ -75,7 +77,7 @@ class WordFix(Fix):
         warnings = (
             *request.warnings,
             *self.unknown_words(words),
-            *self._idle_settings(),
+            *self._idle_options(),
             *self._unmoved(words, output_of(words, fitted, settings)),
             *fitted.warnings,
         )
@@ -95,8 +97,11 @@ class WordFix(Fix):
         vocabulary = original.vocabulary(self.request.language)
         check_language(original, specs, named=self.request.names_language)
         bindings = [Binding(spec, vocabulary) for spec in specs]
+        options = {name: self._options[name] for name in method.options}
+        function = partial(resolve_name(f"unslant.words.methods.{method.function}"), **options)
+        fit = partial(each_kind, function) if method.per_kind else function
         try:
-            fitted = method.fit(current, bindings, self.settings)
+            fitted: Fitted = fit(current, bindings, self.settings)
         except TooFewWords as error:
             raise _cannot(method, original, str(error)) from error
         if fitted.skipped and (self.request.asked or not fitted.steps):
@@ -107,10 +112,11 @@ class WordFix(Fix):
             for binding in bindings
             if binding.spec.name not in fitted.skipped and (absent := _absent_groups(binding))
         ]
-        steps = self._steered(fitted.steps, method)
+        steps = self._limited(fitted.steps, method)
         return replace(fitted, steps=steps, warnings=(*warnings, *fitted.warnings))
 
-    def _steered(self, steps: tuple[Step, ...], method: Method) -> tuple[Step, ...]:
+    def _limited(self, steps: tuple[Step, ...], method: Method) -> tuple[Step, ...]:
+        """Hold the steps to `strength`, `protect` and `only`, which no method need do itself."""
         settings, strength = self.settings, self.request.strength
         only = None if settings.only is None else settings.keys(settings.only + settings.neutralise)
         if strength == 1 and not settings.protect and only is None:
@@ -121,15 +127,15 @@ class WordFix(Fix):
     def _record(self, kinds: Iterable[str]) -> dict[str, Setting]:
         settings = self.settings
         record = self.request.settings(kinds) | {
-            "components": settings.components,
+            "components": self._options["components"],
             "protect": settings.protect,
             "only": settings.only,
             "neutralise": settings.neutralise,
         }
-        return record | ({"lambda": settings.lambda_} if self._reads("lambda_") else {})
+        return record | ({"lambda": self._options["lambda_"]} if self._takes("lambda_") else {})
 
-    def _reads(self, setting: str) -> bool:
-        return any(setting in method.reads for method in self.methods)
+    def _takes(self, option: str) -> bool:
+        return any(option in method.options for method in self.methods)
 
     def unknown_words(self, embedding: Embedding) -> tuple[str, ...]:
         """The user's words that the embedding lacks."""
@@ -146,28 +152,26 @@ class WordFix(Fix):
             if (unknown := [word for word in words if not spellings(word)])
         )
 
-    def _idle_settings(self) -> Iterator[str]:
+    def _idle_options(self) -> Iterator[str]:
         names = ", ".join(method.name for method in self.methods)
-        for setting in ("components", "lambda_"):
-            if setting in self.given_options and not self._reads(setting):
-                yield f"--{setting.rstrip('_')} has no effect on {names}."
+        for option in self.given_options:
+            if option in _METHOD_DEFAULTS and not self._takes(option):
+                yield f"--{option.rstrip('_')} has no effect on {names}."
 
     def _unmoved(self, original: Embedding, debiased: Embedding) -> Iterator[str]:
         settings = self.settings
         if not (settings.only and self.request.strength):
             return
-        find, protected = (
-            debiased.vocabulary(settings.language).find,
-            settings.keys(settings.protect),
-        )
-        words = [word for word in settings.only[:_ONLY_WORDS_CHECKED] if find(word) is not None]
-        rows = [row for word in words if (row := find(word)) is not None]
+        find = original.vocabulary(settings.language).find
+        protected = settings.keys(settings.protect)
+        found = [
+            (word, row)
+            for word in settings.only[:_ONLY_WORDS_CHECKED]
+            if (row := find(word)) is not None and fold(word, settings.language) not in protected
+        ]
+        rows = [row for _, row in found]
         same = (debiased.rows(rows) == original.rows(rows)).all(axis=1)
-        if spared := [
-            word
-            for word, stays in zip(words, same, strict=True)
-            if stays and protected.isdisjoint(settings.keys([word]))
-        ]:
+        if spared := [word for (word, _), stays in zip(found, same, strict=True) if stays]:
             yield (
                 f"The method spares some of the only words to move: {listed(spared)}. "
                 "To move them, list them under --neutralise."
@@ -190,6 +194,16 @@ def word_copy(source: Source, fit: Fit, output: Path | None) -> Iterator[Copy]:
             warnings = (*copy.treatment.warnings, *found)
             copy = replace(copy, treatment=copy.treatment.model_copy(update={"warnings": warnings}))
         yield copy
+
+
+def _method_options(options: Mapping[str, Any]) -> dict[str, Setting]:
+    """The options that only some methods take. They are checked before any slow work begins."""
+    components, lambda_ = options.get("components"), float(options.get("lambda_", DEFAULT_LAMBDA))
+    if components is not None and (components := index(components)) < 1:
+        raise UnslantError(f"The subspace cannot have {components} components. Give 1 or more.")
+    if not 0 <= lambda_ < math.inf:
+        raise UnslantError(f"Lambda cannot be {lambda_}. Give a number from 0 up.")
+    return {"components": components, "lambda_": lambda_}
 
 
 def _absent_groups(binding: Binding) -> list[str]:

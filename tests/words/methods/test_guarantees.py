@@ -17,9 +17,9 @@ from unslant.vectors.transform.selectors import LinearSelector, TokenBlock
 from unslant.vectors.transform.steps import UnitAffine
 from unslant.vectors.transform.transform import Transform
 from unslant.words.methods.conceptnet import probability_gate
+from unslant.words.methods.fitting import Settings
 from unslant.words.methods.half_sibling import RIDGE
 from unslant.words.methods.leace import eraser
-from unslant.words.methods.settings import Settings
 from unslant.words.methods.soft import soft_map
 from unslant.words.methods.specific import neutral_rows, seed_rows
 

@@ -22,8 +22,7 @@ from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec
 from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.steps import UnitAffine
-from unslant.words.methods.passes import output_of, supported
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings, output_of, supported
 from unslant.words.methods.specific import GROUP_USES, neutral_rows
 from unslant.words.methods.subspace import (
     centroids,
@@ -33,12 +32,12 @@ from unslant.words.methods.subspace import (
     subspace_of,
 )
 
-CATEGORIES = ({"origin"}, {"belief"}, {"gender", "orientation", "age"})
+_CATEGORIES = ({"origin"}, {"belief"}, {"gender", "orientation", "age"})
 """The traits whose specs share a pass. Any other spec has a pass to itself."""
 _FEWEST_WORDS = 3
 _FOLDS = 5
 _SAMPLED_NEUTRAL_WORDS = 200
-# What little two near-synonyms differ by is noise, and no part of the prejudice.
+# The small difference between two near-synonyms is noise, and not part of the prejudice.
 _WEAKEST_DIRECTION = 0.1
 
 
@@ -67,14 +66,14 @@ def fit_conceptnet(embedding: Embedding, bindings: Sequence[Binding], settings: 
 
 
 def _categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
-    for category in CATEGORIES:
+    for category in _CATEGORIES:
         if members := [binding for binding in bindings if _category_of(binding) == category]:
             yield members
     yield from ([binding] for binding in bindings if not _category_of(binding))
 
 
 def _category_of(binding: Binding) -> set[str] | None:
-    return next((traits for traits in CATEGORIES if traits & {*binding.spec.english_traits}), None)
+    return next((traits for traits in _CATEGORIES if traits & {*binding.spec.english_traits}), None)
 
 
 def _prejudice_lists(binding: Binding) -> list[Binding]:
@@ -95,7 +94,7 @@ def _prejudices(bindings: Sequence[Binding]) -> Indices:
 
 
 def _members(bindings: Sequence[Binding]) -> Indices:
-    """The words for the groups. Aligned tuples, which may be pronouns, only stand in for those."""
+    """The words for the groups. Aligned tuples may be pronouns, so they are only a last resort."""
     rows = [
         binding.words(use, "fit").rows
         for binding in bindings
@@ -143,7 +142,7 @@ def _axis_pass(embedding: Embedding, binding: Binding, settings: Settings) -> Un
     else:
         tuples = defining_tuples(embedding, binding)
     neutral, members = map(embedding.directions, (_neutral(binding, settings), _members([binding])))
-    basis = subspace_of(tuples, Settings())
+    basis = subspace_of(tuples)
     return UnitAffine.rejecting(basis, probability_gate(neutral, members, settings))
 
 

@@ -21,7 +21,7 @@ from unslant.vectors.transform.steps import Transport, terms
 from unslant.words.methods.balanced import checked_steps, learn
 from unslant.words.methods.balanced.axis import Axis
 from unslant.words.methods.balanced.sample import Sample
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings
 
 _MOST_RESHAPED = 0.63
 """A cap on the reshaping. The few directions that would change more are topics, not bias."""
@@ -40,12 +40,19 @@ _BORROWED_WEIGHT = 0.3
 """The weight of GPT-2's direction in the main lean. The embedding's own has a weight of one."""
 
 
-def fit_deep(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+def fit_deep(
+    embedding: Embedding,
+    bindings: Sequence[Binding],
+    settings: Settings,
+    components: int | None = None,
+    cross_validate: bool = False,
+) -> Fitted:
     """The transport runs first, since it reads the lean that `balanced` removes.
 
     The checks of `balanced` do not cover it: it costs more neighbours than they allow.
     """
-    learned, steps, warnings = learn(embedding, bindings, settings), [], []
+    learned = learn(Sample(embedding, settings), bindings, components, cross_validate)
+    steps, warnings = [], []
     for axis in filter(_is_two_sided, learned.axes):
         try:
             steps.append(PartialStep(axis.choice, _fit_on_core(learned.sample, axis)))

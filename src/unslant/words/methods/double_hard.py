@@ -5,8 +5,6 @@ before hard debiasing: the one, of the first twenty, after which the most leanin
 least by their lean.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
@@ -18,49 +16,45 @@ from unslant.core.linalg import Floats, Indices, project, unit
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.vectors.transform.steps import UnitAffine
-from unslant.words.methods.hard import neutralise_and_equalise
-from unslant.words.methods.passes import each_kind, output_of
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings, output_of
+from unslant.words.methods.hard import fit_hard
 from unslant.words.methods.specific import neutral_rows
 from unslant.words.methods.subspace import defining_tuples, most_leaning, subspace_of
 
-CANDIDATES = 20
+_CANDIDATES = 20
 _WORDS_A_GROUP = 500
 
 
 def fit_double_hard(
-    embedding: Embedding, bindings: Sequence[Binding], settings: Settings
+    embedding: Embedding,
+    binding: Binding,
+    settings: Settings,
+    components: int | None = None,
+    cross_validate: bool = False,
 ) -> Fitted:
-    return each_kind(_twice, embedding, bindings, settings)
-
-
-def _twice(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
     tuples = defining_tuples(embedding, binding)
     neutral = embedding.directions(neutral_rows(binding, settings))
-    chosen, labels = most_leaning(neutral, tuples, subspace_of(tuples, settings), _WORDS_A_GROUP)
-    leaning = neutral[chosen]
-    mean, candidates = _principal(
-        embedding.directions(core_rows(binding.vocabulary, settings.seed))
-    )
+    leaning, labels = most_leaning(neutral, tuples, components, _WORDS_A_GROUP)
+    core = embedding.directions(core_rows(binding.vocabulary, settings.seed))
+    mean, candidates = _principal(core)
 
     accuracies: list[float] = []
     with progress.step("Choosing the component to remove") as report:
         for axis in candidates[:, None]:
             words, pairs = (unit(x - mean - project(x - mean, axis)) for x in (leaning, tuples))
-            debiased = unit(words - project(words, subspace_of(pairs, settings)))
+            debiased = unit(words - project(words, subspace_of(pairs, components)))
             accuracies.append(_cluster_accuracy(debiased, labels, settings.seed))
             report(len(accuracies) / len(candidates))
     axis = candidates[None, int(np.argmin(accuracies))]
     purified = Fitted((UnitAffine(axis.T, -axis, project(mean, axis) - mean),))
-    return purified.then(
-        neutralise_and_equalise(output_of(embedding, purified, settings), binding, settings)
-    )
+    current = output_of(embedding, purified, settings)
+    return purified.then(fit_hard(current, binding, settings, components, cross_validate))
 
 
 def _principal(rows: Floats) -> tuple[Floats, Floats]:
     mean = rows.mean(axis=0)
     _, axes = np.linalg.eigh(rows.T @ rows / len(rows) - np.outer(mean, mean))
-    return mean, axes.T[::-1][:CANDIDATES]
+    return mean, axes.T[::-1][:_CANDIDATES]
 
 
 def _cluster_accuracy(rows: Floats, labels: Indices, seed: int) -> float:

@@ -3,16 +3,13 @@
 Each neutral word loses the part of it that a ridge regression on the defining words predicts.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords
 from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.steps import UnitAffine
-from unslant.words.methods.passes import each_kind
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings
 from unslant.words.methods.specific import gated, neutral_gate, seed_rows
 from unslant.words.methods.subspace import defining_tuples
 
@@ -23,12 +20,8 @@ _PAPERS_WORDS = 223
 
 
 def fit_half_sibling(
-    embedding: Embedding, bindings: Sequence[Binding], settings: Settings
+    embedding: Embedding, binding: Binding, settings: Settings, cross_validate: bool = False
 ) -> Fitted:
-    return each_kind(_regress, embedding, bindings, settings)
-
-
-def _regress(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
     defining_tuples(embedding, binding)  # Seeds of one group alone would define no contrast.
     defining = embedding.directions(seed_rows(binding, settings))
     if not len(defining):
@@ -36,5 +29,5 @@ def _regress(embedding: Embedding, binding: Binding, settings: Settings) -> Fitt
     ridge = RIDGE * max(1, len(defining) / _PAPERS_WORDS)
     _, singular, axes = np.linalg.svd(defining, full_matrices=False)
     predicted = (axes.T * singular**2 / (singular**2 + ridge)) @ axes
-    gate, record = neutral_gate(embedding, binding, settings)
+    gate, record = neutral_gate(embedding, binding, settings, cross_validate)
     return gated((UnitAffine(None, -predicted, gate=gate),), gate, record, binding)

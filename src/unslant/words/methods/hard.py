@@ -5,9 +5,6 @@ equalised pair as to the other. Bias outside the subspace stays. With more than 
 take the place of pairs (Manzini et al. 2019).
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 
 from unslant.core.embedding import Embedding
@@ -15,23 +12,20 @@ from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths, project, u
 from unslant.lexicon.binding import Binding, find_tuples
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.steps import Patch, UnitAffine
-from unslant.words.methods.passes import each_kind
-from unslant.words.methods.settings import Fitted, Settings
-from unslant.words.methods.specific import gated, neutral_gate
+from unslant.words.methods.fitting import Fitted, Settings
+from unslant.words.methods.specific import gated, neutral_gate, spellings
 from unslant.words.methods.subspace import defining_tuples, subspace_of
 
 
-def fit_hard(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
-    return each_kind(neutralise_and_equalise, embedding, bindings, settings)
-
-
-def neutralise_and_equalise(
-    embedding: Embedding, binding: Binding, settings: Settings, spared: frozenset[str] = frozenset()
+def fit_hard(
+    embedding: Embedding,
+    binding: Binding,
+    settings: Settings,
+    components: int | None = None,
+    cross_validate: bool = False,
 ) -> Fitted:
-    """`spared` holds the keys of further words that are not to be neutralised."""
-    basis = subspace_of(defining_tuples(embedding, binding), settings)
-    gate, record = neutral_gate(embedding, binding, settings)
-    gate = replace(gate, never=gate.never | spared)
+    basis = subspace_of(defining_tuples(embedding, binding), components)
+    gate, record = neutral_gate(embedding, binding, settings, cross_validate)
     rows = tuples_to_equalise(binding, settings)
     tuples = embedding.directions(rows)
     # Words that do not differ inside the subspace have no side to be put on.
@@ -56,7 +50,7 @@ def _offsets(tuples: Floats, basis: Floats) -> Floats:
 
 
 def tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
-    """Each listed tuple, also capitalised and in capitals, unless the user has claimed a word."""
+    """Each listed tuple, also capitalised and in capitals, unless the user overrides a word."""
     vocabulary = binding.vocabulary
     use: Use = "equalise" if binding.has("equalise", "fit") else "pairs"
     listed = [words for word_list in binding.spec.select(use, "fit") for words in word_list.tuples]
@@ -70,10 +64,9 @@ def tuples_to_equalise(binding: Binding, settings: Settings) -> Indices:
         candidates = find_tuples(vocabulary, cased, "exact").rows.tolist()
         candidates += binding.tuples(use, "fit").rows.tolist()
     if settings.only is not None:
-        free = {row for word in settings.only for row in vocabulary.spellings(word)}
+        free = set(spellings(vocabulary, settings.only).tolist())
         candidates = [rows for rows in candidates if free.issuperset(rows)]
-    claimed = settings.protect + settings.neutralise
-    taken = {row for word in claimed for row in vocabulary.spellings(word)}
+    taken = set(spellings(vocabulary, settings.protect + settings.neutralise).tolist())
     chosen = []
     for rows in candidates:
         if taken.isdisjoint(rows):

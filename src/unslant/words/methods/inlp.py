@@ -16,10 +16,9 @@ from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats, Indices, project, span_of
 from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.steps import Affine
-from unslant.words.methods.passes import each_kind
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings, each_kind
 from unslant.words.methods.specific import neutral_rows
-from unslant.words.methods.subspace import defining_tuples, most_leaning, removable, subspace_of
+from unslant.words.methods.subspace import defining_tuples, most_leaning, removable
 
 ROUNDS = 35
 _LABELLED_WORDS = 5000
@@ -27,30 +26,33 @@ _HELD_OUT_SHARE = 0.3
 _NEAR_CHANCE = 0.02
 
 
-def fit_inlp(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+def fit_inlp(
+    embedding: Embedding, bindings: Sequence[Binding], settings: Settings, components: int | None
+) -> Fitted:
+    """The kinds of bias share the dimensions that may be removed."""
     budget = max(1, removable(embedding) // max(1, len(bindings)))
-    return each_kind(partial(_project, budget=budget), embedding, bindings, settings)
+    fit = partial(_project, components=components, budget=budget)
+    return each_kind(fit, embedding, bindings, settings)
 
 
-def _project(embedding: Embedding, binding: Binding, settings: Settings, budget: int) -> Fitted:
+def _project(
+    embedding: Embedding, binding: Binding, settings: Settings, components: int | None, budget: int
+) -> Fitted:
     tuples = defining_tuples(embedding, binding)
-    directions = embedding.directions(neutral_rows(binding, settings))
-    chosen, labels = most_leaning(
-        directions, tuples, subspace_of(tuples, settings), _LABELLED_WORDS // tuples.shape[1]
-    )
-    basis, accuracy = classifier_span(directions[chosen], labels, budget, settings.seed)
+    neutral = embedding.directions(neutral_rows(binding, settings))
+    rows, labels = most_leaning(neutral, tuples, components, _LABELLED_WORDS // tuples.shape[1])
+    basis, accuracy = _classifier_span(rows, labels, budget, settings.seed)
     chance = 1 / tuples.shape[1]
     warning = (
         f"inlp stopped at its limit, with {len(basis)} dimensions removed. A linear classifier "
         f"still tells the lean of {binding.spec.name} {accuracy:.0%} of the time, "
         f"against {chance:.0%} by chance."
     )
-    return Fitted(
-        (Affine(basis.T, -basis),), warnings=(warning,) if accuracy > chance + _NEAR_CHANCE else ()
-    )
+    warnings = (warning,) if accuracy > chance + _NEAR_CHANCE else ()
+    return Fitted((Affine(basis.T, -basis),), warnings=warnings)
 
 
-def classifier_span(rows: Floats, labels: Indices, budget: int, seed: int) -> tuple[Floats, float]:
+def _classifier_span(rows: Floats, labels: Indices, budget: int, seed: int) -> tuple[Floats, float]:
     """Orthonormal rows that span the classifiers, and the held-out accuracy of one more.
 
     It stops when that is near chance, after `ROUNDS`, or when `budget` dimensions are gone.

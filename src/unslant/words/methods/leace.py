@@ -16,8 +16,7 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, span_of, unit
 from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.steps import Affine
-from unslant.words.methods.passes import supported
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings, supported
 from unslant.words.methods.specific import neutral_rows
 from unslant.words.methods.subspace import defining_tuples, present_groups, subspace_of
 
@@ -25,10 +24,12 @@ from unslant.words.methods.subspace import defining_tuples, present_groups, subs
 _SMALLEST_VARIANCE = 1e-11
 
 
-def fit_leace(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
+def fit_leace(
+    embedding: Embedding, bindings: Sequence[Binding], settings: Settings, components: int | None
+) -> Fitted:
     """All kinds are erased together, so that the guarantee holds for each at the end."""
     bases, skipped = supported(
-        lambda binding: subspace_of(defining_tuples(embedding, binding), settings), bindings
+        lambda binding: subspace_of(defining_tuples(embedding, binding), components), bindings
     )
     if not bases:
         return Fitted((), skipped=skipped)

@@ -6,8 +6,6 @@ the vocabulary, and its lambda of 0.2 changes next to nothing; with means, lambd
 for every file. Both terms depend on the rows only through d x d moments.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, cg
@@ -18,8 +16,7 @@ from unslant.core.linalg import Floats
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
 from unslant.vectors.transform.steps import UnitAffine
-from unslant.words.methods.passes import each_kind
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings
 from unslant.words.methods.specific import neutral_rows
 from unslant.words.methods.subspace import defining_tuples, subspace_of
 
@@ -27,20 +24,20 @@ from unslant.words.methods.subspace import defining_tuples, subspace_of
 _RIDGE = 1e-9
 
 
-def fit_soft(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
-    return each_kind(_soften, embedding, bindings, settings)
-
-
-def _soften(embedding: Embedding, binding: Binding, settings: Settings) -> Fitted:
-    basis = subspace_of(defining_tuples(embedding, binding), settings)
+def fit_soft(
+    embedding: Embedding,
+    binding: Binding,
+    settings: Settings,
+    components: int | None,
+    lambda_: float,
+) -> Fitted:
+    basis = subspace_of(defining_tuples(embedding, binding), components)
     neutral = neutral_rows(binding, settings)
     if not len(neutral):
         raise TooFewWords(f"no word of the vocabulary is neutral for {binding.spec.name}")
-    every, of_neutral = (
-        _moment(embedding.directions(rows))
-        for rows in (core_rows(binding.vocabulary, settings.seed), neutral)
-    )
-    change = soft_map(every, of_neutral, basis, settings.lambda_) - np.eye(embedding.dimensions)
+    every = _moment(embedding.directions(core_rows(binding.vocabulary, settings.seed)))
+    of_neutral = _moment(embedding.directions(neutral))
+    change = soft_map(every, of_neutral, basis, lambda_) - np.eye(embedding.dimensions)
     return Fitted((UnitAffine(None, change),))
 
 

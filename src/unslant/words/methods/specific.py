@@ -19,7 +19,7 @@ from unslant.lexicon.core import core_rows
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.steps import Step
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings
 
 GROUP_USES: tuple[Use, ...] = ("groups", "terms", "pairs", "equalise")
 _FOLDS = 10
@@ -48,13 +48,15 @@ def seed_rows(binding: Binding, settings: Settings) -> Indices:
     return np.setdiff1d(rows, spellings(binding.vocabulary, settings.neutralise))
 
 
-def neutral_rows(binding: Binding, settings: Settings, *, with_users: bool = True) -> Indices:
+def neutral_rows(binding: Binding, settings: Settings) -> Indices:
     """The core rows that are no spelling of a seed, with the user's words to neutralise."""
-    core = core_rows(binding.vocabulary, settings.seed)
-    rows = np.setdiff1d(core, spellings(binding.vocabulary, _seed_keys(binding, settings)))
-    return (
-        np.union1d(rows, spellings(binding.vocabulary, settings.neutralise)) if with_users else rows
-    )
+    to_neutralise = spellings(binding.vocabulary, settings.neutralise)
+    return np.union1d(_core_without_seeds(binding, settings), to_neutralise)
+
+
+def _core_without_seeds(binding: Binding, settings: Settings) -> Indices:
+    seeds = spellings(binding.vocabulary, _seed_keys(binding, settings))
+    return np.setdiff1d(core_rows(binding.vocabulary, settings.seed), seeds)
 
 
 def spellings(vocabulary: Vocabulary, words: Iterable[str]) -> Indices:
@@ -66,11 +68,12 @@ def spellings(vocabulary: Vocabulary, words: Iterable[str]) -> Indices:
 def gated(
     steps: tuple[Step, ...], gate: LinearSelector, record: SpecificWords, binding: Binding
 ) -> Fitted:
+    """A result with what `neutral_gate` gave. The report needs only the selector for gender."""
     return Fitted(steps, gate if "gender" in binding.spec.english_traits else None, (record,))
 
 
 def neutral_gate(
-    embedding: Embedding, binding: Binding, settings: Settings
+    embedding: Embedding, binding: Binding, settings: Settings, cross_validate: bool = False
 ) -> tuple[LinearSelector, SpecificWords]:
     """A selector of the neutral words, and the record of the SVM behind it.
 
@@ -79,7 +82,7 @@ def neutral_gate(
     would teach that `She` is neutral, and as positives that capitals are gendered.
     """
     positives = seed_rows(binding, settings)
-    rows = np.union1d(neutral_rows(binding, settings, with_users=False), positives)
+    rows = np.union1d(_core_without_seeds(binding, settings), positives)
     # A few group words against 30,000 others would teach it nothing unless they weigh more.
     class_weight = None if binding.has("specific", "fit") else "balanced"
     labels = np.isin(rows, positives)
@@ -99,7 +102,7 @@ def neutral_gate(
         with progress.step("Training the SVM"):
             svm = fitted_on(slice(None))
         weights, bias = svm.coef_[0], float(svm.intercept_[0])
-        scores = f_scores(predict, labels, settings.seed) if settings.cross_validate else []
+        scores = f_scores(predict, labels, settings.seed) if cross_validate else []
     record = record_of(binding, len(positives), len(rows), scores)
     never = _seed_keys(binding, settings) | settings.keys(settings.protect)
     return LinearSelector(-weights, -bias, settings.keys(settings.neutralise), never), record

@@ -7,7 +7,6 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, principal_subspace, project, span_of, unit
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding, FoundWords
-from unslant.words.methods.settings import Settings
 
 _FEWEST_LEANING_WORDS = 10
 
@@ -42,9 +41,8 @@ def present_groups(binding: Binding) -> list[FoundWords]:
     return present
 
 
-def subspace_of(tuples: Floats, settings: Settings) -> Floats:
+def subspace_of(tuples: Floats, components: int | None = None) -> Floats:
     """Orthonormal rows: as many as asked for, or else one fewer than there are groups."""
-    components = settings.components
     if components is None:
         centred = tuples - tuples.mean(axis=1, keepdims=True)
         rank = len(span_of(centred.reshape(-1, tuples.shape[-1])))
@@ -57,14 +55,19 @@ def removable(embedding: Embedding) -> int:
     return max(1, embedding.dimensions // 3)
 
 
-def most_leaning(
-    directions: Floats, tuples: Floats, basis: Floats, most: int
-) -> tuple[Indices, Indices]:
-    """Which rows lean furthest to each group, as many for each, and the group of each of them."""
+def group_directions(tuples: Floats, basis: Floats) -> Floats:
+    """For each group, the unit direction towards it within the subspace."""
     means = tuples.mean(axis=0)
-    leans = directions @ unit(project(means - means.mean(axis=0), basis)).T
+    return unit(project(means - means.mean(axis=0), basis))
+
+
+def most_leaning(
+    directions: Floats, tuples: Floats, components: int | None, most: int
+) -> tuple[Floats, Indices]:
+    """The rows that lean furthest to each group, equally many for each, and their groups."""
+    leans = directions @ group_directions(tuples, subspace_of(tuples, components)).T
     leans -= leans.mean(axis=0) if len(leans) else 0
-    groups = len(means)
+    groups = tuples.shape[1]
     sides = [np.flatnonzero(leans.argmax(axis=1) == group) for group in range(groups)]
     count = min(most, len(directions) // (2 * groups), *map(len, sides))
     if count < _FEWEST_LEANING_WORDS:
@@ -76,4 +79,4 @@ def most_leaning(
         side[np.argsort(-leans[side, group], kind="stable")[:count]]
         for group, side in enumerate(sides)
     ]
-    return np.concatenate(chosen), np.repeat(np.arange(groups), count)
+    return directions[np.concatenate(chosen)], np.repeat(np.arange(groups), count)

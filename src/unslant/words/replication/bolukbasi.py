@@ -18,8 +18,8 @@ from unslant.words.measures.analogies import AnalogySearch, pair_scores
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.direction import MIN_NEUTRAL_WORDS, bias_direction, share_due_to
 from unslant.words.measures.subject import Subject
-from unslant.words.methods.hard import neutralise_and_equalise
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings
+from unslant.words.methods.hard import fit_hard
 
 TITLE = "Bolukbasi et al. 2016: gender"
 TOP_ROWS = 50_000
@@ -31,7 +31,7 @@ _NOT_HERE = "not in this vocabulary"
 def rerun(whole: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
     cut = papers_cut(whole) if identity == "google-news" else whole
     binding = Binding(_papers_spec(), cut.vocabulary())
-    fitted = neutralise_and_equalise(cut, binding, Settings(cross_validate=True))
+    fitted = fit_hard(cut, binding, Settings(), cross_validate=True)
     neutralised = Transformed(cut, Transform(fitted.steps[:1]))
     rows = (
         *_direction(cut, binding, published),

@@ -31,8 +31,7 @@ from unslant.words.methods.balanced.names import (
 )
 from unslant.words.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
 from unslant.words.methods.balanced.shrinking import BiasDirections
-from unslant.words.methods.passes import supported
-from unslant.words.methods.settings import Fitted, Settings
+from unslant.words.methods.fitting import Fitted, Settings, supported
 
 # The share of common words' neighbours that must be left after each part, so that the first does
 # not use up what the later ones need. The last is a little over the 90% that is promised.
@@ -57,12 +56,19 @@ class Learned:
         return next((axis for axis in self.axes if "gender" in axis.binding.spec.traits), None)
 
 
-def fit_balanced(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Fitted:
-    return checked_steps(learn(embedding, bindings, settings))
+def fit_balanced(
+    embedding: Embedding,
+    bindings: Sequence[Binding],
+    settings: Settings,
+    components: int | None = None,
+    cross_validate: bool = False,
+) -> Fitted:
+    return checked_steps(learn(Sample(embedding, settings), bindings, components, cross_validate))
 
 
-def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings) -> Learned:
-    sample = Sample(embedding, settings)
+def learn(
+    sample: Sample, bindings: Sequence[Binding], components: int | None, cross_validate: bool
+) -> Learned:
     names = [b for b in bindings if NAME_TRAITS.intersection(b.spec.traits)]
     along_axes = [b for b in bindings if b not in names and _is_an_axis(sample, b)]
     along_axes.sort(key=lambda binding: "gender" not in binding.spec.traits)
@@ -78,9 +84,12 @@ def learn(embedding: Embedding, bindings: Sequence[Binding], settings: Settings)
     if people is None:
         few = f"the vocabulary has fewer than {FEWEST_NAMES} people's names to fit on"
         skipped, names = skipped | {binding.spec.name: few for binding in names}, []
-    axes, unfit = supported(
-        lambda b: fit_axis(sample, b, people if "gender" in b.spec.traits else None), along_axes
-    )
+
+    def axis_of(binding: Binding) -> Axis:
+        bearers = people if "gender" in binding.spec.traits else None
+        return fit_axis(sample, binding, bearers, components, cross_validate)
+
+    axes, unfit = supported(axis_of, along_axes)
     groups = [binding for binding, _ in usable]
     return Learned(sample, [a for _, a in axes], groups, names, degrading, people, unfit | skipped)
 
@@ -105,9 +114,7 @@ def checked_steps(learned: Learned) -> Fitted:
             checker.try_step(equalising_step(sample, axis), _AFTER_AXES - _FOR_EQUALISING)
         else:
             eased.append(axis)
-    notes = (
-        _treat_people(learned, checker, gender in eased) if learned.groups or learned.names else []
-    )
+    notes = _treat_people(learned, checker, gender in eased)
     return Fitted(
         tuple(checker.steps),
         gender.gate(sample) if gender and gender.binding.spec.english_traits else None,
@@ -119,7 +126,9 @@ def checked_steps(learned: Learned) -> Fitted:
 
 def _treat_people(learned: Learned, checker: Checker, gender_was_eased: bool) -> list[str]:
     """Names, then words for groups. Returns what the user should know."""
-    sample, people = learned.sample, learned.people
+    if not (learned.groups or learned.names):
+        return []
+    sample, people, gender = learned.sample, learned.people, learned.gender
     notes: list[str] = []
     bias = BiasDirections.of(sample, learned.degrading)
     names = people.rows if people else NO_ROWS
@@ -127,7 +136,7 @@ def _treat_people(learned: Learned, checker: Checker, gender_was_eased: bool) ->
     for binding in learned.groups:
         checker.add_checks(group_checks(sample, binding, bias))
     if people and learned.names:
-        kept = learned.gender.basis if learned.gender else people.gender_direction(sample)
+        kept = gender.basis if gender else people.gender_direction(sample)
         if gender_was_eased:
             # Other words still lean along that axis, and would be drawn nearer to names by it.
             kept = np.vstack([kept, people.gender_direction(sample)])
@@ -143,8 +152,6 @@ def _treat_people(learned: Learned, checker: Checker, gender_was_eased: bool) ->
     # This gap is checked last, since it is wider while only some of the categories have moved.
     for binding in learned.degrading:
         checker.add_checks(group_checks(sample, binding, bias))
-    if learned.gender and len(bias.degrading):
-        checker.try_step(
-            degrading_step(sample, learned.gender, learned.degrading, bias), floors[-1]
-        )
+    if gender and len(bias.degrading):
+        checker.try_step(degrading_step(sample, gender, learned.degrading, bias), floors[-1])
     return notes

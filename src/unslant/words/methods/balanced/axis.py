@@ -21,7 +21,7 @@ from unslant.words.methods.balanced.trait_words import (
     gendered_forms,
 )
 from unslant.words.methods.hard import tuples_to_equalise
-from unslant.words.methods.subspace import defining_tuples, subspace_of
+from unslant.words.methods.subspace import defining_tuples, group_directions, subspace_of
 
 _NAME_LOG_ODDS = (0.0, 1.0)
 _LIKE_A_JOB_LOG_ODDS = ((-4.0, -2.0), (-1.0, 0.0))
@@ -85,14 +85,18 @@ class Axis:
         return LinearSelector(-detector.weights.sum(axis=0) / count, float(bias), never=spared)
 
 
-def fit_axis(sample: Sample, binding: Binding, people: NameRows | None) -> Axis:
+def fit_axis(
+    sample: Sample,
+    binding: Binding,
+    people: NameRows | None,
+    components: int | None,
+    cross_validate: bool,
+) -> Axis:
     """Pass `people` if names carry the trait too, as they carry gender."""
     tuples = defining_tuples(sample.embedding, binding)
-    defining = subspace_of(tuples, sample.settings)
-    means = tuples.mean(axis=0)
-    trait_words = find_trait_words(
-        sample, binding, unit(project(means - means.mean(axis=0), defining))
-    )
+    defining = subspace_of(tuples, components)
+    sides = group_directions(tuples, defining)
+    trait_words = find_trait_words(sample, binding, sides, cross_validate)
     basis, detectors = defining, [trait_words.detector]
     shares: dict[int, float] = {}
     of_names = people.gender_direction(sample) if people else defining[:0]
@@ -146,10 +150,8 @@ def _without_grammar(sample: Sample, binding: Binding, basis: Floats) -> Floats:
 
 def _shares_of_forms(sample: Sample, direction: Floats, social: Floats) -> dict[int, float]:
     """A feminine form and its masculine lose only the lean that they share, so they stay apart."""
-    pairs, level = (
-        sample.canonical(gendered_forms(sample.vocabulary)),
-        _neutral_level(sample, social),
-    )
+    pairs = sample.canonical(gendered_forms(sample.vocabulary))
+    level = _neutral_level(sample, social)
     shares: dict[int, float] = {}
     for some in np.array_split(pairs, len(pairs) // 4096 + 1):
         feminine, masculine = sides = np.array([sample.gather(rows) for rows in some.T])

@@ -14,7 +14,7 @@ from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import RowSelector
-from unslant.words.methods.settings import Settings
+from unslant.words.methods.fitting import Settings
 from unslant.words.methods.specific import spellings
 from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 

@@ -61,7 +61,9 @@ class TraitWords:
         return np.union1d(self.listed, self.by_spelling)
 
 
-def find_trait_words(sample: Sample, binding: Binding, sides: Floats) -> TraitWords:
+def find_trait_words(
+    sample: Sample, binding: Binding, sides: Floats, cross_validate: bool
+) -> TraitWords:
     """`sides` has a direction for each group.
 
     Each group's words get a classifier of their own, since `aunt` and `uncle` have less in common
@@ -86,7 +88,7 @@ def find_trait_words(sample: Sample, binding: Binding, sides: Floats) -> TraitWo
     def predict(train: Indices, held_out: Indices) -> np.ndarray:
         return _fit_sides(features[train], labels[train]).log_odds(features[held_out]) > 0
 
-    scores = f_scores(predict, labels >= 0, settings.seed) if settings.cross_validate else []
+    scores = f_scores(predict, labels >= 0, settings.seed) if cross_validate else []
     record = record_of(binding, len(seeds), len(rows), scores)
     spelled = related[detector.log_odds(sample.gather(related)) > _SPELLED_LOG_ODDS]
     return TraitWords(listed, spelled, detector.ramp(*_LOG_ODDS), record)

@@ -1,23 +1,26 @@
-"""What a method is given, and what it gives back."""
+"""What every method is given and gives back, and how to fit one kind of bias after another."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from unslant.core.errors import UnslantError
+from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.results.words import SpecificWords
 from unslant.core.text import listed
 from unslant.core.vocabulary import fold
+from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.steps import Step
-from unslant.words.methods.registry import DEFAULT_LAMBDA
+from unslant.vectors.transform.transform import Transform, Transformed
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Settings:
-    components: int | None = None
-    """The dimensions of each bias subspace. None is one fewer than its groups."""
-    lambda_: float = DEFAULT_LAMBDA
+    """What all methods share. An option that only some have is an argument of those."""
+
     protect: tuple[str, ...] = ()
     """Words to leave as they are, in any spelling."""
     neutralise: tuple[str, ...] = ()
@@ -26,16 +29,8 @@ class Settings:
     """If given, no word moves but these and those to neutralise."""
     language: str = "en"
     seed: int = 0
-    cross_validate: bool = False
-    """Whether to score the SVM, which takes ten more fits."""
 
     def __post_init__(self) -> None:
-        if self.components is not None and self.components < 1:
-            raise UnslantError(
-                f"The subspace cannot have {self.components} components. Give 1 or more."
-            )
-        if not 0 <= self.lambda_ < math.inf:
-            raise UnslantError(f"Lambda cannot be {self.lambda_}. Give a number from 0 up.")
         if self.only == ():
             raise UnslantError("The list of the only words to move is empty. Add words or omit it.")
         neutral = self.keys(self.neutralise)
@@ -53,7 +48,7 @@ class Settings:
 class Fitted:
     steps: tuple[Step, ...]
     gate: LinearSelector | None = None
-    """Tells gender-neutral words from gendered ones in the input, for a method that does."""
+    """Selects the gender-neutral words of the input, if the method has such a classifier."""
     specific_words: tuple[SpecificWords, ...] = ()
     skipped: Mapping[str, str] = field(default_factory=dict)
     """Why the vocabulary cannot support a spec, by its name."""
@@ -68,3 +63,39 @@ class Fitted:
             {**self.skipped, **later.skipped},
             self.warnings + later.warnings,
         )
+
+
+def output_of(embedding: Embedding, fitted: Fitted, settings: Settings) -> Embedding:
+    if not fitted.steps:
+        return embedding
+    return Transformed(embedding, Transform(fitted.steps, settings.language))
+
+
+def each_kind(
+    fit: Callable[[Embedding, Binding, Settings], Fitted],
+    embedding: Embedding,
+    bindings: Sequence[Binding],
+    settings: Settings,
+) -> Fitted:
+    """Fit each spec on the output of the one before, noting those that have too few words."""
+    fitted = Fitted(())
+    for binding in bindings:
+        try:
+            latest = fit(output_of(embedding, fitted, settings), binding, settings)
+        except TooFewWords as error:
+            latest = Fitted((), skipped={binding.spec.name: str(error)})
+        fitted = fitted.then(latest)
+    return fitted
+
+
+def supported(
+    prepare: Callable[[Binding], T], bindings: Sequence[Binding]
+) -> tuple[list[tuple[Binding, T]], dict[str, str]]:
+    """Prepare each spec. Returns those that worked, with their results, and why others did not."""
+    prepared, skipped = [], {}
+    for binding in bindings:
+        try:
+            prepared.append((binding, prepare(binding)))
+        except TooFewWords as error:
+            skipped[binding.spec.name] = str(error)
+    return prepared, skipped
