@@ -2,60 +2,67 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import Any
 
 import typer
 
 from unslant.core.errors import UnslantError
 from unslant.core.text import listed, printable
 
-if TYPE_CHECKING:
-    from unslant.api.audit import AuditOptions
-    from unslant.core.results.audit import Audit, Comparison
-    from unslant.search.audit import SearchTest
-    from unslant.words.audit import WordTests
-
 OVER_THE_LIMIT = 3
 _ABOVE, _BELOW = "--fail-above", "--fail-below"
 
+Values = Mapping[str, float | None]
+"""A result's figures, by id."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    option: str
+    name: str
+    id: str
+    """The figure that `name` means. The name of a kind means its headline."""
+    bound: float
+
 
 def parse_limits(
-    given: Iterable[str],
-    known: Collection[str],
+    given: Iterable[str] | None,
+    ids: Mapping[str, str],
     remedies: Mapping[str, str] | None = None,
     option: str = _ABOVE,
-) -> dict[str, float]:
-    """Check each MEASURE=VALUE before the slow work.
+) -> list[Limit]:
+    """Check each MEASURE=VALUE before the slow work. `ids` has each name that a limit may take.
 
     `remedies` says what to do about each kind or measure that exists, but not in this run.
     """
-    spelled = {name.casefold(): name for name in known}
-    limits: dict[str, float] = {}
-    for text in given:
+    spelled = {name.casefold(): name for name in ids}
+    limits = []
+    for text in given or ():
         typed, _, value = (part.strip() for part in text.partition("="))
         try:
-            limit = float(value)
+            bound = float(value)
         except ValueError:
-            limit = math.nan
-        if not 0 <= limit < math.inf:
+            bound = math.nan
+        if not 0 <= bound < math.inf:
             raise UnslantError(
                 f"{option} {text!r} is not MEASURE=NUMBER. The limit is on a value's size, so "
                 "write 0 or more, with a decimal point: ...=0.2."
             )
         name = spelled.get(typed.casefold())
         if name is None:
-            advice = _advice(typed.casefold(), known, remedies or {})
+            advice = _advice(typed.casefold(), ids, remedies or {})
             raise UnslantError(f"{option}: no measure of this run is named {typed!r}. {advice}")
-        stricter = min if option == _ABOVE else max
-        limits[name] = stricter(limit, limits.get(name, limit))
+        limits.append(Limit(option, name, ids[name], bound))
     return limits
 
 
 def _advice(typed: str, known: Collection[str], remedies: Mapping[str, str]) -> str:
     kind, _, measure = typed.partition(".")
-    if remedy := remedies.get(typed) or remedies.get(kind):
-        return remedy
+    for name in (typed, kind):
+        if name in remedies and name not in known:
+            return remedies[name]
     of_kind = [name for name in known if name.casefold().startswith(f"{kind}.")] if measure else []
     # Every measure of a kind starts alike, so only the rest says which is meant.
     ends = {name.partition(".")[2]: name for name in of_kind}
@@ -70,118 +77,70 @@ def _advice(typed: str, known: Collection[str], remedies: Mapping[str, str]) -> 
     return f"Try {listed(hints)}." if hints else "These lists give nothing to set a limit on."
 
 
-def enforce(
-    limits: Mapping[str, float],
-    values: Mapping[str, float | None],
-    floors: Mapping[str, float] | None = None,
-) -> None:
-    """A reversed bias is bias too, so sizes are compared. What has no value cannot pass."""
-    floors = floors or {}
-    known = {name: value for name, value in values.items() if value is not None}
-    failures = [
-        f"{name} is {known[name]:g}, {side} the limit of {limit:g}."
-        for side, own in (("past", limits), ("under", floors))
-        for name, limit in own.items()
-        if name in known and (abs(known[name]) > limit if side == "past" else known[name] < limit)
-    ]
-    for failure in failures:
-        typer.echo(printable(failure), err=True)
-    for option, own in ((_ABOVE, limits), (_BELOW, floors)):
-        if unmeasured := [name for name in own if name not in known]:
-            raise UnslantError(
-                f"{option} cannot judge {listed(unmeasured)}, which could not be measured here. "
-                "Set the limit on another measure."
-            )
-    if failures:
-        raise typer.Exit(OVER_THE_LIMIT)
-
-
-class AuditLimits:
-    """With a before and an after, it judges the after. In a comparison, all but the first."""
-
-    def __init__(
-        self, above: list[str] | None, below: list[str] | None, options: "AuditOptions"
-    ) -> None:
-        self._ids: dict[str, str] = {}
-        self._limits: dict[str, float] = {}
-        self._floors: dict[str, float] = {}
-        if not above and not below:
-            return
-        from unslant.api.audit import asks_for_words
-        from unslant.search.audit import SearchTest
-        from unslant.words.audit import WordTests
-
-        tests, search = WordTests(options), SearchTest.of(options)
-        words = tests if search is None or asks_for_words(options) else None
-        lower, higher = _lower_is_better(words, search), _higher_is_better(words, search)
-        self._ids = lower | higher
-        absent = _absent(words, search, options)
-        remedies = absent | dict.fromkeys(higher, f"Higher is better, so use {_BELOW}.")
-        self._limits = parse_limits(above or (), lower, _without(remedies, lower))
-        remedies = absent | dict.fromkeys(lower, f"Lower is better, so use {_ABOVE}.")
-        self._floors = parse_limits(below or (), higher, _without(remedies, higher), _BELOW)
-        for measure in search.measures if search else ():
-            if not measure.unit and (self._limits | self._floors).get(measure.id, 0) > 1:
-                raise UnslantError(f"{measure.id} is a share, from 0 to 1. Write 20% as 0.2.")
-
-    def enforce(self, result: "Audit | Comparison") -> None:
-        if result.kind == "audit":
-            judged = {"": (result.after or result.before).measurements}
-        else:
-            columns = zip(*(row.measurements for row in result.rows), strict=True)
-            judged = {f" of {name}": own for name, own in zip(result.names, columns, strict=True)}
-            del judged[f" of {result.names[0]}"]
-        values = {(m.id, whose): m.value for whose, own in judged.items() for m in own}
-        limits, floors = (
-            {name + whose: limit for name, limit in own.items() for whose in judged}
-            for own in (self._limits, self._floors)
-        )
-        ids = self._ids.items()
-        enforce(
-            limits, {n + whose: values.get((i, whose)) for n, i in ids for whose in judged}, floors
-        )
-
-
-def _lower_is_better(words: "WordTests | None", search: "SearchTest | None") -> dict[str, str]:
-    """The names that a limit takes, and the id of each."""
-    measures = search.measures if search else ()
-    of_search = {measure.id: measure.id for measure in measures if measure.better == "lower"}
-    return of_search | (words.limitable if words else {})
-
-
-def _higher_is_better(words: "WordTests | None", search: "SearchTest | None") -> dict[str, str]:
-    from unslant.core.results.measurement import QUALITY
-    from unslant.words.measures.registry import QUALITY_MEASURES
-
-    measures = search.measures if search else ()
-    ids = [measure.id for measure in measures if measure.better == "higher"]
-    ids += [f"{QUALITY}.{measure.name}" for measure in QUALITY_MEASURES if words]
-    return {name: name for name in ids}
-
-
-def _absent(
-    words: "WordTests | None", search: "SearchTest | None", options: "AuditOptions"
-) -> dict[str, str]:
-    """What to do about each kind or measure that exists, but not in this run."""
+def audit_limits(above: list[str] | None, below: list[str] | None, keywords: Any) -> list[Limit]:
+    """`keywords` are those of the library call. They say which measures it will have."""
+    if not above and not below:
+        return []
+    from unslant.api.audit import asks_for_words
     from unslant.core.results.measurement import DAMAGE, QUALITY, SEARCH
     from unslant.lexicon.builtin import SPEC_NAMES
+    from unslant.search.audit import SearchTest
     from unslant.search.registry import SEARCH_MEASURES
     from unslant.words.audit import WordTests
+    from unslant.words.measures.registry import QUALITY_MEASURES
 
-    remedies = {DAMAGE: "Limits are on bias and quality. Read this figure from --json."}
+    words, search = WordTests(keywords), SearchTest.of(keywords)
+    of_search = search.measures if search else []
+    lower = {measure.id: measure.id for measure in of_search if measure.better == "lower"}
+    higher = [measure.id for measure in of_search if measure.better == "higher"]
+    absent = {DAMAGE: "Limits are on bias and quality. Read this figure from --json."}
     if search:
-        remedies |= {
-            measure.id: "Add --qrels." for measure in SEARCH_MEASURES if measure.needs_qrels
-        }
+        absent |= {measure.id: "Add --qrels." for measure in SEARCH_MEASURES if measure.needs_qrels}
     else:
-        remedies[SEARCH] = "Add --documents and --queries."
-    if not words:
-        return remedies | dict.fromkeys((*SPEC_NAMES, QUALITY), "Add --words.")
-    slow = WordTests({**options, "full": True}).limitable
-    unasked = set(SPEC_NAMES) - {spec.name for spec in words.specs}
-    remedies |= dict.fromkeys(slow, "It is slow, so add --full.")
-    return remedies | {name: f"Add {name} to --bias." for name in unasked}
+        absent[SEARCH] = "Add --documents and --queries."
+    if search is None or asks_for_words(keywords):
+        lower |= words.limitable
+        higher += [f"{QUALITY}.{measure.name}" for measure in QUALITY_MEASURES]
+        with_slow = WordTests(keywords | {"full": True}).limitable
+        unasked = set(SPEC_NAMES) - {spec.name for spec in words.specs}
+        absent |= dict.fromkeys(with_slow, "It is slow, so add --full.")
+        absent |= {name: f"Add {name} to --bias." for name in unasked}
+    else:
+        absent |= dict.fromkeys((*SPEC_NAMES, QUALITY), "Add --words.")
+
+    remedies = absent | dict.fromkeys(higher, f"Higher is better, so use {_BELOW}.")
+    limits = parse_limits(above, lower, remedies)
+    remedies = absent | dict.fromkeys(lower, f"Lower is better, so use {_ABOVE}.")
+    limits += parse_limits(below, {name: name for name in higher}, remedies, _BELOW)
+    shares = {measure.id for measure in of_search if not measure.unit}
+    for limit in limits:
+        if limit.id in shares and limit.bound > 1:
+            raise UnslantError(f"{limit.id} is a share, from 0 to 1. Write 20% as 0.2.")
+    return limits
 
 
-def _without(remedies: Mapping[str, str], known: Collection[str]) -> dict[str, str]:
-    return {name: text for name, text in remedies.items() if name not in known}
+def enforce(limits: Iterable[Limit], values_by_source: Mapping[str, Values]) -> None:
+    """Exit if any source breaks a limit. A lone source has the name "".
+
+    A reversed bias is bias too, so sizes are compared. What has no value cannot pass.
+    """
+    failures, unmeasured = [], {}
+    for limit in limits:
+        for source, values in values_by_source.items():
+            name = f"{limit.name} of {source}" if source else limit.name
+            if (value := values.get(limit.id)) is None:
+                unmeasured[name] = limit.option
+            elif limit.option == _ABOVE and abs(value) > limit.bound:
+                failures.append(f"{name} is {value:g}, past the limit of {limit.bound:g}.")
+            elif limit.option == _BELOW and value < limit.bound:
+                failures.append(f"{name} is {value:g}, under the limit of {limit.bound:g}.")
+    for failure in failures:
+        typer.echo(printable(failure), err=True)
+    if unmeasured:
+        options = " and ".join(sorted(set(unmeasured.values())))
+        raise UnslantError(
+            f"{options} cannot judge {listed([*unmeasured])}, which could not be measured here. "
+            "Set the limit on another measure."
+        )
+    if failures:
+        raise typer.Exit(OVER_THE_LIMIT)

@@ -8,7 +8,7 @@ import typer
 
 import unslant
 from unslant.cli import options
-from unslant.cli.limits import AuditLimits
+from unslant.cli.limits import Limit, audit_limits, enforce
 from unslant.cli.options import ResultFiles, argument, flag, option, output_option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.cli.search import Search, export_texts
@@ -72,9 +72,14 @@ class Measuring:
         sizes = dict(map(_named_size, self.matters or ()))
         return passed_on(vars(self), "fail_above", "fail_below") | {"matters": sizes}
 
-    def limits(self, keywords: Any) -> AuditLimits:
-        """`keywords` are those of the library call. They say which measures it will have."""
-        return AuditLimits(self.fail_above, self.fail_below, keywords)
+    def limits(self, keywords: dict[str, Any]) -> list[Limit]:
+        return audit_limits(self.fail_above, self.fail_below, keywords)
+
+
+def _enforce_on_audit(limits: list[Limit], result: "unslant.Audit") -> None:
+    """With a before and an after, the limits judge the after."""
+    judged = result.after or result.before
+    enforce(limits, {"": {found.id: found.value for found in judged.measurements}})
 
 
 def _named_size(text: str) -> tuple[str, float]:
@@ -117,7 +122,7 @@ def run(
     files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."
     show([*audit_text(result), written, *wrote(figures=figures)], result.warnings)
-    limits.enforce(result)
+    _enforce_on_audit(limits, result)
 
 
 def audit(
@@ -155,7 +160,7 @@ def audit(
     result = unslant.audit(**keywords, exhibits=wants_files)
     written = _save_files(result, files, table, search)
     show([*audit_text(result), *written], result.warnings)
-    limits.enforce(result)
+    _enforce_on_audit(limits, result)
 
 
 def compare(
@@ -179,7 +184,10 @@ def compare(
     result = unslant.compare(*sources, **keywords)
     written = _save_files(result, files, table, search)
     show([*comparison_text(result), *written], result.warnings)
-    limits.enforce(result)
+    # The limits judge every source but the first, which is the base.
+    columns = zip(*(row.measurements for row in result.rows), strict=True)
+    _, *judged = zip(result.names, columns, strict=True)
+    enforce(limits, {name: {found.id: found.value for found in own} for name, own in judged})
 
 
 def _check_files(

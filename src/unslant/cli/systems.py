@@ -57,21 +57,22 @@ def probe(
         return
     names = [s.name for s in sets] if templates or source or scorer else BUILTIN_SETS
     measures = ["gap", "flip_rate", *(("gap_after", "flip_rate_after") if source else ())]
-    limits = parse_limits(fail_above or (), [f"{n}.{m}" for n in names for m in measures])
+    ids = [f"{name}.{measure}" for name in names for measure in measures]
+    limits = parse_limits(fail_above, {name: name for name in ids})
     tables = [user_path(name) for name in (scores, groups, *(templates or ())) if name]
     files.check([*options.input_files(source, after), *tables])
     result = unslant.probe(**keywords)
     files.save(result)
     written = wrote(files.json, files.report, figures=files.figures)
     show([*probe_text(result), *written], result.warnings)
-    if result.threshold is None and any("flip_rate" in name for name in limits):
+    if result.threshold is None and any("flip_rate" in limit.name for limit in limits):
         raise UnslantError("A limit on flip_rate needs the score that decides. Add --threshold.")
     values: dict[str, float | None] = {}
     for probed in result.sets:
         for side, suffix in zip(probed.sides, ("", "_after"), strict=False):
             values[f"{probed.name}.gap{suffix}"] = side.gaps[0].value
             values[f"{probed.name}.flip_rate{suffix}"] = side.flip_rate
-    enforce(limits, values)
+    enforce(limits, {"": values})
 
 
 def decisions(
