@@ -18,7 +18,7 @@ def renamed(tmp_path_factory):
     return sorted(folder.iterdir())
 
 
-@pytest.mark.parametrize("method", ["deep", "conceptnet"])
+@pytest.mark.parametrize("method", [pytest.param("deep", marks=pytest.mark.slow), "conceptnet"])
 def test_renamed_copies_give_the_same_vectors(small_minilm, renamed, method):
     original = unslant.debias(small_minilm, method=method, specs=specs_in("en"))
     copied = unslant.debias(small_minilm, method=method, specs=renamed)

@@ -37,7 +37,8 @@ def test_the_audit_is_against_the_original(done, biased_file):
 
 def test_neighbours_that_the_graph_changed_are_shown_but_are_no_harm(done):
     folder, result = done
-    alone = unslant.audit(folder / "retrofitted.txt", after=folder / "debiased.txt", bias="gender")
+    before, after = folder / "retrofitted.txt", folder / "debiased.txt"
+    alone = unslant.audit(before, after=after, bias="gender", exhibits=False)
     for total, part in zip(result.damage, alone.damage, strict=True):
         if total.measure in ("neighbours_kept", "cosine_change"):
             assert total.details["debiasing_alone"] == part.value != total.value
