@@ -75,6 +75,13 @@ def sheet(lists, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def vectors(biased, lists):
+    """Only the sheet's words, so that no time goes on other measures."""
+    words = list(dict.fromkeys(word for words in lists.values() for word in words))
+    return unslant.Embedding.from_array(words, biased.rows(list(map(biased.tokens.index, words))))
+
+
 def test_an_audit_gives_the_weat_of_all_the_words(biased, lists, sheet):
     x, y, a, b = (biased.directions(list(map(biased.tokens.index, w))) for w in lists.values())
     first, second = ((t @ a.T).mean(axis=1) - (t @ b.T).mean(axis=1) for t in (x, y))
@@ -84,15 +91,15 @@ def test_an_audit_gives_the_weat_of_all_the_words(biased, lists, sheet):
         assert audit.before[f"{name}.weat"].value == pytest.approx(d, abs=1e-4)
 
 
-def test_a_run_fits_on_one_half_and_tests_on_the_other(biased, lists, sheet, tmp_path):
-    audit = unslant.run(biased, tmp_path, specs=sheet, method="hard", seed=3)
+def test_a_run_fits_on_one_half_and_tests_on_the_other(vectors, lists, sheet, tmp_path):
+    audit = unslant.run(vectors, tmp_path, specs=sheet, method="hard", seed=3)
     (spec,) = unslant.Transform.load(tmp_path / "transform.safetensors").specs
     fit, test = spec.words_in("fit"), spec.words_in("test")
     assert fit.isdisjoint(test) and fit | test == {w for words in lists.values() for w in words}
     was, now = (side["own-weat.stereotype_gap"] for side in (audit.before, audit.after))
     assert now.held_out and now.coverage.total == len(test) and abs(now.value) < was.value / 2
     assert any("split at random with seed 3" in warning for warning in audit.warnings)
-    later = unslant.audit(biased, after=tmp_path / "debiased.bin", specs=sheet, exhibits=False)
+    later = unslant.audit(vectors, after=tmp_path / "debiased.bin", specs=sheet, exhibits=False)
     assert not later.after["own-weat.stereotype_gap"].held_out
 
 

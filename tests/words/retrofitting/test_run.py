@@ -4,7 +4,8 @@ import pytest
 
 import unslant
 from support.planted import vector
-from unslant.lexicon.builtin import opinion_words, rated_pairs
+from unslant.lexicon.builtin import builtin_spec, opinion_words, rated_pairs
+from unslant.lexicon.model_words import words_in_specs
 
 OPTIONS = {"method": "hard", "bias": "gender"}
 
@@ -53,15 +54,19 @@ def test_the_transform_repeats_the_copy_from_the_retrofitted_file(done, tmp_path
     assert (tmp_path / "a.txt").read_bytes() == (folder / "debiased.txt").read_bytes()
 
 
-def test_the_transform_refuses_the_original_however_few_words_moved(cli, biased_file, tmp_path):
+def test_the_transform_refuses_the_original_however_few_words_moved(cli, biased, tmp_path):
+    wanted = {"gem", "jewel", *words_in_specs([builtin_spec("gender")])}
+    rows = [row for row, token in enumerate(biased.tokens) if token in wanted]
+    small = unslant.Embedding.from_array([biased.tokens[n] for n in rows], biased.rows(rows))
+    unslant.convert(small, "small.txt")
     (tmp_path / "e.csv").write_text("gem,jewel\n")
     (tmp_path / "keep.txt").write_text("jewel\n")
     options = ("--method", "hard", "--bias", "gender", "--protect", "keep.txt")
-    outcome = cli("run", biased_file, "--graph", "e.csv", "-o", "out", *options)
+    outcome = cli("run", "small.txt", "--graph", "e.csv", "-o", "out", *options)
     assert "moved 1 of" in outcome.out and "Wrote retrofitted.txt, debiased.txt" in outcome.out
-    old, new = unslant.load(biased_file), unslant.load("out/debiased.txt")
+    old, new = unslant.load("small.txt"), unslant.load("out/debiased.txt")
     assert (vector(old, "jewel") == vector(new, "jewel")).all()
-    refusal = cli("apply", "out/transform.safetensors", biased_file, "-o", "a.txt").err
+    refusal = cli("apply", "out/transform.safetensors", "small.txt", "-o", "a.txt").err
     assert "does not retrofit" in refusal and "Apply it to retrofitted.txt" in refusal
 
 
