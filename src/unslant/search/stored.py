@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 
 import numpy as np
 
@@ -18,7 +19,10 @@ _TOLERANCE = 0.2
 def are_its_own(vectors: VectorFile, ranker: Ranker, collection: Collection) -> bool:
     """Whether a few of the stored vectors score as their texts do when they are embedded afresh."""
     with closing(vectors.blocks(collection.documents.ids)) as blocks:
-        places, rows = next(blocks)
+        # A Parquet file's row groups may each be too small to show the spread of the scores.
+        first = [next(blocks)]
+        first += islice(blocks, _CHECKED // len(first[0][0]))
+    places, rows = map(np.concatenate, zip(*first, strict=True))
     some = np.linspace(0, len(places) - 1, min(len(places), _CHECKED)).astype(int)
     queries, texts = collection.queries.texts, collection.documents.texts
     if (stored := ranker.score_vectors(queries, rows[some])) is None:

@@ -2,6 +2,7 @@ import errno
 import gzip
 import tracemalloc
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from gensim.models import KeyedVectors
 import unslant
 from support.planted import matrix
 from unslant import Embedding, UnslantError
-from unslant.vectors.formats import records
+from unslant.core import progress
 from unslant.vectors.formats.registry import FORMATS
 from unslant.vectors.formats.write import write_like
 
@@ -100,14 +101,16 @@ def test_an_existing_file_needs_force_and_the_input_is_never_replaced(cli, cased
     ("fault", "raised"),
     [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space"), UnslantError)],
 )
-def test_an_interrupt_or_a_full_disk_leaves_the_old_output(cased, monkeypatch, fault, raised):
-    def fail(*_):
-        raise fault
+def test_an_interrupt_or_a_full_disk_leaves_the_old_output(cased, fault, raised):
+    @contextmanager
+    def fail_after_writing(step):
+        yield lambda share: None
+        if step.startswith("Writing"):
+            raise fault
 
     output = cased.with_name("out.txt")
     output.write_text("mine")
-    monkeypatch.setattr(records, "differing", fail)
-    with pytest.raises(raised):
+    with progress.listening(fail_after_writing), pytest.raises(raised):
         unslant.convert(cased, output, force=True)
     assert output.read_text() == "mine"
     assert sorted(path.name for path in cased.parent.iterdir()) == ["cased.txt", "out.txt"]

@@ -195,10 +195,15 @@ def test_a_table_that_is_not_utf8_gets_a_warning(tmp_path, caplog):
     assert "CSV UTF-8" in caplog.text
 
 
+@pytest.fixture(scope="module")
+def plain(biased):
+    return unslant.debias(biased, method="hard", bias="gender")
+
+
 @pytest.mark.parametrize("tag", ["_NOUN", "|NOUN", "/NN"])
-def test_tokens_with_parts_of_speech_give_the_figures_and_vectors_of_plain_ones(biased, tag):
+def test_tokens_with_parts_of_speech_give_the_vectors_of_plain_ones(biased, plain, tag):
     tagged = Embedding.from_array([token + tag for token in biased.tokens], matrix(biased))
-    plain, found = (unslant.debias(e, method="hard", bias="gender") for e in (biased, tagged))
+    found = unslant.debias(tagged, method="hard", bias="gender")
     np.testing.assert_array_equal(found.to_numpy(), plain.to_numpy())
     assert tagged.vocabulary().find("nurse") == biased.vocabulary().find("nurse")
 

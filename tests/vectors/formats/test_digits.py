@@ -7,15 +7,15 @@ from hypothesis.extra.numpy import arrays
 from unslant.vectors.formats.digits import Digits
 
 
-@pytest.mark.parametrize("decimals", [4, 5, 6, 7, 9])
 @pytest.mark.parametrize("largest", [1, 98, 1000])
 @given(data=st.data())
-def test_fixed_decimals_are_those_of_printf(decimals, largest, data):
+def test_fixed_decimals_are_those_of_printf(largest, data):
     numbers = st.floats(-largest, largest, width=32)
     rows = data.draw(arrays(np.float32, (3, 4), elements=numbers))
     rows[:, 0] = 1  # Long enough to need no further digits.
-    expected = [b" ".join(b"%.*f" % (decimals, number) for number in row) for row in rows]
-    assert Digits(decimals).lines(rows) == expected
+    for decimals in (4, 5, 6, 7, 9):
+        expected = [b" ".join(b"%.*f" % (decimals, number) for number in row) for row in rows]
+        assert Digits(decimals).lines(rows) == expected
 
 
 @pytest.mark.parametrize(

@@ -191,9 +191,9 @@ def test_bfloat16_is_read_and_rounded_to_nearest(folder):
 
 
 def test_run_reads_back_the_tensor_that_was_named(biased, tmp_path):
-    rows = biased.span(0, len(biased))
+    rows = biased.span(0, 30)
     save_file({"input": rows, "output": -rows}, tmp_path / "two.safetensors")
-    (tmp_path / "words.txt").write_text("\n".join(biased.tokens))
+    (tmp_path / "words.txt").write_text("\n".join(biased.tokens[:30]))
     source = f"{tmp_path}/two.safetensors:output:words.txt"
     audit = unslant.run(source, tmp_path / "out", method="hard", bias="gender")
     assert audit.after.source.name == "debiased.safetensors:output"

@@ -91,9 +91,10 @@ def test_force_replaces_a_model_but_no_other_folder(cli, model, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "papers"]
 
 
-def test_run_writes_a_folder_and_can_do_so_again(cli, model, tmp_path):
+def test_run_writes_a_folder_and_can_do_so_again(cli, biased, tmp_path):
+    unslant.convert(biased, tmp_path / "model", format="spacy", limit=30)
     for _ in range(2):
-        assert cli("run", model, "--method", "hard", "--force").code == 0
+        assert cli("run", "model", "--method", "hard", "--force").code == 0
     assert (tmp_path / "unslant-out" / "debiased" / "config.cfg").exists()
 
 

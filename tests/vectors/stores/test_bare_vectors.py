@@ -46,7 +46,18 @@ def stored(biased, tmp_path):
 
 
 def fit(cli, source, method):
-    cli("debias", source, "-o", "d.txt", "--method", method, "--save-transform", "t")
+    cli(
+        "debias",
+        source,
+        "-o",
+        "d.txt",
+        "--method",
+        method,
+        "--bias",
+        "gender",
+        "--save-transform",
+        "t",
+    )
     return unslant.apply("t", source).to_numpy()
 
 
@@ -75,7 +86,7 @@ def test_options_for_parquet_are_not_ignored_elsewhere(biased_file, tmp_path):
 
 
 def test_an_output_is_not_named_for_a_format_that_it_lacks(cli, stored, biased_file):
-    fit(cli, biased_file, "leace")
+    fit(cli, biased_file, "hard")
     assert "End x.npy in .parquet" in cli("apply", "t", "v.parquet", "-o", "x.npy").err
     assert "End x.parquet in .npy" in cli("apply", "t", "v.npy", "-o", "x.parquet").err
     assert "End x.npz in .npy" in cli("apply", "t", "v.npy", "-o", "x.npz").err

@@ -1,5 +1,6 @@
 import os
 import socket
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -37,9 +38,18 @@ def test_a_cluster_writes_the_bytes_of_one_process_each_time(cli, client, expect
         assert contents(tmp_path / "out") == expected
 
 
-@pytest.mark.parametrize("style", [{}, {"write_page_index": True, "compression": "zstd"}])
+@pytest.mark.parametrize(
+    "style",
+    [
+        {},
+        {"write_page_index": True, "compression": "zstd"},
+        {"use_deprecated_int96_timestamps": True, "store_schema": False},
+    ],
+)
 def test_one_file_is_shared_out_by_row_group(client, tmp_path, style):
-    table = pa.table({"id": [f"row {n}" for n in range(165)], "v": list(vectors(165))})
+    ids, kinds = [f"row {n}" for n in range(165)], pa.array(list("abc") * 55).dictionary_encode()
+    times = [datetime(2020, 1, 1)] * 164 + [datetime(9999, 12, 31)]
+    table = pa.table({"id": ids, "kind": kinds, "time": times, "v": list(vectors(165))})
     pq.write_table(table, tmp_path / "in.parquet", row_group_size=10, **style)
     unslant.apply(AFFINE, tmp_path / "in.parquet", tmp_path / "alone")
     with get_task_stream(client) as tasks:

@@ -7,21 +7,21 @@ from functools import cache, cached_property
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 
 
-def number(mark: bytes = b".") -> bytes:
-    """A pattern that never steps back, so that a long run of digits takes linear time."""
+def number_pattern(mark: bytes = b".") -> bytes:
+    """It never backtracks, so a long run of digits takes linear time."""
     digits = rb"(?:\d++(?:[%b]\d*+)?+|[%b]\d++)" % (mark, mark)
     return rb"[-+]?+(?:%b(?:[eE][-+]?+\d++)?+|(?i:nan|infinity|inf))" % digits
 
 
-def cell(between: bytes) -> bytes:
-    """A pattern for one cell, quoted or not."""
+def cell_pattern(between: bytes) -> bytes:
+    """One cell, quoted or not."""
     mark = re.escape(between[:1])
     return rb'(?>"(?:[^"]|"")*+"(?=%b|\Z)|[^%b]*+)' % (mark, mark)
 
 
 @cache
 def _cells(between: bytes, count: int) -> re.Pattern[bytes]:
-    return re.compile(rb"(?:%b%b){%d}" % (cell(between), re.escape(between), count))
+    return re.compile(rb"(?:%b%b){%d}" % (cell_pattern(between), re.escape(between), count))
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Dialect:
         return None if has_more else (token, slice(end + len(joint), stop))
 
     def _without_last(self, text: bytes, cells: int) -> bytes | None:
-        """A quoted cell is also one when it is read backwards."""
+        """Matches the text backwards, which works since a quoted cell is symmetrical."""
         if not cells:
             return text
         last = _cells(self.between[::-1], cells).match(text[::-1])

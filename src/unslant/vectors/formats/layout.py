@@ -89,12 +89,13 @@ def recognise(origin: Origin) -> Layout:
     counts = _COUNTS.match(sample)
     if counts and counts.groups() == (b"0", b"1"):  # pandas' heading for two columns.
         counts = None
-    rows, dimensions = map(int, counts.groups()) if counts else (None, None)
-    if counts and rows is not None and dimensions is not None:
+    rows = dimensions = None
+    if counts:
+        rows, dimensions = map(int, counts.groups())
         check_shape(f"{origin}, line 1", rows, dimensions)
         if is_binary(origin):
             return Layout(True, dimensions, counts[0], rows)
-    start = (counts or _EXCEL_HINT.match(sample)).end()  # type: ignore[union-attr]
+    start = opening.end() if (opening := counts or _EXCEL_HINT.match(sample)) else 0
     if not (lines := _sample(origin, start)):
         raise UnslantError(f"{origin} holds no vectors. Download or export it again.")
     if len(lines[0]) >= MAX_LINE_BYTES:
@@ -116,7 +117,7 @@ def _sample(origin: Origin, start: int) -> list[bytes]:
     lines = origin.start[start:].split(b"\n")
     if len(origin.start) == START_BYTES and len(lines) > 1:
         lines.pop()
-    lines = [line for line in lines if not EMPTY_ROW.fullmatch(line)]
+    lines = [line for line in lines if line and not EMPTY_ROW.fullmatch(line)]
     chosen = lines[:FIRST_LINES] + lines[FIRST_LINES :: len(lines) // FIRST_LINES + 1]
     return [line.rstrip(b" \r") for line in chosen]
 

@@ -8,7 +8,7 @@ import numpy as np
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
 from unslant.vectors.formats.columns import is_quoted, mostly_repeats
-from unslant.vectors.formats.dialect import number
+from unslant.vectors.formats.dialect import number_pattern
 from unslant.vectors.formats.layout import Layout
 
 _ODD_LENGTH, _ABSURD_LENGTH = 1e3, 1e6
@@ -23,14 +23,14 @@ _WRAPPINGS = {
 
 
 def check_tokens(tokens: Sequence[str], layout: Layout, place: Callable[[int], str]) -> None:
-    """Refuse a token of text that has swallowed numbers. `at 5` and `web 2.0` are real ones."""
+    """Refuse a token that includes some of the row's numbers. `at 5` and `web 2.0` pass."""
     dialect, width = layout.dialect, layout.dimensions
     separator, mark = dialect.separator.strip(b'"').decode(), dialect.mark.decode()
     suspects = [index for index, token in enumerate(tokens) if separator in token]
     if not suspects:
         return
     gap, decimals = re.escape(separator), layout.digits.decimals
-    run = re.compile(rf'(?:{gap}"?{number(dialect.mark).decode()}"?)++')
+    run = re.compile(rf'(?:{gap}"?{number_pattern(dialect.mark).decode()}"?)++')
     # A phrase may end in a number with few decimals. A cell that held one would be quoted.
     fewest = 3 if separator == " " else 1
     value = rf"(?:\d++[{mark}]\d{{{fewest}}}|-\d++[{mark}]\d|0[{mark}]\d)[\deE+-]*+"
@@ -55,7 +55,7 @@ def check_tokens(tokens: Sequence[str], layout: Layout, place: Callable[[int], s
 
 
 def odd_tokens(place: str, tokens: Sequence[str]) -> str | None:
-    """What to say if the tokens are not words as they stand, which no lookup would find."""
+    """A warning if the tokens are wrapped or mostly repeat, so that lookups would fail."""
     sample = tokens[:: len(tokens) // _TOKENS_LOOKED_AT + 1]
     if len(sample) < _FEWEST_TOKENS:
         return None
@@ -74,7 +74,7 @@ def odd_tokens(place: str, tokens: Sequence[str]) -> str | None:
 
 
 def odd_length(place: str, tokens: Sequence[str], lengths: Floats) -> tuple[str, bool] | None:
-    """What to say of a row that is far longer than the others, and whether it is past belief."""
+    """A message about a row that is far longer than the others, and whether to refuse it."""
     if not len(used := lengths[lengths > 0]):
         return None
     row, usual = int(lengths.argmax()), float(np.quantile(used, 0.5, method="lower"))

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import IO, Protocol, TypeVar
@@ -112,7 +113,8 @@ def copy(
         progress.step(f"Writing {path.name}") as report,
         origin.opened(report) as content,
         packing(path) as output,
-        threadpool_limits(1),
+        # The threads of `_ahead` already fill the cores, so a transform gets one each.
+        nullcontext() if changed is original else threadpool_limits(1),
     ):
         header = content.read(len(layout.header))
         if cut and layout.promised_rows is not None:

@@ -4,29 +4,49 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from statistics import median
 
 from unslant.core.errors import UnslantError
+from unslant.inputs.delimited import guess_separator
 from unslant.vectors.formats.columns import (
     left_out_warning,
     names_tokens,
     numbered_alike,
     token_column,
 )
-from unslant.vectors.formats.dialect import PLAIN, Dialect, cell, number
+from unslant.vectors.formats.dialect import PLAIN, Dialect, cell_pattern, number_pattern
 from unslant.vectors.formats.origin import MAX_DIMENSIONS, MAX_TOKEN_BYTES, Origin
 
 FIRST_LINES = 50
-"""So many of the sample's lines are the file's first. The others come from further on."""
+"""A sample starts with this many of the file's first lines. The rest come from further on."""
 _SEPARATORS = (b" ", b"\t", b";", b",", b", ", b"; ", b"|", b'","', b'";"', b'"\t"', b'" "')
 _JOINT = re.compile(rb'((?:[,;|]|:(?=\s))? *|[,;:]?\t)("?[\[(]?)\Z')
 _INTEGER = re.compile(rb'"?\d{1,18}"?')
-_NUMBER = re.compile(rb'"?(?:%b)?"?' % number(b".,"))
+_NUMBER = re.compile(rb'"?(?:%b)?"?' % number_pattern(b".,"))
 _NUMBER_LIKE = re.compile(rb"[-+.\deE ]*+")
 _LONG_DECIMALS = re.compile(rb"[.,]\d{3}")
-_MOST = 0.8
+_USUAL_SHARE = 0.8
 _MOST_LABELS = 64
+# Ways of writing numbers that are refused, by a pattern that the ends of most lines match.
+_OTHER_ROWS = {
+    rb"[ \t,]\d+:%b\s*$" % number_pattern(): (
+        "holds sparse vectors, as index:value pairs. Write every number of each row, zeros too."
+    ),
+    rb"\xe2\x88\x92\d+[.,]\d|[\t,;]\(\d+[.,]\d+\)|\d[.,]\d+-(?:[\t,;]|$)": (
+        "writes negative numbers with brackets or a typeset or trailing minus. "
+        "Format the cells as plain numbers, and save it again."
+    ),
+    rb"\d[,;]-\d.*\d[,;] \d|\d[,;] \d.*\d[,;]-\d": (
+        "pads its numbers with spaces, as R's format() does. Save them as numbers, or with "
+        "trim = TRUE."
+    ),
+    rb"\d[,;\t]?  +[-+]?\d|\d  +\]": (
+        "has double spaces between its numbers, as a printed array has. Save it with one space, "
+        "tab or comma between them, and each row on one line. In pandas, turn a column of arrays "
+        "into lists first, or use Parquet."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -52,16 +72,18 @@ class Sniffed:
 
 def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> Sniffed:
     """`promised` is the count of dimensions that a header gives."""
-    _refuse_other_rows(origin, lines)
+    for pattern, fault in _OTHER_ROWS.items():
+        if 2 * sum(bool(re.search(pattern, line[-80:])) for line in lines) > len(lines):
+            raise UnslantError(f"{origin} {fault}")
     if promised and all(line.count(b" ") == promised for line in lines) and _are_plain(lines):
         return Sniffed(PLAIN, promised)
-    separator, mark = _separator(origin, lines[1:] or lines)
+    separator, mark = _separator_and_mark(origin, lines[1:] or lines)
     rows = [_cut(line, separator, mark) for line in lines]
     is_row = len(rows) == 1 or (_has_numbers(rows[0], rows[1]) and not _counts_up(rows[0]))
-    rows = _usual(rows, skip_first=not (is_row or promised))
+    rows = _usual_rows(rows, skip_first=not (is_row or promised))
     if not rows[0].numbers:
         raise not_an_embedding(origin)
-    dialect = _punctuated(rows, Dialect(separator, mark=mark))
+    dialect = _with_punctuation(rows, Dialect(separator, mark=mark))
     table = _Table(rows, dialect)
     names = None if promised or is_row else table.heading(lines[0])
     table.keep_vector_columns(origin, names, promised)
@@ -77,42 +99,15 @@ def sniff(origin: Origin, lines: list[bytes], promised: int | None) -> Sniffed:
 
 
 def _are_plain(lines: list[bytes]) -> bool:
-    """Where the header's count of spaces fits, only a mark after every token says otherwise."""
+    """Whether each line is a token and numbers, and the tokens do not all end in a separator."""
     parts = [line.partition(b" ") for line in lines]
     is_marked = len(lines) > 1 and all(token.endswith((b",", b";", b":")) for token, _, _ in parts)
     return not is_marked and all(_NUMBER_LIKE.fullmatch(numbers) for _, _, numbers in parts)
 
 
-def _refuse_other_rows(origin: Origin, lines: list[bytes]) -> None:
-    def most(pattern: bytes) -> bool:
-        return 2 * sum(bool(re.search(pattern, line[-80:])) for line in lines) > len(lines)
-
-    if most(rb"[ \t,]\d+:%b\s*$" % number()):
-        raise UnslantError(
-            f"{origin} holds sparse vectors, as index:value pairs. Write every number of each "
-            "row, zeros too."
-        )
-    if most(rb"\xe2\x88\x92\d+[.,]\d|[\t,;]\(\d+[.,]\d+\)|\d[.,]\d+-(?:[\t,;]|$)"):
-        raise UnslantError(
-            f"{origin} writes negative numbers with brackets or a typeset or trailing minus. "
-            "Format the cells as plain numbers, and save it again."
-        )
-    if most(rb"\d[,;]-\d.*\d[,;] \d|\d[,;] \d.*\d[,;]-\d"):
-        raise UnslantError(
-            f"{origin} pads its numbers with spaces, as R's format() does. Save them as numbers, "
-            "or with trim = TRUE."
-        )
-    if most(rb"\d[,;\t]?  +[-+]?\d") or most(rb"\d  +\]"):
-        raise UnslantError(
-            f"{origin} has double spaces between its numbers, as a printed array has. Save it "
-            "with one space, tab or comma between them, and each row on one line. In pandas, "
-            "turn a column of arrays into lists first, or use Parquet."
-        )
-
-
 @cache
 def _run(separator: bytes, mark: bytes) -> re.Pattern[bytes]:
-    one = number(mark) + rb'(?![^\s,;|"\])])'
+    one = number_pattern(mark) + rb'(?![^\s,;|"\])])'
     return re.compile(rb'(?<![^\s,;|"\[(])%b(?:%b%b)*+' % (one, re.escape(separator), one))
 
 
@@ -122,23 +117,22 @@ def _cut(line: bytes, separator: bytes, mark: bytes) -> _Row:
     return _Row(line[:start], line[start:stop].split(separator) if stop else [], line[stop:])
 
 
-def _separator(origin: Origin, lines: list[bytes]) -> tuple[bytes, bytes]:
+def _separator_and_mark(origin: Origin, lines: list[bytes]) -> tuple[bytes, bytes]:
     """The separator and decimal mark under which the numbers cover most of each line."""
     few = lines[:: len(lines) // 8 + 1]
 
-    def covered(choice: tuple[bytes, bytes]) -> float:
-        return median(len(choice[0].join(_cut(line, *choice).numbers)) for line in few)
+    def covered(mark: bytes, separator: bytes) -> float:
+        if mark == b"," and (separator == mark or not any(mark in line for line in few)):
+            return 0
+        return median(len(separator.join(_cut(line, separator, mark).numbers)) for line in few)
 
-    choices = [
-        (separator, mark)
-        for mark in (b".", b",")
-        for separator in _SEPARATORS
-        if (separator, mark) != (b",", b",")
-        and any(separator in line and (mark == b"." or mark in line) for line in few)
-    ]
-    if not choices or not covered(best := max(choices, key=covered)):
+    best = {
+        mark: guess_separator(few, _SEPARATORS, partial(covered, mark)) for mark in (b".", b",")
+    }
+    if not (choices := [(mark, separator) for mark, separator in best.items() if separator]):
         raise not_an_embedding(origin)
-    return best
+    mark, separator = max(choices, key=lambda choice: covered(*choice))
+    return separator, mark
 
 
 def not_an_embedding(origin: Origin) -> UnslantError:
@@ -152,7 +146,7 @@ def _has_numbers(first: _Row, second: _Row) -> bool:
 
 
 def _counts_up(row: _Row) -> bool:
-    """As the columns of a frame that has no names for them do. A label may be a number too."""
+    """Whether it is pandas' heading for unnamed columns: 0, 1, 2, perhaps after one label."""
     return any(len(part) > 1 and _are_row_numbers(part) for part in (row.numbers, row.numbers[1:]))
 
 
@@ -161,10 +155,10 @@ def _are_row_numbers(cells: Sequence[bytes]) -> bool:
     return any(cells == [b"%d" % (first + n) for n in range(len(cells))] for first in (0, 1))
 
 
-def _usual(rows: list[_Row], *, skip_first: bool) -> list[_Row]:
+def _usual_rows(rows: list[_Row], *, skip_first: bool) -> list[_Row]:
     """The rows with the commonest count of numbers. A token that is a number adds one.
 
-    A first line that may be a heading is left out, and votes only if it may also be a row.
+    A first line that may be a heading is left out. It is counted only if it looks like a row.
     """
     first, rows = rows[:skip_first], rows[skip_first:]
     voters = [row for row in first if row.has_head and _has_numbers(row, rows[0])] + rows
@@ -173,20 +167,20 @@ def _usual(rows: list[_Row], *, skip_first: bool) -> list[_Row]:
     worded = [row for row in rows if len(row.numbers) == width - 1 and row.has_head]
     if not worded or width < 2:
         return usual
-    # Tokens such as 1984 and 3.14 may be most of a sample, but not such as 0.12573.
+    # Most tokens of a sample may be numbers such as 1984 or 3.14, but 0.12573 is no token.
     bare = [row for row in usual if not row.has_head and not _LONG_DECIMALS.search(row.numbers[0])]
     return worded if 2 * len(bare) > len(usual) else usual
 
 
-def _punctuated(rows: list[_Row], dialect: Dialect) -> Dialect:
-    """Find what stands before the first number. A few tokens may end in a comma of their own."""
+def _with_punctuation(rows: list[_Row], dialect: Dialect) -> Dialect:
+    """Add what usually stands before the first number. A few tokens may end in a comma."""
     between = dialect.separator.strip(b'"')
     quote = b'"' * dialect.separator.startswith(b'"')
     joints = [_JOINT.search(row.head[1:][-8:]) for row in rows if row.has_head]
     if 2 * len(joints) > len(rows):
         (joint, opener), count = Counter(j.groups() for j in joints if j).most_common(1)[0]
         is_usual = (joint + opener).endswith(between + quote)
-        if joint and (count >= _MOST * len(joints) or not is_usual):
+        if joint and (count >= _USUAL_SHARE * len(joints) or not is_usual):
             return replace(dialect, between=joint, opener=opener)
     elif opener := rows[0].head.strip():
         after = rows[0].tail.lstrip(b'])"')[:1]
@@ -195,7 +189,7 @@ def _punctuated(rows: list[_Row], dialect: Dialect) -> Dialect:
 
 
 def _cells(text: bytes, between: bytes) -> list[bytes]:
-    pattern = rb"(%b)%b" % (cell(between), re.escape(between))
+    pattern = rb"(%b)%b" % (cell_pattern(between), re.escape(between))
     # Without its spaces the separator is one byte, so that every cell ends in a match.
     if len(between) > 1:
         return [part.strip() for part in _cells(text, between[:1])]
@@ -299,7 +293,7 @@ class _Table:
         return are_distinct and all(map(bytes.isdigit, first)) and self._has_decimals
 
     def _refuse_whole_numbers(self, origin: Origin) -> None:
-        """Counts, ids and the halves of numbers with decimal commas would pass for dimensions."""
+        """Counts, ids and numbers split at a decimal comma would be mistaken for dimensions."""
         if not self._has_decimals:
             halves = (part for column in self.vector[:50] for part in column)
             if self.dialect.separator == b"," and any(re.match(rb"-0$|0\d", h) for h in halves):
@@ -334,7 +328,7 @@ class _Table:
                 "too long for a token. Check that every number is whole and readable."
             )
         if between == b" " and self.left and not names:
-            # Spaces do not part labels, since a token may be several words.
+            # Spaces do not separate labels, since a token may be several words.
             first = self.left[0][: FIRST_LINES // 2]
             is_numbered = len(self.left) > 1 and len(first) > 2 and _are_row_numbers(first)
             self.left, self.right = self.left[: 1 + is_numbered], []

@@ -87,7 +87,7 @@ def _read(origin: Origin) -> StoredEmbedding:
 
 
 def _copy(original: StoredEmbedding, changed: Embedding, path: Path) -> int:
-    """Counts the keys whose row changed, since keys are what the embedding's length counts."""
+    """Returns the count of keys whose row changed, since each key is a token."""
     folder = original.origin.path
     if not isinstance(original, _Keyed) or folder.resolve() in path.resolve().parents:
         raise UnslantError(f"Cannot write a copy of {folder} inside it. Write to another folder.")
@@ -141,7 +141,7 @@ def _row_changes(
 
 
 def _deciding_key(tokens: list[str], old: Floats, wanted: Floats, placed: Collection[str]) -> int:
-    """A key that was placed by name, or else the word that turns least, so a spared one wins.
+    """The key that a shared row follows: one placed by name, or else the one that turns least.
 
     Words are spared in all their spellings, so where `she` turns and `sHe` does not, it is
     because `she` was equalised.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, ClassVar, Self
+from typing import IO, Self
 
 import numpy as np
 import polars as pl
@@ -55,7 +55,9 @@ class _Lines:
     first_line: int
     offsets: Indices | None = None
 
-    is_empty: ClassVar[Callable[[bytes], object]] = staticmethod(bytes.isspace)
+    @staticmethod
+    def is_empty(line: bytes) -> bool:
+        return line.isspace()
 
     @classmethod
     def chunks(cls, origin: Origin, content: IO[bytes], layout: Layout) -> Iterator[Self]:
@@ -154,7 +156,7 @@ class _Lines:
         return matrix
 
     def _refuse_heading(self, rows: Floats) -> None:
-        """pandas numbers a frame's columns, so its heading would pass for a row."""
+        """pandas numbers a frame's columns, so its heading would be mistaken for a row."""
         layout = self.layout
         if layout.promised_rows or layout.dimensions < 4:
             return
@@ -171,7 +173,7 @@ class _Lines:
 def _with_empty_lines_attached(
     lines: list[bytes], is_empty: Callable[[bytes], object]
 ) -> tuple[bytes, list[bytes]]:
-    """Empty lines ride along with the row before them, so that they are written back."""
+    """Attach empty lines to the row before them, so that they are written back."""
     starts = [index for index, line in enumerate(lines) if not is_empty(line)]
     bounds = zip([0, *starts], [*starts, len(lines)], strict=True)
     lead, *rows = (b"".join(lines[start:stop]) for start, stop in bounds)
@@ -190,7 +192,9 @@ def _spaces_in(lines: list[bytes]) -> list[int]:
 class _TableLines(_Lines):
     """Lines in any other dialect, as pandas, R, Excel and the TensorFlow projector save them."""
 
-    is_empty = staticmethod(EMPTY_ROW.fullmatch)
+    @staticmethod
+    def is_empty(line: bytes) -> bool:
+        return bool(EMPTY_ROW.fullmatch(line))
 
     def parse(self) -> tuple[list[str], Floats]:
         cells, numbers = [], []

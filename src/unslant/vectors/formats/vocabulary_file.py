@@ -4,23 +4,26 @@ import json
 import re
 import shutil
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice, pairwise
 from pathlib import Path
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import side_files, user_path
 from unslant.core.progress import tell
+from unslant.inputs.delimited import guess_separator
 from unslant.vectors.formats.columns import mostly_repeats, names_tokens, token_column, unquoted
+from unslant.vectors.formats.dialect import cell_pattern
 from unslant.vectors.formats.origin import BYTE_ORDER_MARK, Origin, unpacked_name
 
 MAX_BYTES = 2**30
 _NOT_UTF8 = re.compile("[\udc80-\udcff].")
-"""At a token's end, such a byte is only a character that was cut."""
-PADDING = "<pad>"
+"""A stray byte at a token's end is ignored, since word2vec cuts tokens inside a character."""
+_PADDING = "<pad>"
 """Keras numbers its words from 1, and leaves row 0 without one."""
 _SEPARATORS = ("\t", ", ", ",", ";", ": ", " ", ":", "|")
 _ALSO_IN_TOKENS = (":", "|")
-"""As in `bank:2`, so these only part a token from its row number."""
+"""Tokens such as `bank:2` hold these, so they count only before distinct row numbers."""
 _MOST_COLUMNS, _MOST_NUMBERS = 200, 4
 _NUMBER = re.compile(r'"?[-+]?\d{1,18}(?:\.\d*+)?+(?:[eE][-+]?\d{1,3})?"?')
 _COUNT_NAME = re.compile(r"count|freq|score|weight|prob|^n$", re.I)
@@ -66,24 +69,26 @@ def read(path: Path, rows: int | None = None) -> list[str]:
     if path.stat().st_size > MAX_BYTES:
         raise UnslantError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a vocabulary.")
     data = path.read_bytes()
-    if path.suffix.lower() != ".json":
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            text = data.decode("utf-16", "replace")
-        else:
-            text = data.removeprefix(BYTE_ORDER_MARK).decode("utf-8", "surrogateescape")
-        lines = _lines(text)
-        return tokens_on(path, lines, rows or len(lines)) if lines else []
+    if path.suffix.lower() == ".json":
+        return _from_json(path, data, rows)
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        lines = _lines(data.decode("utf-16", "replace"))
+    else:
+        lines = _lines(data.removeprefix(BYTE_ORDER_MARK).decode("utf-8", "surrogateescape"))
+    return _tokens_on(path, lines, rows or len(lines)) if lines else []
+
+
+def _from_json(path: Path, data: bytes, rows: int | None) -> list[str]:
     try:
         entries = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise UnslantError(f"{path} is not valid JSON ({error}). Export it again.") from error
     if isinstance(entries, dict) and all(isinstance(row, int) for row in entries.values()):
         by_row = {row: token for token, row in entries.items()}
-        if 0 not in by_row and rows in (len(entries), len(entries) + 1):
-            by_row |= {0: PADDING} if rows > len(entries) else {}
-            entries = [by_row.get(row + (0 not in by_row)) for row in range(rows)]
-        else:
-            entries = [by_row.get(row) for row in range(len(entries))]
+        first = 1 if 0 not in by_row and rows in (len(entries), len(entries) + 1) else 0
+        entries = [by_row.get(first + row) for row in range(len(entries))]
+        if first and rows == len(entries) + 1:
+            entries.insert(0, _PADDING)
     elif isinstance(entries, dict):
         entries = [entries.get(str(row)) for row in range(len(entries))]
     if not isinstance(entries, list) or not all(isinstance(token, str) for token in entries):
@@ -115,7 +120,7 @@ def write(tokens: Sequence[str], matrix: Path) -> None:
     as_lines, as_json = side_files(matrix)
     text = "".join(f"{token}\n" for token in tokens)
     is_plain = _lines(text) == list(tokens) and not re.search("^\ufeff|[\ud800-\udfff]", text)
-    if is_plain and are_only_tokens(list(tokens)):
+    if is_plain and _are_only_tokens(list(tokens)):
         as_lines.write_bytes(text.encode())
     else:
         as_json.write_text(json.dumps(list(tokens)), encoding="ascii")
@@ -135,26 +140,34 @@ def _lines(text: str) -> list[str]:
     return lines
 
 
-def tokens_on(path: Path, lines: list[str], rows: int) -> list[str]:
+def _tokens_on(path: Path, lines: list[str], rows: int) -> list[str]:
     """The tokens in the order of the matrix's rows."""
-    for separator in _SEPARATORS:
-        if columns := _columns(lines, separator, rows):
-            return _from_columns(path, columns, separator, rows)
-    _refuse_uneven_columns(path, lines)
-    tokens = unquoted(lines, "\n")
-    return tokens[1:] if len(tokens) == rows + 1 and names_tokens(tokens[0]) else tokens
-
-
-def _refuse_uneven_columns(path: Path, lines: list[str]) -> None:
+    if table := _as_table(lines, rows):
+        return _from_columns(path, *table, rows)
     if (line := _line_without_its_number(lines)) is not None:
         raise UnslantError(
             f"{path}, line {line + 1:,} has no number beside its token, and the other lines "
             "have one. Repair it, or give the tokens as a JSON list."
         )
+    tokens = unquoted(lines, "\n")
+    return tokens[1:] if len(tokens) == rows + 1 and names_tokens(tokens[0]) else tokens
+
+
+def _are_only_tokens(lines: list[str]) -> bool:
+    """Whether `_tokens_on` takes each line as it is."""
+    has_columns = _as_table(lines, len(lines)) or _line_without_its_number(lines) is not None
+    return not has_columns and unquoted(lines, "\n") == lines
+
+
+def _as_table(lines: list[str], rows: int) -> tuple[list[Sequence[str]], str] | None:
+    """The columns and their separator, if the lines have more than tokens."""
+    columns = cache(lambda separator: _columns(lines, separator, rows))
+    separator = guess_separator(lines[-1:], _SEPARATORS, lambda mark: bool(columns(mark)))
+    return (columns(separator), separator) if separator else None
 
 
 def _line_without_its_number(lines: list[str]) -> int | None:
-    """The first such, if nearly all lines would otherwise be columns."""
+    """The first line that lacks a separator, if nearly all the others form columns."""
     for separator in "\t,; ":
         whole = [line for line in lines if separator in line]
         is_nearly_all = 0 < len(lines) - len(whole) <= _faults_allowed(lines)
@@ -167,38 +180,31 @@ def _faults_allowed(lines: Sequence[str]) -> int:
     return len(lines) // 20 + (len(lines) > 4)
 
 
-def are_only_tokens(lines: list[str]) -> bool:
-    """Whether `tokens_on` takes each line as it is."""
-    has_columns = any(_columns(lines, separator, len(lines)) for separator in _SEPARATORS)
-    has_columns = has_columns or _line_without_its_number(lines) is not None
-    return not has_columns and unquoted(lines, "\n") == lines
-
-
-def _columns(lines: list[str], separator: str, rows: int) -> list[Sequence[str]] | None:
+def _columns(lines: list[str], separator: str, rows: int) -> list[Sequence[str]]:
+    """The lines as two or more columns, or none if this separator does not give any."""
     if not all(separator in line for line in lines[1:] or lines):
-        return None
+        return []
     if separator not in lines[0]:  # R gives no name to the column of row numbers.
         if len(lines) != rows + 1:
-            return None
+            return []
         lines = [separator + lines[0], *lines[1:]]
     columns = _cells(lines, separator)
     if not columns or not (len(lines) == rows + 1 or any(map(_holds_numbers, columns))):
         columns = _numbers_peeled(lines, separator)
     if separator in _ALSO_IN_TOKENS and not any(map(_are_distinct_numbers, columns)):
-        return None
+        return []
     # The numbers of `item 1`, `item 2` and so on belong to the tokens.
     texts = [column for column in columns if not _holds_numbers(column)]
     is_numbered_name = len(lines) == rows and len(texts) == 1 and mostly_repeats(texts[0])
-    return columns if len(columns) > 1 and not is_numbered_name else None
+    return columns if len(columns) > 1 and not is_numbered_name else []
 
 
 def _cells(lines: list[str], separator: str) -> list[Sequence[str]]:
-    """The columns, if every line has as many cells. Spaces part no more than two."""
+    """The columns, if every line has as many cells. Spaces may separate only two."""
     if len(separator) > 1:
         return []
-    mark = re.escape(separator)
-    cell = re.compile(rf'((?>"(?:[^"]|"")*+"(?={mark})|[^{mark}]*+)){mark}')
-    table = [cell.findall(line + separator) for line in lines]
+    pattern = re.compile(f"({cell_pattern(separator.encode()).decode()}){re.escape(separator)}")
+    table = [pattern.findall(line + separator) for line in lines]
     most = 2 if separator == " " else _MOST_COLUMNS
     is_even = len(set(map(len, table))) == 1 and len(table[0]) <= most
     return list(zip(*table, strict=True)) if is_even else []
@@ -221,7 +227,7 @@ def _numbers_peeled(lines: Sequence[str], separator: str) -> list[Sequence[str]]
 
 
 def _holds_numbers(column: Sequence[str]) -> bool:
-    """Below what may be a heading, and but for a few faulty cells."""
+    """The first cell may be a heading, and a few others may be faulty."""
     faults = (cell for cell in column[1:] or column if not _is_number(cell))
     return next(islice(faults, _faults_allowed(column), None), None) is None
 
@@ -263,7 +269,7 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
         if (numbers := _whole_numbers(path, columns[index], 1 + has_heading))
         if (ordered := _by_row(path, tokens, numbers, rows))
     ]
-    # A frame's own index counts the lines, so a column that says otherwise gives the rows.
+    # pandas' index only counts the lines, so a column with another order gives the rows.
     moved = {tuple(ordered) for ordered in orders if ordered != tokens}
     if len(moved) > 1:
         raise UnslantError(f"{path} has two columns of row numbers that disagree. Remove one.")
@@ -271,7 +277,7 @@ def _from_columns(path: Path, columns: list[Sequence[str]], separator: str, rows
 
 
 def _whole_numbers(path: Path, cells: Sequence[str], first_line: int) -> list[int]:
-    """None at all unless each could be a row's. pandas may write 3 as 3.0."""
+    """The cells as integers, or none unless all could be row numbers. pandas may write 3.0."""
     for line, cell in enumerate(cells, start=first_line):
         if not _is_number(cell):
             raise UnslantError(
@@ -295,7 +301,7 @@ def _by_row(path: Path, tokens: list[str], numbers: list[int], rows: int) -> lis
                 )
             return None
         ordered = [token for _, token in sorted(zip(numbers, tokens, strict=True))]
-        return [PADDING, *ordered] if (lowest, distinct) == (1, rows - 1) else ordered
+        return [_PADDING, *ordered] if (lowest, distinct) == (1, rows - 1) else ordered
     rises = all(one < other for one, other in pairwise(numbers))
     is_dense = lowest <= 1 and max(numbers) <= 2 * rows and distinct >= 0.9 * len(numbers) - 1
     if is_dense and not falls and not (rises and len(numbers) == rows):

@@ -9,7 +9,7 @@ import numpy as np
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.files import check_output, replacing
-from unslant.core.linalg import Floats, Indices
+from unslant.core.linalg import Floats, Indices, differing
 from unslant.core.progress import tell
 from unslant.vectors.formats.binary import BINARY
 from unslant.vectors.formats.format import Format, StoredEmbedding, transform_behind
@@ -21,20 +21,20 @@ from unslant.vectors.formats.text import TEXT
 _TEXT_SUFFIXES = (".txt", ".vec", ".csv", ".tsv")
 
 
-def usual_format(embedding: Embedding) -> Format:
-    """The embedding's own format if that can be written, or else one that holds its tokens."""
+def _usual_format(embedding: Embedding) -> Format:
+    """The embedding's own format if that can be written, or else one that can hold its tokens."""
     if isinstance(embedding, StoredEmbedding) and embedding.format.copy:
         return embedding.format
-    return _holding(embedding)
+    return _fallback_format(embedding)
 
 
-def _holding(embedding: Embedding) -> Format:
+def _fallback_format(embedding: Embedding) -> Format:
     return TEXT if any(" " in token for token in embedding.tokens) else BINARY
 
 
 def usual_suffix(embedding: Embedding) -> str:
     """The ending for a copy of an embedding, such as `.bin` or `.vec.gz`. A folder has none."""
-    suffix = usual_format(embedding).suffix
+    suffix = _usual_format(embedding).suffix
     if not isinstance(embedding, StoredEmbedding) or not embedding.format.copy:
         return suffix
     if suffix in _TEXT_SUFFIXES and embedding.origin.suffix in _TEXT_SUFFIXES:
@@ -44,7 +44,7 @@ def usual_suffix(embedding: Embedding) -> str:
 
 def implied_format(embedding: Embedding, path: Path) -> Format:
     """The format that the output's suffix names, or else the usual one."""
-    usual, suffix = usual_format(embedding), _suffix(path)
+    usual, suffix = _usual_format(embedding), _suffix(path)
     if isinstance(embedding, StoredEmbedding) and suffix == embedding.origin.suffix:
         return usual
     if usual is PARQUET and suffix == usual.suffix:
@@ -58,7 +58,7 @@ def fresh_format(embedding: Embedding, path: Path, usual: Format | None = None) 
     suffix = _suffix(path)
     formats = (usual, *FORMATS) if usual else FORMATS
     fitting = (f for f in formats if f.write and suffix and f.suffix == suffix)
-    return next(fitting, usual or _holding(embedding))
+    return next(fitting, usual or _fallback_format(embedding))
 
 
 def refuse_read_only_suffix(path: Path) -> None:
@@ -112,14 +112,12 @@ def staged_like(
             and (len(changed) == len(original) or format.copy_can_cut)
         ):
             original.check_unchanged()
-            rows = changed if changed is original else _Finite(changed)
+            rows = changed if changed is original else _Checked(changed)
             count = format.copy(original, rows, temporary)
             original.check_unchanged()
             _check(changed, format, origin_of_copy(original, temporary), is_copy=True)
         else:
-            compared = _Compared(original, changed)
-            _write_afresh(compared, format, temporary)
-            count = int(compared.differs.sum())
+            count = _write_afresh(changed, format, temporary, original)
         yield temporary, count
 
 
@@ -137,11 +135,16 @@ def write_as(embedding: Embedding, format: Format, path: Path) -> None:
         _write_afresh(embedding, format, temporary)
 
 
-def _write_afresh(embedding: Embedding, format: Format, path: Path) -> None:
+def _write_afresh(
+    embedding: Embedding, format: Format, path: Path, original: Embedding | None = None
+) -> int:
+    """Returns how many rows differ from the original's."""
     if format.write is None:
         raise UnslantError(f"{format.title} is only read. Choose another format.")
-    format.write(_Finite(embedding), path)
+    checked = _Checked(embedding, None if original is embedding else original)
+    format.write(checked, path)
     _check(embedding, format, Origin(path))
+    return checked.rows_changed
 
 
 def _check(embedding: Embedding, format: Format, origin: Origin, is_copy: bool = False) -> None:
@@ -157,12 +160,16 @@ def _check(embedding: Embedding, format: Format, origin: Origin, is_copy: bool =
         ) from error
 
 
-class _Finite(Embedding):
-    """Refuses, on their way to a file, the numbers that no reader would take."""
+class _Checked(Embedding):
+    """Rows on their way to a file. It refuses numbers that are not finite.
 
-    def __init__(self, embedding: Embedding) -> None:
+    Given the original, it also counts the rows that differ, so that none is transformed twice.
+    """
+
+    def __init__(self, embedding: Embedding, original: Embedding | None = None) -> None:
         super().__init__(embedding.tokens, embedding.dimensions, embedding.name)
         self._embedding, self.transform = embedding, transform_behind(embedding)
+        self._original, self.rows_changed = original, 0
 
     @property
     def placed(self) -> Collection[str]:
@@ -172,7 +179,10 @@ class _Finite(Embedding):
         return self._checked(self._embedding.rows(indices), indices)
 
     def span(self, start: int, stop: int) -> Floats:
-        return self._checked(self._embedding.span(start, stop), range(start, stop))
+        rows = self._checked(self._embedding.span(start, stop), range(start, stop))
+        if self._original is not None:
+            self.rows_changed += len(differing(self._original.span(start, stop), rows))
+        return rows
 
     def span_given(self, source: Embedding, start: int, rows: Floats) -> Floats:
         given = self._embedding.span_given(source, start, rows)
@@ -185,22 +195,4 @@ class _Finite(Embedding):
                 f"{self.name}: the new row of {token!r} is not finite, so nothing was written. "
                 "Scale the vectors down, or remove the row."
             )
-        return rows
-
-
-class _Compared(Embedding):
-    """Notes which rows differ as a writer reads them, which saves transforming them twice."""
-
-    def __init__(self, original: Embedding, changed: Embedding) -> None:
-        super().__init__(changed.tokens, changed.dimensions, changed.name)
-        self._original, self._changed = original, changed
-        self.differs = np.zeros(len(changed), dtype=bool)
-
-    def rows(self, indices: Sequence[int] | Indices) -> Floats:
-        return self._changed.rows(indices)
-
-    def span(self, start: int, stop: int) -> Floats:
-        rows = self._changed.span(start, stop)
-        if self._changed is not self._original:
-            self.differs[start:stop] = (rows != self._original.span(start, stop)).any(axis=1)
         return rows

@@ -92,7 +92,7 @@ def apply_to_corpus(
     place = output.parent.resolve() / output.name
     written = [replace(part, path=_place(corpus, part, place)) for part in parts]
     with (remote.replacing if remote.is_remote(output) else replacing)(output) as temporary:
-        targets = {part: _place(corpus, part, temporary) for part in parts}
+        targets: dict[Part, Path] = {part: _place(corpus, part, temporary) for part in parts}
         changed = write_all(targets, transform.apply, temporary, scheduler)
         if corpus.dataset:
             corpus.dataset.complete(temporary)
