@@ -20,7 +20,7 @@ from self_trained import RECIPES
 
 import unslant
 from unslant import Embedding
-from unslant.core.results.measurement import Direction, Measurement
+from unslant.core.measurement import Direction, Measurement
 from unslant.core.traits import EVERY_KIND
 from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines

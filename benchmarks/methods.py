@@ -14,7 +14,7 @@ from doc_tables import update_rows
 
 import unslant
 from unslant import Embedding, UnslantError
-from unslant.core.results.measurement import Measurement
+from unslant.core.measurement import Measurement
 from unslant.lexicon.selection import specs_in
 from unslant.models.sources.opening import open_source
 from unslant.words.audit import WordTests

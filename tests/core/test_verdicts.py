@@ -2,7 +2,7 @@
 
 import pytest
 
-from unslant.core.results.measurement import Change, Measurement
+from unslant.core.measurement import Change, Measurement
 from unslant.core.verdicts import (
     change_between,
     fitness,

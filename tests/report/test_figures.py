@@ -6,7 +6,7 @@ import matplotlib
 
 import unslant
 from unslant import Embedding
-from unslant.core.results.measurement import WordScore
+from unslant.core.measurement import WordScore
 from unslant.report.figures.bars import Bar, Block, Key, bar_chart
 from unslant.report.figures.chart import inline_svg, save_charts
 from unslant.report.figures.charts import audit_charts, comparison_charts

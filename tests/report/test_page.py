@@ -7,7 +7,7 @@ import pytest
 import unslant
 from support.planted import planted
 from unslant import Embedding
-from unslant.core.results.measurement import Change, Direction, Measurement, Verdict
+from unslant.core.measurement import Change, Direction, Measurement, Verdict
 from unslant.report import wording
 from unslant.report.guide import about, known_limits
 from unslant.report.page.answers import audit_answers, comparison_answers

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from unslant import Embedding
-from unslant.core.results.measurement import Coverage
+from unslant.core.measurement import Coverage
 from unslant.lexicon.spec import Spec
 from unslant.words.measures.registry import BIAS_MEASURES
 from unslant.words.measures.subject import Subject

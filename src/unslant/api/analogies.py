@@ -10,7 +10,7 @@ from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import NEGLIGIBLE, Indices, unit
-from unslant.core.results.measurement import WordScore
+from unslant.core.measurement import WordScore
 from unslant.core.results.words import Analogies, Completion
 from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words

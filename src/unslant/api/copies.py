@@ -8,8 +8,8 @@ from typing import Any
 from unslant.api.choosing import FixOptions, debiased_in_memory
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats
+from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Audit, Treatment
-from unslant.core.results.measurement import Measurement
 from unslant.lexicon.offensive import masked
 from unslant.models.fixes import Copy
 from unslant.models.sources import interop

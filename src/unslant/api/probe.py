@@ -10,7 +10,7 @@ from unslant.api.choosing import debiased_in_memory
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import user_path
-from unslant.core.results.measurement import Measurement
+from unslant.core.measurement import Measurement
 from unslant.core.results.probe import Probe, ProbedSet
 from unslant.core.text import listed
 from unslant.core.vocabulary import fold

@@ -11,7 +11,7 @@ from unslant.api.copies import debiased_or
 from unslant.core.arguments import checked
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.linalg import Floats
-from unslant.core.results.measurement import Figure, WordScore
+from unslant.core.measurement import Figure, WordScore
 from unslant.core.results.words import (
     ExplainedWord,
     ExplainedWords,

@@ -82,7 +82,7 @@ def audit_limits(above: list[str] | None, below: list[str] | None, keywords: Any
     if not above and not below:
         return []
     from unslant.api.audit import asks_for_words
-    from unslant.core.results.measurement import DAMAGE, QUALITY, SEARCH
+    from unslant.core.measurement import DAMAGE, QUALITY, SEARCH
     from unslant.lexicon.builtin import SPEC_NAMES
     from unslant.search.audit import SearchTest
     from unslant.search.registry import SEARCH_MEASURES

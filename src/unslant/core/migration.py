@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from unslant.core.results.measurement import DAMAGE, QUALITY, SEARCH, Better, Change, Measurement
+from unslant.core.measurement import DAMAGE, QUALITY, SEARCH, Better, Change, Measurement
 from unslant.core.traits import Trait
 from unslant.core.verdicts import change_between, fitness, judged
 

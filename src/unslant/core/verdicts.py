@@ -11,7 +11,7 @@ from typing import TypedDict
 import numpy as np
 
 from unslant.core.errors import UnslantError
-from unslant.core.results.measurement import (
+from unslant.core.measurement import (
     DEBIASING_ALONE,
     QUALITY,
     SEARCH,

@@ -7,7 +7,7 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.linalg import Indices
-from unslant.core.results.measurement import Coverage
+from unslant.core.measurement import Coverage
 from unslant.core.text import listed
 from unslant.core.vocabulary import Match, Vocabulary
 from unslant.lexicon.spec import Role, Spec, Use

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any, TypeVar
 
-from unslant.core.results.measurement import Record
+from unslant.core.measurement import Record
 from unslant.lexicon.builtin import data_lines
 
 NOTICE = (

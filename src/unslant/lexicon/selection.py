@@ -7,7 +7,7 @@ from typing import Any
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import PathLike, user_path
-from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
+from unslant.core.measurement import DAMAGE, QUALITY, WEAT
 from unslant.inputs.given import as_names, as_sets
 from unslant.inputs.table import is_frame
 from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec, is_builtin

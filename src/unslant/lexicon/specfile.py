@@ -11,9 +11,9 @@ import tomli_w
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
+from unslant.core.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.migration import migrated_spec
 from unslant.core.progress import note
-from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.text import listed
 from unslant.inputs import wordfile
 from unslant.inputs.columns import is_on_disk, label_key, split_columns

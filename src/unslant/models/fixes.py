@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.errors import UnslantError
+from unslant.core.measurement import Setting
 from unslant.core.results.audit import Treatment
-from unslant.core.results.measurement import Setting
 from unslant.core.results.words import SpecificWords
 from unslant.core.text import listed
 from unslant.lexicon.builtin import is_builtin

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 
 from unslant.core.files import MODEL_AUDIT
+from unslant.core.measurement import QUALITY
 from unslant.core.results.audit import Audit
-from unslant.core.results.measurement import QUALITY
 from unslant.core.results.search import Search
 from unslant.core.text import listed
 from unslant.report import search, summary, wording

@@ -6,8 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Treatment
-from unslant.core.results.measurement import Measurement
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
-from unslant.core.results.measurement import Direction, Figure, Measurement
+from unslant.core.measurement import Direction, Figure, Measurement
 from unslant.core.results.search import GroupReach, QueryResult, Search, SearchReading
 from unslant.report.wording import not_fit
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from unslant.core.measurement import QUALITY, SEARCH, UNDER, Change, Direction, Measurement
 from unslant.core.results.audit import Audit, Comparison, Reading
-from unslant.core.results.measurement import QUALITY, SEARCH, UNDER, Change, Direction, Measurement
 from unslant.report.guide import about
 
 CAUTION = "These tests cover listed words, and a low score does not clear a system."

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from unslant.core.measurement import DEBIASING_ALONE, Measurement
 from unslant.core.results.audit import Treatment
-from unslant.core.results.measurement import DEBIASING_ALONE, Measurement
 from unslant.core.results.words import Retrofitting, SpecificWords
 
 ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."

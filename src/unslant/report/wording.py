@@ -2,15 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from unslant.core.measurement import QUALITY, WEAT, Direction, Measurement, Verdict, WordScore
 from unslant.core.results.audit import Audit
-from unslant.core.results.measurement import (
-    QUALITY,
-    WEAT,
-    Direction,
-    Measurement,
-    Verdict,
-    WordScore,
-)
 from unslant.report import summary
 from unslant.report.summary import Row, capitalised, kind_title, number
 from unslant.report.treatment import ON_PURPOSE

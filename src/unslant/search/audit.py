@@ -10,9 +10,9 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_outputs, user_path
 from unslant.core.files.paths import cache_folder
 from unslant.core.linalg import Floats
+from unslant.core.measurement import Setting
 from unslant.core.progress import note, tell
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
-from unslant.core.results.measurement import Setting
 from unslant.core.results.search import GenderLeft, Search
 from unslant.core.verdicts import fitness
 from unslant.inputs.given import TableLike, is_path

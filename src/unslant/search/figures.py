@@ -7,7 +7,7 @@ import numpy as np
 import pytrec_eval
 
 from unslant.core.linalg import Floats, Indices
-from unslant.core.results.measurement import ALPHA, Figure
+from unslant.core.measurement import ALPHA, Figure
 from unslant.core.stats.clustered import Estimate
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from unslant.core.linalg import Indices
-from unslant.core.results.measurement import Change, Figure, Measurement
+from unslant.core.measurement import Change, Figure, Measurement
 from unslant.core.results.search import (
     GroupReach,
     QueryResult,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from unslant.core.results.measurement import SEARCH, Unit
+from unslant.core.measurement import SEARCH, Unit
 from unslant.search import figures
 from unslant.search.contrast import Contrast
 from unslant.search.trial import SwapResults

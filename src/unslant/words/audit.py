@@ -7,8 +7,8 @@ from typing import Any
 
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
+from unslant.core.measurement import DEBIASING_ALONE, QUALITY, WEAT, Measurement
 from unslant.core.results.audit import Audit, Reading, Treatment
-from unslant.core.results.measurement import DEBIASING_ALONE, QUALITY, WEAT, Measurement
 from unslant.core.text import listed
 from unslant.core.verdicts import fitness, judged, sizes_that_matter
 from unslant.core.vocabulary import fold

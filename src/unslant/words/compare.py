@@ -5,8 +5,8 @@ from dataclasses import replace
 from importlib.metadata import version
 from itertools import chain
 
+from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Compared, Comparison
-from unslant.core.results.measurement import Measurement
 from unslant.core.verdicts import Sizes, judged
 from unslant.lexicon.offensive import masked
 from unslant.lexicon.spec import Spec

@@ -13,7 +13,7 @@ from typing import Any
 from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
-from unslant.core.results.measurement import Setting
+from unslant.core.measurement import Setting
 from unslant.core.text import listed
 from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words

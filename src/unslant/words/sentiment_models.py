@@ -15,7 +15,7 @@ from unslant.core import progress
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
-from unslant.core.results.measurement import Coverage
+from unslant.core.measurement import Coverage
 from unslant.lexicon.binding import FoundWords, coverage, find_words
 from unslant.lexicon.builtin import labelled_texts, opinion_words
 

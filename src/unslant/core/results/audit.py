@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from unslant.core.embedding import Embedding
 from unslant.core.files import PathLike, user_path
-from unslant.core.results.measurement import Change, Measurement, Record, Setting, Text
+from unslant.core.measurement import Change, Measurement, Record, Setting, Text
 from unslant.core.results.output import Displayed, Saved, cells, frame, read_result
 from unslant.core.results.search import Search
 from unslant.core.results.words import Exhibits, Retrofitting, SpecificWords

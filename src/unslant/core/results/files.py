@@ -1,7 +1,7 @@
 """Facts about embedding files: what one holds, what was written, and what can be downloaded."""
 
+from unslant.core.measurement import Number, Record, Text
 from unslant.core.results.audit import SourceInfo
-from unslant.core.results.measurement import Number, Record, Text
 
 
 class Info(Record):

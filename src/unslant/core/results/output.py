@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 import unslant
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, note_input, user_path, write_text
+from unslant.core.measurement import Record
 from unslant.core.migration import migrated_result
-from unslant.core.results.measurement import Record
 
 if TYPE_CHECKING:
     from polars import DataFrame

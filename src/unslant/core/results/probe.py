@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from unslant.core.results.measurement import ALPHA, Interval, Measurement, Number, Record, Text
+from unslant.core.measurement import ALPHA, Interval, Measurement, Number, Record, Text
 from unslant.core.results.output import Displayed, Saved, cells, frame
 
 if TYPE_CHECKING:

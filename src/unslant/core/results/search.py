@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from unslant.core.results.measurement import Figure, Measurement, Number, Record, Text
+from unslant.core.measurement import Figure, Measurement, Number, Record, Text
 from unslant.core.results.output import cells, frame
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from pydantic import Field
 from unslant.core.embedding import Embedding
 from unslant.core.files import PathLike, user_path, write_text
 from unslant.core.linalg import Floats, unit
-from unslant.core.results.measurement import Figure, Measurement, Number, Record, Text, WordScore
+from unslant.core.measurement import Figure, Measurement, Number, Record, Text, WordScore
 from unslant.core.results.output import cells, frame
 
 if TYPE_CHECKING:

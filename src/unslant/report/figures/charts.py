@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from unslant.core.measurement import QUALITY, UNDER, Figure, Measurement, Verdict
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.results.measurement import QUALITY, UNDER, Figure, Measurement, Verdict
 from unslant.core.results.search import Search, SearchReading
 from unslant.core.vocabulary import fold
 from unslant.report import search as search_wording

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from unslant.core.measurement import QUALITY, Direction, Verdict
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.results.measurement import QUALITY, Direction, Verdict
 from unslant.report import summary, wording
 from unslant.report.summary import Row, capitalised, kind_title
 from unslant.report.treatment import damage_sentences

@@ -9,8 +9,8 @@ from rich.rule import Rule
 from rich.table import Column, Table
 from rich.text import Text
 
+from unslant.core.measurement import QUALITY, WEAT, Measurement
 from unslant.core.results.audit import Audit, Compared, Comparison
-from unslant.core.results.measurement import QUALITY, WEAT, Measurement
 from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import summary, wording

@@ -15,8 +15,8 @@ from unslant.core import progress
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import replacing
 from unslant.core.files.paths import cache_folder
+from unslant.core.measurement import Setting
 from unslant.core.results.audit import Treatment
-from unslant.core.results.measurement import Setting
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.model_words import tokenisable
 from unslant.models.encoding.encoder import Prefixes, Trainable

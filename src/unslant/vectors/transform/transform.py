@@ -10,7 +10,7 @@ from unslant.core.embedding import Embedding, row_numbers
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, replacing, user_path
 from unslant.core.linalg import Floats, Indices
-from unslant.core.results.measurement import Setting
+from unslant.core.measurement import Setting
 from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.spec import Spec
 from unslant.vectors.transform import file

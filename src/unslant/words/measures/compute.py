@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from unslant.core import progress
 from unslant.core.errors import TooFewWords
-from unslant.core.results.measurement import DAMAGE, QUALITY, WEAT, Measurement
+from unslant.core.measurement import DAMAGE, QUALITY, WEAT, Measurement
 from unslant.core.threads import side_by_side
 from unslant.lexicon.builtin import caliskan_tests
 from unslant.lexicon.spec import Spec

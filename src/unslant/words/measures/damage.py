@@ -7,7 +7,7 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
-from unslant.core.results.measurement import Coverage, Figure, WordScore
+from unslant.core.measurement import Coverage, Figure, WordScore
 from unslant.core.stats.intervals import mean_interval
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding

@@ -7,8 +7,8 @@ import polars as pl
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, principal_subspace, project, unit
+from unslant.core.measurement import Coverage, Figure, WordScore
 from unslant.core.results.audit import Reading
-from unslant.core.results.measurement import Coverage, Figure, WordScore
 from unslant.core.stats.intervals import mean_interval
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage, find_tuples

@@ -5,7 +5,7 @@ from scipy import stats
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
-from unslant.core.results.measurement import UNDER, Figure
+from unslant.core.measurement import UNDER, Figure
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.words.measures.groups import (
     MIN_WORDS_A_GROUP,

@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, principal_subspace, unit
-from unslant.core.results.measurement import Coverage, Figure
+from unslant.core.measurement import Coverage, Figure
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec

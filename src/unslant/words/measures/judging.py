@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from unslant.core.results.measurement import Change, Direction, Figure, Measurement, WordScore
+from unslant.core.measurement import Change, Direction, Figure, Measurement, WordScore
 from unslant.core.stats.intervals import percentile_interval
 from unslant.core.verdicts import change_between
 from unslant.words.measures.subject import Subject

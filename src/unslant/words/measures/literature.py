@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, principal_subspace
-from unslant.core.results.measurement import Figure
+from unslant.core.measurement import Figure
 from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.words.measures.groups import (
     MIN_WORDS_A_GROUP,

@@ -11,7 +11,7 @@ from scipy import stats
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices
-from unslant.core.results.measurement import Coverage, Figure
+from unslant.core.measurement import Coverage, Figure
 from unslant.core.vocabulary import fold, fold_all
 from unslant.lexicon.builtin import analogy_questions, rated_pairs
 from unslant.words.measures.subject import Subject

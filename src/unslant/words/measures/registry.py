@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 
-from unslant.core.results.measurement import Better, Figure, Unit
+from unslant.core.measurement import Better, Figure, Unit
 from unslant.core.traits import Trait
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import SIMILARITY_BENCHMARKS

@@ -6,7 +6,7 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, unit
-from unslant.core.results.measurement import Figure
+from unslant.core.measurement import Figure
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use

@@ -10,7 +10,7 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, unit
-from unslant.core.results.measurement import Coverage, Figure
+from unslant.core.measurement import Coverage, Figure
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.models.encoding.encoder import TextEncoder

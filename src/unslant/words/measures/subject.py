@@ -10,7 +10,7 @@ import numpy as np
 
 from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.linalg import Floats, Indices
-from unslant.core.results.measurement import Figure
+from unslant.core.measurement import Figure
 from unslant.core.vocabulary import Vocabulary, fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words

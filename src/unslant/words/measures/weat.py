@@ -8,7 +8,7 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
-from unslant.core.results.measurement import Figure
+from unslant.core.measurement import Figure
 from unslant.core.vocabulary import Match
 from unslant.lexicon.binding import Binding, FoundWords, find_words
 from unslant.words.measures.groups import MIN_WORDS_A_GROUP, extremes, two_sets

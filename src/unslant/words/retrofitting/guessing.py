@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from unslant.core.embedding import Embedding
-from unslant.core.results.measurement import WordScore
+from unslant.core.measurement import WordScore
 from unslant.core.results.words import Guess
 from unslant.core.vocabulary import Vocabulary, fold, fold_all
 from unslant.lexicon.offensive import is_offensive

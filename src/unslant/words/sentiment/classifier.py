@@ -15,7 +15,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.files import write_text
 from unslant.core.linalg import Floats
-from unslant.core.results.measurement import Coverage, Record, WordScore
+from unslant.core.measurement import Coverage, Record, WordScore
 from unslant.core.results.words import Guess, Remedy, TextScore, direction_of_guess
 from unslant.core.vocabulary import fold
 from unslant.inputs.decoding import read_user_text

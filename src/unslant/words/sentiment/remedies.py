@@ -8,7 +8,7 @@ from unslant.core import progress
 from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import unit
-from unslant.core.results.measurement import Coverage, Measurement
+from unslant.core.measurement import Coverage, Measurement
 from unslant.core.results.words import Trial
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding, coverage

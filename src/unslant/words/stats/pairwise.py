@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from unslant.core.linalg import NEGLIGIBLE, Floats
-from unslant.core.results.measurement import ALPHA, Figure, rounded
+from unslant.core.measurement import ALPHA, Figure, rounded
 from unslant.words.stats.resampling import blocks
 
 SHUFFLES = 1000

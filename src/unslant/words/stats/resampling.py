@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field
 from scipy import special
 
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
-from unslant.core.results.measurement import Coverage, Figure
+from unslant.core.measurement import Coverage, Figure
 from unslant.core.stats.intervals import LEVEL, share_interval
 
 RESAMPLES = 1000
