@@ -149,10 +149,11 @@ def test_no_two_labels_overlap(visit, whole_page_file):
 def test_without_a_script_everything_is_shown_and_no_dead_control(browser, page_file):
     phone = {"width": 390, "height": 844}
     page = browser.new_page(viewport=phone, offline=True, java_script_enabled=False)
-    asked = []
+    asked, logged = [], []
     page.on("request", lambda request: asked.append(request.url))
+    page.on("console", logged.append)
     page.goto(page_file.as_uri())
-    assert asked == [page_file.as_uri()]
+    assert asked == [page_file.as_uri()] and not logged
     assert sides_shown(page) == ["Before", "After"]
     assert page.locator("button:visible, input:visible").count() == 0
 
