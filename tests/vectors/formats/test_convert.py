@@ -188,15 +188,19 @@ def test_help_names_every_format_that_can_be_written(cli):
     assert all(format.name in shown for format in FORMATS if format.write)
 
 
+@pytest.fixture(scope="module")
+def moved(biased_file):
+    """Counted in memory, as a row may move by less than a text file's last digit."""
+    new = unslant.debias(biased_file, method="hard", bias="gender").to_numpy()
+    return (matrix(unslant.load(biased_file)) != new).any(axis=1).sum()
+
+
 @pytest.mark.parametrize(
     ("name", "title"),
     [("out.bin", "word2vec binary"), ("out.npy", "NumPy .npy"), ("out", "word2vec text")],
 )
-def test_debias_writes_the_format_that_the_suffix_names(cli, biased_file, name, title):
-    outcome = cli("debias", biased_file, "-o", name, "--method", "hard")
-    # Counted in memory, as a row may move by less than a text file's last digit.
-    old, new = unslant.load(biased_file), unslant.debias(biased_file, method="hard").embedding
-    moved = (old.span(0, len(old)) != new.span(0, len(new))).any(axis=1).sum()
+def test_debias_writes_the_format_that_the_suffix_names(cli, biased_file, moved, name, title):
+    outcome = cli("debias", biased_file, "-o", name, "--method", "hard", "--bias", "gender")
     assert unslant.load(name).format.title == title
     assert f"changed {moved:,} of" in outcome.out
     steps = [line for line in outcome.err.splitlines() if line.startswith("Writing")]

@@ -11,7 +11,7 @@ import unslant
 from support.dialects import DIALECTS, frame_of
 from support.planted import matrix
 from unslant import Embedding, UnslantError
-from unslant.vectors.formats import text
+from unslant.vectors.formats import lines as line_chunks
 from unslant.vectors.formats.write import usual_suffix, write_like
 
 WORDS = [
@@ -55,7 +55,7 @@ def test_every_dialect_gives_the_same_embedding_and_its_own_bytes(tmp_path, dial
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_changed_copy_keeps_the_layout(tmp_path, monkeypatch, dialect):
-    monkeypatch.setattr(text, "CHUNK_BYTES", 100)
+    monkeypatch.setattr(line_chunks, "CHUNK_BYTES", 100)
     frame = frame_of([*WORDS, "new york", '"', "a,b"])
     DIALECTS[dialect](frame, tmp_path / "in.csv")
     original = unslant.load(tmp_path / "in.csv")

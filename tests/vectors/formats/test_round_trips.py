@@ -18,7 +18,7 @@ from hypothesis.extra.numpy import arrays
 import unslant
 from support.planted import matrix
 from unslant import Embedding, UnslantError
-from unslant.vectors.formats import binary, text
+from unslant.vectors.formats import binary, lines
 from unslant.vectors.formats.write import write_like
 
 EXACT = [
@@ -89,7 +89,7 @@ def test_no_result_depends_on_where_chunks_end(tmp_path, monkeypatch, format, ch
     unslant.convert(original, tmp_path / "in", format=format)
     unslant.convert(changed, tmp_path / "expected", format=format)
     unslant.convert(changed, tmp_path / "expected-cut", format=format, limit=11)
-    for module in (binary, text):
+    for module in (binary, lines):
         monkeypatch.setattr(module, "CHUNK_BYTES", chunk_bytes)
     monkeypatch.setattr(binary, "IN_MEMORY_BYTES", 0)
     loaded = unslant.load(tmp_path / "in")

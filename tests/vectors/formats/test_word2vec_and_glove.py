@@ -80,7 +80,7 @@ def test_a_faulty_file_is_refused_with_its_name_and_place(tmp_path, content, mes
 @pytest.mark.parametrize("style", ["gensim binary", "C binary", "word2vec text", "fastText"])
 def test_gensim_loads_the_debiased_file(biased, tmp_path, style):
     (tmp_path / "in").write_bytes(STYLES[style](biased))
-    result = unslant.debias(tmp_path / "in", tmp_path / "out", method="hard")
+    result = unslant.debias(tmp_path / "in", tmp_path / "out", method="hard", bias="gender")
     loaded = KeyedVectors.load_word2vec_format(tmp_path / "out", binary="binary" in style)
     assert loaded.index_to_key == list(biased.tokens)
     np.testing.assert_allclose(loaded.vectors, matrix(result.embedding), 5e-5, 1e-6)
@@ -88,6 +88,6 @@ def test_gensim_loads_the_debiased_file(biased, tmp_path, style):
 
 def test_changed_rows_get_more_digits_when_the_files_own_would_bring_bias_back(biased, tmp_path):
     (tmp_path / "in").write_bytes(as_text(biased, number=b"%.1f"))
-    result = unslant.debias(tmp_path / "in", tmp_path / "out", method="hard")
+    result = unslant.debias(tmp_path / "in", tmp_path / "out", method="hard", bias="gender")
     written = matrix(unslant.load(tmp_path / "out"))
     np.testing.assert_allclose(written, matrix(result.embedding), atol=2e-4)

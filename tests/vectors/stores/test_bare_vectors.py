@@ -45,25 +45,14 @@ def stored(biased, tmp_path):
     pl.DataFrame({"word": biased.tokens, "embedding": rows}).write_parquet(tmp_path / "v.parquet")
 
 
-def fit(cli, source, method):
-    cli(
-        "debias",
-        source,
-        "-o",
-        "d.txt",
-        "--method",
-        method,
-        "--bias",
-        "gender",
-        "--save-transform",
-        "t",
-    )
-    return unslant.apply("t", source).to_numpy()
+def fit(source, method):
+    """Saves the transform as `t`, in the folder in which `cli` runs."""
+    return unslant.debias(source, method=method, bias="gender", save_transform="t").to_numpy()
 
 
 @pytest.mark.parametrize("method", ["leace", "inlp", "soft"])
 def test_each_method_that_the_refusal_names_serves_bare_vectors(cli, stored, biased_file, method):
-    expected = fit(cli, biased_file, method)
+    expected = fit(biased_file, method)
     assert "only its 48 dimensions" in cli("apply", "t", "v.npy", "-o", "out.npy").err
     assert cli("apply", "t", "v.parquet", "-o", "out.parquet", "--column", "embedding").code == 0
     for new in (np.load("out.npy"), pl.read_parquet("out.parquet")["embedding"].to_numpy()):
@@ -71,7 +60,7 @@ def test_each_method_that_the_refusal_names_serves_bare_vectors(cli, stored, bia
 
 
 def test_a_transform_that_needs_tokens_takes_a_column_of_words(cli, stored, biased_file):
-    expected = fit(cli, biased_file, "hard")
+    expected = fit(biased_file, "hard")
     for name, remedy in (("v.npy", "v.npy.vocab.txt"), ("v.parquet", "--word-column")):
         refusal = cli("apply", "t", name, "-o", "out").err
         assert all(part in refusal for part in ("by name", remedy, "leace", "inlp", "soft"))
@@ -86,7 +75,7 @@ def test_options_for_parquet_are_not_ignored_elsewhere(biased_file, tmp_path):
 
 
 def test_an_output_is_not_named_for_a_format_that_it_lacks(cli, stored, biased_file):
-    fit(cli, biased_file, "hard")
+    fit(biased_file, "hard")
     assert "End x.npy in .parquet" in cli("apply", "t", "v.parquet", "-o", "x.npy").err
     assert "End x.parquet in .npy" in cli("apply", "t", "v.npy", "-o", "x.parquet").err
     assert "End x.npz in .npy" in cli("apply", "t", "v.npy", "-o", "x.npz").err

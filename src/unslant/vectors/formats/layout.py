@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from unslant.core.errors import UnslantError
 from unslant.vectors.formats.dialect import PLAIN, Dialect
@@ -84,7 +84,11 @@ def is_binary(origin: Origin) -> bool:
 
 
 def recognise(origin: Origin) -> Layout:
-    sample = origin.start
+    return _layout(origin, origin.start)
+
+
+@lru_cache(maxsize=1)  # Claiming, reading and copying a file each ask for its layout.
+def _layout(origin: Origin, sample: bytes) -> Layout:
     _refuse_other_files(str(origin), sample)
     counts = _COUNTS.match(sample)
     if counts and counts.groups() == (b"0", b"1"):  # pandas' heading for two columns.
