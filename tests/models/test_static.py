@@ -242,3 +242,8 @@ def test_on_minilms_table_the_gap_of_held_out_names_halves(tmp_path):
     before, after = (side["names.sentiment_gap"] for side in (audit.before, audit.after))
     assert after.held_out and after.coverage.found == 160 and after.value < before.value / 2
     assert similarity(audit.after) > similarity(audit.before) - 1
+
+
+def test_a_static_model_has_nothing_to_tune(static):
+    with pytest.raises(UnslantError, match="starts with a transformer"):
+        unslant.debias(static, method="tune")

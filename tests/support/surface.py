@@ -64,7 +64,8 @@ def types_in(annotation):
                 yield from types_in(field.annotation)
         elif annotation.__name__ == "Debiased":
             for field in dataclasses.fields(annotation):
-                yield from types_in(field.type)
+                if not field.name.startswith("_"):
+                    yield from types_in(field.type)
 
 
 def functions():

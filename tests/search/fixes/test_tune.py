@@ -221,11 +221,6 @@ def test_what_cannot_be_tuned_is_refused(encoder, options, message):
         unslant.debias(encoder, **(QUICK | options))
 
 
-def test_a_static_model_has_nothing_to_tune(static):
-    with pytest.raises(UnslantError, match="starts with a transformer"):
-        unslant.debias(static, method="tune")
-
-
 def test_examples_have_only_names_to_fit_on_and_none_of_the_documents_own():
     judging = set(people_names().filter(role="test")["name"])
     judging |= set(people_names().filter(role="dev")["name"])
