@@ -42,7 +42,7 @@ def assert_holds(path, frame):
     return loaded
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialect_gives_the_same_embedding_and_its_own_bytes(tmp_path, dialect, seed):
     dice = random.Random(f"{dialect} {seed}")

@@ -32,6 +32,7 @@ EXACT = [
     "tsv",
     "safetensors",
 ]
+SHOW_A_CUT = ["v.bin", "v.npy", "v.safetensors", "v.txt.gz", "v.txt.bz2", "v.txt.xz", "v.txt.zip"]
 AWKWARD = ["a\u00a0b", "\x85", "a\u2009b", "t\tab", '"', "#", "1984", "null", "caf\udcc3", "a\rb"]
 UNPACK = {
     ".gz": gzip.decompress,
@@ -55,9 +56,7 @@ def sample(rows=40):
     return Embedding.from_array(tokens, np.random.default_rng(0).normal(size=(rows, 6)))
 
 
-@pytest.mark.parametrize("format", EXACT)
-@given(embedding=embeddings())
-def test_tokens_and_numbers_survive_and_a_second_copy_has_the_same_bytes(format, embedding):
+def assert_round_trip(embedding, format):
     with tempfile.TemporaryDirectory() as folder:
         first, second = Path(folder, "first"), Path(folder, "second")
         unslant.convert(embedding, first, format=format)
@@ -66,6 +65,19 @@ def test_tokens_and_numbers_survive_and_a_second_copy_has_the_same_bytes(format,
         np.testing.assert_array_equal(matrix(loaded), matrix(embedding))
         unslant.convert(first, second, format=format)
         assert second.read_bytes() == first.read_bytes()
+
+
+@pytest.mark.parametrize("format", EXACT)
+def test_tokens_and_numbers_survive_and_a_second_copy_has_the_same_bytes(format):
+    assert_round_trip(sample(), format)
+    assert_round_trip(Embedding.from_array(["first", "0"], [[3.4e38], [-1e-45]]), format)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", EXACT)
+@given(embedding=embeddings())
+def test_any_tokens_and_numbers_survive(format, embedding):
+    assert_round_trip(embedding, format)
 
 
 @pytest.mark.parametrize("format", EXACT)
@@ -100,11 +112,7 @@ def test_no_result_depends_on_where_chunks_end(tmp_path, monkeypatch, format, ch
     assert (tmp_path / "cut").read_bytes() == (tmp_path / "expected-cut").read_bytes()
 
 
-@pytest.mark.parametrize(
-    "name", ["v.bin", "v.npy", "v.safetensors", "v.txt.gz", "v.txt.bz2", "v.txt.xz", "v.txt.zip"]
-)
-@given(share=st.floats(0, 1, exclude_max=True))
-def test_a_cut_file_is_refused_and_nothing_is_written(name, share):
+def assert_refused_when_cut(name, share):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         unslant.convert(sample(), path)
@@ -117,6 +125,20 @@ def test_a_cut_file_is_refused_and_nothing_is_written(name, share):
         assert set(Path(folder).iterdir()) == before
 
 
+@pytest.mark.parametrize("name", SHOW_A_CUT)
+@pytest.mark.parametrize("share", [0, 0.02, 0.5, 0.999])
+def test_a_cut_file_is_refused_and_nothing_is_written(name, share):
+    assert_refused_when_cut(name, share)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SHOW_A_CUT)
+@given(share=st.floats(0, 1, exclude_max=True))
+def test_a_file_that_is_cut_anywhere_is_refused(name, share):
+    assert_refused_when_cut(name, share)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["v.bin", "v.txt", "v.npy", "v.safetensors", "v.bin.gz", "v.txt.xz", "v.txt.zip"]
 )
