@@ -15,7 +15,7 @@ from unslant.core.results.words import Analogies, Completion
 from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words
 from unslant.lexicon.binding import find_word
-from unslant.lexicon.offensive import masked
+from unslant.lexicon.offensive import censored
 from unslant.lexicon.selection import specs_in
 from unslant.models.sources.opening import SourceLike, open_words
 from unslant.words.measures.analogies import AnalogySearch, Score
@@ -82,7 +82,7 @@ def analogies(
             quality_named(Subject(debiased, seed, language), "google_analogies"),
         ),
     )
-    return result if show_offensive else masked(result)
+    return result if show_offensive else censored(result)
 
 
 def _complete(

@@ -10,7 +10,7 @@ from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats
 from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Audit, Treatment
-from unslant.lexicon.offensive import masked
+from unslant.lexicon.offensive import censored
 from unslant.models.fixes import Copy
 from unslant.models.sources import interop
 from unslant.models.sources.opening import SourceLike
@@ -74,7 +74,7 @@ def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Meas
     """On the rows as they are computed, since reading a large copy back would double the time."""
     if not (isinstance(source, WordSource) and isinstance(changed, WordSource)):
         return ()
-    return tuple(map(masked, WordTests.of(transform).quick_damage(source, changed)))
+    return tuple(map(censored, WordTests.of(transform).quick_damage(source, changed)))
 
 
 def debiased_or(after: SourceLike | None, original: WordSource, options: FixOptions) -> WordSource:

@@ -22,7 +22,7 @@ from unslant.core.results.words import (
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding, FoundWords, find_word
 from unslant.lexicon.model_words import words_in_specs
-from unslant.lexicon.offensive import masked
+from unslant.lexicon.offensive import censored
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.lexicon.spec import Spec
 from unslant.models.sources.opening import SourceLike, open_words
@@ -93,7 +93,7 @@ def word(
             quality_named(second, "sentiment_accuracy"),
         ),
     )
-    return result if show_offensive else masked(result)
+    return result if show_offensive else censored(result)
 
 
 def _views(subject: Subject, spec: Spec, rows: Sequence[int | Guess]) -> list[WordView]:

@@ -76,7 +76,7 @@ def gendered(
 ) -> None:
     """List the words that debiasing leaves gendered."""
     keywords = passed_on(locals(), "output", "force", "show_offensive")
-    from unslant.lexicon.offensive import masked
+    from unslant.lexicon.offensive import censored
     from unslant.report.terminal.words import gendered_text
 
     if output:
@@ -84,8 +84,8 @@ def gendered(
     result = unslant.gendered(**keywords)
     if output:
         result.save(output)
-    # The file is read back by --protect, so only the screen is masked.
-    shown = result if show_offensive else masked(result)
+    # The file is read back by --protect, so only the screen is censored.
+    shown = result if show_offensive else censored(result)
     show([*gendered_text(shown, with_words=output is None), *wrote(output)], result.warnings)
 
 

@@ -20,7 +20,7 @@ def is_offensive(word: str) -> bool:
     return bool(_pattern().search(word))
 
 
-def masked(record: R) -> R:
+def censored(record: R) -> R:
     """A copy in which each such word keeps only its first letter."""
     return type(record).model_validate(_masked(record.model_dump()))
 

@@ -15,7 +15,7 @@ from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
 from unslant.lexicon.language import looks_english, with_unknown_tag
 from unslant.lexicon.model_words import words_in_specs
-from unslant.lexicon.offensive import masked
+from unslant.lexicon.offensive import censored
 from unslant.lexicon.selection import choose_specs, specs_in
 from unslant.models.fixes import Copy
 from unslant.models.sources.opening import SourceLike, open_words
@@ -171,7 +171,7 @@ class WordTests:
                 *(direct_bias_rises(was, now) if now else ()),
             ),
         )
-        return result if self.show_offensive else masked(result)
+        return result if self.show_offensive else censored(result)
 
     def quick_damage(self, original: WordSource, changed: WordSource) -> tuple[Measurement, ...]:
         return quick_damage((self.subject(original), self.subject(changed)), self.specs)

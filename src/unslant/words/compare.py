@@ -8,7 +8,7 @@ from itertools import chain
 from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Compared, Comparison
 from unslant.core.verdicts import Sizes, judged
-from unslant.lexicon.offensive import masked
+from unslant.lexicon.offensive import censored
 from unslant.lexicon.spec import Spec
 from unslant.models.sources.source import Source, with_words
 from unslant.words.audit import WordTests
@@ -37,7 +37,7 @@ def compare_words(sources: Sequence[Source], tests: WordTests) -> Comparison:
         full=tests.full,
         warnings=tuple(chain.from_iterable(map(tests.warnings, embeddings))),
     )
-    return result if tests.show_offensive else masked(result)
+    return result if tests.show_offensive else censored(result)
 
 
 def _dropped(whole: Spec, cut: Spec) -> tuple[str, tuple[str, ...]]:

@@ -12,7 +12,7 @@ from unslant.core.results.words import AnalogyTable, Exhibits, MapPoint, WordMap
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import core_rows
-from unslant.lexicon.offensive import masked
+from unslant.lexicon.offensive import censored
 from unslant.lexicon.spec import Spec
 from unslant.vectors.transform.selectors import LinearSelector
 from unslant.words.measures.analogies import AnalogySearch
@@ -54,7 +54,7 @@ def with_exhibits(
                     word_map=_word_map(original, debiased, binding, pair, sample, gate),
                     analogies=_analogies(original, debiased, binding, pair, common),
                 )
-    shown = exhibits if audit.settings.get("show_offensive") else masked(exhibits)
+    shown = exhibits if audit.settings.get("show_offensive") else censored(exhibits)
     return audit.model_copy(update={"exhibits": shown})
 
 
