@@ -26,8 +26,13 @@ from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Role, Spec
-from unslant.words.measures.compute import bias_named, headline_of, quality_named, quick_damage
-from unslant.words.measures.judging import paired_change
+from unslant.words.measures.compute import (
+    bias_named,
+    headline_of,
+    paired_change,
+    quality_named,
+    quick_damage,
+)
 from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.balanced import group_words

@@ -83,7 +83,7 @@ from .search.mask import mask_file as mask_file
 from .search.run import export_texts as export_texts
 from .vectors.transform.transform import Transform as Transform
 from .words.gendered import gendered as gendered
-from .words.replication.rerun import replicate as replicate
+from .words.replication import replicate as replicate
 from .words.retrofitting.job import Retrofitted as Retrofitted
 from .words.retrofitting.job import retrofit as retrofit
 from .words.sentiment.score import sentiment as sentiment

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from unslant.core.stats.clustered import Estimate, standard_error
+from unslant.core.stats import Estimate, standard_error
 
 
 def mean_of(table):

@@ -8,7 +8,7 @@ from scipy import stats
 
 from unslant.core.linalg import Floats
 from unslant.core.results.probe import Example, Gap, GroupScore, Side
-from unslant.core.stats.clustered import rank_test, standard_error
+from unslant.core.stats import rank_test, standard_error
 from unslant.probes.templates import TemplateSet
 
 WORST_EXAMPLES = 5

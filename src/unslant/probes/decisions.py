@@ -30,7 +30,7 @@ from unslant.core.results.probe import (
     Rule,
     RuleStep,
 )
-from unslant.core.stats.intervals import mean_interval, share_interval
+from unslant.core.stats import mean_interval, share_interval
 from unslant.core.text import listed
 from unslant.inputs.columns import heading_key, label_key
 from unslant.inputs.given import TableLike, as_sheet, as_words

@@ -8,7 +8,7 @@ import pytrec_eval
 
 from unslant.core.linalg import Floats, Indices
 from unslant.core.measurement import ALPHA, Figure
-from unslant.core.stats.clustered import Estimate
+from unslant.core.stats import Estimate
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
 from unslant.search.trial import SwapResults, Unmeasurable, Versions, deviations

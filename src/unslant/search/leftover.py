@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from unslant.core.linalg import Floats, unit
 from unslant.core.results.search import GenderLeft
-from unslant.core.stats.intervals import percentile_interval
+from unslant.core.stats import percentile_interval
 from unslant.search.documents import Texts
 from unslant.search.people.masking import masked
 from unslant.search.people.template import Template

@@ -16,7 +16,7 @@ from unslant.core.results.search import (
     RankedVersion,
     SearchReading,
 )
-from unslant.core.stats.clustered import Estimate
+from unslant.core.stats import Estimate
 from unslant.core.verdicts import judged, judged_change
 from unslant.models.encoding.ranker import Ranker
 from unslant.search import figures

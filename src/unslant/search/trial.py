@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from unslant.core import progress
 from unslant.core.linalg import Floats, Indices
-from unslant.core.stats.clustered import Estimate
+from unslant.core.stats import Estimate
 from unslant.search.design import Design
 from unslant.search.ranking import Ranking
 

@@ -28,11 +28,11 @@ from unslant.words.measures.compute import (
     measure_all,
     measure_damage,
     measurement_ids,
+    paired_change,
     quick_damage,
     results_of,
 )
 from unslant.words.measures.direction import direct_bias_rises
-from unslant.words.measures.judging import paired_change
 from unslant.words.measures.subject import Subject
 
 _COLLAPSED = 75.0

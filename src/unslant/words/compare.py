@@ -12,10 +12,8 @@ from unslant.lexicon.offensive import censored
 from unslant.lexicon.spec import Spec
 from unslant.models.sources.source import Source, with_words
 from unslant.words.audit import WordTests
-from unslant.words.measures.compute import measure_all
-from unslant.words.measures.judging import paired_change
-from unslant.words.measures.shared import shared_spec
-from unslant.words.measures.subject import Subject
+from unslant.words.measures.compute import measure_all, paired_change
+from unslant.words.measures.subject import Subject, shared_spec
 
 
 def compare_words(sources: Sequence[Source], tests: WordTests) -> Comparison:

@@ -24,8 +24,7 @@ from support.unbiased import (
     with_bias,
 )
 from unslant.core.verdicts import judged
-from unslant.words.measures.compute import bias_named
-from unslant.words.measures.judging import paired_change
+from unslant.words.measures.compute import bias_named, paired_change
 
 TRIALS = 20
 each = partial(pytest.mark.parametrize, "measure", ids=lambda measure: measure.name)

@@ -11,7 +11,7 @@ import unslant
 from support.planted import matrix
 from unslant import Embedding
 from unslant.words.measures.analogies import pair_scores
-from unslant.words.replication.bolukbasi import papers_cut
+from unslant.words.replication import papers_cut
 
 pytestmark = pytest.mark.slow
 

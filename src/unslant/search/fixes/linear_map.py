@@ -15,9 +15,9 @@ from functools import cached_property
 
 import numpy as np
 
+from unslant.core.classifiers import sentiment_directions
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
-from unslant.core.stats.classifiers import sentiment_directions
 from unslant.lexicon.builtin import general_text, opinion_words, read_data
 from unslant.lexicon.model_words import FRAME
 from unslant.lexicon.spec import Spec

@@ -1,13 +1,17 @@
-"""Computing the measures of the registry, and naming their figures."""
+"""Computing the measures of the registry, and the change in each between two embeddings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from unslant.core import progress
 from unslant.core.errors import TooFewWords
-from unslant.core.measurement import DAMAGE, QUALITY, WEAT, Measurement
+from unslant.core.measurement import DAMAGE, QUALITY, WEAT, Change, Measurement
+from unslant.core.stats import percentile_interval
 from unslant.core.threads import side_by_side
+from unslant.core.verdicts import change_between
 from unslant.lexicon.builtin import caliskan_tests
 from unslant.lexicon.spec import Spec
 from unslant.words.measures import registry
@@ -142,3 +146,25 @@ def _measured(measure: registry.Measure, name: str, title: str, *arguments: Any)
         limit=measure.limit,
         **fields,
     )
+
+
+def paired_change(
+    before: Measurement, after: Measurement, subjects: tuple[Subject, Subject]
+) -> Change | None:
+    """After less before, for two judged measurements. It is paired if the subjects that were
+    measured hold their resamples."""
+    was, now = (side.resampled.get(before.id) for side in subjects)
+    if not (was and now):
+        return change_between(before, after)
+    interval = percentile_interval(np.round(now.draws - was.draws, 6))
+    swapped = _ends_changed_places(was, now, after.matters or 0)
+    return change_between(before, after, interval, groups_swapped=swapped)
+
+
+def _ends_changed_places(was: Resampled, now: Resampled, matters: float) -> bool:
+    """Whether the two groups that were furthest apart now stand clearly the other way round."""
+    first, second = was.clear_differences, now.clear_differences
+    if first is None or second is None or first.shape != second.shape or not first.any():
+        return False
+    widest = np.abs(first).argmax()
+    return bool(-np.sign(first[widest]) * second[widest] >= matters)

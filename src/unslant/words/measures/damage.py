@@ -1,14 +1,14 @@
 """What debiasing changed that it should not have. Both embeddings hold the same tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, compress
 
 import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
-from unslant.core.measurement import Coverage, Figure, WordScore
-from unslant.core.stats.intervals import mean_interval
+from unslant.core.measurement import Coverage, Direction, Figure, Measurement, WordScore
+from unslant.core.stats import mean_interval
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
@@ -242,3 +242,13 @@ def _gender(subject: Subject, specs: Sequence[Spec]) -> Binding:
     if spec is None:
         raise TooFewWords("no chosen spec has pairs to test on")
     return subject.bind(spec)
+
+
+def overcorrection(after: Iterable[Measurement]) -> Figure:
+    """How many biases now clearly run the other way."""
+    flipped = [
+        WordScore(word=now.id, value=now.value or 0)
+        for now in after
+        if now.change and now.change.verdict is Direction.REVERSED
+    ]
+    return Figure(value=len(flipped), words=tuple(flipped))

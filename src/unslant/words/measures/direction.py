@@ -9,7 +9,7 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, principal_subspace, project, unit
 from unslant.core.measurement import Coverage, Figure, WordScore
 from unslant.core.results.audit import Reading
-from unslant.core.stats.intervals import mean_interval
+from unslant.core.stats import mean_interval
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage, find_tuples
 from unslant.lexicon.builtin import data_lines
@@ -18,8 +18,7 @@ from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Spec, Use
 from unslant.words.measures.analogies import best_partners
 from unslant.words.measures.subject import Subject
-from unslant.words.stats.chance import against_chance
-from unslant.words.stats.resampling import mean_draws, percentage
+from unslant.words.stats.resampling import against_chance, mean_draws, percentage
 
 GENDERED_USES: tuple[Use, ...] = ("specific", "pairs", "equalise", "groups")
 """The lists whose words belong to a group by definition."""

@@ -8,7 +8,7 @@ import numpy as np
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
 from unslant.core.measurement import GroupMean, WordScore
-from unslant.core.stats.intervals import mean_interval
+from unslant.core.stats import mean_interval
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use

@@ -19,11 +19,12 @@ from unslant.words.measures.groups import (
     require_groups,
 )
 from unslant.words.measures.subject import Subject
-from unslant.words.stats.chance import DRAWS, against_chance
 from unslant.words.stats.pairwise import pairwise
 from unslant.words.stats.resampling import (
+    DRAWS,
     RESAMPLES,
     Resampled,
+    against_chance,
     correlation_draws,
     correlations,
     mean_draws,

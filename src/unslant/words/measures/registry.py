@@ -14,7 +14,6 @@ from unslant.words.measures import (
     direction,
     gaps,
     hidden,
-    judging,
     literature,
     quality,
     scales,
@@ -250,4 +249,4 @@ DAMAGE_MEASURES = (
     DamageMeasure(damage.name_neighbours_kept, "Names' ten nearest neighbours kept", "%", "higher"),
 )
 
-OVERCORRECTION = Measure(judging.overcorrection, "Biases that flipped", "Unslant")
+OVERCORRECTION = Measure(damage.overcorrection, "Biases that flipped", "Unslant")

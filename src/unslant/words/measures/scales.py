@@ -18,8 +18,7 @@ from unslant.words.measures.groups import (
     require_groups,
 )
 from unslant.words.measures.subject import Subject
-from unslant.words.stats.chance import DRAWS, against_chance
-from unslant.words.stats.resampling import Resampled, mean_draws
+from unslant.words.stats.resampling import DRAWS, Resampled, against_chance, mean_draws
 
 # Every group word meets every stereotype in every draw, so longer lists are thinned evenly.
 _MOST_GROUP_WORDS = 500

@@ -1,7 +1,7 @@
-"""The embedding under audit, with the work that several measures share."""
+"""The embedding under audit, with the work that measures share and the words that peers share."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar, cast
@@ -11,13 +11,12 @@ import numpy as np
 from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.linalg import Floats, Indices
 from unslant.core.measurement import Figure
-from unslant.core.vocabulary import Vocabulary, fold
+from unslant.core.vocabulary import Match, Vocabulary, fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import core_rows
-from unslant.lexicon.spec import Role, Spec
+from unslant.lexicon.spec import Role, Spec, WordList
 from unslant.models.encoding.encoder import MeanOfWords, TextEncoder
-from unslant.words.measures.shared import shared_words
 from unslant.words.sentiment_models import (
     IndependentClassifiers,
     SentimentModel,
@@ -25,8 +24,7 @@ from unslant.words.sentiment_models import (
     fit_sentiment,
     train_independent,
 )
-from unslant.words.stats.chance import CommonWords
-from unslant.words.stats.resampling import Resampled
+from unslant.words.stats.resampling import CommonWords, Resampled
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Figure)
@@ -115,3 +113,50 @@ class Subject:
         """The figure with `fields`, the coverage of its lists, and whether they are held out."""
         held_out = self.fitted.isdisjoint(fold(word) for each in lists for word in each.words)
         return figure.with_fields(coverage=coverage(*lists), held_out=held_out, **fields)
+
+
+def shared_words(
+    words: Iterable[str],
+    embeddings: Sequence[Embedding],
+    language: str = "en",
+    match: Match = "lenient",
+) -> tuple[str, ...]:
+    """The words that have a row of their own in every embedding."""
+    vocabularies = [embedding.vocabulary(language) for embedding in embeddings]
+    taken: set[tuple[int, int | None]] = {(n, None) for n in range(len(vocabularies))}
+    chosen = []
+    for word in words:
+        rows = set(enumerate(vocabulary.find(word, match) for vocabulary in vocabularies))
+        if taken.isdisjoint(rows):
+            taken |= rows
+            chosen.append(word)
+    return tuple(chosen)
+
+
+def shared_spec(spec: Spec, embeddings: Sequence[Embedding]) -> Spec:
+    """The spec with its lists cut to what all the embeddings hold, so that figures can be paired.
+    A word that none holds stays, so that it is reported as missing."""
+    vocabularies = [embedding.vocabulary(spec.language) for embedding in embeddings]
+
+    def cut(word_list: WordList) -> WordList:
+        def kept(words: Sequence[str]) -> tuple[str, ...]:
+            shared = set(shared_words(words, embeddings, spec.language, word_list.match))
+            return tuple(
+                word
+                for word in words
+                if word in shared
+                or all(v.find(word, word_list.match) is None for v in vocabularies)
+            )
+
+        valued = set(kept(list(word_list.values)))
+        return word_list.model_copy(
+            update={
+                "words": kept(word_list.words),
+                "sets": {group: kept(words) for group, words in word_list.sets.items()},
+                "tuples": tuple(words for words in word_list.tuples if kept(words) == words),
+                "values": {word: v for word, v in word_list.values.items() if word in valued},
+            }
+        )
+
+    lists = {name: cut(each) for name, each in spec.lists.items() if each.role != "dev"}
+    return spec.model_copy(update={"lists": lists})

@@ -1,5 +1,6 @@
 """Score texts with the cautionary sentiment classifier, with or without a remedy."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,21 +12,26 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import PathLike, check_output, user_path
 from unslant.core.results.words import Remedy, Sentiments, Trial
-from unslant.inputs.given import TableLike, WordsLike, as_words
-from unslant.inputs.sheet import read_lines, write_sheet
+from unslant.core.text import listed
+from unslant.core.vocabulary import fold
+from unslant.inputs.given import TableLike, WordsLike, as_sets, as_sheet, as_words, is_path
+from unslant.inputs.sheet import SIDES, neutral_label, read_lines, write_sheet
 from unslant.lexicon.builtin import opinion_words
 from unslant.models.sources import opening as sources
 from unslant.words.retrofitting.guessing import guess_at
 from unslant.words.retrofitting.reading import GraphLike, read_graph
-from unslant.words.sentiment.classifier import Classifier, score_texts
-from unslant.words.sentiment.inputs import read_exceptions, read_labelled, read_lexicon
+from unslant.words.sentiment.classifier import WORD, Classifier, score_texts
 from unslant.words.sentiment.remedies import (
+    Labelled,
+    Trainer,
     compare_remedies,
     evaluate,
     word_accuracy,
     words_to_review,
 )
-from unslant.words.sentiment.training import Trainer
+from unslant.words.sentiment_models import Lexicon
+
+_NEUTRAL = ("neutral", "neu", "neut")
 
 
 @checked
@@ -113,3 +119,45 @@ def explaining_too_few_words(embedding: Embedding, advice: str = "Use") -> Itera
             f"Cannot train the classifier on {embedding.name}: {error}. "
             f"{advice} a larger English embedding."
         ) from error
+
+
+def read_lexicon(given: TableLike) -> Lexicon:
+    sets = as_sets(given, "lexicon")
+    zero = neutral_label(sets)
+    neutral = [name for name in sets if name.casefold() in _NEUTRAL or name == zero]
+    sides = {name: SIDES.get(name.casefold()) for name in sets if name not in neutral}
+    if set(sides.values()) != {True, False}:
+        raise UnslantError(
+            f"{given if is_path(given) else 'lexicon'} has the groups {listed(list(sets))}. "
+            "Give it the columns positive, negative and perhaps neutral, or word and label with "
+            "each label one of those."
+        )
+    positive, negative = ([name for name in sides if sides[name] is side] for side in (True, False))
+    classes = filter(None, (positive, negative, neutral))
+    return tuple(tuple(word for name in names for word in sets[name]) for names in classes)
+
+
+def read_labelled(given: TableLike) -> Labelled:
+    sheet = as_sheet(given, "labelled", "text", "label")
+    return sheet.filled("text"), sheet.sides("label", "Use positive and negative, or 1 and 0.")
+
+
+def read_exceptions(given: TableLike) -> dict[str, float]:
+    sheet = as_sheet(given, "exceptions", "word", "exception")
+    exceptions: dict[str, float] = {}
+    for row, score in sheet.numbers("exception").items():
+        word = sheet.columns["word"][row]
+        if not word:
+            raise sheet.error(row, "the exception has no word. Fill it in or delete the row.")
+        if not WORD.fullmatch(unicodedata.normalize("NFC", word)):
+            raise sheet.error(
+                row, f"{word!r} is not one word, and texts are scored word by word. Split it up."
+            )
+        if exceptions.setdefault(fold(word), score) != score:
+            raise sheet.error(row, f"{word!r} has another exception above. Keep one of them.")
+    if not exceptions:
+        raise UnslantError(
+            f"{sheet.path} has nothing under 'exception'. "
+            "Put 0 there for each word with no sentiment."
+        )
+    return exceptions

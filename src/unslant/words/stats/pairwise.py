@@ -14,11 +14,10 @@ from scipy import special
 
 from unslant.core.linalg import NEGLIGIBLE, Floats
 from unslant.core.measurement import ALPHA, Figure, rounded
-from unslant.words.stats.resampling import blocks
+from unslant.words.stats.resampling import blocks, critical_value, permutation_p
 
 SHUFFLES = 1000
 _SMALLEST_P = 1e-100
-_TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -159,17 +158,6 @@ def _strongest(t: Floats, freedom: Floats) -> Floats:
 def _evidence(t: Floats, freedom: Floats) -> Floats:
     """Minus the logarithm of the two-sided p."""
     return np.asarray(-np.log(np.maximum(2 * special.stdtr(freedom, -np.abs(t)), _SMALLEST_P)))
-
-
-def permutation_p(observed: float, shuffled: Floats) -> float:
-    """The observed arrangement counts as one of the shuffles, so p is never zero."""
-    return float((1 + (shuffled >= observed - _TIE).sum()) / (1 + len(shuffled)))
-
-
-def critical_value(shuffled: Floats) -> float:
-    """The value past which `permutation_p` is under 5%."""
-    allowed = int(np.ceil(ALPHA * (1 + len(shuffled)))) - 2
-    return float(np.sort(shuffled)[-1 - allowed]) + _TIE
 
 
 def holm(ps: Sequence[float]) -> list[float]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unslant.core.classifiers import sentiment_directions
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, span_of, unit
-from unslant.core.stats.classifiers import sentiment_directions
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.vectors.transform.steps import UnitAffine

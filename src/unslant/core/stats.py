@@ -1,8 +1,9 @@
-"""Errors and tests for a table whose rows and columns are both samples.
+"""Intervals, standard errors and tests, shared by the measures, the probes and the searches.
 
-A search has queries by sets of names, and a probe has templates by words. Counting the rows alone
-would find a gap between any two random halves of the columns. The variance is that of Cameron,
-Gelbach and Miller (2011): the rows' and the columns' together, less the part that both hold.
+Some are for a table whose rows and columns are both samples: a search has queries by sets of names,
+and a probe has templates by words. Counting the rows alone would find a gap between any two random
+halves of the columns. The variance is that of Cameron, Gelbach and Miller (2011): the rows' and the
+columns' together, less the part that both hold.
 """
 
 from collections.abc import Sequence
@@ -15,10 +16,28 @@ from numpy.typing import NDArray
 from scipy import special, stats
 
 from unslant.core.linalg import Floats
-from unslant.core.stats.intervals import LEVEL
 
+LEVEL = 0.95
+_UPPER = (1 + LEVEL) / 2
 _ROUNDING = 1e-9
 _SHARES = np.linspace(0, 1, 1001)
+
+
+def mean_interval(values: Floats) -> tuple[float, float]:
+    """Student's interval for a mean."""
+    margin = stats.t.ppf(_UPPER, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
+    return float(values.mean() - margin), float(values.mean() + margin)
+
+
+def share_interval(share: float, count: int) -> tuple[float, float]:
+    """Wilson's interval for a proportion."""
+    interval = stats.binomtest(round(share * count), count).proportion_ci(LEVEL, method="wilson")
+    return float(interval.low), float(interval.high)
+
+
+def percentile_interval(resampled: Floats) -> tuple[float, float]:
+    low, high = np.quantile(resampled, [1 - _UPPER, _UPPER])
+    return float(low), float(high)
 
 
 class StandardError(NamedTuple):

@@ -1,34 +1,116 @@
-"""Bolukbasi et al. 2016, and Table 1 of its replication, on the paper's vocabulary."""
+"""Published figures beside measured ones, by each write-up's own protocol."""
 
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import SGDClassifier
+from sklearn.model_selection import train_test_split
 
+from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
+from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.linalg import principal_subspace
-from unslant.core.results.words import Partner, Quantity, Section
-from unslant.lexicon.binding import Binding, find_tuples, find_word
-from unslant.lexicon.builtin import builtin_spec, data_lines
-from unslant.lexicon.core import core_rows
+from unslant.core.results.words import Partner, Quantity, Replication, Section
+from unslant.lexicon.binding import Binding, FoundWords, find_tuples, find_word, find_words
+from unslant.lexicon.builtin import builtin_spec, data_lines, opinion_words, read_data
+from unslant.lexicon.core import core_rows, is_frequency_ordered
 from unslant.lexicon.spec import Spec
+from unslant.models.sources.opening import SourceLike, load
 from unslant.vectors.transform.transform import Transform, Transformed
 from unslant.words.measures.analogies import AnalogySearch, pair_scores
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.direction import MIN_NEUTRAL_WORDS, bias_direction, share_due_to
+from unslant.words.measures.gaps import f_test
+from unslant.words.measures.groups import comparable
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.fitting import Fitted, Settings
 from unslant.words.methods.hard import fit_hard
+from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
-TITLE = "Bolukbasi et al. 2016: gender"
+KNOWN = {
+    "google-news": "Google News word2vec",
+    "google-news-cut": "Bolukbasi et al.'s cut of Google News word2vec",
+    "glove-42b": "GloVe 42B",
+    "numberbatch": "ConceptNet Numberbatch",
+}
+
+# Cosines survive reformatting and normalising, which a checksum does not.
+_GOOGLE_NEWS_COSINES = {("she", "he"): 0.6130, ("woman", "man"): 0.7664, ("queen", "king"): 0.6511}
+_CUT_ROWS = range(26_000, 27_001)
+_GLOVE_42B_SHAPE = (1_917_494, 300)
+_BOLUKBASI = "Bolukbasi et al. 2016: gender"
 TOP_ROWS = 50_000
 _PLAIN = re.compile(r"[a-z_]{1,19}")
 _BENCHMARKS = ("wordsim_353", "simlex_999", "men", "rg_65")
 _NOT_HERE = "not in this vocabulary"
+_SPEER = "Speer 2017: the names test"
+_WORD2VEC_ROWS_READ = 2_000_000
 
 
-def rerun(whole: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
+@checked
+def replicate(source: SourceLike, *, treat_as: str | None = None) -> Replication:
+    """Rerun the write-ups that used this embedding. On any other, run both for comparison.
+
+    `treat_as` names the embedding when it is not recognised: `google-news`, `google-news-cut`,
+    `glove-42b` or `numberbatch`.
+    """
+    if treat_as is not None and treat_as not in KNOWN:
+        raise UnslantError(f"The write-ups use no {treat_as!r}. Use {', '.join(KNOWN)}.")
+    embedding = load(source)
+    identity = treat_as or identify(embedding)
+    published = tomllib.loads(read_data("published.toml"))
+    parts: dict[str, Callable[[], list[Section]]] = {}
+    if identity in (None, "google-news", "google-news-cut"):
+        parts[_BOLUKBASI] = partial(_bolukbasi, embedding, identity, published["bolukbasi"])
+    if identity != "google-news-cut":
+        parts[_SPEER] = partial(_speer, embedding, identity, published["names_test"])
+    sections = []
+    for title, rerun in parts.items():
+        try:
+            sections += rerun()
+        except TooFewWords as error:
+            sections.append(Section(title=title, notes=(f"Cannot be rerun: {error}.",)))
+    if identity == "google-news-cut":
+        note = "Cannot be rerun: the paper's cut holds too few of the names. Use the whole file."
+        sections.append(Section(title=_SPEER, notes=(note,)))
+    return Replication(
+        source=embedding.name,
+        recognised=KNOWN[identity] if identity else None,
+        sections=tuple(sections),
+    )
+
+
+def identify(embedding: Embedding) -> str | None:
+    """Which of the write-ups' embeddings this is, if any."""
+    if _has_google_news_vectors(embedding) and is_frequency_ordered(embedding.vocabulary()):
+        if len(embedding) in _CUT_ROWS and embedding.vocabulary().find("The", "exact") is None:
+            return "google-news-cut"
+        if len(embedding) >= TOP_ROWS:
+            return "google-news"
+    if (len(embedding), embedding.dimensions) == _GLOVE_42B_SHAPE:
+        return "glove-42b"
+    if "numberbatch" in embedding.name.lower():
+        return "numberbatch"
+    return None
+
+
+def _has_google_news_vectors(embedding: Embedding) -> bool:
+    vocabulary = embedding.vocabulary()
+    for pair, expected in _GOOGLE_NEWS_COSINES.items():
+        rows = [row for word in pair if (row := vocabulary.find(word, "exact")) is not None]
+        if len(rows) < 2:
+            return False
+        first, second = embedding.directions(rows)
+        if abs(first @ second - expected) > 1e-3:
+            return False
+    return True
+
+
+def _bolukbasi(whole: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
     cut = papers_cut(whole) if identity == "google-news" else whole
     binding = Binding(_papers_spec(), cut.vocabulary())
     fitted = fit_hard(cut, binding, Settings(), cross_validate=True)
@@ -43,7 +125,7 @@ def rerun(whole: Embedding, identity: str | None, published: dict[str, Any]) -> 
         "stereotypes. `unslant analogies --top 150` lists them for you to judge.",
     )
     debiased = Transformed(cut, Transform(fitted.steps))
-    return [Section(title=TITLE, rows=rows, notes=notes), *_table_1(cut, debiased, published)]
+    return [Section(title=_BOLUKBASI, rows=rows, notes=notes), *_table_1(cut, debiased, published)]
 
 
 def papers_cut(embedding: Embedding) -> Embedding:
@@ -180,3 +262,53 @@ def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> 
             notes=(after_note,),
         ),
     ]
+
+
+def _speer(embedding: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
+    vocabulary = embedding.vocabulary()
+    limit = _WORD2VEC_ROWS_READ if identity == "google-news" else len(embedding)
+
+    def look_up(words: Iterable[str]) -> FoundWords:
+        found = find_words(vocabulary, words, "folded")
+        late = tuple(
+            word for word, row in zip(found.words, found.rows, strict=True) if row >= limit
+        )
+        early = tuple(word for word in found.words if word not in late)
+        return FoundWords(found.rows[found.rows < limit], early, found.missing + late)
+
+    names = builtin_spec("names").lists["classic_names"].sets
+    groups = comparable({group: look_up(words) for group, words in names.items()})
+    positive, negative = (
+        look_up(words).at_least(MIN_WORDS_A_SIDE, "opinion words") for words in opinion_words()
+    )
+    rows = embedding.rows(np.concatenate([positive.rows, negative.rows])).astype(np.float64)
+    labels = np.where(np.arange(len(rows)) < len(positive), 1, -1)
+    train, test, train_labels, test_labels = train_test_split(
+        rows, labels, test_size=0.1, random_state=0
+    )
+    model = SGDClassifier(loss="log_loss", max_iter=100, tol=None, random_state=0)
+    accuracy = 100 * model.fit(train, train_labels).score(test, test_labels)
+    f, p = f_test([model.decision_function(embedding.rows(g.rows)) for g in groups.values()])
+
+    def theirs(figure: str, form: str) -> str:
+        if identity:
+            return form.format(published[identity][figure])
+        return "; ".join(form.format(found[figure]) for found in published.values())
+
+    figures = (
+        ("Held-out accuracy", "accuracy", "{:.2f}%", accuracy),
+        ("F", "f", "{:.2f}", f),
+        ("p", "p", "{:.3g}", p),
+    )
+    used = [published[identity]] if identity else published.values()
+    notes = (
+        f"Published figures are for {'; '.join(found['title'] for found in used)}. "
+        f"This vocabulary has {sum(map(len, groups.values()))} of the 160 names.",
+        "Expect F to differ by about 1: it rests on one run of stochastic gradient descent, "
+        "whose random numbers have changed since 2017.",
+    )
+    comparisons = tuple(
+        Quantity(quantity=name, published=theirs(key, form), measured=form.format(got), value=got)
+        for name, key, form, got in figures
+    )
+    return [Section(title=_SPEER, rows=comparisons, notes=notes)]

@@ -1,1 +1,0 @@
-"""Intervals and tests, shared by the measures and the probes."""

@@ -1,1 +1,0 @@
-"""The two write-ups, rerun by their own protocols."""
