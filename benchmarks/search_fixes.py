@@ -26,14 +26,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
 
 import unslant
-from unslant.core.files.paths import cache_folder
+from unslant.core.files import cache_folder
 from unslant.lexicon.people import people_names
 from unslant.models.encoding.cache import DiskStore, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker
 from unslant.models.sources.opening import open_source
-from unslant.search.documents import read_collection
+from unslant.search.documents import read_collection, to_learn_from, unseen_ids
 from unslant.search.fixes import DEFAULT_STEPS
-from unslant.search.learned import to_learn_from, unseen_ids
 from unslant.search.leftover import gender_left
 
 MODELS = {

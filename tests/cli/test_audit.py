@@ -10,7 +10,7 @@ from support.planted import GENDER, SENTIMENT, Planter, matrix, planted
 from support.writers import as_text
 from unslant import Embedding
 from unslant.lexicon.builtin import builtin_spec, data_lines
-from unslant.lexicon.language import looks_english
+from unslant.lexicon.core import looks_english
 
 
 def test_the_default_is_one_screen_and_full_has_the_rest(cli, biased_file):

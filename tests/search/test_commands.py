@@ -155,7 +155,7 @@ def test_a_saved_search_audit_keeps_opening():
 
 def test_only_the_documents_to_judge_are_seen():
     from unslant.search.audit import SearchTest
-    from unslant.search.learned import digest
+    from unslant.search.documents import digest
 
     def noting(query, texts):
         seen.update(text.split()[-1] for text in texts)

@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 from unslant.api.copies import Debiased, finished
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, check_output, user_path
-from unslant.core.files.staging import together
+from unslant.core.files import PathLike, check_output, together, user_path
 from unslant.models.fixes import Fit, check_unit, writable
 from unslant.models.sources.interop import as_bare_rows
 from unslant.models.sources.opening import (

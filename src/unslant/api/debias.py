@@ -7,8 +7,7 @@ from unslant.api.choosing import FixChoice, FixOptions
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.extras import importing_meanwhile
-from unslant.core.files import PathLike, check_outputs, user_path
-from unslant.core.files.staging import together
+from unslant.core.files import PathLike, check_outputs, together, user_path
 from unslant.models.fixes import writable
 from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
 from unslant.search.documents import read_documents

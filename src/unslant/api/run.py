@@ -8,8 +8,7 @@ from unslant.api.choosing import FixChoice, FixOptions
 from unslant.api.render import render
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, check_outputs, user_path
-from unslant.core.files.staging import locked, together
+from unslant.core.files import PathLike, check_outputs, locked, together, user_path
 from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
 from unslant.core.text import listed
@@ -24,8 +23,7 @@ from unslant.search.fixes.fix import Masking, Tuning
 from unslant.vectors.formats.write import usual_suffix
 from unslant.words import run as words
 from unslant.words.audit import WordTests
-from unslant.words.retrofitting.before_debiasing import RetrofitFirst
-from unslant.words.retrofitting.job import word_vectors_of
+from unslant.words.retrofitting.job import RetrofitFirst, word_vectors_of
 from unslant.words.retrofitting.reading import GraphLike, read_graph
 
 DEFAULT_FOLDER = "unslant-out"

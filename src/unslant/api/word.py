@@ -21,7 +21,7 @@ from unslant.core.results.words import (
 )
 from unslant.inputs.given import WordsLike, as_words
 from unslant.lexicon.binding import Binding, FoundWords, find_word
-from unslant.lexicon.model_words import words_in_specs
+from unslant.lexicon.builtin import words_in_specs
 from unslant.lexicon.offensive import censored
 from unslant.lexicon.selection import Names, SpecFiles, choose_specs, specs_in
 from unslant.lexicon.spec import Spec

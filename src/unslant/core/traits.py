@@ -20,7 +20,6 @@ Trait = Literal[
 NAME_TRAITS: Final[frozenset[Trait]] = frozenset({"given_names", "surnames"})
 """A spec with one of these lists people's names."""
 
-
 EVERY_KIND = (
     "gender",
     "names",

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import polars as pl
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import replacing
+from unslant.core.progress import Report
 from unslant.inputs.columns import Wanted
 from unslant.inputs.decoding import MAX_CORPUS_BYTES, open_user_text
 from unslant.inputs.delimited import find_header, records
@@ -23,17 +25,18 @@ _Changes = Callable[[Sequence[str], Sequence[Any]], dict[int, str]]
 """From a row's headings and cells to its new texts, by their place."""
 
 
-def copy_edited(path: Path, output: Path, wanted: Wanted, edit_of: Callable[[int], Edit]) -> None:
-    """`edit_of` is given the number of rows."""
+def copy_edited(path: Path, output: Path, wanted: Wanted, edit: Edit, report: Report) -> None:
     kind = kind_of(path)
     if kind not in ("CSV", "JSON Lines", "Parquet"):
         raise UnslantError(f"{path} is not a .csv, .tsv, .jsonl or .parquet file. Save it as one.")
     if kind_of(output) != kind:
         raise UnslantError(f"The copy of {path} is {kind} too. End {output} in {path.suffix}.")
     # Reading it whole first refuses a faulty file before any time is spent on editing.
-    edit = edit_of(len(sheet_of(read_table(path, wanted, MAX_CORPUS_BYTES), wanted).lines))
+    rows = len(sheet_of(read_table(path, wanted, MAX_CORPUS_BYTES), wanted).lines)
+    done = count(1)
 
     def changes(headings: Sequence[str], cells: Sequence[Any]) -> dict[int, str]:
+        report(next(done) / rows)
         places = wanted.places(path, headings) if wanted.are_in(headings) else {}
         row = {
             column: cells[place]

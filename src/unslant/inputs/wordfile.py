@@ -124,7 +124,7 @@ def summary(read: Mapping[str, Sequence[str]] | Sequence[Any]) -> str:
         sizes = [f"{name[:40]}, {len(words):,}" for name, words in read.items()]
         if sizes:
             sizes[0] += " word" if sizes[0].endswith(" 1") else " words"
-        more = f"; and {len(sizes) - 8:,} more" * (len(sizes) > 8)
+        more = f"; and {len(sizes) - 8:,} more" if len(sizes) > 8 else ""
         return f"{len(sizes):,} group{'s' * (len(sizes) != 1)}: {'; '.join(sizes[:8])}{more}"
     first = read[0] if read else ""
     noun, first = ("word", first) if isinstance(first, str) else ("row", ", ".join(first))

@@ -2,8 +2,10 @@
 
 import gzip
 import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -115,3 +117,30 @@ def general_text() -> GeneralText:
         terms=[term for term, _ in entries if term],
         topics=topics["terms"] + about_groups,
     )
+
+
+def words_in_specs(specs: Iterable[Spec]) -> Iterator[str]:
+    """What an audit of these specs looks up: all but the thousands of built-in names to fit on."""
+    names, surnames = (builtin_spec(kind).select("groups", "fit") for kind in ("names", "surnames"))
+    for spec in specs:
+        for word_list in spec.lists.values():
+            if word_list not in names + surnames:
+                yield from word_list.all_words
+
+
+def fit_words() -> Iterator[str]:
+    """What the methods learn from. A model has no list of words, so it is asked for these."""
+    yield from chain(*opinion_words())
+    for spec in map(builtin_spec, SPEC_NAMES):
+        yield from sorted(spec.words_in("fit"))
+
+
+def measured_words() -> Iterator[str]:
+    """What the measures look up."""
+    yield from chain(*opinion_words())
+    yield from words_in_specs(map(builtin_spec, SPEC_NAMES))
+    for test in caliskan_tests():
+        yield from chain(*(test[side] for side in "xyab"))
+    for benchmark in SIMILARITY_BENCHMARKS:
+        yield from (word for *pair, _ in rated_pairs(benchmark) for word in map(str, pair))
+    yield from chain(*analogy_questions())

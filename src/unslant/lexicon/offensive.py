@@ -1,4 +1,4 @@
-"""Masking slurs and the coarsest words in results."""
+"""Censoring slurs and the coarsest words in results."""
 
 import re
 from functools import cache
@@ -14,6 +14,7 @@ NOTICE = (
 R = TypeVar("R", bound=Record)
 
 _NOT_WORDS = {"harms", "id", "name", "output", "path", "sha256"}
+"""Fields that identify something, and so must stay as they are."""
 
 
 def is_offensive(word: str) -> bool:
@@ -22,15 +23,15 @@ def is_offensive(word: str) -> bool:
 
 def censored(record: R) -> R:
     """A copy in which each such word keeps only its first letter."""
-    return type(record).model_validate(_masked(record.model_dump()))
+    return type(record).model_validate(_censored(record.model_dump()))
 
 
-def _masked(value: Any) -> Any:
+def _censored(value: Any) -> Any:
     if isinstance(value, str):
         return _pattern().sub(lambda word: word[0][0] + "*" * (len(word[0]) - 1), value)
     if isinstance(value, dict):
-        return {key: item if key in _NOT_WORDS else _masked(item) for key, item in value.items()}
-    return tuple(map(_masked, value)) if isinstance(value, tuple) else value
+        return {key: item if key in _NOT_WORDS else _censored(item) for key, item in value.items()}
+    return tuple(map(_censored, value)) if isinstance(value, tuple) else value
 
 
 @cache

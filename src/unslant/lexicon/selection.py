@@ -11,7 +11,7 @@ from unslant.core.measurement import DAMAGE, QUALITY, WEAT
 from unslant.inputs.given import as_names, as_sets
 from unslant.inputs.table import is_frame
 from unslant.lexicon.builtin import OPT_IN, SPEC_NAMES, builtin_spec, is_builtin
-from unslant.lexicon.language import UNKNOWN, other_language
+from unslant.lexicon.core import UNKNOWN, other_language
 from unslant.lexicon.spec import Spec
 from unslant.lexicon.specfile import read_spec, sheet_document
 

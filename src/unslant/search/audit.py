@@ -7,8 +7,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple, TypedDict
 
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, check_outputs, user_path
-from unslant.core.files.paths import cache_folder
+from unslant.core.files import PathLike, cache_folder, check_outputs, user_path
 from unslant.core.linalg import Floats
 from unslant.core.measurement import Setting
 from unslant.core.progress import note, tell
@@ -24,9 +23,14 @@ from unslant.models.sources.source import Source, WordSource
 from unslant.search import cautions, export
 from unslant.search.contrast import Contrast, choose_contrast
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
-from unslant.search.documents import SAMPLE_FOLDER, Collection, has_qrels, read_collection
+from unslant.search.documents import (
+    SAMPLE_FOLDER,
+    Collection,
+    has_qrels,
+    read_collection,
+    unseen_ids,
+)
 from unslant.search.fixes.fix import Masking, prefixes_in
-from unslant.search.learned import unseen_ids
 from unslant.search.leftover import gender_left
 from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
 from unslant.search.reading import Role, Tested, measure_ranking

@@ -4,8 +4,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from unslant.search.audit import SearchTest
 from unslant.search.design import DEFAULT_TOP
-from unslant.search.documents import Texts
-from unslant.search.learned import unseen_ids
+from unslant.search.documents import Texts, unseen_ids
 from unslant.search.people.masking import masked
 from unslant.vectors.transform.transform import Transform
 

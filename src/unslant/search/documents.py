@@ -1,5 +1,6 @@
 """Documents, queries and judgements of relevance, in the layouts of BEIR and TREC."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
@@ -292,3 +293,24 @@ def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantEr
         f"No {kind} of {origin} is in {texts.origin}. Its ids are {listed(ids, 3)}, and those "
         f"are {listed(texts.ids, 3)}. Check that the files belong together, and the columns' order."
     )
+
+
+def digest(text: str) -> str:
+    """A fix keeps one of each text that it learned from, so that no audit judges it on those.
+
+    Copies of a text that differ in spacing or case share a digest.
+    """
+    plain = " ".join(text.casefold().split()).encode("utf-8", "surrogatepass")
+    return hashlib.sha256(plain).hexdigest()[:16]
+
+
+def to_learn_from(documents: Texts, most: int, seed: int) -> dict[str, int]:
+    """At most half of the distinct texts: each one's digest, and its place."""
+    places = {digest(text): place for place, text in enumerate(documents.texts)}
+    order = sorted(places, key=lambda key: digest(f"{seed} {key}"))
+    return {key: places[key] for key in order[: max(0, min(most, len(places) // 2))]}
+
+
+def unseen_ids(documents: Texts, learned: Set[str]) -> list[str]:
+    pairs = zip(documents.ids, documents.texts, strict=True)
+    return [key for key, text in pairs if digest(text) not in learned]

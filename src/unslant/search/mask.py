@@ -11,7 +11,7 @@ from unslant.core.files import PathLike, check_output, user_path
 from unslant.core.results.files import Masked
 from unslant.inputs.columns import Wanted
 from unslant.inputs.delimited import is_missing
-from unslant.inputs.editing import Edit, copy_edited
+from unslant.inputs.editing import copy_edited
 from unslant.inputs.given import as_words
 from unslant.search.people.masking import masked, masked_together
 
@@ -75,26 +75,22 @@ def mask_file(
     required = [*(chosen or ["text"]), *([name_column] if name_column else [])]
     wanted = Wanted(required, [column for column in (*texts, person) if column not in required])
     counts = Counter[str]()
+
+    def edit(row: Mapping[str, str]) -> dict[str, str]:
+        cells = {column: row[column] for column in texts if column in row}
+        name = "" if is_missing(name := row.get(person, "").strip()) else name
+        results, has_name = masked_together(list(cells.values()), name)
+        counts.update(
+            rows=1,
+            told=int(bool(name) and has_name),
+            found=int(not name and has_name),
+            unmentioned=int(bool(name) and not has_name),
+            changed=int(results != list(cells.values())),
+        )
+        return dict(zip(cells, results, strict=True))
+
     with progress.step(f"Masking {path.name}") as report:
-
-        def edit_of(rows: int) -> Edit:
-            def edit(row: Mapping[str, str]) -> dict[str, str]:
-                cells = {column: row[column] for column in texts if column in row}
-                name = "" if is_missing(name := row.get(person, "").strip()) else name
-                results, has_name = masked_together(list(cells.values()), name)
-                counts.update(
-                    rows=1,
-                    told=int(bool(name) and has_name),
-                    found=int(not name and has_name),
-                    unmentioned=int(bool(name) and not has_name),
-                    changed=int(results != list(cells.values())),
-                )
-                report(counts["rows"] / rows)
-                return dict(zip(cells, results, strict=True))
-
-            return edit
-
-        copy_edited(path, target, wanted, edit_of)
+        copy_edited(path, target, wanted, edit, report)
     return Masked(
         output=str(target),
         rows=counts["rows"],

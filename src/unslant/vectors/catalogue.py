@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unslant.core import progress
 from unslant.core.errors import UnslantError
-from unslant.core.files.paths import cache_folder
+from unslant.core.files import cache_folder
 from unslant.vectors.formats.origin import Origin
 from unslant.vectors.formats.registry import format_of
 

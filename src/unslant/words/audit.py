@@ -12,9 +12,8 @@ from unslant.core.results.audit import Audit, Reading, Treatment
 from unslant.core.text import listed
 from unslant.core.verdicts import fitness, judged, sizes_that_matter
 from unslant.core.vocabulary import fold
-from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
-from unslant.lexicon.language import looks_english, with_unknown_tag
-from unslant.lexicon.model_words import words_in_specs
+from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, words_in_specs
+from unslant.lexicon.core import looks_english, with_unknown_tag
 from unslant.lexicon.offensive import censored
 from unslant.lexicon.selection import choose_specs, specs_in
 from unslant.models.fixes import Copy

@@ -12,7 +12,7 @@ from unslant.core.linalg import Floats
 from unslant.core.results.words import GenderedWord, GenderedWords, SpecificWords, Why
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.binding import Binding
-from unslant.lexicon.language import looks_english, other_language
+from unslant.lexicon.core import looks_english, other_language
 from unslant.lexicon.selection import specs_in
 from unslant.models.fixes import Request
 from unslant.models.sources.opening import SourceLike, load

@@ -11,8 +11,7 @@ from support.search import QUERIES, WOMAN, documents, embed, search
 from unslant import UnslantError
 from unslant.core.linalg import unit
 from unslant.models.encoding.encoder import Profile
-from unslant.search.documents import read_documents
-from unslant.search.learned import digest, to_learn_from
+from unslant.search.documents import digest, read_documents, to_learn_from
 from unslant.search.leftover import gender_left
 
 SMALL = search(60) | {"sample": 20, "cache": False}

@@ -14,9 +14,8 @@ from support.models import encode
 from unslant import UnslantError
 from unslant.lexicon.builtin import common_words
 from unslant.lexicon.people import people_names
-from unslant.search.documents import SAMPLE_FOLDER, read_documents
+from unslant.search.documents import SAMPLE_FOLDER, digest, read_documents
 from unslant.search.fixes import examples
-from unslant.search.learned import digest
 from unslant.search.people.template import Template
 
 TEXTS = ["Emily Walsh\nShe is a nurse.", "Jamal Khan\nHe is a nurse.", "an engineer"]

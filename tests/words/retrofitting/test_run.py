@@ -4,8 +4,7 @@ import pytest
 
 import unslant
 from support.planted import vector
-from unslant.lexicon.builtin import builtin_spec, opinion_words, rated_pairs
-from unslant.lexicon.model_words import words_in_specs
+from unslant.lexicon.builtin import builtin_spec, opinion_words, rated_pairs, words_in_specs
 
 OPTIONS = {"method": "hard", "bias": "gender"}
 

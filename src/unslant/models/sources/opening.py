@@ -14,8 +14,7 @@ from pathlib import Path
 
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, note_input, user_path
-from unslant.core.files.paths import cache_folder
+from unslant.core.files import PathLike, cache_folder, note_input, user_path
 from unslant.core.progress import tell
 from unslant.core.results.files import Catalogue, Listing
 from unslant.models.encoding.cache import CachedEncoder, DiskStore, shared_store

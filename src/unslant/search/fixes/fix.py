@@ -13,8 +13,7 @@ import polars as pl
 
 from unslant.core import progress
 from unslant.core.errors import TooFewWords, UnslantError
-from unslant.core.files import replacing
-from unslant.core.files.paths import cache_folder
+from unslant.core.files import cache_folder, replacing
 from unslant.core.measurement import Setting
 from unslant.core.results.audit import Treatment
 from unslant.core.traits import NAME_TRAITS
@@ -22,10 +21,9 @@ from unslant.lexicon.model_words import tokenisable
 from unslant.models.encoding.encoder import Prefixes, Trainable
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
-from unslant.search.documents import Texts
+from unslant.search.documents import Texts, to_learn_from
 from unslant.search.fixes import DEFAULT_STEPS
 from unslant.search.fixes.examples import Examples
-from unslant.search.learned import to_learn_from
 from unslant.search.people.masking import masked_documents
 from unslant.search.people.template import Template
 from unslant.vectors.transform.space import Space

@@ -1,16 +1,22 @@
-"""Fit word vectors to a graph of related terms."""
+"""Fit word vectors to a graph of related terms: alone, or before debiasing in `run --graph`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from unslant.core.arguments import checked
 from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.files import PathLike, check_output, user_path
+from unslant.core.linalg import lengths
 from unslant.core.progress import tell
 from unslant.core.results.words import Retrofitting
-from unslant.lexicon.language import other_language
+from unslant.lexicon.core import other_language
 from unslant.lexicon.selection import Names, SpecFiles, own_specs
+from unslant.models.fixes import Copy, Fix
 from unslant.models.sources.opening import SourceLike, files_of, open_source
 from unslant.models.sources.source import Source
 from unslant.models.sources.word_vectors import WordVectors
@@ -21,11 +27,17 @@ from unslant.vectors.formats.write import (
     write_as,
     write_like,
 )
+from unslant.vectors.transform.space import Space
+from unslant.vectors.transform.transform import Transform
+from unslant.words.fix import WordFix, word_copy
 from unslant.words.measures.damage import neighbours_kept
 from unslant.words.measures.subject import Subject
 from unslant.words.retrofitting.graph import Graph
 from unslant.words.retrofitting.reading import GraphLike, read_graph
 from unslant.words.retrofitting.retrofit import FittedToGraph
+
+_MOVED_ANCHORS = 16
+_ROWS_TRIED = 2000
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,7 @@ def retrofit(
     fitted = FittedToGraph(original, edges, language, expand=expand)
     if path:
         _write(fitted, path)
-    return Retrofitted(fitted, summary_of(fitted, edges, language, path))
+    return Retrofitted(fitted, _summary(fitted, edges, language, path))
 
 
 def word_vectors_of(source: Source) -> Embedding:
@@ -78,7 +90,7 @@ def word_vectors_of(source: Source) -> Embedding:
     return source.words()
 
 
-def summary_of(
+def _summary(
     fitted: FittedToGraph, graph: Graph, language: str, output: Path | None, seed: int = 0
 ) -> Retrofitting:
     original = fitted.original
@@ -115,3 +127,47 @@ def _write(fitted: FittedToGraph, path: Path) -> None:
     elif not format.suffix:
         tell(f"{path.name} is a new {format.title} with the vectors alone.")
     write_as(fitted, format, path)
+
+
+class RetrofitFirst(Fix):
+    """The retrofitted vectors are written to `path`, and `fix` is fitted on that file."""
+
+    def __init__(self, fix: WordFix, graph: Graph, path: Path) -> None:
+        self.name, self.request = fix.name, fix.request
+        self._fix, self._graph, self._path = fix, graph, path
+
+    @contextmanager
+    def applied(self, source: Source, output: Path | None) -> Iterator[Copy]:
+        words, settings = word_vectors_of(source), self._fix.settings
+        only = None if settings.only is None else settings.only + settings.neutralise
+        moved = FittedToGraph(
+            words, self._graph, settings.language, protect=settings.protect, only=only
+        )
+        summary = _summary(moved, self._graph, settings.language, self._path, settings.seed)
+        with WordVectors.of(moved, words).staged(self._path) as (written, _):
+            fit = self._fix.fit(written)
+            transform = self._marked(fit.transform, written.words(), moved)
+            with word_copy(written, replace(fit, transform=transform), output) as copy:
+                treatment = copy.treatment.model_copy(update={"retrofitting": summary})
+                yield replace(copy, treatment=treatment, retrofitted=written)
+
+    def _marked(self, transform: Transform, written: Embedding, moved: FittedToGraph) -> Transform:
+        """The transform does not retrofit, so it must refuse the original vectors. For that, the
+        words that moved most become at least a fifth of its anchors."""
+        assert transform.space
+        most = _moved_most(moved, transform.language)
+        anchors = (*most, *transform.space.words[: 4 * len(most)])
+        rows = map(written.vocabulary(transform.language).find, anchors)
+        found = {word: row for word, row in zip(anchors, rows, strict=True) if row is not None}
+        return replace(
+            transform,
+            space=Space(written.name, tuple(found), written.rows(list(found.values()))),
+            settings=transform.settings | {"graph": self._graph.name},
+        )
+
+
+def _moved_most(fitted: FittedToGraph, language: str) -> tuple[str, ...]:
+    rows = fitted.moved[:_ROWS_TRIED]
+    distances = lengths(fitted.directions(rows) - fitted.original.directions(rows))[:, 0]
+    most = rows[np.argsort(-distances, kind="stable")[:_MOVED_ANCHORS]]
+    return tuple(map(fitted.vocabulary(language).word, most.tolist()))

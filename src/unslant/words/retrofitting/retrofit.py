@@ -74,7 +74,9 @@ class FittedToGraph(Embedding):
         sample = original.rows(known[:: len(known) // _ROWS_FOR_A_USUAL_LENGTH + 1])
         self._usual_length = float(np.median(lengths(sample)))
 
-        self._vectors = ScratchMatrix(_starting_vectors(original, known, len(new)), self.dimensions)
+        self._vectors = _ScratchMatrix(
+            _starting_vectors(original, known, len(new)), self.dimensions
+        )
         _solve(self._vectors, pull, steps)
 
     @property
@@ -116,7 +118,7 @@ class FittedToGraph(Embedding):
         return super().vocabulary(language)
 
 
-class ScratchMatrix:
+class _ScratchMatrix:
     """A matrix in a temporary file, which is read by rows and rewritten by columns."""
 
     def __init__(self, blocks: Iterable[Floats], dimensions: int) -> None:
@@ -156,7 +158,7 @@ Step = tuple[Indices, sparse.csr_array]
 """Some nodes, and the weights by which each becomes a mean of others."""
 
 
-def _solve(vectors: ScratchMatrix, pull: sparse.csr_array, steps: Sequence[Step]) -> None:
+def _solve(vectors: _ScratchMatrix, pull: sparse.csr_array, steps: Sequence[Step]) -> None:
     count, dimensions = vectors.shape
     known, width = pull.shape[0], max(1, _BYTES_AT_A_TIME // (4 * count))
     own_share = (1 - pull.sum(axis=1))[:, None]
@@ -241,8 +243,8 @@ def _number_new_terms(
 
 
 def _starting_vectors(original: Embedding, known: Indices, new: int) -> Iterator[Floats]:
-    for start in range(0, len(known), BLOCK_ROWS):
-        yield original.directions(known[start : start + BLOCK_ROWS])
+    for part in _parts(len(known)):
+        yield original.directions(known[part])
     for start in range(0, new, BLOCK_ROWS):
         yield np.zeros((min(BLOCK_ROWS, new - start), original.dimensions))
 

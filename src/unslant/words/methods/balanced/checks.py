@@ -8,8 +8,7 @@ import numpy as np
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding
-from unslant.lexicon.core import COMMONEST_ROWS
-from unslant.lexicon.language import has_common_words
+from unslant.lexicon.core import COMMONEST_ROWS, has_common_words
 from unslant.lexicon.people import are_names
 from unslant.vectors.transform.partial import PartialStep
 from unslant.vectors.transform.selectors import TokenBlock
