@@ -10,7 +10,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices
 from unslant.core.progress import tell
 from unslant.core.results.audit import SourceInfo
-from unslant.lexicon import model_words
+from unslant.lexicon import builtin, model_words
 from unslant.lexicon.builtin import common_words
 from unslant.models.encoding.encoder import MappedEncoder, TextEncoder
 from unslant.models.sources.source import Changeable, VectorSource, WordSource
@@ -79,7 +79,7 @@ class SentenceEncoder(EncoderSource, WordSource):
 
     def words(self, wanted: Iterable[str] = ()) -> Embedding:
         common = common_words()[:_COMMON_WORDS]
-        listed = [*common, *model_words.measured_words(), *wanted]
+        listed = [*common, *builtin.measured_words(), *wanted]
         if self._must_announce:
             self._must_announce = False
             count = len(set(listed))
