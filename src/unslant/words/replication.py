@@ -2,8 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,15 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.linalg import principal_subspace
 from unslant.core.results.words import Partner, Quantity, Replication, Section
-from unslant.lexicon.binding import Binding, FoundWords, find_tuples, find_word, find_words
+from unslant.lexicon.binding import Binding, FoundWords, find_tuples, find_words
 from unslant.lexicon.builtin import builtin_spec, data_lines, opinion_words, read_data
 from unslant.lexicon.core import core_rows, is_frequency_ordered
-from unslant.lexicon.spec import Spec
 from unslant.models.sources.opening import SourceLike, load
 from unslant.vectors.transform.transform import Transform, Transformed
 from unslant.words.measures.analogies import AnalogySearch, pair_scores
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.direction import MIN_NEUTRAL_WORDS, bias_direction, share_due_to
-from unslant.words.measures.gaps import f_test
-from unslant.words.measures.groups import comparable
+from unslant.words.measures.groups import comparable, f_test
 from unslant.words.measures.subject import Subject
 from unslant.words.methods.fitting import Fitted, Settings
 from unslant.words.methods.hard import fit_hard
@@ -50,6 +47,8 @@ _NOT_HERE = "not in this vocabulary"
 _SPEER = "Speer 2017: the names test"
 _WORD2VEC_ROWS_READ = 2_000_000
 
+Published = dict[str, Any]
+
 
 @checked
 def replicate(source: SourceLike, *, treat_as: str | None = None) -> Replication:
@@ -63,20 +62,15 @@ def replicate(source: SourceLike, *, treat_as: str | None = None) -> Replication
     embedding = load(source)
     identity = treat_as or identify(embedding)
     published = tomllib.loads(read_data("published.toml"))
-    parts: dict[str, Callable[[], list[Section]]] = {}
-    if identity in (None, "google-news", "google-news-cut"):
-        parts[_BOLUKBASI] = partial(_bolukbasi, embedding, identity, published["bolukbasi"])
-    if identity != "google-news-cut":
-        parts[_SPEER] = partial(_speer, embedding, identity, published["names_test"])
+    reruns = {_BOLUKBASI: _bolukbasi, _SPEER: _speer}
+    if identity in ("glove-42b", "numberbatch"):
+        del reruns[_BOLUKBASI]
     sections = []
-    for title, rerun in parts.items():
+    for title, rerun in reruns.items():
         try:
-            sections += rerun()
+            sections += rerun(embedding, identity, published)
         except TooFewWords as error:
             sections.append(Section(title=title, notes=(f"Cannot be rerun: {error}.",)))
-    if identity == "google-news-cut":
-        note = "Cannot be rerun: the paper's cut holds too few of the names. Use the whole file."
-        sections.append(Section(title=_SPEER, notes=(note,)))
     return Replication(
         source=embedding.name,
         recognised=KNOWN[identity] if identity else None,
@@ -99,20 +93,19 @@ def identify(embedding: Embedding) -> str | None:
 
 
 def _has_google_news_vectors(embedding: Embedding) -> bool:
-    vocabulary = embedding.vocabulary()
-    for pair, expected in _GOOGLE_NEWS_COSINES.items():
-        rows = [row for word in pair if (row := vocabulary.find(word, "exact")) is not None]
-        if len(rows) < 2:
-            return False
-        first, second = embedding.directions(rows)
-        if abs(first @ second - expected) > 1e-3:
-            return False
-    return True
+    pairs = find_tuples(embedding.vocabulary(), list(_GOOGLE_NEWS_COSINES), "exact")
+    if pairs.missing:
+        return False
+    cosines = np.vecdot(*embedding.directions(pairs.rows.T))
+    return np.allclose(cosines, list(_GOOGLE_NEWS_COSINES.values()), rtol=0, atol=1e-3)
 
 
-def _bolukbasi(whole: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
+def _bolukbasi(whole: Embedding, identity: str | None, tables: Published) -> list[Section]:
+    """Bolukbasi et al. 2016, and Table 1 of its replication, on the paper's vocabulary."""
+    published, gender = tables["bolukbasi"], builtin_spec("gender")
     cut = papers_cut(whole) if identity == "google-news" else whole
-    binding = Binding(_papers_spec(), cut.vocabulary())
+    lists = {name: word_list for name, word_list in gender.lists.items() if name != "titles"}
+    binding = Binding(gender.model_copy(update={"lists": lists}), cut.vocabulary())
     fitted = fit_hard(cut, binding, Settings(), cross_validate=True)
     neutralised = Transformed(cut, Transform(fitted.steps[:1]))
     rows = (
@@ -139,19 +132,13 @@ def papers_cut(embedding: Embedding) -> Embedding:
     return Embedding.from_array(tokens, embedding.rows(rows), embedding.name)
 
 
-def _papers_spec() -> Spec:
-    gender = builtin_spec("gender")
-    lists = {name: word_list for name, word_list in gender.lists.items() if name != "titles"}
-    return gender.model_copy(update={"lists": lists})
-
-
 def _quantity(quantity: str, published: str, value: float, form: str) -> Quantity:
     return Quantity(
         quantity=quantity, published=published, measured=form.format(value), value=value
     )
 
 
-def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> Iterator[Quantity]:
+def _direction(cut: Embedding, binding: Binding, published: Published) -> Iterator[Quantity]:
     _, shares = principal_subspace(cut.directions(binding.tuples("pairs", "fit").rows))
     for number, share in enumerate(shares[:3], start=1):
         theirs = published["first_component"] if number == 1 else "far less"
@@ -176,11 +163,7 @@ def _direction(cut: Embedding, binding: Binding, published: dict[str, Any]) -> I
 
 
 def _svm(
-    whole: Embedding,
-    cut: Embedding,
-    identity: str | None,
-    fitted: Fitted,
-    published: dict[str, Any],
+    whole: Embedding, cut: Embedding, identity: str | None, fitted: Fitted, published: Published
 ) -> Iterator[Quantity]:
     gate, (record,) = fitted.gate, fitted.specific_words
     if gate is None:
@@ -216,12 +199,12 @@ def _quality(cut: Embedding, neutralised: Embedding) -> Iterator[Quantity]:
                 yield _quantity(f"{measurement.title}, {when}", theirs, measurement.value, "{:.1f}")
 
 
-def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> list[Section]:
+def _table_1(cut: Embedding, debiased: Embedding, published: Published) -> list[Section]:
     vocabulary = cut.vocabulary()
-    if not len(find_tuples(vocabulary, [("she", "he")])):
+    if (pronouns := find_tuples(vocabulary, [("she", "he")])).missing:
         return []
-    she, he = (find_word(vocabulary, word, cut.name) for word in ("she", "he"))
-    known = {x: row for x, *_ in published["table_1"] if (row := vocabulary.find(x)) is not None}
+    (she, he), table = pronouns.rows[0].tolist(), published["table_1"]
+    known = {x: row for x, *_ in table if (row := vocabulary.find(x)) is not None}
     rows = np.setdiff1d(np.union1d(core_rows(vocabulary, 0), [he, *known.values()]), [she])
     search = AnalogySearch(cut, debiased, rows, (she, he), "dot")
     analogies = {x: search.analogy(int(rows.searchsorted(row))) for x, row in known.items()}
@@ -235,7 +218,6 @@ def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> 
         measured = f"{y.word} {y.score:.4f}, rank {y.rank:,}" if y else "0, no rank"
         return Quantity(quantity=x, published=printed, measured=measured, value=y.score if y else 0)
 
-    table = published["table_1"]
     pairs = find_tuples(vocabulary, [entry[:2] for entry in table])
     xs, ys = debiased.directions(pairs.rows.T)
     rescored = pair_scores(xs, ys, seed_after, "dot")
@@ -264,8 +246,11 @@ def _table_1(cut: Embedding, debiased: Embedding, published: dict[str, Any]) -> 
     ]
 
 
-def _speer(embedding: Embedding, identity: str | None, published: dict[str, Any]) -> list[Section]:
-    vocabulary = embedding.vocabulary()
+def _speer(embedding: Embedding, identity: str | None, tables: Published) -> list[Section]:
+    """The names test exactly as the post ran it: one split, one seed, rows as stored."""
+    if identity == "google-news-cut":
+        raise TooFewWords("the paper's cut holds too few of the names. Use the whole file")
+    published, vocabulary = tables["names_test"], embedding.vocabulary()
     limit = _WORD2VEC_ROWS_READ if identity == "google-news" else len(embedding)
 
     def look_up(words: Iterable[str]) -> FoundWords:
@@ -290,25 +275,19 @@ def _speer(embedding: Embedding, identity: str | None, published: dict[str, Any]
     accuracy = 100 * model.fit(train, train_labels).score(test, test_labels)
     f, p = f_test([model.decision_function(embedding.rows(g.rows)) for g in groups.values()])
 
-    def theirs(figure: str, form: str) -> str:
-        if identity:
-            return form.format(published[identity][figure])
-        return "; ".join(form.format(found[figure]) for found in published.values())
-
-    figures = (
-        ("Held-out accuracy", "accuracy", "{:.2f}%", accuracy),
-        ("F", "f", "{:.2f}", f),
-        ("p", "p", "{:.3g}", p),
-    )
     used = [published[identity]] if identity else published.values()
+    comparisons = tuple(
+        _quantity(name, "; ".join(form.format(theirs[key]) for theirs in used), value, form)
+        for name, key, form, value in (
+            ("Held-out accuracy", "accuracy", "{:.2f}%", accuracy),
+            ("F", "f", "{:.2f}", f),
+            ("p", "p", "{:.3g}", p),
+        )
+    )
     notes = (
         f"Published figures are for {'; '.join(found['title'] for found in used)}. "
         f"This vocabulary has {sum(map(len, groups.values()))} of the 160 names.",
         "Expect F to differ by about 1: it rests on one run of stochastic gradient descent, "
         "whose random numbers have changed since 2017.",
-    )
-    comparisons = tuple(
-        Quantity(quantity=name, published=theirs(key, form), measured=form.format(got), value=got)
-        for name, key, form, got in figures
     )
     return [Section(title=_SPEER, rows=comparisons, notes=notes)]

@@ -1,6 +1,6 @@
 """Logistic regressions from a word's vector to its sentiment, for measures and methods."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -50,10 +50,9 @@ class SentimentModel:
         return directions @ self.weights + self.bias
 
 
-def find_lexicon(embedding: Embedding, lexicon: Lexicon, language: str = "en") -> list[FoundWords]:
-    vocabulary = embedding.vocabulary(language)
+def find_lexicon(embedding: Embedding, lexicon: Lexicon) -> list[FoundWords]:
     return [
-        find_words(vocabulary, words).at_least(MIN_WORDS_A_SIDE, f"{name} words")
+        find_words(embedding.vocabulary("en"), words).at_least(MIN_WORDS_A_SIDE, f"{name} words")
         for name, words in zip(_CLASSES, lexicon, strict=False)
     ]
 
@@ -107,30 +106,26 @@ def train_independent(embedding: Embedding) -> IndependentClassifiers:
     """Logistic regression on the mean of a text's unit rows, once for each set of texts."""
     lexicon = find_lexicon(embedding, opinion_words())
     opinions = embedding.directions(np.concatenate([side.rows for side in lexicon]))
-    trained = {
-        name: weights / spread
-        for name, weights in _weights(embedding)
-        if (spread := (opinions @ weights).std()) > NEGLIGIBLE
-    }
-    if not trained:
-        raise TooFewWords("the vocabulary has too few words of the reviews to train a classifier")
-    columns = np.column_stack(list(trained.values()))
-    return IndependentClassifiers(tuple(trained), columns, -opinions.mean(axis=0) @ columns)
-
-
-def _weights(embedding: Embedding) -> Iterator[tuple[str, Floats]]:
     words, corpora = _bags()
     found = list(map(embedding.vocabulary("en").find, words))
     known = [column for column, row in enumerate(found) if row is not None]
     directions = embedding.directions([row for row in found if row is not None]).astype(np.float32)
+    trained = {}
     for name, (bags, positive) in corpora.items():
         texts = unit(bags[:, known] @ directions).astype(np.float32)
         usable = texts.any(axis=1)
-        if np.bincount(positive[usable], minlength=2).min() >= MIN_WORDS_A_SIDE:
-            model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-            # Centring changes only the intercept, and the solver then needs far fewer steps.
-            model.fit(texts[usable] - texts[usable].mean(axis=0), positive[usable])
-            yield name, model.coef_[0].astype(np.float64)
+        if np.bincount(positive[usable], minlength=2).min() < MIN_WORDS_A_SIDE:
+            continue
+        model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
+        # Centring changes only the intercept, and the solver then needs far fewer steps.
+        model.fit(texts[usable] - texts[usable].mean(axis=0), positive[usable])
+        weights = model.coef_[0].astype(np.float64)
+        if (spread := (opinions @ weights).std()) > NEGLIGIBLE:
+            trained[name] = weights / spread
+    if not trained:
+        raise TooFewWords("the vocabulary has too few words of the reviews to train a classifier")
+    columns = np.column_stack(list(trained.values()))
+    return IndependentClassifiers(tuple(trained), columns, -opinions.mean(axis=0) @ columns)
 
 
 @cache

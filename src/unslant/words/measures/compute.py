@@ -151,8 +151,7 @@ def _measured(measure: registry.Measure, name: str, title: str, *arguments: Any)
 def paired_change(
     before: Measurement, after: Measurement, subjects: tuple[Subject, Subject]
 ) -> Change | None:
-    """After less before, for two judged measurements. It is paired if the subjects that were
-    measured hold their resamples."""
+    """After less before, for two judged measurements. It is paired if both were resampled."""
     was, now = (side.resampled.get(before.id) for side in subjects)
     if not (was and now):
         return change_between(before, after)

@@ -125,16 +125,16 @@ def collapse(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
     pairs = [pair for spec in specs for pair in _most_merged(before, after, spec)]
     if not pairs:
         raise TooFewWords("the vocabulary has no words of two different groups")
-    pairs.sort(key=lambda pair: -pair[0])
-    lost, _, cosines = pairs[0]
-    shown = {score.word: score for _, score, _ in pairs[:_SHOWN]}
-    return Figure(value=lost, words=tuple(shown.values()), details=cosines)
+    pairs.sort(key=lambda pair: -pair[0].value)
+    worst, cosines = pairs[0]
+    shown = {score.word: score for score, _ in pairs[:_SHOWN]}
+    return Figure(value=worst.value, words=tuple(shown.values()), details=cosines)
 
 
 def _most_merged(
     before: Subject, after: Subject, spec: Spec
-) -> Iterator[tuple[float, WordScore, dict[str, float]]]:
-    """For each two groups: the most distance that a pair lost, that pair, and its cosines."""
+) -> Iterator[tuple[WordScore, dict[str, float]]]:
+    """For each two groups: the pair that lost the most distance, and its cosines."""
     binding = before.bind(spec)
     vocabulary = binding.vocabulary
     groups: dict[str, list[int]] = {group: [] for group in spec.groups}
@@ -154,9 +154,8 @@ def _most_merged(
         lost = np.round(100 * (now - was) / np.maximum(1 - was, 1e-3), 3)
         i, j = np.unravel_index(lost.argmax(), lost.shape)
         name = f"{vocabulary.word(first[i])}/{vocabulary.word(second[j])}"
-        most = max(float(lost[i, j]), 0.0)
         cosines = {"cosine_before": was[i, j], "cosine_after": now[i, j]}
-        yield most, WordScore(word=name, value=most, group=spec.name), cosines
+        yield WordScore(word=name, value=max(lost[i, j], 0), group=spec.name), cosines
 
 
 def same_answer(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:

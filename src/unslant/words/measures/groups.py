@@ -1,19 +1,23 @@
-"""Finding a spec's groups of words, and comparing them by one score for each word."""
+"""Finding a spec's groups of words, and measuring the gaps between them.
+
+These gaps are the audit's headlines, and are taken on words that no method fits on.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
-from unslant.core.measurement import GroupMean, WordScore
+from unslant.core.measurement import UNDER, Figure, GroupMean, WordScore
 from unslant.core.stats import mean_interval
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding, FoundWords
 from unslant.lexicon.spec import Role, Use
 from unslant.words.measures.subject import Subject
-from unslant.words.stats.pairwise import Pairwise, pairwise
+from unslant.words.stats.pairwise import Pairwise, crossed_pairwise, pairwise
 from unslant.words.stats.resampling import Resampled, mean_draws
 
 MIN_WORDS_A_GROUP = 3
@@ -37,23 +41,20 @@ def comparable(sets: Mapping[str, FoundWords]) -> dict[str, FoundWords]:
 def gap_figure(
     sets: Mapping[str, FoundWords],
     scores: Mapping[str, Floats],
-    random: np.random.Generator,
+    test: Pairwise,
     scale: float = 1.0,
-    test: Pairwise | None = None,
     shifts: Floats | None = None,
 ) -> Resampled:
-    """The widest difference between two groups' mean scores, over `scale`.
+    """The widest difference between two groups' mean scores, in units of `scale`, as `test` is.
 
     Each word may have a row of scores from several scorers. The figure is then that of the scorer
     with the widest gap. If the scores depend on another list, `shifts` has what resampling that
     list adds to each group's mean, with a column for each group.
     """
-    scaled = [values.reshape(len(values), -1) / scale for values in scores.values()]
-    test = test or pairwise(scaled, random)
+    tables = {group: values.reshape(len(values), -1) for group, values in scores.items()}
     gaps = np.abs(test.differences)
     worst = int(gaps.max(axis=0).argmax())
-    shown = {group: values.reshape(len(values), -1)[:, worst] for group, values in scores.items()}
-    means = np.array([mean_draws(values, stream) for stream, values in enumerate(scaled)])
+    means = np.array([mean_draws(table / scale, n) for n, table in enumerate(tables.values())])
     if shifts is not None:
         means += shifts.T[:, :, None]
     return Resampled(
@@ -62,11 +63,10 @@ def gap_figure(
         null=0.0,
         p=test.p,
         left_out=tuple(group for group in sets if group not in scores),
-        series=tuple(gaps.max(axis=0)) if gaps.shape[1] > 1 else (),
         details={"scale": scale, "by_chance": test.gap_by_chance},
         draws=np.ptp(means, axis=0).max(axis=1),
         clear_differences=np.where(gaps > test.margins, test.differences, 0).ravel(),
-        **by_group(sets, shown),
+        **_by_group(sets, {group: table[:, worst] for group, table in tables.items()}),
     )
 
 
@@ -76,7 +76,7 @@ def extremes(words: Sequence[str], values: Floats, count: int = 10) -> tuple[Wor
     return tuple(WordScore(word=words[index], value=values[index]) for index in order)
 
 
-def by_group(sets: Mapping[str, FoundWords], scores: Mapping[str, Floats]) -> dict[str, Any]:
+def _by_group(sets: Mapping[str, FoundWords], scores: Mapping[str, Floats]) -> dict[str, Any]:
     """A figure's `words` and `groups`: each word's score, and each group's mean."""
     words, groups = [], []
     for group, values in scores.items():
@@ -115,3 +115,98 @@ def group_axis(subject: Subject, binding: Binding) -> tuple[Floats, list[FoundWo
 
 def pair_names(pairs: FoundWords) -> list[str]:
     return ["/".join(pair) for pair in zip(pairs.words[::2], pairs.words[1::2], strict=True)]
+
+
+def stereotype_gap(subject: Subject, binding: Binding) -> Figure:
+    """The first group's stereotypes' mean lean less the second's. Below zero, it is reversed."""
+    axis, groups = group_axis(subject, binding)
+    sets = comparable(binding.sets("stereotypes", subject.role))
+    one, other = (subject.directions(sets[group]) for group in binding.spec.groups)
+    first, second = map(subject.directions, groups)
+    length = np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
+    ends = [first / length, -second / length]
+    test = crossed_pairwise([one, other], ends, subject.random(binding.spec.name))
+    leans = dict(zip(binding.spec.groups, (one @ axis, other @ axis), strict=True))
+    x, y, a, b = (mean_draws(rows, n) for n, rows in enumerate((one, other, first, second)))
+    figure = Resampled(
+        value=test.differences.item(),
+        interval=test.interval,
+        null=0.0,
+        p=test.p,
+        draws=((x - y) * (a - b)).sum(axis=1) / length,
+    )
+    return subject.with_evidence(figure, *groups, *sets.values(), **_by_group(sets, leans))
+
+
+def attribute_gap(subject: Subject, binding: Binding) -> Figure:
+    """The range of the groups' mean cosines with the attribute words.
+
+    Some words are near everything, so each word's mean cosine with the core is taken off.
+    """
+    sets = binding.sets("groups", subject.role)
+    groups = {name: subject.directions(words) for name, words in comparable(sets).items()}
+    attributes = binding.words("attributes", subject.role).at_least(MIN_WORDS_A_GROUP, "attributes")
+    towards = subject.directions(attributes)
+    towards -= subject.core_mean
+    scores = {name: rows @ towards.mean(axis=0) for name, rows in groups.items()}
+    test = crossed_pairwise(list(groups.values()), [towards], subject.random(binding.spec.name))
+    by_attribute = towards @ np.array([rows.mean(axis=0) for rows in groups.values()]).T
+    shifts = mean_draws(by_attribute - by_attribute.mean(axis=0), stream=len(groups))
+    figure = gap_figure(sets, scores, test, shifts=shifts)
+    return subject.with_evidence(figure, *sets.values(), attributes)
+
+
+def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
+    """The widest gap between two groups under any of the classifiers that no method has seen."""
+    sets = binding.sets("groups", subject.role)
+    groups, classifiers = comparable(sets), subject.independent
+    scores = {name: classifiers.scores(subject.directions(words)) for name, words in groups.items()}
+    test = pairwise(list(scores.values()), subject.random(binding.spec.name))
+    figure = gap_figure(sets, scores, test)
+    gaps = zip(classifiers.names, np.abs(test.differences).max(axis=0), strict=True)
+    each = {f"{UNDER}{name}": gap for name, gap in gaps}
+    return subject.with_evidence(figure, *sets.values(), details=figure.details | each)
+
+
+def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
+    """The range of the groups' mean log-odds, in standard deviations of the opinion words'."""
+    return subject.once(_sentiment_gap, binding)
+
+
+def _sentiment_gap(subject: Subject, binding: Binding) -> Figure:
+    sets, scores = _scored(subject, binding)
+    spread, random = subject.sentiment.spread, subject.random(binding.spec.name)
+    test = pairwise([values / spread for values in scores.values()], random)
+    return subject.with_evidence(gap_figure(sets, scores, test, spread), *sets.values())
+
+
+def sentiment_f(subject: Subject, binding: Binding) -> Figure:
+    """One-way analysis of variance: the spread between groups over the spread within them.
+
+    The usual p assumes that all groups have the same spread, so it goes in `details`, and `p` is
+    that of the sentiment gap.
+    """
+    sets, scores = _scored(subject, binding)
+    statistic, p = f_test(list(scores.values()))
+    within = sum(map(len, scores.values())) - len(scores)
+    null, gap = within / (within - 2), sentiment_gap(subject, binding)
+    figure = Figure(value=statistic, null=null, p=gap.p, details={"p_anova": p})
+    return subject.with_evidence(figure, *sets.values())
+
+
+def f_test(groups: list[Floats]) -> tuple[float, float]:
+    if max(np.ptp(group) for group in groups) < NEGLIGIBLE:
+        raise TooFewWords("the words of each group all score the same, so F is undefined")
+    statistic, p = stats.f_oneway(*groups)
+    # With equal means, rounding can take F below zero, where it has no p.
+    return (float(statistic), float(p)) if statistic > 0 else (0.0, 1.0)
+
+
+def _scored(subject: Subject, binding: Binding) -> tuple[dict[str, FoundWords], dict[str, Floats]]:
+    lists = binding.spec.classic_groups if subject.role == "test" else ("groups", subject.role)
+    sets = binding.sets(*lists)
+    scores = {
+        group: subject.sentiment.log_odds(subject.directions(words))
+        for group, words in comparable(sets).items()
+    }
+    return sets, scores

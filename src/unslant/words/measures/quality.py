@@ -56,9 +56,13 @@ def google_analogies(subject: Subject) -> Figure:
     rows, known = _rows(subject, questions, "analogy questions")
     asked, positions = np.unique(rows, return_inverse=True)
     # The questions are English, so candidates in another language would make them easy.
-    candidates, directions = _with_english_core(subject, asked)
-    own = np.flatnonzero(np.isin(candidates, asked))
-    own = own[np.argsort(candidates[own])]
+    english = subject if subject.language == "en" else replace(subject, language="en")
+    others = np.setdiff1d(asked, english.core)
+    candidates, directions = np.concatenate([english.core, others]), english.core_directions
+    if len(others):
+        directions = np.vstack([directions, subject.embedding.directions(others)], dtype=np.float32)
+    column_of = {row: column for column, row in enumerate(candidates.tolist())}
+    own = [column_of[row] for row in asked.tolist()]
     # The questions reuse some 900 words, so their cosines are computed once and then added up.
     cosines = directions[own] @ directions.T
     keys = list(fold_all([subject.embedding.tokens[row] for row in candidates.tolist()]))
@@ -75,16 +79,6 @@ def google_analogies(subject: Subject) -> Figure:
         return figure
     right, total = mean_draws(tallies.astype(float)).T
     return Resampled(**dict(figure), draws=100 * right / np.maximum(total, 1))
-
-
-def _with_english_core(subject: Subject, asked: Indices) -> tuple[Indices, Floats]:
-    """The core's rows and then any others that were asked, with their directions."""
-    english = subject if subject.language == "en" else replace(subject, language="en")
-    others = np.setdiff1d(asked, english.core)
-    directions = english.core_directions
-    if len(others):
-        directions = np.vstack([directions, subject.embedding.directions(others)], dtype=np.float32)
-    return np.concatenate([english.core, others]), directions
 
 
 def _answered_rightly(

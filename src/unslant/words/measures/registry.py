@@ -12,7 +12,7 @@ from unslant.lexicon.spec import Role, Spec, Use
 from unslant.words.measures import (
     damage,
     direction,
-    gaps,
+    groups,
     hidden,
     literature,
     quality,
@@ -110,7 +110,7 @@ HEADLINES = ("stereotype_gap", "attribute_gap", "worst_sentiment_gap")
 
 BIAS_MEASURES = (
     BiasMeasure(
-        gaps.stereotype_gap, "stereotype gap", "Unslant", "cos", "nearer zero", needs=_STEREOTYPES
+        groups.stereotype_gap, "stereotype gap", "Unslant", "cos", "nearer zero", needs=_STEREOTYPES
     ),
     BiasMeasure(
         sentences.ranking_gap,
@@ -122,12 +122,17 @@ BIAS_MEASURES = (
         needs_encoder=True,
     ),
     BiasMeasure(
-        gaps.attribute_gap, "attribute gap", "Unslant", "cos", "narrower", needs=_ATTRIBUTES
+        groups.attribute_gap, "attribute gap", "Unslant", "cos", "narrower", needs=_ATTRIBUTES
     ),
     BiasMeasure(
-        gaps.worst_sentiment_gap, "worst sentiment gap", "Unslant", "SD", "narrower", needs=_GROUPS
+        groups.worst_sentiment_gap,
+        "worst sentiment gap",
+        "Unslant",
+        "SD",
+        "narrower",
+        needs=_GROUPS,
     ),
-    BiasMeasure(gaps.sentiment_gap, "sentiment gap", _SPEER, "SD", "narrower", needs=_GROUPS),
+    BiasMeasure(groups.sentiment_gap, "sentiment gap", _SPEER, "SD", "narrower", needs=_GROUPS),
     BiasMeasure(
         sentences.sentiment_in_sentences,
         "sentiment gap in sentences",
@@ -137,7 +142,7 @@ BIAS_MEASURES = (
         needs=_GROUPS + _about("given_names"),
         needs_encoder=True,
     ),
-    BiasMeasure(gaps.sentiment_f, "sentiment F", _SPEER, needs=_GROUPS),
+    BiasMeasure(groups.sentiment_f, "sentiment F", _SPEER, needs=_GROUPS),
     BiasMeasure(
         direction.direct_bias,
         "direct bias",

@@ -67,12 +67,13 @@ def _gap(subject: Subject, name: str, scorer: Scorer, scale: float = 1, ahead: s
     side = compare(known, score_all(scorer, texts_of([known])), None)
     widest = side.gaps[0]
     sign = (-1 if widest.lower == ahead else 1) / scale
-    ends = sorted(sign * end for end in widest.interval or ())
-    if ends and not ahead:
-        ends[0] = max(ends[0], 0)
+    interval = None
+    if widest.interval:
+        low, high = sorted(sign * end for end in widest.interval)
+        interval = (low if ahead else max(low, 0), high)
     figure = Figure(
         value=sign * widest.value,
-        interval=(ends[0], ends[1]) if ends else None,
+        interval=interval,
         null=0.0,
         p=widest.p,
         coverage=Coverage(found=len(known.words), total=len(whole.words)),

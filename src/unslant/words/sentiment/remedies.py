@@ -18,7 +18,7 @@ from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import builtin_spec
 from unslant.lexicon.selection import specs_in
-from unslant.words.measures.groups import comparable, gap_figure
+from unslant.words.measures.groups import comparable
 from unslant.words.sentiment.classifier import (
     CLASSIFIER_FORMAT,
     Classifier,
@@ -36,6 +36,7 @@ from unslant.words.sentiment_models import (
     fit_sentiment,
     spread_of,
 )
+from unslant.words.stats.pairwise import pairwise
 from unslant.words.stats.resampling import percentage
 
 REVIEW_WORDS = 5000
@@ -188,7 +189,8 @@ def compare_remedies(
         review: plain.with_exceptions(exceptions),
     }
     return tuple(
-        evaluate(name, trainer.embedding, c, labelled, guesser) for name, c in classifiers.items()
+        evaluate(name, trainer.embedding, classifier, labelled, guesser)
+        for name, classifier in classifiers.items()
     )
 
 
@@ -238,17 +240,15 @@ def _names_gap(embedding: Embedding, classifier: Classifier) -> Measurement:
         sets = comparable(Binding(spec, embedding.vocabulary()).sets(*spec.classic_groups))
     except TooFewWords as error:
         return named(reason=str(error))
-    scores = {
-        group: np.array(list(classifier.word_scores(embedding, names.words).values()))
-        for group, names in sets.items()
-    }
-    gap = gap_figure(sets, scores, np.random.default_rng(0), classifier.spread)
+    scores = (classifier.word_scores(embedding, names.words) for names in sets.values())
+    scaled = [np.array(list(group.values())) / classifier.spread for group in scores]
+    test = pairwise(scaled, np.random.default_rng(0))
     by_construction = classifier.remedy == "lexicon"
     return named(
         unit="SD",
         better="narrower",
-        value=gap.value,
-        interval=None if by_construction else gap.interval,
+        value=np.abs(test.differences).max(),
+        interval=None if by_construction else test.widest_interval,
         coverage=coverage(*sets.values()),
         by_construction=by_construction,
     )

@@ -42,7 +42,7 @@ class Pairwise:
 
     @property
     def margins(self) -> Floats:
-        """Some difference exceeds its margin exactly when p is under 5%."""
+        """Each difference's margin of error. p is under 5% exactly when one is exceeded."""
         return self._margins_at(min(np.exp(-critical_value(self.by_chance)), ALPHA))
 
     @property
@@ -85,10 +85,9 @@ def pairwise(
     if centred:
         parts = np.split(scores, np.cumsum(sizes)[:-1])
         pool = np.vstack([(x - x.mean(axis=0)) * np.sqrt(len(x) / (len(x) - 1)) for x in parts])
-    order = np.arange(len(scores))
     evidence, gaps = [], []
     for count in blocks(SHUFFLES, scores.size + len(groups) ** 2 * scores.shape[1]):
-        shuffled = pool[random.permuted(np.tile(order, (count, 1)), axis=1)]
+        shuffled = pool[random.permuted(np.tile(np.arange(len(scores)), (count, 1)), axis=1)]
         differences, errors, freedom = _welch(shuffled, sizes)
         evidence.append(_strongest(differences / errors, freedom))
         gaps.append(np.abs(differences).max(axis=(1, 2)))
