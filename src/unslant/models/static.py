@@ -11,7 +11,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats, Indices
 from unslant.lexicon import model_words as words
-from unslant.lexicon.builtin import common_words
+from unslant.lexicon.builtin import common_words, fit_words, measured_words
 from unslant.models import folders
 from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
 from unslant.models.folders import ModelLocation
@@ -75,9 +75,9 @@ class StaticModel(TextEncoder):
 
     @cached_property
     def _usual_tokens(self) -> tuple[list[str], list[str]]:
-        listed = chain(common_words(), words.fit_words())
+        listed = chain(common_words(), fit_words())
         to_fit = self._extended(_whole_words(self.table), listed)
-        return to_fit, self._extended(to_fit, words.measured_words())
+        return to_fit, self._extended(to_fit, measured_words())
 
     def rows_of(self, tokens: Sequence[str]) -> Callable[[Indices], Floats]:
         """A function from positions in `tokens` to rows, which tokenises only once."""
