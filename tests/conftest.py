@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import re
 import secrets
@@ -39,6 +40,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "library" in item.fixturenames:
             item.add_marker(pytest.mark.hf)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _quick_collections():
+    """A run collects garbage before it moves its files. Spare it the test process's objects."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture(autouse=True)

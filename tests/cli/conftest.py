@@ -1,14 +1,5 @@
-import gc
 
 import pytest
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _quick_collections():
-    """A run collects garbage before it moves its files. Spare it the test process's objects."""
-    gc.freeze()
-    yield
-    gc.unfreeze()
 
 
 @pytest.fixture
