@@ -204,3 +204,8 @@ def test_a_probe_says_which_group_a_scorer_favours_and_when_none():
     biased = report(lambda texts: [len(text) % 2 / 1000 + ("Italian" in text) for text in texts])
     assert "detected in 1 of 1 set" in biased and "“Italian” scores 1.00 above" in biased
     assert "The groups' means are equal" in report(lambda texts: [0.5] * len(texts))
+
+
+def test_a_full_run_says_how_well_its_classifier_did(biased_file, tmp_path):
+    unslant.run(biased_file, tmp_path, method="hard", bias="gender", full=True)
+    assert "F-score over ten folds" in prose((tmp_path / "report.html").read_text("utf-8"))
