@@ -106,7 +106,7 @@ def test_the_planted_gap_of_unseen_names_closes(encoder):
 def test_strength_zero_changes_nothing(encoder):
     model = unslant.load(encoder)
     after = unslant.debias(model, bias="gender", strength=0).embedding
-    np.testing.assert_allclose(after.encode(TEXTS), encode(model, TEXTS), atol=1e-6)
+    np.testing.assert_allclose(encode(after, TEXTS), encode(model, TEXTS), atol=1e-6)
 
 
 def test_no_probes_sentence_or_ranked_name_is_fitted_on(encoder, monkeypatch):
@@ -190,7 +190,7 @@ def test_a_written_copy_is_measured_without_running_every_word_again(
 def test_a_model_that_disagrees_keeps_its_own_words(encoder):
     model, alone = unslant.load(encoder), unslant.load(encoder)
     nudge = Affine(None, np.zeros((model.dimensions,) * 2), np.full(model.dimensions, 1e-3))
-    alone.source.changed_by(Transform((nudge,)))._lend_words(model.source)
+    model.source.borrow_words(alone.source.changed_by(Transform((nudge,))))
     np.testing.assert_allclose(model.rows(range(50)), alone.rows(range(50)), atol=1e-6)
 
 

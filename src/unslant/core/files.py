@@ -254,8 +254,9 @@ def together(*outputs: Path | None, folder: Path | None = None) -> Iterator[None
         batch = _Batch(set(places), cleanup)
         cleanup.callback(_batch.reset, _batch.set(batch))
         yield
-        # Windows will not move a file that is mapped, as a copy that was read back may still be.
-        gc.collect()
+        if batch.waiting:
+            # Windows will not move a file that is mapped, as a copy that was read back may be.
+            gc.collect()
         with _explained(next(iter(batch.waiting), Path())):
             _move_all(batch.waiting)
 
