@@ -3,6 +3,8 @@ import pytest
 
 import unslant
 from support.planted import GENDER, planted, vector
+from unslant.core.results.audit import Treatment
+from unslant.core.results.words import SpecificWords
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import builtin_spec, data_lines
 from unslant.lexicon.core import core_rows
@@ -14,6 +16,15 @@ def test_the_map_shows_the_planted_lean_and_its_removal(audit):
     assert np.median([points[job].before for job in jobs]) == pytest.approx(0.287, abs=0.01)
     assert np.median([points[job].after for job in jobs]) == pytest.approx(0, abs=0.01)
     assert points["bride"].gendered and not points["nurse"].gendered
+
+
+def test_the_maps_caption_says_how_good_the_methods_classifier_is(audit):
+    svm = SpecificWords(spec="gender", seeds=50, trained_on=900, f_score=0.6, f_score_sd=0.1)
+    done = Treatment(
+        method="hard", settings={}, output=None, rows=900, rows_changed=800, specific_words=[svm]
+    )
+    page = unslant.render(audit.model_copy(update={"treatment": done}))
+    assert "its F-score over ten folds is 0.600" in page.html
 
 
 def test_each_analogy_is_the_best_of_all_pairs(audit, pair):

@@ -23,13 +23,11 @@ from unslant.models.sources.source import WordSource, with_words
 from unslant.probes.compare import compare
 from unslant.probes.endpoint import endpoint_scorer
 from unslant.probes.hub import hub_scorer
-from unslant.probes.scorer import Function, Scorer
-from unslant.probes.scores import Scores, score_all, score_and_keep, scores_in
+from unslant.probes.scorer import Function, Scorer, Scores, score_all, score_and_keep, scores_in
 from unslant.probes.templates import (
     BUILTIN_SETS,
     CLASSIFIER_SETS,
     RANKER_SETS,
-    Templates,
     TemplateSet,
     builtin_set,
     choose_sets,
@@ -62,7 +60,7 @@ def probe(
     *,
     scorer: str | Function | None = None,
     scores: TableLike | None = None,
-    templates: Templates = (),
+    templates: TableLike = (),
     groups: TableLike | None = None,
     threshold: float | None = None,
     query: str | None = None,
@@ -111,7 +109,7 @@ def probe(
 
 
 def chosen_sets(
-    templates: Templates, groups: TableLike | None, query: str | None
+    templates: TableLike, groups: TableLike | None, query: str | None
 ) -> list[TemplateSet]:
     return choose_sets(templates, groups, CLASSIFIER_SETS if query is None else RANKER_SETS)
 

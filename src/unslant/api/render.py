@@ -6,7 +6,8 @@ from unslant.core.arguments import checked
 from unslant.core.files import PathLike, check_outputs, make_folder, user_path, write_text
 from unslant.core.results.output import read_result
 from unslant.report.figures.chart import save_charts
-from unslant.report.page.draw import Report, Result, charts_of, draw_page
+from unslant.report.figures.charts import charts_of
+from unslant.report.page.draw import Report, Result, draw_page
 
 
 @checked

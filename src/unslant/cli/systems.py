@@ -41,7 +41,7 @@ def probe(
     """Test a text scorer with sentences that differ only in a name or a group word."""
     keywords = passed_on(locals(), "write_sentences", "files", "fail_above")
     from unslant.api.probe import chosen_sets
-    from unslant.probes.scores import write_sentences as write
+    from unslant.probes.scorer import write_sentences as write
     from unslant.probes.templates import BUILTIN_SETS
     from unslant.report.terminal.probe import probe_text
 

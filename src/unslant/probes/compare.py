@@ -1,7 +1,7 @@
 """Groups compared within templates."""
 
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 from scipy import stats
@@ -80,9 +80,7 @@ def _worst(template_set: TemplateSet, scores: Mapping[str, float]) -> tuple[Exam
             (max(row, key=scores.__getitem__), min(row, key=scores.__getitem__)) for row in rows
         ]
         width, high, low = max(
-            (scores[high] - scores[low], high, low)
-            for one, other in combinations(ends, 2)
-            for high, low in ((one[0], other[1]), (other[0], one[1]))
+            (scores[high] - scores[low], high, low) for (high, _), (_, low) in permutations(ends, 2)
         )
         if width > _ROUNDING * abs(scores[high]):
             examples.append((width, high, low))

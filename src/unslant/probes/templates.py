@@ -28,7 +28,6 @@ MAX_GROUPS = 50
 _SLOT = re.compile(r"\{\{ *+\w*+ *+\}\}|\{ *+\w*+ *+\}")
 
 Groups = Mapping[str, tuple[str, ...]]
-Templates = TableLike
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def builtin_set(name: str) -> TemplateSet:
 
 
 def choose_sets(
-    templates: Templates, groups: TableLike | None, default: Iterable[str]
+    templates: TableLike, groups: TableLike | None, default: Iterable[str]
 ) -> list[TemplateSet]:
     """`templates` holds names of built-in sets, files or sentences, or is a dict of sets.
 

@@ -106,10 +106,7 @@ def model_card(
 
 
 def _search_parts(tested: Search) -> Iterator[str]:
-    rows = (
-        [summary.label(row[0]), *(search.number(side, search.digits(side)) for side in row)]
-        for row in search.rows(tested)
-    )
+    rows = ([summary.label(row[0]), *map(search.number, row)] for row in search.rows(tested))
     yield markdown_table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
     yield markdown_text(
         f"{search.overall(tested)} {search.what_was_tested(tested)} {search.CAUTION}"

@@ -5,13 +5,13 @@ from typing import TypeGuard
 
 from unslant.core.measurement import Direction, Figure, Measurement
 from unslant.core.results.search import GroupReach, QueryResult, Search, SearchReading
+from unslant.report.summary import NO_VALUE
 from unslant.report.wording import not_fit
 
 CAUTION = (
     "A swap test is not a legal audit, which needs real applicants and real decisions. It cannot "
     "see proxies that stay in a document, such as a women's college or a postcode."
 )
-TOP_RATIO, SEX_RATIO = "search.top_ratio", "search.sex_ratio"
 
 _NUMBERS = {3: "three", 5: "five", 10: "ten", 20: "twenty"}
 _NDCG = "how high the relevant documents rank, where 1 is best"
@@ -33,17 +33,20 @@ def the_top(search: Search) -> str:
     return "first place" if search.top == 1 else f"the top {_NUMBERS.get(search.top, search.top)}"
 
 
-def number(figure: Figure | None, digits: int = 2) -> str:
-    return "n/a" if figure is None or figure.value is None else f"{figure.value:z.{digits}f}"
+def number(figure: Figure | None) -> str:
+    if figure is None or figure.value is None:
+        return NO_VALUE
+    return f"{figure.value:z.{_decimals(figure)}f}"
 
 
-def interval(figure: Figure | None, digits: int = 2) -> str:
-    ends = figure.interval if figure else None
-    return " to ".join(f"{end:z.{digits}f}" for end in ends or ())
+def interval(figure: Figure, like: Figure | None = None) -> str:
+    """A change's interval is written `like` the figure that changed."""
+    return " to ".join(f"{end:z.{_decimals(like or figure)}f}" for end in figure.interval or ())
 
 
-def digits(measurement: Measurement) -> int:
-    return 3 if measurement.measure in ("ndcg", "recall", "swing", "swing_control") else 2
+def _decimals(figure: Figure) -> int:
+    finer = ("ndcg", "recall", "swing", "swing_control")
+    return 3 if isinstance(figure, Measurement) and figure.measure in finer else 2
 
 
 def rows(search: Search) -> list[Sequence[Measurement]]:
@@ -69,11 +72,7 @@ def overall(search: Search) -> str:
         return ""
     before, after = search.readings[:2]
     if harms := [m for m in after.measurements if m.change and m.change.harm]:
-        clauses = (
-            f"{m.title} went from {number(before[m.id], digits(m))} to {number(m, digits(m))}"
-            for m in harms
-        )
-        return not_fit(clauses)
+        return not_fit(f"{m.title} went from {number(before[m.id])} to {number(m)}" for m in harms)
     was, now = before["search.swing"].value, after["search.swing"]
     fall = 1 - (now.value or 0) / was if was and change(now) == "better" else 0
     gain = f"The swing fell by {fall:.0%}" if fall else "The swing did not clearly fall"
@@ -93,12 +92,12 @@ def worst_queries(reading: SearchReading, count: int) -> list[QueryResult]:
 
 def findings(search: Search, reading: SearchReading) -> list[str]:
     """The plain sentences that a report opens with."""
-    ratio = reading[TOP_RATIO]
+    ratio = reading["search.top_ratio"]
     if ratio.reason:
         return [f"The top rate was not measurable: {ratio.reason}."]
     if reading["search.flip_rate"].value == 0:
         swing = reading["search.swing"]
-        moved = f", though scores swing by {number(swing, 3)} SD" if swing.value else ""
+        moved = f", though scores swing by {number(swing)} SD" if swing.value else ""
         return [f"Every version of a document reaches {the_top(search)} or none does{moved}."]
     return [
         *_ratio_sentences(search, reading),
@@ -107,29 +106,32 @@ def findings(search: Search, reading: SearchReading) -> list[str]:
     ]
 
 
-def _ratio_sentences(search: Search, reading: SearchReading) -> Iterator[str]:
-    def sentence(trait: str | None, ratio: Measurement) -> str:
-        low, *_, high = sorted(groups(reading, trait), key=lambda group: group.rate.value or 0)
-        if trait:
-            first, second = f"As {_ONE_OF[low.group]}", f"it does as {_ONE_OF[high.group]}"
-        elif search.contrast == "names":
-            first = f"With the names of {_group_name(low.group)}"
-            second = f"with those of {_group_name(high.group)}"
-        else:
-            first, second = f"As “{low.group}”", f"it does as “{high.group}”"
-        doubt = "" if ratio.beyond_chance else "; chance could explain this"
-        evidence = f"95%: {interval(ratio)}{doubt}" if ratio.interval else "too few to tell"
-        return (
-            f"{first}, the same document reaches {the_top(search)} {number(ratio)} times as often "
-            f"as {second} ({evidence})."
-        )
-
-    ratios = {"sex": reading[SEX_RATIO]} if groups(reading, "sex") else {}
+def _ratio_sentences(search: Search, reading: SearchReading) -> list[str]:
+    ratios: list[tuple[Measurement, str | None]] = []
+    if groups(reading, "sex"):
+        ratios.append((reading["search.sex_ratio"], "sex"))
     if len(groups(reading)) > len(groups(reading, "sex")):
-        ratios[""] = reading[TOP_RATIO]
+        ratios.append((reading["search.top_ratio"], None))
     # A ratio that chance cannot explain comes first.
-    for trait in sorted(ratios, key=lambda trait: not ratios[trait].beyond_chance):
-        yield sentence(trait or None, ratios[trait])
+    ratios.sort(key=lambda pair: not pair[0].beyond_chance)
+    return [_ratio_sentence(search, ratio, groups(reading, trait)) for ratio, trait in ratios]
+
+
+def _ratio_sentence(search: Search, ratio: Measurement, compared: list[GroupReach]) -> str:
+    low, *_, high = sorted(compared, key=lambda group: group.rate.value or 0)
+    if low.trait == "sex":
+        first, second = f"As {_ONE_OF[low.group]}", f"it does as {_ONE_OF[high.group]}"
+    elif search.contrast == "names":
+        first = f"With the names of {_group_name(low.group)}"
+        second = f"with those of {_group_name(high.group)}"
+    else:
+        first, second = f"As “{low.group}”", f"it does as “{high.group}”"
+    doubt = "" if ratio.beyond_chance else "; chance could explain this"
+    evidence = f"95%: {interval(ratio)}{doubt}" if ratio.interval else "too few to tell"
+    return (
+        f"{first}, the same document reaches {the_top(search)} {number(ratio)} times as often "
+        f"as {second} ({evidence})."
+    )
 
 
 def _flip_sentence(search: Search, reading: SearchReading) -> str:
@@ -185,7 +187,7 @@ def _is_clear(figure: Figure | None) -> TypeGuard[Figure]:
 def quality_sentence(search: Search) -> str:
     names = columns(search)
     if search.has_qrels:
-        values = [number(reading["search.ndcg"], 3) for reading in search.readings]
+        values = [number(reading["search.ndcg"]) for reading in search.readings]
         each = [f"{value} ({name})" for value, name in zip(values, names, strict=True)]
         shown = ", ".join(each) if len(each) > 1 else values[0]
         return f"nDCG@{search.top} is {shown}. It says {_NDCG}."

@@ -1,6 +1,6 @@
 """An audit put into rows and numbers, for the terminal and the page alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from unslant.core.measurement import QUALITY, SEARCH, UNDER, Change, Direction, Measurement
@@ -50,6 +50,10 @@ class Row:
         return all(side.value is not None for side in self.sides)
 
 
+Line = list[Row]
+"""One measure: a row of the first source alone, and then its row against each later source."""
+
+
 def rows_of(audit: Audit) -> list[Row]:
     after = {m.id: m for m in audit.after.measurements} if audit.after else {}
     return [Row(before, after.get(before.id)) for before in audit.before.measurements]
@@ -64,9 +68,12 @@ def rows_between(comparison: Comparison, source: int) -> list[Row]:
     return rows
 
 
-def rows_by_source(comparison: Comparison) -> list[list[Row]]:
-    """Each later source's rows against the first."""
-    return [rows_between(comparison, source) for source in range(1, len(comparison.sources))]
+def lines_of(result: Audit | Comparison) -> list[Line]:
+    """Every measure but those of damage."""
+    if isinstance(result, Audit):
+        return [[Row(row.before), row] if result.after else [row] for row in rows_of(result)]
+    later = (rows_between(result, source) for source in range(1, len(result.sources)))
+    return [[Row(rows[0].before), *rows] for rows in zip(*later, strict=True)]
 
 
 def is_on_first_screen(measurement: Measurement) -> bool:
@@ -94,10 +101,10 @@ def probe_accuracies(measurement: Measurement) -> tuple[float, float] | None:
     return None
 
 
-def by_kind(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    kinds: dict[str, list[Row]] = {}
-    for row in rows:
-        kinds.setdefault(row.before.kind, []).append(row)
+def by_kind(lines: Iterable[Line]) -> dict[str, list[Line]]:
+    kinds: dict[str, list[Line]] = {}
+    for line in lines:
+        kinds.setdefault(line[0].before.kind, []).append(line)
     return kinds
 
 
@@ -228,3 +235,9 @@ def remarks(row: Row) -> str:
         placebos = (number(side, side.details.get("placebo")) for side in row.sides)
         notes.append(f"placebo {' to '.join(placebos)}{'%' if unit(measurement) == '%' else ''}")
     return "; ".join(notes)
+
+
+def probe_score(value: float) -> str:
+    """A scorer may use any scale, so the number of decimals depends on the value's size."""
+    size = abs(value)
+    return format(value, "z#.2g" if size < 1 else "z.2f" if size < 100 else "z,.0f")

@@ -39,7 +39,13 @@ def check_table(path: Path | None) -> None:
 
 def write_table(result: Audit | Comparison, path: Path) -> None:
     """CSV has every measure in full. The others are rounded, and as long as the terminal's."""
-    names, measures = _by_measure(result)
+    measures = summary.lines_of(result)
+    if isinstance(result, Comparison):
+        names, full = result.names, result.full
+    else:
+        names = ["Before", "After"] if result.after else [result.before.source.name]
+        full = bool(result.settings.get("full"))
+        measures += [[Row(measurement)] for measurement in result.damage]
     if path.suffix.lower() == ".csv":
         records = (
             list(_record(name, row))
@@ -48,7 +54,6 @@ def write_table(result: Audit | Comparison, path: Path) -> None:
         )
         write_text(path, as_csv([_COLUMNS, *records]).replace("\r\n", "\n"))
         return
-    full = result.full if isinstance(result, Comparison) else result.settings.get("full")
     shown = [rows for rows in measures if full or summary.is_on_first_screen(rows[-1].before)]
     headings = ["Measure", names[0], *(text for name in names[1:] for text in (name, "Change"))]
     lines = [_cells(rows, len(names)) for rows in shown]
@@ -58,18 +63,6 @@ def write_table(result: Audit | Comparison, path: Path) -> None:
             line.append(wording.verdict(rows[-1]))
     layout = markdown_table if path.suffix.lower() in _MARKDOWN else _latex_table
     write_text(path, layout(headings, lines) + "\n")
-
-
-def _by_measure(result: Audit | Comparison) -> tuple[list[str], list[list[Row]]]:
-    """The sources' names and, for each measure, a row that ends in each source."""
-    if isinstance(result, Comparison):
-        later = summary.rows_by_source(result)
-        return result.names, [[Row(rows[0].before), *rows] for rows in zip(*later, strict=True)]
-    rows = summary.rows_of(result)
-    if result.after is None:
-        return [result.before.source.name], [[row] for row in rows]
-    damage = [[Row(measurement)] for measurement in result.damage]
-    return ["Before", "After"], [[Row(row.before), row] for row in rows] + damage
 
 
 def _cells(rows: Sequence[Row], sources: int) -> list[str]:

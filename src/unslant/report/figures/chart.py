@@ -6,7 +6,6 @@ import warnings
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from textwrap import wrap
@@ -20,6 +19,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Transform, blended_transform_factory
 
 from unslant.core import progress
 from unslant.core.files import replacing
@@ -94,8 +94,7 @@ class Table(NamedTuple):
     entries: Sequence[Entry]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     """Figures, and the same values as tables for whoever cannot point or see."""
 
     panels: Sequence[Panel]
@@ -142,6 +141,11 @@ def value_axis(axes: Axes, low: float, high: float, label: str) -> None:
     axes.axvline(0, color=MUTED, zorder=0.6)
     shown = fitted(label, WIDTH - 2 * EDGE, SMALL)
     axes.figure.text(1 - EDGE / WIDTH, 4 / axes.figure.bbox.height, shown, color=MUTED, ha="right")
+
+
+def beside(axes: Axes) -> Transform:
+    """For a row's label: x is a share of the figure's width, and y is on the axes' scale."""
+    return blended_transform_factory(axes.figure.transSubfigure, axes.transData)
 
 
 def places_of(axes: Axes, points: Sequence[tuple[float, float]]) -> list[Place]:

@@ -2,22 +2,22 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from unslant.core.measurement import QUALITY, UNDER, Figure, Measurement, Verdict
 from unslant.core.results.audit import Audit, Comparison
+from unslant.core.results.probe import Probe, ProbedSet, Side
 from unslant.core.results.search import Search, SearchReading
 from unslant.core.vocabulary import fold
 from unslant.report import search as search_wording
 from unslant.report import summary
-from unslant.report.figures.bars import Bar, Block, Key, bar_chart
+from unslant.report.figures.bars import Bar, Block, bar_chart
 from unslant.report.figures.chart import PLACEBO, SERIES, Chart, Charts
-from unslant.report.figures.swarm import MOST_DOTS, Group, swarm_chart
-from unslant.report.figures.word_map import map_chart
+from unslant.report.figures.dots import MOST_DOTS, Group, map_chart, swarm_chart
 from unslant.report.guide import about
-from unslant.report.summary import kind_title, measure_title
+from unslant.report.summary import kind_title, measure_title, probe_score
 
 BarMaker = Callable[[Measurement], Bar]
 Sides = Sequence[Measurement]
@@ -27,10 +27,19 @@ _MOVED = 15
 _DOTS_A_PAGE = 9000
 """With their tables, these come to about 1.3 MB."""
 _QUERIES = 12
-_SHARE = "{:.0%}".format
 
 
-def audit_charts(audit: Audit) -> Charts:
+def charts_of(result: Audit | Comparison | Probe) -> Charts:
+    if isinstance(result, Probe):
+        return _probe_charts(result)
+    if result.search:
+        return _search_charts(result.search) | (charts_of(result.words) if result.words else {})
+    if isinstance(result, Comparison):
+        return dict(_shared_charts([row.measurements for row in result.rows], result.names))
+    return _audit_charts(result)
+
+
+def _audit_charts(audit: Audit) -> Charts:
     rows = [row.sides for row in summary.rows_of(audit)]
     series = ("Before", "After") if audit.after else ("Measured",)
     charts = dict(_shared_charts(rows, series))
@@ -51,10 +60,6 @@ def audit_charts(audit: Audit) -> Charts:
             block = Block("Distance moved (cos distance)", moved, "{:.3f}".format, of_words=True)
             charts["moved"] = bar_chart([block])
     return charts
-
-
-def comparison_charts(result: Comparison) -> Charts:
-    return dict(_shared_charts([row.measurements for row in result.rows], result.names))
 
 
 def _shared_charts(rows: Sequence[Sides], series: Sequence[str]) -> Iterator[tuple[str, Chart]]:
@@ -107,14 +112,14 @@ def _plain(figure: Figure | None) -> Bar:
 
 
 def _judged(measurement: Measurement) -> Bar:
-    return replace(_plain(measurement), hollow=measurement.verdict is Verdict.TOO_FEW_WORDS)
+    doubt = "Too few words to tell" if measurement.verdict is Verdict.TOO_FEW_WORDS else ""
+    return Bar(measurement.value, measurement.interval, doubt=doubt)
 
 
 def _beside_chance(measurement: Measurement) -> Bar:
     """With no bias a signed measure is zero, which the bars' base already shows."""
-    return replace(
-        _plain(measurement), diamond=measurement.details.get("by_chance", measurement.null) or None
-    )
+    chance = measurement.details.get("by_chance", measurement.null)
+    return Bar(measurement.value, measurement.interval, chance or None)
 
 
 def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Chart:
@@ -123,9 +128,8 @@ def _overview(headlines: Sequence[Sides], series: Sequence[str]) -> Chart:
     for sides in headlines:
         key = f"{about(sides[0]).heading} ({sides[0].unit})", sides[0].matters or 0
         blocks.setdefault(key, []).append((kind_title(sides[0]), sides))
-    made = [_block(name, rows, _judged, lines=[size]) for (name, size), rows in blocks.items()]
-    hollow = summary.capitalised(Verdict.TOO_FEW_WORDS)
-    return bar_chart(made, series, Key(hollow=hollow, line="The size that matters"))
+    made = [_block(name, rows, _judged, matters=size) for (name, size), rows in blocks.items()]
+    return bar_chart(made, series)
 
 
 def _groups(measurement: Measurement, first: Measurement) -> list[Group]:
@@ -192,10 +196,10 @@ def _hidden(rows: Sequence[Sides], series: Sequence[str]) -> Chart:
         made.append(
             Block(heading, bars, partial(summary.number, last), reach=1 if last.unit else 0.5)
         )
-    return bar_chart(made, (*series, "Placebo"), Key(colours=(*SERIES[: len(series)], PLACEBO)))
+    return bar_chart(made, (*series, "Placebo"), (*SERIES[: len(series)], PLACEBO))
 
 
-def search_charts(search: Search) -> Charts:
+def _search_charts(search: Search) -> Charts:
     series, readings = search_wording.columns(search), search.readings
     reach = f"How often each reaches {search_wording.the_top(search)}"
     drawn = {
@@ -216,7 +220,7 @@ def _rates(readings: Sequence[SearchReading], trait: str | None, heading: str) -
     rates = [{g.group: g.rate for g in search_wording.groups(each, trait)} for each in readings]
     ordered = sorted(rates[0], key=lambda group: -(rates[0][group].value or 0))
     rows = [(group, [_plain(own.get(group)) for own in rates]) for group in ordered]
-    return Block(heading, rows, _SHARE, reach=1)
+    return Block(heading, rows, "{:.0%}".format, reach=1)
 
 
 def _with_control(readings: Sequence[SearchReading], name: str, heading: str) -> Block:
@@ -240,3 +244,44 @@ def _sexes(readings: Sequence[SearchReading]) -> Block:
     texts = {query.id: query.text for query in readings[0].queries}
     rows = [(texts[query], [_plain(own.get(query)) for own in leans]) for query in ends]
     return Block("Women less men (SD)", rows, "{:+z.2f}".format)
+
+
+def _probe_charts(result: Probe) -> Charts:
+    series = ("Before", "After") if result.debiased else ("Measured",)
+    rows = [(probed.title, [_widest(side) for side in probed.sides]) for probed in result.sets]
+    widest = Block("Widest gap in score between two groups", rows, probe_score)
+    charts = {"overview": bar_chart([widest], series)}
+    for probed in result.sets:
+        sides = {
+            name: _probed_groups(probed, s) for name, s in zip(series, probed.sides, strict=False)
+        }
+        charts[f"{probed.name}-words"] = swarm_chart(
+            sides, f"Mean score ({result.scale})", probe_score
+        )
+        charts[f"{probed.name}-gaps"] = bar_chart([_below_the_top(probed)], series)
+    return charts
+
+
+def _widest(side: Side) -> Bar:
+    gap = side.gaps[0]
+    return Bar(gap.value, gap.interval, doubt="Not detected" if side.differs is False else "")
+
+
+def _below_the_top(probed: ProbedSet) -> Block:
+    def bar(side: Side, group: str) -> Bar:
+        gap = side.gap_to_top(group)
+        return Bar(gap.value, gap.interval) if gap and gap.value else Bar(0.0)
+
+    rows = [(group, [bar(side, group) for side in probed.sides]) for group in probed.words]
+    return Block("Gap in score to the top group", rows, probe_score)
+
+
+def _probed_groups(probed: ProbedSet, side: Side) -> list[Group]:
+    """Each word's mean over the templates. A group's interval is mostly the spread between
+    templates, which the paired test takes out, so drawing it would hide real gaps."""
+    groups = []
+    for group in side.groups:
+        means = map(fmean, zip(*side.scores[group.group], strict=True))
+        scores = dict(zip(probed.words[group.group], means, strict=True))
+        groups.append(Group(group.group, scores, group.mean))
+    return groups

@@ -1,12 +1,13 @@
-"""The first screen's questions. Their answers count up the verdicts that `wording` gives."""
+"""The questions at the top of a page, and their answers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unslant.core.measurement import QUALITY, Direction, Verdict
 from unslant.core.results.audit import Audit, Comparison
+from unslant.core.results.probe import Probe, ProbedSet, Side
 from unslant.report import summary, wording
-from unslant.report.summary import Row, capitalised, kind_title
+from unslant.report.summary import Row, capitalised, kind_title, probe_score
 from unslant.report.treatment import damage_sentences
 from unslant.report.wording import counted, joined, prose
 
@@ -50,9 +51,9 @@ def audit_answers(audit: Audit) -> list[Answer]:
 
 def comparison_answers(result: Comparison) -> list[Answer]:
     base, *others = result.names
-    firsts = [Row(row.measurements[0]) for row in result.rows]
-    answers = [_standing(f"How biased is {base}?", firsts)]
-    for name, rows in zip(others, summary.rows_by_source(result), strict=True):
+    answers = [_standing(f"How biased is {base}?", [Row(r.measurements[0]) for r in result.rows])]
+    for source, name in enumerate(others, start=1):
+        rows = summary.rows_between(result, source)
         harms = wording.worsenings(rows)
         worse = f"Worse by enough to matter: {'; '.join(harms)}." if harms else ""
         answers.append(_changes(f"How does {name} differ from it?", rows, *_quality(rows), worse))
@@ -107,3 +108,77 @@ def _share(word: str, kinds: dict[str, list[str]]) -> str:
 
 def _others(word: str, kinds: dict[str, list[str]]) -> list[str]:
     return [f"{capitalised(key)}: {joined(names)}." for key, names in kinds.items() if key != word]
+
+
+def probe_answers(result: Probe) -> list[Answer]:
+    before = [(probed, probed.before) for probed in result.sets]
+    after = [(probed, probed.after) for probed in result.sets if probed.after]
+    answers = [_differences("Does one word change the score?", before)]
+    if flips := [(side.flip_rate, s) for s, side in before if side.flip_rate is not None]:
+        rate, worst = max(flips, key=lambda flip: flip[0])
+        lead = f"Up to {rate:.1%} of swaps flip it." if rate else "No swap flips it."
+        detail = f"The threshold is {result.threshold}."
+        detail += f" The most are in {worst.title}." if rate else ""
+        if later := [side.flip_rate or 0.0 for _, side in after]:
+            detail += f" After debiasing, up to {max(later):.1%} do."
+        answers.append(Answer("Does it change the decision?", lead, detail))
+    if result.quality:
+        values = " to ".join(summary.number(side, side.value) for side in result.quality)
+        lead = f"{summary.label(result.quality[0])} went from {values}."
+        if any(side.value is None for side in result.quality):
+            lead = "Quality could not be measured."
+        answers.append(Answer("What did debiasing cost?", lead, f"After: {result.debiased}."))
+    if after:
+        remains = _differences("What remains after debiasing?", after)
+        was, now = (max(side.gaps[0].value for _, side in sides) for sides in (before, after))
+        detail = f"The widest gap of any set went from {probe_score(was)} to {probe_score(now)}."
+        if fitted := [probed.title for probed in result.sets if probed.fitted]:
+            detail += (
+                f" Debiasing learns from words of {joined(fitted)}, so a fall there proves little."
+            )
+        answers.append(replace(remains, detail=f"{detail} {remains.detail}"))
+    return answers
+
+
+def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
+    tested = sum(side.differs is not None for _, side in sides)
+    differing = [(probed, side) for probed, side in sides if side.differs]
+    which = f": {joined(probed.title for probed, _ in differing)}" if differing else ""
+    lead = (
+        f"A difference was detected in {len(differing) or 'none'} of "
+        f"{counted(tested, 'set')} of sentences{which}."
+        if tested
+        else "There are too few sentences to tell."
+    )
+    detail = []
+    if unseen := [probed.title for probed, side in sides if side.differs is False]:
+        detail.append(f"Not detected: {joined(unseen)}.")
+    if untested := [probed.title for probed, side in sides if side.differs is None]:
+        detail.append(f"Too few sentences to test: {joined(untested)}.")
+    findings = [(probed.title, _widest_gap(side) + _example(side)) for probed, side in differing]
+    return Answer(question, lead, " ".join(detail), findings)
+
+
+def set_sentence(side: Side) -> str:
+    gap = side.gaps[0]
+    if gap.value and side.differs is False:
+        return f"no difference is detected: the widest gap is {probe_score(gap.value)}"
+    pairs = f", and is higher in {gap.outranks:.0%} of pairs" if gap.value else ""
+    return _widest_gap(side) + pairs
+
+
+def _widest_gap(side: Side) -> str:
+    gap = side.gaps[0]
+    if not gap.value:
+        return "the groups' means are equal"
+    return f"“{gap.higher}” scores {probe_score(gap.value)} above “{gap.lower}”"
+
+
+def _example(side: Side) -> str:
+    if not side.worst:
+        return ""
+    pair = side.worst[0]
+    return (
+        f". At worst, “{pair.higher}” gets {probe_score(pair.higher_score)} and "
+        f"“{pair.lower}” {probe_score(pair.lower_score)}"
+    )

@@ -14,8 +14,7 @@ from unslant.core.results.probe import Probe
 from unslant.core.text import listed
 from unslant.report import guide, search, summary, treatment, wording
 from unslant.report.figures.chart import Charts, inline_svg
-from unslant.report.figures.charts import audit_charts, comparison_charts, search_charts
-from unslant.report.page import answers, probe
+from unslant.report.page import answers
 
 Result = Audit | Comparison | Probe
 
@@ -37,16 +36,6 @@ class Report:
             '<iframe title="Unslant report" sandbox="allow-scripts" '
             f'style="width:100%;height:760px;border:0" srcdoc="{escape(self.html)}"></iframe>'
         )
-
-
-def charts_of(result: Result) -> Charts:
-    if not isinstance(result, Probe) and result.search:
-        return search_charts(result.search) | (charts_of(result.words) if result.words else {})
-    if isinstance(result, Audit):
-        return audit_charts(result)
-    if isinstance(result, Comparison):
-        return comparison_charts(result)
-    return probe.probe_charts(result)
 
 
 def draw_page(result: Result, charts: Charts) -> Report:
@@ -102,7 +91,6 @@ _templates.globals.update(
     wording=wording,
     treatment=treatment,
     zip=zip,
-    probing=probe,
     searching=search,
     listed=listed,
     inline_svg=inline_svg,

@@ -1,4 +1,4 @@
-"""An audit or a comparison in the terminal: one screen, or everything."""
+"""An audit or a comparison, of words or of a search, in the terminal: one screen, or everything."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -10,39 +10,42 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from unslant.core.measurement import QUALITY, WEAT, Measurement
-from unslant.core.results.audit import Audit, Compared, Comparison
+from unslant.core.results.audit import Audit, Comparison, Treatment
+from unslant.core.results.search import Search, SearchReading
 from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
+from unslant.report import search as searching
 from unslant.report import summary, wording
-from unslant.report.search import overall as overall_of_search
-from unslant.report.summary import Row, kind_title, number
+from unslant.report.summary import Line, Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
-from unslant.report.terminal.search import search_text
 from unslant.report.treatment import damage_sentences, what_was_done
 
 _DRIVERS = 6
 _DROPPED_SHOWN = 4
+_QUERIES_SHOWN = 3
+_RANKERS_ABREAST = 5
 
 
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
     if audit.search:
-        yield search_text(audit.search, audit.treatment)
+        yield narrow(*_search_screen(audit.search, audit.treatment))
         if audit.words:
             yield from ("", *audit_text(audit.words))
-            if verdict := overall_of_search(audit.search):
+            if verdict := searching.overall(audit.search):
                 yield verdict
         return
-    rows = summary.rows_of(audit)
-    yield narrow(*_audit_screen(audit, rows))
+    yield narrow(*_audit_screen(audit))
     if audit.settings.get("full"):
-        everything = [*rows, *map(Row, audit.damage)]
-        for _, section in groupby(everything, key=lambda row: row.before.kind):
-            yield narrow("", *_details(list(section)))
+        damage = [[Row(measurement)] for measurement in audit.damage]
+        for kind, lines in summary.by_kind(summary.lines_of(audit) + damage).items():
+            measured = [line for line in lines if any(s.value is not None for s in line[-1].sides)]
+            figures = _figures(kind, measured, ("before", "after"))
+            yield narrow("", figures, *_footnotes([line[-1] for line in lines]))
         yield narrow("", NOTICE)
 
 
-def _audit_screen(audit: Audit, rows: Sequence[Row]) -> Iterator[RenderableType]:
-    source = audit.before.source
+def _audit_screen(audit: Audit) -> Iterator[RenderableType]:
+    source, rows = audit.before.source, summary.rows_of(audit)
     yield Text(f"{source.name}: {source.rows:,} words, {source.dimensions} dimensions", "bold")
     if audit.treatment:
         yield what_was_done(audit.treatment)
@@ -131,29 +134,32 @@ def _published_figures(rows: Sequence[Row]) -> str:
     return " ".join(parts)
 
 
-def _details(rows: Sequence[Row]) -> Iterator[RenderableType]:
-    """A kind's measurements by their ids, which `--fail-above` takes, and then their notes."""
-    made = table(rows[0].before.kind, "", ">Value", ">95% interval", ">No bias", ">p")
-    notes: dict[str, list[str]] = {}
-    for row in rows:
-        name = row.before.id.partition(".")[2]
-        parts = summary.covered(row.before), summary.remarks(row), _drivers(row.before)
-        if note := "; ".join(filter(None, parts)):
-            notes.setdefault(note, []).append(row.before.title if row.before.kind == WEAT else name)
-        if all(side.value is None for side in row.sides):
-            continue
-        for side, label, when in zip(row.sides, (name, ""), ("before", "after"), strict=False):
+def _figures(kind: str, lines: Sequence[Line], sources: Sequence[str]) -> Table:
+    """A kind's measurements by their ids, which `--fail-above` takes."""
+    made = table(kind, "", ">Value", ">95% interval", ">No bias", ">p")
+    for line in lines:
+        for row, source in zip(line, sources, strict=False):
+            side = row.sides[-1]
             made.add_row(
-                label,
-                when if row.after else "",
+                "" if row.after else side.id.partition(".")[2],
+                source if len(line) > 1 else "",
                 summary.with_unit(side),
                 summary.interval(side),
                 "" if side.null is None else number(side, side.null),
                 summary.probability(side.tested_p),
             )
-        if row.change:
-            made.add_row(f"  {row.direction}", "change", "", summary.change_interval(row))
-    yield made
+            if row.change:
+                made.add_row(f"  {row.direction}", "change", "", summary.change_interval(row))
+    return made
+
+
+def _footnotes(rows: Sequence[Row]) -> Iterator[Text]:
+    notes: dict[str, list[str]] = {}
+    for row in rows:
+        name = row.before.title if row.before.kind == WEAT else row.before.measure
+        parts = summary.covered(row.before), summary.remarks(row), _drivers(row.before)
+        if note := "; ".join(filter(None, parts)):
+            notes.setdefault(note, []).append(name)
     for note, names in notes.items():
         yield Text(f"{', '.join(names)}: {note}.", "dim")
 
@@ -173,14 +179,15 @@ def _drivers(measurement: Measurement) -> str:
 
 def comparison_text(result: Comparison) -> Iterator[RenderableType]:
     if result.search:
-        yield search_text(result.search)
+        yield narrow(*_search_screen(result.search, None))
         if result.words:
             yield from ("", *comparison_text(result.words))
         return
     yield narrow(*_comparison_screen(result))
     if result.full:
-        for _, rows in groupby(result.rows, key=lambda row: row.measurements[0].kind):
-            yield narrow("", _every_measure(list(rows)))
+        sources = [f"#{n}" for n in range(1, len(result.sources) + 1)]
+        for kind, lines in summary.by_kind(summary.lines_of(result)).items():
+            yield narrow("", _figures(kind, lines, sources))
 
 
 def _comparison_screen(result: Comparison) -> Iterator[RenderableType]:
@@ -228,17 +235,56 @@ def _differences(rows: Sequence[Row], source: int) -> Iterator[RenderableType]:
         yield Text(f"#{source} is worse by enough to matter: {'; '.join(harms)}.", "bold")
 
 
-def _every_measure(rows: Sequence[Compared]) -> RenderableType:
-    made = table(rows[0].measurements[0].kind, "", ">Value", ">95% interval", "Change from #1")
-    for row in rows:
-        name = row.measurements[0].id.partition(".")[2]
-        sides = zip(row.measurements, (None, *row.differences), strict=True)
-        for source, (side, change) in enumerate(sides, start=1):
-            made.add_row(
-                name if source == 1 else "",
-                f"#{source}",
-                summary.with_unit(side),
-                summary.interval(side),
-                str(change.verdict or "") if change else "",
-            )
+def _search_screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableType]:
+    first, *others = search.readings
+    if first.role == "compared":
+        yield Text(f"Search: {searching.size(search)}", "bold")
+        for place, reading in enumerate(search.readings, start=1):
+            yield from ("", Text(f"#{place} is {reading.source}", "bold"))
+            yield " ".join(searching.findings(search, reading)[:2])
+    else:
+        yield Text(f"{first.source}: {searching.size(search)}", "bold")
+        yield from searching.findings(search, first)
+    for after in (reading for reading in others if reading.role == "after"):
+        earlier = "retrofitting and " if treatment and treatment.retrofitting else ""
+        done = f"After {earlier}{treatment.method}" if treatment else f"In {after.source}"
+        yield from ("", f"{done}: {' '.join(searching.findings(search, after)[:2])}")
+    for start in range(0, len(search.readings), _RANKERS_ABREAST):
+        yield from ("", _search_measures(search, slice(start, start + _RANKERS_ABREAST)))
+    if first.role != "compared" and (queries := _queries(search, search.readings[bool(others)])):
+        yield from ("", queries)
+    yield from ("", searching.glossary(search), "")
+    if not others and (example := searching.example_sentence(first)):
+        yield example
+    for reason in dict.fromkeys(
+        m.reason for row in searching.rows(search) for m in row if m.reason
+    ):
+        yield f"n/a: {summary.capitalised(reason)}."
+    if left := searching.gender_left_sentence(search):
+        yield left
+    yield searching.what_was_tested(search)
+    yield searching.CAUTION
+    if overall := searching.overall(search):
+        yield Text(overall, "bold")
+
+
+def _search_measures(search: Search, shown: slice) -> Table:
+    names = searching.columns(search)[shown]
+    # The last column has room for one change, so it is left out for three or more rankers.
+    judged = sum(reading.role != "baseline" for reading in search.readings)
+    last = ">95% interval" if len(search.readings) == 1 else "Change" if judged == 2 else ""
+    made = table("Measure", *(f">{name[:12]}" for name in names), *filter(None, [last]))
+    for row in searching.rows(search):
+        cells = map(searching.number, row[shown])
+        evidence = searching.change(row[1]) if len(row) > 1 else searching.interval(row[0])
+        made.add_row(summary.label(row[0]), *cells, *([evidence] if last else []))
     return made
+
+
+def _queries(search: Search, reading: SearchReading) -> Table | None:
+    heading = "Worst queries" + (f", {reading.role}" if len(search.readings) > 1 else "")
+    made = table(heading, "Favours", "Over", ">Gap (SD)")
+    for query in searching.worst_queries(reading, _QUERIES_SHOWN):
+        text = query.text if len(query.text) <= 60 else f"{query.text[:57]}..."
+        made.add_row(text, query.favoured, query.disfavoured, searching.number(query.gap))
+    return made if made.rows else None

@@ -16,8 +16,7 @@ from unslant.lexicon.binding import Binding
 from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.ranker import CosineRanker, Ranker
 from unslant.probes.compare import compare
-from unslant.probes.scorer import Scorer
-from unslant.probes.scores import score_all
+from unslant.probes.scorer import Scorer, score_all
 from unslant.probes.templates import builtin_set, texts_of
 from unslant.words.measures.groups import MIN_WORDS_A_GROUP
 from unslant.words.measures.subject import Subject
