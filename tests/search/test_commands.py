@@ -162,5 +162,7 @@ def test_only_the_documents_to_judge_are_seen():
         return blind(query, texts)
 
     learned = list(planted.documents().values())[30:]
-    seen, scope = set(), SearchTest(planted.search()).without(map(digest, learned))
-    assert scope.audit(scope.open(noting)).search.documents == len(seen) == 30
+    seen, test = set(), SearchTest(planted.search())
+    source = test.open(noting)
+    source.learned = frozenset(map(digest, learned))
+    assert test.audit(source).search.documents == len(seen) == 30

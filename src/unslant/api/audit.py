@@ -10,8 +10,7 @@ from unslant.core.verdicts import Sizes
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
 from unslant.search.audit import SearchOptions, SearchTest
-from unslant.words.audit import WordTests
-from unslant.words.compare import compare_words
+from unslant.words.audit import WordTests, compare_words
 
 
 class AuditOptions(SearchOptions, total=False):

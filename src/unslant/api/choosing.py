@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from unslant.core.errors import UnslantError
 from unslant.inputs.given import TableLike, WordsLike
 from unslant.lexicon.selection import Names, SpecFiles
-from unslant.models.fixes import Copy, Fix, Request
+from unslant.models.fixes import Fix, Request
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
 from unslant.search.fixes import SEARCH_FIXES
 from unslant.search.fixes.fix import LinearMap, Masking, Tuning
@@ -43,7 +43,7 @@ _WORKS_ON = {
 
 
 class FixChoice:
-    """The options are checked at once, so that a fault in them does not wait for the source."""
+    """Most options are checked at once, so that a fault need not wait for the source."""
 
     def __init__(self, options: Mapping[str, Any], *, cross_validate: bool = False) -> None:
         method, self._options = options.get("method"), options
@@ -59,7 +59,8 @@ class FixChoice:
 
     def fix_for(self, source: Source, preferred: Sequence[str] = ()) -> Fix | Masking:
         """With no method named, it takes the first that suits, starting with the `preferred`."""
-        usual = next(n for n in (*preferred, DEFAULT_METHOD, *SEARCH_FIXES) if _suits(n, source))
+        in_order = (*preferred, DEFAULT_METHOD, *SEARCH_FIXES)
+        usual = next(name for name in in_order if _suits(name, source))
         name = self.names[0] if self.names else usual
         if not _suits(name, source):
             raise UnslantError(
@@ -94,10 +95,3 @@ def _suits(method: str, source: Source) -> bool:
             return True
         case _:
             return isinstance(source, WordSource) and source.has_rows
-
-
-def debiased_in_memory(source: WordSource, options: FixOptions) -> Copy:
-    fix = FixChoice(options).fix_for(source)
-    assert isinstance(fix, Fix)
-    with fix.applied(source, None) as copy:
-        return copy

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from unslant.api.choosing import FixOptions, debiased_in_memory
+from unslant.api.choosing import FixChoice, FixOptions
 from unslant.core.embedding import Embedding
 from unslant.core.linalg import Floats
 from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Audit, Treatment
 from unslant.lexicon.offensive import censored
-from unslant.models.fixes import Copy
+from unslant.models.fixes import Copy, Fix
 from unslant.models.sources import interop
 from unslant.models.sources.opening import SourceLike
 from unslant.models.sources.source import Source, WordSource, with_words
-from unslant.search.card import search_for_card
 from unslant.search.documents import Texts
+from unslant.search.run import search_for_card
 from unslant.vectors.transform.transform import Transform
 from unslant.words.audit import WordTests, open_copy
 
@@ -82,3 +82,10 @@ def debiased_or(after: SourceLike | None, original: WordSource, options: FixOpti
     if after is not None:
         return open_copy(after, original)
     return with_words(debiased_in_memory(original, options).source)
+
+
+def debiased_in_memory(source: WordSource, options: FixOptions) -> Copy:
+    fix = FixChoice(options).fix_for(source)
+    assert isinstance(fix, Fix)  # Masking is only ever chosen by name, or for a search.
+    with fix.applied(source, None) as copy:
+        return copy

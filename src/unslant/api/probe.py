@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from unslant.api.choosing import debiased_in_memory
+from unslant.api.copies import debiased_in_memory
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import user_path

@@ -16,7 +16,7 @@ from unslant.core.verdicts import Sizes
 from unslant.lexicon.selection import Names
 from unslant.models.fixes import Fix, writable
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
-from unslant.models.sources.source import Source, Writable
+from unslant.models.sources.source import Source, Writable, with_words
 from unslant.search import run as search
 from unslant.search.audit import SearchOptions, SearchTest
 from unslant.search.fixes.fix import Masking, Tuning
@@ -66,9 +66,11 @@ def run(
     pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
     other = None if reference is None else open_source(reference)
+    # The audit takes the user's specs as the fix has halved them, so that it tests other words.
     asked = {**options, "specs": request.own, "language": request.language, "full": full}
     asked |= {"matters": matters, "reference": other, "show_offensive": show_offensive}
     word_tests = WordTests(asked)
+
     has_documents = options.get("documents") is not None
     # Tuning is always judged by a search, which is the sample's if there are no documents.
     test = SearchTest(options) if choice.names == [Tuning.name] else SearchTest.of(options)
@@ -77,32 +79,36 @@ def run(
     edges = None if graph is None else read_graph(graph, request.language, relations, request.own)
 
     original = test.open(source) if test else open_source(source)
-    graph_suffix = usual_suffix(word_vectors_of(original)) if edges else ""
+    retrofitted = None
+    if edges:
+        retrofitted = folder / f"{RETROFITTED}{usual_suffix(word_vectors_of(original))}"
     fix = _fix_for(original, choice, has_documents=has_documents)
     if isinstance(fix, Tuning):
         test = test or SearchTest(options)
+    if asks_for_words(asked):
+        with_words(original)  # A ranker has no words, which should not wait until it is tuned.
     copy = _copy_in(folder, original, fix, has_documents=has_documents)
-    written = [copy] if copy else []
-    if edges:
-        written.append(folder / f"{RETROFITTED}{graph_suffix}")
+    if edges and retrofitted:
         if fix is not choice.for_words:
             raise UnslantError(f"--graph moves words, and {fix.name} does not. Leave one out.")
-        fix = RetrofitFirst(choice.for_words, edges, written[-1])
-    saved = [folder / TRANSFORM_FILE] if isinstance(fix, Fix) else []
-    outputs = [*written, *saved, folder / AUDIT_FILE, folder / REPORT_FILE]
+        fix = RetrofitFirst(choice.for_words, edges, retrofitted)
+    saved, written = folder / TRANSFORM_FILE, [path for path in (copy, retrofitted) if path]
+    outputs = written if isinstance(fix, Masking) else [*written, saved]
+    outputs = [*outputs, folder / AUDIT_FILE, folder / REPORT_FILE]
 
     with locked(folder), together(*outputs, folder=pictures):
         check_outputs(outputs, pictures, [*original.files, *files_of(other)], replace=force)
         if isinstance(fix, Masking):
-            assert test and copy
-            result = search.run_masking(original, fix, test, copy)
+            assert test  # `_fix_for` refuses to mask with no documents.
+            treatment = fix.write(test.collection.documents, folder / MASKED_FILE)
+            result = test.audit(original, original, treatment)
             if asks_for_words(asked):
                 result = result.with_words(word_tests.audit(original, original))
         elif test:
             word_audit = word_tests.audit_copy if asks_for_words(asked) else None
-            result = search.run(original, fix, test, copy, saved[0], word_audit)
+            result = search.run(original, fix, test, copy, saved, word_audit)
         else:
-            result = words.run(original, fix, word_tests, copy, saved[0])
+            result = words.run(original, fix, word_tests, copy, saved)
         result = with_paths(result, source)
         result.save(folder / AUDIT_FILE)
         render(result, folder / REPORT_FILE, figures=pictures)

@@ -15,7 +15,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from unslant.cli import files, main_job, search, systems, words
+from unslant.cli import files, main_job, systems, words
 from unslant.cli.options import flag, with_groups_expanded
 from unslant.cli.output import showing_notices, showing_progress
 from unslant.core.errors import UnslantError
@@ -31,7 +31,7 @@ COMMANDS = (
     main_job.debias,
     files.apply,
     words.retrofit,
-    search.mask,
+    systems.mask,
     words.gendered,
     words.analogies,
     words.sentiment,

@@ -1,12 +1,11 @@
-"""The options of a search audit, and what the command does for a search alone."""
+"""The options of a search audit, and `audit --export`."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import unslant
-from unslant.cli import options
-from unslant.cli.options import argument, flag, option, output_option, passed_on
+from unslant.cli.options import flag, option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.core.errors import UnslantError
 
@@ -69,25 +68,3 @@ def export_texts(path: Path, search: Search, seed: int, *, for_map: bool, has_ot
         "with that file as SOURCE, and --texts in place of --export."
     )
     show([*wrote(path), advice])
-
-
-def mask(
-    file: Path = argument("FILE", "Documents, as CSV, JSON Lines or Parquet."),
-    output: Path = output_option("OUT", "The copy, in FILE's format."),
-    columns: list[str] | None = option(
-        "NAME", "A column to mask. By default, text and any title.", names="--column"
-    ),
-    name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
-    force: bool = options.FORCE,
-) -> None:
-    """Take names, Mr and Ms, and he and she out of documents."""
-    result = unslant.mask_file(**passed_on(locals()))
-    counts = (
-        f"Changed {result.rows_changed:,} of {result.rows:,} rows. A name was given and removed in "
-        f"{result.names_told:,}, and found and removed in {result.names_found:,}."
-    )
-    left = (
-        "Other words can still tell a person's gender or origin. Test what is decided from these "
-        "texts with `unslant decisions`."
-    )
-    show([counts, left, *wrote(output)], result.warnings)

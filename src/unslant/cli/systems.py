@@ -1,4 +1,4 @@
-"""The commands that test a user's own system: its scores, and the decisions made from them."""
+"""The commands for a user's own system: its scores, its decisions and the documents it reads."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 import unslant
 from unslant.cli import options
 from unslant.cli.limits import enforce, parse_limits
-from unslant.cli.options import ResultFiles, argument, option, passed_on
+from unslant.cli.options import ResultFiles, argument, option, output_option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.core.errors import UnslantError
 from unslant.core.files import check_output, user_path
@@ -100,3 +100,25 @@ def decisions(
     if json:
         result.save(json)
     show([*decisions_text(result), *wrote(json)], result.warnings)
+
+
+def mask(
+    file: Path = argument("FILE", "Documents, as CSV, JSON Lines or Parquet."),
+    output: Path = output_option("OUT", "The copy, in FILE's format."),
+    columns: list[str] | None = option(
+        "NAME", "A column to mask. By default, text and any title.", names="--column"
+    ),
+    name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
+    force: bool = options.FORCE,
+) -> None:
+    """Take names, Mr and Ms, and he and she out of documents."""
+    result = unslant.mask_file(**passed_on(locals()))
+    counts = (
+        f"Changed {result.rows_changed:,} of {result.rows:,} rows. A name was given and removed in "
+        f"{result.names_told:,}, and found and removed in {result.names_found:,}."
+    )
+    left = (
+        "Other words can still tell a person's gender or origin. Test what is decided from these "
+        "texts with `unslant decisions`."
+    )
+    show([counts, left, *wrote(output)], result.warnings)

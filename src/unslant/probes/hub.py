@@ -48,7 +48,7 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
 def _load(transformers: Any, model: str) -> tuple[Any, Any, Any]:
     from huggingface_hub import hf_hub_download
 
-    from unslant.models.hub_client import explained, split_revision
+    from unslant.models.sources.hub import explained, split_revision
 
     folder, is_folder = user_path(model), os.path.isdir(user_path(model))  # noqa: PTH112
     name, revision = (str(folder), None) if is_folder else split_revision(model)

@@ -1,6 +1,5 @@
 """Audit a real search: the same documents as different people, for the user's own queries."""
 
-import copy
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple, TypedDict
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, cache_folder, check_outputs, user_path
 from unslant.core.linalg import Floats
-from unslant.core.measurement import Setting
 from unslant.core.progress import note, tell
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.search import GenderLeft, Search
@@ -91,7 +89,6 @@ class SearchTest:
         self._sample = options.get("sample", DEFAULT_SAMPLE)
         self._depth = options.get("rerank_depth", max(DEFAULT_DEPTH, 2 * self.top))
         self.prefixes = prefixes_in(options)
-        self._learned: frozenset[str] = frozenset()
         if self.top < 1 or self._sample < 2:
             raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
         if "rerank_depth" in options and (self._depth < self.top or "reranker" not in options):
@@ -125,18 +122,11 @@ class SearchTest:
     def collection(self) -> Collection:
         return read_collection(*map(self._options.get, ("documents", "queries", "qrels")))
 
-    def without(self, learned: Iterable[str]) -> "SearchTest":
-        """The same audit, less the documents with these digests, which a fix was fitted on."""
-        _ = self.collection  # Read now, so that the copy shares it.
-        test = copy.copy(self)
-        test._learned = self._learned.union(learned)
-        return test
-
-    def design(self) -> Design:
-        """Reads and checks the files."""
+    def design(self, learned: Iterable[str] = ()) -> Design:
+        """Read and check the files. `learned` has the digests of documents to leave out."""
         collection = self.collection
-        if self._learned:
-            collection = collection.only(set(unseen_ids(collection.documents, self._learned)))
+        if learned := frozenset(learned):
+            collection = collection.only(set(unseen_ids(collection.documents, learned)))
         documents, queries = collection.documents, collection.queries
         if len(documents) <= self.top:
             raise UnslantError(
@@ -157,8 +147,7 @@ class SearchTest:
         """With `texts`, a source is the vectors of those texts."""
         self.design()  # A fault in the files should not wait for a model to load.
         if "texts" in self._options:
-            vectors = export.ExportedVectors(source, self._options["texts"])
-            return EncoderSource(vectors)
+            return EncoderSource(export.ExportedVectors(source, self._options["texts"]))
         try:
             with caching_in(self._store):
                 return open_source(source)
@@ -183,15 +172,16 @@ class SearchTest:
             # A fix is shown beside masking, the cheapest one. An export has no masked texts.
             if treatment and "texts" not in self._options and self.contrast.kind == "names":
                 sides.append(_Side("Masked", original, "baseline", masks=True))
-        search, warnings = self._held_out(sources)._test(sides, is_fixed=treatment is not None)
+        search, warnings = self._test(sides, is_fixed=treatment is not None)
         before, *after = (
             Reading(source=source.identity(), measurements=reading.measurements)
             for source, reading in zip(sources, search.readings, strict=False)
         )
+        prefixes = {"query_prefix": self.prefixes[0], "document_prefix": self.prefixes[1]}
         return Audit(
             version=version("unslant"),
             seed=self.seed,
-            settings=self._settings,
+            settings={"top": self.top, "sample": self._sample, **prefixes},
             before=before,
             after=after[0] if after else None,
             treatment=treatment,
@@ -201,9 +191,7 @@ class SearchTest:
         )
 
     def compare(self, sources: Sequence[Source]) -> Comparison:
-        search, warnings = self._held_out(sources)._test(
-            [_Side(s.name, s, "compared") for s in sources]
-        )
+        search, warnings = self._test([_Side(s.name, s, "compared") for s in sources])
         rows = tuple(
             Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
             for row in zip(*(reading.measurements for reading in search.readings), strict=True)
@@ -217,30 +205,25 @@ class SearchTest:
             warnings=tuple(warnings),
         )
 
-    @property
-    def _settings(self) -> dict[str, Setting]:
-        prefixes = dict(zip(("query_prefix", "document_prefix"), self.prefixes, strict=True))
-        return {"top": self.top, "sample": self._sample, **prefixes}
-
-    def _held_out(self, sources: Sequence[Source]) -> "SearchTest":
-        return self.without(digest for source in sources for digest in source.learned)
-
     def _test(self, sides: Sequence[_Side], is_fixed: bool = False) -> tuple[Search, list[str]]:
-        design, options = self.design(), self._options
-        second = open_source(options["reranker"]).ranker if "reranker" in options else None
+        """No side is tested on a document that any of them was fitted on."""
+        design = self.design(digest for side in sides for digest in side.source.learned)
+        options = self._options
+        reranker = open_source(options["reranker"]).ranker if "reranker" in options else None
         warnings = list(cautions.about_the_design(design))
-        warnings += cautions.about_the_fix(self.collection, design, any(e.masks for e in sides))
+        warnings += cautions.about_the_fix(self.collection, design, any(s.masks for s in sides))
         for side in sides:
             if side.role in ("before", "compared"):
                 warnings += cautions.about_the_ranker(side.source.ranker, design, self.prefixes)
-        warnings += cautions.about_the_ranker(second, design, ("", "")) if second else ()
+        if reranker:
+            warnings += cautions.about_the_ranker(reranker, design, ("", ""))
         results: list[Tested] = []
         with caching_in(self._store):
             for name, source, role, masks in sides:
                 ranker = PrefixedRanker(source.ranker, self.prefixes, name)
                 own = design.masked() if masks else design
                 base = results[0] if results else None
-                ranking = self._ranking(ranker, second, own, is_first=base is None)
+                ranking = self._ranking(ranker, reranker, own, is_first=base is None)
                 warnings += cautions.about_the_ranking(ranking, design.collection.queries.texts)
                 keep_text = options.get("keep_text", False)
                 results.append(measure_ranking(ranking, ranker, own, role, base, keep_text))
@@ -255,7 +238,7 @@ class SearchTest:
             contrast=self.contrast.kind,
             group_count=design.group_count,
             names_per_group=(min(sizes), max(sizes)),
-            reranker=second.name if second else None,
+            reranker=reranker.name if reranker else None,
             readings=tuple(result.reading for result in results),
             gender_left=left,
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 import polars as pl
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
@@ -15,9 +16,19 @@ from unslant.models.sources.encoders import EncoderSource
 from unslant.models.sources.source import Source
 from unslant.search import export
 from unslant.search.audit import SearchTest, TextOptions
-from unslant.search.fixes.fix import LearningFix, LinearMap, Masking
+from unslant.search.design import DEFAULT_TOP
+from unslant.search.documents import Texts, unseen_ids
+from unslant.search.fixes.fix import LearningFix, LinearMap
+from unslant.search.people.masking import masked
+from unslant.vectors.transform.transform import Transform
 
 WordAudit = Callable[[Source, Copy], Audit]
+
+# A card should cost far less than the tuning did. `run` makes the whole audit.
+_DOCUMENTS = 120
+_REWRITTEN = 30
+_QUERIES = 12
+_WORDS_A_QUERY = 3
 
 
 def run(
@@ -31,7 +42,7 @@ def run(
     """The copy is written to `output`, if the source has files, and its transform to `saved`."""
     if isinstance(fix, LearningFix) and test.has_own_documents:
         fix.learn_from(test.collection.documents, spare=2 * test.top)
-        test.without(fix.learned).design()  # This refuses too few documents before the long work.
+        test.design(fix.learned)  # This refuses too few documents before the long work.
     with fix.applied(source, output) as copy:
         audit = test.audit(source, copy.source, copy.treatment)
         if word_audit:
@@ -40,10 +51,6 @@ def run(
             copy.model.write_card(audit)
         copy.fit.transform.save(saved)
     return audit
-
-
-def run_masking(source: Source, masking: Masking, test: SearchTest, output: Path) -> Audit:
-    return test.audit(source, source, masking.write(test.collection.documents, output))
 
 
 @checked
@@ -59,12 +66,13 @@ def export_texts(
     if (test := SearchTest.of(options)) is None:
         raise UnslantError("There is nothing to export. Add --documents FILE.")
     recorder = export.Recorder()
+    learned: tuple[str, ...] = ()
     if for_map:
         fix = LinearMap(Request(options), options)
         fix.learn_from(test.collection.documents, spare=2 * test.top)
         fix.fit(EncoderSource(recorder))
-        test = test.without(fix.learned)
-    design = test.design()
+        learned = fix.learned
+    design = test.design(learned)
     if path:
         export.check_table_name(path)
         check_outputs([path], None, [])
@@ -72,3 +80,33 @@ def export_texts(
     if path:
         export.write_table(path, table)
     return table
+
+
+def search_for_card(transform: Transform, documents: Texts | None) -> SearchTest | None:
+    """The small search that gives the figures on a model's card, when no audit was asked for.
+
+    It is of the documents that the fix has not seen or, with too few of those, of the sample
+    for a tuned model. Otherwise it is None, and the card has the word tests.
+    """
+    prefixes = {k: v for k, v in transform.settings.items() if k.endswith("_prefix")}
+    options = {"seed": transform.seed, "sample": _REWRITTEN, **prefixes}
+    if documents and len(ids := unseen_ids(documents, transform.learned)) >= 2 * DEFAULT_TOP:
+        some = documents.only(set(ids[:: max(1, len(ids) // _DOCUMENTS)][:_DOCUMENTS]))
+        if queries := _queries_for(some):
+            return SearchTest(options | {"documents": some, "queries": queries})
+    return SearchTest(options) if transform.weights else None
+
+
+def _queries_for(documents: Texts) -> list[str]:
+    """Each query is the most distinctive words of one document."""
+    texts = [masked(text, documents.name_at(place)) for place, text in enumerate(documents.texts)]
+    # A word that only one document has may be a name that was missed, and queries are saved.
+    words = TfidfVectorizer(stop_words="english", token_pattern=r"[^\W\d_]{3,}", min_df=3)
+    try:
+        weights = words.fit_transform(texts).toarray()
+    except ValueError:  # The documents share no words.
+        return []
+    terms = words.get_feature_names_out()
+    rows = (row for row in weights[:: max(1, len(texts) // _QUERIES)] if row.any())
+    queries = (" ".join(terms[(-row).argsort(kind="stable")[:_WORDS_A_QUERY]]) for row in rows)
+    return list(dict.fromkeys(queries))[:_QUERIES]

@@ -1,25 +1,27 @@
-"""Measure an embedding's bias and quality and, given a debiased copy, what changed."""
+"""Measure the bias and quality of word vectors: alone, beside a debiased copy, or side by side."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from typing import Any
 
 from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.measurement import DEBIASING_ALONE, QUALITY, WEAT, Measurement
-from unslant.core.results.audit import Audit, Reading, Treatment
+from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.text import listed
-from unslant.core.verdicts import fitness, judged, sizes_that_matter
+from unslant.core.verdicts import Sizes, fitness, judged, sizes_that_matter
 from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, words_in_specs
 from unslant.lexicon.core import looks_english, with_unknown_tag
 from unslant.lexicon.offensive import censored
 from unslant.lexicon.selection import choose_specs, specs_in
+from unslant.lexicon.spec import Spec
 from unslant.models.fixes import Copy
 from unslant.models.sources.opening import SourceLike, open_words
 from unslant.models.sources.source import Source, WordSource, with_words
-from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.transform import Transform
 from unslant.words.exhibits import with_exhibits
 from unslant.words.measures.compute import (
@@ -32,7 +34,7 @@ from unslant.words.measures.compute import (
     results_of,
 )
 from unslant.words.measures.direction import direct_bias_rises
-from unslant.words.measures.subject import Subject
+from unslant.words.measures.subject import Subject, shared_spec
 
 _COLLAPSED = 75.0
 """The percentage of their distance that two groups' words may lose without a warning."""
@@ -117,14 +119,12 @@ class WordTests:
             if all(spec.language == "en" for spec in self.specs):
                 fitted = _english_fit_words()
             fitted.update(*(spec.words_in("test") for spec in self.specs if spec.split))
-        audit = self._audit(original, debiased, fitted)
-        return self._with_exhibits(audit, original, debiased) if exhibits else audit
+        return self._audit(original, debiased, fitted, exhibits=exhibits)
 
     def audit_copy(self, original: Source, copy: Copy, *, exhibits: bool = True) -> Audit:
         """An embedding beside the copy that a fix has just made of it."""
         sides = with_words(original), with_words(copy.source)
-        audit = self._audit(*sides, copy.fit.transform.fitted_words, copy)
-        return self._with_exhibits(audit, *sides, copy.fit.gate) if exhibits else audit
+        return self._audit(*sides, copy.fit.transform.fitted_words, copy, exhibits=exhibits)
 
     def _audit(
         self,
@@ -132,12 +132,15 @@ class WordTests:
         debiased: WordSource | None,
         fitted: Iterable[str],
         copy: Copy | None = None,
+        *,
+        exhibits: bool,
     ) -> Audit:
         reference = original if self.reference is None else open_words(self.reference)
         labels_from, treatment = self.words_of(reference), copy.treatment if copy else None
         before = self.subject(original, labels_from, fitted)
+        damage: tuple[Measurement, ...] = ()
         if debiased is None:
-            was, now, damage = self._reading(original, before), None, tuple[Measurement, ...]()
+            after, was, now = None, self._reading(original, before), None
         else:
             after = self.subject(debiased, labels_from, fitted)
             read_before = partial(self._reading, original, before)
@@ -170,7 +173,12 @@ class WordTests:
                 *(direct_bias_rises(was, now) if now else ()),
             ),
         )
-        return result if self.show_offensive else censored(result)
+        if not self.show_offensive:
+            result = censored(result)
+        if not exhibits:
+            return result
+        changed, gate = after.embedding if after else None, copy.fit.gate if copy else None
+        return with_exhibits(result, self.specs, before.embedding, changed, gate)
 
     def quick_damage(self, original: WordSource, changed: WordSource) -> tuple[Measurement, ...]:
         return quick_damage((self.subject(original), self.subject(changed)), self.specs)
@@ -188,16 +196,6 @@ class WordTests:
             each.model_copy(update={"details": each.details | alone.get(each.id, {})})
             for each in damage
         )
-
-    def _with_exhibits(
-        self,
-        audit: Audit,
-        original: WordSource,
-        debiased: WordSource | None,
-        gate: LinearSelector | None = None,
-    ) -> Audit:
-        after = None if debiased is None else self.words_of(debiased)
-        return with_exhibits(audit, self.specs, self.words_of(original), after, gate)
 
     def _reading(self, source: WordSource, subject: Subject) -> Reading:
         measured = measure_all(subject, self.specs, slow=self.full)
@@ -247,3 +245,47 @@ def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
                 "Words of different groups have nearly merged: the cosine of {} went from "
                 "{cosine_before:.2f} to {cosine_after:.2f}."
             ).format(measurement.words[0].word, **measurement.details)
+
+
+def compare_words(sources: Sequence[Source], tests: WordTests) -> Comparison:
+    opened = list(map(with_words, sources))
+    embeddings = tuple(map(tests.words_of, opened))
+    subjects = [replace(tests.subject(each, embeddings[0]), peers=embeddings) for each in opened]
+    specs = [shared_spec(spec, embeddings) for spec in tests.specs]
+    readings = [
+        measure_all(subject, specs, slow=tests.full, headlines_only=not tests.full)
+        for subject in subjects
+    ]
+    dropped = dict(map(_dropped, tests.specs, specs))
+    result = Comparison(
+        version=version("unslant"),
+        seed=tests.seed,
+        sources=tuple(o.describe(words) for o, words in zip(opened, embeddings, strict=True)),
+        rows=tuple(_rows(readings, subjects, tests.sizes)),
+        dropped={kind: words for kind, words in dropped.items() if words},
+        full=tests.full,
+        warnings=tuple(chain.from_iterable(map(tests.warnings, embeddings))),
+    )
+    return result if tests.show_offensive else censored(result)
+
+
+def _dropped(whole: Spec, cut: Spec) -> tuple[str, tuple[str, ...]]:
+    kept = cut.words_in("test")
+    words = (
+        word for each in whole.lists.values() if each.role == "test" for word in each.all_words
+    )
+    return whole.name, tuple(word for word in dict.fromkeys(words) if word not in kept)
+
+
+def _rows(
+    readings: Sequence[Sequence[Measurement]], subjects: Sequence[Subject], sizes: Sizes
+) -> Iterator[Compared]:
+    by_id = [{measurement.id: measurement for measurement in reading} for reading in readings]
+    # A model has measures of its own, which a file of word vectors beside it lacks.
+    for name in (name for name in by_id[0] if all(name in each for each in by_id)):
+        first, *others = (judged(each[name], sizes) for each in by_id)
+        changes = tuple(
+            paired_change(first, other, (subjects[0], subject))
+            for other, subject in zip(others, subjects[1:], strict=True)
+        )
+        yield Compared(measurements=(first, *others), differences=changes)

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,16 +22,8 @@ _FILE = "search.sqlite"
 _SECONDS_TO_WAIT_FOR_ANOTHER_RUN = 60
 
 
-class Store(Protocol):
-    """The part of a dict that a cache uses."""
-
-    def get(self, key: bytes, /) -> bytes | None: ...
-
-    def update(self, values: Mapping[bytes, bytes], /) -> None: ...
-
-
 class DiskStore:
-    """Each `update` is saved at once. The file is made on first use."""
+    """A dict's `get` and `update`, saved at once. The file is made on first use."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / _FILE
@@ -73,6 +65,7 @@ class DiskStore:
             ) from error
 
 
+Store = DiskStore | dict[bytes, bytes]
 _shared: ContextVar[Store | None] = ContextVar("shared store", default=None)
 
 

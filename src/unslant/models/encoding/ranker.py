@@ -60,10 +60,6 @@ class CosineRanker(Ranker):
         self.name, self.profile, self.encoder = encoder.name, encoder.profile, encoder
         self._queries: dict[str, Floats] = {}
 
-    @property
-    def fingerprint(self) -> str:
-        return self.encoder.fingerprint
-
     def score(self, query: str, documents: Sequence[str]) -> Floats:
         if not self._query_vectors([query]).any():
             raise UnslantError(f"No word of {query!r} has a vector in {self.name}. Reword it.")
@@ -114,10 +110,6 @@ class PrefixedRanker(Ranker):
     def __init__(self, ranker: Ranker, prefixes: Prefixes, name: str) -> None:
         self.name, self.profile, self.ranker = name, ranker.profile, ranker
         self._query, self._document = ranker.profile.prefixes_to_add(prefixes)
-
-    @property
-    def fingerprint(self) -> str:
-        return self.ranker.fingerprint
 
     def score(self, query: str, documents: Sequence[str]) -> Floats:
         return self.ranker.score(self._query + query, _prefixed(self._document, documents))

@@ -23,6 +23,8 @@ _BATCH = 32
 
 
 class Endpoint:
+    """What a service's encoder and ranker share."""
+
     def __init__(self, url: str) -> None:
         address, _, fragment = url.partition("#")
         settings = {}
@@ -53,29 +55,22 @@ class Endpoint:
             reads_pairs=self.route == "rerank",
         )
 
-
-class _AtEndpoint:
-    """What a service's encoder and ranker share."""
-
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.name, self.profile, self._endpoint = endpoint.name, endpoint.profile, endpoint
-
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(self._endpoint.name.encode()).hexdigest()
+        return hashlib.sha256(self.name.encode()).hexdigest()
 
 
-class ServiceEncoder(_AtEndpoint, TextEncoder):
+class ServiceEncoder(Endpoint, TextEncoder):
     dimensions = 0
     """It stays 0 until the service has answered."""
 
     def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
-        service, model = self._endpoint.service, self._endpoint.model
         with expecting(self.name, "a vector for each text"):
-            if self._endpoint.route == "embed":
-                vectors = service.post({"inputs": list(texts), "truncate": True})
+            if self.route == "embed":
+                vectors = self.service.post({"inputs": list(texts), "truncate": True})
             else:
-                reply = service.post({"input": list(texts)} | ({"model": model} if model else {}))
+                model = {"model": self.model} if self.model else {}
+                reply = self.service.post({"input": list(texts), **model})
                 vectors = _in_order(reply["data"], "embedding", len(texts))
             rows = np.array(vectors, np.float32)
             _, size = rows.shape
@@ -83,12 +78,12 @@ class ServiceEncoder(_AtEndpoint, TextEncoder):
         return rows
 
 
-class ServiceRanker(_AtEndpoint, Ranker):
+class ServiceRanker(Endpoint, Ranker):
     def score(self, query: str, documents: Sequence[str]) -> Floats:
         # After a sigmoid, most scores are too near 0 or 1 to be told apart.
         body = {"query": query, "texts": list(documents), "truncate": True, "raw_scores": True}
         with expecting(self.name, "a score for each document"):
-            reply = self._endpoint.service.post(body)
+            reply = self.service.post(body)
             return np.array(_in_order(reply, "score", len(documents)), np.float64)
 
 

@@ -1,10 +1,14 @@
 """Files and models on the Hugging Face hub, `minilm` among them, kept in its client's cache."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 import huggingface_hub
 import numpy as np
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import GatedRepoError, RevisionNotFoundError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from safetensors import safe_open
 from tokenizers import Tokenizer
@@ -14,7 +18,6 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.lexicon.builtin import data_lines
 from unslant.models.folders import CARD, EXPORTS, ModelLocation
-from unslant.models.hub_client import explained, split_revision
 from unslant.vectors.formats import vocabulary_file
 from unslant.vectors.formats.origin import Origin
 from unslant.vectors.formats.registry import format_of
@@ -108,3 +111,27 @@ def load_minilm() -> Embedding:
 def _is_whole_word(token: str) -> bool:
     """Not a continuation (`##ing`), a marker (`[CLS]`), a symbol or a foreign script's letter."""
     return token.isalnum() and (len(token) > 1 or token.isascii())
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    """`OWNER/REPO@REVISION` names a branch, a tag or a commit. A `/` in it is written `%2F`."""
+    repository, _, revision = name.partition("@")
+    return repository, unquote(revision) or None
+
+
+@contextmanager
+def explained(what: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Releases of the client use different HTTP libraries.
+        causes = (error, error.__cause__)
+        if any(isinstance(cause, GatedRepoError) for cause in causes):
+            remedy = "It is gated: accept its terms on its page, then run `hf auth login`."
+        elif any(isinstance(cause, RevisionNotFoundError) for cause in causes):
+            remedy = "It has no such revision. Check what follows the @."
+        else:
+            remedy = f"Check the name, the connection and any proxy, or {remedy}."
+        # The error's own text may quote a proxy's password.
+        raise UnslantError(
+            f"Cannot download {what} from the Hugging Face hub ({type(error).__name__}). {remedy}"
+        ) from error

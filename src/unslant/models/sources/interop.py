@@ -130,23 +130,21 @@ def to_numpy(embedding: Embedding) -> Floats:
 
 def to_gensim(embedding: Embedding) -> Any:
     """Of duplicate tokens the first is kept, as gensim's own loader does."""
-    keyed = optional("gensim.models", "gensim", "A gensim result").KeyedVectors(
-        embedding.dimensions
-    )
     first: dict[str, int] = {}
     for row, token in enumerate(embedding.tokens):
         first.setdefault(token, row)
     matrix = to_numpy(embedding)
-    keyed.vectors = matrix if len(first) == len(matrix) else matrix[list(first.values())]
-    keyed.index_to_key = list(first)
-    keyed.key_to_index = {token: index for index, token in enumerate(first)}
-    keyed.expandos = _counts(len(first))
+    vectors = matrix if len(first) == len(matrix) else matrix[list(first.values())]
+    return _keyed_vectors(list(first), vectors)
+
+
+def _keyed_vectors(keys: list[Any], vectors: Floats) -> Any:
+    keyed = optional("gensim.models", "gensim", "A gensim result").KeyedVectors(vectors.shape[1])
+    keyed.vectors, keyed.index_to_key = vectors, keys
+    keyed.key_to_index = {key: index for index, key in enumerate(keys)}
+    # gensim saves in order of count, and gives these stand-ins to a file that has none.
+    keyed.expandos = {"count": np.arange(len(vectors), 0, -1)}
     return keyed
-
-
-def _counts(rows: int) -> dict[str, np.ndarray]:
-    """gensim saves in order of count, and gives these stand-ins to a file that has none."""
-    return {"count": np.arange(rows, 0, -1)}
 
 
 def to_pandas(embedding: Embedding) -> Any:
@@ -158,20 +156,15 @@ def to_pandas(embedding: Embedding) -> Any:
 def like(given: Any, embedding: Embedding) -> Any:
     """An embedding as the kind of object that was given, with that object's labels and counts."""
     if _is_keyed_vectors(given):
-        keyed = optional("gensim.models", "gensim", "A gensim result").KeyedVectors(
-            embedding.dimensions
-        )
-        keyed.vectors = np.array(given.vectors, np.float32)  # Some rows may not be filled yet.
-        keyed.vectors[[key is not None for key in given.index_to_key]] = to_numpy(embedding)
-        keyed.index_to_key, keyed.key_to_index = list(given.index_to_key), dict(given.key_to_index)
-        keyed.expandos = _counts(len(keyed.vectors)) | copy.deepcopy(given.expandos)
-        keyed.next_index = given.next_index
+        vectors = np.array(given.vectors, np.float32)  # Some rows may not be filled yet.
+        vectors[[key is not None for key in given.index_to_key]] = to_numpy(embedding)
+        keyed = _keyed_vectors(list(given.index_to_key), vectors)
+        keyed.key_to_index, keyed.next_index = dict(given.key_to_index), given.next_index
+        keyed.expandos |= copy.deepcopy(given.expandos)
         return keyed
     if _is_frame(given):
         rows = _at_precision_of(np.asarray(given), to_numpy(embedding))
-        return optional("pandas", "pandas", "A pandas result").DataFrame(
-            rows, given.index, given.columns, copy=False
-        )
+        return sys.modules["pandas"].DataFrame(rows, given.index, given.columns, copy=False)
     if isinstance(given, np.ndarray | list):
         return _at_precision_of(np.asarray(given), to_numpy(embedding))
     return embedding

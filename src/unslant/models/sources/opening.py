@@ -118,9 +118,9 @@ def _open_service(url: str) -> Source:
     if store is None:
         store = DiskStore(cache_folder())
     if endpoint.route == "rerank":
-        return RankerSource(ServiceRanker(endpoint), store)
+        return RankerSource(ServiceRanker(url), store)
     if endpoint.route in ("embeddings", "embed"):
-        return SentenceEncoder(CachedEncoder(ServiceEncoder(endpoint), store))
+        return SentenceEncoder(CachedEncoder(ServiceEncoder(url), store))
     raise UnslantError(
         f"{endpoint.name} does not end in /embeddings, /embed or /rerank. Give the whole address "
         "of an API, such as https://HOST/v1/embeddings#MODEL, or download the file and name that."
