@@ -52,16 +52,16 @@ def members(kind):
     return sorted(name for name in names if not name.startswith(("_", "model_")))
 
 
-def types_in(annotation):
-    """Unslant's classes in an annotation, and those in their fields."""
+def types_in(annotation, within=()):
+    """Unslant's classes in an annotation, and those in their fields. An audit may hold one."""
     if get_origin(annotation):
         for part in get_args(annotation):
-            yield from types_in(part)
+            yield from types_in(part, within)
     elif inspect.isclass(annotation) and annotation.__module__.startswith("unslant"):
         yield annotation
-        if issubclass(annotation, BaseModel):
+        if issubclass(annotation, BaseModel) and annotation not in within:
             for field in annotation.model_fields.values():
-                yield from types_in(field.annotation)
+                yield from types_in(field.annotation, (*within, annotation))
         elif annotation.__name__ == "Debiased":
             for field in dataclasses.fields(annotation):
                 if not field.name.startswith("_"):

@@ -119,7 +119,6 @@ class Fix(ABC):
     """A way to debias a source. Each reads and checks its own options."""
 
     name: str
-    request: Request
 
     @abstractmethod
     def applied(self, source: Source, output: Path | None) -> AbstractContextManager[Copy]:

@@ -133,7 +133,7 @@ class RetrofitFirst(Fix):
     """The retrofitted vectors are written to `path`, and `fix` is fitted on that file."""
 
     def __init__(self, fix: WordFix, graph: Graph, path: Path) -> None:
-        self.name, self.request = fix.name, fix.request
+        self.name = fix.name
         self._fix, self._graph, self._path = fix, graph, path
 
     @contextmanager
