@@ -2,8 +2,8 @@ from .api.analogies import analogies as analogies
 from .api.apply import apply as apply
 from .api.audit import audit as audit
 from .api.audit import compare as compare
-from .api.copies import Debiased as Debiased
 from .api.debias import debias as debias
+from .api.debiased import Debiased as Debiased
 from .api.estimator import Debiaser as Debiaser
 from .api.files import convert as convert
 from .api.files import info as info

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unslant.api.copies import Debiased, finished
+from unslant.api.copies import finished
+from unslant.api.debiased import Debiased
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_output, together, user_path

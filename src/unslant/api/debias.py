@@ -1,9 +1,10 @@
 """Fit a method and write the debiased embedding."""
 
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from unslant.api.choosing import FixChoice, FixOptions
+from unslant.api.debiased import Debiased
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.extras import importing_meanwhile
@@ -12,9 +13,6 @@ from unslant.models.fixes import writable
 from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
 from unslant.search.documents import read_documents
 from unslant.search.fixes.fix import LearningFix, Masking, Tuning
-
-if TYPE_CHECKING:
-    from unslant.api.copies import Debiased
 
 _LARGE_BYTES = 100 * 2**20
 
@@ -27,7 +25,7 @@ def debias(
     save_transform: PathLike | None = None,
     force: bool = False,
     **options: Unpack[FixOptions],
-) -> "Debiased":
+) -> Debiased:
     """Debias an embedding and, if `output` is given, write it in the source's format.
 
     The file keeps its tokens and their order, and rows that the method spares keep their bytes.

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from unslant.api.apply import apply_to_embedding
-from unslant.api.copies import Debiased
 from unslant.api.debias import debias
+from unslant.api.debiased import Debiased
 from unslant.core.files import PathLike
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.selection import Names, SpecFiles
