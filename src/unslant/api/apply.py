@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unslant.api.copies import finished
+from unslant.api.copies import write_copy
 from unslant.api.debiased import Debiased
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
@@ -128,8 +128,8 @@ def apply_to_embedding(
     check_unit(original, any(isinstance(step, Rescale) for step in transform.steps))
     if path:
         writable(original, path)
-    with together(path), word_copy(original, Fit(transform, warnings), path) as copy:
-        return finished(original, copy)
+    with together(path):
+        return write_copy(original, word_copy(original, Fit(transform, warnings), path))
 
 
 def _model_to_tune(source: SourceLike, *, is_bare: bool) -> Source:

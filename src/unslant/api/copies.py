@@ -1,5 +1,6 @@
 """Finishing a copy, with a model's card and the damage done, and making one in memory."""
 
+from contextlib import AbstractContextManager
 from functools import partial
 
 from unslant.api.choosing import FixChoice, FixOptions
@@ -15,15 +16,21 @@ from unslant.vectors.transform.transform import Transform
 from unslant.words.audit import WordTests, open_copy
 
 
-def finished(source: Source, copy: Copy, documents: Texts | None = None) -> Debiased:
-    """Call this while the copy is staged, since a written model is given its card."""
-    audit, transform = None, copy.fit.transform
-    if copy.model:
-        if search := search_for_card(transform, documents):
-            audit = search.audit(source, copy.source, copy.treatment)
-        else:
-            audit = WordTests.of(transform).audit_copy(source, copy, exhibits=False)
-        copy.model.write_card(audit)
+def write_copy(
+    source: Source, copying: AbstractContextManager[Copy], documents: Texts | None = None
+) -> Debiased:
+    """Make the copy, and give a written model its card.
+
+    The result does not hold the written files open, since Windows would refuse to move them.
+    """
+    with copying as copy:
+        audit, transform = None, copy.fit.transform
+        if copy.model:
+            if search := search_for_card(transform, documents):
+                audit = search.audit(source, copy.source, copy.treatment)
+            else:
+                audit = WordTests.of(transform).audit_copy(source, copy, exhibits=False)
+            copy.model.write_card(audit)
     damage = partial(_damage, source, copy.in_memory, transform)
     return Debiased(copy.in_memory, copy.treatment, transform, audit, damage)
 

@@ -45,7 +45,7 @@ def debias(
     is_large = any(file.is_file() and file.stat().st_size > _LARGE_BYTES for file in files)
     with importing_meanwhile("unslant.api.copies") if is_large else nullcontext():
         original = open_source(source)
-    from unslant.api.copies import finished
+    from unslant.api.copies import write_copy
 
     fix = choice.fix_for(original, [Tuning.name] if documents else [])
     if isinstance(fix, Masking):
@@ -57,7 +57,8 @@ def debias(
         writable(original, path)
     if documents and isinstance(fix, LearningFix):
         fix.learn_from(documents)
-    with together(path, saved), fix.applied(original, path) as copy:
+    with together(path, saved):
+        result = write_copy(original, fix.applied(original, path), documents)
         if saved:
-            copy.fit.transform.save(saved)
-        return finished(original, copy, documents)
+            result.transform.save(saved)
+    return result

@@ -61,7 +61,7 @@ def spec(
     """List the built-in specs, or write one out as a starting point."""
     from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
     from unslant.lexicon.specfile import spec_as_toml
-    from unslant.report.terminal.words import specs_text
+    from unslant.report.terminal.files import specs_text
 
     if name is None:
         if output:
@@ -102,14 +102,14 @@ def convert(
     two files, Parquet, a Numberbatch .h5, a fastText .bin or, as pickle:FILE, a gensim pickle.
     """
     result = unslant.convert(**passed_on(locals()))
-    from unslant.report.terminal.words import conversion_text
+    from unslant.report.terminal.files import conversion_text
 
     show(conversion_text(result))
 
 
 def info(source: str = options.SOURCE) -> None:
     """Check an embedding and show its format, size and traits."""
-    from unslant.report.terminal.words import info_text
+    from unslant.report.terminal.files import info_text
 
     show(info_text(unslant.info(source)))
 
@@ -117,6 +117,6 @@ def info(source: str = options.SOURCE) -> None:
 def sources() -> None:
     """List the published embeddings that can be named as SOURCE."""
     from unslant.models.sources import opening
-    from unslant.report.terminal.words import catalogue_text
+    from unslant.report.terminal.files import catalogue_text
 
     show(catalogue_text(opening.sources()))
