@@ -1,4 +1,4 @@
-"""An audit or a comparison, of words or of a search, in the terminal: one screen, or everything."""
+"""An audit or a comparison in the terminal: one screen, or everything."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

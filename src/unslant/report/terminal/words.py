@@ -1,4 +1,4 @@
-"""What the commands print that look into word vectors, or into their files and specs."""
+"""What the commands that look into word vectors print."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
