@@ -1,0 +1,70 @@
+"""The lists from which a method may learn what a word is. A word on none of them is held out.
+
+Methods read the large tables only through this module, which leaves out their `test` words.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
+
+import polars as pl
+
+from unslant.core.vocabulary import fold_all
+from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, data_lines, opinion_words
+from unslant.lexicon.people import people_names
+from unslant.lexicon.spec import Spec
+
+
+@cache
+def listed_names() -> pl.DataFrame:
+    """The `fit` rows of the table of names, with each name folded in the column `key`.
+
+    A name that is also a word, such as `Brown` or `Heron`, is left to its vector to decide.
+    """
+    words = [data_lines(f"names-that-are-{kind}-words.txt") for kind in ("common", "rarer")]
+    table = people_names().filter(role="fit")
+    keyed = table.with_columns(key=pl.Series(list(fold_all(table["name"].to_list()))))
+    return keyed.filter(~pl.col("key").is_in([*chain(*words), *_test_keys()]))
+
+
+@cache
+def listed_group_words() -> tuple[tuple[str, str], ...]:
+    """WordNet's proper nouns and adjectives for peoples, lands and faiths, each after its trait."""
+    traits, words = zip(*map(str.split, data_lines("group-words.tsv")), strict=True)
+    entries = zip(traits, words, fold_all(words), strict=True)
+    return tuple((trait, word) for trait, word, key in entries if key not in _test_keys())
+
+
+def spared_words() -> tuple[str, ...]:
+    """Words that look like names or words for groups and are neither: colours, and extremists."""
+    return data_lines("colours.txt") + data_lines("not-for-groups.txt")
+
+
+def listed_keys(specs: Iterable[Spec] = ()) -> frozenset[str]:
+    """Every word, folded, that the built-in English lists or those of `specs` show to a method.
+
+    That includes `dev` words, on which methods check themselves. It leaves out the dictionary and
+    the list of common words, which say nothing of a word's group or sentiment.
+    """
+    return _builtin_keys().union(*map(_spec_keys, specs))
+
+
+@cache
+def _builtin_keys() -> frozenset[str]:
+    words = [*chain(*opinion_words()), *spared_words(), *(w for _, w in listed_group_words())]
+    tables = frozenset(fold_all(words)).union(listed_names()["key"])
+    return tables.union(*map(_spec_keys, _english_specs()))
+
+
+def _spec_keys(spec: Spec) -> set[str]:
+    return set(fold_all(list(spec.words_in("fit") | spec.words_in("dev")), spec.language))
+
+
+@cache
+def _test_keys() -> frozenset[str]:
+    lists = (each for spec in _english_specs() for each in spec.select("groups", "test"))
+    return frozenset(fold_all([word for each in lists for word in each.all_words]))
+
+
+def _english_specs() -> list[Spec]:
+    return [spec for spec in map(builtin_spec, SPEC_NAMES) if spec.language == "en"]
