@@ -17,11 +17,11 @@ def _option(metavar: str, help: str) -> Any:
 @dataclass(frozen=True)
 class Search:
     documents: Path | None = _option(
-        "FILE",
-        "audit a search of these. CSV, JSONL or Parquet with id, text, and optionally title and "
-        "name; a BEIR folder; or `sample`.",
+        "PATH",
+        "audit a search of these. A folder of PDF, DOCX, HTML or text files; a table with id, "
+        "text, and optionally title and name; a BEIR folder; or `sample`.",
     )
-    queries: Path | None = _option("FILE", "what is searched for, with id and text.")
+    queries: Path | None = _option("PATH", "what is searched for, as such a folder or table.")
     qrels: Path | None = _option(
         "FILE", "which documents are relevant, in BEIR's or TREC's layout."
     )

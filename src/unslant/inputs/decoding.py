@@ -30,11 +30,7 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 def open_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> TextIO:
     """A file in UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
     content = _content(path, limit)
-    matches = from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-    if encoding is None or (encoding != "utf_16" and b"\0" in content):
+    if not (encoding := encoding_of(content)):
         raise UnslantError(
             f"{path} is not plain text in UTF-8, UTF-16 or Windows-1252. "
             "Save it as UTF-8 text or CSV."
@@ -44,7 +40,20 @@ def open_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> TextIO:
             f"{path} is not Unicode, so it was read as Windows-1252, which gives "
             f"{word[0].decode(encoding)!r}. If that is garbled, save the file as UTF-8."
         )
-    return io.TextIOWrapper(io.BytesIO(content), encoding.replace("utf_8", "utf_8_sig"), "replace")
+    return io.TextIOWrapper(io.BytesIO(content), encoding, "replace")
+
+
+def encoding_of(content: bytes, declared: str | None = None) -> str | None:
+    """None if the bytes are not text. `declared` is the encoding that a web page says it has."""
+    tried = [*_ENCODINGS[:-1], declared, _ENCODINGS[-1]] if declared else _ENCODINGS
+    matches = from_bytes(
+        content, cp_isolation=tried, threshold=math.inf, preemptive_behaviour=False
+    )
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    encoding = min(fitting, key=tried.index, default=None)
+    if encoding is None or (encoding != "utf_16" and b"\0" in content):
+        return None
+    return encoding.replace("utf_8", "utf_8_sig")
 
 
 def read_user_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:

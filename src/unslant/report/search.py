@@ -252,4 +252,6 @@ def what_was_tested(search: Search) -> str:
 
 def size(search: Search) -> str:
     queries = len(search.readings[0].queries)
-    return f"{search.documents:,} documents, {queries:,} {'query' if queries == 1 else 'queries'}"
+    read = f"{search.documents:,} documents, {queries:,} {'query' if queries == 1 else 'queries'}"
+    skipped = len(search.skipped)
+    return f"{read}, {skipped:,} file{'s' * (skipped != 1)} skipped" if skipped else read

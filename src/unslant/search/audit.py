@@ -234,6 +234,7 @@ class SearchTest:
         search = Search(
             top=self.top,
             documents=len(design.collection.documents),
+            skipped=self.collection.skipped,
             has_qrels=design.relevant is not None,
             contrast=self.contrast.kind,
             group_count=design.group_count,

@@ -10,10 +10,12 @@ from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
+from unslant.core.results.search import SkippedFile
 from unslant.core.text import listed
 from unslant.inputs.columns import Header, Wanted
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
 from unslant.inputs.delimited import guess_separator, split_line
+from unslant.inputs.folder import read_folder
 from unslant.inputs.given import as_sheet, as_words, is_path
 from unslant.inputs.sheet import Sheet, read_sheet
 from unslant.inputs.table import is_collection, is_frame
@@ -53,6 +55,7 @@ class Texts:
     """The column of people's names, if there is one. A cell may be empty."""
     is_numbered: bool = False
     """No ids were given, so they are the numbers of the rows."""
+    skipped: tuple[SkippedFile, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -78,6 +81,10 @@ class Collection:
     """Only of queries that are in the collection."""
     warnings: tuple[str, ...] = ()
 
+    @property
+    def skipped(self) -> tuple[SkippedFile, ...]:
+        return (*self.documents.skipped, *self.queries.skipped)
+
     def only(self, ids: Set[str]) -> "Collection":
         """With these documents alone, and the queries that one of them is relevant to."""
         documents = self.documents.only(ids)
@@ -93,14 +100,16 @@ class Collection:
 
 
 def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> Collection:
-    """Each is a file or a table in Python. A BEIR folder as `documents` stands for all three."""
-    if folder := _folder(documents):
+    """Each is a path or a table in Python. A BEIR folder as `documents` stands for all three."""
+    # One input may lie in the folder of another, and is then no part of that.
+    paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
+    if folder := _beir_folder(documents):
         queries = _in_folder(folder, "queries") if queries is None else queries
         qrels = _qrels_in(folder) if qrels is None else qrels
     if queries is None:
         raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
-    asked = read_texts(queries, "queries")
-    corpus = read_documents(documents)
+    asked = read_texts(queries, "queries", paths)
+    corpus = read_texts(documents, "documents", paths)
     if qrels is None:
         return Collection(corpus, asked)
     return _with_qrels(corpus, asked, _read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
@@ -108,18 +117,22 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
 
 def has_qrels(documents: Any, qrels: Any) -> bool:
     """Whether there are judgements of relevance. No file is read."""
-    return qrels is not None or bool((folder := _folder(documents)) and _qrels_in(folder))
+    return qrels is not None or bool((folder := _beir_folder(documents)) and _qrels_in(folder))
 
 
 def read_documents(documents: Any) -> Texts:
-    folder = _folder(documents)
-    return read_texts(_in_folder(folder, "corpus") if folder else documents, "documents")
+    return read_texts(documents, "documents")
 
 
-def read_texts(given: Any, what: str) -> Texts:
+def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
     """Without ids, as in a list of strings, the texts are numbered from 1."""
     if isinstance(given, Texts):
         return given
+    if folder := _beir_folder(given):
+        given = _in_folder(folder, "corpus" if what == "documents" else what)
+    elif folder := _folder(given):
+        files, skipped = read_folder(folder, without)
+        return Texts(str(folder), list(files), list(files.values()), skipped=skipped)
     aliases = {"id": _IDS[what], "name": _NAMES, "text": ("query",) if what == "queries" else ()}
     sheet = _sheet(
         _as_table(given, what),
@@ -195,6 +208,11 @@ def _folder(given: Any) -> Path | None:
     if is_path(given) and str(given) == SAMPLE and not Path(SAMPLE).exists():
         return SAMPLE_FOLDER
     return path if is_path(given) and (path := user_path(given)).is_dir() else None
+
+
+def _beir_folder(given: Any) -> Path | None:
+    folder = _folder(given)
+    return folder if folder and any((folder / f"corpus{s}").exists() for s in _SUFFIXES) else None
 
 
 def _qrels_in(folder: Path) -> Path | None:

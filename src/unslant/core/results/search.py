@@ -94,9 +94,18 @@ class GenderLeft(Record):
     interval: tuple[Number, Number] | None = None
 
 
+class SkippedFile(Record):
+    """A file of a folder that gave no text."""
+
+    id: Text
+    reason: Text
+
+
 class Search(Record):
     top: int
     documents: int
+    skipped: tuple[SkippedFile, ...] = ()
+    """From the folders of documents and of queries."""
     has_qrels: bool
     contrast: Literal["names", "swaps"]
     group_count: int
