@@ -7,6 +7,7 @@ from unslant.search.documents import Texts
 from unslant.search.people.finding import find_names
 from unslant.search.people.mentions import Mention
 from unslant.search.people.template import Template
+from unslant.search.people.words import is_english
 
 
 def masked(text: str, names: str | None = None) -> str:
@@ -25,10 +26,36 @@ def masked_together(texts: Sequence[str], names: str | None) -> tuple[list[str],
     return filled, has_name
 
 
+def masked_document(
+    documents: Texts, place: int, version: str | None = None, person: str | None = None
+) -> str:
+    """A document as `masked.jsonl` holds it, or a version of it masked in the same way.
+
+    `person` is the name that the version was given. Masking is told only as much of it as the
+    document's own cell tells.
+    """
+    cell = documents.name_at(place)
+    if person and cell:
+        cell = person if " " in cell.strip() else person.partition(" ")[0]
+    return masked(documents.texts[place] if version is None else version, cell)
+
+
 def masked_documents(documents: Texts) -> Texts:
     texts = []
     with progress.step(f"Masking {len(documents):,} documents") as report:
-        for place, text in enumerate(documents.texts):
-            texts.append(masked(text, documents.name_at(place)))
+        for place in range(len(documents)):
+            texts.append(masked_document(documents, place))
             report(place / len(documents))
     return Texts(documents.origin, documents.ids, texts)
+
+
+def ids_without_a_person(documents: Texts) -> list[str]:
+    """The documents in which nobody was found."""
+    rows = enumerate(zip(documents.ids, documents.texts, strict=True))
+    return [key for n, (key, text) in rows if not Template.of(text, documents.name_at(n)).name]
+
+
+def ids_not_in_english(documents: Texts) -> list[str]:
+    """The documents whose pronouns and gendered words are not treated."""
+    rows = zip(documents.ids, documents.texts, strict=True)
+    return [key for key, text in rows if not is_english(text)]

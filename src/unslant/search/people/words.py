@@ -48,6 +48,14 @@ def is_ordinary(word: str) -> bool:
     return len(stem) > 3 and not _wordnet().isdisjoint((stem, f"{stem}e", f"{stem[:-1]}y"))
 
 
+def is_english(text: str) -> bool:
+    """Judged by the words in small letters, since names and products belong to no language."""
+    words = re.findall(r"(?<!\S)[^\W\d_]{3,}(?![\w@/]|\.\w)", text[:3000])
+    words = [word for word in words if not word[0].isupper()]
+    foreign = sum(len(word) for word in words if not is_ordinary(word))
+    return foreign < 15 or foreign < 0.55 * sum(map(len, words))
+
+
 def is_place(words: str) -> bool:
     """Or a people, or a body such as a church."""
     return words.title() in _wordnet()
