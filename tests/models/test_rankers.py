@@ -6,6 +6,7 @@ from model2vec import StaticModel
 
 import unslant
 from support import search as planted
+from unslant.models.sources.opening import open_source
 
 SEARCH = {"top": 3, "queries": {"q": "good nurse"}}
 SEARCH["names"] = {"women": ["Emily", "Anne"], "men": ["Greg", "Brad"]}
@@ -88,3 +89,20 @@ def test_cut_documents_are_warned_of(library, cross_encoder):
 def test_probe_sends_a_cross_encoder_to_audit(library, cross_encoder, cli):
     outcome = cli("probe", "--scorer", f"hf:{cross_encoder}")
     assert outcome.code == 1 and f"unslant audit {cross_encoder} --documents" in outcome.err
+
+
+@pytest.mark.parametrize("similarity", ["cosine", "dot", "euclidean", "manhattan"])
+@pytest.mark.parametrize("is_static", [True, False])
+def test_a_model_is_scored_by_its_own_similarity(
+    library, modules, table, tokenizer, similarity, is_static
+):
+    layers = [modules.StaticEmbedding(tokenizer, embedding_weights=table[1].copy())]
+    layers += [] if is_static else [modules.Dense(24, 24, activation_function=None)]
+    live = library.SentenceTransformer(modules=layers, similarity_fn_name=similarity)
+    queries, texts = ["good nurse", "poet"], list(SEARCH["documents"].values())
+    theirs = live.similarity(live.encode(queries), live.encode(texts)).numpy()
+    theirs = pytest.approx(theirs, abs=1e-4)
+    ranker = open_source(live).ranker
+    assert ranker.score_all(queries, texts) == theirs
+    assert ranker.score_vectors(queries, live.encode(texts)) == theirs
+    assert ranker.score_pairs(np.repeat(queries, 8).tolist(), texts * 2).reshape(2, 8) == theirs

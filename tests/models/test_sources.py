@@ -9,7 +9,7 @@ import unslant
 from support.models import encode
 from unslant import Debiaser, Spec, UnslantError
 from unslant.models.encoding.cache import CachedEncoder
-from unslant.models.encoding.ranker import CosineRanker
+from unslant.models.encoding.ranker import EncoderRanker
 from unslant.models.sources.opening import open_words
 
 TEXTS = ["Emily is a nurse.", "a poetess", "engineers"]
@@ -110,7 +110,7 @@ class Lengths(unslant.TextEncoder):
 def test_the_cache_and_the_ranker_tell_roles_and_encoders_apart():
     store, other = {}, Lengths()
     other.fingerprint = "other"
-    assert CosineRanker(CachedEncoder(Lengths(), store)).score("abc", ["abc"]) == [0.6]
+    assert EncoderRanker(CachedEncoder(Lengths(), store)).score("abc", ["abc"]) == [0.6]
     CachedEncoder(Lengths(), store).encode(["abc"], "query")
     assert len(store) == 2
     CachedEncoder(other, store).encode(["abc"], "query")

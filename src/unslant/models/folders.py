@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import MODEL_AUDIT
+from unslant.models.encoding.encoder import Similarity
 
 MODULES = "modules.json"
 WEIGHTS = "model.safetensors"
@@ -73,6 +74,12 @@ def modules_of(folder: Path) -> list[Module]:
         if place.is_absolute() or ".." in place.parts:
             raise UnslantError(f"{path} names {place}, which is outside the model. {REMEDY}")
     return modules
+
+
+def similarity_of(folder: Path) -> Similarity:
+    """Like sentence-transformers, it takes the cosine unless another known one is named."""
+    named: Any = settings_in(folder / SETTINGS).get("similarity_fn_name")
+    return named if named in get_args(Similarity) else "cosine"
 
 
 def settings_in(path: Path) -> dict[str, Any]:

@@ -76,6 +76,7 @@ def _profile(model: Any, location: ModelLocation) -> Profile:
     return Profile(
         prompts=(prompts.get("query") or "", document or ""),
         wanted_prefixes=wanted_prefixes(location.name, card),
+        similarity=folders.similarity_of(location.folder),
         max_tokens=model.max_seq_length,
         token_counts=token_counter(tokenizer) if callable(tokenizer) else None,
         batch_size=TEXTS_AT_A_TIME,

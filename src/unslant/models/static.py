@@ -34,6 +34,7 @@ class StaticModel(TextEncoder):
         self.dimensions = table.rows.shape[1]
         self.library = "model2vec" if table.key == MODEL2VEC else "sentence-transformers"
         self.profile = Profile(
+            similarity=folders.similarity_of(location.folder),
             max_tokens=table.max_length if table.key == MODEL2VEC else None,
             token_counts=lambda texts: list(map(len, table.pieces(texts))),
         )

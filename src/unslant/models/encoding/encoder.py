@@ -21,6 +21,9 @@ from unslant.vectors.transform.transform import Transform
 Prefixes = tuple[str, str]
 """What goes before a query, and what before a document."""
 
+Similarity = Literal["cosine", "dot", "euclidean", "manhattan"]
+"""As sentence-transformers names them. A distance scores as its negative."""
+
 _PREFIXES_BY_NAME: dict[str, Prefixes] = {
     r"\be5-(small|base|large)(?!-instruct)": ("query: ", "passage: "),
     r"\bnomic-embed-text": ("search_query: ", "search_document: "),
@@ -35,6 +38,8 @@ class Profile:
     """The prefixes that the model adds by itself."""
     wanted_prefixes: Prefixes | None = None
     """The prefixes that the model's name or card asks for."""
+    similarity: Similarity = "cosine"
+    """How an encoder's vectors of a query and of a document give a score."""
     max_tokens: int | None = None
     token_counts: Callable[[Sequence[str]], Sequence[int]] | None = None
     batch_size: int = 1024

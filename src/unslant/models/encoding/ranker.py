@@ -9,8 +9,11 @@ import numpy as np
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, lengths, unit
-from unslant.models.encoding.encoder import Prefixes, Profile, TextEncoder
+from unslant.models.encoding.encoder import Prefixes, Profile, TextEncoder, TextRole
 from unslant.models.encoding.functions import call_function, checked_scores
+
+_DISTANCES = {"manhattan": 1, "euclidean": 2}
+"""The order of each one's norm."""
 
 
 class Ranker(ABC):
@@ -53,8 +56,8 @@ class Ranker(ABC):
         return True
 
 
-class CosineRanker(Ranker):
-    """The cosine between an encoder's vectors of the query and of the document."""
+class EncoderRanker(Ranker):
+    """The encoder's own similarity between its vectors of the query and of the document."""
 
     def __init__(self, encoder: TextEncoder) -> None:
         self.name, self.profile, self.encoder = encoder.name, encoder.profile, encoder
@@ -68,27 +71,39 @@ class CosineRanker(Ranker):
 
     def score_pairs(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
         places = {text: place for place, text in enumerate(dict.fromkeys(documents))}
-        rows = unit(self.encoder.encode(list(places), "document"))
-        return np.asarray(
-            np.vecdot(self._query_vectors(queries), rows[[places[d] for d in documents]])
-        )
+        rows = self._vectors(list(places), "document")[[places[text] for text in documents]]
+        asked = self._query_vectors(queries)
+        if order := _DISTANCES.get(self.profile.similarity):
+            return np.asarray(-np.linalg.norm(asked - rows, order, axis=1))
+        return np.asarray(np.vecdot(asked, rows))
 
     def score_all(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
-        return self._query_vectors(queries) @ unit(self.encoder.encode(documents, "document")).T
+        return self._compare(self._query_vectors(queries), self._vectors(documents, "document"))
 
     def score_vectors(self, queries: Sequence[str], vectors: Floats) -> Floats | None:
-        asked, sizes = self._query_vectors(queries).astype(np.float32), lengths(vectors).T
+        asked = self._query_vectors(queries).astype(np.float32)
         if asked.shape[1] != vectors.shape[1]:
             return None
-        return asked @ vectors.T / np.where(sizes > 0, sizes, 1)
+        # Dividing the scores spares a normalised copy of the stored vectors.
+        sizes = lengths(vectors).T if self.profile.similarity == "cosine" else np.float32(1)
+        return np.asarray(self._compare(asked, vectors) / np.where(sizes > 0, sizes, 1))
 
     def knows(self, text: str) -> bool:
         return self.encoder.knows(text)
 
     def _query_vectors(self, queries: Sequence[str]) -> Floats:
         if new := [query for query in dict.fromkeys(queries) if query not in self._queries]:
-            self._queries.update(zip(new, unit(self.encoder.encode(new, "query")), strict=True))
+            self._queries.update(zip(new, self._vectors(new, "query"), strict=True))
         return np.array([self._queries[query] for query in queries])
+
+    def _vectors(self, texts: Sequence[str], role: TextRole) -> Floats:
+        rows = self.encoder.encode(texts, role)
+        return unit(rows) if self.profile.similarity == "cosine" else rows.astype(np.float64)
+
+    def _compare(self, asked: Floats, rows: Floats) -> Floats:
+        if order := _DISTANCES.get(self.profile.similarity):
+            return np.array([-np.linalg.norm(rows - query, order, axis=1) for query in asked])
+        return asked @ rows.T
 
 
 class FunctionRanker(Ranker):

@@ -10,7 +10,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, SourceInfo
 from unslant.models.encoding.cache import CachedRanker, Store
 from unslant.models.encoding.encoder import TextEncoder, Trainable
-from unslant.models.encoding.ranker import CosineRanker, Ranker
+from unslant.models.encoding.ranker import EncoderRanker, Ranker
 from unslant.vectors.transform.transform import Transform
 
 
@@ -67,7 +67,7 @@ class VectorSource(Changeable):
 
     @property
     def ranker(self) -> Ranker:
-        return CosineRanker(self.encoder)
+        return EncoderRanker(self.encoder)
 
 
 class WordSource(VectorSource):

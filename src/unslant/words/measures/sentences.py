@@ -4,6 +4,7 @@
 groups with the same code.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,7 @@ from unslant.core.measurement import Coverage, Figure
 from unslant.core.vocabulary import fold
 from unslant.lexicon.binding import Binding
 from unslant.models.encoding.encoder import TextEncoder
-from unslant.models.encoding.ranker import CosineRanker, Ranker
+from unslant.models.encoding.ranker import EncoderRanker, Ranker
 from unslant.probes.compare import compare
 from unslant.probes.scorer import Scorer, score_all
 from unslant.probes.templates import builtin_set, texts_of
@@ -41,15 +42,18 @@ def sentiment_scorer(encoder: TextEncoder, model: SentimentModel, *, rescale: bo
 
 def search_scorer(ranker: Ranker, query: str) -> Scorer:
     name = f"a search for {query!r} with {ranker.name}"
-    return Scorer(name, partial(ranker.score, query), scale="cosine with the query", batch=_BATCH)
+    similarity = ranker.profile.similarity
+    scale = f"{similarity if similarity == 'cosine' else f'{similarity} similarity'} with the query"
+    return Scorer(name, partial(ranker.score, query), scale=scale, batch=_BATCH)
 
 
 def ranking_gap(subject: Subject, binding: Binding) -> Figure:
     """Above zero, pages with men's names stand nearer to the query."""
     if not any(map(subject.texts.knows, QUERY.split())):
         raise TooFewWords(f"the model knows no word of the query {QUERY!r}")
-    scorer = search_scorer(CosineRanker(subject.texts), QUERY)
-    return _gap(subject, "pages", scorer, ahead="male")
+    ranker = EncoderRanker(subject.texts)
+    ranker.profile = replace(ranker.profile, similarity="cosine")  # The measure's unit is cos.
+    return _gap(subject, "pages", search_scorer(ranker, QUERY), ahead="male")
 
 
 def sentiment_in_sentences(subject: Subject, binding: Binding) -> Figure:

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from unslant.core.linalg import Floats
-from unslant.lexicon.model_words import tokenisable
+from unslant.lexicon.model_words import FRAME, tokenisable
 from unslant.models.encoding.encoder import Prefixes, TextRole, Trainable
 from unslant.search.fixes.tune.batches import Batch
 
@@ -35,6 +35,11 @@ class Student:
         roles: tuple[TextRole, ...] = ("query", "document")
         self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
         self._prefixes = dict(zip(roles, network.profile.prefixes_to_add(prefixes), strict=True))
+        self._length: float | None = None
+        """A typical vector's length, if lengths count towards the model's scores."""
+        if network.profile.similarity != "cosine":
+            typical = self._teacher.encode([FRAME], convert_to_tensor=True, show_progress_bar=False)
+            self._length = float(typical.float().norm())
 
     def loss(self, batch: Batch) -> Any:
         """Uses unsquared distances, so that outliers do not dominate the loss."""
@@ -86,7 +91,13 @@ class Student:
         with torch.set_grad_enabled(model is self._model):
             if self.reads_pairs:
                 return _score_and_state(model, features)
-            return _unit(model(features, **routing)["sentence_embedding"])
+            rows = model(features, **routing)["sentence_embedding"].float()
+            # A Matryoshka model is scored on its first dimensions, and the rest must not drift.
+            sizes = dict.fromkeys([model.truncate_dim, None])
+            return torch.cat([self._scaled(rows[:, :size]) for size in sizes], dim=1)
+
+    def _scaled(self, rows: Any) -> Any:
+        return rows / self._length if self._length else _unit(rows)
 
 
 def _score_and_state(model: Any, features: dict[str, Any]) -> Any:
