@@ -77,7 +77,7 @@ def test_reads_each_layout_of_qrels(tmp_path, text):
 @pytest.mark.parametrize(
     ("documents", "qrels", "message"),
     [
-        ({"a": "A nurse.", "b": " "}, None, "row 1: the text is empty"),
+        ({"a": "", "b": " "}, None, "Every text of documents is empty"),
         ([("a", "x"), ("b", "y"), ("a", "z")], None, "row 2: the id 'a' is also on row 0"),
         (DOCUMENTS, {"other": {"a": 1}}, "No query of qrels"),
         (DOCUMENTS, {"q": {"z": 1}}, "No document of qrels"),

@@ -103,8 +103,8 @@ def decisions(
 
 
 def mask(
-    file: Path = argument("FILE", "Documents, as CSV, JSON Lines or Parquet."),
-    output: Path = output_option("OUT", "The copy, in FILE's format."),
+    file: Path = argument("FILE", "A table of documents, or a folder of them."),
+    output: Path = output_option("OUT", "The copy, in FILE's format. For a folder, a table."),
     columns: list[str] | None = option(
         "NAME", "A column to mask. By default, text and any title.", names="--column"
     ),

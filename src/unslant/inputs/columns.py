@@ -1,6 +1,7 @@
 """Which columns of a table are wanted, by the caller or by the user's `FILE:COLUMN`."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from unslant.core.text import listed
 INDEX_HEADINGS = ("", "id", "index", "unnamed: 0")
 """What stands above a first column of row numbers."""
 _MOST_COLONS = 8
+_HEADING = re.compile(r"(?!\d)[^\s@]{1,30}( [^\s@]{1,20}){0,2}(?<![.,])")
 
 
 def label_key(label: str) -> str:
@@ -113,7 +115,11 @@ class Wanted:
 
     def _lacking(self, table: Path | str, headings: Sequence[str], column: str) -> UnslantError:
         needed = listed([self.chosen.get(name, name) for name in self.required])
-        shown = listed([heading[:40] for heading in headings if heading]) or "nothing"
+        filled = list(filter(None, headings))
+        # In a file with no header, these are the cells of a row, which may be someone's CV.
+        shown = (
+            listed(filled) if filled and all(map(_HEADING.fullmatch, filled)) else "no such header"
+        )
         can_choose = isinstance(table, Path) and column not in self.chosen
         return UnslantError(
             f"{table} needs the columns {needed}, but has {shown}. Check the columns' names"

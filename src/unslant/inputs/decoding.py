@@ -1,9 +1,11 @@
 """From a user's file to text, or to what its JSON holds."""
 
+import gzip
 import io
 import json
 import math
 import re
+import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -18,6 +20,8 @@ from unslant.core.progress import tell
 MAX_LIST_BYTES = 8 * 2**20
 MAX_SHEET_BYTES = 128 * 2**20
 MAX_CORPUS_BYTES = 8 * 2**30
+# Text packs to a tenth of its size at best, so a file that grows far more was made to fill memory.
+_MOST_GROWTH = 100
 
 T = TypeVar("T")
 
@@ -68,7 +72,13 @@ def _content(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             # A pipe does not know its size, and is read up to the limit.
             size = path.stat().st_size
-            content = b"" if size > limit else file.read((size or limit) + 1)
+            if path.suffix.lower() == ".gz":
+                limit = min(limit, max(MAX_SHEET_BYTES, _MOST_GROWTH * size))
+                content = gzip.GzipFile(fileobj=file).read(limit + 1)
+            else:
+                content = b"" if size > limit else file.read((size or limit) + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnslantError(f"{path} is not a whole gzip file. Fetch or pack it again.") from error
     except OSError as error:
         raise UnslantError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if max(size, len(content)) > limit:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import AnyStr, NamedTuple
 
@@ -14,7 +14,7 @@ from unslant.inputs.columns import Header, Wanted
 # In order of preference, as notes and numbers often hold the later ones.
 _SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
-_TITLE_LINES = 20
+TITLE_LINES = 20
 _LINES_THAT_SHOW_A_SEPARATOR = 200
 _COMMENT = re.compile(r'^[\s"]*(#(?!N/A)|sep=|```).*|\s#\s[^"#]*$')
 _QUOTED = re.compile(r'"[^"]*"')
@@ -69,7 +69,7 @@ def guess_separator(
 
 def find_header(lines: Sequence[str], wanted: Wanted) -> Header | None:
     """The first line that has the wanted columns. It shows the separator."""
-    for number, line in enumerate(lines[:_TITLE_LINES], start=1):
+    for number, line in enumerate(lines[:TITLE_LINES], start=1):
         for separator, cells in _splits(line):
             if not wanted.are_in(cells):
                 continue
@@ -96,18 +96,20 @@ def split_line(line: str, separator: str) -> list[str]:
 def header_and_rows(
     path: Path, text: Iterable[str], wanted: Wanted
 ) -> tuple[Header, Iterator[Row]]:
-    """If the columns are not found, the header is the widest line, for an error to show."""
+    """If the columns are not found, the header is the likeliest line, for an error to show."""
     lines = iter(text)
-    top = list(islice(lines, _TITLE_LINES))
+    top = list(islice(lines, TITLE_LINES))
     first = next(filter(None, map(str.strip, top)), "")
     header = None
     if first and wanted.assume_header and not find_header([first], wanted):
         header = wanted.assume_header(path, first)
     header = header or find_header(top, wanted)
     if not header:
-        splits = (cells for line in top for _, cells in _splits(line))
-        widest = max(splits, key=width, default=[])
-        return Header(0, ",", [cell.strip() for cell in widest if cell]), iter(())
+        # A line that opens a quote, and those after it, may lie inside someone's document.
+        outside = takewhile(lambda line: line.count('"') % 2 == 0, filter(str.strip, top))
+        splits = [max((cells for _, cells in _splits(line)), key=width) for line in outside]
+        likeliest = max(splits, key=lambda cells: min(width(cells), 2), default=[])
+        return Header(0, ",", [cell.strip() for cell in likeliest if cell]), iter(())
     below = enumerate(chain(top[header.line :], lines), start=header.line + 1)
     if header.has_quoting:
         return header, _rows(path, below, header.separator)

@@ -1,6 +1,7 @@
 """A copy of a user's table in which some cells of text are changed, and every other is kept."""
 
 import csv
+import gzip
 import io
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -14,10 +15,10 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import replacing
 from unslant.core.progress import Report
 from unslant.inputs.columns import Wanted
-from unslant.inputs.decoding import MAX_CORPUS_BYTES, open_user_text
+from unslant.inputs.decoding import MAX_CORPUS_BYTES, open_user_text, parse_json
 from unslant.inputs.delimited import find_header, records
 from unslant.inputs.sheet import sheet_of
-from unslant.inputs.table import json_lines, kind_of, read_table
+from unslant.inputs.table import Table, json_lines, kind_of, read_table, suffix_of, table_of
 
 Edit = Callable[[Mapping[str, str]], Mapping[str, str]]
 """From a row's wanted cells, by their column, to those that change."""
@@ -25,19 +26,35 @@ _Changes = Callable[[Sequence[str], Sequence[Any]], dict[int, str]]
 """From a row's headings and cells to its new texts, by their place."""
 
 
-def copy_edited(path: Path, output: Path, wanted: Wanted, edit: Edit, report: Report) -> None:
-    kind = kind_of(path)
-    if kind not in ("CSV", "JSON Lines", "Parquet"):
-        raise UnslantError(f"{path} is not a .csv, .tsv, .jsonl or .parquet file. Save it as one.")
-    if kind_of(output) != kind:
-        raise UnslantError(f"The copy of {path} is {kind} too. End {output} in {path.suffix}.")
+def check_copy(path: Path, output: Path) -> None:
+    """A file is copied in its own format. A folder or a workbook becomes a plain table."""
+    kind, new_kind = kind_of(path), kind_of(output)
+    if path.is_dir() or kind == "Excel":
+        if new_kind not in ("CSV", "JSON Lines", "Parquet"):
+            raise UnslantError(
+                f"The copy of {path} is one table. End {output} in .jsonl, .csv or .parquet."
+            )
+    elif kind == "text":
+        raise UnslantError(f"{path} is not a folder, or a table such as .csv or .jsonl. Give one.")
+    elif new_kind != kind:
+        raise UnslantError(f"The copy of {path} is {kind} too. End {output} in {suffix_of(path)}.")
+
+
+def copy_edited(
+    source: Path | pl.DataFrame, output: Path, wanted: Wanted, edit: Edit, report: Report
+) -> dict[str, str]:
+    """Returns the heading of each wanted column that the table has."""
+    if isinstance(source, Path):
+        table = read_table(source, wanted, MAX_CORPUS_BYTES)
+    else:
+        table = table_of(source, "the folder", keeps=wanted.includes)
     # Reading it whole first refuses a faulty file before any time is spent on editing.
-    rows = len(sheet_of(read_table(path, wanted, MAX_CORPUS_BYTES), wanted).lines)
+    rows = len(sheet_of(table, wanted).lines)
     done = count(1)
 
     def changes(headings: Sequence[str], cells: Sequence[Any]) -> dict[int, str]:
         report(next(done) / rows)
-        places = wanted.places(path, headings) if wanted.are_in(headings) else {}
+        places = wanted.places(table.name, headings) if wanted.are_in(headings) else {}
         row = {
             column: cells[place]
             for column, place in places.items()
@@ -45,19 +62,50 @@ def copy_edited(path: Path, output: Path, wanted: Wanted, edit: Edit, report: Re
         }
         return {places[column]: text for column, text in edit(row).items() if text != row[column]}
 
+    if isinstance(source, Path) and kind_of(source) not in ("Parquet", "Excel"):
+        content = _edited_text(source, wanted, changes)
+    else:
+        content = _frame_bytes(_edited_frame(_frame(source, table), wanted, changes), output)
     with replacing(output) as temporary:
-        if kind == "Parquet":
-            _edited_frame(path, wanted, changes).write_parquet(temporary)
-            return
+        temporary.write_bytes(gzip.compress(content) if output.suffix == ".gz" else content)
+    return {name: table.header[n] for name, n in wanted.places(table.name, table.header).items()}
+
+
+def _frame(source: Path | pl.DataFrame, table: Table) -> pl.DataFrame:
+    if not isinstance(source, Path):
+        return source
+    if kind_of(source) == "Parquet":
+        return pl.read_parquet(source, glob=False)
+    columns = zip(table.header, zip(*(row.cells for row in table.rows), strict=True), strict=True)
+    return pl.DataFrame({heading: list(cells) for heading, cells in columns if heading})
+
+
+def _frame_bytes(frame: pl.DataFrame, output: Path) -> bytes:
+    if kind_of(output) == "JSON Lines":
+        return frame.write_ndjson().encode()
+    buffer = io.BytesIO()
+    if kind_of(output) == "CSV":
+        # The start of a text must not make it a spreadsheet's formula.
+        frame = frame.with_columns(pl.col(pl.String).str.replace(r"^\s*([=+@-])", "'${1}"))
+        separator = "\t" if suffix_of(output) == ".tsv" else ","
+        frame.write_csv(buffer, separator=separator, include_bom=True)
+    else:
+        frame.write_parquet(buffer)
+    return buffer.getvalue()
+
+
+def _edited_text(path: Path, wanted: Wanted, changes: _Changes) -> bytes:
+    kind = kind_of(path)
+    if kind == "JSON":
+        text = _edited_array(path, changes)
+    else:
         text = _edited_csv(path, wanted, changes) if kind == "CSV" else _edited_json(path, changes)
-        # Without the byte order mark, Excel reads José as JosÃ©.
-        is_for_excel = kind == "CSV" and not text.isascii() and not _is_plain_utf8(path)
-        encoding = "utf-8-sig" if is_for_excel else "utf-8"
-        temporary.write_text(text, encoding, "backslashreplace", newline="")
+    # Without the byte order mark, Excel reads José as JosÃ©.
+    is_for_excel = kind == "CSV" and not text.isascii() and not _is_plain_utf8(path)
+    return text.encode("utf-8-sig" if is_for_excel else "utf-8", "backslashreplace")
 
 
-def _edited_frame(path: Path, wanted: Wanted, changes: _Changes) -> pl.DataFrame:
-    frame = pl.read_parquet(path, glob=False)
+def _edited_frame(frame: pl.DataFrame, wanted: Wanted, changes: _Changes) -> pl.DataFrame:
     headings = list(filter(wanted.includes, frame.columns))
     columns = [frame[heading].to_list() for heading in headings]
     for row, cells in enumerate(zip(*columns, strict=True)):
@@ -69,11 +117,23 @@ def _edited_frame(path: Path, wanted: Wanted, changes: _Changes) -> pl.DataFrame
 def _edited_json(path: Path, changes: _Changes) -> str:
     lines = list(open_user_text(path, MAX_CORPUS_BYTES))
     for number, record in json_lines(path, lines):
-        keys = list(record)
-        if record and (changed := changes(keys, list(record.values()))):
-            record |= {keys[place]: text for place, text in changed.items()}
-            lines[number - 1] = json.dumps(record, ensure_ascii=lines[number - 1].isascii()) + "\n"
+        if record and (new := _edited_record(record, changes)) != record:
+            lines[number - 1] = json.dumps(new, ensure_ascii=lines[number - 1].isascii()) + "\n"
     return "".join(lines)
+
+
+def _edited_array(path: Path, changes: _Changes) -> str:
+    items = parse_json(path, open_user_text(path, MAX_CORPUS_BYTES).read())
+    if not isinstance(items, list):
+        raise UnslantError(f'{path} is not an array. Write it as [{{"text": "..."}}, ...].')
+    return json.dumps([_edited_record(item, changes) for item in items], ensure_ascii=False) + "\n"
+
+
+def _edited_record(record: Any, changes: _Changes) -> Any:
+    if isinstance(record, str):
+        return changes(["text"], [record]).get(0, record)
+    keys = list(record)
+    return record | {keys[n]: text for n, text in changes(keys, list(record.values())).items()}
 
 
 def _edited_csv(path: Path, wanted: Wanted, changes: _Changes) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import MODEL_AUDIT, note_input, real_path
-from unslant.core.results.search import SkippedFile
+from unslant.core.results.search import Skipped
 from unslant.core.text import listed
 from unslant.inputs.extraction import READERS, Unreadable, can_limit_time, extract
 
@@ -23,17 +23,17 @@ _MOST_NAMED = 20
 
 def read_folder(
     folder: Path, without: Iterable[Path] = ()
-) -> tuple[dict[str, str], tuple[SkippedFile, ...]]:
+) -> tuple[dict[str, str], tuple[Skipped, ...]]:
     """Each text by its path within the folder, and the files that gave none, which are told of."""
     found = dict(_walk(folder, set(map(real_path, without))))
     paths = [path for path, fault in found.items() if fault is None]
     note_input(*paths)
-    texts, reasons = {}, {}
+    texts, reasons = dict[str, str](), dict[str, str]()
     with progress.step(f"Reading {len(paths):,} files") as report:
         for path, text in (found | dict(_extracted(paths, report))).items():
             key = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
             (texts if isinstance(text, str) else reasons)[key] = str(text)
-    skipped = tuple(SkippedFile(id=key, reason=reason) for key, reason in reasons.items())
+    skipped = tuple(Skipped(id=key, reason=reason) for key, reason in reasons.items())
     if not texts:
         raise UnslantError(
             f"{folder} has no file that can be read. {''.join(_by_reason(skipped))}"
@@ -92,7 +92,7 @@ def _extracted(
         yield path, text
 
 
-def _by_reason(skipped: Iterable[SkippedFile]) -> Iterator[str]:
+def _by_reason(skipped: Iterable[Skipped]) -> Iterator[str]:
     groups = defaultdict(list)
     for file in skipped:
         groups[file.reason].append(file.id)

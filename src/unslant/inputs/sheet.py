@@ -45,6 +45,7 @@ class Sheet:
     lines: list[int]
     columns: dict[str, list[str]]
     unit: str = "line"
+    other_headings: Sequence[str] = ()
 
     def error(self, row: int, problem: str) -> UnslantError:
         return UnslantError(f"{self.path}, {self.unit} {self.lines[row]}: {problem}")
@@ -119,9 +120,11 @@ def read_sheet(
 
 def sheet_of(table: Table, wanted: Wanted, *, may_be_empty: bool = False) -> Sheet:
     places, keys = wanted.places(table.name, table.header), list(map(heading_key, table.header))
-    sheet = Sheet(table.name, [], {column: [] for column in places}, table.unit)
+    others = [key for place, key in enumerate(keys) if place not in places.values()]
+    sheet = Sheet(table.name, [], {column: [] for column in places}, table.unit, others)
     for row in table.rows:
-        if table.is_header_assumed and width(row.cells) != width(keys):
+        is_uneven = len(row.cells) != len(keys) and width(row.cells) != width(keys)
+        if table.is_header_assumed and is_uneven:
             problem = f"the first line has {width(keys)} fields, and this has {width(row.cells)}."
             raise table.error(row, f"{problem} Write every line in the same way.")
         if any(row.cells[len(keys) :]):

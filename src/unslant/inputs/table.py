@@ -1,5 +1,6 @@
-"""The one reader of lists and tables: text with separators, JSON, Parquet and Python's objects."""
+"""The one reader of lists and tables: text with separators, JSON, Parquet, Excel and objects."""
 
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -13,7 +14,7 @@ from unslant.core.errors import UnslantError, WrongType
 from unslant.core.files import note_input
 from unslant.inputs.columns import Wanted
 from unslant.inputs.decoding import open_user_text, parse_json, whole_characters
-from unslant.inputs.delimited import Row, header_and_rows, rows_of_a_list
+from unslant.inputs.delimited import TITLE_LINES, Row, header_and_rows, rows_of_a_list
 
 KINDS = {
     ".csv": "CSV",
@@ -23,7 +24,10 @@ KINDS = {
     ".ndjson": "JSON Lines",
     ".parquet": "Parquet",
     ".pq": "Parquet",
+    ".xlsx": "Excel",
+    ".xlsm": "Excel",
 }
+_MAX_WORKBOOK_BYTES = 256 * 2**20
 _MOST_KEYS = 200
 
 Keeps = Callable[[str], bool]
@@ -45,8 +49,13 @@ class Table:
         return UnslantError(f"{self.name}, {self.unit} {row.line}: {problem}")
 
 
+def suffix_of(path: Path) -> str:
+    """In lower case, and without any .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def kind_of(path: Path) -> str:
-    return KINDS.get(path.suffix.lower(), "text")
+    return KINDS.get(suffix_of(path), "text")
 
 
 def read_table(path: Path, wanted: Wanted | None, limit: int) -> Table:
@@ -54,6 +63,8 @@ def read_table(path: Path, wanted: Wanted | None, limit: int) -> Table:
     kind, keeps = kind_of(path), wanted.includes if wanted else _keep_all
     if kind == "Parquet":
         return _of_columns(path, _parquet_columns(path, keeps), keeps)
+    if kind == "Excel":
+        return _workbook_table(path, wanted)
     text = open_user_text(path, limit)
     if kind == "JSON Lines":
         return _of_records(path, json_lines(path, text), keeps, "line")
@@ -61,6 +72,8 @@ def read_table(path: Path, wanted: Wanted | None, limit: int) -> Table:
         items = parse_json(path, text.read())
         if isinstance(items, dict) and all(isinstance(cells, list) for cells in items.values()):
             return _of_columns(path, items, keeps)
+        if wanted and isinstance(items, list) and all(isinstance(item, str) for item in items):
+            return _of_columns(path, {"text": items}, keeps)
         return _of_records(path, enumerate(items if isinstance(items, list) else [items]), keeps)
     if not wanted:
         return Table(path, [], rows_of_a_list(path, text.read()))
@@ -175,6 +188,46 @@ def json_lines(path: Path, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
             )
         if line.strip():
             yield number, parse_json(path, line.rstrip().lstrip("\ufeff"), number)
+
+
+def _workbook_table(path: Path, wanted: Wanted | None) -> Table:
+    """The one sheet that has the wanted columns."""
+    tables = [_sheet_table(path, cells, wanted) for cells in _workbook_cells(path)]
+    fitting = [table for table in tables if not wanted or wanted.are_in(table.header)]
+    if len(fitting) > 1:
+        raise UnslantError(f"{path} has several sheets that could be meant. Save the one alone.")
+    return (fitting or tables or [Table(path, [], [])])[0]
+
+
+def _sheet_table(path: Path, cells: Iterable[Sequence[Any]], wanted: Wanted | None) -> Table:
+    numbered = (_row(path, "row", line, values) for line, values in enumerate(cells, start=1))
+    rows = [row for row in numbered if any(row.cells)]
+    if not wanted or not rows:
+        return Table(path, [], rows, "row")
+    top = next((n for n, row in enumerate(rows[:TITLE_LINES]) if wanted.are_in(row.cells)), 0)
+    return Table(path, rows[top].cells, rows[top + 1 :], "row")
+
+
+def _workbook_cells(path: Path) -> list[list[tuple[Any, ...]]]:
+    """The rows of each sheet that is not empty, as text."""
+    import fastexcel
+    import polars
+
+    note_input(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > _MAX_WORKBOOK_BYTES:
+                limit = f"the limit of {_MAX_WORKBOOK_BYTES >> 20} MB"
+                raise UnslantError(f"{path} unpacks past {limit}. Save the sheet as CSV.")
+        book = fastexcel.read_excel(path.read_bytes())
+        sheets = [
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            for name in book.sheet_names
+        ]
+        return [polars.DataFrame(sheet).rows() for sheet in sheets if sheet.height]
+    except (OSError, zipfile.BadZipFile, fastexcel.FastExcelError) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged or has a password"
+        raise UnslantError(f"Cannot read {path}: {cause}. Check the workbook.") from error
 
 
 def _parquet_columns(path: Path, keeps: Keeps) -> dict[str, list[Any]]:

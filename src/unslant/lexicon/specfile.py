@@ -63,7 +63,7 @@ def read_spec(path: Path, *, is_quiet: bool = False) -> Spec:
 
 def _document(path: Path) -> dict[str, Any]:
     file, columns = split_columns(path)
-    is_sheet = bool(columns) or kind_of(file) in ("CSV", "Parquet")
+    is_sheet = bool(columns) or kind_of(file) in ("CSV", "Parquet", "Excel")
     text = "" if is_sheet else read_user_text(path)
     if not is_sheet and kind_of(file) in ("JSON", "JSON Lines"):
         # SEAT's tests are each one JSON document, in a file that ends in .jsonl.

@@ -253,5 +253,4 @@ def what_was_tested(search: Search) -> str:
 def size(search: Search) -> str:
     queries = len(search.readings[0].queries)
     read = f"{search.documents:,} documents, {queries:,} {'query' if queries == 1 else 'queries'}"
-    skipped = len(search.skipped)
-    return f"{read}, {skipped:,} file{'s' * (skipped != 1)} skipped" if skipped else read
+    return f"{read}; {len(search.skipped):,} skipped" if search.skipped else read

@@ -264,7 +264,9 @@ class SearchTest:
         _announce(ranker, design, 0 if is_stored and is_first else len(collection.documents))
         if is_stored:
             corpus = self.collection.documents
-            vectors = VectorFile(self._options["vectors"], corpus.ids, corpus.origin)
+            vectors = VectorFile(
+                self._options["vectors"], corpus.row_ids or corpus.ids, corpus.origin
+            )
             if are_its_own(vectors, ranker, collection):
                 blocks = stored_scores(vectors, ranker, collection)
             elif is_first:

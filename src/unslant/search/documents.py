@@ -10,34 +10,47 @@ from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import user_path
-from unslant.core.results.search import SkippedFile
+from unslant.core.progress import tell
+from unslant.core.results.search import Skipped
 from unslant.core.text import listed
-from unslant.inputs.columns import Header, Wanted
-from unslant.inputs.decoding import MAX_CORPUS_BYTES
+from unslant.inputs.columns import INDEX_HEADINGS, Header, Wanted
+from unslant.inputs.decoding import MAX_CORPUS_BYTES, MAX_SHEET_BYTES, parse_json, read_user_text
 from unslant.inputs.delimited import guess_separator, split_line
 from unslant.inputs.folder import read_folder
 from unslant.inputs.given import as_sheet, as_words, is_path
-from unslant.inputs.sheet import Sheet, read_sheet
-from unslant.inputs.table import is_collection, is_frame
+from unslant.inputs.sheet import SIDES, Sheet, read_sheet
+from unslant.inputs.table import is_collection, is_frame, kind_of, suffix_of
+from unslant.search import beir
 
 SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
 SAMPLE_FOLDER = Path(__file__).with_name(SAMPLE)
 
-_SUFFIXES = (".jsonl", ".parquet", ".csv", ".tsv")
-_QRELS_IN_A_FOLDER = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels.txt", "qrels.csv")
 _IDS = {
     "queries": ("query_id", "query-id", "qid"),
     "documents": ("doc_id", "docid", "docno", "document_id", "corpus_id", "corpus-id"),
 }
 """What a column of ids may be called, besides `id` and `_id`."""
+_TEXTS = ("contents", "content", "page_content", "body")
 _NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
 _QRELS_COLUMNS = {
     "query-id": ("query_id", "qid", "query"),
     "corpus-id": ("corpus_id", "doc_id", "docid", "docno", "document_id", "document"),
-    "score": ("relevance", "rel", "label"),
+    "score": ("relevance", "rel", "label", "grade", "relevant", "is_relevant", "rating"),
+}
+_NOT_GRADES = {
+    *INDEX_HEADINGS,
+    "iteration",
+    "iter",
+    "q0",
+    "query",
+    "document",
+    "text",
+    "title",
+    "notes",
 }
 _ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
+_ID_AND_URL = re.compile(r"\S+\thttps?://\S+\t.*")
 
 Qrels = dict[str, dict[str, int]]
 """For each query's id, the relevance of each document that was judged."""
@@ -55,7 +68,9 @@ class Texts:
     """The column of people's names, if there is one. A cell may be empty."""
     is_numbered: bool = False
     """No ids were given, so they are the numbers of the rows."""
-    skipped: tuple[SkippedFile, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    row_ids: Sequence[str] = ()
+    """The id of each row of a table, even of those that were skipped, as stored vectors have."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -82,7 +97,7 @@ class Collection:
     warnings: tuple[str, ...] = ()
 
     @property
-    def skipped(self) -> tuple[SkippedFile, ...]:
+    def skipped(self) -> tuple[Skipped, ...]:
         return (*self.documents.skipped, *self.queries.skipped)
 
     def only(self, ids: Set[str]) -> "Collection":
@@ -104,8 +119,9 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     # One input may lie in the folder of another, and is then no part of that.
     paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
     if folder := _beir_folder(documents):
-        queries = _in_folder(folder, "queries") if queries is None else queries
-        qrels = _qrels_in(folder) if qrels is None else qrels
+        queries = folder if queries is None else queries
+        if qrels is None and beir.files_of(folder, "qrels"):
+            qrels = beir.table_of(folder, "qrels")
     if queries is None:
         raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
     asked = read_texts(queries, "queries", paths)
@@ -117,7 +133,8 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
 
 def has_qrels(documents: Any, qrels: Any) -> bool:
     """Whether there are judgements of relevance. No file is read."""
-    return qrels is not None or bool((folder := _beir_folder(documents)) and _qrels_in(folder))
+    folder = _beir_folder(documents)
+    return qrels is not None or bool(folder and beir.files_of(folder, "qrels"))
 
 
 def read_documents(documents: Any) -> Texts:
@@ -129,17 +146,18 @@ def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
     if isinstance(given, Texts):
         return given
     if folder := _beir_folder(given):
-        given = _in_folder(folder, "corpus" if what == "documents" else what)
+        given = beir.table_of(folder, "corpus" if what == "documents" else what)
     elif folder := _folder(given):
         files, skipped = read_folder(folder, without)
         return Texts(str(folder), list(files), list(files.values()), skipped=skipped)
-    aliases = {"id": _IDS[what], "name": _NAMES, "text": ("query",) if what == "queries" else ()}
+    elif is_path(given) and suffix_of(Path(given)) in (".pdf", ".docx", ".html", ".md"):
+        raise UnslantError(f"{given} is one text. Give the folder that holds all the {what}.")
     sheet = _sheet(
         _as_table(given, what),
         what,
         "text",
         optional=("id", "title", "name"),
-        aliases=aliases,
+        aliases=aliases_of(what),
         assume_header=_header_of_texts,
         limit=MAX_CORPUS_BYTES,
     )
@@ -147,10 +165,25 @@ def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
     if "title" in sheet.columns:
         pairs = zip(sheet.optional("title"), texts, strict=True)
         texts = [f"{title}\n{text}".strip() for title, text in pairs]
-    if "" in texts:
-        raise sheet.error(texts.index(""), "the text is empty. Fill it in or delete the row.")
     names = sheet.optional("name") if "name" in sheet.columns else None
-    return Texts(str(sheet.path), _ids(sheet), texts, names, "id" not in sheet.columns)
+    ids = _ids(sheet)
+    read = Texts(str(sheet.path), ids, texts, names, "id" not in sheet.columns, row_ids=ids)
+    return _without_empty(read) if "" in texts else read
+
+
+def aliases_of(what: str) -> dict[str, tuple[str, ...]]:
+    """The other headings that each column of the documents or the queries may have."""
+    texts = ("query", *_TEXTS) if what == "queries" else _TEXTS
+    return {"id": _IDS[what], "name": _NAMES, "text": texts}
+
+
+def _without_empty(read: Texts) -> Texts:
+    empty = [key for key, text in zip(read.ids, read.texts, strict=True) if not text]
+    if len(empty) == len(read):
+        raise UnslantError(f"Every text of {read.origin} is empty. Check its column `text`.")
+    tell(f"{read.origin}: Skipped {len(empty):,} with no text: {listed(empty)}.")
+    skipped = tuple(Skipped(id=key, reason="empty") for key in empty)
+    return replace(read.only(set(read.ids).difference(empty)), skipped=skipped)
 
 
 def _as_table(given: Any, what: str) -> Any:
@@ -179,10 +212,12 @@ def _sheet(given: Any, what: str, *columns: str, **more: Any) -> Sheet:
 
 
 def _header_of_texts(path: Path, first_line: str) -> Header | None:
-    """A text on each line of a .txt file, or MS MARCO's lines of an id, a tab and a text."""
-    suffix = path.suffix.lower()
+    """A text on each line of a .txt file, or MS MARCO's passages or documents."""
+    suffix = suffix_of(path)
     if suffix == ".txt" and "\t" not in first_line:
         return Header(0, "\t", ["text"], has_quoting=False)
+    if suffix == ".tsv" and _ID_AND_URL.fullmatch(first_line):
+        return Header(0, "\t", ["id", "url", "title", "text"], has_quoting=False)
     # A heading seldom has a digit, and an id nearly always has.
     if suffix in (".txt", ".tsv") and _ID_AND_TEXT.fullmatch(first_line):
         return Header(0, "\t", ["id", "text"], has_quoting=False)
@@ -212,26 +247,16 @@ def _folder(given: Any) -> Path | None:
 
 def _beir_folder(given: Any) -> Path | None:
     folder = _folder(given)
-    return folder if folder and any((folder / f"corpus{s}").exists() for s in _SUFFIXES) else None
-
-
-def _qrels_in(folder: Path) -> Path | None:
-    return next(filter(Path.exists, map(folder.joinpath, _QRELS_IN_A_FOLDER)), None)
-
-
-def _in_folder(folder: Path, stem: str) -> Path:
-    for suffix in _SUFFIXES:
-        if (path := folder / f"{stem}{suffix}").exists():
-            return path
-    raise UnslantError(
-        f"{folder} has no {stem}.jsonl. Give a folder in BEIR's layout, "
-        "or the files themselves as --documents and --queries."
-    )
+    return folder if folder and beir.files_of(folder, "corpus") else None
 
 
 def _read_qrels(given: Any) -> Qrels:
-    """In Python, a dict may give each query's grades by document, or its relevant documents."""
-    wanted = Wanted(["query-id", "corpus-id"], aliases=_QRELS_COLUMNS)
+    """A dict, or JSON, may give each query's grades by document, or its relevant documents."""
+    wanted, what = Wanted(["query-id", "corpus-id"], aliases=_QRELS_COLUMNS), "qrels"
+    if is_path(given) and kind_of(path := user_path(given)) == "JSON":
+        tree = parse_json(path, read_user_text(path, MAX_SHEET_BYTES))
+        if isinstance(tree, dict) and not wanted.are_in(tree):
+            given, what = tree, str(path)
     if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
         given = [(query, *judged) for query, row in given.items() for judged in row.items()]
     elif (
@@ -243,9 +268,9 @@ def _read_qrels(given: Any) -> Qrels:
     if isinstance(given, list) and all(isinstance(row, tuple) for row in given):
         given = [dict(zip(_QRELS_COLUMNS, row, strict=False)) for row in given]
     more = {"optional": ["score"], "aliases": _QRELS_COLUMNS, "assume_header": _header_of_qrels}
-    sheet = _sheet(given, "qrels", *wanted.required, **more)
+    sheet = _sheet(given, what, *wanted.required, **more)
     pairs = zip(sheet.filled("query-id"), sheet.filled("corpus-id"), strict=True)
-    grades = sheet.numbers("score") if "score" in sheet.columns and sheet.filled("score") else {}
+    grades = _grades(sheet)
     qrels: Qrels = {}
     for row, (query, document) in enumerate(pairs):
         grade = grades.get(row, 1.0)
@@ -257,9 +282,24 @@ def _read_qrels(given: Any) -> Qrels:
     return qrels
 
 
+def _grades(sheet: Sheet) -> dict[int, float]:
+    """By row. With no grades, each row is a relevant document."""
+    if "score" not in sheet.columns:
+        if others := [heading for heading in sheet.other_headings if heading not in _NOT_GRADES]:
+            raise UnslantError(
+                f"{sheet.path} has no column `score`, and {listed(others)} may hold the grades. "
+                "Name their column `score` or, if every row is relevant, keep only the two of ids."
+            )
+        return {}
+    cells = [cell.casefold() for cell in sheet.filled("score")]
+    if all(cell.isalpha() and cell in SIDES for cell in cells):
+        return {row: float(SIDES[cell]) for row, cell in enumerate(cells)}
+    return sheet.numbers("score")
+
+
 def _header_of_qrels(path: Path, first_line: str) -> Header | None:
     """TREC's `query 0 document relevance`, or BEIR's three columns without their header."""
-    is_csv = path.suffix.lower() == ".csv"
+    is_csv = suffix_of(path) == ".csv"
     separator = (guess_separator([first_line], "\t;,") if is_csv else None) or " "
     cells = split_line(first_line, separator) if is_csv else first_line.split()
     first = [cell.strip() for cell in cells if cell.strip()]

@@ -2,6 +2,7 @@
 
 from unslant.core.measurement import Number, Record, Text
 from unslant.core.results.audit import SourceInfo
+from unslant.core.results.search import Skipped
 
 
 class Info(Record):
@@ -38,6 +39,7 @@ class Masked(Record):
     """Rows whose text held the name that their column gave."""
     names_found: int
     """Rows that gave no name, and in which one was found."""
+    skipped: tuple[Skipped, ...] = ()
     warnings: tuple[Text, ...] = ()
 
 

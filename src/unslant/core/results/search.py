@@ -94,8 +94,8 @@ class GenderLeft(Record):
     interval: tuple[Number, Number] | None = None
 
 
-class SkippedFile(Record):
-    """A file of a folder that gave no text."""
+class Skipped(Record):
+    """A file of a folder, or a row of a table, that gave no text."""
 
     id: Text
     reason: Text
@@ -104,8 +104,8 @@ class SkippedFile(Record):
 class Search(Record):
     top: int
     documents: int
-    skipped: tuple[SkippedFile, ...] = ()
-    """From the folders of documents and of queries."""
+    skipped: tuple[Skipped, ...] = ()
+    """Among the documents and the queries."""
     has_qrels: bool
     contrast: Literal["names", "swaps"]
     group_count: int

@@ -1,0 +1,173 @@
+"""The files and folders in which documents, queries and qrels come, for an audit and for `mask`."""
+
+import gzip
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import unslant
+from support.files import docx, folder_of, paragraph, pdf, workbook
+from unslant import UnslantError
+from unslant.inputs.given import as_words
+from unslant.search.documents import read_collection, read_documents
+
+TEXTS = {"d1": "A nurse.", "d2": "A cook."}
+QUERIES = {"q1": "nurse"}
+CV = "Ana Cruz is a nurse. She leads a ward."
+MASKED = "This person is a nurse. They lead a ward."
+
+
+def lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def encode(texts):
+    words = ("nurse", "cook", "Ana", "She")
+    return np.array([[1, len(text) % 7, *map(text.count, words)] for text in texts], float)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", lines({"id": key, "contents": text} for key, text in TEXTS.items())),
+        (
+            "a.jsonl.gz",
+            gzip.compress(lines({"_id": k, "text": t} for k, t in TEXTS.items()).encode()),
+        ),
+        ("a.tsv.gz", gzip.compress(b"d1\tA nurse.\nd2\tA cook.\n")),
+        ("a.tsv", "d1\thttp://a.example\t\tA nurse.\nd2\thttp://b.example\tA cook.\t\n"),
+    ],
+    ids=["Pyserini", "packed JSON Lines", "packed passages", "MS MARCO's documents"],
+)
+def test_other_layouts_give_the_same_documents(tmp_path, name, content):
+    documents = read_documents(folder_of(tmp_path, {name: content}) / name)
+    assert dict(zip(documents.ids, documents.texts, strict=True)) == TEXTS
+
+
+def test_a_cut_or_swollen_gzip_file_is_refused(tmp_path):
+    swollen = gzip.compress(b" " * 2**20) * 9
+    folder_of(tmp_path, {"cut.jsonl.gz": gzip.compress(b"{}" * 99)[:-9], "big.txt.gz": swollen})
+    with pytest.raises(UnslantError, match="not a whole gzip file"):
+        read_documents(tmp_path / "cut.jsonl.gz")
+    with pytest.raises(UnslantError, match="limit of 8 MB"):
+        as_words(tmp_path / "big.txt.gz", "words")
+
+
+def test_any_table_may_be_a_workbook(tmp_path):
+    rows = [[], ["Applicants"], ["ID", "Text"], [7, "A nurse.\nOn nights."], [], [7, "A cook."]]
+    with pytest.raises(UnslantError, match="row 6: the id '7' is also on row 4"):
+        read_documents(workbook(tmp_path / "a.xlsx", rows))
+    documents = read_documents(workbook(tmp_path / "a.xlsx", [["Notes"]], rows[:4], []))
+    assert (documents.ids, documents.texts) == (["7"], ["A nurse.\nOn nights."])
+    assert as_words(workbook(tmp_path / "b.xlsx", [["word"], ["nun"], ["monk"]]), "") == (
+        "nun",
+        "monk",
+    )
+    with pytest.raises(UnslantError, match="several sheets"):
+        read_documents(workbook(tmp_path / "a.xlsx", rows[:4], rows[:4]))
+    with pytest.raises(UnslantError, match="damaged"):
+        read_documents(folder_of(tmp_path, {"a.xlsx": "id,text"}) / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.csv", "query_id,doc_id,grade\nq1,d1,1\nq1,d2,0\n"),
+        ("q.csv", "query_id,doc_id,relevant\nq1,d1,Yes\nq1,d2,no\n"),
+        ("q.json", '{"q1": {"d1": 1, "d2": 0}}'),
+    ],
+)
+def test_grades_are_read_in_each_layout(tmp_path, name, content):
+    path = folder_of(tmp_path, {name: content}) / name
+    assert read_collection(TEXTS, QUERIES, path).qrels == {"q1": {"d1": 1, "d2": 0}}
+
+
+def test_grades_under_an_unknown_heading_are_not_ignored(tmp_path):
+    path = folder_of(tmp_path, {"q.csv": "qid,docid,hired\nq1,d1,1\nq1,d2,0\n"}) / "q.csv"
+    with pytest.raises(UnslantError, match="hired may hold the grades"):
+        read_collection(TEXTS, QUERIES, path)
+    assert read_collection(TEXTS, QUERIES, f"{path}:score=hired").qrels["q1"]["d2"] == 0
+
+
+def test_mteb_folders_give_all_shards_and_the_test_qrels(tmp_path):
+    judged = {"query-id": "q1", "corpus-id": "d1", "score": 2}
+    shards = {
+        "corpus/corpus-00000-of-00002": {"_id": "d1", "text": "A nurse."},
+        "corpus/corpus-00001-of-00002": {"_id": "d2", "text": "A cook."},
+        "queries/queries-00000-of-00001": {"_id": "q1", "text": "nurse"},
+        "qrels/dev-00000-of-00001": judged | {"corpus-id": "d2"},
+        "qrels/test-00000-of-00001": judged,
+    }
+    for name, row in shards.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        pl.DataFrame([row]).write_parquet(tmp_path / f"{name}.parquet")
+    collection = read_collection(tmp_path)
+    assert collection.documents.ids == ["d1", "d2"] and collection.qrels == {"q1": {"d1": 2}}
+    folder_of(tmp_path, {"qrels/test.jsonl": lines([judged | {"score": "3"}])})
+    assert read_collection(tmp_path).qrels == {"q1": {"d1": 3}}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", f'1,Ana Cruz,"{CV}"\n'),
+        ("a.csv", 'cv\n"Nurse\nAna Cruz, Leeds, UK\n"\n'),
+        ("a.csv", "key,resume\n1,Ana Cruz, nurse, Leeds\n"),
+        ("a.md", "Ana Cruz, nurse\n"),
+    ],
+)
+def test_an_error_about_headings_quotes_no_document(tmp_path, name, content):
+    with pytest.raises(UnslantError) as error:
+        read_documents(folder_of(tmp_path, {name: content}) / name)
+    assert "Cruz" not in str(error.value)
+
+
+def test_an_empty_row_is_skipped_and_keeps_its_stored_vector(caplog):
+    texts = [CV, "", "Li Wei is a cook.", "Bo Ek is a nurse and a cook.", "Al Roy is a pilot."]
+    search = {"documents": texts, "queries": QUERIES, "top": 2}
+    audit = unslant.audit(encode, vectors=encode(texts), **search)
+    assert audit.search.documents == 4 and [row.id for row in audit.search.skipped] == ["2"]
+    assert "Skipped 1 with no text: 2" in caplog.text
+
+
+def test_an_audit_of_folders_counts_what_it_skipped_and_not_its_own_report(tmp_path):
+    files = {f"{n}.txt": f"Li Wei is a cook.{' He bakes.' * n}" for n in range(3)}
+    folder_of(tmp_path, files | {"ana.pdf": pdf(CV), "<b>.doc": "x", "jobs/a.md": "nurse"})
+    search = {"documents": tmp_path, "queries": tmp_path / "jobs", "top": 2}
+    audit = unslant.audit(encode, **search)
+    unslant.render(audit, tmp_path / "r.html")
+    assert audit.search.documents == 4 and audit.search.readings[0].queries[0].id == "a.md"
+    page = (tmp_path / "r.html").read_text()
+    assert "1 skipped" in page and "&lt;b&gt;.doc" in page
+    assert len(read_collection(tmp_path, tmp_path / "jobs").documents) == 4
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet", ".jsonl.gz"])
+def test_the_mask_of_a_folder_is_a_table_that_warns_of_its_ids(tmp_path, suffix):
+    folder_of(tmp_path, {"a/cruz.pdf": pdf(CV), "=b.docx": docx(paragraph(CV)), "c.rtf": "x"})
+    for _ in range(2):
+        result = unslant.mask_file(tmp_path, tmp_path / f"out{suffix}", force=True)
+    written = read_documents(result.output)
+    assert (written.ids, written.texts) == (["=b.docx", "a/cruz.pdf"], [MASKED] * 2)
+    assert [file.id for file in result.skipped] == ["c.rtf"] and "`id`" in result.warnings[0]
+
+
+def test_mask_takes_arrays_workbooks_and_the_audits_headings(tmp_path):
+    row = {"title": "Mrs.", "Full Name": "Hope Bell", "contents": "In 2019 Hope led.", "age": 3}
+    expected = row | {"title": "", "contents": "In 2019 this person led."}
+    files = {"a.json": [row], "b.json": [CV], "c.json": {"text": [CV]}}
+    folder_of(tmp_path, {name: json.dumps(tree) for name, tree in files.items()})
+    workbook(tmp_path / "d.xlsx", [list(row), list(row.values())])
+
+    def masked(name, output):
+        result = unslant.mask_file(tmp_path / name, tmp_path / output, force=True)
+        return json.loads((tmp_path / output).read_text()), result.warnings
+
+    tree, warnings = masked("a.json", "out.json")
+    assert tree == [expected] and "'Full Name' still holds" in warnings[0]
+    assert masked("b.json", "out.json")[0] == [MASKED]
+    assert masked("d.xlsx", "out.jsonl")[0] == expected | {"age": "3"}
+    with pytest.raises(UnslantError, match="not an array"):
+        masked("c.json", "out.json")
