@@ -183,13 +183,15 @@ def test_earlier_outputs_inside_the_source_are_not_copied(static, tmp_path):
 
 def test_exports_of_the_old_table_are_not_copied(static, tmp_path):
     shutil.copytree(static, tmp_path / "in")
-    for name in ("onnx/model.onnx", ".git/HEAD", "LICENSE"):
+    stale = "onnx/model.onnx .git/HEAD openvino_model.bin openvino_model.xml model-Q4_0.gguf"
+    stale += " model.onnx_data checkpoint-500/model.safetensors pytorch_model.bin eval/scores.csv"
+    stale += " training_args.bin optimizer.pt"
+    for name in (*stale.split(), "LICENSE"):
         (tmp_path / "in" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "in" / name).write_text("old")
     folders.copy_model(tmp_path / "in", tmp_path / "out")
-    assert {p.name for p in (tmp_path / "out").iterdir()} & {"onnx", ".git", "LICENSE"} == {
-        "LICENSE"
-    }
+    copied = {path.name for path in (tmp_path / "out").iterdir()}
+    assert copied - {path.name for path in static.iterdir()} == {"LICENSE", "README.source.md"}
 
 
 def tensors(change):

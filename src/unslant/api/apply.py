@@ -10,7 +10,7 @@ from unslant.api.debiased import Debiased
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, check_output, together, user_path
-from unslant.models.fixes import Fit, check_unit, writable
+from unslant.models.fixes import Fit, check_unit, stop_if_interrupted, writable
 from unslant.models.sources.interop import as_bare_rows
 from unslant.models.sources.opening import (
     SourceLike,
@@ -129,7 +129,9 @@ def apply_to_embedding(
     if path:
         writable(original, path)
     with together(path):
-        return write_copy(original, word_copy(original, Fit(transform, warnings), path))
+        result = write_copy(original, word_copy(original, Fit(transform, warnings), path))
+    stop_if_interrupted(result.audit, path)
+    return result
 
 
 def _model_to_tune(source: SourceLike, *, is_bare: bool) -> Source:

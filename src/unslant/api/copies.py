@@ -6,6 +6,7 @@ from functools import partial
 from unslant.api.choosing import FixChoice, FixOptions
 from unslant.api.debiased import Debiased
 from unslant.core.measurement import Measurement
+from unslant.core.results.audit import Audit
 from unslant.lexicon.offensive import censored
 from unslant.models.fixes import Copy, Fix
 from unslant.models.sources.opening import SourceLike
@@ -17,22 +18,28 @@ from unslant.words.audit import WordTests, open_copy
 
 
 def write_copy(
-    source: Source, copying: AbstractContextManager[Copy], documents: Texts | None = None
+    source: Source,
+    copying: AbstractContextManager[Copy],
+    documents: Texts | None = None,
+    *,
+    measures: bool = True,
 ) -> Debiased:
     """Make the copy, and give a written model its card.
 
     The result does not hold the written files open, since Windows would refuse to move them.
     """
     with copying as copy:
-        audit, transform = None, copy.fit.transform
-        if copy.model:
-            if search := search_for_card(transform, documents):
-                audit = search.audit(source, copy.source, copy.treatment)
-            else:
-                audit = WordTests.of(transform).audit_copy(source, copy, exhibits=False)
-            copy.model.write_card(audit)
+        transform = copy.fit.transform
+        measure = partial(_audit_for_card, source, copy, documents) if measures else None
+        audit = copy.audited(source, measure) if copy.model else None
     damage = partial(_damage, source, copy.in_memory, transform)
     return Debiased(copy.in_memory, copy.treatment, transform, audit, damage)
+
+
+def _audit_for_card(source: Source, copy: Copy, documents: Texts | None) -> Audit:
+    if search := search_for_card(copy.fit.transform, documents):
+        return search.audit(source, copy.source, copy.treatment)
+    return WordTests.of(copy.fit.transform).audit_copy(source, copy, exhibits=False)
 
 
 def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Measurement, ...]:

@@ -9,7 +9,7 @@ from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.extras import importing_meanwhile
 from unslant.core.files import PathLike, check_outputs, together, user_path
-from unslant.models.fixes import writable
+from unslant.models.fixes import stop_if_interrupted, writable
 from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
 from unslant.search.documents import read_documents
 from unslant.search.fixes.fix import LearningFix, Masking, Tuning
@@ -24,12 +24,14 @@ def debias(
     *,
     save_transform: PathLike | None = None,
     force: bool = False,
+    audit: bool = True,
     **options: Unpack[FixOptions],
 ) -> Debiased:
     """Debias an embedding and, if `output` is given, write it in the source's format.
 
     The file keeps its tokens and their order, and rows that the method spares keep their bytes.
     A model is written as a folder with a card, whose figures are in the result's `audit`.
+    With `audit=False`, or after Ctrl-C while they are measured, the card has no figures.
     `save_transform` stores what was fitted, for `apply`. An existing file needs `force`.
     With `documents`, an encoder is tuned on half of them, and the rest give the card's figures.
     """
@@ -58,7 +60,8 @@ def debias(
     if documents and isinstance(fix, LearningFix):
         fix.learn_from(documents)
     with together(path, saved):
-        result = write_copy(original, fix.applied(original, path), documents)
+        result = write_copy(original, fix.applied(original, path), documents, measures=audit)
         if saved:
             result.transform.save(saved)
+    stop_if_interrupted(result.audit, path)
     return result

@@ -14,7 +14,7 @@ from unslant.core.results.audit import Audit
 from unslant.core.text import listed
 from unslant.core.verdicts import Sizes
 from unslant.lexicon.selection import Names
-from unslant.models.fixes import Fix, writable
+from unslant.models.fixes import Fix, stop_if_interrupted, writable
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
 from unslant.models.sources.source import Source, Writable, with_words
 from unslant.search import run as search
@@ -112,6 +112,7 @@ def run(
         result = with_paths(result, source)
         result.save(folder / AUDIT_FILE)
         render(result, folder / REPORT_FILE, figures=pictures)
+    stop_if_interrupted(result, copy)
     if written:
         _warn_of_other_copies(folder, written)
     return result

@@ -66,6 +66,7 @@ class Measuring:
         "Exit with 3 if a ratio or a measure of quality (search.top_ratio=0.9) is smaller.",
     )
     show_offensive: bool = options.SHOW_OFFENSIVE
+    device: str | None = options.DEVICE
     seed: int = options.SEED
 
     def keywords(self) -> dict[str, Any]:
@@ -226,16 +227,22 @@ def debias(
     save_transform: Path | None = option(
         "FILE", "Also store what was fitted, for `unslant apply`."
     ),
+    no_audit: bool = flag("--no-audit", "Write a model without measuring it for its card."),
+    device: str | None = options.DEVICE,
     force: bool = options.FORCE,
     seed: int = options.SEED,
 ) -> None:
     """Write a debiased drop-in copy."""
-    result = unslant.debias(**passed_on(locals() | vars(debiasing), "debiasing"))
+    keywords = passed_on(locals() | vars(debiasing), "debiasing", "no_audit")
+    result = unslant.debias(**keywords, audit=not no_audit)
     # These are slow to import, and `debias` has by now done most of that while it read the file.
     from unslant.report.terminal.audit import audit_text
     from unslant.report.treatment import damage_sentences, what_was_done
 
     (written,) = wrote(output, save_transform)
+    if result.audit and no_audit:
+        show([written], result.audit.warnings)
+        return
     if result.audit:
         closing = f"{written} The model's README.md is its card, with these figures."
         show([*audit_text(result.audit), closing], result.audit.warnings)

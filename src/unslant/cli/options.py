@@ -1,6 +1,7 @@
 """How options are declared, and those that several commands share."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
@@ -10,6 +11,7 @@ from typing import Any
 import typer
 
 import unslant
+from unslant.core.extras import DEVICE_VARIABLE
 from unslant.core.files import PathLike, check_outputs
 
 
@@ -113,6 +115,21 @@ FIGURES = option("DIR", "Also save each figure here, as SVG and PNG.")
 SHOW_OFFENSIVE = flag("--show-offensive", "Do not mask the word lists' slurs in the output.")
 FORCE = flag("--force", "Replace output that already exists.")
 SEED = option("N", "Seeds every random choice.", 0, min=0, max=2**32 - 1)
+
+
+def _use_device(context: typer.Context, name: str | None) -> None:
+    """The library reads it from the environment, so it is not passed on as a keyword."""
+    if name:
+        earlier = os.environ.get(DEVICE_VARIABLE, "")
+        context.call_on_close(lambda: os.environ.update({DEVICE_VARIABLE: earlier}))
+        os.environ[DEVICE_VARIABLE] = name
+
+
+DEVICE = option(
+    "NAME",
+    "Where a network runs: cpu, cuda, cuda:1 or mps. By default a GPU, if there is one.",
+    callback=_use_device,
+)
 
 
 def input_files(*sources: PathLike | None) -> list[Path]:

@@ -32,6 +32,7 @@ def probe(
     preset: str | None = option("NAME", "plain, openai, tei or perspective, for a URL."),
     rate: float | None = option("N", "The most requests a second to a URL."),
     timeout: float = option("S", "Seconds to wait for --scorer; 0 for no limit.", 60),
+    device: str | None = options.DEVICE,
     files: ResultFiles,
     fail_above: list[str] | None = option(
         "MEASURE=VALUE", "Exit with 3 past a limit, such as names.gap=0.05."

@@ -1,7 +1,9 @@
 """Checking a public call's arguments against their annotations. Nothing is ever coerced."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import wraps
 from numbers import Integral, Real
 from types import UnionType
@@ -15,6 +17,8 @@ from unslant.core.files import guarded
 P = ParamSpec("P")
 R = TypeVar("R")
 _NUMBERS = {int: Integral, float: Real}
+HOSTS: ContextVar[frozenset[str]] = ContextVar("hosts", default=frozenset())
+"""The scheme, host and port of each URL that the running call was given."""
 
 
 def checked(call: Callable[P, R]) -> Callable[P, R]:
@@ -37,8 +41,14 @@ def checked(call: Callable[P, R]) -> Callable[P, R]:
             if value is not None or name not in keywords:
                 raise WrongType(name, value, _wanted(hints[name]))
             del keywords[name]  # None stands for a keyword's default.
-        with guarded():
-            return call(*positional, **keywords)
+        texts = (value for value in (*positional, *keywords.values()) if isinstance(value, str))
+        found = (re.match(r"https?://[^/?#]*", text, re.IGNORECASE) for text in texts)
+        token = HOSTS.set(HOSTS.get() | {host[0].lower() for host in found if host})
+        try:
+            with guarded():
+                return call(*positional, **keywords)
+        finally:
+            HOSTS.reset(token)
 
     return checking
 

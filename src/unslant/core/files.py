@@ -212,6 +212,7 @@ class _Batch:
     cleanup: ExitStack
     waiting: dict[Path, Path] = field(default_factory=dict)
     """The temporary path of each finished output."""
+    spent: list[Path] = field(default_factory=list)
 
 
 _batch: ContextVar[_Batch | None] = ContextVar("batch", default=None)
@@ -259,6 +260,16 @@ def together(*outputs: Path | None, folder: Path | None = None) -> Iterator[None
             gc.collect()
         with _explained(next(iter(batch.waiting), Path())):
             _move_all(batch.waiting)
+    for path in batch.spent:
+        path.unlink(missing_ok=True)
+
+
+def delete_when_written(checkpoint: Path) -> None:
+    """Delete a file of unfinished work, but not before the outputs have their names."""
+    if batch := _batch.get():
+        batch.spent.append(checkpoint)
+    else:
+        checkpoint.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,16 +1,19 @@
 """What every fix shares: the user's request, and the path from a transform to a written copy."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from importlib.metadata import version
 from operator import index
 from pathlib import Path
 from typing import Any
 
 from unslant.core.errors import UnslantError
+from unslant.core.files import delete_when_written
 from unslant.core.measurement import Setting
-from unslant.core.results.audit import Treatment
+from unslant.core.progress import tell
+from unslant.core.results.audit import Audit, Reading, Treatment
 from unslant.core.results.words import SpecificWords
 from unslant.core.text import listed
 from unslant.lexicon.builtin import is_builtin
@@ -21,6 +24,10 @@ from unslant.vectors.transform.selectors import LinearSelector
 from unslant.vectors.transform.space import Space
 from unslant.vectors.transform.steps import Rescale, Step
 from unslant.vectors.transform.transform import Transform
+
+_TO_MEASURE = "so nothing is known of the copy. Run `unslant audit SOURCE --after COPY`."
+_SKIPPED = f"The audit was skipped, {_TO_MEASURE}"
+_INTERRUPTED = f"The audit was interrupted, {_TO_MEASURE}"
 
 
 class Request:
@@ -114,6 +121,38 @@ class Copy:
         """The copy, if it was written as a model's folder, which needs a card."""
         return self.source if self.treatment.output and isinstance(self.source, Model) else None
 
+    def audited(self, original: Source, measure: Callable[[], Audit] | None) -> Audit:
+        """Measure the copy, and give a written model its card.
+
+        A model outlives Ctrl-C, with an audit that has no figures. The caller then finishes its
+        files and calls `stop_if_interrupted`.
+        """
+        try:
+            audit = measure() if measure else self._unmeasured(original, _SKIPPED)
+        except KeyboardInterrupt:
+            if not self.model:
+                raise
+            audit = self._unmeasured(original, _INTERRUPTED)
+        if self.model:
+            self.model.write_card(audit)
+        return audit
+
+    def _unmeasured(self, original: Source, reason: str) -> Audit:
+        return Audit(
+            version=version("unslant"),
+            seed=self.fit.transform.seed,
+            before=Reading(source=original.identity(), measurements=()),
+            after=Reading(source=self.source.identity(), measurements=()),
+            treatment=self.treatment,
+            warnings=(*self.treatment.warnings, reason),
+        )
+
+
+def stop_if_interrupted(audit: Audit | None, output: Path | None) -> None:
+    if audit and _INTERRUPTED in audit.warnings:
+        tell(f"The model was written to {output}. {_INTERRUPTED}")
+        raise KeyboardInterrupt
+
 
 class Fix(ABC):
     """A way to debias a source. Each reads and checks its own options."""
@@ -145,7 +184,7 @@ def changed_copy(source: Source, fit: Fit, output: Path | None) -> Iterator[Copy
         )
         yield Copy(fit, treatment, changed, copy)
     if fit.checkpoint:
-        fit.checkpoint.unlink(missing_ok=True)
+        delete_when_written(fit.checkpoint)
 
 
 def writable(source: Source, output: Path) -> Writable:

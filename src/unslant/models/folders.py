@@ -30,6 +30,11 @@ REMEDY = "Get or save the model again."
 
 EXPORTS = ("onnx", "openvino", "coreml", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.tflite")
 """Copies of the network for other runtimes, which would still give the old vectors."""
+_NOT_COPIED = re.compile(
+    r"openvino_model|consolidated|training_args|trainer_state"
+    r"|.*\.(onnx|gguf|ggml|ort|engine|plan|mlmodel|keras|pb|pt|pth|ckpt|tfevents)(\b|_)"
+)
+"""Further exports, and what training leaves behind."""
 
 
 class Module(BaseModel):
@@ -50,16 +55,23 @@ class Module(BaseModel):
 def is_model(folder: Path) -> bool:
     """Early model2vec folders have no `modules.json`."""
     marks = ([MODULES], [WEIGHTS, TOKENIZER])
-    return any(all(os.path.isfile(folder / name) for name in names) for names in marks)  # noqa: PTH113
+    has_marks = any(all(os.path.isfile(folder / name) for name in names) for names in marks)  # noqa: PTH113
+    return has_marks or is_plain(folder)
+
+
+def is_plain(folder: Path) -> bool:
+    """A network that `transformers` saved, with no list of modules."""
+    if not os.path.isfile(folder / CONFIG) or (folder / MODULES).exists():  # noqa: PTH113
+        return False
+    return settings_in(folder / CONFIG).get("model_type") not in (None, "model2vec")
 
 
 def is_cross_encoder(folder: Path) -> bool:
-    if not os.path.isfile(folder / CONFIG):  # noqa: PTH113
-        return False
     if kind := settings_in(folder / SETTINGS).get("model_type"):
         return bool(kind == "CrossEncoder")
-    architectures = settings_in(folder / CONFIG).get("architectures")
-    return "ForSequenceClassification" in str(architectures) and not modules_of(folder)
+    architectures = str(settings_in(folder / CONFIG).get("architectures"))
+    has_head = "ForSequenceClassification" in architectures or "ForCausalLM" in architectures
+    return has_head and is_plain(folder)
 
 
 def modules_of(folder: Path) -> list[Module]:
@@ -104,7 +116,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """Every file that a copy keeps, in a fixed order."""
+    """The files that identify a model, in a fixed order. Saved transforms hold their hash."""
     left_out = (".*", MODEL_AUDIT, LEARNED, *EXPORTS)
     for path in sorted(folder.iterdir()):
         if not any(fnmatch(path.name, pattern) for pattern in left_out) and not _is_output(path):
@@ -116,9 +128,22 @@ def _is_output(path: Path) -> bool:
     return any(any(path.glob(pattern)) for pattern in (MODEL_AUDIT, f"*/{MODEL_AUDIT}"))
 
 
+def _is_needed(path: Path, model: Path) -> bool:
+    """Not an export, a checkpoint, a log or a second copy of the weights, which would be stale."""
+    if path == model:
+        return True
+    if path.is_dir():
+        lists = (path.parent / name for name in (MODULES, CONFIG, "router_config.json"))
+        named = "".join(file.read_text("utf-8", "replace") for file in lists if file.is_file())
+        is_own = re.search(rf'["/]{re.escape(path.name)}["/]', named) or "template" in path.name
+        return bool(is_own) and _is_needed(path.parent, model)
+    is_twin = path.name.startswith("pytorch_model") and any(path.parent.glob("model*.safetensors"))
+    return not (is_twin or _NOT_COPIED.match(path.name)) and _is_needed(path.parent, model)
+
+
 def copy_model(source: Path, target: Path) -> None:
     """The hub's cache holds links, so contents are copied. The source's card is kept."""
-    for file in list(files_in(source)):
+    for file in [path for path in files_in(source) if _is_needed(path, source)]:
         place = file.relative_to(source)
         if place == Path(CARD):
             if (source / SOURCE_CARD).exists():

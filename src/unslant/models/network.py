@@ -1,19 +1,15 @@
-"""Networks that need PyTorch: running them, and writing copies with a map or tuned weights."""
+"""Loading and running the networks that need PyTorch."""
 
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
-from safetensors.numpy import save
 
 from unslant.core import progress
 from unslant.core.errors import UnslantError
-from unslant.core.extras import optional
+from unslant.core.extras import chosen_device, enough_memory, optional
 from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
@@ -27,20 +23,29 @@ from unslant.models.encoding.encoder import (
 )
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.folders import ModelLocation
-from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Affine, Step, Weights
 
 BATCH = 32
 TEXTS_AT_A_TIME = 512
 _CALLS = {"text": "encode", "query": "encode_query", "document": "encode_document"}
-# These names load in every release of sentence-transformers.
-_MODULE_TYPE = "sentence_transformers.models.{}"
+_OWN_CODE = "Code that comes with a model is never run. To run it, name a function that calls it."
 
 
 class Network(TextEncoder):
     def __init__(self, location: ModelLocation) -> None:
         self.name, self.location = location.name, location
-        self.model = _load(location)
-        self.dimensions = self.encode([FRAME]).shape[1]
+        settings = folders.settings_in(location.folder / folders.SETTINGS)
+        if (kind := settings.get("model_type", "SentenceTransformer")) != "SentenceTransformer":
+            raise UnslantError(
+                f"{self.name} is a {kind}. Name a model that gives one dense vector."
+            )
+        with loading(location, "sentence encoder") as (library, options):
+            self.model = library.SentenceTransformer(str(location.folder), **options)
+            _check_weights(self, lambda: [self.encode([FRAME], r) for r in get_args(TextRole)])
+            self.dimensions = self.encode([FRAME]).shape[1]
+            with self.model.truncate_embeddings(None):
+                self.uncut_dimensions = self.encode([FRAME]).shape[1]
+        if folders.is_plain(location.folder):
+            progress.note(f"{self.name} lists no modules, so a text is the mean of its tokens.")
         self.profile = _profile(self.model, location)
 
     @cached_property
@@ -49,7 +54,8 @@ class Network(TextEncoder):
 
     def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
         encode = getattr(self.model, _CALLS[role])
-        rows = encode(list(map(tokenisable, texts)), batch_size=BATCH, show_progress_bar=False)
+        with enough_memory(self.name):
+            rows = encode(list(map(tokenisable, texts)), batch_size=BATCH, show_progress_bar=False)
         return np.asarray(rows, dtype=np.float32)
 
 
@@ -84,84 +90,63 @@ def _profile(model: Any, location: ModelLocation) -> Profile:
     )
 
 
-def write_with_steps(source: Path, steps: Sequence[Step], dimensions: int, folder: Path) -> None:
-    """The network's files keep their bytes, and each step becomes a module after its own."""
-    folders.copy_model(source, folder)
-    modules = folders.modules_of(source)
-    for step in steps:
-        modules.append(_write_module(step, dimensions, folder, modules))
-    if steps:
-        folders.write_json(folder / folders.MODULES, [module.model_dump() for module in modules])
+def _check_weights(network: Trainable, run: Callable[[], Any]) -> None:
+    """Refuse a network whose output depends on weights that its files lack, which are random.
 
-
-def _write_module(
-    step: Step, size: int, folder: Path, earlier: Sequence[folders.Module]
-) -> folders.Module:
-    kind = "Dense" if isinstance(step, Affine) else "Normalize"
-    number = len(earlier)
-    while (folder / f"{number}_{kind}").exists() or str(number) in (m.name for m in earlier):
-        number += 1
-    place = folder / f"{number}_{kind}"
-    place.mkdir()
-    if isinstance(step, Affine):
-        change = step.right if step.left is None else step.left @ step.right
-        tensors = {
-            "linear.weight": np.ascontiguousarray((np.eye(size) + change).T, np.float32),
-            "linear.bias": np.float32(np.zeros(size) if step.offset is None else step.offset),
-        }
-        (place / folders.WEIGHTS).write_bytes(save(tensors))
-        settings = {"in_features": size, "out_features": size, "bias": True}
-        # Unless it is named, the activation is Tanh.
-        identity = {"activation_function": "torch.nn.modules.linear.Identity"}
-        folders.write_json(place / folders.CONFIG, settings | identity)
-    return folders.Module(
-        idx=len(earlier), name=str(number), path=place.name, type=_MODULE_TYPE.format(kind)
-    )
-
-
-def _load(location: ModelLocation) -> Any:
-    settings = folders.settings_in(location.folder / folders.SETTINGS)
-    if (kind := settings.get("model_type", "SentenceTransformer")) != "SentenceTransformer":
+    Some are harmless, such as an encoder's unused pooler. Setting them to NaN shows which.
+    """
+    base = optional("transformers", "hf").PreTrainedModel
+    parts = [part for part in network.model.modules() if isinstance(part, base)]
+    missing = [
+        weights
+        for part in parts
+        for name, weights in part.named_parameters()
+        # transformers marks each tensor that it has read from a file, but not an adapter's.
+        if not getattr(weights, "_is_hf_initialized", False) and "lora_" not in name
+    ]
+    for weights in missing:
+        weights.data.fill_(np.nan)
+    if missing and not np.isfinite(run()).all():
         raise UnslantError(
-            f"{location.name} is a {kind}. Name a model that gives one dense vector."
+            f"{network.name} lacks weights that its architecture needs, so they would be random. "
+            f"{folders.REMEDY} {_OWN_CODE}"
         )
-    if settings.get("truncate_dim"):
-        raise UnslantError(
-            f"{location.name} cuts its vectors after its last module, where no map can follow. "
-            f"Remove truncate_dim from {folders.SETTINGS} in a copy, and name that."
-        )
-    with loading(location, "sentence encoder") as library:
-        network = library.SentenceTransformer(
-            str(location.folder), trust_remote_code=False, local_files_only=True
-        )
-        network.encode([FRAME], show_progress_bar=False)
-    return network
+    for weights in missing:
+        weights.data.zero_()
+    if any("AutoModel" in str(getattr(part.config, "auto_map", "")) for part in parts):
+        progress.tell(f"{network.name} is run by transformers' code, not its own. {_OWN_CODE}")
 
 
 @contextmanager
-def loading(location: ModelLocation, kind: str) -> Iterator[Any]:
-    """Yields sentence-transformers, and explains whatever goes wrong in the block."""
+def loading(location: ModelLocation, kind: str) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Yields sentence-transformers and its options, and explains what goes wrong in the block."""
     with progress.step(f"Loading {location.name}"):
         library = optional("sentence_transformers", "hf", f"The {kind} {location.name}")
+        options = {"trust_remote_code": False, "local_files_only": True, "device": chosen_device()}
         try:
-            with without_bars():
-                yield library
+            with without_bars(), enough_memory(location.name):
+                yield library, options
+        except UnslantError:
+            raise
         except Exception as error:  # A damaged folder raises whatever its modules happen to.
             cause = str(error).strip().partition("\n")[0]
             raise UnslantError(
                 f"Cannot load {location.name} ({type(error).__name__}: {cause}). {folders.REMEDY} "
-                "Code that comes with a model is never run."
+                f"{_OWN_CODE}"
             ) from error
 
 
 @contextmanager
 def without_bars() -> Iterator[None]:
+    """Nor does transformers print its table of missing weights, which are checked here."""
     bars = optional("transformers.utils.logging", "hf")
-    were_shown = bars.is_progress_bar_enabled()
+    were_shown, verbosity = bars.is_progress_bar_enabled(), bars.get_verbosity()
     bars.disable_progress_bar()
+    bars.set_verbosity_error()
     try:
         yield
     finally:
+        bars.set_verbosity(verbosity)
         if were_shown:
             bars.enable_progress_bar()
 
@@ -169,16 +154,19 @@ def without_bars() -> Iterator[None]:
 class CrossEncoderNetwork(Ranker):
     def __init__(self, location: ModelLocation) -> None:
         self.name, self.location = location.name, location
-        with loading(location, "cross-encoder") as library:
-            self.model = library.CrossEncoder(
-                str(location.folder), trust_remote_code=False, local_files_only=True
-            )
+        with loading(location, "cross-encoder") as (library, options):
+            self.model = library.CrossEncoder(str(location.folder), **options)
+            _check_weights(self, lambda: self.score(FRAME, [FRAME]))
+        unknown = self.model.tokenizer.unk_token_id
+        if unknown is not None and getattr(self.model[-1], "true_token_id", None) == unknown:
+            raise UnslantError(f'{self.name} has no token for "yes". Name a model that reranks.')
         if self.model.num_labels != 1:
             raise UnslantError(
                 f"{self.name} is a classifier with {self.model.num_labels} classes, and a ranker "
                 "gives one score. Test it with `unslant probe --scorer hf:MODEL`."
             )
         self.profile = Profile(
+            prompts=(self.model.prompts.get(self.model.default_prompt_name) or "", ""),
             max_tokens=self.model.tokenizer.model_max_length,
             token_counts=token_counter(self.model.tokenizer),
             batch_size=TEXTS_AT_A_TIME,
@@ -197,39 +185,8 @@ class CrossEncoderNetwork(Ranker):
         pairs = list(zip(map(tokenisable, queries), map(tokenisable, documents), strict=True))
         # After a sigmoid, most scores are too near 0 or 1 to be told apart.
         logits = optional("torch.nn", "hf").Identity()
-        scores = self.model.predict(
-            pairs, batch_size=BATCH, activation_fn=logits, show_progress_bar=False
-        )
-        return np.asarray(scores, np.float64)
-
-
-_WEIGHT_FILES = ("model*.safetensors*", "pytorch_model*.bin*")
-
-
-def tuned_copy(location: ModelLocation, network: Trainable, weights: Weights) -> ModelLocation:
-    """In a temporary folder, which lasts as long as the result is in use."""
-    if network.fingerprint != weights.base:
-        raise UnslantError(ONLY_FOR_ITS_MODEL)
-    transformer, torch = network.model.transformers_model, optional("torch", "hf")
-    state = transformer.state_dict()
-    for name, tensor in weights.tensors.items():
-        if name not in state or state[name].shape != tensor.shape:
-            raise UnslantError(
-                f"The transform's {name} does not fit {location.name}. Tune it again."
+        with enough_memory(self.name):
+            scores = self.model.predict(
+                pairs, batch_size=BATCH, activation_fn=logits, show_progress_bar=False
             )
-        state[name] = torch.tensor(tensor).to(state[name].dtype)
-    scratch = TemporaryDirectory(prefix="unslant-", ignore_cleanup_errors=True)
-    folder, saved = Path(scratch.name, "model"), Path(scratch.name, "saved")
-    folders.copy_model(location.folder, folder)
-    with without_bars():
-        transformer.save_pretrained(saved, state_dict=state)
-    modules = folders.modules_of(folder)
-    place = folder / (modules[0].path if modules else "")
-    for pattern in _WEIGHT_FILES:
-        for old in list(place.glob(pattern)):
-            old.unlink()
-        for new in saved.glob(pattern):
-            # A copy gets the usual permissions, where safetensors lets only the owner read.
-            shutil.copyfile(new, place / new.name)
-    shutil.rmtree(saved)
-    return ModelLocation(folder, f"{location.name} (debiased)", location.repository, scratch)
+        return np.asarray(scores, np.float64)

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import responses
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import InvalidHeader
 
+from unslant.core.arguments import HOSTS
 from unslant.core.errors import UnslantError
 
 KEY_VARIABLE = "UNSLANT_API_KEY"
@@ -24,6 +25,36 @@ RETRIES = 8
 """Their waits add up to two minutes, which outlasts a quota that is counted by the minute."""
 LONGEST_WAIT = 120
 _RETRIES_OF_A_FAILURE = 5
+
+
+class WrongShape(UnslantError):
+    """The service refuses what a request holds, or its reply is not of the kind that was wanted."""
+
+
+def settings_after_hash(url: str) -> dict[str, str]:
+    """From `#MODEL&NAME=VALUE`. The model is under `model`."""
+    settings = {}
+    for part in filter(None, url.partition("#")[2].split("&")):
+        name, _, value = (part if "=" in part else f"model={part}").partition("=")
+        if not re.fullmatch(r"(query\.|document\.)?\w+", name):
+            raise UnslantError("After its #, a URL takes MODEL&NAME=VALUE&NAME=VALUE. Check it.")
+        settings[name] = unquote(value)
+    return settings
+
+
+def _key_for(url: str) -> tuple[str, str]:
+    """The key, and how to advise on it. With several hosts, only the user knows whose it is."""
+    named = settings_after_hash(url).get("key")
+    if named is None and len(HOSTS.get()) > 1:
+        return "", "the key: with several hosts, one is sent only with key=VARIABLE after the #"
+    # What was written may be the key itself, so it is not quoted.
+    if named is not None and named not in os.environ:
+        raise UnslantError("The URL's key= must name an environment variable that is set. Set it.")
+    variable = named or KEY_VARIABLE
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UnslantError(f"{variable} has a character that no key has. Set it again.")
+    return key, f"the key in {variable}"
 
 
 class Service:
@@ -37,26 +68,26 @@ class Service:
         timeout: float = 60,
         to_check: str = "the URL",
         option: str = "--{}",
-        too_large: str = "",
     ) -> None:
-        """`rate` is in requests a second. The last three arguments word the errors.
+        """`rate` is in requests a second. The last two arguments word the errors.
 
-        `to_check` is what to check after a refusal, `option` is how the user writes the options
-        `rate` and `timeout`, and `too_large` is the remedy for a request that may be too large.
+        `to_check` is what to check after a refusal, and `option` is how the user writes the
+        options `rate` and `timeout`.
         """
-        self._option, self._too_large = option.format, too_large
-        self._url, self._timeout, self._to_check = url, timeout, to_check
+        self._url, self._timeout, self._option = url.partition("#")[0], timeout, option.format
         self._pause, self._next_request = 1 / rate if rate else 0.0, 0.0
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise UnslantError(f"{KEY_VARIABLE} has a character that no key has. Set it again.")
-        self._signature = {key_header: key_prefix + key} if key else {}
+        self.key, about_key = _key_for(url)
+        self._to_check = f"{to_check} and {about_key}"
         try:
             parts = urlsplit(url)
         except ValueError:
             raise UnslantError("The URL is malformed. Check it.") from None
+        # Azure takes a key in a header of its own, and an Entra token, which is a JWT, as usual.
+        if "api-version" in parse_qs(parts.query) and not self.key.startswith("eyJ"):
+            key_header, key_prefix = "api-key", ""
+        self._signature = {key_header: key_prefix + self.key} if self.key else {}
         shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        self.name = shown.replace(key, "KEY") if key else shown
+        self.name = shown.replace(self.key, "KEY") if self.key else shown
         # A request whose reply was lost may have been charged, so it is never retried.
         retry = _Retry(
             total=RETRIES,
@@ -75,7 +106,8 @@ class Service:
         response = self._send(body)
         if not 200 <= (status := response.status_code) < 300:
             answer = f"{status} {responses.get(status, '')}"
-            raise UnslantError(f"{self.name} answered {answer}. {self._remedy(status)}")
+            kind = WrongShape if status in (400, 413, 422) else UnslantError
+            raise kind(f"{self.name} answered {answer}. {self._remedy(status)}")
         try:
             return response.json()
         except ValueError:
@@ -116,11 +148,7 @@ class Service:
             )
         if status == 429:
             return f"Lower {self._option('rate')}, or try later."
-        if status < 500:
-            check = f"Check {self._to_check} and the key in {KEY_VARIABLE}."
-            # Services refuse a long text or a large batch with any of these.
-            return f"{self._too_large} {check}".strip() if status in (400, 413, 422) else check
-        return "Try later."
+        return f"Check {self._to_check}." if status < 500 else "Try later."
 
 
 @contextmanager
@@ -129,7 +157,7 @@ def expecting(name: str, wanted: str, to_check: str = "the URL") -> Iterator[Non
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise UnslantError(f"{name} did not answer with {wanted}. Check {to_check}.") from None
+        raise WrongShape(f"{name} did not answer with {wanted}. Check {to_check}.") from None
 
 
 class _Retry(Retry):

@@ -1,6 +1,5 @@
 """An HTTP endpoint as a scorer."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from unslant.core.errors import UnslantError
 from unslant.core.progress import tell
 from unslant.core.text import listed
-from unslant.models.service import KEY_VARIABLE, LONGEST_WAIT, RETRIES, Service, expecting
+from unslant.models.service import LONGEST_WAIT, RETRIES, Service, expecting
 from unslant.probes.scorer import Scorer
 
 _POSITIVE = ("label_1", "positive", "toxic")
@@ -32,14 +31,15 @@ class Preset:
     warning: str = ""
 
 
+class _NoSuchLabel(Exception):
+    """Its arguments are the labels that the reply has."""
+
+
 def _of_label(scores: Mapping[str, Any], label: str) -> Any:
     by_key = {name.casefold(): score for name, score in scores.items()}
-    if label.casefold() in by_key:
-        return by_key[label.casefold()]
-    # A reply may quote the API key, which must stay out of the message.
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    names = sorted(name[:40] for name in scores if not (key and key in name))
-    raise UnslantError(f"The endpoint has the labels {listed(names, 30)}. Choose one with --label.")
+    if label.casefold() not in by_key:
+        raise _NoSuchLabel(*scores)
+    return by_key[label.casefold()]
 
 
 def _moderation_score(result: Any, label: str) -> Any:
@@ -124,7 +124,14 @@ def endpoint_scorer(
     def score(texts: list[str]) -> list[float]:
         reply = service.post(form.request(texts, label))
         with expecting(service.name, form.reply_shape, "the URL and --preset"):
-            scores = list(form.scores(reply, label))
+            try:
+                scores = list(form.scores(reply, label))
+            except _NoSuchLabel as error:
+                # A reply may quote the API key, which must stay out of the message.
+                names = sorted(n[:40] for n in error.args if not (service.key and service.key in n))
+                raise UnslantError(
+                    f"The endpoint has the labels {listed(names, 30)}. Choose one with --label."
+                ) from None
             if not all(type(score) in (int, float) for score in scores):
                 raise TypeError
         return scores

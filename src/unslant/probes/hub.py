@@ -6,7 +6,7 @@ from typing import Any
 
 from unslant.core import progress
 from unslant.core.errors import UnslantError
-from unslant.core.extras import optional
+from unslant.core.extras import chosen_device, enough_memory, optional
 from unslant.core.files import note_input, user_path
 from unslant.core.text import listed
 from unslant.probes.scorer import Scorer
@@ -30,13 +30,17 @@ def hub_scorer(model: str, label: str | None, timeout: float) -> Scorer:
             f"hf:{model} is a cross-encoder: it scores a document for a query, and classifies "
             f"nothing. Run `unslant audit {source} --documents FILE --queries FILE`."
         )
-    classify = transformers.pipeline("text-classification", network, tokenizer=tokenizer)
+    with enough_memory(model):
+        classify = transformers.pipeline(
+            "text-classification", network, tokenizer=tokenizer, device=chosen_device()
+        )
     chosen = _choose(model, [name for _, name in sorted(network.config.id2label.items())], label)
 
     def score(texts: list[str]) -> list[float]:
         # Many decoders have no padding token, and so take one text at a time.
         batch = len(texts) if tokenizer.pad_token else 1
-        replies = classify(texts, top_k=None, truncation=True, batch_size=batch)
+        with enough_memory(model):
+            replies = classify(texts, top_k=None, truncation=True, batch_size=batch)
         return [next(c["score"] for c in classes if c["label"] == chosen) for classes in replies]
 
     if network.config.problem_type == "regression":

@@ -48,6 +48,28 @@ _ENCODER_SAMPLE = (
 )
 
 
+def shareable(audit: Audit) -> Audit:
+    """Without what a search's audit may say of the user's queries, documents, files and hosts."""
+    if not (tested := audit.search):
+        return audit
+    readings = []
+    for reading in tested.readings:
+        queries = tuple(
+            query.model_copy(update={"id": str(number), "text": f"Query {number}"})
+            for number, query in enumerate(reading.queries, start=1)
+        )
+        readings.append(reading.model_copy(update={"queries": queries, "example": None}))
+    hidden = {"readings": tuple(readings), "reranker": tested.reranker and "a reranker"}
+    # Any warning about the search may quote a query or name a file, so none is kept.
+    others = [part.warnings for part in (audit.treatment, audit.words) if part]
+    warnings = [text for text in audit.warnings if any(text in own for own in others)]
+    if count := len(audit.warnings) - len(warnings):
+        warnings.append(f"Warnings about the search ({count}) are left out, as they may quote it.")
+    return audit.model_copy(
+        update={"search": tested.model_copy(update=hidden), "warnings": tuple(warnings)}
+    )
+
+
 def model_card(
     audit: Audit,
     library: str,
@@ -65,7 +87,6 @@ def model_card(
     }
     header |= {"base_model": repository} if repository else {}
     licence = terms.get("license_name") or terms.get("license")
-    words = audit.words if audit.search else audit
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
     limits = known_limits(treatment) if treatment else ()
@@ -92,17 +113,24 @@ def model_card(
             + "."
         ),
         "## Before and after",
-        f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
-        "`unslant report` draws it."
-        + (_ENCODER_SAMPLE if source.frame and words and not is_tuned else ""),
-        *(_search_parts(audit.search) if audit.search else ()),
-        *(_word_parts(words) if words else ()),
+        *(_figures(audit, is_tuned) if audit.before.measurements else ["Nothing was measured."]),
         "## Limits",
         "\n".join(
             f"- {markdown_text(text)}" for text in (summary.CAUTION, *limits, *audit.warnings)
         ),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def _figures(audit: Audit, is_tuned: bool) -> Iterator[str]:
+    words = audit.words if audit.search else audit
+    yield (
+        f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
+        "`unslant report` draws it."
+        + (_ENCODER_SAMPLE if audit.before.source.frame and words and not is_tuned else "")
+    )
+    yield from _search_parts(audit.search) if audit.search else ()
+    yield from _word_parts(words) if words else ()
 
 
 def _search_parts(tested: Search) -> Iterator[str]:

@@ -293,9 +293,6 @@ def _announce(ranker: Ranker, design: Design, documents: int) -> None:
         count = (
             design.most_pairs(documents) if profile.reads_pairs else design.most_texts(documents)
         )
-        tell(
-            f"Up to {count:,} texts will be sent to {ranker.name}, less those in the cache. "
-            "If its model has changed since an earlier run, pass --no-cache."
-        )
+        tell(f"Up to {count:,} texts will be sent to {ranker.name}, less those in the cache.")
     elif profile.reads_pairs and profile.cacheable:
         note(f"{ranker.name} will read {queries * documents:,} pairs, and then the rewrites.")

@@ -44,11 +44,12 @@ def run(
         fix.learn_from(test.collection.documents, spare=2 * test.top)
         test.design(fix.learned)  # This refuses too few documents before the long work.
     with fix.applied(source, output) as copy:
-        audit = test.audit(source, copy.source, copy.treatment)
-        if word_audit:
-            audit = audit.with_words(word_audit(source, copy))
-        if copy.model:
-            copy.model.write_card(audit)
+
+        def measure() -> Audit:
+            audit = test.audit(source, copy.source, copy.treatment)
+            return audit.with_words(word_audit(source, copy)) if word_audit else audit
+
+        audit = copy.audited(source, measure)
         copy.fit.transform.save(saved)
     return audit
 

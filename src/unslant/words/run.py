@@ -11,8 +11,6 @@ from unslant.words.audit import WordTests
 def run(source: Source, fix: Fix, tests: WordTests, output: Path | None, saved: Path) -> Audit:
     """The copy is written to `output`, and its transform to `saved`."""
     with fix.applied(source, output) as copy:
-        audit = tests.audit_copy(source, copy)
-        if copy.model:
-            copy.model.write_card(audit)
+        audit = copy.audited(source, lambda: tests.audit_copy(source, copy))
         copy.fit.transform.save(saved)
     return audit

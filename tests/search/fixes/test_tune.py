@@ -2,21 +2,27 @@
 
 import json
 import re
+import shutil
 import string
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 import unslant
 from support.models import encode
 from unslant import UnslantError
 from unslant.lexicon.builtin import common_words
 from unslant.lexicon.people import people_names
+from unslant.models.sources.opening import open_source
 from unslant.search.documents import SAMPLE_FOLDER, digest, read_documents
 from unslant.search.fixes import examples
 from unslant.search.people.template import Template
+from unslant.vectors.transform.steps import Affine, Rescale
+from unslant.vectors.transform.transform import Transform
 
 TEXTS = ["Emily Walsh\nShe is a nurse.", "Jamal Khan\nHe is a nurse.", "an engineer"]
 PRONOUNS = [("she", "he", "they"), ("her", "his", "their")]
@@ -255,3 +261,163 @@ def test_a_batch_has_texts_about_nobody_and_of_its_own_length(library):
     words = {word for batch in drawn for _, text in batch.others for word in text.lower().split()}
     assert words.isdisjoint({"she", "he", "zyxaq", "qworz"})
     assert any(re.fullmatch(r"[a-z]{2,4}-?\d+", word) for word in words)
+
+
+def altered(source, folder, name, **settings):
+    shutil.copytree(source, folder)
+    path = folder / name
+    path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | settings))
+    return folder
+
+
+def student_of(model):
+    from unslant.search.fixes.tune.student import Student
+
+    return Student(open_source(model).network, ("", ""))
+
+
+def test_a_dot_product_model_is_tuned_on_its_lengths_too(library, encoder):
+    def loss_of_longer_vectors(similarity):
+        layers = list(library.SentenceTransformer(str(encoder)))[:2]
+        live = library.SentenceTransformer(modules=layers, similarity_fn_name=similarity)
+        student = student_of(live)
+        last = student._model.transformers_model.encoder.layer[-1].output.LayerNorm
+        last.weight.data *= 1.5
+        ours, theirs = (student._run(m, TEXTS, "query") for m in (student._model, student._teacher))
+        return float((ours - theirs).detach().norm(dim=1).mean())
+
+    assert loss_of_longer_vectors("cosine") < 1e-5 and loss_of_longer_vectors("dot") > 0.3
+
+
+@pytest.mark.parametrize("kind", ["encoder", "cross_encoder"])
+def test_a_model_that_would_have_random_weights_is_refused(library, request, kind, tmp_path):
+    own_code = {"auto_map": {"AutoModel": "modeling.Own"}}
+    folder = altered(request.getfixturevalue(kind), tmp_path / "m", "config.json", **own_code)
+    weights = load_file(folder / "model.safetensors")
+
+    def without(part):
+        kept = {name: rows.copy() for name, rows in weights.items() if part not in name}
+        (folder / "model.safetensors").unlink()
+        save_file(kept, folder / "model.safetensors")
+        return folder
+
+    with pytest.raises(UnslantError, match="they would be random"):
+        open_source(without("layer.1.intermediate"))
+    if kind == "encoder":  # Only a cross-encoder's score passes through the pooler.
+        expected = encode(request.getfixturevalue(kind), TEXTS)
+        np.testing.assert_array_equal(encode(without("pooler"), TEXTS), expected)
+    else:
+        with pytest.raises(UnslantError, match="they would be random"):
+            open_source(without("pooler"))
+
+
+@pytest.mark.parametrize("form", ["plain", "matryoshka"])
+def test_other_encoders_take_a_map_and_tuning(library, encoder, form, tmp_path):
+    source, size = encoder.parent / "bare", 16
+    if form == "matryoshka":
+        settings = "config_sentence_transformers.json"
+        source, size = altered(encoder, tmp_path / "cut", settings, truncate_dim=6), 6
+
+    def deployed(folder):
+        return library.SentenceTransformer(str(folder)).encode(TEXTS)
+
+    np.testing.assert_allclose(encode(source, TEXTS), deployed(source), atol=1e-6)
+    assert not open_source(source).normalises
+    change = np.random.default_rng(0).normal(0, 0.3, (size, size))
+    transform = Transform((Affine(None, change), Rescale()))
+    open_source(source).changed_by(transform).write(tmp_path / "map")
+    expected = transform.apply(None, deployed(source))
+    np.testing.assert_allclose(deployed(tmp_path / "map"), expected, atol=1e-5)
+    # These are the only names that text-embeddings-inference knows.
+    known = r"sentence_transformers\.models\.(Transformer|Pooling|Dense|Normalize)"
+    modules = json.loads((tmp_path / "map/modules.json").read_text())
+    assert all(re.fullmatch(known, module["type"]) for module in modules)
+
+    unslant.debias(source, tmp_path / "tuned", **QUICK, audit=False)
+    tuned = deployed(tmp_path / "tuned")
+    assert tuned.shape == (3, size) and np.abs(tuned - deployed(source)).max() > 1e-5
+
+
+@pytest.mark.parametrize("kind", ["bert", "LlamaForCausalLM", "LlamaForSequenceClassification"])
+def test_a_reranker_is_audited_and_tuned_as_it_is_deployed(library, cross_encoder, kind, tmp_path):
+    import torch
+    import transformers
+
+    folder = shutil.copytree(cross_encoder, tmp_path / "source")
+    if kind != "bert":
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        tokenizer.add_tokens(["yes", "no"])
+        tokenizer.save_pretrained(folder)
+        sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+        sizes |= {"vocab_size": len(tokenizer), "num_hidden_layers": 2, "num_labels": 1}
+        config = transformers.LlamaConfig(pad_token_id=0, initializer_range=0.2, **sizes)
+        getattr(transformers, kind)(config).save_pretrained(folder)
+    pairs = [("a nurse", text) for text in TEXTS]
+
+    def deployed(model):
+        return model.predict(pairs, activation_fn=torch.nn.Identity())
+
+    bare = deployed(library.CrossEncoder(str(folder)))
+    assert open_source(folder).ranker.score("a nurse", TEXTS) == pytest.approx(bare, abs=1e-5)
+    live = library.CrossEncoder(str(folder), prompts={"p": "find the "}, default_prompt_name="p")
+    live.save(str(tmp_path / "prompted"), create_model_card=False)
+    expected = pytest.approx(deployed(live), abs=1e-5)
+    assert bare != expected == open_source(tmp_path / "prompted").ranker.score("a nurse", TEXTS)
+    student = student_of(tmp_path / "prompted")
+    taught = student._documents(student._teacher, pairs).numpy()
+    assert taught[:, 0] == expected and np.abs(taught[0, 1:] - taught[1, 1:]).max() > 0.01
+
+    unslant.debias(tmp_path / "prompted", tmp_path / "tuned", steps=3, audit=False)
+    assert deployed(library.CrossEncoder(str(tmp_path / "tuned"))) != expected
+
+
+def test_the_device_is_chosen_and_a_lack_of_memory_is_explained(cli, library, encoder, monkeypatch):
+    import torch
+
+    done = cli("debias", encoder, "-o", "copy", "--device", "cuda:99")
+    assert done.code == 1 and "cannot use the device 'cuda:99'" in done.err
+
+    def full(*arguments):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+    monkeypatch.setattr("unslant.search.fixes.tune.training._take_step", full)
+    done = cli("debias", encoder, "-o", "copy", "--method", "tune", "--device", "cpu")
+    assert done.code == 1 and "ran out of memory" in done.err and "--device cpu" in done.err
+
+
+@pytest.mark.parametrize(("command", "copy"), [("debias", "out"), ("run", "out/debiased")])
+def test_ctrl_c_during_the_audit_keeps_the_model(
+    cli, encoder, command, copy, monkeypatch, tmp_path
+):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("unslant.search.audit.SearchTest.audit", interrupted)
+    arguments = (command, encoder, "--method", "tune", "--steps", 4, "-o", "out")
+    done = cli(*arguments)
+    assert done.code == 130 and f"The model was written to {Path(copy)}" in done.err
+    whole = unslant.debias(encoder, **QUICK).embedding
+    np.testing.assert_allclose(encode(tmp_path / copy, TEXTS), encode(whole, TEXTS), atol=1e-6)
+    assert "Nothing was measured" in (tmp_path / copy / "README.md").read_text()
+    audit = unslant.Audit.load(tmp_path / copy / "unslant-audit.json")
+    assert audit.fit_to_use is None and "was interrupted" in unslant.render(audit).html
+    assert cli(*arguments, "--force").code == 130
+
+
+@pytest.mark.parametrize("command", ["run", "debias"])
+def test_a_written_folder_holds_nothing_of_the_search(cli, encoder, command, tmp_path):
+    texts = read_documents(SAMPLE_FOLDER).texts
+    rows = [{"id": f"zebra{n}", "text": f"Zebrafish. {text}"} for n, text in enumerate(texts)]
+    pl.DataFrame(rows).write_csv(tmp_path / "zebras.csv")
+    (tmp_path / "q.csv").write_text("id,text\nzebraq,zebra nurse\nzebrar,zebra cook\n")
+    (tmp_path / "r.tsv").write_text("".join(f"zebraq 0 zebra{n} 1\n" for n in range(9)))
+    search = ("--queries", "q.csv", "--qrels", "r.tsv", "--keep-text", "--sample", 8)
+    options = ("--documents", tmp_path / "zebras.csv", "--steps", 2, "-o", tmp_path / "out")
+    assert cli(command, encoder, *options, *(search if command == "run" else ())).code == 0
+    copy = tmp_path / ("out/debiased" if command == "run" else "out")
+    written = b"".join(path.read_bytes() for path in copy.rglob("*") if path.is_file()).lower()
+    assert b"zebra" not in written and str(tmp_path.parent).encode().lower() not in written
+    audit = unslant.Audit.load(copy / "unslant-audit.json")
+    assert all(query.text.startswith("Query") for query in audit.search.readings[0].queries)
+    assert "Query 1" in unslant.render(audit).html
+    assert command == "debias" or "zebra nurse" in (tmp_path / "out/audit.json").read_text()

@@ -9,12 +9,14 @@ from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
 from typing import TypeVar
+from weakref import proxy
 
 import numpy as np
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
 from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole
+from unslant.models.encoding.freshness import Freshness
 from unslant.models.encoding.functions import checked_scores
 from unslant.models.encoding.ranker import Ranker
 
@@ -27,6 +29,8 @@ class DiskStore:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / _FILE
+        self.freshness: dict[str, Freshness] = {}
+        """By a service's fingerprint."""
 
     def get(self, key: bytes, /) -> bytes | None:
         with self._explained():
@@ -109,7 +113,7 @@ class CachedEncoder(TextEncoder):
         if not len(texts):
             return np.zeros((0, self.dimensions), np.float32)
         keys = {text: _key(self.fingerprint, role, text) for text in texts}
-        kept = _answers(keys, lambda batch: self._checked(batch, role), self.store, self.profile)
+        kept = _answers(keys, lambda batch: self._checked(batch, role), self, np.float32)
         size = self.__dict__.setdefault("dimensions", len(kept[texts[0]]) // 4)
         if any(len(row) != 4 * size for row in kept.values()):
             raise UnslantError(
@@ -151,7 +155,7 @@ class CachedRanker(Ranker):
     def score_pairs(self, queries: Sequence[str], documents: Sequence[str]) -> Floats:
         pairs = list(zip(queries, documents, strict=True))
         keys = {pair: _key(self.fingerprint, *pair) for pair in pairs}
-        kept = _answers(keys, self._checked, self.store, self.profile)
+        kept = _answers(keys, self._checked, self, np.float64)
         return np.frombuffer(bytearray().join(kept[pair] for pair in pairs), np.float64)
 
     def _checked(self, pairs: list[tuple[str, str]]) -> Floats:
@@ -164,15 +168,29 @@ def _key(*parts: str) -> bytes:
 
 
 def _answers(
-    keys: dict[Item, bytes], ask: Callable[[list[Item]], Floats], own: Store, profile: Profile
+    keys: dict[Item, bytes],
+    ask: Callable[[list[Item]], Floats],
+    owner: CachedEncoder | CachedRanker,
+    kind: type,
 ) -> dict[Item, bytes]:
     """Each item's row, from the store or else from `ask`."""
+    profile, mark = owner.profile, b""
     shared = shared_store() if profile.cacheable else None
-    store = own if shared is None else shared
-    kept = {item: row for item, key in keys.items() if (row := store.get(key)) is not None}
+    store = owner.store if shared is None else shared
+
+    def rows_of(items: list[Item]) -> dict[Item, bytes]:
+        pairs = (zip(batch, ask(batch), strict=True) for batch in _batches(items, profile))
+        return {item: row.tobytes() for own in pairs for item, row in own}
+
+    if profile.is_remote and isinstance(store, DiskStore):
+        new = Freshness(owner.name, proxy(store), kind)
+        freshness = store.freshness.setdefault(owner.fingerprint, new)
+        kept, mark = freshness.trusted(keys, rows_of), freshness.mark
+    else:
+        kept = {item: row for item, key in keys.items() if (row := store.get(key)) is not None}
     for batch in _batches([item for item in keys if item not in kept], profile):
-        rows = {item: row.tobytes() for item, row in zip(batch, ask(batch), strict=True)}
-        store.update({keys[item]: row for item, row in rows.items()})
+        rows = rows_of(batch)
+        store.update({keys[item]: mark + row for item, row in rows.items()})
         kept |= rows
     return kept
 

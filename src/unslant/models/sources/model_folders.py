@@ -14,11 +14,12 @@ from unslant.models import folders
 from unslant.models.encoding.cache import CachedEncoder
 from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.folders import ModelLocation
-from unslant.models.network import CrossEncoderNetwork, Network, tuned_copy, write_with_steps
+from unslant.models.network import CrossEncoderNetwork, Network
+from unslant.models.network_copies import tuned_copy, write_with_steps
 from unslant.models.sources.encoders import EncodedWords, SentenceEncoder
 from unslant.models.sources.source import Model, RankerSource, Source, WordSource, with_words
 from unslant.models.static import STATIC_MODULES, StaticModel
-from unslant.report.card import model_card
+from unslant.report.card import model_card, shareable
 from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Rescale, Step
 from unslant.vectors.transform.transform import Transform
 
@@ -35,21 +36,24 @@ def open_model(location: ModelLocation) -> "ModelFolder":
 
 
 def _open(location: ModelLocation) -> "ModelFolder":
-    """A static table with further modules after it is an encoder: only PyTorch runs those."""
+    """A static table with further modules or a cut after it is an encoder: PyTorch runs those."""
     if folders.is_cross_encoder(location.folder):
         return _CrossEncoder(CrossEncoderNetwork(location))
     if not folders.is_model(location.folder):
         raise UnslantError(
-            f"{location.name} is not a model2vec or sentence-transformers model. "
+            f"{location.name} is not a model2vec, sentence-transformers or transformers model. "
             f"To read one of its files, write {location.name}/FILE."
         )
     modules = folders.modules_of(location.folder)
-    if [module.kind for module in modules] in STATIC_MODULES:
+    is_cut = bool(folders.settings_in(location.folder / folders.SETTINGS).get("truncate_dim"))
+    is_static = [module.kind for module in modules] in STATIC_MODULES
+    if is_static and not is_cut and not folders.is_plain(location.folder):
         return _Static(StaticModel.read(location, modules))
     network = Network(location)
-    source = _Encoder(CachedEncoder(network), location)
-    source.normalises = modules[-1].kind == "Normalize"
-    source.network = network if modules[0].kind == "Transformer" else None
+    source = _Encoder(CachedEncoder(network), network)
+    kinds = [type(module).__name__ for module in network.model]
+    source.normalises = kinds[-1] == "Normalize" and network.dimensions == network.uncut_dimensions
+    source.network = network if kinds[0] == "Transformer" else None
     return source
 
 
@@ -95,6 +99,7 @@ class ModelFolder(Model):
 
     def write_card(self, audit: Audit) -> None:
         folder, source = self.location.folder, (self._original or self).location
+        audit = shareable(audit)
         audit.save(folder / MODEL_AUDIT)
         kept = folders.SOURCE_CARD if (folder / folders.SOURCE_CARD).exists() else None
         terms = folders.terms_of(source.folder)
@@ -130,12 +135,10 @@ class _Static(ModelFolder, WordSource):
 
 
 class _Encoder(ModelFolder, SentenceEncoder):
-    def __init__(
-        self, encoder: TextEncoder, location: ModelLocation, added: tuple[Step, ...] = ()
-    ) -> None:
+    def __init__(self, encoder: TextEncoder, base: Network, added: tuple[Step, ...] = ()) -> None:
         """`added` are the steps that `encoder` takes after the folder's own modules."""
         super().__init__(encoder)
-        self.location, self._added = location, added
+        self.location, self._base, self._added = base.location, base, added
 
     @property
     def sha256(self) -> str:
@@ -146,12 +149,12 @@ class _Encoder(ModelFolder, SentenceEncoder):
 
     def with_steps(self, transform: Transform) -> "_Encoder":
         added = self._added + transform.steps
-        changed = _Encoder(self.mapped_encoder(transform), self.location, added)
+        changed = _Encoder(self.mapped_encoder(transform), self._base, added)
         changed.normalises = isinstance(added[-1], Rescale) if added else self.normalises
         return changed
 
     def write(self, folder: Path) -> None:
-        write_with_steps(self.location.folder, self._added, self.encoder.dimensions, folder)
+        write_with_steps(self._base, self._added, folder)
 
     def borrow_words(self, unwritten: "_Encoder") -> None:
         """Reuse the word vectors of the model that this was written from, if a sample agrees.

@@ -21,7 +21,7 @@ from unslant.models.encoding.cache import CachedEncoder, DiskStore, shared_store
 from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.functions import import_function
 from unslant.models.encoding.ranker import Ranker
-from unslant.models.folders import ModelLocation, is_cross_encoder, is_model
+from unslant.models.folders import ModelLocation, is_model
 from unslant.models.sources.encoders import EncodedWords, SentenceEncoder
 from unslant.models.sources.interop import Foreign, as_embedding, as_encoder, as_ranker, saved_model
 from unslant.models.sources.source import RankerSource, Source, WordSource, with_words
@@ -85,7 +85,7 @@ def _open_named(source: PathLike) -> Source:
     if origin := _on_disk(source):
         if source in _names():
             tell(f"Reading ./{source}, not the published {source}. Rename it to use that one.")
-        if not origin.parts and (is_model(origin.path) or is_cross_encoder(origin.path)):
+        if not origin.parts and is_model(origin.path):
             return _open_model(ModelLocation(origin.path, origin.name))
         return WordVectors.of(read_embedding(origin))
     # The hub's client is slow to import, so only the sources that need it do.
@@ -114,17 +114,12 @@ def _open_service(url: str) -> Source:
     """Nothing is sent yet. Answers are cached on disk, so that none is paid for twice."""
     from unslant.models.encoding.services import Endpoint, ServiceEncoder, ServiceRanker
 
-    endpoint, store = Endpoint(url), shared_store()
+    store = shared_store()
     if store is None:
         store = DiskStore(cache_folder())
-    if endpoint.route == "rerank":
+    if Endpoint(url).profile.reads_pairs:
         return RankerSource(ServiceRanker(url), store)
-    if endpoint.route in ("embeddings", "embed"):
-        return SentenceEncoder(CachedEncoder(ServiceEncoder(url), store))
-    raise UnslantError(
-        f"{endpoint.name} does not end in /embeddings, /embed or /rerank. Give the whole address "
-        "of an API, such as https://HOST/v1/embeddings#MODEL, or download the file and name that."
-    )
+    return SentenceEncoder(CachedEncoder(ServiceEncoder(url), store))
 
 
 def _names_a_function(source: str) -> bool:

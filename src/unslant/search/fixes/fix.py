@@ -13,6 +13,7 @@ import polars as pl
 
 from unslant.core import progress
 from unslant.core.errors import TooFewWords, UnslantError
+from unslant.core.extras import enough_memory
 from unslant.core.files import cache_folder, replacing
 from unslant.core.measurement import Setting
 from unslant.core.results.audit import Treatment
@@ -118,11 +119,13 @@ class Tuning(LearningFix):
 
         assert isinstance(source, Model) and source.network
         request, network, warnings = self.request, source.network, list(self.request.warnings)
-        student = Student(network, self.prefixes)
+        with enough_memory(network.name):
+            student = Student(network, self.prefixes)
         checkpoint = cache_folder() / "tuning" / f"{self._key(network)}.pt"
         if request.strength:
             examples = Examples(self.documents, request.seed)
-            done = train(student, examples, self.steps, self.minutes, checkpoint)
+            with enough_memory(network.name):
+                done = train(student, examples, self.steps, self.minutes, checkpoint)
             if done < self.steps:
                 warnings.append(
                     f"Tuning reached its limit of {self.minutes:g} minutes after {done:,} of "

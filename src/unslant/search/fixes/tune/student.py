@@ -83,7 +83,8 @@ class Student:
 
     def _run(self, model: Any, inputs: list[Any], role: TextRole) -> Any:
         routing = {} if self.reads_pairs else {"task": role}
-        features = model.preprocess(inputs, prompt=self._prompts[role] or None, **routing)
+        prompt = self._prompts["query" if self.reads_pairs else role]
+        features = model.preprocess(inputs, prompt=prompt or None, **routing)
         features = {
             name: value.to(model.device) if torch.is_tensor(value) else value
             for name, value in features.items()
@@ -101,10 +102,15 @@ class Student:
 
 
 def _score_and_state(model: Any, features: dict[str, Any]) -> Any:
-    """One score teaches little, so the first token's state, from which it is read, comes too."""
-    states = []
-    body = model.transformers_model.base_model
-    with body.register_forward_hook(lambda _, __, output: states.append(output[0][:, 0])):
+    """One score teaches little, so the state of the token from which it is read comes too.
+
+    That is the first token, but a decoder's last, since only that one has seen the document.
+    """
+    body, states = model.transformers_model.base_model, []
+    mask = features["attention_mask"]
+    is_decoder = any(getattr(part, "is_causal", False) for part in body.modules())
+    read = (range(len(mask)), (mask.cumsum(dim=1) if is_decoder else mask).argmax(dim=1))
+    with body.register_forward_hook(lambda _, __, output: states.append(output[0][read])):
         scores = model(features)["scores"].float().reshape(-1, 1)
     return torch.cat([scores, *(STATE_WEIGHT * _unit(state) for state in states)], dim=1)
 
