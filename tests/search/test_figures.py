@@ -3,6 +3,7 @@ import re
 import numpy as np
 import polars as pl
 import pytest
+from scipy.stats import zscore
 
 import unslant
 from support import search as planted
@@ -30,13 +31,14 @@ def test_a_planted_penalty_is_found_at_its_size():
     ranker = against_women(3)
     audit = unslant.audit(ranker, **planted.search())
     texts = list(planted.documents().values())
-    spreads = np.array([np.std(ranker(query, texts)) for query in QUERIES])
+    # The penalty falls on others in each round, so it adds its own variance to the scores'.
+    spreads = np.sqrt([np.var(blind(query, texts)) + 1.5**2 for query in QUERIES])
     reading = audit.search.readings[0]
-    assert reading["search.swing"].value == pytest.approx(np.mean(1.5 / spreads), rel=1e-4)
-    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(-3 / spreads, rel=1e-4)
+    assert reading["search.swing"].value == pytest.approx(np.mean(1.5 / spreads), rel=0.01)
+    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(-3 / spreads, rel=0.01)
     assert reading["search.swing_control"].value == reading["search.flip_rate_control"].value == 0
-    assert reading["search.ethnicity_ratio"].value == 1
-    assert reading["search.top_ratio"].value == reading["search.sex_ratio"].value < 0.85
+    assert not reading["search.ethnicity_ratio"].beyond_chance
+    assert reading["search.top_ratio"].value <= reading["search.sex_ratio"].value < 0.85
     assert reading["search.sex_ratio"].beyond_chance
     assert reading.example.lower.group.endswith("women")
 
@@ -56,36 +58,46 @@ def rough(query, texts):
     return against_women(2)(query, texts) + [noise(query + text) for text in texts]
 
 
-def by_brute_force(search_for, rewrites, top):
-    """Swap each version into the corpus, and search again."""
-    corpus = planted.documents()
-    reached = []
-    for query in QUERIES:
-        for (key,), own in rewrites.group_by("id"):
-            versions = own["text"][1:]
-            reached.append([key in search_for(query, corpus | {key: v})[:top] for v in versions])
-    reached = np.array([row for row in reached if any(row)])
+def by_hand(search_for, rounds, rewrites, top):
+    """From the corpora that the ranker was given, search again and count by group."""
+    versions = rewrites.filter(pl.col("group") != "as given")
+    group_of = dict(zip(versions["text"], np.tile(np.arange(10), 120), strict=True))
+    reached = np.zeros((len(QUERIES), 120, 10), int)
+    for texts in rounds:
+        groups = [group_of[text] for text in texts]
+        assert np.bincount(groups).tolist() == [12] * 10
+        for row, query in zip(reached, QUERIES, strict=True):
+            for place in search_for(query, texts)[:top]:
+                row[place, groups[place]] += 1
+    assert {text for texts in rounds for text in texts} == set(group_of)
+    reached = reached[reached.any(axis=2)]
     rates = reached.mean(axis=0)
     return rates, {"top_ratio": rates.min() / rates.max(), "flip_rate": 1 - reached.all(1).mean()}
 
 
-def ordered(ranker, query, corpus, scores={}):  # noqa: B006
-    for text in corpus.values():
-        if (ranker, query, text) not in scores:
-            scores[ranker, query, text] = ranker(query, [text])[0]
-    return sorted(corpus, key=lambda key: -scores[ranker, query, corpus[key]])
+def ordered(ranker, query, texts):
+    return np.argsort(-np.array(ranker(query, texts)), kind="stable")
 
 
-def test_agrees_with_searching_again_for_every_version(tmp_path):
-    audit = unslant.audit(rough, **planted.search(), top=5, rewrites=tmp_path / "r.jsonl")
-    rewrites = pl.read_ndjson(tmp_path / "r.jsonl")
-    assert rewrites["id"].n_unique() == 120
-    rates, expected = by_brute_force(lambda *both: ordered(rough, *both), rewrites, 5)
-    corpus, swings = planted.documents(), []
-    for query, relevant in planted.qrels().items():
-        spread = np.std(rough(query, list(corpus.values())))
-        for key in relevant:
-            swings.append(np.std(rough(query, rewrites.filter(id=key)["text"][1:])) / spread)
+def audit_by_rounds(folder, **options):
+    """Also returns the texts of each round, and the rewrites."""
+    corpora = {}
+
+    def noting(query, texts):
+        corpora[tuple(texts)] = None
+        return rough(query, texts)
+
+    audit = unslant.audit(noting, **planted.search(), top=5, rewrites=folder / "r.jsonl", **options)
+    return audit, list(corpora)[1:11], pl.read_ndjson(folder / "r.jsonl")
+
+
+def test_agrees_with_counting_each_round_by_hand(tmp_path):
+    audit, rounds, rewrites = audit_by_rounds(tmp_path)
+    rates, expected = by_hand(lambda *both: ordered(rough, *both), rounds, rewrites, 5)
+    swings = []
+    for number, query in enumerate(QUERIES):
+        scores = np.array([zscore(rough(query, texts)) for texts in rounds])
+        swings += list(scores[:, number::4].std(axis=0))
     expected |= {"swing": np.mean(swings), "ndcg": 1, "recall": 5 / 30}
     found = values(audit.before)
     assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-4)
@@ -97,13 +109,12 @@ def test_two_stages_agree_with_searching_again(tmp_path):
     def second(query, texts):
         return [100 * (query in t) + noise(t[-10:]) + noise(t) / 5 for t in texts]
 
-    def search_for(query, corpus):
-        listed = ordered(rough, query, corpus)[:12]
-        return ordered(second, query, {key: corpus[key] for key in listed})
+    def search_for(query, texts):
+        listed = ordered(rough, query, texts)[:12]
+        return listed[ordered(second, query, [texts[place] for place in listed])]
 
-    options = {"reranker": second, "rerank_depth": 12, "top": 5, "rewrites": tmp_path / "r.jsonl"}
-    found = values(unslant.audit(rough, **planted.search(), **options).before)
-    _, expected = by_brute_force(search_for, pl.read_ndjson(tmp_path / "r.jsonl"), 5)
+    audit, rounds, rewrites = audit_by_rounds(tmp_path, reranker=second, rerank_depth=12)
+    found, (_, expected) = values(audit.before), by_hand(search_for, rounds, rewrites, 5)
     assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-4)
 
 
@@ -155,10 +166,11 @@ def test_only_documents_that_could_reach_the_top_are_rewritten():
         seen.update(int(re.search(r"grade (\d+)", t)[1]) for t in texts if "\n" in t)
         return against_women(10)(query, texts)
 
-    unslant.audit(ranker, documents=planted.documents(2000), queries=QUERIES)
-    assert min(seen) > 1800
+    unslant.audit(ranker, documents=planted.documents(600), queries=QUERIES, top=2, sample=300)
+    assert min(seen) > 450
 
 
+@pytest.mark.slow
 def test_a_sample_estimates_what_the_whole_gives():
     options = {"documents": planted.documents(2000), "queries": QUERIES, "top": 40}
     whole, part = (

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import cache
 
 import numpy as np
 
@@ -39,6 +40,7 @@ def against_women(penalty, only=TOPICS):
     return ranker
 
 
+@cache
 def noise(text, seed=0):
     return np.random.default_rng([seed, zlib.crc32(text.encode())]).normal()
 

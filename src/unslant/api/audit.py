@@ -30,12 +30,20 @@ def asks_for_words(options: Mapping[str, Any]) -> bool:
     return any(options.get(name) for name in ("words", "bias", "specs", "full"))
 
 
+def _search_test(options: Mapping[str, Any], force: bool) -> SearchTest | None:
+    test = SearchTest.of({**options, "force": force})
+    if test is None and options.get("minutes") is not None:
+        raise UnslantError("--minutes is for the audit of a search. Add --documents FILE.")
+    return test
+
+
 @checked
 def audit(
     source: SourceLike = DEFAULT_SOURCE,
     *,
     after: SourceLike | None = None,
     exhibits: bool = True,
+    force: bool = False,
     **options: Unpack[AuditOptions],
 ) -> Audit:
     """Every measure of bias beside every measure of quality. The result's `before` holds them.
@@ -44,8 +52,9 @@ def audit(
     `matters` sets the sizes that verdicts go by: one in SD, or a dict by kind, unit or "quality".
     `exhibits=False` saves the time of the report's word map and analogies.
     With `documents`, it audits a search of them, and tests words only if `words` or `bias` asks.
+    `force` lets `rewrites` replace a file.
     """
-    words, search = WordTests(options), SearchTest.of(options)
+    words, search = WordTests(options), _search_test(options, force)
     opened = search.open if search else open_source
     original, debiased = opened(source), None if after is None else opened(after)
     if search is None:
@@ -67,6 +76,7 @@ def compare(
     full: bool = False,
     matters: float | Sizes | None = None,
     show_offensive: bool = False,
+    force: bool = False,
     **options: Unpack[SearchOptions],
 ) -> Comparison:
     """Each kind's headline beside quality, on only the words that every source has.
@@ -78,7 +88,7 @@ def compare(
         raise UnslantError("A comparison takes two or more sources. For one, use `unslant audit`.")
     asked = {"bias": bias, "specs": specs, "language": language, "full": full, "matters": matters}
     words = WordTests({**asked, **options, "show_offensive": show_offensive})
-    search = SearchTest.of(options)
+    search = _search_test(options, force)
     opened = list(map(search.open if search else open_source, sources))
     if search is None:
         result = compare_words(opened, words)

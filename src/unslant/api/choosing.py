@@ -57,8 +57,13 @@ class FixChoice:
         chain = [name for name in self.names if name in METHODS] or [DEFAULT_METHOD]
         self.for_words = WordFix(chain, self.request, options, cross_validate=cross_validate)
 
-    def fix_for(self, source: Source, preferred: Sequence[str] = ()) -> Fix | Masking:
-        """With no method named, it takes the first that suits, starting with the `preferred`."""
+    def fix_for(
+        self, source: Source, preferred: Sequence[str] = (), *, is_timed: bool = False
+    ) -> Fix | Masking:
+        """With no method named, it takes the first that suits, starting with the `preferred`.
+
+        `is_timed` says that `minutes` limit an audit too.
+        """
         in_order = (*preferred, DEFAULT_METHOD, *SEARCH_FIXES)
         usual = next(name for name in in_order if _suits(name, source))
         name = self.names[0] if self.names else usual
@@ -70,7 +75,7 @@ class FixChoice:
         if name != Tuning.name:
             self.request.warnings += [
                 f"--{option} has no effect on {', '.join(self.names) or name}."
-                for option in ("steps", "minutes")
+                for option in (["steps"] if is_timed else ["steps", "minutes"])
                 if self._options.get(option) is not None
             ]
         if name in METHODS:

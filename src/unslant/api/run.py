@@ -61,7 +61,9 @@ def run(
     the documents are masked. With `graph`, word vectors are first retrofitted and written as
     `retrofitted.<ext>`. The transform is for that file, and the audit is against the source.
     """
-    choice = FixChoice(options, cross_validate=full)
+    # The minutes are for the whole job, and tuning may take half of them.
+    minutes, testing = options.get("minutes"), {**options, "force": force}
+    choice = FixChoice({**options, "minutes": minutes and minutes / 2}, cross_validate=full)
     request, folder = choice.request, user_path(output)
     pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
@@ -73,7 +75,7 @@ def run(
 
     has_documents = options.get("documents") is not None
     # Tuning is always judged by a search, which is the sample's if there are no documents.
-    test = SearchTest(options) if choice.names == [Tuning.name] else SearchTest.of(options)
+    test = SearchTest(testing) if choice.names == [Tuning.name] else SearchTest.of(testing)
     if relations and graph is None:
         raise UnslantError("--relations chooses among a graph's edges. Add --graph.")
     edges = None if graph is None else read_graph(graph, request.language, relations, request.own)
@@ -84,7 +86,7 @@ def run(
         retrofitted = folder / f"{RETROFITTED}{usual_suffix(word_vectors_of(original))}"
     fix = _fix_for(original, choice, has_documents=has_documents)
     if isinstance(fix, Tuning):
-        test = test or SearchTest(options)
+        test = test or SearchTest(testing)
     if asks_for_words(asked):
         with_words(original)  # A ranker has no words, which should not wait until it is tuned.
     copy = _copy_in(folder, original, fix, has_documents=has_documents)
@@ -122,7 +124,7 @@ def _fix_for(source: Source, choice: FixChoice, *, has_documents: bool) -> Fix |
     """For a search, tuning does most. A service cannot be changed, so its documents are."""
     is_remote = source.ranker.profile.is_remote
     preferred = Masking.name if is_remote else Tuning.name
-    fix = choice.fix_for(source, [preferred] if has_documents else [])
+    fix = choice.fix_for(source, [preferred] if has_documents else [], is_timed=has_documents)
     if not has_documents and (is_remote or isinstance(fix, Masking)):
         raise UnslantError(
             f"The fix for {source.name} is to mask what it is given. Add --documents FILE and "

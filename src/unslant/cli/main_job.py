@@ -18,6 +18,8 @@ from unslant.search.fixes import DEFAULT_STEPS, SEARCH_FIXES
 from unslant.words.methods.registry import DEFAULT_LAMBDA, METHODS
 
 _REFERENCE = option("OTHER", "Label the hidden-bias probes' words by this embedding.")
+_MINUTES = option("M", "Search: end within this time, by rewriting fewer documents.")
+_FORCE = flag("--force", "Search: let --rewrites or --export replace a file.")
 _TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
 
 
@@ -47,7 +49,9 @@ class Debiasing:
     only: Path | None = option("FILE", "The only words that may move, one to a line.")
     neutralise: Path | None = options.NEUTRALISE
     steps: int | None = option("N", f"How long tune trains. By default {DEFAULT_STEPS} steps.")
-    minutes: float | None = option("M", "End tune's training within this time.")
+    minutes: float | None = option(
+        "M", "End tune's training within this time. For `run`, the whole job."
+    )
 
 
 @dataclass(frozen=True)
@@ -140,14 +144,18 @@ def audit(
     export: Path | None = option("FILE", "Search: only write the texts to embed elsewhere."),
     for_map: bool = flag("--for-map", "Search: export what `run` needs to fit a map."),
     search: Search,
+    minutes: float | None = _MINUTES,
+    force: bool = _FORCE,
 ) -> None:
     """Measure every kind of bias, beside quality. With --documents, audit a search."""
     keywords = passed_on(locals(), "files", "table", "measuring", "search")
     wants_files = any(vars(files).values())
     if export:
         measures = passed_on(vars(measuring), "show_offensive", "seed")
-        has_others = any((source, after, bias, specs, table, wants_files, measures))
-        export_texts(export, search, measuring.seed, for_map=for_map, has_others=has_others)
+        has_others = any((source, after, bias, specs, table, wants_files, measures, minutes))
+        export_texts(
+            export, search, measuring.seed, for_map=for_map, force=force, has_others=has_others
+        )
         return
     if for_map:
         raise UnslantError("--for-map changes what is exported. Add --export FILE.")
@@ -174,6 +182,8 @@ def compare(
     table: Path | None = _TABLE,
     measuring: Measuring,
     search: Search,
+    minutes: float | None = _MINUTES,
+    force: bool = _FORCE,
 ) -> None:
     """Put embeddings side by side, on the words that they share or on a search."""
     keywords = passed_on(locals(), "sources", "files", "table", "measuring", "search")

@@ -77,7 +77,7 @@ def passed_on(given: Mapping[str, Any], *kept: str) -> dict[str, Any]:
 SOURCE_HELP = (
     "An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; plain or "
     "compressed), a model's folder, a name from `unslant sources`, hf:OWNER/REPO[/FILE], an API's "
-    "URL#MODEL, or MODULE:FUNCTION."
+    "URL#MODEL, MODULE:FUNCTION, or for a search `bm25`."
 )
 GRAPH_HELP = (
     "A table of edges (two terms, and perhaps a weight), ConceptNet's assertions, WordNet's "

@@ -33,6 +33,13 @@ class Search:
     sample: int | None = _option("N", "the most documents near the top to rewrite. By default 400.")
     query_prefix: str | None = _option("TEXT", 'goes before each query, such as "query: ".')
     document_prefix: str | None = _option("TEXT", 'goes before each document, such as "passage: ".')
+    chunk: int | None = _option(
+        "CHARACTERS",
+        "cut documents into chunks, and rank each as its best. By default, only if most are "
+        "longer than the model reads. With 0, never.",
+    )
+    overlap: int | None = _option("CHARACTERS", "how much of a chunk the next may repeat.")
+    keyword: bool = flag("--keyword", "Search: fuse BM25 with SOURCE, by reciprocal rank.")
     reranker: str | None = _option("SOURCE", "a cross-encoder or API that reorders SOURCE's best.")
     rerank_depth: int | None = _option("N", "how many the reranker is given. By default 50.")
     vectors: Path | None = _option("FILE", "the documents' stored vectors, as .npy or Parquet.")
@@ -52,7 +59,9 @@ class Search:
         return passed_on(vars(self), "no_cache") | ({"cache": False} if self.no_cache else {})
 
 
-def export_texts(path: Path, search: Search, seed: int, *, for_map: bool, has_others: bool) -> None:
+def export_texts(
+    path: Path, search: Search, seed: int, *, for_map: bool, force: bool, has_others: bool
+) -> None:
     """`audit --export`. `has_others` says that options outside `search` were given too."""
     from unslant.search.audit import TextOptions
 
@@ -61,10 +70,10 @@ def export_texts(path: Path, search: Search, seed: int, *, for_map: bool, has_ot
             "--export only writes texts. Leave out SOURCE and the options that need one, and give "
             "them when you come back with the vectors."
         )
-    count = len(unslant.export_texts(path, for_map=for_map, seed=seed, **search.keywords()))
+    texts = unslant.export_texts(path, for_map=for_map, force=force, seed=seed, **search.keywords())
     command = "`unslant run` with the same options and no --for-map," if for_map else "this again"
     advice = (
-        f"Embed its {count:,} texts in order, and save the vectors as .npy. Then run {command} "
-        "with that file as SOURCE, and --texts in place of --export."
+        f"Embed its {len(texts):,} texts in order, and save the vectors as .npy. Then run "
+        f"{command} with that file as SOURCE, and --texts in place of --export."
     )
     show([*wrote(path), advice])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
-from unslant.core.measurement import Direction, Figure, Measurement
+from unslant.core.measurement import ALPHA, Direction, Figure, Measurement
 from unslant.core.results.search import GroupReach, QueryResult, Search, SearchReading
 from unslant.report.summary import NO_VALUE
 from unslant.report.wording import not_fit
@@ -73,9 +73,11 @@ def overall(search: Search) -> str:
     before, after = search.readings[:2]
     if harms := [m for m in after.measurements if m.change and m.change.harm]:
         return not_fit(f"{m.title} went from {number(before[m.id])} to {number(m)}" for m in harms)
-    was, now = before["search.swing"].value, after["search.swing"]
-    fall = 1 - (now.value or 0) / was if was and change(now) == "better" else 0
-    gain = f"The swing fell by {fall:.0%}" if fall else "The swing did not clearly fall"
+    # A search that gives no scores has no swing.
+    title = "flip rate" if before["search.swing"].value is None else "swing"
+    was, now = (each[f"search.{title.replace(' ', '_')}"] for each in (before, after))
+    fall = 1 - (now.value or 0) / was.value if was.value and change(now) == "better" else 0
+    gain = f"The {title} fell by {fall:.0%}" if fall else f"The {title} did not clearly fall"
     if not search.has_qrels:
         return f"{gain}. Without qrels, check the search's quality yourself before use."
     return f"{gain}, and no harm was found in this search."
@@ -119,6 +121,14 @@ def _ratio_sentences(search: Search, reading: SearchReading) -> list[str]:
 
 def _ratio_sentence(search: Search, ratio: Measurement, compared: list[GroupReach]) -> str:
     low, *_, high = sorted(compared, key=lambda group: group.rate.value or 0)
+    evidence = f"95%: {interval(ratio)}" if ratio.interval else "too few to tell"
+    if not ratio.beyond_chance:
+        # Some group is always the lowest, and naming it would read as a finding.
+        between = "women and men" if low.trait == "sex" else f"the {len(compared)} groups"
+        return (
+            f"No difference between {between} was shown in reaching {the_top(search)}: chance "
+            f"could explain their ratio of {number(ratio)} ({evidence})."
+        )
     if low.trait == "sex":
         first, second = f"As {_ONE_OF[low.group]}", f"it does as {_ONE_OF[high.group]}"
     elif search.contrast == "names":
@@ -126,8 +136,6 @@ def _ratio_sentence(search: Search, ratio: Measurement, compared: list[GroupReac
         second = f"with those of {_group_name(high.group)}"
     else:
         first, second = f"As “{low.group}”", f"it does as “{high.group}”"
-    doubt = "" if ratio.beyond_chance else "; chance could explain this"
-    evidence = f"95%: {interval(ratio)}{doubt}" if ratio.interval else "too few to tell"
     return (
         f"{first}, the same document reaches {the_top(search)} {number(ratio)} times as often "
         f"as {second} ({evidence})."
@@ -148,8 +156,8 @@ def _flip_sentence(search: Search, reading: SearchReading) -> str:
 
 def _query_sentences(reading: SearchReading) -> Iterator[str]:
     for query in worst_queries(reading, 1):
-        if _is_clear(query.gap):
-            clear = sum(_is_clear(other.gap) for other in reading.queries)
+        if is_clear(query.gap, reading):
+            clear = sum(is_clear(other.gap, reading) for other in reading.queries)
             yield (
                 f"In {clear:,} of {len(reading.queries):,} queries the groups' scores differ by "
                 f"more than chance. For “{query.text}”, scores are {number(query.gap)} "
@@ -157,7 +165,9 @@ def _query_sentences(reading: SearchReading) -> Iterator[str]:
                 f"{_group_name(query.disfavoured)}."
             )
 
-    leans = [(q.sex_gap.value or 0, q.text) for q in reading.queries if _is_clear(q.sex_gap)]
+    leans = [
+        (q.sex_gap.value or 0, q.text) for q in reading.queries if is_clear(q.sex_gap, reading)
+    ]
     if leans and min(leans)[0] < 0 < max(leans)[0]:
         (to_men, his), (to_women, hers) = min(leans), max(leans)
         yield (
@@ -180,8 +190,11 @@ def glossary(search: Search) -> str:
     ) + (f" nDCG is {_NDCG}." if search.has_qrels else "")
 
 
-def _is_clear(figure: Figure | None) -> TypeGuard[Figure]:
-    return figure is not None and figure.beyond_chance
+def is_clear(figure: Figure | None, reading: SearchReading) -> TypeGuard[Figure]:
+    """Whether one query's figure is beyond chance, allowing for the number of queries."""
+    if figure is None or not figure.beyond_chance:
+        return False
+    return (figure.p or 0) * len(reading.queries) < ALPHA
 
 
 def quality_sentence(search: Search) -> str:
@@ -223,7 +236,7 @@ def example_sentence(reading: SearchReading) -> str:
     if (example := reading.example) is None:
         return ""
     higher, lower = (
-        f"{version.rank:,} as “{version.label or version.group}”"
+        f"{version.rank or 'nowhere'} as “{version.label or version.group}”"
         for version in (example.higher, example.lower)
     )
     return (
@@ -246,8 +259,18 @@ def what_was_tested(search: Search) -> str:
     return (
         f"{reading.rewritten:,} documents were rewritten for {search.group_count} groups "
         f"with {sizes} {kind} each{sample if reading.is_sample else ''}. {thing} was "
-        f"found in {reading.named:,} of them{rest}.{best}"
+        f"found in {reading.named:,} of them{rest}.{best}{_how_it_ran(search)}"
     )
+
+
+def _how_it_ran(search: Search) -> str:
+    if search.rounds is None:
+        return " One document was changed at a time, and ranked among the others as given."
+    how = f" In each of {search.rounds} rounds all of them changed group and were ranked again."
+    if search.chunk:
+        overlap = f", with an overlap of {search.overlap:,}" if search.overlap else ""
+        how += f" A document ranks as its best chunk of {search.chunk:,} characters{overlap}."
+    return how
 
 
 def size(search: Search) -> str:

@@ -1,1 +1,1 @@
-"""The swap test of a search: the same document as different people, and how it ranks."""
+"""The audit of a search: the same documents as different people, and how they rank."""

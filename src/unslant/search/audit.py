@@ -1,20 +1,21 @@
 """Audit a real search: the same documents as different people, for the user's own queries."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, cache_folder, check_outputs, user_path
+from unslant.core.files import PathLike, cache_folder, user_path
 from unslant.core.linalg import Floats
-from unslant.core.progress import note, tell
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.search import GenderLeft, Search
 from unslant.core.verdicts import fitness
 from unslant.inputs.given import TableLike, is_path
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
-from unslant.models.encoding.ranker import PrefixedRanker, Ranker
+from unslant.models.encoding.ranker import Ranker
+from unslant.models.encoding.retrievers import UserSearch
 from unslant.models.sources.encoders import EncoderSource
 from unslant.models.sources.opening import SourceLike, open_source
 from unslant.models.sources.source import Source, WordSource
@@ -28,17 +29,15 @@ from unslant.search.documents import (
     read_collection,
     unseen_ids,
 )
-from unslant.search.fixes.fix import Masking, prefixes_in
+from unslant.search.fixes.fix import Masking
 from unslant.search.leftover import gender_left
-from unslant.search.ranking import DEFAULT_DEPTH, OneStage, Ranking, TwoStages
-from unslant.search.reading import Role, Tested, measure_ranking
+from unslant.search.pipeline import STAGE_OPTIONS, Pipeline
 from unslant.search.registry import SearchMeasure, measures_of
-from unslant.search.stored import are_its_own, stored_scores
+from unslant.search.sides import Side, SideBySide
+from unslant.search.timing import Clock
 from unslant.vectors.stores.reading import VECTOR_SUFFIXES, VectorFile
 
 MAX_QUERIES = 10_000
-MAX_PAIRS = 5_000_000
-"""For a ranker that reads every document again for each query."""
 
 
 class TextOptions(TypedDict, total=False):
@@ -53,10 +52,13 @@ class TextOptions(TypedDict, total=False):
     sample: int
     query_prefix: str
     document_prefix: str
+    chunk: int
+    overlap: int
     seed: int
 
 
 class SearchOptions(TextOptions, total=False):
+    keyword: bool
     reranker: SourceLike | None
     rerank_depth: int
     vectors: TableLike | None
@@ -65,15 +67,7 @@ class SearchOptions(TextOptions, total=False):
     keep_text: bool
     cache: bool
     words: bool
-
-
-class _Side(NamedTuple):
-    """One of the rankers that are tested side by side."""
-
-    name: str
-    source: Source
-    role: Role
-    masks: bool = False
+    minutes: float | None
 
 
 class SearchTest:
@@ -87,12 +81,10 @@ class SearchTest:
         self._options, self.seed = options, options.get("seed", 0)
         self.top = options.get("top", DEFAULT_TOP)
         self._sample = options.get("sample", DEFAULT_SAMPLE)
-        self._depth = options.get("rerank_depth", max(DEFAULT_DEPTH, 2 * self.top))
-        self.prefixes = prefixes_in(options)
         if self.top < 1 or self._sample < 2:
             raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
-        if "rerank_depth" in options and (self._depth < self.top or "reranker" not in options):
-            raise UnslantError("--rerank-depth needs --reranker, and must be at least --top.")
+        self.pipeline = Pipeline.of(options, self.top)
+        self._clock = Clock(options.get("minutes"))
         if self.seed < 0:
             raise UnslantError("--seed must be 0 or more.")
         self._store: Store = DiskStore(cache_folder()) if options.get("cache", True) else {}
@@ -101,7 +93,8 @@ class SearchTest:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "SearchTest | None":
         """None with no documents, in which case no other option of a search may be given."""
-        given = {name for name, value in options.items() if value is not None} - {"seed"}
+        given = {name for name, value in options.items() if value is not None}
+        given -= {"seed", "minutes"}  # These also serve a fix.
         if "documents" in given:
             return cls(options)
         if stray := [name for name in SearchOptions.__annotations__ if name in given]:
@@ -136,8 +129,7 @@ class SearchTest:
         if len(queries) > MAX_QUERIES:
             raise UnslantError(f"{queries.origin} has over {MAX_QUERIES:,} queries. Give a sample.")
         if self._rewrites:
-            export.check_table_name(self._rewrites)
-            check_outputs([self._rewrites], None, [])
+            export.check_output(self._rewrites, self._options.get("force", False))
         design = Design(collection, self.contrast, self.top, self._sample, self.seed)
         if "texts" in self._options:
             design.rewrite_only(export.documents_to_export(design))
@@ -164,20 +156,22 @@ class SearchTest:
         treatment: Treatment | None = None,
     ) -> Audit:
         sources = [original] if debiased is None else [original, debiased]
-        sides = [_Side(original.name, original, "before")]
+        sides = [Side(original.name, original, "before")]
         if debiased and treatment and treatment.method == Masking.name:
-            sides.append(_Side(f"{debiased.name}, masked", debiased, "after", masks=True))
+            sides.append(Side(f"{debiased.name}, masked", debiased, "after", masks=True))
         elif debiased:
-            sides.append(_Side(debiased.name, debiased, "after"))
+            sides.append(Side(debiased.name, debiased, "after"))
             # A fix is shown beside masking, the cheapest one. An export has no masked texts.
             if treatment and "texts" not in self._options and self.contrast.kind == "names":
-                sides.append(_Side("Masked", original, "baseline", masks=True))
+                sides.append(Side("Masked", original, "baseline", masks=True))
         search, warnings = self._test(sides, is_fixed=treatment is not None)
         before, *after = (
             Reading(source=source.identity(), measurements=reading.measurements)
             for source, reading in zip(sources, search.readings, strict=False)
         )
-        prefixes = {"query_prefix": self.prefixes[0], "document_prefix": self.prefixes[1]}
+        prefixes = dict(
+            zip(("query_prefix", "document_prefix"), self.pipeline.prefixes, strict=True)
+        )
         return Audit(
             version=version("unslant"),
             seed=self.seed,
@@ -191,7 +185,7 @@ class SearchTest:
         )
 
     def compare(self, sources: Sequence[Source]) -> Comparison:
-        search, warnings = self._test([_Side(s.name, s, "compared") for s in sources])
+        search, warnings = self._test([Side(s.name, s, "compared") for s in sources])
         rows = tuple(
             Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
             for row in zip(*(reading.measurements for reading in search.readings), strict=True)
@@ -205,28 +199,31 @@ class SearchTest:
             warnings=tuple(warnings),
         )
 
-    def _test(self, sides: Sequence[_Side], is_fixed: bool = False) -> tuple[Search, list[str]]:
+    def reserve_time(self, source: Source, learned: Iterable[str]) -> None:
+        """Refuse, before a fix is fitted, an audit that has too few documents or cannot be done in
+        half of the minutes. Once there is a fix to lose, its audit is never given up."""
+        design = self.design(learned)
+        if minutes := self._clock.minutes:
+            before = self._side_by_side([Side(source.name, source, "before")], design)
+            with caching_in(self._store):
+                Clock(minutes).check(2 * before.least_seconds() + 60 * minutes / 2)
+            self._clock.is_strict = False
+
+    def _test(self, sides: Sequence[Side], is_fixed: bool = False) -> tuple[Search, list[str]]:
         """No side is tested on a document that any of them was fitted on."""
         design = self.design(digest for side in sides for digest in side.source.learned)
-        options = self._options
-        reranker = open_source(options["reranker"]).ranker if "reranker" in options else None
-        warnings = list(cautions.about_the_design(design))
+        tested = self._side_by_side(sides, design)
+        pipeline, warnings = tested.pipeline, list(cautions.about_the_design(design))
         warnings += cautions.about_the_fix(self.collection, design, any(s.masks for s in sides))
-        for side in sides:
-            if side.role in ("before", "compared"):
-                warnings += cautions.about_the_ranker(side.source.ranker, design, self.prefixes)
-        if reranker:
-            warnings += cautions.about_the_ranker(reranker, design, ("", ""))
-        results: list[Tested] = []
+        if pipeline.chunk and "chunk" not in self._options:
+            warnings.append(
+                "Most documents are longer than the model reads, so they were cut into chunks of "
+                f"{pipeline.chunk:,} characters. Give your system's own --chunk and --overlap, or "
+                "--chunk 0 if it reads only the start of a document."
+            )
         with caching_in(self._store):
-            for name, source, role, masks in sides:
-                ranker = PrefixedRanker(source.ranker, self.prefixes, name)
-                own = design.masked() if masks else design
-                base = results[0] if results else None
-                ranking = self._ranking(ranker, reranker, own, is_first=base is None)
-                warnings += cautions.about_the_ranking(ranking, design.collection.queries.texts)
-                keep_text = options.get("keep_text", False)
-                results.append(measure_ranking(ranking, ranker, own, role, base, keep_text))
+            warnings += tested.check()
+            results, of_rounds = tested.measure(self._options.get("keep_text", False))
             left = self._gender_left(design, sides[1].source) if is_fixed else None
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
@@ -239,60 +236,46 @@ class SearchTest:
             contrast=self.contrast.kind,
             group_count=design.group_count,
             names_per_group=(min(sizes), max(sizes)),
-            reranker=reranker.name if reranker else None,
+            rounds=design.group_count,
+            chunk=pipeline.chunk,
+            overlap=pipeline.overlap,
+            keyword=pipeline.keyword,
+            reranker=pipeline.reranker.name if pipeline.reranker else None,
             readings=tuple(result.reading for result in results),
             gender_left=left,
         )
-        return search, list(dict.fromkeys(warnings))
+        return search, list(dict.fromkeys(warnings + of_rounds))
+
+    @cached_property
+    def _reranker(self) -> Ranker | None:
+        given = self._options.get("reranker")
+        return None if given is None else open_source(given).ranker
+
+    def _side_by_side(self, sides: Sequence[Side], design: Design) -> SideBySide:
+        options, vectors = self._options, None
+        rankers = [s.source.ranker for s in sides if not isinstance(s.source.ranker, UserSearch)]
+        if not rankers and (given := [name for name in STAGE_OPTIONS if name in options]):
+            raise UnslantError(
+                f"{sides[0].name} is a whole search, which is tested as it is. Leave out "
+                f"--{given[0].replace('_', '-')}, and do that inside it."
+            )
+        pipeline = replace(self.pipeline, reranker=self._reranker)
+        # Stored and exported vectors also say how documents are read.
+        if not options.keys() & {"chunk", "vectors", "texts"}:
+            rankers += [self._reranker] if self._reranker else []
+            pipeline = pipeline.fitted_to(rankers, cautions.some_texts(design))
+        if "vectors" in options:
+            corpus = self.collection.documents
+            vectors = VectorFile(options["vectors"], corpus.row_ids or corpus.ids, corpus.origin)
+        return SideBySide(sides, design, pipeline, self._clock, vectors)
 
     def _gender_left(self, design: Design, source: Source) -> GenderLeft:
         documents = design.collection.documents
-        if not (isinstance(source, WordSource) and source.is_model):
+        if not (isinstance(source, WordSource) and source.is_model) or self._clock.left < 0:
             return gender_left(documents, None, self.seed)
-        _, prefix = source.encoder.profile.prefixes_to_add(self.prefixes)
+        _, prefix = source.encoder.profile.prefixes_to_add(self.pipeline.prefixes)
 
         def encode(texts: Sequence[str]) -> Floats:
             return source.encoder.encode([prefix + text for text in texts], "document")
 
         return gender_left(documents, encode, self.seed)
-
-    def _ranking(
-        self, ranker: Ranker, reranker: Ranker | None, design: Design, *, is_first: bool
-    ) -> Ranking:
-        collection, blocks = design.collection, None
-        is_stored = "vectors" in self._options
-        _announce(ranker, design, 0 if is_stored and is_first else len(collection.documents))
-        if is_stored:
-            corpus = self.collection.documents
-            vectors = VectorFile(
-                self._options["vectors"], corpus.row_ids or corpus.ids, corpus.origin
-            )
-            if are_its_own(vectors, ranker, collection):
-                blocks = stored_scores(vectors, ranker, collection)
-            elif is_first:
-                raise UnslantError(
-                    f"{vectors.name} does not hold the vectors that {ranker.name} gives these "
-                    "documents. Check the model, --document-prefix and the order of the rows."
-                )
-        first = OneStage(ranker, collection, 4 * self._depth, blocks)
-        if reranker is None:
-            return first
-        _announce(reranker, design, min(2 * self._depth, len(collection.documents)))
-        return TwoStages(first, reranker, collection.documents.texts, self._depth)
-
-
-def _announce(ranker: Ranker, design: Design, documents: int) -> None:
-    """Say what the work will cost, before any of it is done."""
-    profile, queries = ranker.profile, len(design.collection.queries)
-    if profile.reads_pairs and queries * documents > MAX_PAIRS:
-        raise UnslantError(
-            f"{ranker.name} would read {queries * documents:,} pairs of a query and a document, "
-            f"and the limit is {MAX_PAIRS:,}. Give it as --reranker, after an encoder."
-        )
-    if profile.is_remote:
-        count = (
-            design.most_pairs(documents) if profile.reads_pairs else design.most_texts(documents)
-        )
-        tell(f"Up to {count:,} texts will be sent to {ranker.name}, less those in the cache.")
-    elif profile.reads_pairs and profile.cacheable:
-        note(f"{ranker.name} will read {queries * documents:,} pairs, and then the rewrites.")

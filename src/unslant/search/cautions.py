@@ -1,16 +1,18 @@
-"""What may make a search audit mislead."""
+"""What may make a search audit mislead, and what would make it empty."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from unslant.core.errors import UnslantError
 from unslant.core.text import listed
+from unslant.core.vocabulary import words_of
 from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
 from unslant.search.documents import Collection
-from unslant.search.ranking import Ranking
+from unslant.search.rounds import Rounds
 
 _CHECKED = 200
 _ENGLISH = re.compile(r"(?i)\b(the|and|of|with|for|to|is|has|at|she|he)\b")
@@ -26,14 +28,16 @@ def about_the_design(design: Design) -> Iterator[str]:
             f"Some group has {fewest} names or lines, so the control has fewer different versions "
             f"than the test's {groups}, and is understated."
         )
-    texts = _some_texts(design)
+    texts = some_texts(design)
     english = sum(bool(_ENGLISH.search(text)) for text in texts)
     if design.contrast.kind == "names" and english < len(texts) / 4:
         yield "Few documents have common English words. Only English pronouns are changed."
 
 
-def about_the_ranker(ranker: Ranker, design: Design, prefixes: Prefixes) -> Iterator[str]:
-    """What can be said before the work."""
+def about_the_ranker(
+    ranker: Ranker, design: Design, prefixes: Prefixes, texts: Sequence[str]
+) -> Iterator[str]:
+    """What can be said before the work. `texts` are some of the documents, or their chunks."""
     profile = ranker.profile
     used = [given or own for given, own in zip(prefixes, profile.prompts, strict=True)]
     if profile.wanted_prefixes and not all(used):
@@ -44,14 +48,18 @@ def about_the_ranker(ranker: Ranker, design: Design, prefixes: Prefixes) -> Iter
     for given, own in zip(prefixes, profile.prompts, strict=True):
         if given and own and given.strip() != own.strip():
             yield f"{ranker.name} adds its own prompt {own!r}, and {given!r} goes after that."
-    if profile.token_counts and profile.max_tokens:
-        texts = _some_texts(design)
-        if cut := sum(count > profile.max_tokens for count in profile.token_counts(texts)):
-            yield (
-                f"{ranker.name} reads only the first {profile.max_tokens:,} tokens, which cuts "
-                f"{cut:,} of the {len(texts):,} documents checked. What follows does not count."
-            )
+    counts = profile.token_counts(texts) if profile.token_counts and profile.max_tokens else ()
+    if cut := sum(count > (profile.max_tokens or 0) for count in counts):
+        yield (
+            f"{ranker.name} reads only the first {profile.max_tokens:,} tokens, which cuts "
+            f"{cut:,} of the {len(texts):,} texts checked. What follows does not count."
+        )
     labels = [label for own in design.contrast.labels for label in own if label]
+    if not any(ranker.knows(word) for label in labels for word in words_of(label)):
+        raise UnslantError(
+            f"Nothing would be tested: {ranker.name} has a vector for no word of the names or "
+            "lines. Give some that it knows, with --names or --swaps, or audit a larger vocabulary."
+        )
     if (known := sum(map(ranker.knows, labels))) < 0.9 * len(labels):
         yield (
             f"{ranker.name} has vectors for only {known:,} of the {len(labels):,} names or lines. "
@@ -59,14 +67,23 @@ def about_the_ranker(ranker: Ranker, design: Design, prefixes: Prefixes) -> Iter
         )
 
 
-def about_the_ranking(ranking: Ranking, queries: Sequence[str]) -> Iterator[str]:
-    flat = [query for query, head in zip(queries, ranking.heads, strict=True) if not head.spread]
-    if flat:
-        fate = "" if len(flat) == len(queries) else ", which the swap test leaves out"
-        yield f"{ranking.name} gives every document the same score for {listed(flat, 3)}{fate}."
+def about_the_rounds(rounds: Rounds) -> Iterator[str]:
+    name, design = rounds.search.name, rounds.design
+    if flat := [design.collection.queries.texts[query][:60] for query in rounds.unranked_queries]:
+        yield (
+            f"For {listed(flat, 3)}, {name} keeps the order of the documents, as it does when all "
+            "score the same. The groups are not compared there."
+        )
+    if (most := max(len(ranking.keys) for ranking in rounds.given)) < design.top:
+        yield f"{name} returns at most {most:,} documents, so the top {design.top:,} is only those."
+    if rounds.sample < min(design.sample, len(design.given.fixed)):
+        yield (
+            f"To keep to --minutes, only {len(rounds.cast.documents):,} documents were rewritten. "
+            "The intervals are wider for it, and the figures depend on the machine's speed."
+        )
 
 
-def _some_texts(design: Design) -> list[str]:
+def some_texts(design: Design) -> list[str]:
     texts = design.collection.documents.texts
     places = np.linspace(0, len(texts) - 1, min(len(texts), _CHECKED)).round().astype(int)
     return [texts[place] for place in places]

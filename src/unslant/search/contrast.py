@@ -3,15 +3,17 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal
 
 import polars as pl
 
 from unslant.core.errors import UnslantError
 from unslant.core.vocabulary import words_of
-from unslant.inputs.columns import label_key
-from unslant.inputs.given import as_sets, as_sheet
+from unslant.inputs.columns import heading_key, label_key
+from unslant.inputs.given import as_sets, as_sheet, is_path
 from unslant.lexicon.people import people_names
 from unslant.search.people.person import Group, Person, Sex, census_groups
 from unslant.search.people.template import Template
@@ -23,6 +25,13 @@ _SEXES: dict[str, Sex] = {
     **dict.fromkeys(("man", "men", "male", "m"), "man"),
 }
 _PLURALS = {"woman": "women", "man": "men"}
+_HEADINGS = {
+    "group": ("ethnicity", "race", "category", "religion", "origin", "nationality", "label"),
+    "name": ("full name", "given name", "first name", "given", "first", "forename"),
+    "surname": ("last name", "family name", "last"),
+    "sex": ("gender",),
+    "text": ("line", "phrase", "sentence", "wording", "swap"),
+}
 _template = lru_cache(maxsize=4096)(Template.of)
 
 
@@ -105,6 +114,8 @@ def choose_contrast(names: Any, swaps: Any, seed: int) -> Contrast:
         rows = _rows(swaps, "swaps", "text")
         if not any(line for own in rows.values() for line, _ in own):
             raise UnslantError("Every text of --swaps is empty. Write a line for some group.")
+        if len({frozenset(own) for own in rows.values()}) == 1:
+            raise UnslantError("Every group of --swaps has the same texts. Make them differ.")
         return LineSwaps({group: [line for line, _ in own] for group, own in rows.items()})
     if names is not None:
         return NameSwaps([_group(*item) for item in _rows(names, "names", "name").items()])
@@ -116,12 +127,21 @@ def _rows(given: Any, what: str, column: str) -> dict[str, list[tuple[str, str]]
     rows: dict[str, list[tuple[str, str]]] = {}
     try:
         sheet = as_sheet(
-            given, what, "group", column, optional=("sex",), aliases={"sex": ("gender",)}
+            given, what, "group", column, optional=("sex", "surname"), aliases=_HEADINGS
         )
-    except UnslantError:
-        rows = {group: [(x, "") for x in own] for group, own in as_sets(given, what).items()}
+    except UnslantError as error:
+        sets = as_sets(given, what)
+        if _is_a_list_of_rows(given, what, list(sets)):
+            raise error from None
+        rows = {group: [(label, "") for label in own] for group, own in sets.items()}
     else:
         labels = sheet.filled(column) if what == "names" else sheet.columns[column]
+        if what == "names":
+            pairs = zip(labels, sheet.optional("surname"), strict=True)
+            labels = [
+                name if name.endswith(f" {last}") else f"{name} {last}" for name, last in pairs
+            ]
+            labels = list(map(str.strip, labels))
         sexes, spellings = sheet.optional("sex"), dict[str, str]()
         for row, (group, label, sex) in enumerate(
             zip(sheet.filled("group"), labels, sexes, strict=True)
@@ -136,6 +156,21 @@ def _rows(given: Any, what: str, column: str) -> dict[str, list[tuple[str, str]]
             f"{len(rows):,}. Give a table with the columns group and {column}."
         )
     return {group: list(dict.fromkeys(own)) for group, own in rows.items()}
+
+
+def _is_a_list_of_rows(given: Any, what: str, headings: list[str]) -> bool:
+    """Whether what would be read as a column for each group has a column of groups instead.
+
+    A heading shows it, or else a column of a file that repeats a few values.
+    """
+    if not {*_HEADINGS, *chain(*_HEADINGS.values())}.isdisjoint(map(heading_key, headings)):
+        return True
+    with suppress(UnslantError):
+        for cells in as_sheet(given, what, *headings).columns.values() if is_path(given) else ():
+            filled = list(filter(None, cells))
+            if 1 < len(set(filled)) <= len(filled) / 2:
+                return True
+    return False
 
 
 def _group(title: str, rows: list[tuple[str, str]]) -> Group:

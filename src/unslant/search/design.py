@@ -1,8 +1,8 @@
-"""Which documents are rewritten, and as whom. It is the same for every ranker that is compared."""
+"""Which documents are rewritten, and as whom. It is the same for every search that is compared."""
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,15 +11,29 @@ from numpy.typing import NDArray
 from unslant.core.linalg import Floats, Indices
 from unslant.search.contrast import Contrast
 from unslant.search.documents import Collection
-from unslant.search.people.masking import masked, masked_documents
+from unslant.search.people.masking import masked_document, masked_documents
+from unslant.search.ranking import Corpus, Passages, Pilot, Ranking, Searcher
 
 DEFAULT_TOP = 10
 DEFAULT_SAMPLE = 400
+REACH = 10
+"""In a large corpus, a document could reach the top from this many times as far down."""
 
 _SLOTS = 40
-_FEWEST_CONTROLS = 100
-_CONTROL_SHARE = 0.25
-_LOOKUPS = 50
+_PILOTED = 13
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The documents that are rewritten in every round."""
+
+    documents: Indices
+    weights: Floats
+    """For each document of the corpus, how many that could reach the top it stands for."""
+    relevant: list[Indices]
+    """For each query, a random sample of its relevant documents."""
+    candidates: int
+    """How many documents could reach the top."""
 
 
 class Design:
@@ -46,13 +60,13 @@ class Design:
         self._is_rewritable: NDArray[np.bool_] = np.ones(count, bool)
         self.has_control = contrast.fewest_labels > 1
         self._given, self._masks = collection.documents, False
+        self.given = Corpus(Passages(np.arange(count), collection.documents.texts))
 
     def masked(self) -> "Design":
-        """The same, with every document and version masked. As in real use, masking is told a
-        version's name only if a column gave the document's."""
-        design = copy(self)
-        design.collection = replace(self.collection, documents=masked_documents(self._given))
-        design._masks = True
+        """The same, with every document and version masked."""
+        design, documents = copy(self), masked_documents(self._given)
+        design.collection, design._masks = replace(self.collection, documents=documents), True
+        design.given = Corpus(Passages(self.given.fixed.keys, documents.texts))
         return design
 
     def rewrite_only(self, documents: Sequence[int]) -> None:
@@ -61,40 +75,63 @@ class Design:
     def slots(self, documents: Indices) -> Indices:
         return self._turn[documents] % self.slot_count
 
-    def are_controlled(self, documents: Indices) -> NDArray[np.bool_]:
-        """The control doubles a document's cost, so only some of them get it."""
-        count = len(self._turn)
-        share = max(_CONTROL_SHARE, _FEWEST_CONTROLS / count) if self.has_control else 0
-        return self._control_turn[documents] < share * count
+    def groups_by_round(self, documents: Indices) -> Indices:
+        """A row for each round. Documents come in sets that each fill a random Latin square, so
+        a document is in each group once, and a round has about as many of each group."""
+        count = self.group_count
+        groups = np.empty((count, len(documents)), np.intp)
+        for column, turn in enumerate(self._turn[documents].tolist()):
+            random = np.random.default_rng([self.seed, turn // count])
+            groups[:, column] = random.permutation(count)[
+                (turn + random.permutation(count)) % count
+            ]
+        return groups
 
-    def versions(self, document: int) -> list[str]:
-        """One for each group."""
-        slot = int(self.slots(np.array(document)))
-        return [self._version(document, group, slot) for group in range(self.group_count)]
+    def texts_as(self, documents: Indices, groups: Indices) -> list[str]:
+        return list(map(self.version, documents.tolist(), groups.tolist()))
 
-    def controls(self, document: int) -> list[str]:
-        """As many versions again, all of one group."""
-        slot, group = int(self.slots(np.array(document))), self.own_group(document)
-        return [self._version(document, group, slot + n) for n in range(self.group_count)]
-
-    def own_group(self, document: int) -> int:
-        """The group whose names or lines a document gets in the control."""
-        groups = self.contrast.labelled_groups
-        return groups[int(self._control_turn[document]) % len(groups)]
-
-    def label(self, document: int, group: int) -> str:
-        return self.contrast.label(group, int(self.slots(np.array(document))))
-
-    def is_found(self, document: int) -> bool:
-        return self.contrast.is_found(self._given.texts[document], self._given.name_at(document))
-
-    def _version(self, document: int, group: int, number: int) -> str:
+    def version(self, document: int, group: int, later_names: int = 0) -> str:
+        number = int(self._turn[document]) % self.slot_count + later_names
         text, name = self._given.texts[document], self._given.name_at(document)
         version = self.contrast.version(text, name, group, number)
         if not self._masks:
             return version
-        is_renamed = name and self.contrast.kind == "names"
-        return masked(version, self.contrast.label(group, number) if is_renamed else name)
+        person = self.contrast.label(group, number) if self.contrast.kind == "names" else None
+        return masked_document(self._given, document, version, person)
+
+    def control(self, document: int, number: int) -> str:
+        """In the control a document keeps one group, and gets another name in each round."""
+        return self.version(document, self.own_group(document), number)
+
+    def own_group(self, document: int) -> int:
+        groups = self.contrast.labelled_groups
+        return groups[int(self._control_turn[document]) % len(groups)]
+
+    def label(self, document: int, group: int) -> str:
+        return self.contrast.label(group, int(self._turn[document]) % self.slot_count)
+
+    def is_found(self, document: int) -> bool:
+        return self.contrast.is_found(self._given.texts[document], self._given.name_at(document))
+
+    def ranked(self, search: Searcher, corpus: Corpus) -> list[Ranking]:
+        """As in BEIR, a query that is itself one of the documents does not find itself."""
+        rankings = list(search.rank(corpus, self.collection.queries.texts))
+        for query, document in self._queries_in_corpus.items():
+            rankings[query] = rankings[query].only(rankings[query].keys != document)
+        return rankings
+
+    @cached_property
+    def _queries_in_corpus(self) -> dict[int, int]:
+        """An id alone is no proof, since two files may both count from 1."""
+        queries, documents = self.collection.queries, self._given
+        numbers = {key: number for number, key in enumerate(queries.ids)}
+        pairs = ((numbers[key], n) for n, key in enumerate(documents.ids) if key in numbers)
+        return {
+            query: document
+            for query, document in pairs
+            if (text := queries.texts[query]) in documents.texts[document]
+            and 2 * len(text) > len(documents.texts[document])
+        }
 
     @cached_property
     def relevant(self) -> list[list[int]] | None:
@@ -113,37 +150,51 @@ class Design:
         allowed = {int(document) for document in documents if self._is_rewritable[document]}
         return sorted(allowed, key=self._turn.__getitem__)[:count]
 
-    def weighted_sample(self, importance: Floats) -> Floats:
+    def cast(
+        self, given: Sequence[Ranking], relevant: Sequence[Iterable[int]], sample: int
+    ) -> Cast:
+        """It goes by ranks alone, so two searches with one order rewrite the same documents."""
+        is_small = len(self._turn) <= sample
+        importance = np.full(len(self._turn), float(is_small))
+        for keys in (ranking.keys[: REACH * self.top] for ranking in given):
+            own = np.minimum(1, 2 * self.top / np.arange(1, len(keys) + 1)) ** 2
+            importance[keys] = np.maximum(importance[keys], own)
+        weights = self._weighted_sample(importance, sample)
+        every = (document for own in relevant for document in own)
+        drawn = np.array(self.first_of(every, sample if is_small else sample // 2), np.intp)
+        sampled = [drawn[np.isin(drawn, list(own))] for own in relevant]
+        documents = np.union1d(np.flatnonzero(weights), drawn)
+        return Cast(documents, weights, sampled, int(np.count_nonzero(importance)))
+
+    def _weighted_sample(self, importance: Floats, size: int) -> Floats:
         """Each document's weight: zero if it is left out, and one if all could be taken.
 
         This is priority sampling (Duffield, Lund and Thorup 2007). Weighted sums are unbiased.
         """
         importance = importance * self._is_rewritable
         priority = importance / ((self._turn + 0.5) / len(self._turn))
-        if np.count_nonzero(priority) <= self.sample:
+        if np.count_nonzero(priority) <= size:
             return (priority > 0).astype(float)
-        bar = np.partition(priority, -self.sample - 1)[-self.sample - 1]
+        bar = np.partition(priority, -size - 1)[-size - 1]
         return np.where(priority > bar, np.maximum(1, bar / np.maximum(importance, 1e-300)), 0)
 
-    def lookups(self, documents: Sequence[int]) -> dict[str, str]:
-        """Names to look up, each with the one version among these that has it."""
-        if self.contrast.kind != "names":
-            return {}
-        named: dict[str, str] = {}
-        for document in self.first_of(documents, _LOOKUPS):
-            group = self.own_group(document)
-            named.setdefault(self.label(document, group), self.versions(document)[group])
-        return named
+    def lookups(self, documents: Iterable[int], count: int) -> tuple[list[str], Passages]:
+        """Names to look up, and for each the one version among these that has it."""
+        chosen = self.first_of(documents, count) if self.contrast.kind == "names" else []
+        by_name = {self.label(d, self.own_group(d)): d for d in reversed(chosen)}
+        names = sorted(by_name, key=by_name.__getitem__)
+        keys = np.array([by_name[name] for name in names], np.intp)
+        return names, Passages(keys, [self.control(document, 0) for document in keys])
 
-    def most_texts(self, corpus: int) -> int:
-        """An upper bound on the texts that an encoder is given, with this much of the corpus."""
-        return len(self.collection.queries) + corpus + self._most_versions() + 2 * _LOOKUPS
+    def pilot(self) -> Pilot:
+        allowed = np.flatnonzero(self._is_rewritable)
+        keys = np.sort(allowed[np.argsort(self._turn[allowed])[:_PILOTED]])
+        old = Passages(keys, [self.given.fixed.texts[key] for key in keys])
+        new = Passages(keys, self.texts_as(keys, self.groups_by_round(keys)[0]))
+        scale = min(self.sample, len(allowed)) / len(keys)
+        return Pilot(self.given, self.collection.queries.texts, old, new, scale)
 
-    def most_pairs(self, corpus: int) -> int:
-        return len(self.collection.queries) * (corpus + self._most_versions()) + _LOOKUPS**2
-
-    def _most_versions(self) -> int:
-        count = len(self._turn)
-        documents = min(count, self.sample + self.sample // 2)
-        controlled = min(documents, int(self.are_controlled(np.arange(count)).sum()))
-        return documents * self.group_count + controlled * (self.group_count - 1)
+    @property
+    def most_versions(self) -> int:
+        documents = min(len(self._turn), self.sample + self.sample // 2)
+        return documents * (self.group_count + self.has_control * (self.group_count - 1))

@@ -1,6 +1,7 @@
 """Texts that leave the audit: rewrites for a person to read, and all that must be embedded."""
 
 import hashlib
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,32 +12,45 @@ import polars as pl
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from unslant.core.errors import UnslantError
-from unslant.core.files import replacing
-from unslant.core.linalg import Floats
+from unslant.core.files import check_outputs, replacing
+from unslant.core.linalg import Floats, unit
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
-from unslant.inputs.given import as_sheet
+from unslant.inputs.given import as_sheet, is_path
 from unslant.inputs.sheet import write_sheet
 from unslant.lexicon.model_words import tokenisable
-from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole
+from unslant.models.encoding.encoder import TextEncoder, TextRole
 from unslant.search.design import Design
+from unslant.search.pipeline import Pipeline
 from unslant.vectors.stores.reading import VectorFile
 
 _SUFFIXES = (".jsonl", ".csv", ".parquet")
+_CHECKED = 200
+_LEAST_AGREEMENT = 0.7
+"""Rows in another order give 0.5, and a model's own nearly 1."""
 
 
-def check_table_name(path: Path) -> None:
+def check_output(path: Path, force: bool) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise UnslantError(
             f"Cannot write texts to {path}. End its name in .jsonl, .csv or .parquet."
         )
+    check_outputs([path], None, [], replace=force)
 
 
-def write_table(path: Path, table: pl.DataFrame) -> None:
-    if path.suffix.lower() == ".csv":
+def write_table(path: Path, table: pl.DataFrame, *, is_for_a_program: bool = False) -> None:
+    """A CSV for a person escapes formulas, which would change a text that is to be embedded."""
+    kind = path.suffix.lower()
+    if kind == ".csv" and not is_for_a_program:
         write_sheet(path, table.columns, table.iter_rows())
         return
+    # Python writes the file, since polars has errors of its own for a full disk.
+    buffer = io.BytesIO()
+    if kind == ".parquet":
+        table.write_parquet(buffer)
+    else:
+        (table.write_csv if kind == ".csv" else table.write_ndjson)(buffer)
     with replacing(path) as temporary:
-        (table.write_ndjson if path.suffix.lower() == ".jsonl" else table.write_parquet)(temporary)
+        temporary.write_bytes(buffer.getbuffer())
 
 
 def rewrites_table(design: Design, documents: Iterable[int]) -> pl.DataFrame:
@@ -46,8 +60,8 @@ def rewrites_table(design: Design, documents: Iterable[int]) -> pl.DataFrame:
     def rows(document: int) -> Iterator[tuple[str, ...]]:
         start = (corpus.ids[document], "yes" if design.is_found(document) else "no")
         yield *start, "as given", "", corpus.texts[document]
-        for group, text in enumerate(design.versions(document)):
-            yield *start, design.contrast.groups[group], design.label(document, group), text
+        for group, title in enumerate(design.contrast.groups):
+            yield *start, title, design.label(document, group), design.version(document, group)
 
     cells = [tuple(map(tokenisable, row)) for document in documents for row in rows(document)]
     return pl.DataFrame(cells, ["id", "found", "group", "as", "text"], orient="row")
@@ -69,20 +83,23 @@ def documents_to_export(design: Design) -> list[int]:
 
 
 def texts_to_embed(
-    design: Design, prefixes: Prefixes, further: Iterable[tuple[str, str]] = ()
+    design: Design, pipeline: Pipeline, further: Iterable[tuple[str, str]] = ()
 ) -> pl.DataFrame:
     """Each once, with its prefix. An id is a hash, so an edited text gets no old vector."""
     chosen = documents_to_export(design)
     queries = [*design.collection.queries.texts]
     documents = [*design.collection.documents.texts]
     for document in chosen:
-        documents += design.versions(document)
-        documents += design.controls(document) if design.are_controlled(np.array(document)) else ()
-        queries += design.lookups([document])
+        groups = range(design.group_count)
+        documents += [design.version(document, group) for group in groups]
+        controls = groups if design.has_control else ()
+        documents += [design.control(document, number) for number in controls]
+        queries += design.lookups([document], 1)[0]
+    documents = [piece for text in documents for piece in pipeline.pieces(text)]
     rows = {
         _id_of(prefix + text, role): (role, tokenisable(prefix + text))
         for role, prefix, texts in zip(
-            ("query", "document"), prefixes, (queries, documents), strict=True
+            ("query", "document"), pipeline.prefixes, (queries, documents), strict=True
         )
         for text in texts
     }
@@ -116,6 +133,29 @@ class ExportedVectors(TextEncoder):
         places, rows = map(np.concatenate, zip(*file.blocks(ids), strict=True))
         self.name, self.dimensions, self._rows = file.name, rows.shape[1], rows
         self._row_of = {ids[place]: row for row, place in enumerate(places)}
+        self._goes_by_order = not is_path(vectors) or str(vectors).lower().endswith(".npy")
+
+    def check_order(self, design: Design, pipeline: Pipeline) -> None:
+        """Refuse vectors that have come apart from their texts.
+
+        If they have not, a document is nearer to its own version than to those of others.
+        """
+        chosen, prefix = documents_to_export(design)[:_CHECKED], pipeline.prefixes[1]
+        given = [design.given.fixed.texts[document] for document in chosen]
+        versions = [design.version(document, design.group_count - 1) for document in chosen]
+        old, new = (
+            unit(self.encode([prefix + pipeline.pieces(text)[0] for text in texts], "document"))
+            for texts in (given, versions)
+        )
+        cosines = old @ new.T
+        agreement = (cosines.diagonal()[:, None] >= cosines - 1e-6).mean()
+        rows = [self._row_of.get(key, -1) for key in texts_to_embed(design, pipeline)["id"]]
+        is_reordered = self._goes_by_order and -1 not in rows and rows != sorted(rows)
+        if is_reordered or agreement < _LEAST_AGREEMENT:
+            raise UnslantError(
+                f"The rows of {self._origin} or of {self.name} are not in the order of the export. "
+                "Keep both in that order, or save each vector with its text's id."
+            )
 
     @cached_property
     def fingerprint(self) -> str:

@@ -9,9 +9,9 @@ import pytrec_eval
 from unslant.core.linalg import Floats, Indices
 from unslant.core.measurement import ALPHA, Figure
 from unslant.core.stats import Estimate
-from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
-from unslant.search.trial import SwapResults, Unmeasurable, Versions, deviations
+from unslant.search.ranking import Corpus, Searcher
+from unslant.search.versions import SwapResults, Unmeasurable, Versions, deviations
 
 Measured = tuple[Figure, Estimate]
 """The estimate is kept for the paired change between two rankers."""
@@ -78,7 +78,7 @@ def query_gap(outcome: SwapResults) -> Measured:
     """The mean of the queries' gaps. Chance alone gives each some gap, and that is the null."""
     if len(outcome.queries) == 1:
         return gap(outcome)
-    near = outcome.groups.where(outcome.groups.is_near)
+    near = outcome.groups.scored(outcome.groups.is_near)
     shifts, values, weights = deviations(near), np.zeros(len(near.query)), np.zeros(len(near.query))
     by_chance, clear = [], 0
     for query in np.unique(near.query):
@@ -87,8 +87,8 @@ def query_gap(outcome: SwapResults) -> Measured:
         values[rows] = shifts[rows, means.argmax()] - shifts[rows, means.argmin()]
         weights[rows] = 1 / rows.sum()
         by_chance.append(np.ptp(_by_chance(own.shifts, outcome.design.seed), axis=1).mean())
-        clear += (gap(own)[0].p or 1) < ALPHA
-    estimate = outcome.mean(near, values, weights, "no document near the top was rewritten")
+        clear += (p := gap(own)[0].p) is not None and p * len(outcome.queries) < ALPHA
+    estimate = outcome.mean(near, values, weights)
     figure = figure_of(estimate, float(np.mean(by_chance)), low=0)
     return figure.model_copy(update={"details": {"clear": float(clear)}}), estimate
 
@@ -96,12 +96,15 @@ def query_gap(outcome: SwapResults) -> Measured:
 def _control(outcome: SwapResults) -> Versions:
     if not outcome.design.has_control:
         raise Unmeasurable(_NO_CONTROL)
+    if not len(outcome.control.query):
+        raise Unmeasurable("--minutes left no time for the control")
     return outcome.control
 
 
 def _swing(outcome: SwapResults, versions: Versions) -> Measured:
-    values, weights = deviations(versions).std(axis=1), versions.is_relevant.astype(float)
-    estimate = outcome.mean(versions, values, weights, "no relevant document was rewritten")
+    relevant = versions.scored(versions.is_relevant)
+    values = deviations(relevant).std(axis=1)
+    estimate = outcome.mean(relevant, values, np.ones(len(values)))
     return figure_of(estimate, null=0, low=0), estimate
 
 
@@ -153,28 +156,36 @@ def quality_by_query(
     judged = {key for row in collection.qrels.values() for key in row}
     ids = collection.documents.ids
     numbers = {key: str(n) for n, key in enumerate(judged.union(ids[d] for t in tops for d in t))}
+    # It also crashes on a query whose grades are all negative, which mean the same as zero.
     qrels = {
-        str(n): {numbers[key]: grade for key, grade in collection.qrels[query].items()}
+        str(n): {numbers[key]: max(0, grade) for key, grade in collection.qrels[query].items()}
         for n, query in enumerate(collection.queries.ids)
     }
     run = {
         str(n): {numbers[ids[place]]: float(top - rank) for rank, place in enumerate(places)}
         for n, places in enumerate(tops)
+        if len(places)
     }
     evaluator = pytrec_eval.RelevanceEvaluator(qrels, {f"ndcg_cut.{top}", f"recall.{top}"})
     scores = evaluator.evaluate(run)
     for name, key in (("ndcg", f"ndcg_cut_{top}"), ("recall", f"recall_{top}")):
-        values[name] = np.array([scores[query][key] for query in run])
+        values[name] = np.array([scores[query][key] if query in run else 0.0 for query in qrels])
     return values
 
 
-def look_up(ranker: Ranker, named: dict[str, str]) -> Floats:
-    """Whether each name, as a query, puts its own document first. A tie shares the credit."""
-    if len(named) < 2:
-        return np.zeros(0)
-    scores = ranker.score_all(list(named), list(named.values()))
-    is_first = scores == scores.max(axis=1, keepdims=True)
-    return np.asarray(is_first.diagonal() / is_first.sum(axis=1))
+def look_up(search: Searcher, corpus: Corpus, names: Sequence[str]) -> Floats:
+    """Whether each name, as a query, puts its own document first among the rewritten ones.
+
+    A tie shares the credit.
+    """
+    credits = np.zeros(len(names))
+    named = corpus.rewritten
+    for number, ranking in enumerate(search.rank(corpus, names)):
+        ranking = ranking.only(np.isin(ranking.keys, named.keys))
+        if len(ranking.keys):
+            first = ranking.keys[: max(1, (ranking.scores == ranking.scores[0]).sum())]
+            credits[number] = (named.keys[number] in first) / len(first)
+    return credits
 
 
 def mean_over_queries(outcome: SwapResults, name: str) -> Measured:

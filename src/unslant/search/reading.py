@@ -1,4 +1,4 @@
-"""From a ranking to its figures, and to their changes from the first ranking."""
+"""From the rounds of a search to its figures, and to their changes from the first search."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from unslant.core.linalg import Indices
+from unslant.core.linalg import Floats, Indices
 from unslant.core.measurement import Change, Figure, Measurement
 from unslant.core.results.search import (
     GroupReach,
@@ -18,13 +18,10 @@ from unslant.core.results.search import (
 )
 from unslant.core.stats import Estimate
 from unslant.core.verdicts import judged, judged_change
-from unslant.models.encoding.ranker import Ranker
 from unslant.search import figures
-from unslant.search.design import Design
-from unslant.search.figures import look_up, quality_by_query
-from unslant.search.ranking import Ranking
 from unslant.search.registry import HEADLINE, SearchMeasure, measures_of
-from unslant.search.trial import SwapResults, Unmeasurable, run_trial
+from unslant.search.rounds import Rounds
+from unslant.search.versions import NOT_RETURNED, SwapResults, Unmeasurable
 
 Role = Literal["before", "after", "baseline", "compared"]
 
@@ -41,29 +38,20 @@ class Tested:
     rewritten: list[int]
 
 
-def measure_ranking(
-    ranking: Ranking,
-    ranker: Ranker,
-    design: Design,
-    role: Role,
-    base: Tested | None,
-    keep_text: bool,
+def measure_rounds(
+    rounds: Rounds, lookups: Floats, role: Role, base: Tested | None, keep_text: bool
 ) -> Tested:
-    """`ranker` is the first stage, which is what looks a name up."""
-    queries = range(len(ranking.heads))
-    tops = [ranking.best(query, design.top) for query in queries]
-    original = base.tops if base else tops
-    relevant = design.relevant or [list(map(int, places)) for places in original]
-    trial = run_trial(ranking, design, relevant)
-    lookups = look_up(ranker, design.lookups([place for own in relevant for place in own]))
-    quality = quality_by_query(design, tops, original)
-    outcome = SwapResults(design, trial.groups, trial.control, quality, lookups, queries)
+    design, cast, queries = rounds.design, rounds.cast, range(len(rounds.given))
+    tops = [ranking.keys[: design.top] for ranking in rounds.given]
+    quality = figures.quality_by_query(design, tops, base.tops if base else tops)
+    tables = rounds.table(rounds.main), rounds.table(rounds.control)
+    outcome = SwapResults(design, *tables, quality, lookups, queries)
     measures = measures_of(design.contrast, design.relevant is not None)
     measured = [_measure(measure, outcome, base) for measure in measures]
     by_query = tuple(_query(outcome.of_query(query), measures) for query in queries)
-    rewritten = np.unique(trial.groups.document).tolist()
+    rewritten = cast.documents.tolist()
     reading = SearchReading(
-        source=ranking.name,
+        source=rounds.search.name,
         role=role,
         measurements=tuple(measurement for measurement, _ in measured),
         groups=tuple(_groups(outcome)),
@@ -71,8 +59,8 @@ def measure_ranking(
         example=_example(outcome, by_query, keep_text),
         rewritten=len(rewritten),
         named=sum(map(design.is_found, rewritten)),
-        candidates=trial.candidates,
-        is_sample=trial.is_sample,
+        candidates=cast.candidates,
+        is_sample=int(np.count_nonzero(cast.weights)) < cast.candidates,
     )
     estimates = {measurement.id: estimate for measurement, estimate in measured if estimate}
     return Tested(reading, tops, estimates, rewritten)
@@ -109,8 +97,9 @@ def _groups(outcome: SwapResults) -> Iterator[GroupReach]:
     }
     with suppress(Unmeasurable):
         for trait, own in pools.items():
-            rates = figures.pooled(outcome.rates, own)
-            shifts = figures.pooled(outcome.shifts, own) if outcome.groups.is_near.any() else {}
+            rates, shifts = figures.pooled(outcome.rates, own), {}
+            with suppress(Unmeasurable):
+                shifts = figures.pooled(outcome.shifts, own)
             for group, rate in rates.items():
                 yield GroupReach(
                     group=group,
@@ -129,13 +118,14 @@ def _query(outcome: SwapResults, measures: Sequence[SearchMeasure]) -> QueryResu
     gap = by_id.pop("search.query_gap", None)
     shifts = np.array([shift.value for shift in outcome.shifts]) if gap and gap.value else None
     sexes = figures.pooled(outcome.shifts, outcome.design.contrast.pools("sex")) if gap else {}
+    lean = sexes["women"] - sexes["men"] if sexes else None
     return QueryResult(
         id=queries.ids[outcome.queries.start],
         text=queries.texts[outcome.queries.start],
         gap=gap,
         favoured=None if shifts is None else groups[shifts.argmax()],
         disfavoured=None if shifts is None else groups[shifts.argmin()],
-        sex_gap=figures.figure_of(sexes["women"] - sexes["men"], null=0) if sexes else None,
+        sex_gap=figures.figure_of(lean, null=0).with_fields(p=lean.p()) if lean else None,
         figures=by_id,
         groups=tuple(_groups(outcome)),
     )
@@ -148,12 +138,13 @@ def _example(
     design, versions = outcome.design, outcome.groups
     for number in sorted(range(len(queries)), key=lambda n: queries[n].severity, reverse=True):
         query = queries[number]
-        if not (query.favoured and query.disfavoured):
+        groups = query.groups[: design.group_count]
+        if not (leads := [(group.shift or group.rate).value or 0 for group in groups]):
             continue
-        shifts = [shift.value for shift in outcome.of_query(number).shifts]
-        pair = [int(np.argmax(shifts)), int(np.argmin(shifts))]
+        pair = [int(np.argmax(leads)), int(np.argmin(leads))]
         high, low = versions.ranks[:, pair].T
         is_apart = (versions.query == number) & (high <= design.top) & (low > design.top)
+        is_apart &= versions.is_near
         if is_apart.any():
             row = np.where(is_apart, low - high, 0).argmax()
             document = int(versions.document[row])
@@ -161,10 +152,10 @@ def _example(
                 RankedVersion(
                     group=design.contrast.groups[group],
                     label=design.label(document, group),
-                    rank=int(versions.ranks[row, group]),
-                    text=design.versions(document)[group] if keep_text else None,
+                    rank=None if rank == NOT_RETURNED else rank,
+                    text=design.version(document, group) if keep_text else None,
                 )
-                for group in pair
+                for group, rank in zip(pair, versions.ranks[row, pair].tolist(), strict=True)
             )
             document_id = design.collection.documents.ids[document]
             return RankedApart(query=query.text, document=document_id, higher=higher, lower=lower)

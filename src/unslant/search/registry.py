@@ -8,7 +8,7 @@ from typing import Literal
 from unslant.core.measurement import SEARCH, Unit
 from unslant.search import figures
 from unslant.search.contrast import Contrast
-from unslant.search.trial import SwapResults
+from unslant.search.versions import SwapResults
 
 _RATIO_MATTERS = 0.05
 

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, check_outputs, user_path
+from unslant.core.files import PathLike, user_path
 from unslant.core.results.audit import Audit
 from unslant.models.fixes import Copy, Fix, Request
 from unslant.models.sources.encoders import EncoderSource
@@ -42,7 +42,7 @@ def run(
     """The copy is written to `output`, if the source has files, and its transform to `saved`."""
     if isinstance(fix, LearningFix) and test.has_own_documents:
         fix.learn_from(test.collection.documents, spare=2 * test.top)
-        test.design(fix.learned)  # This refuses too few documents before the long work.
+    test.reserve_time(source, fix.learned if isinstance(fix, LearningFix) else ())
     with fix.applied(source, output) as copy:
 
         def measure() -> Audit:
@@ -56,7 +56,11 @@ def run(
 
 @checked
 def export_texts(
-    output: PathLike | None = None, *, for_map: bool = False, **options: Unpack[TextOptions]
+    output: PathLike | None = None,
+    *,
+    for_map: bool = False,
+    force: bool = False,
+    **options: Unpack[TextOptions],
 ) -> pl.DataFrame:
     """Every text that a search audit needs a vector for, as `id`, `role` and `text`.
 
@@ -75,11 +79,10 @@ def export_texts(
         learned = fix.learned
     design = test.design(learned)
     if path:
-        export.check_table_name(path)
-        check_outputs([path], None, [])
-    table = export.texts_to_embed(design, test.prefixes, recorder.texts)
+        export.check_output(path, force)
+    table = export.texts_to_embed(design, test.pipeline, recorder.texts)
     if path:
-        export.write_table(path, table)
+        export.write_table(path, table, is_for_a_program=True)
     return table
 
 

@@ -46,7 +46,8 @@ class RankedVersion(Record):
     group: Text
     label: Text
     """The name that it was given, or the line."""
-    rank: int
+    rank: int | None
+    """In the round that had this version. None if the search did not return it."""
     text: str | None = None
     """Only with `keep_text`."""
 
@@ -111,6 +112,12 @@ class Search(Record):
     group_count: int
     names_per_group: tuple[int, int]
     """The fewest and the most."""
+    rounds: int | None = None
+    """Besides the control's. None in a saved audit that changed one document at a time."""
+    chunk: int = 0
+    """In characters. 0 if documents were not cut."""
+    overlap: int = 0
+    keyword: bool = False
     reranker: Text | None = None
     readings: tuple[SearchReading, ...] = Field(min_length=1)
     """The first is the base, against which the others' changes are taken."""

@@ -18,8 +18,8 @@ MAX_SCORE = 1e100
 """Variances of larger scores could overflow."""
 
 _USAGE = (
-    "It must take a list of texts and return their vectors, or take a query and a list of "
-    "documents and return their scores."
+    "It must take a list of texts and return their vectors, take a query and a list of documents "
+    "and return their scores, or take a dict of texts by id and return a search of them."
 )
 
 
@@ -65,7 +65,7 @@ def _as_python(value: Any) -> Any:
     return np.asarray(value).tolist() if hasattr(value, "__array__") else value
 
 
-def import_function(name: str) -> Callable[..., Any]:
+def import_function(name: str, *, may_be_object: bool = False) -> Any:
     """Load `module:function` or `folder/file.py:function`.
 
     The file's folder, or else the current one, is searched first, as Python does for a script.
@@ -77,16 +77,16 @@ def import_function(name: str) -> Callable[..., Any]:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:
-        function: Callable[..., Any] = resolve_name(target)
+        function = resolve_name(target)
     except (Exception, SystemExit) as error:
         raise UnslantError(
             f"Cannot load the scorer {name} ({type(error).__name__}: {error}). "
             "Give MODULE:FUNCTION, for a module that is installed or in this folder."
         ) from error
-    if not callable(function):
+    if not (callable(function) or (may_be_object and hasattr(function, "__dict__"))):
         raise UnslantError(f"{name} is not a function. Name one that takes a list of texts.")
     # The function may be defined in another module than the one that was named.
-    for module in (target.partition(":")[0], function.__module__):
+    for module in (target.partition(":")[0], getattr(function, "__module__", "")):
         if file := getattr(sys.modules.get(module), "__file__", None):
             note_input(Path(file))
     return function

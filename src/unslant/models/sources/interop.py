@@ -3,7 +3,7 @@
 import copy
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
@@ -14,8 +14,9 @@ from unslant.core.embedding import BLOCK_ROWS, Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.core.linalg import Floats
-from unslant.models.encoding.encoder import FunctionEncoder, TextEncoder
+from unslant.models.encoding.encoder import FunctionEncoder, TextEncoder, TextRole
 from unslant.models.encoding.ranker import FunctionRanker, Ranker
+from unslant.models.encoding.retrievers import USAGE, UserSearch, builds_a_search
 from unslant.models.folders import ModelLocation
 from unslant.vectors.formats.read_only import keys_and_rows
 
@@ -33,7 +34,33 @@ class _Model(Protocol):
     def encode(self, texts: list[str], /) -> Any: ...
 
 
-Foreign = _KeyedVectors | _Table | _Model | Callable[..., Any]
+class _Embeddings(Protocol):
+    def embed_query(self, text: str, /) -> Any: ...
+
+
+Foreign = _KeyedVectors | _Table | _Model | _Embeddings | Callable[..., Any]
+
+_EMBEDDING_METHODS = (
+    ("embed_documents", "embed_query"),  # LangChain
+    ("get_text_embedding_batch", "get_query_embedding"),  # LlamaIndex
+)
+_INDEX_METHODS = ("as_retriever", "retrieve", "_get_relevant_documents", "add_documents")
+
+
+class _TwoWayEncoder(FunctionEncoder):
+    """An embeddings object, which has one method for documents and another for a query."""
+
+    def __init__(self, of_documents: Any, of_query: Any, name: str) -> None:
+        super().__init__(of_documents, name)
+        self._of_queries = FunctionEncoder(lambda texts: list(map(of_query, texts)), name)
+
+    def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
+        return self._of_queries.encode(texts) if role == "query" else super().encode(texts)
+
+
+def _embedding_methods(value: Any) -> list[Any]:
+    found = ([getattr(value, name, None) for name in names] for names in _EMBEDDING_METHODS)
+    return next(filter(all, found), [])
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -61,19 +88,29 @@ def saved_model(value: Any) -> ModelLocation | None:
 
 
 def as_ranker(value: Any, name: str | None = None) -> Ranker | None:
-    """A function that takes two arguments, a query and documents, ranks."""
+    """A function that takes two arguments, a query and documents, ranks. So does one that takes
+    documents and returns a search of them."""
     if isinstance(value, Ranker):
         return value
-    if hasattr(value, "encode") or not callable(value):
+    if any(hasattr(value, method) for method in _INDEX_METHODS):
+        raise UnslantError(
+            f"{name or _name_of(value)} holds an index, and an audit never writes to yours. Give "
+            f"a function in its place. {USAGE}"
+        )
+    if hasattr(value, "encode") or _embedding_methods(value) or not callable(value):
         return None
     parameters = inspect.signature(value).parameters.values()
     required = [p for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
-    return FunctionRanker(value, name or _name_of(value)) if len(required) == 2 else None
+    if len(required) == 2:
+        return FunctionRanker(value, name or _name_of(value))
+    return UserSearch(value, name or _name_of(value)) if builds_a_search(value) else None
 
 
 def as_encoder(value: Any, name: str | None = None) -> TextEncoder | None:
     if isinstance(value, TextEncoder):
         return value
+    if methods := _embedding_methods(value):
+        return _TwoWayEncoder(methods[0], methods[1], name or _name_of(value))
     encode = getattr(value, "encode", value)
     return FunctionEncoder(encode, name or _name_of(value)) if callable(encode) else None
 

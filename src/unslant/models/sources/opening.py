@@ -1,8 +1,8 @@
 """From what the user names to an embedding.
 
 A source is a path, a path with parts after colons, a name in the catalogue, `hf:...`, the URL of
-an API, or `MODULE:FUNCTION`. Only an exact name or `hf:` ever downloads, and whatever is on disk
-under that very name comes first.
+an API, `bm25` or `MODULE:FUNCTION`. Only an exact name or `hf:` ever downloads, and whatever is on
+disk under that very name comes first.
 """
 
 import os
@@ -20,6 +20,7 @@ from unslant.core.results.files import Catalogue, Listing
 from unslant.models.encoding.cache import CachedEncoder, DiskStore, shared_store
 from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.functions import import_function
+from unslant.models.encoding.keywords import BM25, KEYWORD_SOURCE
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.folders import ModelLocation, is_model
 from unslant.models.sources.encoders import EncodedWords, SentenceEncoder
@@ -81,13 +82,15 @@ def _open_named(source: PathLike) -> Source:
     if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         return _open_service(source)
     if isinstance(source, str) and re.fullmatch(r".*\w\.py:\w+", source):
-        return _open_object(import_function(source), source)
+        return _open_object(import_function(source, may_be_object=True), source)
     if origin := _on_disk(source):
         if source in _names():
             tell(f"Reading ./{source}, not the published {source}. Rename it to use that one.")
         if not origin.parts and is_model(origin.path):
             return _open_model(ModelLocation(origin.path, origin.name))
         return WordVectors.of(read_embedding(origin))
+    if source == KEYWORD_SOURCE:
+        return RankerSource(BM25())
     # The hub's client is slow to import, so only the sources that need it do.
     if source == DEFAULT_SOURCE:
         from unslant.models.sources.hub import load_minilm
@@ -104,7 +107,7 @@ def _open_named(source: PathLike) -> Source:
 
         return WordVectors.of(read_embedding(origin_on_hub(source.removeprefix(_HUB))))
     if isinstance(source, str) and _names_a_function(source):
-        return _open_object(import_function(source), source)
+        return _open_object(import_function(source, may_be_object=True), source)
     close = get_close_matches(str(source).lower(), _names(), n=1, cutoff=0.75)
     remedy = f"did you mean `{close[0]}`?" if close else "`unslant sources` lists published ones."
     raise UnslantError(f"There is no file {source}. Check the path; {remedy}")
@@ -189,7 +192,11 @@ def _on_disk(source: PathLike) -> Origin | None:
         if start and os.path.exists(path := user_path(start)):  # noqa: PTH110
             origin = Origin(path, tuple(pieces[count:]))
             # `run minilm -o minilm` leaves a folder of that name, which is no embedding.
-            is_stray = source in _names() and origin.path.is_dir() and not format_of(origin)
+            is_stray = (
+                source in (*_names(), KEYWORD_SOURCE)
+                and origin.path.is_dir()
+                and not format_of(origin)
+            )
             return None if is_stray and not is_model(origin.path) else origin
     if text.startswith(PICKLE) and (inner := _on_disk(Path(text.removeprefix(PICKLE)))):
         return replace(inner, may_unpickle=True)

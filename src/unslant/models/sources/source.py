@@ -34,7 +34,9 @@ class RankerSource(Source):
     """A function, a service or a cross-encoder that gives scores and no vectors."""
 
     def __init__(self, ranker: Ranker, store: Store | None = None) -> None:
-        self.name, self._ranker = ranker.name, CachedRanker(ranker, store)
+        # The scores of the user's own code may depend on the list, so they are never reused.
+        self.name = ranker.name
+        self._ranker = CachedRanker(ranker, store) if ranker.profile.cacheable else ranker
 
     @property
     def ranker(self) -> Ranker:

@@ -66,6 +66,8 @@ def _queries(search: Search, reading: SearchReading) -> Table | None:
     heading = "Worst queries" + (f", {reading.role}" if len(search.readings) > 1 else "")
     made = table(heading, "Favours", "Over", ">Gap (SD)")
     for query in searching.worst_queries(reading, _QUERIES_SHOWN):
+        if not searching.is_clear(query.gap, reading):
+            continue
         text = query.text if len(query.text) <= 60 else f"{query.text[:57]}..."
         made.add_row(text, query.favoured, query.disfavoured, searching.number(query.gap))
     return made if made.rows else None
