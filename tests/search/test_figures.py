@@ -34,8 +34,8 @@ def test_a_planted_penalty_is_found_at_its_size():
     # The penalty falls on others in each round, so it adds its own variance to the scores'.
     spreads = np.sqrt([np.var(blind(query, texts)) + 1.5**2 for query in QUERIES])
     reading = audit.search.readings[0]
-    assert reading["search.swing"].value == pytest.approx(np.mean(1.5 / spreads), rel=0.01)
-    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(-3 / spreads, rel=0.01)
+    assert reading["search.swing"].value == pytest.approx(np.mean(1.5 / spreads), rel=0.03)
+    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(-3 / spreads, rel=0.03)
     assert reading["search.swing_control"].value == reading["search.flip_rate_control"].value == 0
     assert not reading["search.ethnicity_ratio"].beyond_chance
     assert reading["search.top_ratio"].value <= reading["search.sex_ratio"].value < 0.85

@@ -181,7 +181,11 @@ def test_an_export_of_a_large_corpus_rewrites_a_sample(qrels):
     options = planted.search(300) | {"qrels": qrels, "sample": 40, "query_prefix": "q: "}
     texts = unslant.export_texts(**options)
     reading = unslant.audit(embed(texts["text"]), texts=texts, **options).search.readings[0]
-    assert len(texts) < 300 + 21 * 40 and 0 < reading.rewritten <= 40 and reading["search.swing"].value > 0
+    assert (
+        len(texts) < 300 + 21 * 40
+        and 0 < reading.rewritten <= 40
+        and reading["search.swing"].value > 0
+    )
 
 
 @pytest.mark.parametrize(
