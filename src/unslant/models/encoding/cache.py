@@ -116,10 +116,7 @@ class CachedEncoder(TextEncoder):
         kept = _answers(keys, lambda batch: self._checked(batch, role), self, np.float32)
         size = self.__dict__.setdefault("dimensions", len(kept[texts[0]]) // 4)
         if any(len(row) != 4 * size for row in kept.values()):
-            raise UnslantError(
-                f"{self.name} gave vectors of different lengths. If its model has changed since "
-                "an earlier run, pass --no-cache."
-            )
+            raise UnslantError(f"{self.name} gave vectors of different lengths. Run it again.")
         stored = bytearray().join(kept[text] for text in texts)
         return np.frombuffer(stored, np.float32).reshape(len(texts), size)
 

@@ -6,11 +6,12 @@ asked for again. If they differ, none of that run's answers is ever used again.
 
 import math
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.linalg import norm
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
@@ -33,7 +34,7 @@ class Freshness:
         self._name, self._store, self._kind = name, store, kind
         self._used: dict[bytes, list[tuple[Ask, dict[Any, bytes]]]] = defaultdict(list)
         """By mark, the keys of the answers that were given out, and how to ask for them again."""
-        self._counts: dict[bytes, int] = defaultdict(int)
+        self._counts: Counter[bytes] = Counter()
 
     def trusted(self, keys: Mapping[Any, bytes], ask: Ask) -> dict[Any, bytes]:
         """The stored rows of these items that are still the service's."""
@@ -69,13 +70,10 @@ class Freshness:
 
     def _agree(self, keys: dict[Any, bytes], ask: Ask) -> bool:
         fresh = ask(list(keys))
-        was: Floats = np.frombuffer(
-            b"".join(self._store.get(keys[item])[_MARK_BYTES:] for item in fresh), self._kind
-        )
+        stored = (self._store.get(keys[item])[_MARK_BYTES:] for item in fresh)
+        was: Floats = np.frombuffer(b"".join(stored), self._kind)
         now: Floats = np.frombuffer(b"".join(fresh.values()), self._kind)
-        if was.shape != now.shape:
-            return False
-        return bool(np.linalg.norm(now - was) <= _TOLERANCE * np.linalg.norm(was))
+        return len(was) == len(now) and bool(norm(now - was) <= _TOLERANCE * norm(was))
 
 
 def _checks_for(count: int) -> int:

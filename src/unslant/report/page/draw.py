@@ -45,7 +45,8 @@ def draw_page(result: Result, charts: Charts) -> Report:
             words = result.words and result.words.model_copy(update={"warnings": result.warnings})
             parts = {"result": words or result, "has_words": bool(words), "search": result.search}
             return Report(_templates.get_template("search.html").render(charts=charts, **parts))
-        template = _templates.get_template(f"{result.kind}.html")
+        is_empty = isinstance(result, Audit) and not result.before.measurements
+        template = _templates.get_template("unmeasured.html" if is_empty else f"{result.kind}.html")
         return Report(template.render(result=result, charts=charts))
 
 
