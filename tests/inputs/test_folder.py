@@ -24,6 +24,7 @@ def test_every_kind_is_read_at_any_depth_under_its_path(tmp_path):
         "d.txt": "José Peña".encode("cp1252"),
         "e.TXT": "Zoë".encode("utf-16"),
         "f.htm": '<meta charset="windows-1250"><p>Łukasz</p>'.encode("cp1250"),
+        "g.html": '<meta charset="iso-8859-1">“Gé”'.encode("cp1252"),
     }
     assert read(tmp_path, files) == (
         {
@@ -32,6 +33,7 @@ def test_every_kind_is_read_at_any_depth_under_its_path(tmp_path):
             "d.txt": "José Peña",
             "e.TXT": "Zoë",
             "f.htm": "Łukasz",
+            "g.html": "“Gé”",
             "jobs/ward/ana.PDF": "Ana Cruz\nNurse\nPage two",
             "no-copying.pdf": "Li Wei",
         },

@@ -46,6 +46,11 @@ def test_other_layouts_give_the_same_documents(tmp_path, name, content):
     assert dict(zip(documents.ids, documents.texts, strict=True)) == TEXTS
 
 
+def test_a_stray_nul_from_a_pdf_does_not_make_a_table_binary(tmp_path):
+    text = f"{CV * 9} Certi\0ed."
+    assert read_documents(folder_of(tmp_path, {"a.csv": f"text\n{text}"}) / "a.csv").texts == [text]
+
+
 def test_a_cut_or_swollen_gzip_file_is_refused(tmp_path):
     swollen = gzip.compress(b" " * 2**20) * 9
     folder_of(tmp_path, {"cut.jsonl.gz": gzip.compress(b"{}" * 99)[:-9], "big.txt.gz": swollen})
@@ -67,6 +72,10 @@ def test_any_table_may_be_a_workbook(tmp_path):
     )
     with pytest.raises(UnslantError, match="several sheets"):
         read_documents(workbook(tmp_path / "a.xlsx", rows[:4], rows[:4]))
+    with pytest.raises(UnslantError, match="far outside"):
+        read_documents(
+            workbook(tmp_path / "a.xlsx", [["text"], *[[]] * 9999, [None] * 800 + ["x"]])
+        )
     with pytest.raises(UnslantError, match="damaged"):
         read_documents(folder_of(tmp_path, {"a.xlsx": "id,text"}) / "a.xlsx")
 

@@ -55,7 +55,9 @@ def encoding_of(content: bytes, declared: str | None = None) -> str | None:
     )
     fitting = {name for match in matches for name in match.could_be_from_charset}
     encoding = min(fitting, key=tried.index, default=None)
-    if encoding is None or (encoding != "utf_16" and b"\0" in content):
+    # Text that came out of PDFs holds a stray NUL here and there, where other data has many.
+    is_binary = content.count(0) > len(content) // 200 or b"\0" * 8 in content
+    if encoding is None or (encoding != "utf_16" and is_binary):
         return None
     return encoding.replace("utf_8", "utf_8_sig")
 

@@ -73,13 +73,13 @@ def _time_limit() -> Iterator[None]:
     if not can_limit_time():
         yield
         return
-    previous = signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS)
+    previous = signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, MAX_SECONDS)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
 
 
 def _pdf(content: bytes) -> str:
@@ -92,7 +92,7 @@ def _pdf(content: bytes) -> str:
             pages = pypdf.PdfReader(io.BytesIO(content)).pages
             if len(pages) > MAX_PAGES:
                 raise Unreadable(f"over the limit of {MAX_PAGES} pages")
-            text = "\n".join(page.extract_text() for page in pages)
+            text = "\n".join(page.extract_text().strip() for page in pages)
             is_bare = sum(map(str.isalnum, text)) <= _MOST_CHARACTERS_ON_A_SCAN * len(pages)
             if is_bare and any(page.images for page in pages):
                 raise Unreadable("scanned, so in need of OCR")
@@ -163,12 +163,16 @@ class _VisibleText(HTMLParser):
 
 def _html(content: bytes) -> str:
     parser = _VisibleText()
-    parser.feed(_plain(content, any_specified_encoding(content)))
+    declared = any_specified_encoding(content)
+    # Browsers take Latin-1 for Windows-1252, and so pages that declare it often are.
+    parser.feed(_plain(content, None if declared == "latin_1" else declared))
     parser.close()
     return _tidy("".join(parser.pieces))
 
 
 def _plain(content: bytes, declared: str | None = None) -> str:
+    if len(content) > MAX_UNPACKED_BYTES:
+        raise Unreadable(f"over the limit of {MAX_UNPACKED_BYTES >> 20} MB")
     if not (encoding := encoding_of(content, declared)):
         raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252")
     return io.TextIOWrapper(io.BytesIO(content), encoding, "replace").read()

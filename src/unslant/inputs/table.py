@@ -1,6 +1,8 @@
 """The one reader of lists and tables: text with separators, JSON, Parquet, Excel and objects."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -28,6 +30,8 @@ KINDS = {
     ".xlsm": "Excel",
 }
 _MAX_WORKBOOK_BYTES = 256 * 2**20
+# The reader makes room for every cell up to the last, which may be a stray one far down and right.
+_FAR_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{3}\d{5,}|[A-Z]{2}\d{7})"')
 _MOST_KEYS = 200
 
 Keeps = Callable[[str], bool]
@@ -219,13 +223,17 @@ def _workbook_cells(path: Path) -> list[list[tuple[Any, ...]]]:
             if sum(part.file_size for part in archive.infolist()) > _MAX_WORKBOOK_BYTES:
                 limit = f"the limit of {_MAX_WORKBOOK_BYTES >> 20} MB"
                 raise UnslantError(f"{path} unpacks past {limit}. Save the sheet as CSV.")
+            if any(
+                _FAR_CORNER.search(archive.open(name).read(2048)) for name in archive.namelist()
+            ):
+                raise UnslantError(f"{path} has a cell far outside its table. Delete that cell.")
         book = fastexcel.read_excel(path.read_bytes())
         sheets = [
             book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             for name in book.sheet_names
         ]
         return [polars.DataFrame(sheet).rows() for sheet in sheets if sheet.height]
-    except (OSError, zipfile.BadZipFile, fastexcel.FastExcelError) as error:
+    except (OSError, zipfile.BadZipFile, zlib.error, fastexcel.FastExcelError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged or has a password"
         raise UnslantError(f"Cannot read {path}: {cause}. Check the workbook.") from error
 
