@@ -230,7 +230,7 @@ def debias(
     output: Path = options.OUTPUT,
     debiasing: Debiasing,
     documents: Path | None = option(
-        "FILE", "Documents of your search, for an encoder to learn from."
+        "PATH", "Documents of your search, for an encoder to learn from."
     ),
     query_prefix: str | None = option("TEXT", 'Goes before each query, as "query: " does.'),
     document_prefix: str | None = option("TEXT", "Goes before each document."),
