@@ -11,6 +11,7 @@ import unslant
 from support.files import docx, folder_of, paragraph, pdf, workbook
 from unslant import UnslantError
 from unslant.inputs.given import as_words
+from unslant.report.card import shareable
 from unslant.search.documents import read_collection, read_documents
 
 TEXTS = {"d1": "A nurse.", "d2": "A cook."}
@@ -149,6 +150,7 @@ def test_an_audit_of_folders_counts_what_it_skipped_and_not_its_own_report(tmp_p
     unslant.render(audit, tmp_path / "r.html")
     assert audit.search.documents == 4 and audit.search.readings[0].queries[0].id == "a.md"
     page = (tmp_path / "r.html").read_text()
+    assert ".doc" not in shareable(audit).model_dump_json()
     assert "1 skipped" in page and "&lt;b&gt;.doc" in page
     assert len(read_collection(tmp_path, tmp_path / "jobs").documents) == 4
 

@@ -16,8 +16,10 @@ from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.extras import enough_memory
 from unslant.core.files import cache_folder, replacing
 from unslant.core.measurement import Setting
+from unslant.core.progress import tell
 from unslant.core.results.audit import Treatment
 from unslant.core.traits import NAME_TRAITS
+from unslant.inputs.extraction import READERS
 from unslant.lexicon.model_words import tokenisable
 from unslant.models.encoding.encoder import Prefixes, Trainable
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
@@ -160,6 +162,8 @@ class Masking:
         columns = {"id": documents.ids, "text": list(map(tokenisable, documents.texts))}
         with replacing(output) as temporary:
             pl.DataFrame(columns).write_ndjson(temporary)
+        if any(Path(key).suffix.lower() in READERS for key in documents.ids[:1]):
+            tell(f"Each `id` in {output.name} is a path, which may hold a name: embed only `text`.")
         return Treatment(
             method=self.name,
             settings=self.request.settings(spec.name for spec in self.request.specs(_KINDS)),
