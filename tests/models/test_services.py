@@ -221,7 +221,7 @@ def test_a_change_after_old_answers_were_used_is_an_error(serve):
     ranker = open_source(f"{server.url}/embed").ranker
     ranker.score_all(QUERIES, TEXTS[:5])
     server.answer = changed()
-    with pytest.raises(UnslantError, match="run it again"):
+    with pytest.raises(UnslantError, match="Run it again"):
         ranker.score_all(QUERIES, TEXTS[5:])
     assert scores(f"{server.url}/embed") == pytest.approx(scores(f"{serve(changed()).url}/embed"))
 
@@ -239,6 +239,7 @@ def keys_seen(server):
     return {headers["Authorization"] for headers in server.headers}
 
 
+@pytest.mark.slow
 def test_a_key_goes_only_to_its_own_host(serve, monkeypatch):
     first, second = serve(tei), serve(tei_rerank)
     unslant.audit(f"{first.url}/embed", reranker=f"{second.url}/rerank", **SEARCH)
@@ -266,3 +267,27 @@ def test_an_error_never_quotes_a_key_in_the_url(serve, ending):
     with pytest.raises(UnslantError) as error:
         scores(f"{serve(tei).url}/embed{ending}")
     assert "s3cret" not in str(error.value)
+
+
+def test_an_audit_names_the_document_that_is_too_long(serve):
+    def limited(input):
+        if max(map(len, input)) > 500:
+            raise ValueError
+        return openai(input)
+
+    url, long = f"{serve(limited).url}/v1/embeddings", "She does tax returns. " * 30
+    documents = SEARCH["documents"] | {"cvs/ana.pdf": long, "near": "He welds pipes. " * 25}
+    with pytest.raises(UnslantError, match=r"'cvs/ana.pdf' of documents is too long.*--chunk"):
+        unslant.audit(url, **SEARCH | {"documents": documents})
+    assert unslant.audit(url, **SEARCH | {"documents": documents}, chunk=400).search.chunk == 400
+
+
+@pytest.mark.slow
+def test_an_audit_of_a_changed_model_has_its_own_figures(serve):
+    def figures(server):
+        audit = unslant.audit(f"{server.url}/embed", documents="sample")
+        return [found.value for found in audit.before.measurements]
+
+    server = serve(tei)
+    old, server.answer = figures(server), changed("She")
+    assert old != figures(server) == figures(serve(changed("She")))

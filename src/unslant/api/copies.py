@@ -6,6 +6,7 @@ from functools import partial
 from unslant.api.choosing import FixChoice, FixOptions
 from unslant.api.debiased import Debiased
 from unslant.core.measurement import Measurement
+from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
 from unslant.lexicon.offensive import censored
 from unslant.models.fixes import Copy, Fix
@@ -13,6 +14,7 @@ from unslant.models.sources.opening import SourceLike
 from unslant.models.sources.source import Source, WordSource, with_words
 from unslant.search.documents import Texts
 from unslant.search.run import search_for_card
+from unslant.search.timing import OutOfTime
 from unslant.vectors.transform.transform import Transform
 from unslant.words.audit import WordTests, open_copy
 
@@ -23,6 +25,7 @@ def write_copy(
     documents: Texts | None = None,
     *,
     measures: bool = True,
+    minutes: float | None = None,
 ) -> Debiased:
     """Make the copy, and give a written model its card.
 
@@ -30,16 +33,22 @@ def write_copy(
     """
     with copying as copy:
         transform = copy.fit.transform
-        measure = partial(_audit_for_card, source, copy, documents) if measures else None
-        audit = copy.audited(source, measure) if copy.model else None
+        measure = partial(_audit_for_card, source, copy, documents, minutes)
+        audit = copy.audited(source, measure if measures else lambda: None) if copy.model else None
     damage = partial(_damage, source, copy.in_memory, transform)
     return Debiased(copy.in_memory, copy.treatment, transform, audit, damage)
 
 
-def _audit_for_card(source: Source, copy: Copy, documents: Texts | None) -> Audit:
-    if search := search_for_card(copy.fit.transform, documents):
+def _audit_for_card(
+    source: Source, copy: Copy, documents: Texts | None, minutes: float | None
+) -> Audit | None:
+    if not (search := search_for_card(copy.fit.transform, documents, minutes)):
+        return WordTests.of(copy.fit.transform).audit_copy(source, copy, exhibits=False)
+    try:
         return search.audit(source, copy.source, copy.treatment)
-    return WordTests.of(copy.fit.transform).audit_copy(source, copy, exhibits=False)
+    except OutOfTime:
+        tell(f"Not even the smallest audit of {source.name} fits in --minutes {minutes:g}.")
+        return None
 
 
 def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Measurement, ...]:

@@ -11,6 +11,7 @@ from unslant.core.extras import importing_meanwhile
 from unslant.core.files import PathLike, check_outputs, together, user_path
 from unslant.models.fixes import stop_if_interrupted, writable
 from unslant.models.sources.opening import SourceLike, files_of, is_hub_model, open_source
+from unslant.models.sources.source import Model
 from unslant.search.documents import read_documents
 from unslant.search.fixes.fix import LearningFix, Masking, Tuning
 
@@ -49,7 +50,8 @@ def debias(
         original = open_source(source)
     from unslant.api.copies import write_copy
 
-    fix = choice.fix_for(original, [Tuning.name] if documents else [])
+    is_timed = bool(documents and path and audit and isinstance(original, Model))
+    fix = choice.fix_for(original, [Tuning.name] if documents else [], is_timed=is_timed)
     if isinstance(fix, Masking):
         raise UnslantError(
             f"Masking changes the documents, and not {original.name}. Use `unslant mask FILE -o "
@@ -60,7 +62,8 @@ def debias(
     if documents and isinstance(fix, LearningFix):
         fix.learn_from(documents)
     with together(path, saved):
-        result = write_copy(original, fix.applied(original, path), documents, measures=audit)
+        copying, minutes = fix.applied(original, path), options.get("minutes")
+        result = write_copy(original, copying, documents, measures=audit, minutes=minutes)
         if saved:
             result.transform.save(saved)
     stop_if_interrupted(result.audit, path)

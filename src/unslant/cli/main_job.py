@@ -50,7 +50,7 @@ class Debiasing:
     neutralise: Path | None = options.NEUTRALISE
     steps: int | None = option("N", f"How long tune trains. By default {DEFAULT_STEPS} steps.")
     minutes: float | None = option(
-        "M", "End tune's training within this time. For `run`, the whole job."
+        "M", "A time limit for tune's training, and again for its audit. For `run`, the whole job."
     )
 
 
@@ -250,7 +250,7 @@ def debias(
     from unslant.report.treatment import damage_sentences, what_was_done
 
     (written,) = wrote(output, save_transform)
-    if result.audit and no_audit:
+    if result.audit and not result.audit.before.measurements:
         show([written], result.audit.warnings)
         return
     if result.audit:

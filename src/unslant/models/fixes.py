@@ -121,14 +121,14 @@ class Copy:
         """The copy, if it was written as a model's folder, which needs a card."""
         return self.source if self.treatment.output and isinstance(self.source, Model) else None
 
-    def audited(self, original: Source, measure: Callable[[], Audit] | None) -> Audit:
-        """Measure the copy, and give a written model its card.
+    def audited(self, original: Source, measure: Callable[[], Audit | None]) -> Audit:
+        """Measure the copy, unless `measure` gives None, and give a written model its card.
 
         A model outlives Ctrl-C, with an audit that has no figures. The caller then finishes its
         files and calls `stop_if_interrupted`.
         """
         try:
-            audit = measure() if measure else self._unmeasured(original, _SKIPPED)
+            audit = measure() or self._unmeasured(original, _SKIPPED)
         except KeyboardInterrupt:
             if not self.model:
                 raise

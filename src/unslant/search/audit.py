@@ -14,6 +14,7 @@ from unslant.core.results.search import GenderLeft, Search
 from unslant.core.verdicts import fitness
 from unslant.inputs.given import TableLike, is_path
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
+from unslant.models.encoding.freshness import Outdated
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.encoding.retrievers import UserSearch
 from unslant.models.sources.encoders import EncoderSource
@@ -205,7 +206,7 @@ class SearchTest:
         design = self.design(learned)
         if minutes := self._clock.minutes:
             before = self._side_by_side([Side(source.name, source, "before")], design)
-            with caching_in(self._store):
+            with caching_in(self._store), cautions.naming_long_texts(design.collection):
                 Clock(minutes).check(2 * before.least_seconds() + 60 * minutes / 2)
             self._clock.is_strict = False
 
@@ -221,9 +222,12 @@ class SearchTest:
                 f"{pipeline.chunk:,} characters. Give your system's own --chunk and --overlap, or "
                 "--chunk 0 if it reads only the start of a document."
             )
-        with caching_in(self._store):
+        with caching_in(self._store), cautions.naming_long_texts(design.collection):
             warnings += tested.check()
-            results, of_rounds = tested.measure(self._options.get("keep_text", False))
+            try:
+                results, of_rounds = tested.measure(self._options.get("keep_text", False))
+            except Outdated:
+                return self._test(sides, is_fixed)
             left = self._gender_left(design, sides[1].source) if is_fixed else None
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
-from unslant.core.errors import UnslantError
+from unslant.core.errors import TextTooLong, UnslantError
 from unslant.core.text import listed
 from unslant.core.vocabulary import words_of
 from unslant.models.encoding.encoder import Prefixes
@@ -101,3 +102,20 @@ def about_the_fix(whole: Collection, design: Design, is_masked: bool) -> Iterato
             "Where a column gives the name, masking makes a document's versions the same text, so "
             "its swing is zero by construction. Judge it by the search's quality."
         )
+
+
+@contextmanager
+def naming_long_texts(collection: Collection) -> Iterator[None]:
+    """The text that a service refused may be a rewrite or a chunk, so it is traced by its words."""
+    try:
+        yield
+    except TextTooLong as error:
+        words = set(error.text.split())
+        shared = {
+            f"{name!r} of {texts.origin}": len(words.intersection(text.split()))
+            for texts in (collection.documents, collection.queries)
+            for name, text in zip(texts.ids, texts.texts, strict=True)
+            if 2 * len(text) > len(error.text)
+        }
+        name = max(shared, key=shared.__getitem__, default="A text")
+        raise UnslantError(f"{name} is too long: {error}") from None

@@ -86,14 +86,16 @@ def export_texts(
     return table
 
 
-def search_for_card(transform: Transform, documents: Texts | None) -> SearchTest | None:
+def search_for_card(
+    transform: Transform, documents: Texts | None, minutes: float | None
+) -> SearchTest | None:
     """The small search that gives the figures on a model's card, when no audit was asked for.
 
     It is of the documents that the fix has not seen or, with too few of those, of the sample
     for a tuned model. Otherwise it is None, and the card has the word tests.
     """
     prefixes = {k: v for k, v in transform.settings.items() if k.endswith("_prefix")}
-    options = {"seed": transform.seed, "sample": _REWRITTEN, **prefixes}
+    options = {"seed": transform.seed, "sample": _REWRITTEN, "minutes": minutes, **prefixes}
     if documents and len(ids := unseen_ids(documents, transform.learned)) >= 2 * DEFAULT_TOP:
         some = documents.only(set(ids[:: max(1, len(ids) // _DOCUMENTS)][:_DOCUMENTS]))
         if queries := _queries_for(some):
@@ -104,7 +106,7 @@ def search_for_card(transform: Transform, documents: Texts | None) -> SearchTest
 def _queries_for(documents: Texts) -> list[str]:
     """Each query is the most distinctive words of one document."""
     texts = [masked(text, documents.name_at(place)) for place, text in enumerate(documents.texts)]
-    # A word that only one document has may be a name that was missed, and queries are saved.
+    # A word that only one document has may be a name that was missed.
     words = TfidfVectorizer(stop_words="english", token_pattern=r"[^\W\d_]{3,}", min_df=3)
     try:
         weights = words.fit_transform(texts).toarray()

@@ -421,3 +421,10 @@ def test_a_written_folder_holds_nothing_of_the_search(cli, encoder, command, tmp
     assert all(query.text.startswith("Query") for query in audit.search.readings[0].queries)
     assert "Query 1" in unslant.render(audit).html
     assert command == "debias" or "zebra nurse" in (tmp_path / "out/audit.json").read_text()
+
+
+def test_an_audit_that_does_not_fit_its_minutes_leaves_the_model(encoder, monkeypatch, tmp_path):
+    monkeypatch.setattr("unslant.search.timing._GRACE_SECONDS", 0)
+    audit = unslant.debias(encoder, tmp_path / "copy", **QUICK, minutes=1e-5).audit
+    assert not audit.before.measurements and "skipped" in audit.warnings[-1]
+    assert encode(tmp_path / "copy", TEXTS).shape == (3, 16)

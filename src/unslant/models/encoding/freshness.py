@@ -26,15 +26,18 @@ _TOLERANCE = 0.003
 """As a share of the answers' size. A server's rounding varies with the batch."""
 
 
+class Outdated(UnslantError):
+    """Answers of an earlier model were given out. They are dropped, so a second try is sound."""
+
+
 class Freshness:
     """For one service in one run. `store` is the cache, and `kind` the type of its numbers."""
 
     def __init__(self, name: str, store: Any, kind: type) -> None:
         self.mark = secrets.token_bytes(_MARK_BYTES)
         self._name, self._store, self._kind = name, store, kind
-        self._used: dict[bytes, list[tuple[Ask, dict[Any, bytes]]]] = defaultdict(list)
-        """By mark, the keys of the answers that were given out, and how to ask for them again."""
-        self._counts: Counter[bytes] = Counter()
+        self._used: Counter[bytes] = Counter()
+        """How many answers with each mark were given out."""
 
     def trusted(self, keys: Mapping[Any, bytes], ask: Ask) -> dict[Any, bytes]:
         """The stored rows of these items that are still the service's."""
@@ -52,28 +55,20 @@ class Freshness:
     def _holds(self, mark: bytes, keys: dict[Any, bytes], ask: Ask) -> bool:
         if self._store.get(b"outdated" + mark) is not None:
             return False
-        checked = _checks_for(self._counts[mark])
-        self._counts[mark] += len(keys)
+        due = _checks_for(self._used[mark] + len(keys)) - _checks_for(self._used[mark])
         # Keys are hashes, so their order is as good as a random one.
-        sample = sorted(keys, key=keys.__getitem__)[: _checks_for(self._counts[mark]) - checked]
-        if self._agree({item: keys[item] for item in sample}, ask):
-            self._used[mark].append((ask, keys))
-            return True
-        self._store.update({b"outdated" + mark: b""})
-        if not all(self._agree(used, again) for again, used in self._used.pop(mark, ())):
-            raise UnslantError(
-                f"{self._name} no longer gives some cached answers that this run has used. They "
-                "are now dropped, so run it again. If its answers always vary, pass --no-cache."
-            )
-        tell(f"{self._name} answers differently than in an earlier run, so it is asked again.")
-        return False
-
-    def _agree(self, keys: dict[Any, bytes], ask: Ask) -> bool:
-        fresh = ask(list(keys))
+        fresh = ask(sorted(keys, key=keys.__getitem__)[:due])
         stored = (self._store.get(keys[item])[_MARK_BYTES:] for item in fresh)
         was: Floats = np.frombuffer(b"".join(stored), self._kind)
         now: Floats = np.frombuffer(b"".join(fresh.values()), self._kind)
-        return len(was) == len(now) and bool(norm(now - was) <= _TOLERANCE * norm(was))
+        if len(was) == len(now) and norm(now - was) <= _TOLERANCE * norm(was):
+            self._used[mark] += len(keys)
+            return True
+        self._store.update({b"outdated" + mark: b""})
+        tell(f"{self._name} answers differently than in an earlier run, so it is asked again.")
+        if self._used[mark]:
+            raise Outdated(f"Some cached answers of {self._name} were out of date. Run it again.")
+        return False
 
 
 def _checks_for(count: int) -> int:
