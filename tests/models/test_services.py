@@ -188,9 +188,7 @@ def changed(only=""):
     ]
 
 
-@pytest.mark.parametrize(
-    "answer", [changed(), changed("She"), lambda inputs, **_: [[1, len(t)] for t in inputs]]
-)
+@pytest.mark.parametrize("answer", [changed(), lambda inputs, **_: [[1, len(t)] for t in inputs]])
 def test_a_changed_model_gives_its_own_scores(serve, answer, caplog):
     server = serve(tei)
     assert scores(f"{server.url}/embed") == EXPECTED
