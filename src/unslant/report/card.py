@@ -59,8 +59,11 @@ def shareable(audit: Audit) -> Audit:
             for number, query in enumerate(reading.queries, start=1)
         )
         readings.append(reading.model_copy(update={"queries": queries, "example": None}))
-    hidden = {"readings": tuple(readings), "reranker": tested.reranker and "a reranker"}
-    hidden["skipped"] = tuple(file.model_copy(update={"id": "hidden"}) for file in tested.skipped)
+    hidden = {
+        "readings": tuple(readings),
+        "reranker": tested.reranker and "a reranker",
+        "skipped": tuple(file.model_copy(update={"id": "hidden"}) for file in tested.skipped),
+    }
     # Any warning about the search may quote a query or name a file, so none is kept.
     others = [part.warnings for part in (audit.treatment, audit.words) if part]
     warnings = [text for text in audit.warnings if any(text in own for own in others)]
