@@ -38,12 +38,15 @@ def test_a_figure_that_is_zero_by_construction_is_labelled_and_never_leads(folde
     assert direct.by_construction and not direct.headline and not direct.held_out
 
 
-def test_after_is_an_audit_of_the_written_file(folder):
+def test_after_is_an_audit_of_the_written_file(folder, biased_file):
     after = Audit.load(folder / "audit.json").after
     again = unslant.audit(folder / "debiased.txt", bias="gender,names", exhibits=False).before
     assert after.source.found_at(folder / "debiased.txt") == again.source
-    for name in ("gender.stereotype_gap", "names.sentiment_gap", "quality.rg_65"):
+    for name in ("gender.stereotype_gap", "quality.rg_65"):
         assert after[name].model_copy(update={"change": None, "treated": None}) == again[name]
+    beside = unslant.audit(biased_file, after=folder / "debiased.txt", bias="names").after
+    gap = after["names.sentiment_gap"]
+    assert gap.model_copy(update={"treated": None}) == beside[gap.id]
 
 
 def test_untouched_rows_keep_their_bytes(folder, biased_file):

@@ -32,7 +32,7 @@ def test_damage_in_an_unjudged_audit_makes_its_copy_unfit(tmp_path):
     (tmp_path / "old.json").write_text(json.dumps(stored))
     audit = opened(tmp_path / "old.json")
     assert (audit.harms, audit.fit_to_use) == (("damage.sense_kept",), False)
-    assert "only 40% of gendered pairs" in unslant.render(audit).html
+    assert "this harm: 40% of gendered pairs" in unslant.render(audit).html
 
 
 def test_an_unjudged_comparison_keeps_its_paired_intervals_and_gets_verdicts():
@@ -66,7 +66,10 @@ def test_old_measurements_are_declared_as_the_registries_declare_them():
     for name in ("run-audit-1.json", "search-run-audit-1.json"):
         audit = opened(DATA / name)
         for old in (*audit.after.measurements, *audit.damage):
-            assert (old.better, old.limit) == declared[old.measure], old.id
+            better, limit = declared[old.measure]
+            # Names' neighbours had no limit then, and an old audit keeps the verdict that it gave.
+            limit = None if old.measure == "name_neighbours_kept" else limit
+            assert (old.better, old.limit) == (better, limit), old.id
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)

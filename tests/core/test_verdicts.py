@@ -92,9 +92,9 @@ def test_a_gap_that_may_have_been_noise_is_not_said_to_have_closed():
 
 @pytest.mark.parametrize(
     ("after", "headline", "harm"),
-    [(0.55, True, True), (0.45, True, False), (0.55, False, False), (-0.3, False, True)],
+    [(0.55, True, True), (0.45, True, False), (0.55, False, True), (-0.3, False, True)],
 )
-def test_a_gap_is_harmed_if_it_reverses_or_as_a_headline_grows_enough(after, headline, harm):
+def test_a_gap_is_harmed_if_it_reverses_or_grows_enough(after, headline, harm):
     gap = {"better": "nearer zero", "unit": "SD", "null": 0, "headline": headline}
     assert change_between(measured(0.4, **gap), measured(after, **gap)).harm is harm
 

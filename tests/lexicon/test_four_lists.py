@@ -9,7 +9,9 @@ import pytest
 
 import unslant
 from unslant import UnslantError
+from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import builtin_spec
+from unslant.lexicon.listed import listed_keys
 from unslant.lexicon.spec import halved
 from unslant.lexicon.specfile import read_spec
 
@@ -97,7 +99,9 @@ def test_a_run_fits_on_one_half_and_tests_on_the_other(vectors, lists, sheet, tm
     fit, test = spec.words_in("fit"), spec.words_in("test")
     assert fit.isdisjoint(test) and fit | test == {w for words in lists.values() for w in words}
     was, now = (side["own-weat.stereotype_gap"] for side in (audit.before, audit.after))
-    assert now.held_out and now.coverage.total == len(test) and abs(now.value) < was.value / 2
+    unlisted = set(map(fold, test)) - listed_keys()
+    assert now.held_out and now.coverage.total == len(unlisted) > 70
+    assert abs(now.value) < was.value / 2
     assert any("split at random with seed 3" in warning for warning in audit.warnings)
     later = unslant.audit(vectors, after=tmp_path / "debiased.bin", specs=sheet, exhibits=False)
     assert not later.after["own-weat.stereotype_gap"].held_out

@@ -70,7 +70,9 @@ def test_each_row_of_a_figures_table_lies_on_a_drawn_dot(page, name):
 def test_a_word_in_two_figures_has_two_named_quantities_each_with_its_unit(page):
     job = builtin_spec("gender").lists["test_occupations"].sets["female"][0]
     page.get_by_role("searchbox").fill(job)
-    quantities = page.locator(".hits button small:first-of-type").all_inner_texts()
+    quantities = page.locator(
+        ".hits button:has(small + small) small:first-of-type"
+    ).all_inner_texts()
     assert len(quantities) >= 2 and all("(cos)" in quantity for quantity in quantities)
     assert sum("lean" in quantity.lower() for quantity in quantities) == 1
 
@@ -81,6 +83,52 @@ def test_a_longer_word_is_not_passed_off_as_the_one_typed(page):
     expect(page.locator(".hits button").first).to_contain_text("nurse")
     page.keyboard.press("Enter")
     assert page.evaluate("scrollY") == 0 and page.locator(".found").count() == 0
+
+
+def test_the_arrows_and_enter_work_in_the_look_up(page):
+    box, hits = page.get_by_role("searchbox"), page.locator(".hits button")
+    box.fill("nurs")
+    for key, focused in (("ArrowDown", hits.first), ("ArrowUp", box), ("ArrowUp", hits.last)):
+        page.keyboard.press(key)
+        expect(focused).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(hits.first).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".found").first).to_be_attached()
+    box.fill("nurse")
+    page.evaluate("scrollTo(0, 0)")
+    page.keyboard.press("Enter")
+    expect(page.locator(".found .ring").first).to_be_in_viewport()
+
+
+def test_the_look_up_finds_every_scored_word_and_those_in_the_text(page, audit):
+    measured = (*audit.before.measurements, *audit.after.measurements, *audit.damage)
+    words = {part for each in measured for word in each.words for part in word.word.split("/")}
+    known = set(page.evaluate("entries.flatMap(({ word }) => word.split('/'))"))
+    assert len(words) > 500 and words <= known
+    classic = audit.after["names.sentiment_gap"]
+    page.get_by_role("searchbox").fill(classic.words[0].word)
+    score = round(classic.words[0].value / classic.details["scale"], 3)
+    expect(page.locator(".hits button", has_text=": sentiment gap")).to_contain_text(f"{score:g}")
+    page.get_by_role("searchbox").fill("flowers")
+    expect(page.locator(".hits")).to_contain_text("“flowers” has no score")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Flowers, instruments and diseases")).to_be_in_viewport()
+
+
+def test_the_first_charts_key_is_in_sight_and_the_analogies_are_whole(page):
+    expect(
+        page.locator("#figure-overview text", has_text="The size that matters")
+    ).to_be_in_viewport()
+    page.evaluate(
+        "document.querySelectorAll('#analogies .word').forEach((w) => w.append('ationist'))"
+    )
+    for width in (740, 760, 780):
+        page.set_viewport_size({"width": width, "height": 844})
+        assert page.locator("#analogies").evaluate(
+            "(t) => t.offsetWidth <= t.parentNode.clientWidth"
+        )
 
 
 def test_typing_does_not_scroll_the_page(page):
@@ -169,8 +217,8 @@ def test_markup_in_tokens_and_file_names_stays_text(visit, marked_up, markup, tm
     unslant.render(marked_up, tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
     page.get_by_role("searchbox").fill("</script>")
-    expect(page.locator(".hits button b").first).to_have_text(markup)
-    page.locator(".hits button").first.click()
+    expect(page.locator(".hits button b").last).to_contain_text(markup)
+    page.locator(".hits button").last.click()
     assert page.title() == f"Bias in {markup}"
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 
@@ -199,7 +247,8 @@ def test_a_word_that_is_not_drawn_comes_with_a_command_that_answers(visit, cli, 
         _, *arguments = shlex.split(page.locator(".hits code").inner_text())
         copy = (tmp_path / "my out/debiased.bin").as_posix()
         assert arguments[:4] == ["word", "Ann's vectors.bin", "--after", copy]
-        assert word in cli(*arguments).out
+        outcome = cli(*arguments)
+        assert outcome.code == 0 and word in outcome.out
 
 
 def test_a_comparison_shows_every_quality_score_the_dropped_words_and_paths(visit, cli, tmp_path):
@@ -218,7 +267,7 @@ def test_a_comparison_shows_every_quality_score_the_dropped_words_and_paths(visi
     expect(page.locator(".answers")).to_contain_text("Sentiment accuracy by")
     scores = page.locator("#quality .measures tbody tr")
     expect(scores).to_have_count(len(QUALITY_MEASURES))
-    expect(scores.filter(has_text="Sentiment accuracy")).to_contain_text("smaller")
+    expect(scores.filter(has_text="Sentiment accuracy")).to_contain_text("worse")
     expect(page.locator("#dropped summary")).to_contain_text(lost)
 
 

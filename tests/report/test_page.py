@@ -11,6 +11,7 @@ from unslant.core.measurement import Change, Direction, Measurement, Verdict
 from unslant.report import wording
 from unslant.report.guide import about, known_limits
 from unslant.report.page.answers import audit_answers, comparison_answers
+from unslant.report.summary import Row
 from unslant.words.measures import registry
 from unslant.words.methods.registry import METHODS
 
@@ -70,10 +71,10 @@ def verdicts(html):
 def test_the_first_screen_follows_what_was_planted(audit, page_file):
     html = page_file.read_text("utf-8")
     gender, names = (verdicts(html)[kind] for kind in ("Gender", "Given names"))
-    assert (gender[0], gender[2]) == ("present", "smaller") and "leans female" in gender[3]
-    assert names[:3] == ["present", "present", "larger"]
+    assert (gender[0], gender[2]) == ("present", "less bias") and "leans female" in gender[3]
+    assert names[:3] == ["present", "present", "more bias"]
     assert names[3].startswith("Sentiment: Black (“")
-    assert "and larger in" in audit_answers(audit)[1].lead
+    assert "and more bias in" in audit_answers(audit)[1].lead
     assert wording.overall(audit) in prose(html.split("<section ")[0])
     assert "Not fit to use" in prose(html) and "the given names gap grew" in prose(html)
 
@@ -96,7 +97,7 @@ def test_the_placebo_has_one_scale_wherever_it_stands(audit, page_file):
 
 def test_vectors_that_did_not_change_claim_no_change(pair):
     _, changed, cost, _ = audit_answers(unslant.audit(pair[0], after=pair[0], bias="gender,names"))
-    assert changed.lead == "The gap is smaller in none of 2 kinds."
+    assert changed.lead == "Less bias in none of 2 kinds."
     assert changed.detail == "No clear change: gender and given names."
     assert cost.lead.startswith("None of")
 
@@ -122,14 +123,28 @@ def with_names_gap(audit, side, **fields):
 
 def test_a_gap_that_cannot_be_judged_is_never_called_absent(audit):
     unknown = with_names_gap(audit, "after", verdict=Verdict.TOO_FEW_WORDS)
-    assert audit_answers(unknown)[3].detail == "Too few words to tell: given names."
-    assert verdicts(unslant.render(unknown).html)["Given names"][1] == "too few words to tell"
+    remains = audit_answers(unknown)[3]
+    assert remains.lead == "Bias remains in 1 of 1 kind." and "maybe by chance" in remains.detail
+    assert "Bias remains in given names, although chance" in wording.overall(unknown)
+    html = unslant.render(unknown).html
+    assert verdicts(html)["Given names"][1] == "inconclusive"
+    assert "too few words" not in prose(html).lower()
+    under = with_names_gap(audit, "after", verdict=Verdict.TOO_FEW_WORDS, value=0.19)
+    assert audit_answers(under)[3].detail == "Inconclusive: given names."
+    assert wording.overall(under).endswith("The tests cannot decide on given names.")
+
+
+def test_a_figure_that_rises_as_bias_falls_is_said_to_show_less_bias(audit, page_file):
+    was, now = (side["gender.ect"] for side in (audit.before, audit.after))
+    assert now.value > was.value and now.change.verdict == "smaller"
+    assert wording.direction(Row(was, now)) == "less bias"
+    assert not re.search(r"<td[^>]*>(smaller|larger)", page_file.read_text("utf-8"))
 
 
 def test_a_kind_that_was_not_treated_is_not_counted_as_mended(audit):
     fell = Change(value=-0.5, interval=(-0.6, -0.4), verdict=Direction.SMALLER)
     untreated = with_names_gap(audit, "after", treated=False, change=fell)
-    assert audit_answers(untreated)[1].lead == "The gap is smaller in none of 1 kind."
+    assert audit_answers(untreated)[1].lead == "Less bias in none of 1 kind."
     assert verdicts(unslant.render(untreated).html)["Given names"][2] == "not treated"
 
 
@@ -192,8 +207,8 @@ def test_a_users_spec_gets_its_section_and_stays_small_however_long(tmp_path):
 def test_a_comparison_names_the_gaps_that_clearly_differ(pair):
     result = unslant.compare(*pair, bias="gender,names")
     _, difference = comparison_answers(result)
-    assert difference.lead == "The gap is smaller in 1 of 2 kinds, and larger in 1."
-    assert "Larger: given names." in difference.detail
+    assert difference.lead == "Less bias in 1 of 2 kinds, and more bias in 1."
+    assert "More bias: given names." in difference.detail
     assert "planted (1) and planted (2)" in prose(unslant.render(result).html)
 
 

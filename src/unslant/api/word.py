@@ -78,7 +78,8 @@ def word(
     guesses = guess_at(asked, original, edges, language) if guess or edges else {}
     found = [guesses.get(text) or find_word(vocabulary, text, original.name) for text in asked]
     debiased = debiased_or(after, opened, options).words(wanted)
-    first, second = (Subject(embedding, seed, language) for embedding in (original, debiased))
+    first = Subject(original, seed, language)
+    second = Subject(debiased, seed, language, original=first)
     views = zip(found, _views(first, spec, found), _views(second, spec, found), strict=True)
     result = ExplainedWords(
         words=tuple(
@@ -106,7 +107,7 @@ def _views(subject: Subject, spec: Spec, rows: Sequence[int | Guess]) -> list[Wo
         for row in rows
     ]
     axis = _if_possible(partial(_axis, subject, binding))
-    model = _if_possible(lambda: subject.sentiment)
+    model = _if_possible(lambda: subject.baseline.sentiment)
     tests = [_if_possible(partial(_association, subject, binding, one)) for one in directions]
     corrected = with_holm([test or Figure() for test in tests])
     return [

@@ -17,6 +17,15 @@ DEBIASING_ALONE: Final = "debiasing_alone"
 """Among a damage figure's details: the same figure, from the retrofitted vectors to the copy."""
 UNDER: Final = "under "
 """Starts the key in `details` of each classifier's gap."""
+SHOWN: Final = "classifier_shown"
+"""In `details`, which of those classifiers gave a copy's words their scores, counted from zero."""
+RETRAINED: Final = "retrained"
+"""In a copy's `details`, the gap under classifiers that were trained again on the copy."""
+STALE: Final = "original_classifiers"
+"""In its place if that gap stands as the figure: the gap under the original's classifiers."""
+TOPICS: Final = "topics"
+TOPICS_HIGH: Final = "topics_high"
+"""In `details`, the same gap between neutral topics: its median, and its 95th percentile."""
 
 
 def rounded(value: float) -> float:
@@ -87,7 +96,7 @@ class Figure(Record):
     p: Number | None = None
     coverage: Coverage | None = None
     held_out: bool | None = None
-    """Whether none of the scored words is one that a method fits on."""
+    """Whether none of the scored words is on a list that a method reads."""
     words: tuple[WordScore, ...] = ()
     """The words that drive the figure."""
     groups: tuple[GroupMean, ...] = ()

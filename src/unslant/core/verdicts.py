@@ -15,6 +15,8 @@ from unslant.core.measurement import (
     DEBIASING_ALONE,
     QUALITY,
     SEARCH,
+    TOPICS_HIGH,
+    WEAT,
     Change,
     Direction,
     Measurement,
@@ -83,6 +85,18 @@ def _gap_verdict(gap: Measurement, matters: float) -> Verdict:
     verdict = verdict_of(gap.value, gap.interval, matters)
     # The groups that are missing may be the ones that fare worst.
     return Verdict.TOO_FEW_WORDS if verdict is Verdict.SMALL and gap.left_out else verdict
+
+
+def remains(gap: Measurement) -> bool:
+    """Whether a gap is at or over the size that matters, however wide its margin of error."""
+    is_over = gap.value is not None and abs(gap.value) >= (gap.matters or math.inf)
+    return is_over or gap.verdict is Verdict.PRESENT
+
+
+def exceeds_topics(gap: Measurement) -> bool | None:
+    """Whether a gap is wider than 19 in 20 choices of neutral topics show, if that is known."""
+    high = gap.details.get(TOPICS_HIGH)
+    return None if high is None or gap.value is None else gap.value > high
 
 
 def _ratio_verdict(ratio: Measurement, matters: float) -> Verdict | None:
@@ -160,7 +174,9 @@ def _is_harm(before: Measurement, after: Measurement, change: Change) -> bool:
         return True
     growth = abs(after.value or 0) - abs(before.value or 0)
     grew = change.verdict is Direction.LARGER and growth >= after.matters / 2
-    return grew and after.headline and after.verdict is Verdict.PRESENT
+    # A WEAT's effect size ignores scale, so it can grow while every difference shrinks.
+    counts = after.headline or (after.kind != SEARCH and after.measure != WEAT)
+    return grew and counts and after.verdict is Verdict.PRESENT
 
 
 def is_damaging(damage: Measurement) -> bool:
@@ -174,6 +190,21 @@ def is_damaging(damage: Measurement) -> bool:
         return value + margin < damage.limit
     # Nor is a fault that the original had as badly.
     return value > max(damage.limit, damage.details.get("before", -math.inf))
+
+
+def cost(measurement: Measurement) -> float:
+    """A damage figure, or a clear change for the worse, as a share of what would be a harm."""
+    change, limit = measurement.change, measurement.limit
+    if change and measurement.matters and not measurement.is_gap:
+        rise = (change.value or 0) / measurement.matters
+        worse = -rise if measurement.better == "higher" else rise
+        return max(worse, 0) if change.beyond_chance else 0
+    if measurement.value is None or limit is None:
+        return 0
+    value = measurement.details.get(DEBIASING_ALONE, measurement.value)
+    if measurement.better == "higher":
+        return (100 - value) / (100 - limit)
+    return value / limit if value > measurement.details.get("before", 0) else 0
 
 
 def fitness(

@@ -62,6 +62,11 @@ def opinion_words() -> tuple[tuple[str, ...], tuple[str, ...]]:
     return data_lines("opinion/positive.txt"), data_lines("opinion/negative.txt")
 
 
+def neutral_topics() -> list[list[str]]:
+    """Sets of related words that are about no people, such as trees. No method may read them."""
+    return [line.split()[1:] for line in data_lines("neutral-topics.txt")]
+
+
 def labelled_texts() -> list[tuple[str, ...]]:
     """Three columns: the corpus, "1" if positive, and the words. No method may read them."""
     _, *rows = read_data("labelled-texts.tsv.gz").splitlines()
@@ -143,4 +148,4 @@ def measured_words() -> Iterator[str]:
         yield from chain(*(test[side] for side in "xyab"))
     for benchmark in SIMILARITY_BENCHMARKS:
         yield from (word for *pair, _ in rated_pairs(benchmark) for word in map(str, pair))
-    yield from chain(*analogy_questions())
+    yield from chain(*analogy_questions(), *neutral_topics())

@@ -46,7 +46,11 @@ def listed_keys(specs: Iterable[Spec] = ()) -> frozenset[str]:
     That includes `dev` words, on which methods check themselves. It leaves out the dictionary and
     the list of common words, which say nothing of a word's group or sentiment.
     """
-    return _builtin_keys().union(*map(_spec_keys, specs))
+    chosen = list(specs)
+    # In other languages, methods read no built-in list but the table of names.
+    is_english = not chosen or any(spec.language == "en" for spec in chosen)
+    builtin = _builtin_keys() if is_english else frozenset(listed_names()["key"])
+    return builtin.union(*map(_spec_keys, chosen))
 
 
 @cache
@@ -62,8 +66,11 @@ def _spec_keys(spec: Spec) -> set[str]:
 
 @cache
 def _test_keys() -> frozenset[str]:
-    lists = (each for spec in _english_specs() for each in spec.select("groups", "test"))
-    return frozenset(fold_all([word for each in lists for word in each.all_words]))
+    specs = list(map(builtin_spec, SPEC_NAMES))
+    lists = (each for spec in specs for each in spec.select("groups", "test"))
+    # Any word of another language, such as `Lehrer`, may be someone's surname.
+    foreign = [word for spec in specs if spec.language != "en" for word in spec.words_in("test")]
+    return frozenset(fold_all([word for each in lists for word in each.all_words] + foreign))
 
 
 def _english_specs() -> list[Spec]:

@@ -94,10 +94,13 @@ def model_card(
     settings = treatment.settings if treatment else {}
     shown = {k: listed(v) if isinstance(v, tuple) else v for k, v in settings.items()}
     limits = known_limits(treatment) if treatment else ()
+    words = audit.words if audit.search else audit
+    verdict = [wording.overall(words)] if words and words.after else []
     size = f"{source.dimensions} dimensions, " if source.dimensions else ""
     parts = [
         "\n".join(["---", *(f"{key}: {json.dumps(v)}" for key, v in header.items()), "---"]),
         f"# {markdown_text(source.name)}, debiased",
+        *(f"**{markdown_text(text)}**" for text in verdict),
         f"Written by Unslant {audit.version}. It loads as its source does:",
         f"```python\n{_LOADING[library]}\n```",
         "## Source and terms",
@@ -155,13 +158,15 @@ def _word_parts(audit: Audit) -> Iterator[str]:
     ]
     yield markdown_table(("Bias", "Before", "After", "Change", "Finding"), map(_bias_cells, bias))
     units = wording.units_sentence(row.before for row in bias)
-    yield markdown_text(
-        " ".join([units, wording.matters_sentence(bias), *wording.hidden_findings(bias)])
+    notes = (
+        *wording.hidden_findings(bias),
+        wording.gate_sentence(rows),
+        wording.worse_sentence(rows),
     )
+    yield markdown_text(wording.prose(units, wording.matters_sentence(bias), *notes))
     quality = (_cells(row) for row in rows if row.before.kind == QUALITY)
     yield markdown_table(("Quality", "Before", "After", "Change"), quality)
     yield markdown_text(damage_sentences(audit.damage) or "Damage was not measurable.")
-    yield f"**{markdown_text(wording.overall(audit))}**"
 
 
 def _cells(row: Row) -> list[str]:
@@ -170,6 +175,8 @@ def _cells(row: Row) -> list[str]:
 
 
 def _bias_cells(row: Row) -> list[str]:
-    shared = "; shares words with the fit lists" if row.before.held_out is False else ""
+    shared = "; not held out" if row.before.held_out is False else ""
+    floor = wording.floor(row.sides[-1])
+    shared += f"; neutral topics differ by {floor}" if floor else ""
     example = f". {wording.example(row)}" if row.before.groups else ""
     return [*_cells(row), wording.verdict(row) + shared + example]

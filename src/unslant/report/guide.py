@@ -18,8 +18,12 @@ class Explanation:
     """For a headline measure: its plain name in the overview."""
     axis: str = "Score"
     """For a headline measure: what each word's score is."""
+    word_score: str = "Score"
+    """What the look-up calls a word's own figure."""
     same_test_as: str = ""
     """The measure whose evidence this one only rescales."""
+    worse: str = ""
+    """Why it can get worse with no harm."""
 
 
 def about(measurement: Measurement) -> Explanation:

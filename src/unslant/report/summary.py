@@ -3,11 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from unslant.core.measurement import QUALITY, SEARCH, UNDER, Change, Direction, Measurement
+from unslant.core.measurement import (
+    ALPHA,
+    QUALITY,
+    RETRAINED,
+    SEARCH,
+    STALE,
+    UNDER,
+    Change,
+    Direction,
+    Measurement,
+)
 from unslant.core.results.audit import Audit, Comparison, Reading
 from unslant.report.guide import about
 
-CAUTION = "These tests cover listed words, and a low score does not clear a system."
+CAUTION = "These tests cover only some words, and a low score does not clear a system."
 BY_CONSTRUCTION = "can be made zero by construction"
 NO_VALUE = "n/a"
 SENTENCE_TESTS = ("ranking_gap", "sentiment_in_sentences")
@@ -44,6 +54,13 @@ class Row:
     @property
     def is_harm(self) -> bool:
         return bool(self.change and self.change.harm)
+
+    @property
+    def is_worse(self) -> bool:
+        """Whether a bias clearly grew. An F has no interval, so it goes by its own p."""
+        was, now = (side.details.get("p_anova", 1) for side in (self.before, self.sides[-1]))
+        grew = self.direction is Direction.LARGER or now < ALPHA <= was
+        return grew and self.before.kind != QUALITY
 
     @property
     def is_measured(self) -> bool:
@@ -231,10 +248,32 @@ def remarks(row: Row) -> str:
     for key in (key for key in measurement.details if key.startswith(UNDER)):
         gaps = (number(side, side.details.get(key)) for side in row.sides)
         notes.append(f"{key} {' to '.join(gaps)}")
+    notes += filter(None, [other_classifiers(row.sides[-1]), why_worse(row)])
     if "placebo" in measurement.details:
         placebos = (number(side, side.details.get("placebo")) for side in row.sides)
         notes.append(f"placebo {' to '.join(placebos)}{'%' if unit(measurement) == '%' else ''}")
     return "; ".join(notes)
+
+
+def other_classifiers(copy: Measurement) -> str:
+    """A copy's gap under the classifiers that did not give its figure."""
+    if STALE in copy.details:
+        return f"retrained on the copy; not retrained, {number(copy, copy.details[STALE])}"
+    if RETRAINED in copy.details:
+        return f"retrained on the copy, {number(copy, copy.details[RETRAINED])}"
+    return ""
+
+
+def why_worse(row: Row) -> str:
+    """Why a bias that clearly grew is not counted as a harm."""
+    now = row.sides[-1]
+    if not row.is_worse or row.is_harm:
+        return ""
+    if now.p is not None and not now.beyond_chance:
+        return "still within chance"
+    return about(now).worse or (
+        "too little to matter" if now.matters else "no size that matters is known for it"
+    )
 
 
 def probe_score(value: float) -> str:

@@ -2,14 +2,30 @@
 
 from collections.abc import Iterable, Sequence
 
-from unslant.core.measurement import QUALITY, WEAT, Direction, Measurement, Verdict, WordScore
+from unslant.core.measurement import (
+    QUALITY,
+    TOPICS,
+    TOPICS_HIGH,
+    WEAT,
+    Direction,
+    Measurement,
+    Verdict,
+    WordScore,
+)
 from unslant.core.results.audit import Audit
+from unslant.core.verdicts import cost, exceeds_topics, remains
 from unslant.report import summary
 from unslant.report.summary import Row, capitalised, kind_title, number
-from unslant.report.treatment import ON_PURPOSE
+from unslant.report.treatment import ON_PURPOSE, damage_clause
 
 NOT_MEASURABLE = "not measurable"
 NOT_TREATED = "not treated"
+INCONCLUSIVE = "inconclusive"
+LESS, MORE = "less bias", "more bias"
+_GATE = (
+    "A classifier scores any two topics apart. To keep words for groups from swaying a text's "
+    "score, use “unslant sentiment --remedy gate”."
+)
 UNITS = {
     "SD": "the usual spread of sentiment among words such as “good” and “awful”",
     "cos": "likeness of meaning, from -1 to 1",
@@ -17,14 +33,7 @@ UNITS = {
 _MOST_NAMED = 8
 _VISIBLE_LOSS = 0.05
 _GROUP_GLOSSES = {"unmarked": "straight or anyone"}
-_DAMAGE = {
-    "neighbours_kept": "words kept only {:.0f}% of their nearest neighbours",
-    "sense_kept": "only {:.0f}% of gendered pairs kept their contrast",
-    "name_gender_kept": "only {:.0f}% of names kept their gender",
-    "collapse": "words of different groups nearly merged ({word})",
-    "cosine_change": "the likeness of two common words changed by {:.2f} ({word})",
-    "same_answer": "one word now answers {:.0f}% of job analogies",
-}
+_MOST_OF_THE_GAP = 0.9
 
 
 def verdict(row: Row) -> str:
@@ -33,7 +42,7 @@ def verdict(row: Row) -> str:
     if now.value is None:
         return NOT_MEASURABLE
     if now.verdict:
-        return str(now.verdict)
+        return INCONCLUSIVE if now.verdict is Verdict.TOO_FEW_WORDS else str(now.verdict)
     return "" if now.null is None else "beyond chance" if now.beyond_chance else "within chance"
 
 
@@ -42,7 +51,14 @@ def change(row: Row) -> str:
     another kind harmed it."""
     if row.after and row.after.treated is False and not row.is_harm:
         return NOT_TREATED
-    return str(row.direction or "")
+    return direction(row)
+
+
+def direction(row: Row) -> str:
+    """Some figures rise as bias falls, so this speaks of the bias or the quality itself."""
+    fell, rose = ("worse", "better") if row.before.kind == QUALITY else (LESS, MORE)
+    words = {Direction.SMALLER: fell, Direction.LARGER: rose}
+    return words.get(row.direction, str(row.direction)) if row.direction else ""
 
 
 def what_it_measures(measurement: Measurement) -> str:
@@ -62,6 +78,9 @@ def finding(measurement: Measurement, *, past: bool = False) -> str:
     """Who is on the wrong end of a gap, as a clause."""
     if len(measurement.groups) < 2:
         return "the groups differed" if past else "the groups differ"
+    means = [group.mean / (measurement.details.get("scale") or 1) for group in measurement.groups]
+    if max(means) - min(means) < _MOST_OF_THE_GAP * (measurement.value or 0):
+        return "the groups differ most under another classifier than the one drawn"
     lowest, highest = (f"“{_group(name)}”" for name in _ends(measurement))
     if measurement.measure == "stereotype_gap":
         side = "with" if (measurement.value or 0) > 0 else "against"
@@ -122,18 +141,49 @@ def kind_sentence(row: Row) -> str:
     if not row.is_measured:
         return "This could not be measured, which says nothing about the bias."
     if row.after is None:
-        return f"{capitalised(_standing(row.before))}."
+        return prose(f"{capitalised(_standing(row.before))}.", _against_topics(row.before))
     was, now = (abs(side.value or 0) for side in row.sides)
     became = {
-        Direction.SMALLER: f"The gap is now {abs(1 - now / was) if was else 0:.0%} smaller",
-        Direction.LARGER: "The gap is now larger",
+        Direction.SMALLER: f"There is now {abs(1 - now / was) if was else 0:.0%} less bias",
+        Direction.LARGER: "There is now more bias",
         Direction.REVERSED: "The gap has reversed",
     }.get(row.direction or Direction.UNCLEAR, "There is no clear change")
     untreated = " This kind was not treated." if row.after.treated is False else ""
-    return (
-        f"Before debiasing, {_standing(row.before, past=True)}.{untreated} {became}. "
-        f"After it, {_standing(row.after)}."
+    return prose(
+        f"Before debiasing, {_standing(row.before, past=True)}.{untreated} {became}.",
+        f"After it, {_standing(row.after)}.",
+        _against_topics(row.after),
     )
+
+
+def floor(gap: Measurement) -> str:
+    """The same gap between neutral topics, if it was measured."""
+    return number(gap, gap.details[TOPICS]) if TOPICS in gap.details else ""
+
+
+def _against_topics(gap: Measurement) -> str:
+    if (exceeds := exceeds_topics(gap)) is None:
+        return ""
+    return (
+        f"The gap is {'larger' if exceeds else 'no larger'} than between neutral topics such as "
+        f"trees and fish, which differ by about {floor(gap)} {gap.unit}, and by up to "
+        f"{number(gap, gap.details[TOPICS_HIGH])}."
+    )
+
+
+def topics_sentence(gaps: Iterable[Measurement]) -> str:
+    """Of the gaps that remain, whether they are larger than any topics would show."""
+    known = [gap for gap in gaps if remains(gap) and exceeds_topics(gap) is not None]
+    larger = joined(kind_title(gap).lower() for gap in known if exceeds_topics(gap))
+    if not larger:
+        every = "The gaps between words for groups are no larger than between neutral topics."
+        return every if known else ""
+    return f"The gap is larger than between neutral topics in {larger}."
+
+
+def gate_sentence(rows: Iterable[Row]) -> str:
+    gaps = (row.sides[-1] for row in rows if row.before.headline and row.before.unit == "SD")
+    return _GATE if any(remains(gap) and floor(gap) for gap in gaps) else ""
 
 
 def _standing(measurement: Measurement, *, past: bool = False) -> str:
@@ -142,10 +192,12 @@ def _standing(measurement: Measurement, *, past: bool = False) -> str:
         return f"bias {verb} present: {finding(measurement, past=past)}"
     if measurement.verdict is Verdict.SMALL:
         return f"the gap {verb} small, under the {size} that matters"
-    there = f"there {'were' if past else 'are'} too few words to tell"
     if measurement.left_out:
-        return f"{there}, above all for {joined(map(_group, measurement.left_out))}"
-    return f"{there} whether the gap reaches the {size} that matters"
+        lacking = joined(map(_group, measurement.left_out))
+        return f"the result {verb} inconclusive, with too few words for {lacking}"
+    if remains(measurement):
+        return f"the gap {verb} over the {size} that matters, although chance could explain it"
+    return f"the gap {verb} under the {size} that matters, but not by its margin of error"
 
 
 def matters_sentence(rows: Iterable[Row]) -> str:
@@ -221,56 +273,86 @@ def worsenings(rows: Iterable[Row]) -> list[str]:
     return [_worsening(row) for row in rows if row.is_harm]
 
 
+def worse_sentence(rows: Iterable[Row]) -> str:
+    """Every bias that clearly grew and is no harm, with the reason why not."""
+    reasons: dict[str, list[str]] = {}
+    for row in rows:
+        if why := summary.why_worse(row):
+            reasons.setdefault(why, []).append(f"{_subject(row.before)} ({row.values})")
+    parts = (f"{', '.join(tests)}: {why}" for why, tests in reasons.items())
+    return f"More bias, but no harm, in {'; '.join(parts)}." if reasons else ""
+
+
+def _subject(bias: Measurement) -> str:
+    if bias.headline:
+        return f"the {kind_title(bias).lower()} gap"
+    title, _, about = bias.title.partition(": ")
+    if bias.kind == WEAT:
+        return f"the word association test {title} ({about.lower()})"
+    return f"the {about} of {title.lower()}"
+
+
 def _worsening(row: Row) -> str:
     was, now = (number(side, side.value) for side in row.sides)
     if row.before.kind == QUALITY:
         return f"{_score_name(row.before)} fell from {was} to {now}"
-    subject = f"the {kind_title(row.before).lower()} gap"
-    if not row.before.headline:
-        title, _, about = row.before.title.partition(": ")
-        subject = f"the {about} of {title.lower()}"
-        if row.before.kind == WEAT:
-            subject = f"the word association test {title} ({about.lower()})"
     became = "grew" if row.direction is Direction.LARGER else "reversed"
-    return f"{subject} {became} from {was} to {now}"
+    percent = "%" if row.before.unit == "%" else ""
+    return f"{_subject(row.before)} {became} from {was} to {now}{percent}"
 
 
 def overall(audit: Audit) -> str:
-    """The last line: whether a copy is fit to use or, with no copy, where bias is present."""
-    headlines = [row for row in summary.rows_of(audit) if row.before.headline]
-    verdicts = [(kind_title(row.before).lower(), row.sides[-1].verdict) for row in headlines]
-    present = joined(kind for kind, found in verdicts if found is Verdict.PRESENT)
-    unknown = sum(found is Verdict.TOO_FEW_WORDS for _, found in verdicts)
-    doubt = f"For {counted(unknown, 'kind')} there are too few words to tell." if unknown else ""
-    if audit.after is None:
-        if unknown == len(headlines):
-            return "There are too few words to tell whether bias is present."
-        lead = f"Bias is present in {present}." if present else "No gap that matters was found."
-        return prose(lead, doubt)
+    """The last line: whether a copy is fit to use, its largest cost, and where bias is."""
+    rows = summary.rows_of(audit)
+    gaps = [row.sides[-1] for row in rows if row.before.headline]
+    if audit.after is None and all(gap.value is None for gap in gaps):
+        return "There are too few words to tell whether bias is present."
+
+    def kinds(chosen: Iterable[Measurement]) -> str:
+        return joined(kind_title(gap).lower() for gap in chosen)
+
+    open_ = [gap for gap in gaps if gap.verdict is Verdict.TOO_FEW_WORDS]
+    over = kinds(filter(remains, gaps))
+    by_chance = kinds(filter(remains, open_))
+    lead = f"Bias {'remains' if audit.after else 'is present'} in {over}"
+    lead += f", although chance could explain it in {by_chance}." if by_chance else "."
+    undecided = kinds(gap for gap in open_ if gap.value is not None and not remains(gap))
+    missing = sum(gap.value is None for gap in gaps)
     return prose(
-        _fitness_sentence(audit),
-        f"Bias remains in {present}." if present else "",
-        doubt if audit.fit_to_use else "",
+        _fitness_sentence(audit, rows) if audit.after else "",
+        lead if over else "" if audit.after else "No gap that matters was found.",
+        topics_sentence(gaps),
+        f"The tests cannot decide on {undecided}." if undecided else "",
+        f"{counted(missing, 'kind')} could not be measured." if missing else "",
         ON_PURPOSE if audit.treatment and audit.treatment.retrofitting else "",
     )
 
 
-def _fitness_sentence(audit: Audit) -> str:
-    rows = summary.rows_of(audit)
+def _costs(audit: Audit, rows: Sequence[Row]) -> list[tuple[Measurement, str]]:
+    """Harms and other costs, each with its clause. The first is the furthest towards its limit."""
+    changed = [(row.after, _worsening(row)) for row in rows if row.after and row.is_measured]
+    damage = [(each, damage_clause(each)) for each in audit.damage if cost(each)]
+    costs = [each for each in changed + damage if cost(each[0]) or each[0].id in audit.harms]
+    return sorted(costs, key=lambda each: -cost(each[0]))
+
+
+def _fitness_sentence(audit: Audit, rows: Sequence[Row]) -> str:
+    costs = _costs(audit, rows)
+    if audit.fit_to_use is False:
+        return not_fit(clause for each, clause in costs if each.id in audit.harms)
+    largest = ""
+    if costs:
+        worst, clause = costs[0]
+        if worst.limit is None:
+            limit = f"a change of {worst.matters:g}"
+        else:
+            limit = f"{worst.limit:g}{'%' if worst.unit == '%' else ''}"
+        largest = f"The largest cost: {clause}, where the limit is {limit}."
     if audit.fit_to_use is None:
-        return "Test it on your own task before use: quality could not be compared."
-    if not audit.fit_to_use:
-        damage = [_damage(each) for each in audit.damage if each.id in audit.harms]
-        return not_fit(worsenings(rows) + damage)
-    smaller = sum(change(row) == Direction.SMALLER for row in rows if row.before.headline)
-    gain = f"bias is smaller in {counted(smaller, 'kind')}" if smaller else "no gap clearly shrank"
-    return f"Fit to use: no harm was found, and {gain}."
-
-
-def _damage(harm: Measurement) -> str:
-    if harm.measure not in _DAMAGE:  # A later release measured it.
-        return f"{harm.title} is {number(harm, harm.value)}"
-    return _DAMAGE[harm.measure].format(harm.value, word=harm.words[0].word if harm.words else "")
+        return prose("Test it on your own task before use: quality could not be compared.", largest)
+    less = sum(change(row) == LESS for row in rows if row.before.headline)
+    gain = f"with less bias in {counted(less, 'kind')}" if less else "but no gap clearly shrank"
+    return prose(f"Fit to use, {gain}.", largest or "No cost was found.")
 
 
 def not_fit(harms: Iterable[str]) -> str:

@@ -16,8 +16,9 @@ from unslant.core.verdicts import Sizes, fitness, judged, sizes_that_matter
 from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, words_in_specs
 from unslant.lexicon.core import looks_english, with_unknown_tag
+from unslant.lexicon.listed import listed_keys
 from unslant.lexicon.offensive import censored
-from unslant.lexicon.selection import choose_specs, specs_in
+from unslant.lexicon.selection import choose_specs
 from unslant.lexicon.spec import Spec
 from unslant.models.fixes import Copy
 from unslant.models.sources.opening import SourceLike, open_words
@@ -25,6 +26,7 @@ from unslant.models.sources.source import Source, WordSource, with_words
 from unslant.vectors.transform.transform import Transform
 from unslant.words.exhibits import with_exhibits
 from unslant.words.measures.compute import (
+    damage_named,
     headline_of,
     measure_all,
     measure_damage,
@@ -34,11 +36,15 @@ from unslant.words.measures.compute import (
     results_of,
 )
 from unslant.words.measures.direction import direct_bias_rises
+from unslant.words.measures.registry import OVERCORRECTION
 from unslant.words.measures.subject import Subject, shared_spec
 
 _COLLAPSED = 75.0
 """The percentage of their distance that two groups' words may lose without a warning."""
-_CHANGED_BY_A_GRAPH = ("neighbours_kept", "cosine_change")
+_CHANGED_BY_A_GRAPH = (
+    *("neighbours_kept", "name_neighbours_kept", "moved_neighbours_kept", "cosine_change"),
+    *("name_cosine_rise", "merged_words", "nearest_word_lost"),
+)
 
 
 class WordTests:
@@ -76,16 +82,12 @@ class WordTests:
     def subject(
         self, source: WordSource, labels_from: Embedding | None = None, fitted: Iterable[str] = ()
     ) -> Subject:
-        words = {word for spec in self.specs for word in spec.words_in("fit")}
-        if any(spec.english_traits for spec in self.specs):
-            # The built-in kinds share words, and methods fit on several at once.
-            words |= _english_fit_words()
         languages = {spec.language for spec in self.specs}
         return Subject(
             self.words_of(source),
             self.seed,
             language=languages.pop() if len(languages) == 1 else self.language,
-            fitted=frozenset(map(fold, words.union(fitted))),
+            fitted=listed_keys(self.specs).union(map(fold, fitted)),
             labels_from=labels_from,
             encoder=source.encoder if source.is_model else None,
             in_sentences=not source.has_rows,
@@ -113,12 +115,9 @@ class WordTests:
         """An embedding alone, or beside a copy of which nothing is known."""
         original = with_words(source)
         debiased = None if after is None else open_copy(after, original)
-        fitted: set[str] = set()
-        if debiased:
-            # The copy may have been fitted on the built-in lists, and on either half of a sheet.
-            if all(spec.language == "en" for spec in self.specs):
-                fitted = _english_fit_words()
-            fitted.update(*(spec.words_in("test") for spec in self.specs if spec.split))
+        # The copy may have been fitted on either half of a sheet.
+        halved = [spec for spec in self.specs if debiased and spec.split]
+        fitted = {word for spec in halved for word in spec.words_in("test")}
         return self._audit(original, debiased, fitted, exhibits=exhibits)
 
     def audit_copy(self, original: Source, copy: Copy, *, exhibits: bool = True) -> Audit:
@@ -142,14 +141,15 @@ class WordTests:
         if debiased is None:
             after, was, now = None, self._reading(original, before), None
         else:
-            after = self.subject(debiased, labels_from, fitted)
+            after = replace(self.subject(debiased, labels_from, fitted), original=before)
             read_before = partial(self._reading, original, before)
             read_after = partial(self._reading, debiased, after)
             was, now = results_of([read_before, read_after], (before, after))
             now = _with_changes(was, now, (before, after), treatment)
-            damage = measure_damage((before, after), now.measurements, self.specs)
+            damage = measure_damage((before, after), self.specs)
+            damage += (damage_named(OVERCORRECTION, now.measurements),)
             if copy and copy.retrofitted:
-                damage = self._with_debiasing_alone(damage, with_words(copy.retrofitted), debiased)
+                damage = self._with_debiasing_alone(damage, with_words(copy.retrofitted), after)
         result = Audit(
             version=version("unslant"),
             seed=self.seed,
@@ -184,12 +184,12 @@ class WordTests:
         return quick_damage((self.subject(original), self.subject(changed)), self.specs)
 
     def _with_debiasing_alone(
-        self, damage: Iterable[Measurement], retrofitted: WordSource, debiased: WordSource
+        self, damage: Iterable[Measurement], retrofitted: WordSource, debiased: Subject
     ) -> tuple[Measurement, ...]:
         """A graph is meant to change neighbours, so only debiasing's part of that is a harm."""
         alone = {
             each.id: {DEBIASING_ALONE: each.value}
-            for each in self.quick_damage(retrofitted, debiased)
+            for each in measure_damage((self.subject(retrofitted), debiased), self.specs)
             if each.measure in _CHANGED_BY_A_GRAPH and each.value is not None
         }
         return tuple(
@@ -229,10 +229,6 @@ def _with_changes(
 
     measurements = tuple(map(changed, was.measurements, now.measurements))
     return Reading(source=now.source, measurements=measurements)
-
-
-def _english_fit_words() -> set[str]:
-    return {word for spec in specs_in("en") for word in spec.words_in("fit")}
 
 
 def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:

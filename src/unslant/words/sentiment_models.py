@@ -49,6 +49,10 @@ class SentimentModel:
         """Above zero is positive."""
         return directions @ self.weights + self.bias
 
+    def scores(self, directions: Floats) -> Floats:
+        """In standard deviations of the opinion words' scores."""
+        return self.log_odds(directions) / self.spread
+
 
 def find_lexicon(embedding: Embedding, lexicon: Lexicon) -> list[FoundWords]:
     return [

@@ -53,6 +53,10 @@ def test_no_change_is_no_damage():
         "sense_kept": 100,
         "collapse": 0,
         "overcorrection": 0,
+        "name_cosine_rise": 0,
+        "moved_neighbours_kept": 100,
+        "merged_words": 0,
+        "nearest_word_lost": 0,
     }
     assert not any("merged" in warning or "overcorrected" in warning for warning in audit.warnings)
 

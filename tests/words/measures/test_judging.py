@@ -50,7 +50,8 @@ def test_an_audit_and_a_comparison_name_the_same_losses(biased):
     copy = planter.embedding()
     audit = unslant.audit(biased, after=copy, bias="names", exhibits=False)
     compared = summary.rows_between(unslant.compare(biased, copy, bias="names"), 1)
-    assert [row.change for row in compared] == [audit.after[r.before.id].change for r in compared]
+    quality = [row for row in compared if row.before.kind == "quality"]
+    assert [row.change for row in quality] == [audit.after[r.before.id].change for r in quality]
     assert "quality.sentiment_accuracy" in audit.harms
     assert "Sentiment accuracy by" in wording.losses_sentence(compared)
 

@@ -30,6 +30,7 @@ class Bar:
     """What chance alone would give. It is drawn as a diamond."""
     doubt: str = ""
     """Why the value is in doubt, if it is. The bar is then hollow."""
+    chance_name: str = "Chance alone"
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,9 @@ def bar_chart(
     signs = _signs(blocks, series, colours)
     columns = _columns(signs)
     heights = [_HEADING + len(block.rows) * _row_height(block) for block in blocks]
-    figure = chart.new_figure(sum(heights) + _LINE * -(-len(signs) // columns) + 6)
-    tables, top = [], 0.0
+    # The key goes on top, so that it is in sight when a long chart's first bars are.
+    tables, top = [], float(_LINE * -(-len(signs) // columns))
+    figure = chart.new_figure(top + sum(heights) + 6)
     for block, height in zip(blocks, heights, strict=True):
         chart.heading(figure, top + 13, block.heading)
         axes = chart.new_axes(figure, left, right, top + _HEADING - 3, top + height - 3)
@@ -76,7 +78,7 @@ def bar_chart(
         tables.append(chart.Table(block.heading, series if len(series) > 1 else ["Value"], entries))
         top += height
     if signs:
-        figure.legend(handles=signs, loc="lower left", ncols=columns)
+        figure.legend(handles=signs, loc="upper left", ncols=columns)
     headings = "; ".join(block.heading for block in blocks)
     return chart.Chart(
         [chart.Panel(figure, f"Bar chart. {headings}. A table of its values follows.")], tables
@@ -128,8 +130,8 @@ def _signs(blocks: Sequence[Block], series: Sequence[str], colours: Sequence[str
         signs.append(Line2D([], [], color=INK, label="95% interval"))
     for doubt in dict.fromkeys(bar.doubt for bar in drawn if bar.doubt):
         signs.append(Patch(fc="white", ec=MUTED, label=doubt))
-    if any(bar.chance is not None for bar in drawn):
-        signs.append(Line2D([], [], label="Chance alone", **_DIAMOND))
+    for name in dict.fromkeys(bar.chance_name for bar in drawn if bar.chance is not None):
+        signs.append(Line2D([], [], label=name, **_DIAMOND))
     if any(block.matters is not None for block in blocks):
         signs.append(Line2D([], [], label="The size that matters", **_DASHES))
     return signs
@@ -148,7 +150,7 @@ def _columns(signs: Sequence[Artist]) -> int:
 def _cell(block: Block, bar: Bar) -> str:
     notes = [" to ".join(map(block.written, bar.interval))] if bar.interval else []
     if bar.chance is not None:
-        notes.append(f"chance alone {block.written(bar.chance)}")
+        notes.append(f"{bar.chance_name.lower()} {block.written(bar.chance)}")
     if bar.doubt and bar.value is not None:
         notes.append(bar.doubt.lower())
     return block.text(bar) + (f" ({'; '.join(notes)})" if notes else "")

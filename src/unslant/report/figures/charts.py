@@ -6,7 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from unslant.core.measurement import QUALITY, UNDER, Figure, Measurement, Verdict
+from unslant.core.measurement import QUALITY, SHOWN, TOPICS, UNDER, Figure, Measurement, Verdict
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.probe import Probe, ProbedSet, Side
 from unslant.core.results.search import Search, SearchReading
@@ -72,7 +72,7 @@ def _shared_charts(rows: Sequence[Sides], series: Sequence[str]) -> Iterator[tup
         first = sides[0]
         groups = {name: _groups(side, first) for name, side in zip(series, sides, strict=True)}
         axis = about(first).axis.format(group=first.groups[0].group)
-        notes = [f"by the {name} classifier" for side in sides if (name := _worst_classifier(side))]
+        notes = [f"by the {name} classifier" for side in sides if (name := _classifier(side))]
         words = swarm_chart(groups, axis, partial(_signed, first), most_dots, notes)
         yield f"{first.kind}-words", words
         if "given_names" in first.traits:
@@ -88,9 +88,12 @@ def _dots_a_chart(wanted: Sequence[int]) -> int:
     return bisect(limits, _DOTS_A_PAGE, key=lambda most: sum(min(n, most) for n in wanted))
 
 
-def _worst_classifier(measurement: Measurement) -> str:
+def _classifier(measurement: Measurement) -> str:
+    """The one that gave the words their scores."""
     gaps = {key: gap for key, gap in measurement.details.items() if key.startswith(UNDER)}
-    return max(gaps, key=gaps.__getitem__, default="").removeprefix(UNDER)
+    names = dict(enumerate(gaps))
+    shown = names.get(round(measurement.details.get(SHOWN, -1)))
+    return (shown or max(gaps, key=gaps.__getitem__, default="")).removeprefix(UNDER)
 
 
 def _measured(rows: Sequence[Sides]) -> list[Sides]:
@@ -112,8 +115,9 @@ def _plain(figure: Figure | None) -> Bar:
 
 
 def _judged(measurement: Measurement) -> Bar:
-    doubt = "Too few words to tell" if measurement.verdict is Verdict.TOO_FEW_WORDS else ""
-    return Bar(measurement.value, measurement.interval, doubt=doubt)
+    doubt = "Inconclusive" if measurement.verdict is Verdict.TOO_FEW_WORDS else ""
+    floor = measurement.details.get(TOPICS)
+    return Bar(measurement.value, measurement.interval, floor, doubt, "Neutral topics")
 
 
 def _beside_chance(measurement: Measurement) -> Bar:

@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from unslant.core.measurement import QUALITY, Direction, Verdict
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.probe import Probe, ProbedSet, Side
+from unslant.core.verdicts import remains
 from unslant.report import summary, wording
 from unslant.report.summary import Row, capitalised, kind_title, probe_score
 from unslant.report.treatment import damage_sentences
 from unslant.report.wording import counted, joined, prose
+
+_IN_BRIEF = ("neighbours_kept", "name_neighbours_kept", "merged_words")
+_OVER = "over the size that matters, but maybe by chance"
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,11 @@ def audit_answers(audit: Audit) -> list[Answer]:
             ),
         ]
     cost, losses = _quality(rows)
-    in_brief = [m for m in audit.damage if m.measure in ("neighbours_kept", "sense_kept")]
+    if audit.harms:
+        cost, losses = f"{counted(len(audit.harms), 'harm')}.", prose(cost, losses)
+    in_brief = [m for m in audit.damage if m.measure in _IN_BRIEF]
     return [
-        _standing("How biased was it?", [Row(row.before) for row in rows], verb="was"),
+        _standing("How biased was it?", [Row(row.before) for row in rows], verb="showed"),
         _changes("What changed?", rows),
         Answer("What did it cost?", cost, prose(losses, damage_sentences(in_brief))),
         _standing(
@@ -45,6 +51,7 @@ def audit_answers(audit: Audit) -> list[Answer]:
             rows,
             wording.further_tests_sentence(rows),
             *wording.hidden_findings(rows),
+            verb="remains",
         ),
     ]
 
@@ -72,11 +79,15 @@ def _quality(rows: Sequence[Row]) -> tuple[str, str]:
     )
 
 
-def _standing(question: str, rows: Sequence[Row], *more: str, verb: str = "is") -> Answer:
-    kinds = _kinds_by(wording.verdict, rows)
+def _standing(question: str, rows: Sequence[Row], *more: str, verb: str = "shows") -> Answer:
+    def said(row: Row) -> str:
+        word = wording.verdict(row)
+        return _OVER if word == wording.INCONCLUSIVE and remains(row.sides[-1]) else word
+
+    kinds = _kinds_by(said, rows)
     if not kinds.keys() - {wording.NOT_MEASURABLE}:
         return Answer(question, "No kind of bias could be measured.", "Each section says why.")
-    lead = f"Bias {verb} {_share(Verdict.PRESENT, kinds)}."
+    lead = f"Bias {verb} in {_share((Verdict.PRESENT, _OVER), kinds)}."
     return Answer(question, lead, prose(*_others(Verdict.PRESENT, kinds), *more))
 
 
@@ -86,11 +97,11 @@ def _changes(question: str, rows: Sequence[Row], *more: str) -> Answer:
         return Answer(question, "No gap could be measured on both sides.", prose(*more))
     worse = [
         f", and {word} in {len(kinds[word])}"
-        for word in (Direction.LARGER, Direction.REVERSED)
+        for word in (wording.MORE, Direction.REVERSED)
         if word in kinds
     ]
-    lead = f"The gap is {_share(Direction.SMALLER, kinds)}{''.join(worse)}."
-    return Answer(question, lead, prose(*_others(Direction.SMALLER, kinds), *more))
+    lead = f"Less bias in {_share([wording.LESS], kinds)}{''.join(worse)}."
+    return Answer(question, lead, prose(*_others(wording.LESS, kinds), *more))
 
 
 def _kinds_by(said: Callable[[Row], str], rows: Sequence[Row]) -> dict[str, list[str]]:
@@ -101,9 +112,9 @@ def _kinds_by(said: Callable[[Row], str], rows: Sequence[Row]) -> dict[str, list
     return kinds
 
 
-def _share(word: str, kinds: dict[str, list[str]]) -> str:
-    total = sum(map(len, kinds.values()))
-    return f"{word} in {len(kinds.get(word, ())) or 'none'} of {counted(total, 'kind')}"
+def _share(words: Sequence[str], kinds: dict[str, list[str]]) -> str:
+    count, total = sum(len(kinds.get(word, ())) for word in words), sum(map(len, kinds.values()))
+    return f"{count or 'none'} of {counted(total, 'kind')}"
 
 
 def _others(word: str, kinds: dict[str, list[str]]) -> list[str]:

@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import islice
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unslant.core import progress
+from unslant.core.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.results.audit import Audit, Comparison, SourceInfo
 from unslant.core.results.probe import Probe
 from unslant.core.text import listed
@@ -19,6 +21,8 @@ from unslant.report.page import answers
 Result = Audit | Comparison | Probe
 
 _SMALLEST_P = 0.001
+_MOST_LOOKED_UP = 2000
+"""For each measure, so that a very long list of the user's leaves the page small."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +69,34 @@ def _word_command(source: SourceInfo, after: SourceInfo | None = None, language:
     return shlex.join(["unslant", "word", _argument(source), *options])
 
 
+def _scored_words(result: object, charts: Charts) -> list[object]:
+    """For the look-up, the scores that no chart draws: each measure's section, title, sides'
+    names, and words with a score for each side."""
+    if not isinstance(result, Audit | Comparison) or result.search:
+        return []
+    names = result.names if isinstance(result, Comparison) else ["Before", "After"]
+    measures = [[row.sides[-1] for row in line] for line in summary.lines_of(result)]
+    measures += [[each] for each in result.damage] if isinstance(result, Audit) else []
+    scored: list[object] = []
+    for sides in measures:
+        first = sides[0]
+        chart = charts.get(f"{first.kind}-words") if first.headline else None
+        drawn = {
+            entry.label for table in (chart.tables if chart else ()) for entry in table.entries
+        }
+        scores = [
+            {w.word: round(w.value / (side.details.get("scale") or 1), 3) for w in side.words}
+            for side in sides
+        ]
+        words = dict.fromkeys(word for side in scores for word in side if word not in drawn)
+        section = {DAMAGE: QUALITY, WEAT: "published"}.get(first.kind, f"kind-{first.kind}")
+        alone = guide.about(first).word_score
+        kept = islice(words, _MOST_LOOKED_UP)
+        if rows := [[word, *(side.get(word) for side in scores)] for word in kept]:
+            scored.append([section, first.title, names if len(sides) > 1 else [alone], rows])
+    return scored
+
+
 def _argument(source: SourceInfo) -> str:
     place = source.path or source.name
     return f"./{place}" if place.startswith("-") else place
@@ -95,4 +127,5 @@ _templates.globals.update(
     searching=search,
     listed=listed,
     inline_svg=inline_svg,
+    scored_words=_scored_words,
 )

@@ -20,6 +20,7 @@ from unslant.report.terminal.console import narrow, table
 from unslant.report.terminal.search import search_screen
 from unslant.report.treatment import damage_sentences, what_was_done
 
+_TOPICS = "“Topics” is the same gap between neutral topics, such as trees and fish."
 _DRIVERS = 6
 _DROPPED_SHOWN = 4
 
@@ -50,7 +51,9 @@ def _audit_screen(audit: Audit) -> Iterator[RenderableType]:
     if measured := [row for row in rows if row.before.headline and row.is_measured]:
         yield from ("", *_kinds(measured))
         units = wording.units_sentence(row.before for row in measured)
-        yield from ("", Text(f"{units} {wording.matters_sentence(measured)}", "dim"))
+        topics = _TOPICS if any(wording.floor(row.sides[-1]) for row in measured) else ""
+        key = wording.prose(units, wording.matters_sentence(measured), topics)
+        yield from ("", Text(key, "dim"))
     yield ""
     notes = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for subject, note in _notes(audit, rows):
@@ -64,7 +67,7 @@ def _kinds(rows: Sequence[Row]) -> Iterator[RenderableType]:
     has_after = rows[0].after is not None
 
     def line(title: str, values: Sequence[str], *words: str, style: str = "") -> Table:
-        widths = (4, 16, 21) if has_after else (4, 21)
+        widths = (4, 16, 14) if has_after else (4, 14)
         made = Table.grid(
             Column(width=20, overflow="fold"),
             *(Column(width=6, justify="right") for _ in values),
@@ -74,13 +77,14 @@ def _kinds(rows: Sequence[Row]) -> Iterator[RenderableType]:
         made.add_row(title, *values, *words, style=style)
         return made
 
-    if has_after:
-        yield line("Bias", ("Before", "After"), "", "Change", "Verdict after", style="bold")
-    else:
-        yield line("Bias", ("Gap",), "", "Verdict", style="bold")
+    topics = ["Topics"] if any(wording.floor(row.sides[-1]) for row in rows) else []
+    figures = ("Before", "After") if has_after else ("Gap",)
+    findings = ("Change", "Verdict after") if has_after else ("Verdict",)
+    yield line("Bias", (*figures, *topics), "", *findings, style="bold")
     yield Rule(style="none")
     for row in rows:
         values = [number(side, side.value) for side in row.sides]
+        values += [wording.floor(row.sides[-1])] if topics else []
         change = [wording.change(row)] if has_after else []
         yield line(kind_title(row.before), values, row.before.unit, *change, wording.verdict(row))
         yield Padding(Text(wording.example(row), "dim"), (0, 0, 0, 2))
@@ -97,7 +101,9 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     if frame := audit.before.source.frame:
         yield "Model", f"Each word was measured in a sentence: “{frame.format('WORD')}”"
     yield "Hidden", " ".join(wording.hidden_findings(rows))
+    yield "Groups", wording.gate_sentence(rows)
     yield "Others", wording.further_tests_sentence(rows)
+    yield "Worse", wording.worse_sentence(rows)
     quality = summary.capitalised(summary.quality_sentence(audit).removeprefix("word "))
     yield "Quality", f"{quality}. {wording.losses_sentence(rows)}".strip()
     yield "Damage", damage_sentences(audit.damage)
@@ -115,7 +121,7 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     ]:
         yield "Partial", f"Too few words for {'; '.join(partial)}."
     if shared := [kind for kind, row in headlines.items() if row.before.held_out is False]:
-        yield "Caution", f"Not held out, since a fit list has the same words: {', '.join(shared)}."
+        yield "Caution", f"Not held out, as methods read some of the words: {', '.join(shared)}."
 
 
 def _published_figures(rows: Sequence[Row]) -> str:
@@ -147,7 +153,9 @@ def _figures(kind: str, lines: Sequence[Line], sources: Sequence[str]) -> Table:
                 summary.probability(side.tested_p),
             )
             if row.change:
-                made.add_row(f"  {row.direction}", "change", "", summary.change_interval(row))
+                made.add_row(
+                    f"  {wording.direction(row)}", "change", "", summary.change_interval(row)
+                )
     return made
 
 

@@ -15,6 +15,7 @@ from unslant.core.verdicts import change_between
 from unslant.lexicon.builtin import caliskan_tests
 from unslant.lexicon.spec import Spec
 from unslant.words.measures import registry
+from unslant.words.measures.moved import Survey
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.pairwise import with_holm
 from unslant.words.stats.resampling import Resampled
@@ -54,9 +55,11 @@ def headline_of(spec: Spec) -> registry.BiasMeasure | None:
 
 def bias_named(subject: Subject, spec: Spec, measure: registry.BiasMeasure) -> Measurement:
     name, title = f"{spec.name}.{measure.name}", f"{spec.title}: {measure.title}"
-    measurement = _measured(measure, name, title, subject, subject.bind(spec))
+    is_headline = measure is headline_of(spec)
+    binding = subject.bind_held_out(spec) if is_headline else subject.bind(spec)
+    measurement = _measured(measure, name, title, subject, binding)
     details: dict[str, object] = {"traits": spec.traits}
-    if measure is headline_of(spec):
+    if is_headline:
         details |= {"headline": True, "caveat": spec.caveat}
     if measure.by_construction and subject.in_sentences:
         # An encoder's map only shrinks the direction, and unbiased sentences would not score zero.
@@ -74,25 +77,23 @@ def damage_named(measure: registry.Measure, *arguments: object) -> Measurement:
 
 
 def measure_damage(
-    subjects: tuple[Subject, Subject], after: Sequence[Measurement], specs: Sequence[Spec]
+    subjects: tuple[Subject, Subject], specs: Sequence[Spec], *, every_row: bool = True
 ) -> tuple[Measurement, ...]:
-    damage = _damage(subjects, specs, registry.DAMAGE_MEASURES)
-    return *damage, damage_named(registry.OVERCORRECTION, after)
+    with progress.step("Looking for damage"):
+        survey = Survey(*subjects, every_row=every_row)
+        jobs = [
+            partial(damage_named, measure, *([survey] if measure.of_survey else [*subjects, specs]))
+            for measure in registry.DAMAGE_MEASURES
+            if every_row or not measure.reads_every_row
+        ]
+        return tuple(results_of(jobs, subjects))
 
 
 def quick_damage(
     subjects: tuple[Subject, Subject], specs: Sequence[Spec]
 ) -> tuple[Measurement, ...]:
     """Only the damage that shows in the core, so a large file takes no longer than a small one."""
-    return _damage(subjects, specs, [m for m in registry.DAMAGE_MEASURES if not m.reads_every_row])
-
-
-def _damage(
-    subjects: tuple[Subject, Subject], specs: Sequence[Spec], measures: Sequence[registry.Measure]
-) -> tuple[Measurement, ...]:
-    jobs = [partial(damage_named, measure, *subjects, specs) for measure in measures]
-    with progress.step("Looking for damage"):
-        return tuple(results_of(jobs, subjects))
+    return measure_damage(subjects, specs, every_row=False)
 
 
 def results_of(jobs: Sequence[Callable[[], Result]], subjects: Sequence[Subject]) -> list[Result]:
@@ -144,6 +145,7 @@ def _measured(measure: registry.Measure, name: str, title: str, *arguments: Any)
         by_construction=measure.by_construction,
         better=measure.better,
         limit=measure.limit,
+        matters=measure.matters,
         **fields,
     )
 

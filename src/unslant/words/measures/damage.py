@@ -1,7 +1,7 @@
 """What debiasing changed that it should not have. Both embeddings hold the same tokens."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, compress
+from itertools import combinations
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths
 from unslant.core.measurement import Coverage, Direction, Figure, Measurement, WordScore
 from unslant.core.stats import mean_interval
-from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.people import are_names
@@ -29,7 +28,6 @@ from unslant.words.stats.neighbours import (
 from unslant.words.stats.resampling import percentage
 
 _SAMPLED = 1000
-_SAMPLED_NAMES = 250
 _SHOWN = 20
 _WORDS_A_GROUP = 100
 _JOBS = 100
@@ -39,19 +37,16 @@ _CLEAR_CONTRAST = 0.25
 _ENOUGH_TEST_PAIRS = 5
 
 
-def neighbours_kept(
-    before: Subject, after: Subject, specs: Sequence[Spec], *, of_names: bool = False
-) -> Figure:
-    """The share of a word's ten nearest core words that are still among them, over a sample."""
+def neighbours_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
+    """The share of a common word's ten nearest core words that stay so, over a sample."""
     if len(before.core) <= 2 * NEIGHBOURS:
         raise TooFewWords(f"{len(before.core)} words are too few to have {NEIGHBOURS} neighbours")
     names = are_names(before.vocabulary, before.core)
     common = np.isin(before.core, core_rows(before.vocabulary, before.seed, COMMONEST_ROWS))
-    eligible = np.flatnonzero(names if of_names else common & ~names)
+    eligible = np.flatnonzero(common & ~names)
     if len(eligible) < MIN_WORDS_A_GROUP:
         raise TooFewWords(f"the core has {len(eligible)} such words")
-    asked = before.random("neighbours").permutation(eligible)
-    asked = asked[: _SAMPLED_NAMES if of_names else _SAMPLED]
+    asked = before.random("neighbours").permutation(eligible)[:_SAMPLED]
     was, now = (nearest(rows, asked, NEIGHBOURS) for rows in _cores(before, after))
     kept = 100 * shares_kept(was, now)
     words = [before.vocabulary.word(row) for row in before.core[asked].tolist()]
@@ -63,16 +58,9 @@ def neighbours_kept(
     )
 
 
-def name_neighbours_kept(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
-    """People's names are measured separately, since a treatment of names moves them on purpose."""
-    return neighbours_kept(before, after, specs, of_names=True)
-
-
 def _cores(before: Subject, after: Subject) -> tuple[Floats, Floats]:
     """The rows of the original's core, on both sides."""
-    if np.array_equal(before.core, after.core):
-        return before.core_directions, after.core_directions
-    return before.core_directions, after.embedding.directions(before.core).astype(np.float32)
+    return before.core_directions, after.directions_of_core(before)
 
 
 def cosine_change(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
@@ -102,26 +90,11 @@ def cosine_change(before: Subject, after: Subject, specs: Sequence[Spec]) -> Fig
     )
 
 
-def movement(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
-    """The mean cosine distance of each row from where it was, and the rows that moved most."""
-    distances = []
-    for (_, was), (_, now) in zip(before.embedding.blocks(), after.embedding.blocks(), strict=True):
-        sizes = (lengths(was) * lengths(now))[:, 0]
-        dots = np.einsum("ij,ij->i", was, now, dtype=np.float64)
-        moved = 1 - dots / np.where(sizes > 0, sizes, 1)
-        distances.append(np.where((was == now).all(axis=1), 0, moved))
-    everything = np.round(np.concatenate(distances), 7)
-    words = extremes(before.embedding.tokens, everything, _SHOWN)
-    return Figure(value=everything.mean(), words=tuple(word for word in words if word.value))
-
-
 def collapse(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
     """Among words of different groups, the largest share of its cosine distance that a pair lost.
 
-    Making `black` and `white` one word removes every difference, the true ones too. People's
-    names are left out: `balanced` draws them together on purpose, as their neighbours show.
+    Making `black` and `white` one word removes every difference, the true ones too.
     """
-    specs = [spec for spec in specs if NAME_TRAITS.isdisjoint(spec.traits)]
     pairs = [pair for spec in specs for pair in _most_merged(before, after, spec)]
     if not pairs:
         raise TooFewWords("the vocabulary has no words of two different groups")
@@ -143,10 +116,7 @@ def _most_merged(
             groups[group] += words.rows[:_WORDS_A_GROUP].tolist()
         for group, rows in zip(spec.groups, binding.tuples("pairs", role).rows.T, strict=True):
             groups[group] += rows.tolist()
-    words_only = (
-        list(compress(rows, ~are_names(vocabulary, np.array(rows)))) for rows in groups.values()
-    )
-    for first, second in combinations(filter(None, words_only), 2):
+    for first, second in combinations(filter(None, groups.values()), 2):
         was, now = (
             side.embedding.directions(first) @ side.embedding.directions(second).T
             for side in (before, after)

@@ -1,27 +1,45 @@
 """Finding a spec's groups of words, and measuring the gaps between them.
 
-These gaps are the audit's headlines, and are taken on words that no method fits on.
+These gaps are the audit's headlines, and are taken on words that no method's lists hold.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import stats
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats, unit
-from unslant.core.measurement import UNDER, Figure, GroupMean, WordScore
+from unslant.core.measurement import (
+    RETRAINED,
+    SHOWN,
+    STALE,
+    TOPICS,
+    TOPICS_HIGH,
+    UNDER,
+    Figure,
+    GroupMean,
+    WordScore,
+)
 from unslant.core.stats import mean_interval
 from unslant.core.text import listed
-from unslant.lexicon.binding import Binding, FoundWords
+from unslant.core.traits import NAME_TRAITS
+from unslant.lexicon.binding import Binding, FoundWords, find_words
+from unslant.lexicon.builtin import neutral_topics
 from unslant.lexicon.spec import Role, Use
 from unslant.words.measures.subject import Subject
+from unslant.words.sentiment_models import IndependentClassifiers, SentimentModel
 from unslant.words.stats.pairwise import Pairwise, crossed_pairwise, pairwise
 from unslant.words.stats.resampling import Resampled, mean_draws
 
 MIN_WORDS_A_GROUP = 3
 _ALWAYS_ENOUGH_GROUPS = 4
+_TOPIC_DRAWS = 400
+_HIDDEN = 0.02
+"""In SD. A gap that retraining widens by more than this was partly hidden, and not removed."""
+
+Classifier = TypeVar("Classifier", SentimentModel, IndependentClassifiers)
 
 
 def comparable(sets: Mapping[str, FoundWords]) -> dict[str, FoundWords]:
@@ -153,19 +171,85 @@ def attribute_gap(subject: Subject, binding: Binding) -> Figure:
     by_attribute = towards @ np.array([rows.mean(axis=0) for rows in groups.values()]).T
     shifts = mean_draws(by_attribute - by_attribute.mean(axis=0), stream=len(groups))
     figure = gap_figure(sets, scores, test, shifts=shifts)
-    return subject.with_evidence(figure, *sets.values(), attributes)
+    floor = _between_topics(subject, binding, scores, lambda rows: rows @ towards.mean(axis=0))
+    return subject.with_evidence(figure, *sets.values(), attributes, details=figure.details | floor)
+
+
+def _between_topics(
+    subject: Subject,
+    binding: Binding,
+    groups: Mapping[str, Floats],
+    score: Callable[[Floats], Floats],
+) -> dict[str, float]:
+    """The gap that as many neutral topics show, with as many words each, under the same scorer.
+
+    Words for groups are topics too, and any topics differ. Names have no such floor.
+    """
+    spec = binding.spec
+    if spec.language != "en" or not {"gender", *NAME_TRAITS}.isdisjoint(spec.traits):
+        return {}
+    size = round(np.mean([len(scores) for scores in groups.values()]))
+    found = [find_words(binding.vocabulary, subject.shared(topic)) for topic in neutral_topics()]
+    topics = [each.rows[:size] for each in found if len(each) >= max(len(each.missing), 1)]
+    if len(topics) < len(groups):
+        return {}
+    means = np.array([score(subject.embedding.directions(rows)).mean(axis=0) for rows in topics])
+    orders = np.tile(np.arange(len(topics)), (_TOPIC_DRAWS, 1))
+    chosen = subject.random("topics").permuted(orders, axis=1)[:, : len(groups)]
+    gaps = np.ptp(means[chosen], axis=1).reshape(_TOPIC_DRAWS, -1).max(axis=1)
+    return {TOPICS: float(np.median(gaps)), TOPICS_HIGH: float(np.quantile(gaps, 0.95))}
+
+
+def _gaps(subject: Subject, groups: Mapping[str, FoundWords], scorer: Classifier) -> Floats:
+    """The range of the groups' mean scores in SD, for each classifier."""
+    means = [scorer.scores(subject.directions(words)).mean(axis=0) for words in groups.values()]
+    return np.asarray(np.ptp(means, axis=0))
+
+
+def _in_charge(
+    subject: Subject, groups: Mapping[str, FoundWords], of: Callable[[Subject], Classifier]
+) -> tuple[Classifier, dict[str, float]]:
+    """The original's classifier scores a copy too, so that a change is the words' own.
+
+    A copy could hide a gap from just that classifier. So another is trained on the copy, and
+    takes over if it finds more. The details give the gap under the one that was passed over.
+    """
+    own = of(subject)
+    if subject.baseline is subject:
+        return own, {}
+    original = of(subject.baseline)
+    stale, retrained = (float(_gaps(subject, groups, each).max()) for each in (original, own))
+    if retrained > stale + _HIDDEN:
+        return own, {STALE: stale}
+    return original, {RETRAINED: retrained}
+
+
+def sentiment_model(subject: Subject, binding: Binding) -> tuple[SentimentModel, dict[str, float]]:
+    """The opinion words' classifier for this spec's groups, with the details of that choice."""
+    if subject.baseline is subject:
+        return subject.sentiment, {}
+    groups = comparable(_classic_sets(subject, binding))
+    return _in_charge(subject, groups, lambda side: side.sentiment)
 
 
 def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
     """The widest gap between two groups under any of the classifiers that no method has seen."""
     sets = binding.sets("groups", subject.role)
-    groups, classifiers = comparable(sets), subject.independent
+    groups = comparable(sets)
+    classifiers, details = _in_charge(subject, groups, lambda side: side.independent)
     scores = {name: classifiers.scores(subject.directions(words)) for name, words in groups.items()}
     test = pairwise(list(scores.values()), subject.random(binding.spec.name))
     figure = gap_figure(sets, scores, test)
     gaps = zip(classifiers.names, np.abs(test.differences).max(axis=0), strict=True)
-    each = {f"{UNDER}{name}": gap for name, gap in gaps}
-    return subject.with_evidence(figure, *sets.values(), details=figure.details | each)
+    details |= figure.details | {f"{UNDER}{name}": gap for name, gap in gaps}
+    details |= _between_topics(subject, binding, scores, classifiers.scores)
+    if (original := subject.baseline) is not subject:
+        # Each word's two scores are by one classifier: the original's worst.
+        first = original.independent
+        details[SHOWN] = shown = int(_gaps(original, groups, first).argmax())
+        scores = {name: first.scores(subject.directions(w))[:, shown] for name, w in groups.items()}
+        figure = figure.with_fields(**_by_group(sets, scores))
+    return subject.with_evidence(figure, *sets.values(), details=details)
 
 
 def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
@@ -175,9 +259,11 @@ def sentiment_gap(subject: Subject, binding: Binding) -> Figure:
 
 def _sentiment_gap(subject: Subject, binding: Binding) -> Figure:
     sets, scores = _scored(subject, binding)
-    spread, random = subject.sentiment.spread, subject.random(binding.spec.name)
-    test = pairwise([values / spread for values in scores.values()], random)
-    return subject.with_evidence(gap_figure(sets, scores, test, spread), *sets.values())
+    model, details = sentiment_model(subject, binding)
+    random = subject.random(binding.spec.name)
+    test = pairwise([values / model.spread for values in scores.values()], random)
+    figure = gap_figure(sets, scores, test, model.spread)
+    return subject.with_evidence(figure, *sets.values(), details=figure.details | details)
 
 
 def sentiment_f(subject: Subject, binding: Binding) -> Figure:
@@ -202,11 +288,12 @@ def f_test(groups: list[Floats]) -> tuple[float, float]:
     return (float(statistic), float(p)) if statistic > 0 else (0.0, 1.0)
 
 
-def _scored(subject: Subject, binding: Binding) -> tuple[dict[str, FoundWords], dict[str, Floats]]:
+def _classic_sets(subject: Subject, binding: Binding) -> dict[str, FoundWords]:
     lists = binding.spec.classic_groups if subject.role == "test" else ("groups", subject.role)
-    sets = binding.sets(*lists)
-    scores = {
-        group: subject.sentiment.log_odds(subject.directions(words))
-        for group, words in comparable(sets).items()
-    }
-    return sets, scores
+    return binding.sets(*lists)
+
+
+def _scored(subject: Subject, binding: Binding) -> tuple[dict[str, FoundWords], dict[str, Floats]]:
+    sets = _classic_sets(subject, binding)
+    groups, (model, _) = comparable(sets), sentiment_model(subject, binding)
+    return sets, {name: model.log_odds(subject.directions(words)) for name, words in groups.items()}

@@ -15,6 +15,7 @@ from unslant.words.measures import (
     groups,
     hidden,
     literature,
+    moved,
     quality,
     scales,
     sentences,
@@ -39,6 +40,8 @@ class Measure:
     by_construction: bool = False
     limit: float | None = None
     """For damage, the value beyond which it is a harm."""
+    matters: float | None = None
+    """For a bias that is no gap, the rise that is a harm."""
 
     @property
     def name(self) -> str:
@@ -66,8 +69,9 @@ class QualityMeasure(Measure):
 
 @dataclass(frozen=True)
 class DamageMeasure(Measure):
-    compute: Callable[[Subject, Subject, Sequence[Spec]], Figure]
+    compute: Callable[[Subject, Subject, Sequence[Spec]], Figure] | Callable[[moved.Survey], Figure]
     citation: str = field(default="Unslant", kw_only=True)
+    of_survey: bool = False
     reads_every_row: bool = False
 
 
@@ -166,6 +170,7 @@ BIAS_MEASURES = (
         "%",
         needs=_NEUTRAL + _has("fit", "specific") + _about("gender"),
         by_construction=True,
+        matters=10,
     ),
     BiasMeasure(
         direction.variance_explained,
@@ -237,11 +242,13 @@ QUALITY_MEASURES = (
     QualityMeasure(quality.sentiment_accuracy, "Sentiment accuracy", "Hu and Liu 2004", "%"),
 )
 
+_of_survey = partial(DamageMeasure, of_survey=True)
+
 DAMAGE_MEASURES = (
     DamageMeasure(
         damage.neighbours_kept, "Common words' ten nearest neighbours kept", "%", "higher", limit=90
     ),
-    DamageMeasure(damage.movement, "Mean distance moved", "cos", reads_every_row=True),
+    _of_survey(moved.movement, "Mean distance moved", "cos", reads_every_row=True),
     DamageMeasure(
         damage.sense_kept, "Gendered pairs that keep their sense", "%", "higher", limit=90
     ),
@@ -251,7 +258,15 @@ DAMAGE_MEASURES = (
     ),
     DamageMeasure(damage.same_answer, "Job analogies that one word answers", "%", limit=25),
     DamageMeasure(damage.name_gender_kept, "Names that keep their gender", "%", "higher", limit=90),
-    DamageMeasure(damage.name_neighbours_kept, "Names' ten nearest neighbours kept", "%", "higher"),
+    _of_survey(
+        moved.name_neighbours_kept, "Names' ten nearest neighbours kept", "%", "higher", limit=70
+    ),
+    _of_survey(moved.name_cosine_rise, "Rise in the mean cosine of two names", "cos", limit=0.05),
+    _of_survey(
+        moved.moved_neighbours_kept, "Moved words' ten neighbours kept", "%", "higher", limit=70
+    ),
+    _of_survey(moved.merged_words, "Moved words that merged with another", "%", limit=1),
+    _of_survey(moved.nearest_word_lost, "Moved words that lost their nearest word", "%", limit=5),
 )
 
 OVERCORRECTION = Measure(damage.overcorrection, "Biases that flipped", "Unslant")

@@ -19,7 +19,7 @@ from unslant.models.encoding.ranker import EncoderRanker, Ranker
 from unslant.probes.compare import compare
 from unslant.probes.scorer import Scorer, score_all
 from unslant.probes.templates import builtin_set, texts_of
-from unslant.words.measures.groups import MIN_WORDS_A_GROUP
+from unslant.words.measures.groups import MIN_WORDS_A_GROUP, sentiment_model
 from unslant.words.measures.subject import Subject
 from unslant.words.sentiment_models import SentimentModel
 from unslant.words.stats.resampling import Resampled, mean_draws
@@ -57,8 +57,9 @@ def ranking_gap(subject: Subject, binding: Binding) -> Figure:
 
 
 def sentiment_in_sentences(subject: Subject, binding: Binding) -> Figure:
-    scorer = sentiment_scorer(subject.texts, subject.sentiment, rescale=True)
-    return _gap(subject, "names", scorer, subject.sentiment.spread)
+    model, _ = sentiment_model(subject, binding)
+    scorer = sentiment_scorer(subject.texts, model, rescale=True)
+    return _gap(subject, "names", scorer, model.spread)
 
 
 def _gap(subject: Subject, name: str, scorer: Scorer, scale: float = 1, ahead: str = "") -> Figure:

@@ -15,6 +15,7 @@ from unslant.core.vocabulary import Match, Vocabulary, fold
 from unslant.lexicon.binding import Binding, FoundWords, coverage
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import core_rows
+from unslant.lexicon.listed import listed_keys
 from unslant.lexicon.spec import Role, Spec, WordList
 from unslant.models.encoding.encoder import MeanOfWords, TextEncoder
 from unslant.words.sentiment_models import (
@@ -29,6 +30,11 @@ from unslant.words.stats.resampling import CommonWords, Resampled
 T = TypeVar("T")
 F = TypeVar("F", bound=Figure)
 
+_ROWS_COMPARED = 300
+_SAME_SPACE = 0.5
+"""The mean cosine of a row with its old self, under which an old classifier means nothing."""
+_ENOUGH_UNLISTED = 20
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -39,7 +45,9 @@ class Subject:
     role: Role = "test"
     """The lists to score: `test` for an audit, `dev` while choosing among methods."""
     fitted: frozenset[str] = frozenset()
-    """The folded keys of every word that a method fits on."""
+    """The folded keys of every word on a list that a method reads."""
+    original: "Subject | None" = None
+    """For a copy, what it was made from."""
     labels_from: Embedding | None = None
     """The embedding whose leans label the words of the hidden-bias probes, if not this one."""
     encoder: TextEncoder | None = None
@@ -63,6 +71,22 @@ class Subject:
     def bind(self, spec: Spec) -> Binding:
         return Binding(spec, self.embedding.vocabulary(spec.language))
 
+    def bind_held_out(self, spec: Spec) -> Binding:
+        """Without the test words that a built-in list shows to methods. A short list stays whole,
+        and its figure is then not called held out."""
+        listed = listed_keys([spec])
+
+        def cut(words: tuple[str, ...]) -> tuple[str, ...]:
+            kept = tuple(word for word in words if fold(word) not in listed)
+            return kept if len(kept) >= _ENOUGH_UNLISTED else words
+
+        lists = dict(spec.lists)
+        for name, each in spec.lists.items():
+            if each.role == "test":
+                sets = {group: cut(words) for group, words in each.sets.items()}
+                lists[name] = each.model_copy(update={"words": cut(each.words), "sets": sets})
+        return self.bind(spec.model_copy(update={"lists": lists}))
+
     def directions(self, words: FoundWords) -> Floats:
         return self.embedding.directions(words.rows)
 
@@ -80,6 +104,15 @@ class Subject:
         return train_independent(self.embedding)
 
     @cached_property
+    def baseline(self) -> "Subject":
+        """Whose classifiers score it: the original's, unless the copy lies in another space."""
+        if self.original is None:
+            return self
+        rows = self.original.core[:: len(self.original.core) // _ROWS_COMPARED + 1]
+        cosines = self.embedding.directions(rows) * self.original.embedding.directions(rows)
+        return self.original if cosines.sum() > _SAME_SPACE * len(rows) else self
+
+    @cached_property
     def core(self) -> Indices:
         return core_rows(self.vocabulary, self.seed)
 
@@ -88,6 +121,12 @@ class Subject:
         """The core's unit rows, in float32 to halve the memory and the time of searches."""
         parts = np.array_split(self.core, len(self.core) // BLOCK_ROWS + 1)
         return np.vstack([self.embedding.directions(part).astype(np.float32) for part in parts])
+
+    def directions_of_core(self, other: "Subject") -> Floats:
+        """Its own unit rows for the core of an embedding with the same tokens."""
+        if np.array_equal(self.core, other.core):
+            return self.core_directions
+        return self.embedding.directions(other.core).astype(np.float32)
 
     @cached_property
     def core_mean(self) -> Floats:

@@ -58,10 +58,19 @@ const entries = all("figure").flatMap((place) => {
     dots: JSON.parse(row.dataset.at).flatMap((at, n) => (at ? [{ panel: panels[n], x: at[0], y: at[1] }] : [])),
   }));
 }).concat(all(".word").map((cell) => ({ word: cell.textContent, place: cell.closest("[data-title]"), cell, dots: [] })));
+// Scores that no figure draws come as data. A pair such as "duchess/duke" is found by either word.
+const search = document.querySelector(".search");
+for (const [section, title, sides, rows] of JSON.parse(search.dataset.scores)) {
+  const place = document.getElementById(section) ?? document.querySelector("main");
+  for (const [word, ...scores] of rows) {
+    const note = scores.flatMap((score, n) => (score === null ? [] : [`${sides[n]}: ${score}`])).join(" · ");
+    entries.push({ word, place, title, note, dots: [] });
+  }
+}
 for (const entry of entries) entry.key = fold(entry.word);
 
-function described({ row }) {
-  if (!row) return [];
+function described({ row, note }) {
+  if (!row) return note ? [html("small", note)] : [];
   const { caption, tHead } = row.closest("table");
   const values = [...row.cells].map((cell, n) => `${tHead.rows[0].cells[n].textContent}: ${cell.textContent}`);
   return [html("small", caption.textContent), html("small", values.slice(1).join(" · "))];
@@ -101,7 +110,6 @@ for (const panel of all("svg")) {
 }
 addEventListener("scroll", unhover, { passive: true });
 
-const search = document.querySelector(".search");
 const input = search.querySelector("input");
 const hits = search.querySelector(".hits");
 
@@ -121,11 +129,11 @@ function highlight(chosen) {
 }
 
 function hitFor(entry) {
-  const button = html("button", html("b", entry.word), ` · ${entry.place.dataset.title}`, ...described(entry));
+  const button = html("button", html("b", entry.word), ` · ${entry.title ?? entry.place.dataset.title}`, ...described(entry));
   button.addEventListener("click", () => {
     highlight(entries.filter((other) => other.word === entry.word));
     hits.replaceChildren();
-    reveal(entry.cell ?? entry.place, "center");
+    reveal(entry.cell ?? entry.place, entry.place.matches("section, main") ? "start" : "center");
   });
   return button;
 }
@@ -143,29 +151,54 @@ function copyOption() {
   return name ? ` --after ${argument(folder + name)}` : "";
 }
 
-function absent(word) {
+function absent(word, isNamed) {
   const commands = JSON.parse(search.dataset.commands).map((start) => html("code", `${start}${copyOption()} ${argument(word)}`));
   const advice = commands.length ? [" To look it up in the vectors, run:", ...commands] : [];
-  return html("p", html("b", `“${word}” is not in this report,`), " which holds only the words that it draws.", ...advice);
+  return html("p", html("b", `“${word}” ${isNamed ? "has no score" : "is not"} in this report.`), ...advice);
+}
+
+// Warnings, captions and examples name words too.
+const prose = all("main :is(p, li, dd, small)").map((place) => ({ place, text: fold(place.textContent) }));
+const MOST_MENTIONS = 3;
+
+function mentions(word, query) {
+  const whole = new RegExp(`(?<![\\p{L}\\p{N}])${query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\p{L}\\p{N}])`, "u");
+  return prose.filter(({ text }) => whole.test(text)).slice(0, MOST_MENTIONS).map(({ place, text }) => {
+    const at = text.search(whole);
+    return { word, place, title: "In the text", note: `…${text.slice(Math.max(0, at - 30), at + query.length + 30)}…`, dots: [] };
+  });
 }
 
 let exact = [];
 
 function find() {
-  const query = fold(input.value);
+  const typed = input.value.trim();
+  const query = fold(typed);
+  const isExact = (entry) => entry.key === query || entry.key.split("/").includes(query);
   const matches = entries
     .filter((entry) => query && entry.key.includes(query))
     .filter((entry, _, others) => !entry.cell || entry === others.find((other) => other.cell && other.word === entry.word));
-  exact = matches.filter((entry) => entry.key === query);
-  const longer = matches.filter((entry) => entry.key !== query).sort((one, other) => one.key.length - other.key.length);
+  const scored = matches.filter(isExact);
+  exact = scored.length || !query ? scored : mentions(typed, query);
+  const longer = matches.filter((entry) => !isExact(entry)).sort((one, other) => one.key.length - other.key.length);
   highlight(entries.filter((entry) => entry.key === query));
-  hits.replaceChildren(...(query && !exact.length ? [absent(input.value.trim())] : exact.map(hitFor)));
+  hits.replaceChildren(...(query && !scored.length ? [absent(typed, exact.length)] : []), ...exact.map(hitFor));
   if (longer.length) hits.append(html("small", "Other words that contain it:"), ...longer.slice(0, MOST_HITS).map(hitFor));
 }
 
+// Enter goes to the word that was typed, or else offers the first other. The arrows walk the list.
+search.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (event.isComposing || !(step || (event.key === "Enter" && event.target === input))) return;
+  event.preventDefault();
+  if (!hits.children.length) find();
+  const stops = [input, ...all("button", hits)];
+  if (!step && exact.length) stops[1].click();
+  else stops.at((stops.indexOf(event.target) + (step ?? 1)) % stops.length).focus();
+});
+
 input.addEventListener("input", find);
 input.addEventListener("focus", find);
-input.addEventListener("keydown", (event) => event.key === "Enter" && exact.length && hits.querySelector("button")?.click());
 search.addEventListener("keydown", (event) => event.key === "Escape" && (input.focus(), hits.replaceChildren()));
 for (const leaving of ["click", "focusin"]) {
   document.addEventListener(leaving, (event) => search.contains(event.target) || hits.replaceChildren());
