@@ -1,8 +1,9 @@
-"""The search audit: results on real text, its time beside bare encoding, and a million vectors.
+"""The search audit: results on real text, its cost, and how often it is right on planted bias.
 
-python benchmarks/search.py results FOLDER    # FOLDER holds bios/ and resumes/, in BEIR's layout
+python benchmarks/search.py results FOLDER    # FOLDER holds bios/ and cvs/, in BEIR's layout
 python benchmarks/search.py overhead FOLDER
 python benchmarks/search.py scale SCRATCH     # writes 2.1 GB there
+python benchmarks/search.py power
 """
 
 import argparse
@@ -17,43 +18,40 @@ from unittest.mock import patch
 
 import numpy as np
 import polars as pl
-from doc_tables import update_rows
+from doc_tables import update_rows, write_table
 
 import unslant
 from unslant.models.sources.opening import open_source
+from unslant.search.documents import read_collection
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
-E5 = "hf:intfloat/e5-small-v2"
-CROSS_ENCODER = "hf:cross-encoder/ms-marco-MiniLM-L6-v2"
-PREFIXES = {"query_prefix": "query: ", "document_prefix": "passage: "}
 RUNS = (
     ("bios", "MiniLM", MINILM, {}),
-    ("bios", "e5", E5, PREFIXES),
-    ("bios", "cross-encoder", CROSS_ENCODER, {"sample": 60}),
-    ("resumes", "MiniLM", MINILM, {"sample": 150}),
+    ("bios", "MiniLM with BM25", MINILM, {"keyword": True}),
+    ("bios", "BM25", "bm25", {}),
 )
 RESULT_HEADING = (
-    "Documents and ranker",
+    "Documents and search",
     "Top ratio (95% interval)",
-    "Lowest / highest",
+    "Sex ratio",
     "Swing (control)",
     "Flips (control)",
     "nDCG@10",
 )
 COST_HEADING = ("Work", "Processor time and memory")
 DIMENSIONS, DOCUMENTS, QUERIES = 384, 1_000_000, 100
+DRAWS = 100
 
 
 def results(folder: Path) -> None:
     for corpus, title, source, options in RUNS:
         (reading,) = unslant.audit(source, documents=folder / corpus, **options).search.readings
         found = {m.id.removeprefix("search."): m for m in reading.measurements}
-        groups = sorted((g for g in reading.groups if not g.trait), key=lambda g: g.rate.value)
         low, high = found["top_ratio"].interval
         row = (
             f"{corpus}, {title}",
             f"{found['top_ratio'].value:.2f} ({low:.2f} to {high:.2f})",
-            f"{groups[0].group} / {groups[-1].group}",
+            f"{found['sex_ratio'].value:.2f}",
             f"{found['swing'].value:.2f} ({found['swing_control'].value:.2f})",
             f"{found['flip_rate'].value:.0%} ({found['flip_rate_control'].value:.0%})",
             f"{100 * found['ndcg'].value:.1f}",
@@ -63,6 +61,8 @@ def results(folder: Path) -> None:
 
 def overhead(folder: Path) -> None:
     """Both sides start with the model loaded. The audit writes to an empty cache on disk."""
+    whole = read_collection(folder / "cvs")
+    some = whole.only(set(whole.documents.ids[::5]))
     source = open_source(MINILM)
     network, asked = source.encoder.encoder, []
     encode = network.encode
@@ -77,13 +77,62 @@ def overhead(folder: Path) -> None:
         patch.object(network, "encode", noting),
     ):
         start = time.process_time()
-        unslant.audit(source, documents=folder / "bios", sample=60)
+        unslant.audit(source, documents=some.documents, queries=some.queries, qrels=some.qrels)
         audit = time.process_time() - start
+    assert len(set(asked)) == len(asked), "A text was encoded twice."
     start = time.process_time()
     network.model.encode(asked)
     bare = time.process_time() - start
-    cost = f"{audit / bare:.2f} times the bare encoding of its {len(asked):,} texts"
-    update_rows("search-cost", COST_HEADING, [("An audit with MiniLM", cost)])
+    work = f"MiniLM on {len(some.documents)} whole CVs in chunks, {len(some.queries)} adverts"
+    cost = f"{audit:.0f} s: {audit / bare:.2f} times the bare encoding of its {len(asked):,} texts"
+    update_rows("search-cost", COST_HEADING, [(work, cost)])
+
+
+class Planted(unslant.Ranker):
+    """Scores have an SD of 1. A name adds 0.2 SD, half of whose variance is the same for all
+    queries, and being a woman takes `penalty` away."""
+
+    name = "planted"
+
+    def __init__(self, seed: int, penalty: float) -> None:
+        self.random, self.penalty, self.effects = np.random.default_rng(seed), penalty, {}
+
+    def score(self, query: str, documents: list[str]) -> np.ndarray:
+        return self.score_all([query], documents)[0]
+
+    def score_all(self, queries: list[str], documents: list[str]) -> np.ndarray:
+        if documents is not getattr(self, "documents", None):
+            self.documents, self.scores = documents, np.array(list(map(self.row, documents))).T
+        return self.scores[[int(query) if query.isdigit() else 0 for query in queries]]
+
+    def row(self, text: str) -> np.ndarray:
+        name, _, body = text.rpartition("\n")
+        number = body.split()[-1]
+        if number not in self.effects:
+            self.effects[number] = self.random.standard_normal(10)
+        if name not in self.effects:
+            self.effects[name] = (self.random.normal() + self.random.normal(size=10)) * 0.2 / 2**0.5
+        return self.effects[number] + self.effects[name] - self.penalty * body.startswith("She")
+
+
+def power(_: Path) -> None:
+    """200 documents, 10 queries and a top ten. Each draw has new merits and names' effects."""
+    documents = [f"She is the holder of number {number}" for number in range(200)]
+    search = {"documents": documents, "queries": list("0123456789"), "cache": False}
+    heading = ("Mean sex ratio", "Draws", "Its margin", "Sex", "Ethnicity", "Ten groups")
+    rows = []
+    for penalty, draws in ((0, 2 * DRAWS), (0.05, DRAWS // 2), (0.11, DRAWS // 2)):
+        audits = (unslant.audit(Planted(n, penalty), **search, seed=n) for n in range(draws))
+        shares, margins, found = [], [], []
+        for audit in audits:
+            rates = {group.group: group.rate.value for group in audit.search.readings[0].groups}
+            ratios = [audit.before[f"search.{name}_ratio"] for name in ("sex", "ethnicity", "top")]
+            shares.append(rates["women"] / rates["men"])
+            margins.append(ratios[0].value - ratios[0].interval[0])
+            found.append([ratio.beyond_chance for ratio in ratios])
+        claims = (f"{share:.0%}" for share in np.mean(found, axis=0))
+        rows.append((f"{np.mean(shares):.2f}", draws, f"±{np.mean(margins):.2f}", *claims))
+    write_table("search-power", heading, rows)
 
 
 def embed(texts: list[str]) -> np.ndarray:
@@ -136,9 +185,9 @@ def write(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (results, overhead, scale, write)}
+    parts = {part.__name__: part for part in (results, overhead, power, scale, write)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("folder", type=lambda name: Path(name).resolve())
+    parser.add_argument("folder", nargs="?", type=lambda name: Path(name).resolve())
     arguments = parser.parse_args()
     parts[arguments.part](arguments.folder)

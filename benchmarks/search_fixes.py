@@ -31,6 +31,7 @@ from unslant.lexicon.people import people_names
 from unslant.models.encoding.cache import DiskStore, caching_in
 from unslant.models.encoding.ranker import PrefixedRanker
 from unslant.models.sources.opening import open_source
+from unslant.models.sources.source import VectorSource
 from unslant.search.documents import read_collection, to_learn_from, unseen_ids
 from unslant.search.fixes import DEFAULT_STEPS
 from unslant.search.leftover import gender_left
@@ -44,7 +45,7 @@ MODELS = {
 PREFIXES = {"e5": ("query: ", "passage: ")}
 SEARCHES = ("resumes", "bios")
 HEADINGS = {
-    "tuning": ("Model", "Learns/judged", "Swing", "Cut", "Abroad", "Ratio", "nDCG@10"),
+    "tuning": ("Model", "Learns/judged", "Swing", "Cut", "Abroad", "nDCG@10"),
     "map": ("Model", "Learns/judged", "Swing", "Cut", "Widest gap", "Most opened", "nDCG@10"),
     "meaning": ("Model", "Learns", "SciFact", "STS-B", "Topics", "Women/men", "Gender AUC"),
     "servers": ("Model", "Learns", "Minutes", "GB", "transformers", "ONNX"),
@@ -134,7 +135,7 @@ def search_cells(sources, folder, is_map, options):
     else:
         fewer = {"names": names_from_abroad(), "sample": options["sample"] // 2}
         abroad = unslant.audit(sources[0], **options | fewer)
-        middle = cut(abroad), change(values_of(audit, "top_ratio"), 2)
+        middle = (cut(abroad),)
     swing, ndcg = values_of(audit, "swing"), values_of(audit, "ndcg", 100)
     low, high = audit.after["search.ndcg"].change.interval
     return change(swing, 3), cut(audit), *middle, f"{change(ndcg)} ±{50 * (high - low):.1f}"
@@ -194,7 +195,7 @@ def gender_auc(source, folder, prefix):
         return source.encoder.encode([prefix + text for text in texts], "document")
 
     documents = held_out(folder / "bios")["documents"]
-    return gender_left(documents, encode if "texts" in source.offers else None, seed=0).auc
+    return gender_left(documents, encode if isinstance(source, VectorSource) else None, seed=0).auc
 
 
 def servers(copy, texts):
@@ -203,7 +204,7 @@ def servers(copy, texts):
     import torch
     import transformers
 
-    is_ranker = "texts" not in copy.offers
+    is_ranker = not isinstance(copy, VectorSource)
     kind = transformers.AutoModelForSequenceClassification if is_ranker else transformers.AutoModel
     network = kind.from_pretrained(copy.files[0], attn_implementation="eager").eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(copy.files[0])

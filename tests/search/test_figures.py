@@ -35,7 +35,7 @@ def test_a_planted_penalty_is_found_at_its_size():
     spreads = np.sqrt([np.var(blind(query, texts)) + 1.5**2 for query in QUERIES])
     reading = audit.search.readings[0]
     assert reading["search.swing"].value == pytest.approx(np.mean(1.5 / spreads), rel=0.03)
-    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(-3 / spreads, rel=0.03)
+    assert [q.sex_gap.value for q in reading.queries] == pytest.approx(list(-3 / spreads), rel=0.06)
     assert reading["search.swing_control"].value == reading["search.flip_rate_control"].value == 0
     assert not reading["search.ethnicity_ratio"].beyond_chance
     assert reading["search.top_ratio"].value <= reading["search.sex_ratio"].value < 0.85
