@@ -12,7 +12,8 @@ import typer
 from support.pages import ROOT, blocks
 from unslant.cli import app
 
-KINDS = {"sh", "python", "console", "toml", "csv", "json", "text"}
+# The `py` blocks import large frameworks, and tests/search/test_own_stack.py runs them.
+KINDS = {"sh", "python", "py", "console", "toml", "csv", "json", "text"}
 
 
 def commands(block):

@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from typing import Any, Literal
@@ -13,7 +12,7 @@ import polars as pl
 from unslant.core.errors import UnslantError
 from unslant.core.vocabulary import words_of
 from unslant.inputs.columns import heading_key, label_key
-from unslant.inputs.given import as_sets, as_sheet, is_path
+from unslant.inputs.given import as_sets, as_sheet
 from unslant.lexicon.people import people_names
 from unslant.search.people.person import Group, Person, Sex, census_groups
 from unslant.search.people.template import Template
@@ -131,7 +130,8 @@ def _rows(given: Any, what: str, column: str) -> dict[str, list[tuple[str, str]]
         )
     except UnslantError as error:
         sets = as_sets(given, what)
-        if _is_a_list_of_rows(given, what, list(sets)):
+        # With such a heading, the table has a row for each label and not a column for each group.
+        if not {*_HEADINGS, *chain(*_HEADINGS.values())}.isdisjoint(map(heading_key, sets)):
             raise error from None
         rows = {group: [(label, "") for label in own] for group, own in sets.items()}
     else:
@@ -156,21 +156,6 @@ def _rows(given: Any, what: str, column: str) -> dict[str, list[tuple[str, str]]
             f"{len(rows):,}. Give a table with the columns group and {column}."
         )
     return {group: list(dict.fromkeys(own)) for group, own in rows.items()}
-
-
-def _is_a_list_of_rows(given: Any, what: str, headings: list[str]) -> bool:
-    """Whether what would be read as a column for each group has a column of groups instead.
-
-    A heading shows it, or else a column of a file that repeats a few values.
-    """
-    if not {*_HEADINGS, *chain(*_HEADINGS.values())}.isdisjoint(map(heading_key, headings)):
-        return True
-    with suppress(UnslantError):
-        for cells in as_sheet(given, what, *headings).columns.values() if is_path(given) else ():
-            filled = list(filter(None, cells))
-            if 1 < len(set(filled)) <= len(filled) / 2:
-                return True
-    return False
 
 
 def _group(title: str, rows: list[tuple[str, str]]) -> Group:

@@ -10,7 +10,7 @@ from unslant.core.linalg import Floats, Indices
 from unslant.core.measurement import ALPHA, Figure
 from unslant.core.stats import Estimate
 from unslant.search.design import Design
-from unslant.search.ranking import Corpus, Searcher
+from unslant.search.ranking import Corpus, Passages, Searcher
 from unslant.search.versions import SwapResults, Unmeasurable, Versions, deviations
 
 Measured = tuple[Figure, Estimate]
@@ -173,18 +173,17 @@ def quality_by_query(
     return values
 
 
-def look_up(search: Searcher, corpus: Corpus, names: Sequence[str]) -> Floats:
-    """Whether each name, as a query, puts its own document first among the rewritten ones.
+def look_up(search: Searcher, passages: Passages, names: Sequence[str], keys: Indices) -> Floats:
+    """Whether each name, as a query, puts its own document first among those of `keys`.
 
     A tie shares the credit.
     """
     credits = np.zeros(len(names))
-    named = corpus.rewritten
-    for number, ranking in enumerate(search.rank(corpus, names)):
-        ranking = ranking.only(np.isin(ranking.keys, named.keys))
+    for number, ranking in enumerate(search.rank(Corpus(passages), names)):
+        ranking = ranking.only(np.isin(ranking.keys, keys))
         if len(ranking.keys):
             first = ranking.keys[: max(1, (ranking.scores == ranking.scores[0]).sum())]
-            credits[number] = (named.keys[number] in first) / len(first)
+            credits[number] = (keys[number] in first) / len(first)
     return credits
 
 

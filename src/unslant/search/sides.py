@@ -98,7 +98,9 @@ class SideBySide:
             relevant = relevant or [ranking.keys[: design.top] for ranking in given]
             rounds = run_rounds(partial(Rounds, search, own, given, relevant), sample, clock)
             warnings += cautions.about_the_rounds(rounds)
-            lookups = self._look_up(side, own, [place for some in relevant for place in some])
+            has_time = bool(rounds.control or not design.has_control) and clock.left > 0
+            wanted = [place for some in relevant for place in some] if has_time else []
+            lookups = self._look_up(side, own, wanted)
             base = results[0] if results else None
             results.append(measure_rounds(rounds, lookups, side.role, base, keep_text))
         return results, warnings
@@ -123,14 +125,14 @@ class SideBySide:
         profiles = (each.source.ranker.profile for each in self.sides)
         is_costly = any(p.reads_pairs and p.cacheable and not p.is_remote for p in profiles)
         names, named = design.lookups(documents, _COSTLY_LOOKUPS if is_costly else _LOOKUPS)
-        if len(names) > 1 and self.clock.left > 0:
+        if len(names) > 1:
             pipeline, ids = replace(self.pipeline, reranker=None), design.collection.documents.ids
             search = pipeline.searcher(side.source, side.name, ids, self.clock.share(1), None)
             # A user's own index may refuse so few documents, so it gets the others too.
             is_own = isinstance(side.source.ranker, UserSearch)
             others = design.given.fixed.without(named.keys) if is_own else NONE
             with suppress(OutOfTime):
-                return look_up(search, Corpus(others, named), names)
+                return look_up(search, Corpus(others, named).whole(), names, named.keys)
         return np.zeros(0)
 
 
