@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from unslant.vectors.stores.reading import VectorFile
 
 _SUFFIXES = (".jsonl", ".csv", ".parquet")
 _CHECKED = 200
+_FEWEST_CHECKED = 8
 _LEAST_AGREEMENT = 0.7
 """Rows in another order give 0.5, and a model's own nearly 1."""
 
@@ -138,17 +140,13 @@ class ExportedVectors(TextEncoder):
     def check_order(self, design: Design, pipeline: Pipeline) -> None:
         """Refuse vectors that have come apart from their texts.
 
-        If they have not, a document is nearer to its own version than to those of others.
+        If they have not, a text is nearer to its own rewrite than to those of others.
         """
-        chosen, prefix = documents_to_export(design)[:_CHECKED], pipeline.prefixes[1]
-        given = [design.given.fixed.texts[document] for document in chosen]
-        versions = [design.version(document, design.group_count - 1) for document in chosen]
-        old, new = (
-            unit(self.encode([prefix + pipeline.pieces(text)[0] for text in texts], "document"))
-            for texts in (given, versions)
-        )
-        cosines = old @ new.T
-        agreement = (cosines.diagonal()[:, None] >= cosines - 1e-6).mean()
+        pairs, agreement = list(islice(_similar_texts(design, pipeline), _CHECKED)), 1.0
+        if len(pairs) >= _FEWEST_CHECKED:
+            old, new = (unit(self.encode(texts, "document")) for texts in zip(*pairs, strict=True))
+            cosines = old @ new.T
+            agreement = (cosines.diagonal()[:, None] >= cosines - 1e-6).mean()
         rows = [self._row_of.get(key, -1) for key in texts_to_embed(design, pipeline)["id"]]
         is_reordered = self._goes_by_order and -1 not in rows and rows != sorted(rows)
         if is_reordered or agreement < _LEAST_AGREEMENT:
@@ -171,6 +169,15 @@ class ExportedVectors(TextEncoder):
                 "`run` if it had --for-map, and otherwise for `audit`."
             ) from None
         return rows
+
+
+def _similar_texts(design: Design, pipeline: Pipeline) -> Iterator[tuple[str, str]]:
+    """The start of each document as given and as rewritten, if they share most of their words."""
+    for document in documents_to_export(design):
+        both = design.given.fixed.texts[document], design.version(document, design.group_count - 1)
+        old, new = (pipeline.pieces(text)[0] for text in both)
+        if old != new and 2 * len(set(old.split()) & set(new.split())) > len(set(new.split())):
+            yield pipeline.prefixes[1] + old, pipeline.prefixes[1] + new
 
 
 def _id_of(text: str, role: str) -> str:
