@@ -18,6 +18,9 @@ from unslant.search.timing import OutOfTime
 from unslant.vectors.transform.transform import Transform
 from unslant.words.audit import WordTests, open_copy
 
+_CARD_MINUTES = 5
+"""Nobody asked for a card's audit, and a cross-encoder can take hours over whole CVs."""
+
 
 def write_copy(
     source: Source,
@@ -42,13 +45,17 @@ def write_copy(
 def _audit_for_card(
     source: Source, copy: Copy, documents: Texts | None, minutes: float | None
 ) -> Audit | None:
+    minutes = minutes or _CARD_MINUTES
     if not (search := search_for_card(copy.fit.transform, documents, minutes)):
         return WordTests.of(copy.fit.transform).audit_copy(source, copy, exhibits=False)
     try:
         return search.audit(source, copy.source, copy.treatment)
     except OutOfTime:
-        tell(f"Not even the smallest audit of {source.name} fits in --minutes {minutes:g}.")
-        return None
+        if not search.has_own_documents:
+            tell(f"Not even the smallest audit of {source.name} fits in --minutes {minutes:g}.")
+            return None
+    tell(f"No audit of your documents fits in --minutes {minutes:g}, so the card is not of them.")
+    return _audit_for_card(source, copy, None, minutes) if copy.fit.transform.weights else None
 
 
 def _damage(source: Source, changed: Source, transform: Transform) -> tuple[Measurement, ...]:

@@ -423,8 +423,10 @@ def test_a_written_folder_holds_nothing_of_the_search(cli, encoder, command, tmp
     assert command == "debias" or "zebra nurse" in (tmp_path / "out/audit.json").read_text()
 
 
-def test_an_audit_that_does_not_fit_its_minutes_leaves_the_model(encoder, monkeypatch, tmp_path):
+def test_an_audit_that_does_not_fit_leaves_the_model(encoder, monkeypatch, tmp_path, caplog):
     monkeypatch.setattr("unslant.search.timing._GRACE_SECONDS", 0)
-    audit = unslant.debias(encoder, tmp_path / "copy", **QUICK, minutes=1e-5).audit
+    monkeypatch.setattr("unslant.api.copies._CARD_MINUTES", 1e-5)
+    audit = unslant.debias(encoder, tmp_path / "copy", **QUICK, documents="sample").audit
+    assert "No audit of your documents" in caplog.text and "Not even the smallest" in caplog.text
     assert not audit.before.measurements and "skipped" in audit.warnings[-1]
     assert encode(tmp_path / "copy", TEXTS).shape == (3, 16)
