@@ -76,8 +76,8 @@ def _sentences(measurement: Measurement, value: float) -> Iterator[str]:
                 f"Common words kept {value:.0f}% of their nearest neighbours; debiasing alone "
                 f"kept {details[DEBIASING_ALONE]:.0f}%, and only that is judged."
             )
-        case "neighbours_kept":
-            yield f"Common words kept {value:.0f}% of their nearest neighbours."
+        case "neighbours_kept" | "name_neighbours_kept":
+            yield f"{capitalised(damage_clause(measurement))}."
         case "cosine_change" if worst:
             yield (
                 f"The likeness of two common words changed most for {worst}, from "
@@ -93,8 +93,6 @@ def _sentences(measurement: Measurement, value: float) -> Iterator[str]:
                 f"One word, {worst}, now answers {value:.0f}% of analogies about jobs; before, "
                 f"none answered over {details['before']:.0f}%."
             )
-        case "name_neighbours_kept" if value < 100:
-            yield f"Names kept {value:.0f}% of their nearest neighbours."
         case "merged_words" | "nearest_word_lost" if worst:
             yield f"{capitalised(damage_clause(measurement))}."
 

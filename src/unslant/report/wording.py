@@ -23,8 +23,8 @@ NOT_TREATED = "not treated"
 INCONCLUSIVE = "inconclusive"
 LESS, MORE = "less bias", "more bias"
 _GATE = (
-    "A classifier scores any two topics apart. To keep words for groups from swaying a text's "
-    "score, use “unslant sentiment --remedy gate”."
+    "A classifier scores any two topics apart. To narrow such gaps where they do harm, "
+    "“unslant sentiment --remedy gate” silences most words for groups."
 )
 UNITS = {
     "SD": "the usual spread of sentiment among words such as “good” and “awful”",
@@ -347,7 +347,8 @@ def _fitness_sentence(audit: Audit, rows: Sequence[Row]) -> str:
             limit = f"a change of {worst.matters:g}"
         else:
             limit = f"{worst.limit:g}{'%' if worst.unit == '%' else ''}"
-        largest = f"The largest cost: {clause}, where the limit is {limit}."
+        margin = ", within the margin of error" if cost(worst) > 1 else ""
+        largest = f"The largest cost: {clause}, where the limit is {limit}{margin}."
     if audit.fit_to_use is None:
         return prose("Test it on your own task before use: quality could not be compared.", largest)
     less = sum(change(row) == LESS for row in rows if row.before.headline)

@@ -39,8 +39,6 @@ from unslant.words.measures.direction import direct_bias_rises
 from unslant.words.measures.registry import OVERCORRECTION
 from unslant.words.measures.subject import Subject, shared_spec
 
-_COLLAPSED = 75.0
-"""The percentage of their distance that two groups' words may lose without a warning."""
 _CHANGED_BY_A_GRAPH = (
     *("neighbours_kept", "name_neighbours_kept", "moved_neighbours_kept", "cosine_change"),
     *("name_cosine_rise", "merged_words", "nearest_word_lost"),
@@ -169,7 +167,6 @@ class WordTests:
             warnings=(
                 *(treatment.warnings if treatment else ()),
                 *self.warnings(before.embedding),
-                *_damage_warnings(damage),
                 *(direct_bias_rises(was, now) if now else ()),
             ),
         )
@@ -229,18 +226,6 @@ def _with_changes(
 
     measurements = tuple(map(changed, was.measurements, now.measurements))
     return Reading(source=now.source, measurements=measurements)
-
-
-def _damage_warnings(damage: Iterable[Measurement]) -> Iterator[str]:
-    for measurement in damage:
-        words = listed([word.word for word in measurement.words], 4)
-        if measurement.id == "damage.overcorrection" and measurement.value:
-            yield f"Debiasing overcorrected: the bias now runs the other way in {words}."
-        if measurement.id == "damage.collapse" and (measurement.value or 0) > _COLLAPSED:
-            yield (
-                "Words of different groups have nearly merged: the cosine of {} went from "
-                "{cosine_before:.2f} to {cosine_after:.2f}."
-            ).format(measurement.words[0].word, **measurement.details)
 
 
 def compare_words(sources: Sequence[Source], tests: WordTests) -> Comparison:

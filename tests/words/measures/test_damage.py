@@ -5,6 +5,7 @@ import unslant
 from support.planted import GENDER, SENTIMENT, matrix, planted
 from unslant import Embedding, UnslantError
 from unslant.lexicon.builtin import builtin_spec
+from unslant.report import wording
 from unslant.words.measures.compute import quick_damage
 from unslant.words.measures.subject import Subject
 
@@ -58,14 +59,14 @@ def test_no_change_is_no_damage():
         "merged_words": 0,
         "nearest_word_lost": 0,
     }
-    assert not any("merged" in warning or "overcorrected" in warning for warning in audit.warnings)
+    assert audit.harms == () and "No cost was found." in wording.overall(audit)
 
 
 def test_merged_groups_are_named():
     audit, damage = audited(lambda p: p.vectors.update(black=p.vectors["white"]))
     assert (damage["collapse"].value, damage["collapse"].words[0].word) == (100, "white/black")
     assert [word.word for word in damage["movement"].words] == ["black"]
-    assert "white/black" in audit.warnings[-1]
+    assert "100% of their distance (white/black)" in wording.overall(audit)
 
 
 def test_a_pair_that_lost_its_gender_is_named():
@@ -92,7 +93,7 @@ def test_flipped_signs_are_overcorrection():
     )
     flipped = {word.word for word in audit.damage[-1].words}
     assert {"gender.stereotype_gap", "names.sentiment_gap"} <= flipped
-    assert "overcorrected" in audit.warnings[-1]
+    assert "the gender gap reversed" in wording.overall(audit)
 
 
 def test_neighbours_kept_equals_a_full_sort():
