@@ -113,8 +113,12 @@ def _check_weights(network: Trainable, run: Callable[[], Any]) -> None:
         )
     for weights in missing:
         weights.data.zero_()
+    # With all its weights, a network may still compute otherwise under its own code.
     if any("AutoModel" in str(getattr(part.config, "auto_map", "")) for part in parts):
-        progress.tell(f"{network.name} is run by transformers' code, not its own. {_OWN_CODE}")
+        raise UnslantError(
+            f"{network.name} asks for its own code. {_OWN_CODE} If you deploy it without that "
+            f"code, remove auto_map from {folders.CONFIG} in a copy, and name that."
+        )
 
 
 @contextmanager

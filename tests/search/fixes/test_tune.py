@@ -292,7 +292,11 @@ def test_a_dot_product_model_is_tuned_on_its_lengths_too(library, encoder):
 @pytest.mark.parametrize("kind", ["encoder", "cross_encoder"])
 def test_a_model_that_would_have_random_weights_is_refused(library, request, kind, tmp_path):
     own_code = {"auto_map": {"AutoModel": "modeling.Own"}}
-    folder = altered(request.getfixturevalue(kind), tmp_path / "m", "config.json", **own_code)
+    with pytest.raises(UnslantError, match="asks for its own code"):
+        open_source(
+            altered(request.getfixturevalue(kind), tmp_path / "own", "config.json", **own_code)
+        )
+    folder = altered(request.getfixturevalue(kind), tmp_path / "m", "config.json")
     weights = load_file(folder / "model.safetensors")
 
     def without(part):
