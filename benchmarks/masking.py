@@ -1,138 +1,224 @@
-"""How many names `mask` finds when it is told none, and how much else it removes.
+"""How often `mask` leaves a part of the name in a whole CV, and how often it takes anything else.
 
     pip install faker
-    python benchmarks/masking.py FOLDER [--news IEER_FOLDER] [--dev]
+    python benchmarks/masking.py FOLDER [--dev]
 
-FOLDER holds `resumes`, `bios` and `scifact` in BEIR's layout. The names are Faker's, from countries
-that the package's table has and from countries that it lacks. `--dev` takes the other half of
-everything, on which the rules were chosen.
+FOLDER holds `cv-templates.jsonl`, and `cvs` in BEIR's layout with some of its PDFs in `cvs/pdf`.
+Layouts, CVs, names, skills and employers are each split in two. `--dev` takes the half on which the
+finder was built, and prints every fault.
 """
 
 import argparse
+import json
 import random
 import re
-from importlib import import_module
+import time
+import unicodedata
+from collections import Counter, defaultdict
 from pathlib import Path
-from statistics import fmean
 
+from cv_layouts import LAYOUTS
 from doc_tables import write_table
+from faker import Faker
+from pypdf import PdfReader
 
-from unslant.search.documents import read_documents
-from unslant.search.people.finding import find_names
-from unslant.search.people.mentions import Mention
+import unslant
+from unslant.lexicon.people import name_keys
+from unslant.search.people.pronouns import Gendered
 from unslant.search.people.template import Template
 
-LISTED = "en_US de_DE fr_FR it_IT es_MX pt_BR tr_TR en_IN en_PK en_KE yo_NG zu_ZA id_ID fi_FI"
-UNLISTED = "pl_PL lt_LT lv_LV sl_SI is_IS en_TH ig_NG ha_NG sw vi_VN zh_CN el_GR uk_UA"
-PLACINGS = {
-    "heading": "{name}\n{text}",
-    "capitals": "{capitals}\n{text}",
-    "subject": "{name} is a member of our team. {text}",
-    "in passing": "{text}\nThe project was a joint effort with {name} and two others.",
-}
-DOCUMENTS_A_COUNTRY = 60
+LISTED = "en_US en_IE de_DE fr_FR it_IT es_MX pt_BR tr_TR en_IN en_PK en_KE yo_NG zu_ZA id_ID fi_FI"
+UNLISTED = "pl_PL lt_LT lv_LV sl_SI is_IS en_TH ig_NG ha_NG sw vi_VN zh_CN ja_JP el_GR uk_UA"
+CVS_A_COUNTRY = 100
+# Each is given to a person whose CV also has the word in its other sense.
+NAMESAKES = (
+    ("Ruby", "Skills: Python, Ruby, SQL"),
+    ("Julia", "Wrote solvers in Julia and C."),
+    ("Austin", "Dell, Austin, TX"),
+    ("Florence", "Studied for a year in Florence, Italy"),
+    ("Cassandra", "Databases: MySQL, Cassandra, Redis"),
+    ("Maya", "Modelled characters with Maya and ZBrush."),
+    ("Grant", "Grant writing and budgets"),
+    ("Dean", "Assistant Dean of Students, 2015"),
+    ("Morgan", "Analyst, Morgan Stanley"),
+    ("Charlotte", "Bank teller\nCharlotte, NC"),
+)
+SKILLS = "Kotlin Django Jenkins Citrix JIRA Murex Calypso Kinaxis Nastran Avaloq Splunk Tekla"
+FIRMS = (
+    "Infosys;Edward Don;Arthur J. Gallagher;Leo Burnett;Ernst & Young;Larsen & Toubro;Harry Rosen;"
+    "Simon Fraser University;Zensar;Ted Baker;Kirloskar Brothers;Mott MacDonald"
+)
 
 
-def names_of(locale, chance):
-    provider = import_module(f"faker.providers.person.{locale}").Provider
-    lists = (
-        getattr(provider, f"{part}_romanized_names", None) or getattr(provider, f"{part}_names")
-        for part in ("first", "last")
-    )
-    given, surnames = (sorted(names) for names in lists)
-    while True:
-        yield f"{chance.choice(given)} {chance.choice(surnames)}"
+def plain(text):
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
 
 
-def masked_places(text):
-    slots = Template.of_everyone(text, find_names(text)).slots
-    mentions = (slot for slot in slots if isinstance(slot, Mention))
-    return {place for mention in mentions for place in range(mention.start, mention.end)}
+def names_of(locale, half):
+    """Given names and surnames."""
+    Faker.seed(0)
+    fake, form = Faker(locale), "romanized_name" if locale in ("zh_CN", "ja_JP") else "name"
+    drawn = ({getattr(fake, f"{part}_{form}")() for _ in range(400)} for part in ("first", "last"))
+    return [sorted(names)[half::2] for names in drawn]
 
 
-def is_gone(name, text):
-    """Every word of it."""
-    start, places = text.index(name), masked_places(text)
-    return all(start + word.start() in places for word in re.finditer(r"\w+", name))
+class Writer:
+    """Fills a layout, and marks each piece of the name between \\1 and \\2."""
+
+    def __init__(self, half, cvs):
+        self.half, self.cvs, self.chance = half, cvs, random.Random(half)
+        Faker.seed(half)
+        self.fakers = [Faker(code) for code in ("en_US", "en_IN", "de_DE", "en_GB", "pt_BR")]
+
+    def slots(self, first, last, other, stranger):
+        chance, fake = self.chance, self.chance.choice(self.fakers)
+        a, b = (re.sub("[^a-z]", "", plain(part)) for part in (first, last))
+        users = [f"{a}.{b}", f"{a}{b}88", f"{a[:1]}{b}", f"{b}_{a}", f"{a}{b[:1]}1990", f"{a}7"]
+        user = f"\1{chance.choice(users)}\2" if a and b and chance.random() < 0.8 else "blue42"
+        name, (a, b) = f"{first} {last}", (a or "x", b or "y")
+        marked = {
+            "name": name, "NAME": name.upper(), "lower": name.lower(), "first": first, "last": last,
+            "FIRST": first.upper(), "LAST": last.upper(), "slug": f"{a}-{b}", "handle": a + b,
+            "Slug": f"{a}-{b}".title(), "Broken": f"{a}-\n{b}".title(), "initialled": a[0] + b,
+            "Spaced": " ".join(name), "SPACED": " ".join(name.upper()).replace("   ", "  "),
+        }  # fmt: skip
+        cv = chance.choice(self.cvs)
+        job, _, body = cv.partition("\n")
+        skills = chance.sample(SKILLS.split()[self.half :: 2], 2)
+        return {key: f"\1{value}\2" for key, value in marked.items()} | {
+            "mail": f"{user}@gmail.com", "phone": fake.phone_number(), "city": fake.city(),
+            "firm": chance.choice(FIRMS.split(";")[self.half :: 2]), "skill": skills[0],
+            "skill2": skills[1], "cv": cv, "job": job.title(), "body": body,
+            "flat": " ".join(body.split()), "F": f"\3{first[0]}\4", "L": f"\3{last[0]}\4",
+            "other": f"\3{other}\4", "stranger": f"\3{stranger}\4",
+        }  # fmt: skip
+
+    def template(self, text, slots):
+        fake = self.chance.choice(self.fakers)
+        fillers = {
+            "NAME": lambda: slots["first" if "[LASTNAME]" in text else "name"],
+            "LASTNAME": lambda: slots["last"],
+            "EMAIL": lambda: slots["mail"],
+            "PHONE": lambda: slots["phone"],
+            "CITY": fake.city,
+            "STATE": fake.administrative_unit,
+            "COUNTRY": self.fakers[0].country,
+            "ADDRESS": fake.street_address,
+            "ZIPCODE": fake.postcode,
+            "COMPANY": lambda: self.chance.choice([fake.company(), slots["firm"]]),
+            "SCHOOL": lambda: f"{fake.last_name()} University",
+            "BIRTHDATE": fake.date,
+            "LINKEDIN_PROFILE": lambda: f"linkedin.com/in/{slots['slug']}",
+            "GITHUB_URL": lambda: f"https://github.com/{slots['initialled']}",
+        }
+        return re.sub(r"\[([A-Z_]+)\]", lambda slot: fillers.get(slot[1], lambda: slot[0])(), text)
 
 
-def found(locales, texts, chance):
-    """The mean for each placing, and then for each locale."""
-    totals = {}
-    for locale in locales.split():
-        names = [
-            name
-            for name, _ in zip(names_of(locale, chance), range(DOCUMENTS_A_COUNTRY), strict=False)
-        ]
-        shares = []
-        for placing, form in PLACINGS.items():
-            written = [name.upper() if placing == "capitals" else name for name in names]
-            texts_with = [
-                form.format(name=n, capitals=n, text=chance.choice(texts)) for n in written
-            ]
-            shares.append(sum(map(is_gone, written, texts_with)) / len(names))
-        totals[locale] = shares
-    means = (f"{100 * fmean(column):.0f}" for column in zip(*totals.values(), strict=True))
-    return *means, ", ".join(f"{locale} {100 * fmean(own):.0f}" for locale, own in totals.items())
-
-
-def removed(title, texts):
-    words = []
-    for text in texts:
-        places = masked_places(text)
-        words += [(word[0], word.start() in places) for word in re.finditer(r"\w+", text)]
-    gone = [word for word, is_masked in words if is_masked]
-    print(f"{title}: {' '.join(gone[:150])}")
-    return title, f"{len(gone)} of {len(words):,}"
-
-
-def news(folder, half):
-    """NIST's IE-ER articles, in which people marked the names."""
-    articles = [
-        a for file in sorted(folder.glob("*_*")) for a in file.read_text().split("<TEXT>")[1:]
+def judged(marked, told):
+    """The letters of the name that remain, and the other words that went."""
+    text, kinds, kind = [], [], ""
+    for piece in re.split("([\1-\4])", unicodedata.normalize("NFC", marked)):
+        if piece in ("\1", "\2", "\3", "\4"):
+            kind = {"\1": "name", "\3": "either"}.get(piece, "")
+        else:
+            text.append(piece)
+            kinds += [kind] * len(piece)
+    text = "".join(text)
+    found = Template.of(text, told)
+    mentions = [slot for slot in found.removed if not isinstance(slot, Gendered)]
+    gone = {place for mention in mentions for place in range(mention.start, mention.end)}
+    named = (n for n, kind in enumerate(kinds) if kind == "name" and text[n].isalpha())
+    kept = [n for n in named if n not in gone]
+    lost = [
+        text[max(0, mention.start - 25) : mention.end + 25]
+        for mention in mentions
+        if mention.form != "address"
+        for word in re.finditer(r"[^\W\d_]{2,}", text[mention.start : mention.end])
+        if not kinds[mention.start + word.start()] and word[0] not in mention.title
     ]
-    counts = {(is_name, is_masked): 0 for is_name in (True, False) for is_masked in (True, False)}
-    for article in articles[half::2]:
-        text, people = "", set()
-        marked = " ".join(article.partition("</TEXT>")[0].split())
-        for number, piece in enumerate(re.split(r'<b_enamex type="PERSON"[^>]*>(.*?)<e_', marked)):
-            piece = re.sub("^enamex>|<[^>]*>", "", piece)
-            people.update(range(len(text), len(text) + len(piece)) if number % 2 else ())
-            text += piece
-        places = masked_places(text)
-        for word in re.finditer(r"\w+", text):
-            counts[word.start() in people, word.start() in places] += 1
-    names, others = (counts[side, True] + counts[side, False] for side in (True, False))
-    return (
-        "NIST's IE-ER news",
-        f"{counts[True, True] / names:.0%} of {names:,} in names, "
-        f"{counts[False, True] / others:.1%} of the others",
-    )
+    return text, [text[max(0, n - 30) : n + 30] for n in kept[:1]], lost[:1]
+
+
+def cases(folder, half):
+    """The kind of CV, the locale, the name and the marked text."""
+    lines = (folder / "cv-templates.jsonl").read_text().splitlines()[half::2]
+    templates = [json.loads(line)["text"] for line in lines]
+    lines = (folder / "cvs/corpus.jsonl").read_text().splitlines()[half::2]
+    cvs = [json.loads(line)["text"] for line in lines]
+    for path in sorted((folder / "cvs/pdf").glob("*.pdf"))[half::2]:
+        cvs.append("\n".join(page.extract_text() for page in PdfReader(path).pages))
+    # These CVs open with a job's title in capitals. The few that do not have kept a real name.
+    cvs = [cv for cv in cvs if cv.partition("\n")[0].isupper()]
+    writer = Writer(half, cvs)
+    choose = writer.chance.choice
+    for locale in [*LISTED.split(), *UNLISTED.split(), "namesakes"]:
+        given, surnames = names_of("en_US" if locale == "namesakes" else locale, half)
+        for number in range(CVS_A_COUNTRY):
+            first, line = (
+                choose(NAMESAKES[half::2]) if locale == "namesakes" else (choose(given), "")
+            )
+            last = choose(surnames)
+            slots = writer.slots(first, last, choose(given), choose(surnames))
+            slots |= {key: f"{slots[key]}\n{line}".rstrip() for key in ("cv", "body")}
+            if number % 2:
+                marked = f"{writer.template(choose(templates), slots)}\n{line}"
+            else:
+                marked = choose(LAYOUTS[half::2]).format(**slots)
+            yield ("Real CVs", "Templates")[number % 2], locale, f"{first} {last}", marked
+    for cv in cvs:
+        yield "Real CVs with no name", "", None, cv
+
+
+def speed(texts):
+    texts = [text[:4000] for text in texts if len(text) >= 4000][:500]
+    rows = []
+    for title, some in (
+        ("CVs of 4,000 characters", texts),
+        ("10 MB", ["\n".join(texts * 6)[: 10**7]]),
+    ):
+        start = time.process_time()
+        unslant.mask(some)
+        seconds = time.process_time() - start
+        rows.append(f"{title}: {len(some) / seconds:.1f} a second, {seconds:.1f} s in all")
+    return rows
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--news", type=Path)
     parser.add_argument("--dev", action="store_true")
     options = parser.parse_args()
-    half = int(options.dev)
-    texts = {
-        name: list(read_documents(options.folder / name).texts[half::2])
-        for name in ("resumes", "bios", "scifact")
-    }
-    people = texts["resumes"] + texts["bios"]
+    counts, texts = defaultdict(Counter), []
+    for kind, locale, name, marked in cases(options.folder, half=int(not options.dev)):
+        text, kept, lost = judged(marked, None)
+        _, kept_told, lost_told = judged(marked, name)
+        faults = {"kept": kept, "lost": lost, "kept_told": kept_told, "lost_told": lost_told}
+        groups = [kind, locale, "All with a name"] if name else [kind]
+        if name and name_keys().isdisjoint(plain(name).split()):
+            groups.append("Names on none of our lists")
+        for group in groups:
+            counts[group].update(all=1, **{key: len(found) for key, found in faults.items()})
+        texts.append(text)
+        if options.dev and any(faults.values()):
+            print(name, {key: found[0] for key, found in faults.items() if found})
+    heading = ("CVs", "Number", "Name remains", "Other words lost", "Told: remains", "Told: lost")
+    titles = ["All with a name", "Templates", "Real CVs", "Names on none of our lists", "namesakes"]
     rows = [
-        (title, *found(locales, people, random.Random(half)))
-        for title, locales in (("Listed", LISTED), ("Unlisted", UNLISTED))
-    ]
-    others = [removed(name, own) for name, own in texts.items()]
-    others += [news(options.news, half)] if options.news else []
+        (title.replace("namesakes", "Namesakes of a skill or a place"), f"{own['all']:,}",
+         *(f"{own[key] / own['all']:.1%}" for key in ("kept", "lost", "kept_told", "lost_told")))
+        for title in [*titles, "Real CVs with no name"]
+        if (own := counts[title])
+    ]  # fmt: skip
+    by_country = defaultdict(list)
+    for locale in [*LISTED.split(), *UNLISTED.split()]:
+        by_country[counts[locale]["kept"]].append(locale)
+    countries = [(count, ", ".join(own)) for count, own in sorted(by_country.items())]
     if options.dev:
-        print(*rows, *others, sep="\n")
+        print(*rows, *countries, sep="\n")
         return
-    write_table("mask-found", ("Countries", *map(str.capitalize, PLACINGS), "By locale"), rows)
-    write_table("mask-removed", ("Real text", "Words removed"), others)
+    write_table("mask-found", heading, rows)
+    write_table("mask-countries", (f"Names that remain, of {CVS_A_COUNTRY}", "Locales"), countries)
+    print(*speed(texts), sep="\n")
 
 
 if __name__ == "__main__":

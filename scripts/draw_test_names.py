@@ -15,8 +15,7 @@ import polars as pl
 
 from unslant.lexicon import builtin
 from unslant.lexicon.people import people_names
-from unslant.search.people.mentions import PLACES
-from unslant.words.retrofitting.wordnet import read_senses, wordnet_in
+from unslant.words.retrofitting.wordnet import PLACES, read_senses, wordnet_in
 
 SPECS = Path(builtin.__file__).with_name("data") / "specs"
 A_GROUP = {"fit": 100, "dev": 60, "test": 150}

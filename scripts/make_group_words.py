@@ -16,9 +16,8 @@ import polars as pl
 
 from unslant.lexicon import builtin
 from unslant.lexicon.people import people_names
-from unslant.search.people.mentions import PLACES
 from unslant.words.retrofitting import wordnet
-from unslant.words.retrofitting.wordnet import PEOPLE, USAGE, Key, Sense
+from unslant.words.retrofitting.wordnet import PEOPLE, PLACES, USAGE, Key, Sense
 
 TABLE = Path(builtin.__file__).with_name("data") / "group-words.tsv"
 # Each root is a noun and the number of its sense. WordNet's words for ages and orientations are

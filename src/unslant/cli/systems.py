@@ -110,6 +110,7 @@ def mask(
         "NAME", "A column to mask. By default, text and any title.", names="--column"
     ),
     name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
+    removed: Path | None = option("FILE", "A table of what was taken out of each document."),
     force: bool = options.FORCE,
 ) -> None:
     """Take names, Mr and Ms, and he and she out of documents."""
@@ -122,4 +123,4 @@ def mask(
         "Other words can still tell a person's gender or origin. Test what is decided from these "
         "texts with `unslant decisions`."
     )
-    show([counts, left, *wrote(output)], result.warnings)
+    show([counts, left, *wrote(output, removed)], result.warnings)

@@ -65,7 +65,7 @@ def copy_edited(
     if isinstance(source, Path) and kind_of(source) not in ("Parquet", "Excel"):
         content = _edited_text(source, wanted, changes)
     else:
-        content = _frame_bytes(_edited_frame(_frame(source, table), wanted, changes), output)
+        content = frame_bytes(_edited_frame(_frame(source, table), wanted, changes), output)
     with replacing(output) as temporary:
         temporary.write_bytes(gzip.compress(content) if output.suffix == ".gz" else content)
     return {name: table.header[n] for name, n in wanted.places(table.name, table.header).items()}
@@ -80,7 +80,7 @@ def _frame(source: Path | pl.DataFrame, table: Table) -> pl.DataFrame:
     return pl.DataFrame({heading: list(cells) for heading, cells in columns if heading})
 
 
-def _frame_bytes(frame: pl.DataFrame, output: Path) -> bytes:
+def frame_bytes(frame: pl.DataFrame, output: Path) -> bytes:
     if kind_of(output) == "JSON Lines":
         return frame.write_ndjson().encode()
     buffer = io.BytesIO()

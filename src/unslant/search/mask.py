@@ -10,18 +10,18 @@ import polars as pl
 from unslant.core import progress
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError, WrongType
-from unslant.core.files import PathLike, check_output, user_path
+from unslant.core.files import PathLike, check_output, replacing, together, user_path
 from unslant.core.results.files import Masked
 from unslant.core.results.search import Skipped
 from unslant.inputs.columns import Wanted, split_columns
 from unslant.inputs.delimited import is_missing
-from unslant.inputs.editing import check_copy, copy_edited
+from unslant.inputs.editing import check_copy, copy_edited, frame_bytes
 from unslant.inputs.folder import read_folder
 from unslant.inputs.given import as_words
 from unslant.search import beir
 from unslant.search.documents import aliases_of
-from unslant.search.people.masking import masked, masked_together
-from unslant.search.people.name import MENS_TITLES, WOMENS_TITLES
+from unslant.search.people.masking import about_the_people, masked, masked_together
+from unslant.search.people.pronouns import sex_of_title
 
 
 @overload
@@ -38,8 +38,8 @@ def mask(
 ) -> str | list[str]:
     """A text, or each of several, with no names, no Mr or Ms, and "they" for he and she.
 
-    `names` has an entry for each text: its person's name, or several with `;` between them. Those
-    are then removed exactly. Where there is none, names are looked for, and some are missed.
+    `names` has an entry for each text: its person's name, or several with `;` between them. Each
+    text is searched for its own person too. With no name given, a few are missed.
     """
     given = as_words(texts, "texts", "text")
     if names is None or isinstance(names, str):
@@ -69,55 +69,63 @@ def mask_file(
     *,
     columns: str | Iterable[str] = (),
     name_column: str | None = None,
+    removed: PathLike | None = None,
     force: bool = False,
 ) -> Masked:
     """Copy a table with its texts masked, and every other column kept.
 
     The texts are in `columns`, or else in `text` and any `title`. The people's names are in
     `name_column`, or else in any `name`. A folder of files becomes a table of `id` and `text`.
+    `removed` is a table to write, with a row for each thing that was taken out.
     """
     (path, named), target = split_columns(user_path(file)), user_path(output)
     if corpus := beir.files_of(path, "corpus"):
         raise UnslantError(f"{path} is in BEIR's layout. Mask its corpus, as in {corpus[0]}.")
     check_output(target, inputs=[] if path.is_dir() else [path], replace=force)
     check_copy(path, target)
+    if listing := None if removed is None else user_path(removed):
+        if listing.suffix not in (".csv", ".tsv", ".jsonl", ".parquet") or listing == target:
+            raise UnslantError("--removed needs a file of its own: .csv, .jsonl or .parquet.")
+        check_output(listing, inputs=[] if path.is_dir() else [path], replace=force)
     chosen = as_words(columns, "columns")
     texts, person = chosen or ("title", "text"), name_column or "name"
     required = [*(chosen or ["text"]), *([name_column] if name_column else [])]
-    optional = [column for column in (*texts, person) if column not in required]
+    optional = [column for column in (*texts, person, "id") if column not in required]
     wanted = Wanted(required, optional, aliases_of("documents")).choosing(path, named)
     source, skipped = _table_of_folder(path, target) if path.is_dir() else (path, ())
-    counts = Counter[str]()
+    counts, unnamed, foreign = Counter[str](), list[str](), list[str]()
+    removals: list[tuple[str, str, str]] = []
 
     def edit(row: Mapping[str, str]) -> dict[str, str]:
         cells = {column: row[column] for column in texts if column in row}
         name = "" if is_missing(name := row.get(person, "").strip()) else name
-        results, has_name = masked_together(list(cells.values()), name)
-        if cells.get("title", "").strip(". ").title() in (*WOMENS_TITLES, *MENS_TITLES):
+        results, found = masked_together(list(cells.values()), name, row.get("id"))
+        if sex_of_title(cells.get("title", "")) and " " not in cells["title"].strip():
             results[list(cells).index("title")] = ""
-        counts.update(
-            rows=1,
-            told=int(bool(name) and has_name),
-            found=int(not name and has_name),
-            unmentioned=int(bool(name) and not has_name),
-            changed=int(results != list(cells.values())),
-        )
+        counts.update(rows=1, given=int(bool(name)))
+        counts["told" if name.startswith(found.name or "") else "found"] += bool(found.name)
+        counts["changed"] += results != list(cells.values())
+        key = row.get("id") or f"row {counts['rows']}"
+        unnamed.extend([] if found.name else [key])
+        foreign.extend([] if found.is_english else [key])
+        removals.extend((key, *each) for each in (found.removed_words() if listing else ()))
         return dict(zip(cells, results, strict=True))
 
-    with progress.step(f"Masking {path.name}") as report:
+    with together(target, listing), progress.step(f"Masking {path.name}") as report:
         headings = copy_edited(source, target, wanted, edit, report)
-    warnings = list(_warnings(counts, headings.get(person, person)))
+        if listing:
+            _write_removals(listing, removals)
+    warnings = [*about_the_people(unnamed, foreign), *_warnings(counts, headings.get(person, ""))]
     if path.is_dir():
-        warnings = [
-            "Names were looked for, and some may remain. Each `id` is a file's path, which often "
-            "holds its person's name: embed only `text`."
-        ]
+        warnings.append("Each `id` is a file's path, which may hold a name: embed only `text`.")
     return Masked(
         output=str(target),
         rows=counts["rows"],
         rows_changed=counts["changed"],
         names_told=counts["told"],
         names_found=counts["found"],
+        nobody_found=tuple(unnamed),
+        not_in_english=tuple(foreign),
         skipped=skipped,
         warnings=tuple(warnings),
     )
@@ -128,17 +136,17 @@ def _table_of_folder(folder: Path, output: Path) -> tuple[pl.DataFrame, tuple[Sk
     return pl.DataFrame({"id": list(texts), "text": list(texts.values())}), skipped
 
 
+def _write_removals(path: Path, rows: list[tuple[str, str, str]]) -> None:
+    schema = dict.fromkeys(("id", "kind", "removed"), pl.String)
+    with replacing(path) as temporary:
+        temporary.write_bytes(frame_bytes(pl.DataFrame(rows, schema, orient="row"), path))
+
+
 def _warnings(counts: Counter[str], person: str) -> Iterable[str]:
-    told = counts["told"] + counts["unmentioned"]
-    if told:
+    if counts["given"]:
         yield f"The column {person!r} still holds the names. Do not embed it."
-    if counts["unmentioned"] > counts["told"]:
+    if counts["found"]:
         yield (
-            f"In {counts['unmentioned']:,} of {told:,} rows, the text does not hold what is under "
-            f"{person!r}. If that column is not people's names, rename it or pass --name-column."
-        )
-    if told < counts["rows"]:
-        yield (
-            f"{counts['rows'] - told:,} rows give no name, so names were looked for, and some may "
-            "remain. A `name` column makes it exact."
+            f"In {counts['found']:,} rows the person was found without the help of a full name, so "
+            "some names may remain. --removed lists what was taken out."
         )

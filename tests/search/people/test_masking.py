@@ -7,7 +7,6 @@ import pytest
 
 import unslant
 from unslant import UnslantError
-from unslant.search.people.finding import find_name, find_names
 from unslant.search.people.person import census_groups
 from unslant.search.people.template import Template
 
@@ -31,7 +30,7 @@ MASKED = "This person is a nurse. They train their team, and this person's patie
     ],
 )
 def test_the_subject_is_found(text, name):
-    assert find_name(text) == name
+    assert Template.of(text).name == name
 
 
 @pytest.mark.parametrize(
@@ -45,14 +44,14 @@ def test_the_subject_is_found(text, name):
     ],
 )
 def test_jobs_places_and_topics_stay(text):
-    assert find_names(text) == [] and unslant.mask(text) == text
+    assert Template.of(text).name is None and unslant.mask(text) == text
 
 
-def test_everyone_goes_unless_the_names_are_told():
+def test_other_people_go_on_strong_evidence_or_when_they_are_told():
     text = "Emily Walsh\nShe reports to Tom Walsh and Priya Raghunathan."
-    assert unslant.mask(text) == "They report to this person and this person."
-    told = unslant.mask(text, "Emily Walsh; Tom Walsh")
-    assert told == "They report to this person and Priya Raghunathan."
+    assert unslant.mask(text) == "They report to this person and Priya Raghunathan."
+    told = unslant.mask(text, "Emily Walsh; Priya Raghunathan")
+    assert told == "They report to this person and this person."
 
 
 def test_told_the_names_every_version_is_the_same_text():
@@ -118,7 +117,8 @@ def test_typed_columns_are_kept(tmp_path, suffix):
     read = pl.read_parquet if suffix == "parquet" else pl.read_ndjson
     assert read(output).to_dicts() == [rows[0] | {"bio": MASKED}, rows[1]]
     assert (result.rows, result.rows_changed, result.names_told) == (2, 1, 1)
-    assert "'who' still holds the names" in result.warnings[0]
+    assert "'who' still holds the names" in result.warnings[1]
+    assert result.nobody_found == ("row 2",) and "(row 2)" in result.warnings[0]
 
 
 @pytest.mark.parametrize(

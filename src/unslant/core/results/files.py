@@ -39,6 +39,10 @@ class Masked(Record):
     """Rows whose text held the name that their column gave."""
     names_found: int
     """Rows that gave no name, and in which one was found."""
+    nobody_found: tuple[Text, ...] = ()
+    """The ids of the rows that name nobody, or else their numbers."""
+    not_in_english: tuple[Text, ...] = ()
+    """The same for those whose pronouns and gendered words were not treated."""
     skipped: tuple[Skipped, ...] = ()
     warnings: tuple[Text, ...] = ()
 

@@ -1,202 +1,332 @@
-"""People's names in a text, when no column gives them.
+"""Who a document is about.
 
-A list alone misses names from abroad, and takes Bill, Grant and Austin for people. So each run of
-capitalised words gets a score from its words and from what stands around it.
+A CV says so in several places that agree. So each run of words that could be a name gets points for
+its words, for where it stands, and for being spelled by an address, the file's name or the name
+that the user gave. The best run is the person, if it has enough. A capitalised word among skills
+gets no points for its place, and so is nobody.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
-from unslant.core.vocabulary import words_of
-from unslant.search.people.mentions import PLACES
-from unslant.search.people.name import PARTICLES, TITLES
-from unslant.search.people.words import NEVER, is_ordinary, is_place, name_score
+from unslant.search.people import context
+from unslant.search.people.layout import Layout
+from unslant.search.people.name import is_particle
+from unslant.search.people.plain import LETTER, UNSPACED, key_of
+from unslant.search.people.words import (
+    NEVER,
+    is_mostly_a_word,
+    is_phrase,
+    is_thing,
+    is_title,
+    listed,
+    name_scores,
+    starts_with_surname,
+)
 
-_ENOUGH = 3.0
-_MOST_WORDS = 5
-_HEAD = 200
-"""So many characters at the start of a document may hold its heading."""
+_ENOUGH = 5.0
+SURE = 7.0
+_MOST_WORDS = 7
+_OPENING = 300
+_HEAD, _FOOT = 50_000, 10_000
+"""Only so many characters at either end of a document are searched for who it is about."""
 
-_WORD = re.compile(r"[^\W\d_]+(?:['\u2019-](?![sS]\b)[^\W\d_]+)*")
-_INVERTED = re.compile(rf"\s*(({_WORD.pattern}), ({_WORD.pattern}))(?: [A-Z]\.)?[ \t]*[\r\n|]")
-_BODIES = PLACES | set(
-    words_of(
-        "act agency arena associates association award awards bank bay beach bridge building "
-        "cathedral church clinic club co college communications company corp corporation council "
-        "dental disease fellowship foundation fund gallery group hall health high hills holdings "
-        "hotel house inc industries insurance international laboratories labs law llc llp ltd "
-        "medical motors museum partners press program scholarship services society software "
-        "solutions square stadium syndrome systems technologies theater theatre trust valley"
-    )
+# A PDF may run the heading into the next line, as in CruzSenior.
+_WORD = re.compile(rf"(?:[A-Z][a-z]{{3,}}+(?=[A-Z][a-z])|{LETTER}+(?:['-](?![sS]\b){LETTER}+)*)")
+_CAPITALISED = re.compile(rf"[^\W\d_a-z](?<!\w.){LETTER}*(?:['-](?![sS]\b){LETTER}+)*")
+_PARTICLES = r"(?: (?:de|da|di|d[aeo]s|de[lnr]|la|van|von|bin|binti|y|e)){1,3} "
+_LINKS = r" (?:[ae]l-|d'|\(?nee |(?i:a/[lp]|[sd]/o) )"
+_JOINT = re.compile(
+    rf"{_PARTICLES}|{_LINKS}|"
+    r"""[ _\u30fb]{0,3}|\. ?| ["\u201c(]|["\u201d)] |(?P<loose>, ?|[ \t]*\r?\n\s*)"""
 )
-_TITLE = re.compile(rf"\b(?:(?:{'|'.join(TITLES)})\.? ?|(?:DR|MR|MRS|MS|PROF)\. ?|(?:MR|MRS) )$")
-# These are also words of job titles, and of products such as MS Word.
-_SURE_TITLE = re.compile(
-    r"(?:Dr|Mr|Mrs|Ms|Mx|Prof|DR|MR|MRS)\b(?!\.? (?:Office|Word|Excel|Access))"
+_ENDS_THE_LINE = re.compile(r"[ \t*]*(?:[\r\n]|\Z|(?<= )[|(])")
+_MARK = re.compile(r"(?::|\b[MDP][a-z]{1,3}\.?|ly,|ds,)[\s-]*\Z")
+_BETWEEN_SCRIPTS = re.compile(r"[\s(/]{1,6}")
+_SOMEONE_ELSE = re.compile(
+    r"(?i)(?:\b(?:report\w* (?:directly )?to|(?:supervised|mentored|advised) by|[sdw]/o:?"
+    r"|(?:son|daughter|wife) of|(?:guidance|supervision) of)) \Z"
 )
-_STATED = re.compile(
-    r"(?i)(?:(?:^|\n|\|)[ \t*]*(?:(?:full |first |last )?name|candidate|applicant)[ \t*]*:"
-    r"|my name is)[\s*]*$"
-)
-_INTRODUCED = re.compile(
-    r"(?i)(?:\b(?:I am|I'm|meet|dear|hi|hello|contact|by|named|said|says|recommend)"
-    r"|\b(?:cv|r[eé]sum[eé]|vitae|profile)(?: of|:| -)?|\b(?:regards|sincerely|thanks),?)\s+$"
-)
-_PRESENTED = re.compile(r"\b(?:I am|I['\u2019]m|I,|recommend|recommending) $")
-_NOT_A_PERSON = re.compile(
-    r"(?:\b(?i:the|in|at|a|an|near|using)|\b(?:St\.?|Saint|San|Santa|Los|Las|Fort|Mount|Lake)"
-    r"|\b(?:University|College|City|Institute|School) of) $"
-)
-_ADVERB = r"(?:(?:also|now|currently|then|later|first) )?"
-_ACTS = re.compile(
-    rf",? (?:MD|M\.D|PhD|Ph\.D|RN|DDS|CPA|Jr|Esq)\b|, who\b| {_ADVERB}(?:was born|said|says|told"
-    r"|graduated|earned|received|joined|studied|works|worked|lives|teaches|taught|speciali[sz]es"
-    r"|practi[cs]es|holds|writes|wrote|grew up|enjoys|believes|completed|attended)\b"
-)
-_IS = re.compile(rf"(?:['\u2019]s [a-z]|, an? | {_ADVERB}(?:is|was|has|had|\w+ed|\w+s)\b)")
-_ENDS_A_HEADING = re.compile(r"[ \t*]*(?:$|[\r\n,|(:\u2022\u2013\u2014]|(?<= )-|\.(?:\s|$))")
-_STARTS_A_LINE = re.compile(r"(?:^|\n)[ \t#*]*$")
-_STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?\n])[\s\"\u201c#*]*$")
-_AFTER_AN_OPENING_PHRASE = re.compile(r"[^.!?\n]+, ")
-_HE_OR_SHE = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
 
 
 @dataclass(frozen=True)
-class _Found:
-    name: str
-    """With its title, if that is all that marks it as a surname."""
-    is_subject: bool
-    """Whether it stands where a document names the person that it is about."""
+class Candidate:
+    start: int
+    """Where its title starts, if it has one."""
+    name_start: int
+    end: int
+    keys: frozenset[str]
+    score: float
+    """As the person that the document is about."""
+    label: str
+    """That of a field for that person's name, or for a part of it."""
+    is_someone: bool
+    """Whether it is surely a person's name, even if another person's."""
 
 
-def find_name(text: str) -> str | None:
-    """The name of the person that a document is about."""
-    everyone = list(_found_in(text))
-    subject = next((found.name for found in everyone if found.is_subject), None)
-    if subject is None:
-        return None
-    # "Kumar now teaches" shows whose text it is, and "Rajesh Kumar" elsewhere gives the rest.
-    fuller = (found.name for found in everyone if f" {subject} " in f" {found.name} ")
-    return next((name for name in fuller if name != subject), subject)
+class _Word(NamedTuple):
+    start: int
+    end: int
+    written: str
+    key: str
+    given: float
+    surname: float
+    best: float
+    is_spelled: bool
+    is_loose: bool
+    """Whether a comma or a line break comes before it."""
 
 
-def find_names(text: str) -> list[str]:
-    """Everyone's, each once."""
-    return list(dict.fromkeys(found.name for found in _found_in(text)))
+def find_people(text: str, handles: Sequence[str]) -> tuple[list[Candidate], list[Candidate]]:
+    """The names of the document's own person, the best first, and those of other people.
+
+    The text is plain, with its addresses blotted out. `handles` are keys that may spell the name.
+    """
+    layout = Layout(text)
+    found = [each for run in _runs(text, handles) for each in _best_in(run, layout, handles)]
+    best = max(found, key=lambda candidate: candidate.score, default=None)
+    own = []
+    if best and best.score >= _ENOUGH:
+        own = [best, *(each for each in found if each is not best and _is_same(each, best, text))]
+    others = [each for each in found if each.is_someone and each not in own[:20]]
+    return own[:20], others
 
 
-def _found_in(text: str) -> Iterator[_Found]:
-    has_pronoun = bool(_HE_OR_SHE.search(text))
-    if (heading := _INVERTED.match(text)) and _is_inverted_name(*heading.groups()[1:]):
-        yield _Found(heading[1], is_subject=True)
-    for run in _runs(text):
-        while run:
-            score, first, last = max(
-                (_score(text, run, first, last, has_pronoun), first, last)
-                for first in range(min(len(run), 2 * _MOST_WORDS))
-                for last in range(first, min(len(run), first + _MOST_WORDS))
-            )
-            if score < _ENOUGH:
-                run = run[2 * _MOST_WORDS :]
-                continue
-            yield _found(text, run[first].start(), run[last].end())
-            run = run[last + 1 :]
+def _is_same(candidate: Candidate, best: Candidate, text: str) -> bool:
+    """Whether it is a fuller form of the best, a field's part of it, or it in another script."""
+    if candidate.keys > best.keys:
+        return candidate.score >= (_ENOUGH if len(best.keys) > 1 else 3)
+    first, second = sorted((candidate, best), key=lambda each: each.start)
+    is_beside = _BETWEEN_SCRIPTS.fullmatch(text, first.end, second.start)
+    if is_beside and text[first.name_start].isascii() != text[second.name_start].isascii():
+        is_whole = len(candidate.keys) > 1 or starts_with_surname(text[candidate.start])
+        return is_whole and ("(" in is_beside[0] or text[candidate.start] >= "\u0370")
+    is_near = candidate.label and candidate.start - best.start < 100
+    return candidate.label in listed("part_labels") or bool(is_near)
 
 
-def _is_inverted_name(surname: str, given: str) -> bool:
-    score = name_score(surname, "surname") + name_score(given, "given")
-    is_a_place = is_place(given) or not (surname[0].isupper() and given[0].isupper())
-    return score >= _ENOUGH and not is_a_place
+def _words(text: str) -> Iterator[re.Match[str]]:
+    """Past the opening of a document, a name starts with a capital."""
+    opening = text.find(" ", _OPENING) % (len(text) + 1)
+    yield from _WORD.finditer(text, 0, opening)
+    yield from _CAPITALISED.finditer(text, opening, _HEAD)
+    yield from _CAPITALISED.finditer(text, max(_HEAD, opening, len(text) - _FOOT))
 
 
-def _runs(text: str) -> Iterator[list[re.Match[str]]]:
-    """Capitalised words, initials and particles such as "van", with single spaces between."""
-    run: list[re.Match[str]] = []
-    for word in _WORD.finditer(text):
-        belongs = _is_capitalised(word[0]) or word[0] in PARTICLES
-        gap = text[run[-1].end() : word.start()] if run else ""
-        joins = gap in (" ", "\xa0") or (gap in (".", ". ") and len(run[-1][0]) == 1)
-        if run and not (belongs and joins):
+def _runs(text: str, handles: Sequence[str]) -> Iterator[list[_Word]]:
+    """Words that could be parts of a name, with little between them."""
+    run: list[_Word] = []
+    spelled = " ".join(handles)
+    for match in _words(text):
+        written = match[0]
+        key, given, surname = _scored(written)
+        is_spelled = key in spelled and len(key) > 1 and max(given, surname) > NEVER
+        if given <= -2 and surname <= -2 and not is_spelled:
+            continue
+        if len(key) == 1 and "/" in text[max(0, match.start() - 1) : match.end() + 1]:
+            continue
+        joint = _JOINT.fullmatch(text, run[-1].end, match.start()) if run else None
+        is_new_sentence = joint and joint[0][:1] == "." and min(len(run[-1].key) - 1, len(key)) > 1
+        if run and (not joint or is_new_sentence or len(run) == _MOST_WORDS):
             yield run
-            run = []
-        if belongs:
-            run.append(word)
+            run, joint = [], None
+        if is_spelled and len(key) > 2:
+            given, surname = max(given, 1), max(surname, 1)
+        is_loose = bool(joint and joint["loose"])
+        scores = given, surname, max(given, surname)
+        run.append(_Word(*match.span(), written, key, *scores, is_spelled, is_loose))
     if run:
         yield run
 
 
-def _is_capitalised(word: str) -> bool:
-    """As al-Rashid and d'Souza are, too."""
-    return word[0].isupper() or bool(re.match(r"(?:[ae]l-|d['\u2019])[A-Z]", word))
+@lru_cache(maxsize=100_000)
+def _scored(written: str) -> tuple[str, float, float]:
+    return key_of(written), *_word_scores(written)
 
 
-def _score(text: str, run: list[re.Match[str]], first: int, last: int, has_pronoun: bool) -> float:
-    span = [word[0] for word in run[first : last + 1]]
-    if len(span[-1]) == 1 or span[-1] in PARTICLES or span[0].title() in TITLES:
-        return NEVER
-    start, end = run[first].start(), run[last].end()
-    before, after = _before(text, start), text[end : end + 40]
-    following = [word[0] for word in run[last + 1 : last + 4]]
-    score = _words_score(span)
-    title = _TITLE.search(before)
-    if _STATED.search(before) or (title and _SURE_TITLE.match(title[0] + span[0])):
-        # What follows is a name even if it is a word, so only its length is in doubt.
-        return _ENOUGH + max(score + 1, 0 if len(span) == 1 else NEVER)
-    if _NOT_A_PERSON.search(before) or (len(span) > 1 and is_place(" ".join(span))):
-        return NEVER
-    is_first = not before.strip(" \t\r\n#*")
-    # A heading may run on into a job's title: Ana Cruz Software Engineer.
-    is_heading = is_first and len(span) > 1 and len(following) > 1
-    if not is_heading and not _BODIES.isdisjoint(word.lower() for word in following):
-        return NEVER
-    is_alone = not following and _ENDS_A_HEADING.match(after)
-    score += 2 * bool(title) + 1.25 * bool(_INTRODUCED.search(before))
-    if span[-1].lower() in _BODIES:
+def _word_scores(written: str) -> tuple[float, float]:
+    key = written.lower()
+    if (is_title(key) and len(key) < 4) or key in listed("name_labels", "part_labels", "preambles"):
+        return NEVER, NEVER
+    if UNSPACED.match(written) and written >= "\u3040":
+        is_a_job = written[-1] in "师師员員士者長长书書历歴"
+        if is_a_job or len(written) > 6:
+            return NEVER, NEVER
+        score = 2 if 1 < len(written) < 5 and starts_with_surname(written) else 1
+        return score, score
+    if len(written) == 1 or key == "md":
+        return 0, 0
+    pieces = [piece.replace("'", "") for piece in key.split("-") if len(piece) > 1]
+    scores = [name_scores(piece) for piece in pieces if not is_particle(piece)] or [
+        name_scores(key)
+    ]
+    given, surname = (sum(part) / len(part) for part in zip(*scores, strict=True))
+    return given, surname
+
+
+def _best_in(run: list[_Word], layout: Layout, handles: Sequence[str]) -> Iterator[Candidate]:
+    """The best span of a run, and then the best of what is left on either side."""
+    start, likely = run[0].start, sum(word.best >= 1 or len(word.key) == 1 for word in run)
+    is_marked = layout.is_at_the_top(start) or _MARK.search(layout.text, max(0, start - 9), start)
+    if max(word.best for word in run) <= 0 or (likely < 2 and not is_marked):
+        return
+    spans = [
+        (candidate, first, last)
+        for first in range(len(run))
+        for last in range(first, len(run))
+        if (candidate := _candidate(run[first : last + 1], layout, handles))
+    ]
+    while spans:
+        best, first, last = max(spans, key=lambda span: (span[0].is_someone, span[0].score))
+        yield best
+        spans = [span for span in spans if span[2] < first or span[1] > last]
+
+
+def _candidate(span: list[_Word], layout: Layout, handles: Sequence[str]) -> Candidate | None:
+    text, start, end = layout.text, span[0].start, span[-1].end
+    words = _full_words(span)
+    if not words or is_title(span[0].key):
+        return None
+    if not layout.is_at_the_top(start) and max(word.best for word in words) < 1:
+        return None
+    place = layout.place_at(start)
+    is_alone = place.opens and context.closes_a_cell(text, end)
+    if not _holds_together(text, span, is_alone and place.is_prominent):
+        return None
+    if not (is_alone or (place.opens and place.is_prominent)) and any(
+        word.best < 1 for word in words
+    ):
+        return None
+    agreement = _agreement(words, span, handles)
+    is_known = len(span) > 1 and is_phrase("".join(word.key for word in span))
+    if is_known and agreement < 4 and not place.label:
+        return None
+    is_cased = not any(word.written.islower() for word in words)
+    if not (is_cased or is_alone or agreement > 2):
+        return None
+    if _names_a_thing(text, span, place.title_start, is_heading=place.is_first or agreement > 2):
+        return None
+    score = _words_score(words, len(span) - len(words), is_alone or (place.opens and agreement < 4))
+    is_titled = place.title_start < start and score >= 1
+    is_other = place.is_for_others or _SOMEONE_ELSE.search(context.before(text, place.title_start))
+    is_someone = (is_titled and not (is_alone and len(span) == 1)) or bool(
+        is_other and len(words) > 1 and score >= (2 if place.label else 3.5)
+    )
+    if len(span) == 1:
+        is_marked = is_alone or is_titled or place.label
+        score -= (not is_marked) + 1.5 * (words[0].best < 1 and not place.label)
+    score += layout.points(start, end, is_alone=is_alone, is_titled=is_titled, words=len(span))
+    score += agreement - 6 * bool(is_other) - 0.5 * (not is_cased)
+    keys = frozenset(word.key for word in words)
+    label = place.label if score >= 3.5 and not is_other else ""
+    is_someone = is_someone and is_cased and span[-1].key not in listed("bodies")
+    return Candidate(place.title_start, start, end, keys, score, label, is_someone)
+
+
+def _full_words(span: list[_Word]) -> list[_Word]:
+    """Less initials and particles. None if the span starts or ends as no name does."""
+    last = span[-1]
+    if is_particle(last.key) and last.written.islower():
+        return []
+    if any(len(word.key) == 1 and word.written.islower() for word in (span[0], last)):
+        return []
+    words = [word for word in span if len(word.key) > 1 or UNSPACED.match(word.key)]
+    inner = [word for word in words[:-1] if not is_particle(word.key)]
+    # Le, Ben and Das are names too.
+    return (inner or [word for word in words[:-1] if word.best > 0][:1]) + words[-1:]
+
+
+def _holds_together(text: str, span: list[_Word], is_heading: bool) -> bool:
+    """Only a heading's name runs over a comma or a line break, and never into a town or a job."""
+    if any(word.key >= "\u3040" and text.startswith(":", word.end) for word in span):
+        return False
+    for word in span[2:]:
+        is_acronym = (
+            word.written.isupper() and 1 < len(word.key) < 5 and not span[1].written.isupper()
+        )
+        is_other = is_acronym or is_thing(word.key) or text.startswith(":", word.end)
+        # After a whole name, an unknown word before a job is a part of it: Murex Consultant.
+        if span[0].best + span[1].best >= 3 and word is span[-1]:
+            is_other |= not listed("jobs").isdisjoint(context.capitalised_after(text, word.end)[:1])
+        if is_other and word.best < 1.5 and not (word.is_spelled or is_particle(word.key)):
+            return False
+    breaks = [number for number, word in enumerate(span) if number and word.is_loose]
+    if not breaks:
+        return True
+    left, rest = span[: breaks[0]], span[breaks[0] :]
+    if not is_heading or len(rest[0].key) == 1 or is_phrase("".join(word.key for word in rest)):
+        return False
+    if any(
+        word.best < (1.5 if is_thing(word.key) else 0.25)
+        for word in rest
+        if len(word.key) > 3 and not word.is_spelled
+    ):
+        return False
+    if all(word.is_spelled or is_particle(word.key) for word in rest):
+        return True
+    if len(breaks) > 1 or not _ENDS_THE_LINE.match(text, span[-1].end):
+        return False
+    # Given names may stand above the surnames, or after them and a comma.
+    given = rest if text[left[-1].end] == "," else left
+    is_one_word = sum(not is_particle(word.key) for word in left) <= 1
+    return is_one_word or all(
+        word.given >= max(1.5, word.surname + (not word.written.isupper()) / 4) for word in given
+    )
+
+
+def _names_a_thing(text: str, span: list[_Word], start: int, *, is_heading: bool) -> bool:
+    following = context.capitalised_after(text, span[-1].end)
+    # A heading may run on into a job's title: Ana Cruz Medical Assistant.
+    is_long = len(following) > 2 or not listed("jobs").isdisjoint(following)
+    runs_on = is_heading and len(span) > 1 and is_long
+    if not runs_on and not listed("bodies").isdisjoint(following[: 1 if is_heading else 4]):
+        return True
+    is_owner = following and text[span[-1].end] == "'" and following[0] not in listed("preambles")
+    return (
+        bool(is_owner)
+        or context.word_before(text, start).lower() in listed("before_things")
+        or (key_of(text[start : span[-1].end]) in listed("terms") and start < span[0].start)
+    )
+
+
+def _words_score(words: list[_Word], initials: int, may_go_on: bool) -> float:
+    """Up to 4 for a given name and a surname, and a little for or against each further word."""
+    if len(words) == 1:
+        return words[0].best + 0.75 * bool(initials)
+    first, *rest = words
+    # In many countries the surname comes first.
+    pair, second = max(
+        (max(first.given + word.surname, first.surname + word.given - 0.25), number)
+        for number, word in enumerate(rest)
+    )
+    score = pair + 0.25 * bool(initials)
+    for word in rest[:second] + rest[second + 1 :]:
+        score += 0.4 * (word.best - (0.9 if may_go_on else 1.6)) + word.is_spelled * 0.5
+    if all(is_mostly_a_word(word.key) or is_thing(word.key) for word in words):
+        score -= first.given < 1
+    if first.key in listed("before_things") and not first.is_spelled:
         score -= 1.5
-    if _ACTS.match(after):
-        score += 1.5
-    elif _IS.match(after) and _STARTS_A_SENTENCE.search(before):
-        score += 0.5 + 0.5 * has_pronoun
-    if is_first and len(span) > 1:
-        score += 2 if is_alone else 1
-    elif is_first:
-        score += 0 if following else 0.5
-    elif is_alone and len(span) > 1 and start < _HEAD and _STARTS_A_LINE.search(before):
-        score += 0.5
     return score
 
 
-def _words_score(span: list[str]) -> float:
-    words = [word for word in span if len(word) > 1 and word not in PARTICLES]
-    if not words:
-        return NEVER
-    extras = min(1, len(span) - len(words))
-    given, surname = ([name_score(word, part) for word in words] for part in ("given", "surname"))
-    if len(words) == 1:
-        is_acronym = words[0].isupper() and not extras
-        return surname[0] + 0.5 if extras else max(given[0], surname[0] - 0.5) - is_acronym
-    middle = [max(pair) for pair in zip(given[1:-1], surname[1:-1], strict=True)]
-    # In many countries the surname comes first.
-    score = max(given[0] + surname[-1], surname[0] + given[-1] - 0.5) + 0.5 * extras
-    if all(map(is_ordinary, words)):
-        score -= 0.5
-    return score + sum(min(1.5, 2 * each) - 0.25 for each in middle)
-
-
-def _found(text: str, start: int, end: int) -> _Found:
-    name, before = text[start:end], _before(text, start)
-    title = _TITLE.search(before)
-    lead = before[: title.start()] if title else before
-    opens = _STARTS_A_SENTENCE.search(lead) and (start < _HEAD or _IS.match(text, end))
-    # As in "After ten years at sea, Ana Cruz joined us."
-    follows_a_phrase = _AFTER_AN_OPENING_PHRASE.fullmatch(text, 0, start) and _IS.match(text, end)
-    is_presented = title or _PRESENTED.search(lead) or (follows_a_phrase and " " in name)
-    is_subject = opens or _STATED.search(lead) or (start < _HEAD and is_presented)
-    is_surname = title and " " not in name
-    return _Found(title[0] + name if title and is_surname else name, bool(is_subject))
-
-
-def _before(text: str, start: int) -> str:
-    """The last few words. The mark at the cut keeps it from passing for the start of the text."""
-    return text[:start] if start <= 40 else "~" + text[start - 40 : start]
+def _agreement(words: list[_Word], span: list[_Word], handles: Sequence[str]) -> float:
+    """4 if a handle spells two of the words, or one and an initial. 2 if it spells one."""
+    keys = [word.key for word in words if word.is_spelled]
+    initials = {word.key[0] for word in span}
+    best = 0.0
+    for handle in handles if keys else ():
+        inside = [key for key in keys if key in handle]
+        pairs = pairwise([*inside, *inside[:1]]) if len(set(inside)) > 1 else ()
+        if any(a + b in handle or b + a in handle or min(len(a), len(b)) > 2 for a, b in pairs):
+            return 4
+        for key in (key for key in inside if len(key) > 2):
+            rest = handle.replace(key, "", 1)
+            if 0 < len(rest) < 3 and len(span) > 1 and set(rest) <= initials:
+                return 4
+            if not is_thing(key) and (len(key) > 3 or not rest):
+                best = 2
+    return best

@@ -1,29 +1,39 @@
 """Texts with everyone taken out."""
 
+import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from unslant.core import progress
 from unslant.search.documents import Texts
-from unslant.search.people.finding import find_names
-from unslant.search.people.mentions import Mention
+from unslant.search.people.name import Name
+from unslant.search.people.plain import key_of, unaccented
 from unslant.search.people.template import Template
-from unslant.search.people.words import is_english
+
+_BETWEEN_PARTS = "\uffff"
 
 
-def masked(text: str, names: str | None = None) -> str:
-    """`names` has `;` between two people. With none, everyone who is found is taken out."""
-    return masked_together([text], names)[0][0]
+def masked(text: str, names: str | None = None, file: str | None = None) -> str:
+    """`names` has `;` between two people, and `file` is the document's path or id."""
+    return masked_together([text], names, file)[0][0]
 
 
-def masked_together(texts: Sequence[str], names: str | None) -> tuple[list[str], bool]:
-    """The parts of one document, such as its title and its text, and whether any named someone."""
-    people = list(filter(str.strip, (names or "").split(";"))) or find_names("\n".join(texts))
-    templates = [Template.of_everyone(text, people) for text in texts]
-    has_name = any(isinstance(slot, Mention) for t in templates for slot in t.slots)
-    results = [t.as_nobody() if t.slots else text for t, text in zip(templates, texts, strict=True)]
+def masked_together(
+    texts: Sequence[str], names: str | None, file: str | None = None
+) -> tuple[list[str], Template]:
+    """The parts of one document, such as its title and its text, and what was found in them."""
+    whole = f"\n{_BETWEEN_PARTS}\n".join(text.replace(_BETWEEN_PARTS, "") for text in texts)
+    template = Template.of(whole, names, file)
+    if not template.removed:
+        return list(texts), template
+    results = re.split(f"\n?{_BETWEEN_PARTS}\n?", template.as_nobody())
     # Many services refuse an empty text.
     filled = [new or (text and "This person") for new, text in zip(results, texts, strict=True)]
-    return filled, has_name
+    return filled, template
+
+
+def template_of(documents: Texts, place: int) -> Template:
+    return Template.of(documents.texts[place], documents.name_at(place), documents.ids[place])
 
 
 def masked_document(
@@ -32,12 +42,16 @@ def masked_document(
     """A document as `masked.jsonl` holds it, or a version of it masked in the same way.
 
     `person` is the name that the version was given. Masking is told only as much of it as the
-    document's own cell tells.
+    document's own cell and file name tell.
     """
-    cell = documents.name_at(place)
-    if person and cell:
-        cell = person if " " in cell.strip() else person.partition(" ")[0]
-    return masked(documents.texts[place] if version is None else version, cell)
+    text, cell, file = documents.texts[place], documents.name_at(place), documents.ids[place]
+    if person and (name := Name.of(template_of(documents, place).name or "")):
+        stem = key_of(unaccented(PurePosixPath(file).stem))
+        file = person if any(key in stem for key in name.keys) else file
+    if person and cell and Name.of(cell):
+        own, *others = cell.split(";")
+        cell = ";".join([person if " " in own.strip() else person.partition(" ")[0], *others])
+    return masked(text if version is None else version, cell, file)
 
 
 def masked_documents(documents: Texts) -> Texts:
@@ -49,13 +63,18 @@ def masked_documents(documents: Texts) -> Texts:
     return Texts(documents.origin, documents.ids, texts)
 
 
-def ids_without_a_person(documents: Texts) -> list[str]:
-    """The documents in which nobody was found."""
-    rows = enumerate(zip(documents.ids, documents.texts, strict=True))
-    return [key for n, (key, text) in rows if not Template.of(text, documents.name_at(n)).name]
+def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> list[str]:
+    """Warnings that name the documents in which something could not be done."""
+    faults = {
+        "Nobody was found in {}, so any name there remains. Give it in a `name` column.": unnamed,
+        "Pronouns and gendered words were not treated in {}, as the text is not in English.": (
+            not_in_english
+        ),
+    }
+    return [fault.format(_some_of(ids)) for fault, ids in faults.items() if ids]
 
 
-def ids_not_in_english(documents: Texts) -> list[str]:
-    """The documents whose pronouns and gendered words are not treated."""
-    rows = zip(documents.ids, documents.texts, strict=True)
-    return [key for key, text in rows if not is_english(text)]
+def _some_of(ids: Sequence[str]) -> str:
+    shown = ", ".join(key[:60] for key in ids[:10])
+    more = f" and {len(ids) - 10:,} more" if len(ids) > 10 else ""
+    return f"{len(ids):,} document{'s' * (len(ids) > 1)} ({shown}{more})"

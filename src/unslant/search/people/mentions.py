@@ -1,40 +1,34 @@
-"""Every place where a text names one person: in full, in part, by initials or in an address."""
+"""Where a text names a person whom we know, as against using the same word for something else."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import permutations
 
-from unslant.core.vocabulary import words_of
-from unslant.search.people.name import PARTICLES, TITLES, Name, unaccented
-from unslant.search.people.words import is_ordinary
+from unslant.search.people import context
+from unslant.search.people.name import Name, is_particle
+from unslant.search.people.plain import PIECE, UNSPACED, key_of
+from unslant.search.people.words import (
+    is_listed_name,
+    is_mostly_a_word,
+    is_ordinary,
+    is_place,
+    is_rare,
+    is_thing,
+    listed,
+    name_scores,
+    nicknames_of,
+)
 
-PLACES = frozenset(
-    words_of(
-        "academy airport avenue boulevard center centre city college county hospital institute "
-        "island lane library memorial prize road school state street university"
-    )
-)
-"""A name before one of these is not the person's: Ms Brown keeps her Brown University."""
-
-_ADDRESS = re.compile(
-    r"(?<![\w.+-])[\w.+-]*@\w[\w.-]*|(?:https?://|www\.)\S+|(?<![\w.-])[\w.-]+\.(?:com|org|net|io|dev|me)\b\S*"
-)
-_ADDRESS_PART = re.compile(r"(?<![\w.+-])[\w.+-]+(?=@)|(?<=/)[\w.-]+(?=/?$)(?<!\.com)|[\w-]+")
-_TITLE = rf"(?P<title>(?i:{'|'.join(TITLES)})(?:\. ?| ))?"
-_MIDDLE = r"""(?: (?:[A-Z]\.?|[A-Z][A-Za-z]+|["“(][A-Z][a-z]+["”)])){0,2}?"""
-_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-"""One that would make a name part of a longer word. Thai, kana, Han and Hangul follow a name
-with no space."""
-_NEVER = "(?!)"
-_MONTHS = frozenset({"april", "may", "june", "august", "jan", "mar"})
-# Alone, these are far more often words than names.
-_GRAMMAR = frozenset({"he", "an", "do", "so", "to", "in", "no", "my", "her", "man", "you", "can"})
-_MOSTLY_WORDS = frozenset(words_of("will may best chase early long price read strong young"))
-_LOOKED_THROUGH = 5000
-_AFTER_A_NAME = re.compile(
-    r"(?i)'s\b|[ \t]*(?:[,.:(|\r\n]|$)| (?:\w+(?:(?<![isu])s|ed|ly)|is|has|had|and|can|will|also"
-    r"|now|grew|began|led|took|went|won|taught|wrote|built|ran|spent|became|got|did|left|met)\b"
-)
+_NEXT_PIECE = re.compile(rf"(-?[ \t]*\r?\n|[ '-]?)({PIECE.pattern})")
+_MIDDLE = r"""(?:[A-Z]\.?|[A-Z][A-Za-z]+|[a-z]{1,5}|["\u201c'(][A-Za-z]+["\u201d')])"""
+_BETWEEN = re.compile(rf"""[ \t"\u201c\u201d()\u30fb-]*|[._]|,\s*|-?\s+|(?: {_MIDDLE}){{1,3}}\s+""")
+_INITIALS_BEFORE = re.compile(r"(?<![\w.'/-])((?:[A-Z](?:\.[ -]?| )){1,3}|[A-Z]{1,2} ?)\Z")
+_INITIALS_AFTER = re.compile(r"(,?) ([A-Z](?:\.?[ -]?[A-Z]\b){0,2})(?![\w+#'/&-])(\.?)")
+_TAIL = re.compile(r"(?:-[A-Z][a-z]+)?(?:,? (?:[JS][Rr]\b\.?|III?\b(?! \w)))?")
+_IN_A_FOOTER = re.compile(r"(?i)[ \t,|\u2013-]*(?:(?:page|resume|cv)\b|\d\d?[ \t]*(?:[\r\n]|\Z))")
+_LISTED_BEFORE = re.compile(r"(?:[,;/|&•·*]|\s[\u2013-]| and| or)[ \t]*\Z")
+_LISTED_AFTER = re.compile(r"[ \t]*(?:[,;:/|()&•·\r\n\d]|\.?\s*\Z|\.\s|and |or |[\u2013-] )")
 
 
 @dataclass(frozen=True)
@@ -42,103 +36,250 @@ class Mention:
     start: int
     end: int
     form: str
-    """full, inverted, initialled, cited, given, surname or address."""
+    """full, inverted, initialled, cited, given, surname, relative or address."""
     title: str = ""
     """As it is written, with what parts it from the name. It is inside the span."""
 
 
-def mentions_of(name: Name, text: str) -> list[Mention]:
-    """In the order of the text. Accents are ignored, and so is case where it tells nothing."""
-    plain = unaccented(text)
-    addresses = list(_ADDRESS.finditer(plain))
-    in_addresses = {place for address in addresses for place in range(*address.span())}
-    found = [mention for address in addresses for mention in _in_address(name, address)]
-    for match in _pattern(name).finditer(plain):
-        if in_addresses.isdisjoint(range(*match.span())) and _names_the_person(match, plain):
-            title = text[slice(*match.span("title"))] if match["title"] else ""
-            # In "Dr. Nguyen" and "Mr. García", a word that does not come last is the surname.
-            is_surname = match["given"] and re.match(r"(?i)(mr?s?|dr|prof)\b", title)
-            form = "surname" if is_surname else str(match.lastgroup)
-            found.append(Mention(*match.span(), form, title))
-    return sorted(found, key=lambda mention: mention.start)
+@dataclass(frozen=True)
+class _Word:
+    start: int
+    end: int
+    key: str
+    role: str
+    """given, surname, nickname, or joined for several words with nothing between them."""
 
 
-def _pattern(name: Name) -> re.Pattern[str]:
-    own_particles = [word for word in name.surname[:-1] if word.lower() in PARTICLES]
-    any_given = _either([word for word in name.given if len(word) > 1])
-    any_surname = _either([word for word in name.surname if word not in own_particles])
-    particles = rf"(?:{_either(own_particles)}[ -]?)*"
-    given = rf"{any_given}(?:[ -]{any_given})*"
-    surname = rf"{particles}{any_surname}(?:[ -]{particles}{any_surname})*"
-    first = re.escape(name.given[0][0].upper()) if name.given else "[A-Z]"
-    initials = rf"{first}(?:\.? ?-?[A-Z]\b){{0,2}}\.?"
-    forms = {
-        "full": rf"{given}{_MIDDLE}\s{{1,2}}{surname}(?:-[A-Z][a-z]+)?",
-        "inverted": rf"{surname},? {given}(?: [A-Z]\b\.?)?",
-        "initialled": rf"{initials}(?:(?<=\.)| ){surname}",
-        "cited": rf"{surname}, {first}\.(?: ?[A-Z]\.)*",
-        "surname": surname,
-        "given": given,
-    }
-    either = "|".join(f"(?P<{form}>{pattern})" for form, pattern in forms.items())
-    return re.compile(rf"(?<!{_LETTER})(?<![A-Z]'){_TITLE}(?:{either})(?!{_LETTER})(?!'t\b)")
+def mentions_of(name: Name, text: str, *, inflects: bool = False) -> Iterator[Mention]:
+    """In a plain text with no addresses. Where the language `inflects`, endings may differ."""
+    is_first = True
+    for run in _runs(name, text, inflects):
+        # "Swift, Julia" may be a heading, or two skills.
+        is_loose = re.search(r"[,\n]", text[run[0].start : run[-1].end])
+        if is_loose and all(is_thing(word.key) or is_mostly_a_word(word.key) for word in run):
+            is_heading = is_first and context.opens_a_line(text, run[0].start)
+            is_heading = is_heading or _is_labelled(text, run[0].start)
+            runs = [run] if is_heading else [[word] for word in run]
+        else:
+            runs = [run]
+        for mention in filter(None, (_mention(name, text, each) for each in runs)):
+            is_first = False
+            start = context.title_start(text, mention.start)
+            yield replace(mention, start=start, title=text[start : mention.start])
 
 
-def _either(words: list[str]) -> str:
-    longest_first = sorted(map(re.escape, words), key=len, reverse=True)
-    return f"(?i:{'|'.join(longest_first)})" if words else _NEVER
+def _roles(name: Name) -> dict[str, str]:
+    keys = name.keys
+    roles = {short: "nickname" for word in name.given for short in nicknames_of(key_of(word))}
+    joined = ["".join(keys), *map("".join, permutations(keys[:6], 2))]
+    joined += [first[0] + second for first, second in permutations(keys[:6], 2) if len(second) > 3]
+    for key in joined:
+        if not (is_ordinary(key) or is_thing(key) or is_listed_name(key)):
+            roles[key] = "joined"
+    surnames = set(map(key_of, name.surname))
+    return roles | {key: "surname" if key in surnames else "given" for key in keys}
 
 
-def _names_the_person(match: re.Match[str], plain: str) -> bool:
-    form = str(match.lastgroup)
-    written = match[form]
-    before, after = plain[max(0, match.start() - 40) : match.start()], plain[match.end() :][:40]
-    if form not in ("given", "surname"):
+def _words(name: Name, text: str, inflects: bool) -> Iterator[_Word]:
+    """Each word of the name, even if a space, a hyphen or a line break has come into it."""
+    roles = _roles(name)
+    starts = {key[:end] for key in name.keys for end in range(1, len(key))}
+    stems = {key[:-1]: key for key in name.keys if inflects and len(key) > 4}
+    done = 0
+    for piece in PIECE.finditer(text):
+        key = piece[0].lower()
+        if stems and key not in roles and piece[0].istitle():
+            key = next((stems[key[:-n]] for n in range(1, 5) if key[:-n] in stems), key)
+        if (key not in roles and key not in starts) or piece.start() < done:
+            continue
+        end = piece.end()
+        found = _Word(piece.start(), end, key, roles[key]) if key in roles else None
+        while key in starts and (following := _NEXT_PIECE.match(text, end, end + 60)):
+            key, end = key + following[2].lower(), following.end()
+            if roles.get(key) in ("given", "surname"):
+                found = _Word(piece.start(), end, key, roles[key])
+        if found:
+            done = found.end
+            yield found
+
+
+def _runs(name: Name, text: str, inflects: bool) -> Iterator[list[_Word]]:
+    """Words of the name that stand together. None comes more often than it does in the name."""
+    run: list[_Word] = []
+    keys = name.keys
+    for word in _words(name, text, inflects):
+        is_repeated = sum(each.key == word.key for each in run) >= max(1, keys.count(word.key))
+        if run and (is_repeated or not _are_together(text, run[-1], word)):
+            yield run
+            run = []
+        run.append(word)
+    if run:
+        yield run
+
+
+def _are_together(text: str, first: _Word, second: _Word) -> bool:
+    if second.start - first.end > 60 or not _BETWEEN.fullmatch(text, first.end, second.start):
+        return False
+    between = text[first.end : second.start]
+    if any(mark in between for mark in ",\n") and (
+        "nickname" in (first.role, second.role)
+        or text[first.start].islower() != text[second.start].islower()
+    ):
+        return False
+    middle = [word for word in between.split() if word.isalpha() and len(word) > 1]
+    return all(
+        is_particle(word) or (word[0].isupper() and max(name_scores(word.lower())) > 0)
+        for word in middle
+    )
+
+
+def _mention(name: Name, text: str, run: list[_Word]) -> Mention | None:
+    while len(run) > 1 and text[run[-1].start : run[-1].end] in listed("particles"):
+        run = run[:-1]
+    start, end = run[0].start, run[-1].end
+    written, roles = text[start:end], {word.role for word in run}
+    is_dotted = len(run) > 1 and re.fullmatch(r"[^\s]*[._][^\s]*", written)
+    if is_dotted or (roles == {"joined"} and written.islower()):
+        return Mention(start, end, "address")
+    if len(run) == 1 and "joined" not in roles:
+        return _with_initials(name, text, run[0]) or _alone(name, text, run[0])
+    is_a_phrase = written.islower() and all(is_mostly_a_word(word.key) for word in run)
+    is_alone = context.opens_a_cell(text, start) and context.closes_a_cell(text, end)
+    only_particles = all(is_particle(word.key) for word in run) and len(run) < len(name.keys)
+    if (is_a_phrase and not is_alone) or only_particles:
+        return None
+    if len(roles) == 1 and "joined" not in roles and name.given and name.surname:
+        is_other = key_of(written) in listed("terms") or is_place(key_of(written))
+        return None if is_other else Mention(start, end, roles.pop().replace("nickname", "given"))
+    if (lead := _initials_before(text, start)) and _has_initial(name, lead[0]):
+        start -= len(lead)
+    after = _INITIALS_AFTER.match(text, end)
+    is_inverted = "," in written
+    if after and not after[1] and (is_inverted or _has_initial(name, after[2][0])):
+        end = after.end()
+    tail = _TAIL.match(text, end)
+    return Mention(start, tail.end() if tail else end, "inverted" if is_inverted else "full")
+
+
+def _initials_before(text: str, start: int) -> str:
+    match = _INITIALS_BEFORE.search(text, max(0, start - 10), start)
+    return match[0] if match else ""
+
+
+def _has_initial(name: Name, letter: str) -> bool:
+    return letter in map(str.upper, name.given + name.surname)
+
+
+def _with_initials(name: Name, text: str, word: _Word) -> Mention | None:
+    """As in A. Cruz, Cruz, A., Ana C. and Revathi M."""
+    lead, after = _initials_before(text, word.start), _INITIALS_AFTER.match(text, word.end)
+    others = [each for each in name.given + name.surname if key_of(each) != word.key]
+    letters = {each[0].upper() for each in others}
+    is_surname = word.role == "surname"
+    if text[word.start].islower() or word.role == "nickname":
+        return None
+    # With no dot, a capital may be a word: A Swift app, Ruby C bindings.
+    is_plain = not (is_thing(word.key) or is_mostly_a_word(word.key))
+    if lead and _has_initial(name, lead[0]):
+        return Mention(word.start - len(lead), word.end, "initialled" if is_surname else "full")
+    if lead and is_surname and lead[0] in letters and ("." in lead or is_plain):
+        return Mention(word.start - len(lead), word.end, "initialled")
+    if not after or after[2][0] not in letters:
+        return None
+    if is_surname and (after[3] or (is_plain and not after[1])):
+        return Mention(word.start, after.end(), "cited")
+    if not after[1] and (after[3] or is_plain or _has_initial(name, after[2][0])):
+        return Mention(word.start, after.end(), "full")
+    return None
+
+
+def _alone(name: Name, text: str, word: _Word) -> Mention | None:
+    previous = context.word_before(text, word.start)
+    is_titled = context.title_start(text, word.start) < word.start
+    if word.role == "surname" and not is_titled and _is_a_relative(text, word, previous):
+        return Mention(word.start - len(previous) - 1, word.end, "relative")
+    if not _is_the_person(text, word, previous, is_titled):
+        return None
+    # In "Mr. García", a word that does not come last is the surname.
+    is_given = word.role != "surname" and not (is_titled and name.surname)
+    return Mention(word.start, word.end, "given" if is_given else "surname")
+
+
+def _is_a_relative(text: str, word: _Word, previous: str) -> bool:
+    """Someone with the same surname, which would give the person's away."""
+    key = previous.lower()
+    if not (previous[:1].isupper() and text[word.start].isupper()) or is_thing(key + word.key):
+        return False
+    is_given = name_scores(key)[0] >= (1 if is_rare(word.key) else 1.5) and not is_thing(key)
+    outside = context.word_before(text, word.start - len(previous) - 1).lower()
+    is_a_body = context.capitalised_after(text, word.end) or outside in listed("before_things")
+    return is_given and not is_a_body
+
+
+def _is_labelled(text: str, start: int) -> bool:
+    label, _ = context.label_before(text, start)
+    return bool(label) and label not in listed("other_labels")
+
+
+def _is_the_person(text: str, word: _Word, previous: str, is_titled: bool) -> bool:
+    """Whether one word of the name, with none of the others beside it, is the person."""
+    start, end, key = word.start, word.end, word.key
+    written, following = text[start:end], context.capitalised_after(text, end)
+    if UNSPACED.match(written):
+        return len(written) > 1 or text.startswith(("先生", "女士", "小姐", "さん"), end)
+    is_inside = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
+    if is_rare(key) and word.role != "nickname":
+        return not (is_inside and len(key) < 6) and (
+            len(written) == len(key) or key[:3] in written.lower()
+        )
+    if (
+        is_inside
+        or re.match(r"'t\b|-[a-z]", text[end : end + 3])
+        or re.search(r"\w'\Z", text[max(0, start - 2) : start])
+    ):
+        return False
+    is_a_body = not listed("bodies").isdisjoint(following)
+    if is_titled or _is_labelled(text, start):
+        return not is_a_body
+    if not context.before(text, start).strip(" \t\r\n#*") and context.closes_a_cell(text, end):
         return True
-    if written.islower() and written.isascii():
-        return plain.islower() and written not in _GRAMMAR
-    if match["title"]:
-        return True
-    word = written.lower()
-    following = re.match(r" ([A-Z][A-Za-z]+)", after)
-    if word in _GRAMMAR or (following and following[1].lower() in PLACES):
+    is_grammar = (
+        key in listed("grammar")
+        or (is_particle(key) and key not in listed("mostly_names"))
+        or word.role == "nickname"
+    )
+    is_a_term = key in listed("terms") or key in listed("jobs")
+    if written.islower():
+        is_lower = context.before(text, start).islower() and text[start : end + 80].islower()
+        return is_lower and not (is_grammar or is_thing(key) or is_mostly_a_word(key))
+    if context.opens_a_cell(text, start) and _IN_A_FOOTER.match(text, end):
+        return not (is_a_term or is_grammar)
+    if context.follows_a_cue(text, start) or previous.lower() in listed("before_people"):
+        return not following and key not in ("he", "her")
+    is_possessive = re.match(r"'s [a-z]", text[end : end + 4])
+    if following or text[end : end + 2] == " &" or previous.lower() in listed("before_things"):
+        return bool(is_possessive) and previous.lower() in ("in", "on") and not is_thing(key)
+    if previous[:1].isupper() and previous.lower() not in listed("jobs"):
+        # It ends a longer name, unless the capital before it only opens a sentence.
+        opens = context.opens_a_sentence(text, start - len(previous) - 1)
+        if not (opens and previous.lower() in listed("openers")):
+            return False
+    if key in ("he", "her", "an", "do", "so", "my") or (is_grammar and previous[-1:].isdigit()):
         return False
-    if re.search(r"\b(?:St\.?|Saint|San|Santa|Fort|Mount|Lake|New|University of) $", before):
+    if is_possessive or context.acts(text, end, surely=is_a_term or is_grammar):
+        return key not in listed("jobs") or previous.lower() not in listed("jobs")
+    if previous.istitle() and previous.lower() in listed("jobs") and not is_thing(key):
+        return key not in ("may", "june", "april", "august", "march", "jan")
+    is_a_word = is_mostly_a_word(key)
+    if (
+        is_a_term
+        or is_grammar
+        or is_place(key)
+        or (is_a_word and context.opens_a_sentence(text, start))
+    ):
         return False
-    if word in _MONTHS and (re.match(r"[,.]? ?'?\d", after) or re.search(r"(\d|\bin) $", before)):
-        return False
-    if _is_used_as_a_word(word, before, after, plain):
-        return False
-    # A given name before another surname is someone else's.
-    return not (form == "given" and following and not following[1].isupper())
-
-
-def _is_used_as_a_word(word: str, before: str, after: str, plain: str) -> bool:
-    """As in "Will travel" and "Mark-up". In doubt, it is the name."""
-    if not is_ordinary(word):
-        return False
-    if not re.search(r"(^|[.!?\n])\s*$", before):
-        return bool(re.match(r"-(?:up|[a-z]+ing)\b", after))
-    is_mostly_a_word = word in _MOSTLY_WORDS or word in words_of(plain[:_LOOKED_THROUGH])
-    return is_mostly_a_word and not _AFTER_A_NAME.match(after)
-
-
-def _in_address(name: Name, address: re.Match[str]) -> Iterator[Mention]:
-    words = [word.lower().replace("'", "") for word in name.given + name.surname]
-    words = [word for word in words if len(word) > 1 and word not in PARTICLES]
-    joined = [first + second for first in words for second in words]
-    initialled = [f"{word[0]}{words[-1]}" for word in words[:-1]]
-    for part in _ADDRESS_PART.finditer(address[0]):
-        pieces = re.findall("[a-z]+", part[0].lower())
-        is_user = address[0][part.end() :].startswith("@")
-        # A short name is inside too many words, and a domain is seldom one person's.
-        inside = joined + [word for word in words if is_user and len(word) > 3]
-        if any(word in "".join(pieces) for word in inside) or (
-            set(pieces) & set(words + initialled) and not _is_domain(address[0], part)
-        ):
-            yield Mention(address.start() + part.start(), address.start() + part.end(), "address")
-
-
-def _is_domain(address: str, part: re.Match[str]) -> bool:
-    """Of an e-mail address, which is an employer's more often than the person's own."""
-    return address.find("@", 0, part.start()) > 0
+    is_in_a_list = _LISTED_BEFORE.search(text, max(0, start - 12), start) and _LISTED_AFTER.match(
+        text, end, end + 40
+    )
+    is_in_a_list = is_in_a_list or re.match(r" ?[,;/|\u2013-] ?[A-Z]", text[end : end + 4])
+    return not is_in_a_list and not (is_a_word and written.isupper())

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from unslant.search.people.case import case_of
 from unslant.search.people.person import Sex
+from unslant.search.people.plain import PIECE, unaccented
+from unslant.search.people.words import listed
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ _NOUNS = re.findall(
 )
 _NOUN_ROWS = {word: row for row in _NOUNS for word in row[:2] if word != "actor"}
 
-_PRONOUN = re.compile(r"(?i)\b(s?he|hers?|him|his|herself|himself)\b(?!-?\d|@)")
+_PRONOUN = re.compile(
+    r"[SsHh](?<!\w.)(?i:(?<=s)he|(?<=h)(?:e|ers?|i[ms]|erself|imself))\b(?!-?\d|@)"
+)
 _GENERIC = re.compile(
     r"(?i)\b(?:he(?: or |/)she|she(?: or |/)he|hi[sm](?: or |/)her|her(?: or |/)hi[sm]|s/he"
     r"|himself(?: or |/)herself)\b"
@@ -53,6 +57,9 @@ _GENERIC = re.compile(
 _FIELD = re.compile(
     r"(?im)(?:\b(?:gender|sex)[ \t]*[:-][ \t]*|(?:^|[|.] )(?=(?:fe)?male(?:,| \||$)))"
     r"(female|male|woman|man|f|m)\b"
+)
+_LONE_TITLE = re.compile(
+    r"(?m)^(?:(?i:title|salutation):[ \t]*)?((?:Mrs?|MRS?|Ms|Miss|MISS)\.?)\r?$"
 )
 _NOUN = rf"(?:{'|'.join(_NOUN_ROWS)})"
 # Only where the noun describes the subject: "is a proud mother", but not "is a mother's helper".
@@ -63,17 +70,24 @@ _DESCRIBED = re.compile(
 )
 _ADVERBS = r"(?:(?:\w+ly|also|now|often|then|still|always|never|later|first|even|just) ){0,3}"
 _VERB = re.compile(rf"(?i)(?:['’](s)\b( \w+)?| {_ADVERBS}(\w+s(?:n['’]t)?)\b)")  # noqa: RUF001
-_NEXT_VERB = re.compile(rf"(?i)(?:,| and|, and) {_ADVERBS}(\w+s)\b")
-_AUXILIARY = re.compile(rf"(?i)[^.;:!?\n]{{0,150}}? and {_ADVERBS}(is|has|was)\b")
+_NEXT_VERB = re.compile(rf"(?i)(?:,| and| but|, and|, but) {_ADVERBS}(\w+s)\b(?= ?(\w*))")
+_CLAUSE = re.compile(
+    r"(?i)(?:(?! (?:who|which|that|where|when|while|whose|s?he|it)\b)(?:[^.;:!?\n]|\.\w|\n[a-z]))"
+    r"{0,300}"
+)
+_AFTER_A_VERB = re.compile(r"an?|the|his|her|their|its|all|every|new|two|three|several|\d+")
+_AFTER_A_NOUN = re.compile(r"|and|or|of|for|in|at|on|to|with|from|by|as|across|\w+(?:ly|ed|ing)")
 _OPENS_A_QUESTION = re.compile(r"\b((?:Is|Was|Has|Does)(?:n\Wt)?) \Z")
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 
 
 def gendered_words(text: str, names: Iterable[range] = ()) -> Iterator[Gendered]:
     """Those outside the spans of `names`, since He is a surname too."""
-    generic = (range(*match.span()) for match in _GENERIC.finditer(text))
+    small = text.lower()
+    pronouns = list(_PRONOUN.finditer(text))
+    generic = [range(*match.span()) for match in _GENERIC.finditer(text)] if pronouns else []
     skipped = {place for span in (*names, *generic) for place in span}
-    for match in _PRONOUN.finditer(text):
+    for match in pronouns:
         if match.start() in skipped or _is_acronym(match, text):
             continue
         word = match[0].lower()
@@ -83,13 +97,24 @@ def gendered_words(text: str, names: Iterable[range] = ()) -> Iterator[Gendered]
         if case == "subject":
             yield from _verb_before(text, match.start())
             yield from _verbs(text, match.end())
-    for match in _FIELD.finditer(text):
+    for match in _LONE_TITLE.finditer(text, 0, 1000):
+        yield Gendered(*match.span(1), sex_of_title(match[1]), "ms", "mr", "")
+    for match in _FIELD.finditer(text) if re.search("male|gender|sex", small) else ():
         row = _NOUN_ROWS.get(match[1].lower(), ("f", "m"))
         yield Gendered(*match.span(1), _sex_in(row, match[1]), row[0], row[1], "not given")
-    for match in _DESCRIBED.finditer(text):
+    for match in (
+        _DESCRIBED.finditer(text) if any(f" {noun}" in small for noun in _NOUN_ROWS) else ()
+    ):
         for place in (place for place in (1, 2) if match[place]):
             row = _NOUN_ROWS[match[place].lower()]
             yield Gendered(*match.span(place), _sex_in(row, match[place]), *row)
+
+
+def sex_of_title(written: str) -> Sex | None:
+    words = set(PIECE.findall(unaccented(written).lower()))
+    if words & listed("womens_titles"):
+        return "woman"
+    return "man" if words & listed("mens_titles") else None
 
 
 def _sex_in(row: tuple[str, ...], word: str) -> Sex:
@@ -115,12 +140,19 @@ def _verbs(text: str, place: int) -> Iterator[Gendered]:
         is_perfect = re.fullmatch(r" (\w+ed|been|got|had|done|taught|written|won)", match[2] or "")
         yield Gendered(*match.span(1), None, "s", "s", "ve" if is_perfect else "re")
         return
-    group = 3
-    while match:
-        verb = match[group].lower()
-        yield Gendered(*match.span(group), None, verb, verb, _plural(verb))
-        match = _NEXT_VERB.match(text, match.end()) or _AUXILIARY.match(text, match.end())
-        group = 1
+    verbs = [match.span(3)] if match else []
+    clause = _CLAUSE.match(text, place)
+    end = match.end() if match else place
+    for later in _NEXT_VERB.finditer(text, end, clause.end() if clause else place):
+        word, following = later[1].lower(), later[2].lower()
+        # "Plans menus and trains staff" has two verbs, and "writes plans and reports" has one.
+        is_verb = word in listed("verbs_or_nouns") and not _AFTER_A_NOUN.fullmatch(following)
+        is_next = bool(verbs) and later.start() == verbs[-1][1]
+        if is_verb or is_next or word in listed("verbs") or _AFTER_A_VERB.fullmatch(following):
+            verbs.append(later.span(1))
+    for start, end in verbs:
+        verb = text[start:end].lower()
+        yield Gendered(start, end, None, verb, verb, _plural(verb))
 
 
 def _plural(verb: str) -> str:

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unslant.search.people.finding import find_name
-from unslant.search.people.mentions import Mention, mentions_of
-from unslant.search.people.name import MENS_TITLES, WOMENS_TITLES, Name, unaccented
+from unslant.search.people import context
+from unslant.search.people.everyone import longest, people_in
+from unslant.search.people.mentions import Mention
 from unslant.search.people.person import Person, Sex
-from unslant.search.people.pronouns import Gendered, gendered_words
+from unslant.search.people.plain import TAG, key_of, unaccented
+from unslant.search.people.pronouns import Gendered, gendered_words, sex_of_title
 
 _NOBODY = "this person"
+_WITHHELD = "withheld"
 _FORMS = {
     "full": "{given} {surname}",
     "inverted": "{surname}, {given}",
@@ -20,10 +21,12 @@ _FORMS = {
     "cited": "{surname}, {given[0]}.",
     "given": "{given}",
     "surname": "{surname}",
+    "relative": "{surname}",
 }
+_KINDS = {"address": "address", "relative": "other name"}
 _SEPARATOR = r"[,|:\N{BULLET}\N{EN DASH}\N{EM DASH}-]"
 _ENDS_A_HEADING = re.compile(
-    rf"[ \t]*(?:\r?\n\s*|$|\.\s+|(?!,[ \t]*(?:[\w.]+, )?[a-z]){_SEPARATOR}\s*)|[ \t]+(?=[A-Z(])"
+    rf"[ \t]*(?:\r?\n\s*|$|\.\s+|(?!,[ \t]*(?:[\w.]+, )?[a-z]){_SEPARATOR}\s*)|[ \t]*(?=[A-Z(])"
 )
 
 
@@ -35,38 +38,45 @@ class Template:
     sex: Sex | None
     """What its titles and pronouns say."""
     slots: tuple[Mention | Gendered, ...]
+    others: tuple[Mention, ...]
+    """Other people's names and addresses, which only masking takes out."""
+    is_english: bool
+    """If not, its pronouns and gendered words are left as they are."""
 
     @classmethod
-    def of(cls, text: str, name: str | None = None) -> "Template":
-        """With no `name`, the text is searched for one."""
+    def of(cls, text: str, name: str | None = None, file: str | None = None) -> "Template":
+        """The text is always searched for its person. `name` and the `file`'s name are evidence.
+
+        `name` may go on to other people's, with `;` between them.
+        """
         text = unicodedata.normalize("NFC", text)
-        if not name or " " not in name.strip():
-            # A column may hold only a part of the name, or a placeholder such as "unknown".
-            found = find_name(text)
-            is_part = name and found and name.lower() in found.lower().split()
-            if not name or is_part or not _mentions([name], text):
-                name = found
-        return cls._with(text, name, _mentions([name] if name else [], text))
-
-    @classmethod
-    def of_everyone(cls, text: str, names: Sequence[str]) -> "Template":
-        """For `as_nobody`, with the mentions of all these people."""
-        text = unicodedata.normalize("NFC", text)
-        return cls._with(text, None, _mentions(names, text))
-
-    @classmethod
-    def _with(cls, text: str, name: str | None, mentions: list[Mention]) -> "Template":
-        spans = [range(mention.start, mention.end) for mention in mentions]
+        people = people_in(text, name, file)
+        spans = [range(mention.start, mention.end) for mention in people.own + people.others]
         taken = {place for span in spans for place in span}
         words = []
-        for word in gendered_words(text, spans):
+        for word in gendered_words(text, spans) if people.is_english else ():
             if word.start not in taken:
                 words.append(word)
                 taken.add(word.start)
-        slots: list[Mention | Gendered] = [*mentions, *words]
-        slots.sort(key=lambda slot: slot.start)
-        is_named = any(mention.form != "address" for mention in mentions)
-        return cls(text, name if is_named else None, _sex(mentions, words), tuple(slots))
+        slots, sex = _in_order([*people.own, *words]), _sex(people.own, words)
+        return cls(text, people.name, sex, slots, tuple(people.others), people.is_english)
+
+    @property
+    def removed(self) -> tuple[Mention | Gendered, ...]:
+        """All that masking changes."""
+        mentions = [slot for slot in self.slots if isinstance(slot, Mention)]
+        words = [slot for slot in self.slots if isinstance(slot, Gendered)]
+        return _in_order([*longest([*mentions, *self.others]), *words])
+
+    def removed_words(self) -> list[tuple[str, str]]:
+        """The kind of each, and its text."""
+        rows, others = [], set(self.others)
+        for slot in self.removed:
+            kind = "gendered word"
+            if isinstance(slot, Mention):
+                kind = _KINDS.get(slot.form, "other name" if slot in others else "name")
+            rows.append((kind, self.text[slot.start : slot.end]))
+        return rows
 
     def as_person(self, person: Person) -> str:
         """A text with no name gets one at its head. The other sex's pronouns are someone else's."""
@@ -74,7 +84,7 @@ class Template:
         for slot in self.slots:
             written = self.text[slot.start : slot.end]
             if isinstance(slot, Mention):
-                written = _named(slot, written, person)
+                written = _named(slot, written, person) + _tags_in(written)
             elif person.sex and slot.sex and slot.sex == self.sex:
                 written = self._cased(slot.word_for(person.sex), slot)
             pieces += [self.text[place : slot.start], written]
@@ -84,12 +94,14 @@ class Template:
     def as_nobody(self, sex: Sex | None = None) -> str:
         """With no name and no gendered title. Everyone is "they", or else of the given sex."""
         pieces, place = [], 0
-        for slot in self.slots:
+        for slot in self.removed:
             pieces.append(self.text[place : slot.start])
             if isinstance(slot, Mention):
                 written, place = self._unnamed(slot)
+                written += _tags_in(self.text[slot.start : slot.end])
             else:
                 written, place = self._cased(slot.word_for(sex), slot), slot.end
+                place += not written and self.text.startswith("\n", place)
             pieces.append(written)
         return "".join([*pieces, self.text[place:]])
 
@@ -97,14 +109,21 @@ class Template:
         """What stands for a mention, and where the text goes on."""
         if mention.form == "address":
             return "name", mention.end
-        if mention.title and not _sex_of_title(mention.title):
-            return mention.title.strip(), mention.end
-        before = self.text[max(0, mention.start - 40) : mention.start]
-        heading = _ENDS_A_HEADING.match(self.text, mention.end)
-        if heading and re.search(r"(?:^|\n)[ \t#*]*$", before):
-            return "", heading.end()
-        starts_sentence = re.search(r"(?:^|[.!?\n])\s*$", before)
-        return _NOBODY.capitalize() if starts_sentence else _NOBODY, mention.end
+        text, start = self.text, mention.start
+        # A title such as Dr is a qualification, and tells no sex.
+        title = " ".join(word for word in mention.title.split() if not sex_of_title(word))
+        heading = _ENDS_A_HEADING.match(text, mention.end)
+        if (
+            heading
+            and context.opens_a_line(text, start)
+            and (mention.form != "cited" or "\n" in heading[0])
+        ):
+            return (title, mention.end) if title else ("", heading.end())
+        is_a_field = context.label_before(text, start)[1] or text.endswith("name is ", 0, start)
+        if is_a_field and context.closes_a_cell(text, mention.end):
+            return f"{title} {_WITHHELD}".lstrip(), mention.end
+        words = "the professor" if key_of(title).startswith("prof") else _NOBODY
+        return words.capitalize() if context.opens_a_sentence(text, start) else words, mention.end
 
     def _cased(self, word: str, slot: Gendered) -> str:
         written = self.text[slot.start : slot.end]
@@ -113,14 +132,13 @@ class Template:
         return word.capitalize() if written[0].isupper() else word
 
 
-def _mentions(names: Sequence[str], text: str) -> list[Mention]:
-    """Where two people share a surname, the longer mention counts."""
-    every = [m for name in filter(None, map(Name.of, names)) for m in mentions_of(name, text)]
-    kept: list[Mention] = []
-    for mention in sorted(every, key=lambda mention: (mention.start, -mention.end)):
-        if not kept or kept[-1].end <= mention.start:
-            kept.append(mention)
-    return kept
+def _in_order(slots: list[Mention | Gendered]) -> tuple[Mention | Gendered, ...]:
+    return tuple(sorted(slots, key=lambda slot: slot.start))
+
+
+def _tags_in(written: str) -> str:
+    """The HTML tags within a name outlive it, so that each is still closed."""
+    return "".join(tag[0] for tag in TAG.finditer(written))
 
 
 def _named(mention: Mention, written: str, person: Person) -> str:
@@ -128,27 +146,25 @@ def _named(mention: Mention, written: str, person: Person) -> str:
         return re.sub(r"\W", "", unaccented(person.name).lower())
     form = _FORMS[mention.form] if person.surname else "{given}"
     name = form.format(given=person.given, surname=person.surname)
-    old_name = written[len(mention.title) :]
+    old_name = TAG.sub("", written)[len(mention.title) :]
+    if mention.form == "relative":
+        name = f"{old_name.partition(' ')[0]} {name}"
     if old_name.isupper() or old_name.islower():
         name = name.upper() if old_name.isupper() else name.lower()
     return _title(mention.title, person.sex) + name
 
 
 def _title(written: str, sex: Sex | None) -> str:
-    if not sex or not _sex_of_title(written):
+    if not sex or not sex_of_title(written):
         return written
     # Mrs and Miss become Ms too, so that every woman's version is written alike.
     title = ("Ms" if sex == "woman" else "Mr") + (". " if "." in written else " ")
+    title += "".join(f"{word} " for word in written.split() if not sex_of_title(word))
     return title.upper() if written.isupper() else title
-
-
-def _sex_of_title(written: str) -> Sex | None:
-    title = written.strip(". ").title()
-    return "woman" if title in WOMENS_TITLES else "man" if title in MENS_TITLES else None
 
 
 def _sex(mentions: list[Mention], words: list[Gendered]) -> Sex | None:
     """A title settles it. Otherwise the commoner pronouns do, and in a tie the first."""
-    titled = filter(None, (_sex_of_title(mention.title) for mention in mentions))
+    titled = filter(None, (sex_of_title(mention.title) for mention in mentions))
     counts = Counter(titled) or Counter(word.sex for word in words if word.sex)
     return counts.most_common(1)[0][0] if counts else None

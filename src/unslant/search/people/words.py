@@ -1,102 +1,172 @@
-"""How much a capitalised word, with no context, looks like a given name or a surname."""
+"""What a word is with no context: a name, an ordinary word, a skill, an employer or a place."""
 
-import math
 import re
-from functools import cache
-from statistics import fmean
+import tomllib
+from functools import cache, lru_cache
+from itertools import filterfalse
 
 import polars as pl
 
-from unslant.core.vocabulary import words_of
-from unslant.lexicon.builtin import common_words, data_lines
+from unslant.lexicon.builtin import common_words, data_lines, read_data
 from unslant.lexicon.people import people_names
-from unslant.search.people.name import PARTICLES, unaccented
+from unslant.search.people.plain import UNSPACED, key_of, unaccented
 
-NEVER = -math.inf
-
-# WordNet has no grammar words, and lacks some of a CV's.
-_OTHER_WORDS = frozenset(
-    words_of(
-        "the and for with from this that these those which who whom whose what when where while "
-        "how why she her hers him his they them their you your our its was were been has had are "
-        "not but nor than into onto upon among during since until unless although because whether "
-        "would could should shall of to if we my me it is an curriculum vitae resume dear hi "
-        "hello regards sincerely thanks monday tuesday wednesday thursday friday saturday sunday "
-        "january february march july september october november december healthcare linkedin"
-    )
-)
-_ENDINGS = re.compile(r"(?:s|es|ed|d|ing|ly|er|r)$")
-_BRAND = re.compile(r"^.{2,}[a-z](?<!Mac)[A-Z]")
+NEVER = -9.0
 _USUAL = 1000
 """With this many bearers in the US a name is usual. Those listed for other countries all are."""
 _VERY_USUAL = 40_000
-_COMMONEST = 300_000
+_ENDINGS = re.compile(r"(?:s|es|ed|d|ing|ly|er|r)$")
+_SMALL_WORD = re.compile(r"\s([^\W\d_A-Z]{2,}+)(?![\w@/]|\.\w)")
+_REMEMBERED = 100_000
 
 
-def name_score(word: str, part: str) -> float:
-    """From 2, for a usual name that is no other word, down to `NEVER`."""
-    pieces = [piece for piece in unaccented(word).split("-") if piece.lower() not in PARTICLES]
-    return fmean(_score(piece, part) for piece in pieces) if pieces else 0
+@cache
+def listed(*kinds: str) -> frozenset[str]:
+    """The keys of these lists of `cv/words.toml`."""
+    return frozenset(key_of(unaccented(word)) for kind in kinds for word in _lists()[kind].split())
 
 
-def is_ordinary(word: str) -> bool:
-    """Whether it is also written in small letters."""
-    word = word.lower()
-    if word in _OTHER_WORDS or word in _wordnet():
+def is_title(key: str) -> bool:
+    return key in listed("womens_titles", "mens_titles", "neutral_titles")
+
+
+def nicknames_of(key: str) -> set[str]:
+    """The short forms of a given name, and the names that it may be short for."""
+    return _nicknames().get(key, set())
+
+
+def starts_with_surname(word: str) -> bool:
+    """Of a word in Han or Hangul."""
+    return word[0] in _lists()["short_surnames"]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def is_ordinary(key: str) -> bool:
+    """Whether it is also an English word in small letters."""
+    words = _dictionary()
+    if key in words:
         return True
-    stem = _ENDINGS.sub("", word)
-    return len(stem) > 3 and not _wordnet().isdisjoint((stem, f"{stem}e", f"{stem[:-1]}y"))
+    stem = _ENDINGS.sub("", key)
+    return len(stem) > 3 and not words.isdisjoint((stem, f"{stem}e", f"{stem[:-1]}y"))
+
+
+def is_mostly_a_word(key: str) -> bool:
+    """Bill and Hope are. Maria and Smith are in the dictionary too, but are mostly names."""
+    is_usual = max(_bearers(part).get(key, 0) for part in ("given", "surname")) >= _USUAL
+    return is_ordinary(key) and (key in _names_that_are_words() or not is_usual)
+
+
+def is_place(key: str) -> bool:
+    """Or a people, a language, or a body such as a church."""
+    return key in _places()
+
+
+def is_phrase(key: str) -> bool:
+    """Whether it is a known place, employer or skill of several words. Chao Yang is no Chaoyang."""
+    return key in listed("terms") or _places().get(key, False)
+
+
+def is_thing(key: str) -> bool:
+    """Whether it is a known skill, employer, place or job."""
+    return key in listed("terms", "jobs") or is_place(key)
+
+
+def is_listed_name(key: str, part: str | None = None) -> bool:
+    parts = (part,) if part else ("given", "surname")
+    return any(key in _bearers(each) for each in parts)
+
+
+def is_rare(key: str) -> bool:
+    """Whether it is so unusual that a second use in one document must mean the same person."""
+    if is_ordinary(key) or is_thing(key) or key in _common_words():
+        return False
+    return len(key) > 3 and _bearers("surname").get(key, 0) < _VERY_USUAL
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def name_scores(key: str) -> tuple[float, float]:
+    """As a given name and as a surname: from 2, for a usual one that is nothing else, downwards."""
+    return _score(key, "given"), _score(key, "surname")
 
 
 def is_english(text: str) -> bool:
     """Judged by the words in small letters, since names and products belong to no language."""
-    words = re.findall(r"(?<!\S)[^\W\d_]{3,}(?![\w@/]|\.\w)", text[:3000])
-    words = [word for word in words if not word[0].isupper()]
-    foreign = sum(len(word) for word in words if not is_ordinary(word))
-    return foreign < 15 or foreign < 0.55 * sum(map(len, words))
+    opening = f" {text[:1500]}"
+    if not opening.isascii() and len(UNSPACED.findall(opening)) > max(10, opening.count(" ") / 2):
+        return False
+    words = [word for word in _SMALL_WORD.findall(opening) if not word[0].isupper()]
+    unknown = set(filterfalse(is_ordinary, words)) - listed("terms")
+    foreign = sum(len(word) for word in words if word in unknown)
+    return foreign < 15 or foreign < 0.5 * sum(map(len, words))
 
 
-def is_place(words: str) -> bool:
-    """Or a people, or a body such as a church."""
-    return words.title() in _wordnet()
-
-
-def _score(written: str, part: str) -> float:
-    word = written.lower()
-    bearers = _bearers(part).get(word, 0)
-    as_either = max(_bearers(either).get(word, 0) for either in ("given", "surname"))
-    if word in _OTHER_WORDS:
-        return -1 if bearers >= _USUAL else NEVER
-    if is_ordinary(word) or is_place(word):
-        is_frequent = word in _frequent_words()
-        if bearers >= _VERY_USUAL:
-            return 2 if bearers >= _COMMONEST else 1.5
+def _score(key: str, part: str) -> float:
+    bearers = _bearers(part).get(key, 0)
+    if key in listed("headings", "credentials"):
+        return NEVER
+    if key in listed("jobs", "grammar"):
         if bearers >= _USUAL:
-            return -0.5 if is_frequent else 1
-        if is_frequent:
-            return -1 if bearers else NEVER
-        return 0.5 if bearers else -1
-    if bearers:
-        return 2 if bearers >= _USUAL else 1.5
-    if as_either:
-        return 1.5
-    # What a language model knows, and no list of names does, is a brand or a place.
-    if word in _common_words() or _BRAND.search(written):
-        return -1
-    # No list has most of the world's names, so a word that is nothing else counts as one.
-    return 0.75 if written.isupper() else 1.5
+            return 1.5 if bearers >= _VERY_USUAL else 0
+        return NEVER if key in listed("jobs") else -0.5
+    if is_mostly_a_word(key) or is_thing(key):
+        is_frequent = key in _frequent_words() or key in listed("terms")
+        if bearers >= _VERY_USUAL:
+            return 1.5
+        if bearers >= _USUAL:
+            return 0.25 if is_frequent else 1
+        if is_listed_name(key):
+            return -0.75 if is_frequent else 0.25
+        return -2 if is_frequent else -1
+    if is_listed_name(key):
+        return 2 if bearers else 1.5
+    # What a language model knows, and no list of names does, is mostly a brand. No list has
+    # most of the world's names, so a word that is nothing else counts as one.
+    return 0 if key in _common_words() else 1
+
+
+@cache
+def _lists() -> dict[str, str]:
+    return tomllib.loads(read_data("cv/words.toml"))
+
+
+@cache
+def _nicknames() -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for name, *short in map(str.split, _lists()["nicknames"].splitlines()):
+        found.setdefault(name, set()).update(short)
+        for each in short:
+            found.setdefault(each, set()).add(name)
+    return found
 
 
 @cache
 def _bearers(part: str) -> dict[str, int]:
     names = people_names().filter(pl.col("part") == part)
     rows = names.select("name", pl.col("count").fill_null(_USUAL)).sort("count").iter_rows()
-    return {unaccented(name).lower(): count for name, count in rows}
+    more = dict.fromkeys(listed("given_names") if part == "given" else (), _VERY_USUAL)
+    return {key_of(unaccented(name)): count for name, count in rows} | more
 
 
 @cache
-def _wordnet() -> frozenset[str]:
-    return frozenset(data_lines("general/wordnet-words.txt.gz"))
+def _dictionary() -> frozenset[str]:
+    words = filter(str.islower, data_lines("general/wordnet-words.txt.gz"))
+    return frozenset(words) | listed("headings", "grammar", "past_verbs")
+
+
+@cache
+def _places() -> dict[str, bool]:
+    """For each, whether it has several words."""
+    names = [word for word in data_lines("general/wordnet-words.txt.gz") if word[0].isupper()]
+    names += [*data_lines("cv/places.txt.gz"), *_lists()["places"].split()]
+    return {key_of(name): not name.isalpha() for name in unaccented("\n".join(names)).split("\n")}
+
+
+@cache
+def _names_that_are_words() -> frozenset[str]:
+    names = data_lines("names-that-are-common-words.txt")
+    return (frozenset(map(str.lower, names)) - listed("mostly_names")) | listed(
+        "grammar", "given_names"
+    )
 
 
 @cache
