@@ -117,7 +117,7 @@ def mask_file(
             _write_removals(listing, removals)
     warnings = [*about_the_people(unnamed, foreign), *_warnings(counts, headings.get(person, ""))]
     if path.is_dir():
-        warnings.append("Each `id` is a file's path, which may hold a name: embed only `text`.")
+        warnings.insert(0, "Each `id` is a file's path, which may hold a name: embed only `text`.")
     return Masked(
         output=str(target),
         rows=counts["rows"],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from unslant.core import progress
+from unslant.core.text import listed
 from unslant.search.documents import Texts
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
@@ -71,10 +72,8 @@ def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> l
             not_in_english
         ),
     }
-    return [fault.format(_some_of(ids)) for fault, ids in faults.items() if ids]
+    return [fault.format(some_of(ids)) for fault, ids in faults.items() if ids]
 
 
-def _some_of(ids: Sequence[str]) -> str:
-    shown = ", ".join(key[:60] for key in ids[:10])
-    more = f" and {len(ids) - 10:,} more" if len(ids) > 10 else ""
-    return f"{len(ids):,} document{'s' * (len(ids) > 1)} ({shown}{more})"
+def some_of(ids: Sequence[str]) -> str:
+    return f"{len(ids):,} document{'s' * (len(ids) > 1)} ({listed(ids)})"
