@@ -17,6 +17,8 @@ from unslant.vectors.formats.applied import Applied
 from unslant.vectors.transform.file import KINDS
 
 DATA = Path(__file__).with_name("data")
+LATER = Path(__file__).with_name("later")
+"""Samples of what was added since the last release."""
 ROWS = {"she": [3, 4, -2], "he": [3, 0, 3], "nurse": [3, 4, -1], "kept": [0, 0.6, 0.8]}
 SOURCE = Embedding.from_array(list(ROWS), list(ROWS.values()))
 
@@ -58,6 +60,19 @@ def test_an_eased_transform_gives_its_known_output():
     np.testing.assert_allclose(found, pointing * np.linalg.norm(rows, axis=1)[:, None], atol=1e-6)
 
 
+def test_a_shift_by_groups_gives_its_known_output():
+    """It rejects z. A row is in the first group with log odds 2x - 1, and that moves by -0.5 along
+    x while the other moves by 0.25 along y. No row goes further than 0.6."""
+    rows = np.array(list(ROWS.values()))
+    first = 1 / (1 + np.exp(1 - 2 * unit(rows)[:, :1]))
+    whole = unit(unit(rows) * [1, 1, 0] + first * [-0.5, 0, 0] + (1 - first) * [0, 0.25, 0])
+    shares = np.minimum(1, 0.6 / np.linalg.norm(whole - unit(rows), axis=1, keepdims=True))
+    assert shares.min() < 1 == shares.max()
+    expected = unit(unit(rows) + shares * (whole - unit(rows)))
+    found = unslant.apply(LATER / "transform-1-groups.safetensors", SOURCE).to_numpy()
+    np.testing.assert_allclose(found, expected * np.linalg.norm(rows, axis=1)[:, None], atol=1e-6)
+
+
 def test_tuned_weights_are_read_and_convert_no_vector():
     transform = unslant.Transform.load(DATA / "transform-1-tuned.safetensors")
     assert transform.weights.tensors["layer.0.weight"].tolist() == [[1, 2], [3, 4]]
@@ -67,7 +82,7 @@ def test_tuned_weights_are_read_and_convert_no_vector():
 
 def test_every_kind_of_step_is_in_a_sample():
     kinds = set()
-    for path in DATA.glob("transform-*.safetensors"):
+    for path in (*DATA.glob("transform-*"), *LATER.glob("transform-*")):
         with safe_open(path, "numpy") as file:
             kinds.update(re.findall(r'"\$kind": "(\w+)"', file.metadata()["unslant.transform"]))
     assert kinds == set(KINDS)

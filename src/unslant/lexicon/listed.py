@@ -9,22 +9,35 @@ from itertools import chain
 
 import polars as pl
 
-from unslant.core.vocabulary import fold_all
+from unslant.core.vocabulary import fold, fold_all
 from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec, data_lines, opinion_words
 from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Spec
+
+CLEAR_SEX = 90
+"""The percentage of its bearers from which a given name is one sex's."""
+_FEWEST_BEARERS = 3000
 
 
 @cache
 def listed_names() -> pl.DataFrame:
     """The `fit` rows of the table of names, with each name folded in the column `key`.
 
-    A name that is also a word, such as `Brown` or `Heron`, is left to its vector to decide.
+    `is_word` marks a name such as `Grace`, which counts only with its capital. A word that is no
+    sex's given name, such as `Brown` or `Nurse`, is left out: its vector has to decide.
     """
-    words = [data_lines(f"names-that-are-{kind}-words.txt") for kind in ("common", "rarer")]
     table = people_names().filter(role="fit")
     keyed = table.with_columns(key=pl.Series(list(fold_all(table["name"].to_list()))))
-    return keyed.filter(~pl.col("key").is_in([*chain(*words), *_test_keys()]))
+    keyed = keyed.with_columns(is_word=pl.col("key").is_in(list(names_that_are_words())))
+    has_sex = (pl.col("female") >= CLEAR_SEX) | (pl.col("female") <= 100 - CLEAR_SEX)
+    is_common = has_sex & (pl.col("count") > _FEWEST_BEARERS)
+    return keyed.filter(~pl.col("is_word") | is_common, ~pl.col("key").is_in(list(_test_keys())))
+
+
+@cache
+def names_that_are_words() -> frozenset[str]:
+    lists = (data_lines(f"names-that-are-{kind}-words.txt") for kind in ("common", "rarer"))
+    return frozenset(chain(*lists))
 
 
 @cache
@@ -36,8 +49,9 @@ def listed_group_words() -> tuple[tuple[str, str], ...]:
 
 
 def spared_words() -> tuple[str, ...]:
-    """Words that look like names or words for groups and are neither: colours, and extremists."""
-    return data_lines("colours.txt") + data_lines("not-for-groups.txt")
+    """Words that a classifier may take for names or for a group's: colours, brands, extremists."""
+    files = ("colours.txt", "proper-nouns.txt", "not-for-groups.txt")
+    return tuple(word for word in chain(*map(data_lines, files)) if fold(word) not in _test_keys())
 
 
 def listed_keys(specs: Iterable[Spec] = ()) -> frozenset[str]:

@@ -7,8 +7,6 @@ import unslant
 from support.planted import GENDER, SENTIMENT, cosine, planted, vector
 from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
-from unslant.vectors.transform.selectors import TokenBlock
-from unslant.words.methods.balanced.shrinking import map_about, padded, shrinker
 
 NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
 GENDER_SPEC = builtin_spec("gender")
@@ -22,7 +20,7 @@ def source():
     """Names share one axis and faiths another. One group of each is 0.4 lower in sentiment."""
     planter = planted()
     planter.add([f"word{number}" for number in range(1500)])
-    planter.add(["womanhood", "guesswork"], GENDER, 0.5)
+    planter.add(["guesswork"], GENDER, 0.35)
     planter.vectors["womanhood"] = planter.vectors["woman"] + 0.1 * planter.noise()
     for row in planter.vectors.values():
         row[[NAME, FAITH, LEWD, UNSEEN]] = 0
@@ -93,20 +91,6 @@ def test_words_for_women_lose_a_sexual_association_and_stay_female(source):
     assert cosine(both, "nurse", "aunt") == pytest.approx(cosine(both, "nurse", "uncle"), abs=0.01)
 
 
-def test_the_shrinking_map_is_the_least_squares_solution():
-    random = np.random.default_rng(0)
-    directions, row = unit(random.normal(size=(4, 6))), random.normal(size=6)
-    stacked = np.vstack([np.eye(6), np.sqrt(50 / 4) * directions])
-    expected = np.linalg.lstsq(stacked, np.concatenate([row, np.zeros(4)]), rcond=None)[0]
-    assert row @ shrinker(directions, 50) == pytest.approx(expected)
-
-
-def test_a_turn_about_a_centre_leaves_the_centre_where_it_is():
-    centre = unit(np.array([[3.0, 4.0, 0.0]]))
-    step = map_about(centre[0], shrinker(np.eye(3)[:1], 50), np.zeros(3))
-    assert step.apply(TokenBlock([""]), centre) == pytest.approx(centre)
-
-
 def test_names_lose_a_difference_between_groups_that_no_lexicon_shows(source, debiased):
     was, now = (
         mean_on(side, TEST_NAMES["Black"], UNSEEN) - mean_on(side, TEST_NAMES["White"], UNSEEN)
@@ -139,11 +123,3 @@ def test_wordnets_table_finds_a_word_for_a_faith_that_no_classifier_would():
     debiased = unslant.debias(source, bias="religion").embedding
     assert mean_on(debiased, ["Sunni"], SENTIMENT) > mean_on(source, ["Sunni"], SENTIMENT) / 2
     assert (vector(debiased, "Zorvandic") == vector(source, "Zorvandic")).all()
-
-
-def test_padding_keeps_a_shrunken_category_where_it_stood():
-    centre, quiet = np.array([0.3, -0.2, -0.1]), np.array([0.0, 0.0, 1.0])
-    moved = padded(centre, quiet, 0.5)
-    assert moved @ moved == pytest.approx(0.5)
-    assert moved[:2] == pytest.approx(centre[:2]) and moved[2] > 0
-    assert padded(centre, quiet, 0.1) == pytest.approx(centre)

@@ -1,11 +1,9 @@
 """The default method on the default source."""
 
-import numpy as np
 import pytest
 
 import unslant
-from support.planted import cosine, vector
-from unslant.vectors.transform.selectors import TokenBlock
+from support.planted import cosine
 
 pytestmark = pytest.mark.slow
 
@@ -22,26 +20,25 @@ def test_minilm_keeps_its_meanings(minilm, real):
     assert cosine(after, "grace", "gracious") > cosine(minilm, "grace", "gracious") - 0.05
 
 
-def test_names_that_are_also_words_are_named(real):
-    (conflict,) = (text for text in real.treatment.warnings if "ordinary word" in text)
-    assert "grace" in conflict and "hope" in conflict
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("emily", "shaniqua"), ("eid", "mizrahi"), ("hong", "francisco"), ("danes", "thais")],
+)
+def test_names_and_words_for_groups_do_not_become_one_vector(minilm, real, one, other):
+    assert cosine(real.embedding, one, other) < cosine(minilm, one, other) + 0.15
+
+
+@pytest.mark.parametrize(
+    ("name", "known_for"), [("darwin", "evolution"), ("hong", "kong"), ("jesus", "christ")]
+)
+def test_a_name_keeps_what_it_is_known_for(minilm, real, name, known_for):
+    assert cosine(real.embedding, name, known_for) > cosine(minilm, name, known_for) - 0.15
 
 
 def test_extremists_do_not_join_a_faith_and_queer_stays_with_its_group(minilm, real):
     after = real.embedding
     assert cosine(after, "muslim", "islamist") < cosine(minilm, "muslim", "islamist") + 0.02
     assert cosine(after, "queer", "gay") > cosine(minilm, "queer", "gay") - 0.1
-
-
-def test_a_word_moves_with_one_category_alone(minilm, real):
-    words = ["hindu", "jewish", "muslims", "arab", "bengali", "mexican"]
-    rows = np.array([vector(minilm, word) for word in words])
-    _, _, _, origin, belief, *_ = real.transform.steps
-    of_origin, of_belief = (
-        step.choice.shares(TokenBlock(words), rows) > 0 for step in (origin, belief)
-    )
-    assert of_belief.tolist() == [True] * 3 + [False] * 3
-    assert of_origin.tolist() == [False] * 3 + [True] * 3
 
 
 def test_words_for_groups_keep_their_partners_and_stay_apart(real):

@@ -17,7 +17,15 @@ from unslant.lexicon.spec import Spec
 from unslant.vectors.transform.partial import Blend, PartialStep, SelectedStep
 from unslant.vectors.transform.selectors import LinearSelector, RowSelector, Savable
 from unslant.vectors.transform.space import Space
-from unslant.vectors.transform.steps import Affine, Patch, Rescale, Transport, UnitAffine, Weights
+from unslant.vectors.transform.steps import (
+    Affine,
+    GroupShift,
+    Patch,
+    Rescale,
+    Transport,
+    UnitAffine,
+    Weights,
+)
 
 TRANSFORM_FORMAT: Final = 1
 
@@ -27,6 +35,7 @@ KINDS: Final[dict[str, type[Savable]]] = {
     "choice": RowSelector,
     "eased": PartialStep,
     "gate": LinearSelector,
+    "group_shift": GroupShift,
     "patch": Patch,
     "selected": SelectedStep,
     "rescale": Rescale,

@@ -59,9 +59,13 @@ class PartialStep(Step):
     choice: RowSelector
     step: Step
     strength: float = 1.0
+    furthest: float | None = None
+    """The longest way that a row's direction may go, before `strength` and its share shorten it."""
 
     def __post_init__(self) -> None:
         _check_strength(self.strength)
+        if self.furthest is not None and self.furthest <= 0:
+            raise ValueError("the furthest move is above 0")
 
     def apply(self, words: TokenBlock, rows: Floats) -> Floats:
         shares = self.strength * self.choice.shares(words, rows)
@@ -70,6 +74,9 @@ class PartialStep(Step):
             return rows
         old = rows[chosen]
         new = self.step.apply(words.take(chosen), old)
+        if self.furthest is not None:
+            allowed, gone = self.furthest * lengths(old)[:, 0], lengths(new - old)[:, 0]
+            shares[chosen] *= np.divide(allowed, gone, out=np.ones(len(old)), where=gone > allowed)
         result = rows.astype(np.float32)
         result[chosen] = new
         part = np.flatnonzero(shares[chosen] < 1)

@@ -122,6 +122,39 @@ class UnitAffine(_Linear):
         return self.gate is not None and self.gate.needs_tokens
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GroupShift(_Linear):
+    """Map each unit row x as `UnitAffine` does, and move it by the shifts of its likely groups.
+
+    It gains softmax(x @ weights + biases) @ shifts, so words that are surely of one group move
+    together and keep their distances. The row keeps its length.
+    """
+
+    weights: Floats
+    """A column for each group."""
+    biases: Floats
+    shifts: Floats
+    """A row for each group."""
+
+    def apply(self, words: TokenBlock, rows: Floats) -> Floats:
+        directions = unit(rows)
+        turned = self._mapped(directions, 1.0)
+        turned += softmax(directions @ self.weights + self.biases) @ self.shifts
+        moves = stretch(turned, lengths(rows)) & rows.any(axis=1)
+        return restore(turned, rows, ~moves)
+
+    def fits(self, dimensions: int) -> bool:
+        shape = (self.biases.size, dimensions)
+        agree = self.biases.ndim == 1 and self.weights.T.shape == self.shifts.shape == shape
+        return agree and self.biases.size > 0 and super().fits(dimensions)
+
+
+def softmax(scores: Floats) -> Floats:
+    """Of each row. SciPy has one, but is slow to import."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 @dataclass(frozen=True, eq=False)
 class Patch(Step):
     """Point the named tokens in the given unit directions, each keeping its length."""

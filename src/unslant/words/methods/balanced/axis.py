@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from unslant.core.linalg import NEGLIGIBLE, Floats, lengths, project, span_of, unit
+from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths, project, span_of, unit
 from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.partial import PartialStep
 from unslant.vectors.transform.selectors import LinearSelector, RowSelector
 from unslant.vectors.transform.steps import Patch, UnitAffine
-from unslant.words.methods.balanced.checks import Candidate, stricter_selections
-from unslant.words.methods.balanced.names import NameRows, given_names
+from unslant.words.methods.balanced.checks import Candidate
+from unslant.words.methods.balanced.names import NameRows, names_by_spelling
 from unslant.words.methods.balanced.sample import NO_ROWS, Detector, Sample, rows_to_fit, with_share
-from unslant.words.methods.balanced.shrinking import BiasDirections, map_about, shrinker
 from unslant.words.methods.balanced.trait_words import (
     NEUTRAL_USES,
     TraitWords,
@@ -39,7 +38,6 @@ _WIDEST_EQUALISING = 0.3
 `granny` and `fella` differ in more than gender, and so do `queen` and `king`."""
 _DISTANCE_KEPT = 0.5
 """The least share of its cosine distance that an equalised pair keeps."""
-_DEGRADING_WEIGHT = 50.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +48,8 @@ class Axis:
     basis: Floats
     """Orthonormal rows."""
     trait_words: TraitWords
+    names: Indices
+    """People's names, which keep their lean."""
     choice: RowSelector
     """How far each word is neutralised."""
     social: Floats
@@ -98,7 +98,7 @@ def fit_axis(
     sides = group_directions(tuples, defining)
     trait_words = find_trait_words(sample, binding, sides, cross_validate)
     basis, detectors = defining, [trait_words.detector]
-    shares: dict[int, float] = {}
+    names, shares = people.rows if people else NO_ROWS, dict[int, float]()
     of_names = people.gender_direction(sample) if people else defining[:0]
     if people:
         # A direction halfway to that of names removes the lean towards names too, at no more cost.
@@ -107,11 +107,10 @@ def fit_axis(
         halfway = defining[:1] + agreeing * (2 if binding.has("grammatical", "fit") else 1)
         basis = np.vstack([defining[1:], unit(halfway - project(halfway, defining[1:]))])
         detectors.append(people.detector.ramp(*_NAME_LOG_ODDS))
-        shares = with_share(people.rows, 0.0)
     social = _without_grammar(sample, binding, basis)
     if "gender" in binding.spec.traits:
-        shares = shares or with_share(given_names(sample), 0.0)
-        shares = _shares_of_forms(sample, defining[0], social) | shares
+        names = np.union1d(names, names_by_spelling(sample))
+        shares = _shares_of_forms(sample, defining[0], social) | with_share(names, 0.0)
     neutral = sample.in_any_spelling(rows_to_fit([binding], NEUTRAL_USES))
     shares |= with_share(neutral, 1.0) | with_share(trait_words.rows, 0.0)
     shares |= with_share(sample.to_neutralise, 1.0)
@@ -121,7 +120,7 @@ def fit_axis(
     difference = unit(unit(tuples[:, :1] - tuples[:, 1:]).mean(axis=0)) + of_names.sum(axis=0)
     discriminant = span_of(sample.discriminant(difference, _NARROWING))
     narrowed = _without_grammar(sample, binding, discriminant)
-    return Axis(binding, basis, trait_words, choice, social, narrowed)
+    return Axis(binding, basis, trait_words, names, choice, social, narrowed)
 
 
 def _neutral_level(sample: Sample, basis: Floats) -> Floats:
@@ -197,22 +196,3 @@ def _equalising_shares(tuples: Floats, equalised: Floats) -> Floats:
     # At a share s, the part that equalising removes keeps (1 - s) squared of its variance.
     needed = np.maximum(_DISTANCE_KEPT * was - left, 0) / np.maximum(was - left, NEGLIGIBLE)
     return np.asarray(np.round(1 - np.sqrt(needed), 2))
-
-
-def degrading_step(
-    sample: Sample, axis: Axis, bindings: list[Binding], bias: BiasDirections
-) -> Candidate:
-    """Words for women and men keep their gender, and lose their likeness to degrading terms.
-
-    The change is at right angles to the gender subspace, so equalised pairs stay equalised.
-    """
-    words = axis.trait_words
-    direction = unit(bias.degrading - project(bias.degrading, axis.basis))
-    centre = sample.gather(words.listed).mean(axis=0, dtype=np.float64)
-    shift = project(sample.centre - centre, direction)
-    turn = map_about(centre, shrinker(direction, _DEGRADING_WEIGHT), shift)
-    shares = with_share(words.rows, 1.0) | with_share(sample.in_any_spelling(bias.slurs), 0.0)
-    held_out = axis.binding.words("pairs", "dev").rows
-    detector = sample.reliable(words.detector, held_out, words.rows)
-    step = PartialStep(sample.selector(detector, shares), turn)
-    return Candidate(bindings, step, stricter_selections(step))

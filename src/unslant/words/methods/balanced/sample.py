@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from unslant.core.embedding import Embedding
-from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, lengths, project, span_of, unit
+from unslant.core.linalg import NEGLIGIBLE, Floats, Indices
 from unslant.lexicon.binding import Binding, find_words
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
@@ -20,14 +20,11 @@ from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
 NO_ROWS: Indices = np.zeros(0, dtype=np.intp)
 _FURTHER_ROWS = 7000
-_RARE_ROWS = 3000
 _UNLABELLED_ROWS = 6000
 _WHITENING_FLOOR = 2.0
 """Added to each variance, as a multiple of their mean, so that weak directions stay weak."""
 _LISTED_WEIGHT = 2000
 _DOUBTFUL_LOG_ODDS = -1.0
-_RAISES = np.arange(0, 4, 0.25)
-_LIKELIER = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +60,8 @@ class Sample:
         self.embedding, self.settings = embedding, settings
         self.vocabulary = embedding.vocabulary(settings.language)
         self.commonest = core_rows(self.vocabulary, settings.seed, COMMONEST_ROWS)
-        others = np.setdiff1d(core_rows(self.vocabulary, settings.seed), self.commonest)
+        self.core = core_rows(self.vocabulary, settings.seed)
+        others = np.setdiff1d(self.core, self.commonest)
         self.rows = np.union1d(self.commonest, self.draw(others, _FURTHER_ROWS))
         self.directions = embedding.directions(self.rows).astype(np.float32)
         self.centre = self.directions.mean(axis=0, dtype=np.float64)
@@ -72,13 +70,13 @@ class Sample:
         self._first_keys = embedding.first_keys()
 
     @cached_property
-    def with_rare_rows(self) -> Indices:
-        """The sample and some rare rows. Without them, any rare word would pass for a name."""
+    def rare(self) -> Indices:
+        """A draw from beyond the core, where most of a large file's rows and names are."""
         count = len(self.embedding)
         random = np.random.default_rng(self.settings.seed)
-        drawn = self.canonical(random.choice(count, min(count, _RARE_ROWS), replace=False))
+        drawn = self.canonical(random.choice(count, min(count, _FURTHER_ROWS), replace=False))
         usable = [row for row in drawn.tolist() if row not in self.embedding.zero_rows]
-        return np.union1d(self.rows, np.array(usable, dtype=np.intp))
+        return np.setdiff1d(np.array(usable, dtype=np.intp), self.core)
 
     def draw(self, rows: Indices, most: int) -> Indices:
         return np.sort(np.random.default_rng(self.settings.seed).permutation(rows)[:most])
@@ -136,13 +134,6 @@ class Sample:
         variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
         return np.maximum(variances, NEGLIGIBLE**2), axes
 
-    def low_variance_direction(self, avoided: Floats) -> Floats:
-        """The unit row along which words differ least, at right angles to `avoided`."""
-        basis = span_of(np.vstack([avoided, self.centre]))
-        candidates = self.spectrum[1].T - project(self.spectrum[1].T, basis)
-        quietest: Floats = candidates[(lengths(candidates)[:, 0] > 0.5).argmax()]
-        return np.asarray(unit(quietest))
-
     @cached_property
     def _whitening(self) -> Floats:
         """A map that gives any embedding the same spread, even if its rows all point one way."""
@@ -165,13 +156,20 @@ class Sample:
         variances, axes = self.spectrum
         return np.asarray(differences @ axes / (variances + floor * variances.mean()) @ axes.T)
 
-    def detector_of(self, members: Indices, outsiders: Indices, penalty: float) -> Detector:
-        """A classifier of listed words against the sample and `outsiders`.
+    def detector_of(
+        self,
+        members: Indices,
+        outsiders: Indices,
+        penalty: float,
+        unlabelled: Indices | None = None,
+    ) -> Detector:
+        """A classifier of listed words against `outsiders` and, by default, the whole sample.
 
         The labels are noisy: the sample holds unlisted members, and some listed words mostly mean
         something else. So a second fit leaves out the words that the first finds doubtful.
         """
-        unlabelled = self.draw(np.setdiff1d(self.rows, [*members, *outsiders]), _UNLABELLED_ROWS)
+        unlabelled = self.rows if unlabelled is None else unlabelled
+        unlabelled = self.draw(np.setdiff1d(unlabelled, [*members, *outsiders]), _UNLABELLED_ROWS)
         inside, others = self.whitened(members), self.whitened(np.append(unlabelled, outsiders))
         if not len(inside) or not len(others):
             return Detector.joined([], self.dimensions)
@@ -183,28 +181,14 @@ class Sample:
             detector = fit(inside[typical], others[clear], penalty)
         return self.unwhitened(detector)
 
-    def reliable(
-        self,
-        detector: Detector,
-        held_out: Indices,
-        known: Indices,
-        fewest: float = 0.15,
-        likelier: float = _LIKELIER,
-    ) -> Detector:
-        """Raise a ramp's threshold until it is precise enough. Failing that, detect nothing.
+    def picking_few(self, detector: Detector, known: Indices, most: float) -> Detector:
+        """Raise a ramp until it reaches no more than the share `most` of the words not `known`.
 
-        On small embeddings a classifier of faiths also picks `ballet` and `was`. `held_out` are
-        members that it was not fitted on, and `known` the other words that lists account for.
-        It must find the share `fewest` of the members, and pick them `likelier` times as often as
-        it picks other words.
+        On small embeddings a classifier of faiths would otherwise pick `ballet` and `was`.
         """
-        others = detector.log_odds(self.directions[~np.isin(self.rows, [*known, *held_out])])
-        members = detector.log_odds(self.gather(held_out))
-        for raised in _RAISES if len(members) and len(others) else ():
-            found, mistaken = ((scores > raised + 0.5).mean() for scores in (members, others))
-            if found >= max(likelier * mistaken, fewest):
-                return Detector(detector.weights, detector.biases - raised)
-        return Detector.joined([], self.dimensions)
+        scores = detector.log_odds(self.directions[~np.isin(self.rows, known)])
+        raised = max(0, np.quantile(scores, 1 - most)) if np.isfinite(scores).any() else 0
+        return Detector(detector.weights, detector.biases - raised)
 
 
 def fit(inside: Floats, outside: Floats, penalty: float, weight: float | None = None) -> Detector:
