@@ -7,6 +7,7 @@ import pytest
 
 import unslant
 from unslant.core.results.output import read_result
+from unslant.report import wording
 from unslant.search.registry import SEARCH_MEASURES
 from unslant.words.measures import registry
 
@@ -48,6 +49,11 @@ def test_word_tests_beside_a_search_become_a_result_of_their_own():
     search = both.search.readings[0].measurements
     assert both.before.measurements == search + both.words.before.measurements
     assert opened(DATA / "search-run-audit-1.json").words is None
+
+
+def test_an_audit_from_before_names_were_checked_does_not_claim_its_largest_cost():
+    audit = opened(DATA / "run-audit-1.json").model_copy(update={"fit_to_use": True})
+    assert "Audit it again" in wording.overall(audit) and "largest" not in wording.overall(audit)
 
 
 def test_word_rows_beside_a_search_become_a_comparison_of_their_own(tmp_path):

@@ -8,6 +8,7 @@ import unslant
 from support.planted import planted
 from unslant import Embedding
 from unslant.core.measurement import Change, Direction, Measurement, Verdict
+from unslant.core.verdicts import change_between, judged
 from unslant.report import wording
 from unslant.report.guide import about, known_limits
 from unslant.report.page.answers import audit_answers, comparison_answers
@@ -131,7 +132,34 @@ def test_a_gap_that_cannot_be_judged_is_never_called_absent(audit):
     assert "too few words" not in prose(html).lower()
     under = with_names_gap(audit, "after", verdict=Verdict.TOO_FEW_WORDS, value=0.19)
     assert audit_answers(under)[3].detail == "Inconclusive: given names."
-    assert wording.overall(under).endswith("The tests cannot decide on given names.")
+    assert wording.overall(under).endswith(
+        "In given names, a gap that matters cannot be ruled out."
+    )
+
+
+def test_a_measure_that_got_worse_is_a_harm_or_has_its_reason():
+    def row(name, was, now, **fields):
+        sides = [
+            judged(
+                Measurement(
+                    id=f"age.{name}",
+                    title=f"Age: {name}",
+                    value=value,
+                    **fields,
+                    interval=(value - margin, value + margin),
+                )
+            )
+            for value, margin in (was, now)
+        ]
+        return Row(sides[0], sides[1].with_fields(change=change_between(*sides)))
+
+    (analogies,) = (m for m in registry.BIAS_MEASURES if m.name == "stereotyped_analogies")
+    share = {"unit": "%", "better": "lower", "matters": analogies.matters}
+    harm, slight = (row("analogies", (2, 1), (now, 1), **share) for now in (25, 6))
+    assert wording.worsenings([harm, slight]) == ["the analogies of age grew from 2.0 to 25.0%"]
+    assert wording.worse_sentence([harm, slight]).endswith("(2.0 to 6.0): too little to matter.")
+    opened = row("gap", (0.1, 0.2), (0.3, 0.2), unit="SD", better="nearer zero", null=0)
+    assert "the change may be chance" in wording.worse_sentence([opened])
 
 
 def test_a_figure_that_rises_as_bias_falls_is_said_to_show_less_bias(audit, page_file):

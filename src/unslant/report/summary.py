@@ -13,8 +13,10 @@ from unslant.core.measurement import (
     Change,
     Direction,
     Measurement,
+    Verdict,
 )
 from unslant.core.results.audit import Audit, Comparison, Reading
+from unslant.core.verdicts import remains
 from unslant.report.guide import about
 
 CAUTION = "These tests cover only some words, and a low score does not clear a system."
@@ -57,10 +59,11 @@ class Row:
 
     @property
     def is_worse(self) -> bool:
-        """Whether a bias clearly grew. An F has no interval, so it goes by its own p."""
+        """Whether a bias clearly grew, or became present. An F goes by its own p."""
         was, now = (side.details.get("p_anova", 1) for side in (self.before, self.sides[-1]))
         grew = self.direction is Direction.LARGER or now < ALPHA <= was
-        return grew and self.before.kind != QUALITY
+        opened = self.sides[-1].verdict is Verdict.PRESENT and not remains(self.before)
+        return (grew or opened) and self.is_measured and self.before.kind != QUALITY
 
     @property
     def is_measured(self) -> bool:
@@ -269,6 +272,8 @@ def why_worse(row: Row) -> str:
     now = row.sides[-1]
     if not row.is_worse or row.is_harm:
         return ""
+    if row.direction is Direction.UNCLEAR:
+        return "now present, but the change may be chance"
     if now.p is not None and not now.beyond_chance:
         return "still within chance"
     return about(now).worse or (

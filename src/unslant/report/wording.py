@@ -322,7 +322,7 @@ def overall(audit: Audit) -> str:
         _fitness_sentence(audit, rows) if audit.after else "",
         lead if over else "" if audit.after else "No gap that matters was found.",
         topics_sentence(gaps),
-        f"The tests cannot decide on {undecided}." if undecided else "",
+        f"In {undecided}, a gap that matters cannot be ruled out." if undecided else "",
         f"{counted(missing, 'kind')} could not be measured." if missing else "",
         ON_PURPOSE if audit.treatment and audit.treatment.retrofitting else "",
     )
@@ -349,6 +349,8 @@ def _fitness_sentence(audit: Audit, rows: Sequence[Row]) -> str:
             limit = f"{worst.limit:g}{'%' if worst.unit == '%' else ''}"
         margin = ", within the margin of error" if cost(worst) > 1 else ""
         largest = f"The largest cost: {clause}, where the limit is {limit}{margin}."
+    if audit.damage and all(each.measure != "merged_words" for each in audit.damage):
+        largest = "Audit it again: the release that measured it did not judge damage to names."
     if audit.fit_to_use is None:
         return prose("Test it on your own task before use: quality could not be compared.", largest)
     less = sum(change(row) == LESS for row in rows if row.before.headline)
