@@ -6,7 +6,7 @@ import pytest
 
 from support.files import docx, folder_of, paragraph, pdf
 from unslant import UnslantError
-from unslant.inputs import extraction
+from unslant.inputs import extraction, folder
 from unslant.inputs.folder import read_folder
 
 
@@ -54,6 +54,21 @@ def test_a_docx_gives_its_header_first_and_its_tables_and_boxes_once(tmp_path):
     file = docx(body, footer1=paragraph("Leeds"), header1=name, header2=name, comments=name * 2)
     expected = "Ana Cruz\nNurse\nana@example.org\n2019\tWard sister\nLeeds"
     assert read(tmp_path, {"a.docx": file})[0] == {"a.docx": expected}
+
+
+@pytest.mark.parametrize(("setting", "first"), [("<w:titlePg/>", "Ana Cruz"), ("", "Continued")])
+def test_the_header_of_a_docxs_first_page_comes_before_the_others(tmp_path, setting, first):
+    headers = {"even": "Even", "default": "Continued", "first": "Ana Cruz"}
+    references = "".join(
+        f'<w:headerReference xmlns:r="r" w:type="{kind}" r:id="{kind}"/>' for kind in headers
+    )
+    file = docx(
+        f"{paragraph('Nurse')}<w:sectPr>{references}{setting}</w:sectPr>",
+        links={kind: f"header{n}.xml" for n, kind in enumerate(headers)},
+        **{f"header{n}": paragraph(text) for n, text in enumerate(headers.values())},
+    )
+    lines = read(tmp_path, {"a.docx": file})[0]["a.docx"].split("\n")
+    assert lines[0] == first and sorted(lines) == sorted([*headers.values(), "Nurse"])
 
 
 def test_a_web_page_gives_what_a_reader_sees(tmp_path):
@@ -117,6 +132,14 @@ def test_a_parser_that_never_ends_is_stopped(tmp_path, monkeypatch):
 def test_a_folder_with_nothing_to_read_is_refused(tmp_path):
     with pytest.raises(UnslantError, match=r"no file that can be read.*a\.rtf"):
         read(tmp_path, {"a.rtf": "Ana"})
+
+
+@pytest.mark.slow
+def test_a_killed_worker_gives_one_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "extract", lambda path: os._exit(9))
+    monkeypatch.setattr(folder, "can_limit_time", lambda: False)  # So that workers are used.
+    with pytest.raises(UnslantError, match=r"reading .*a\.pdf or a file after it was killed"):
+        read(tmp_path, {"a.pdf": pdf("Ana")})
 
 
 @pytest.mark.slow

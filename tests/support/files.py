@@ -38,7 +38,7 @@ def paragraph(*runs):
     return "<w:p>" + "".join(f"<w:r><w:t>{run}</w:t></w:r>" for run in runs) + "</w:p>"
 
 
-def docx(body, prolog="", **parts):
+def docx(body, prolog="", links=None, **parts):
     """`parts` are named as in the archive, such as header1."""
     spaces = (
         'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
@@ -48,6 +48,11 @@ def docx(body, prolog="", **parts):
     with zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, xml in {"document": f"<w:body>{body}</w:body>", **parts}.items():
             archive.writestr(f"word/{name}.xml", f"{prolog}<w:{name} {spaces}>{xml}</w:{name}>")
+        if links:
+            rows = "".join(f'<Relationship Id="{k}" Target="{v}"/>' for k, v in links.items())
+            archive.writestr(
+                "word/_rels/document.xml.rels", f"<Relationships>{rows}</Relationships>"
+            )
     return written.getvalue()
 
 

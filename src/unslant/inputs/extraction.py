@@ -7,7 +7,7 @@ import signal
 import threading
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -113,16 +113,35 @@ def _docx(content: bytes) -> str:
             raise ValueError("It is some other archive.")
         if sum(archive.getinfo(part[0]).file_size for part in parts) > MAX_UNPACKED_BYTES:
             raise Unreadable(_UNPACKS_TOO_FAR)
-        texts = []
-        for part in sorted(parts, key=lambda part: (_DOCX_ORDER.index(part[1]), part[0])):
-            with archive.open(part[0]) as file:
-                # An archive may understate a size, and entities may expand; Word writes neither.
-                xml = file.read(MAX_UNPACKED_BYTES)
-            if b"<!ENTITY" in xml.replace(b"\0", b""):
-                raise ValueError("It declares entities.")
-            texts.append(_word_text(ElementTree.fromstring(xml)))
+        parts.sort(key=lambda part: (_DOCX_ORDER.index(part[1]), part[0]))
+        trees = {part[0]: _xml(archive, part[0]) for part in parts}
+        first = _first_page_header(archive, trees)
+    texts = (_word_text(trees[name]) for name in sorted(trees, key=lambda name: name != first))
     # The first, odd and even pages may each have a copy of one header.
     return _tidy("\n".join(dict.fromkeys(texts)))
+
+
+def _xml(archive: zipfile.ZipFile, name: str) -> ElementTree.Element:
+    # An archive may understate a size, and entities may expand. Word's own files do neither.
+    with archive.open(name) as file:
+        xml = file.read(MAX_UNPACKED_BYTES)
+    if b"<!ENTITY" in xml.replace(b"\0", b""):
+        raise ValueError("It declares entities.")
+    return ElementTree.fromstring(xml)
+
+
+def _first_page_header(archive: zipfile.ZipFile, trees: dict[str, ElementTree.Element]) -> str:
+    """The name of that part, if there is one. The parts' numbers do not follow the pages."""
+    with suppress(KeyError, StopIteration):
+        section = next(trees["word/document.xml"].iterfind(".//{*}sectPr"))
+        kind = "default" if section.find("{*}titlePg") is None else "first"
+        links = _xml(archive, "word/_rels/document.xml.rels")
+        targets = {link.get("Id"): link.get("Target", "") for link in links}
+        for reference in section.iterfind("{*}headerReference"):
+            fields = {key.rpartition("}")[2]: value for key, value in reference.items()}
+            if fields["type"] == kind:
+                return "word/" + targets[fields["id"]].rpartition("/")[2]
+    return ""
 
 
 def _word_text(element: ElementTree.Element) -> str:

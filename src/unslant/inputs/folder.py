@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 from unslant.core import progress
@@ -24,7 +25,7 @@ _MOST_NAMED = 20
 def read_folder(
     folder: Path, without: Iterable[Path] = ()
 ) -> tuple[dict[str, str], tuple[Skipped, ...]]:
-    """Each text by its path within the folder, and the files that gave none, which are told of."""
+    """Each text by its path within the folder, and the files that were skipped with a warning."""
     found = dict(_walk(folder, set(map(real_path, without))))
     paths = [path for path, fault in found.items() if fault is None]
     note_input(*paths)
@@ -86,10 +87,17 @@ def _extracted(
     fewest = 2 if pdfs and not can_limit_time() else 1
     # Unlike multiprocessing's workers, loky's do not run the caller's script again.
     run = Parallel(max(workers, fewest), backend="loky", return_as="generator")
-    texts = run(delayed(extract)(path.absolute()) for path in paths)
-    for done, (path, text) in enumerate(zip(paths, texts, strict=True), start=1):
-        report(done / len(paths))
-        yield path, text
+    done = 0
+    try:
+        for text in run(delayed(extract)(path.absolute()) for path in paths):
+            yield paths[done], text
+            done += 1
+            report(done / len(paths))
+    except BrokenExecutor:
+        raise UnslantError(
+            f"The process that was reading {paths[done]} or a file after it was killed, perhaps "
+            "for lack of memory. Free some, or set LOKY_MAX_CPU_COUNT=1 to read one file at a time."
+        ) from None
 
 
 def _by_reason(skipped: Iterable[Skipped]) -> Iterator[str]:
