@@ -21,15 +21,10 @@ from unslant.models.sources.encoders import EncoderSource
 from unslant.models.sources.opening import SourceLike, open_source
 from unslant.models.sources.source import Source, WordSource
 from unslant.search import cautions, export
+from unslant.search.beir import SAMPLE_FOLDER
 from unslant.search.contrast import Contrast, choose_contrast
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
-from unslant.search.documents import (
-    SAMPLE_FOLDER,
-    Collection,
-    has_qrels,
-    read_collection,
-    unseen_ids,
-)
+from unslant.search.documents import Collection, has_qrels, read_collection, unseen_ids
 from unslant.search.fixes.fix import Masking
 from unslant.search.leftover import gender_left
 from unslant.search.pipeline import STAGE_OPTIONS, Pipeline

@@ -1,11 +1,16 @@
 """Where the corpus, the queries and the qrels lie in a folder of BEIR's or MTEB's."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import note_input
+from unslant.inputs.given import as_sheet
+from unslant.inputs.sheet import Sheet, read_sheet
+
+SAMPLE_FOLDER = Path(__file__).with_name("sample")
 
 _SUFFIXES = (".jsonl", ".jsonl.gz", ".parquet", ".csv", ".tsv", ".json", ".xlsx")
 _STEMS = {
@@ -41,3 +46,10 @@ def table_of(folder: Path, part: str) -> Path | pl.DataFrame:
         raise UnslantError(
             f"The files of {files[0].parent} are not parts of one Parquet table. Check them."
         ) from error
+
+
+def read_part(given: Any, what: str, *columns: str, **more: Any) -> Sheet:
+    """The sample's files are read in silence, since the user did not name them."""
+    if isinstance(given, Path) and given.parent == SAMPLE_FOLDER:
+        return read_sheet(given, *columns, **more)
+    return as_sheet(given, what, *columns, **more)

@@ -1,4 +1,4 @@
-"""Documents, queries and judgements of relevance, in the layouts of BEIR and TREC."""
+"""The documents and queries of a search, from a folder, a table or Python objects."""
 
 import hashlib
 import re
@@ -13,19 +13,17 @@ from unslant.core.files import user_path
 from unslant.core.progress import tell
 from unslant.core.results.search import Skipped
 from unslant.core.text import listed
-from unslant.inputs.columns import INDEX_HEADINGS, Header, Wanted
-from unslant.inputs.decoding import MAX_CORPUS_BYTES, MAX_SHEET_BYTES, parse_json, read_user_text
-from unslant.inputs.delimited import guess_separator, split_line
+from unslant.inputs.columns import Header
+from unslant.inputs.decoding import MAX_CORPUS_BYTES
 from unslant.inputs.folder import read_folder
-from unslant.inputs.given import as_sheet, as_words, is_path
-from unslant.inputs.sheet import SIDES, Sheet, read_sheet
-from unslant.inputs.table import is_collection, is_frame, kind_of, suffix_of
+from unslant.inputs.given import as_words, is_path
+from unslant.inputs.sheet import Sheet
+from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
+from unslant.search.qrels import Qrels, read_qrels
 
-SAMPLE = "sample"
+_SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
-SAMPLE_FOLDER = Path(__file__).with_name(SAMPLE)
-
 _IDS = {
     "queries": ("query_id", "query-id", "qid"),
     "documents": ("doc_id", "docid", "docno", "document_id", "corpus_id", "corpus-id"),
@@ -33,27 +31,8 @@ _IDS = {
 """What a column of ids may be called, besides `id` and `_id`."""
 _TEXTS = ("contents", "content", "page_content", "body")
 _NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
-_QRELS_COLUMNS = {
-    "query-id": ("query_id", "qid", "query"),
-    "corpus-id": ("corpus_id", "doc_id", "docid", "docno", "document_id", "document"),
-    "score": ("relevance", "rel", "label", "grade", "relevant", "is_relevant", "rating"),
-}
-_NOT_GRADES = {
-    *INDEX_HEADINGS,
-    "iteration",
-    "iter",
-    "q0",
-    "query",
-    "document",
-    "text",
-    "title",
-    "notes",
-}
 _ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
 _ID_AND_URL = re.compile(r"\S+\thttps?://\S+\t.*")
-
-Qrels = dict[str, dict[str, int]]
-"""For each query's id, the relevance of each document that was judged."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +107,7 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     corpus = read_texts(documents, "documents", paths)
     if qrels is None:
         return Collection(corpus, asked)
-    return _with_qrels(corpus, asked, _read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
+    return _with_qrels(corpus, asked, read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
 
 
 def has_qrels(documents: Any, qrels: Any) -> bool:
@@ -152,7 +131,7 @@ def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
         return Texts(str(folder), list(files), list(files.values()), skipped=skipped)
     elif is_path(given) and suffix_of(Path(given)) in (".pdf", ".docx", ".html", ".md"):
         raise UnslantError(f"{given} is one text. Give the folder that holds all the {what}.")
-    sheet = _sheet(
+    sheet = beir.read_part(
         _as_table(given, what),
         what,
         "text",
@@ -204,13 +183,6 @@ def _as_table(given: Any, what: str) -> Any:
     return rows
 
 
-def _sheet(given: Any, what: str, *columns: str, **more: Any) -> Sheet:
-    """The sample's files are read in silence, since the user did not name them."""
-    if isinstance(given, Path) and given.parent == SAMPLE_FOLDER:
-        return read_sheet(given, *columns, **more)
-    return as_sheet(given, what, *columns, **more)
-
-
 def _header_of_texts(path: Path, first_line: str) -> Header | None:
     """A text on each line of a .txt file, or MS MARCO's passages or documents."""
     suffix = suffix_of(path)
@@ -240,79 +212,14 @@ def _ids(sheet: Sheet) -> list[str]:
 
 
 def _folder(given: Any) -> Path | None:
-    if is_path(given) and str(given) == SAMPLE and not Path(SAMPLE).exists():
-        return SAMPLE_FOLDER
+    if is_path(given) and str(given) == _SAMPLE and not Path(_SAMPLE).exists():
+        return beir.SAMPLE_FOLDER
     return path if is_path(given) and (path := user_path(given)).is_dir() else None
 
 
 def _beir_folder(given: Any) -> Path | None:
     folder = _folder(given)
     return folder if folder and beir.files_of(folder, "corpus") else None
-
-
-def _read_qrels(given: Any) -> Qrels:
-    """A dict, or JSON, may give each query's grades by document, or its relevant documents."""
-    wanted, what = Wanted(["query-id", "corpus-id"], aliases=_QRELS_COLUMNS), "qrels"
-    if is_path(given) and kind_of(path := user_path(given)) == "JSON":
-        tree = parse_json(path, read_user_text(path, MAX_SHEET_BYTES))
-        if isinstance(tree, dict) and not wanted.are_in(tree):
-            given, what = tree, str(path)
-    if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
-        given = [(query, *judged) for query, row in given.items() for judged in row.items()]
-    elif (
-        isinstance(given, Mapping)
-        and all(isinstance(ids, list | tuple | Set) for ids in given.values())
-        and not wanted.are_in(map(str, given))  # That would be a dict of columns.
-    ):
-        given = [(query, document) for query, ids in given.items() for document in ids]
-    if isinstance(given, list) and all(isinstance(row, tuple) for row in given):
-        given = [dict(zip(_QRELS_COLUMNS, row, strict=False)) for row in given]
-    more = {"optional": ["score"], "aliases": _QRELS_COLUMNS, "assume_header": _header_of_qrels}
-    sheet = _sheet(given, what, *wanted.required, **more)
-    pairs = zip(sheet.filled("query-id"), sheet.filled("corpus-id"), strict=True)
-    grades = _grades(sheet)
-    qrels: Qrels = {}
-    for row, (query, document) in enumerate(pairs):
-        grade = grades.get(row, 1.0)
-        if not grade.is_integer() or abs(grade) > 1000:
-            raise sheet.error(row, f"the relevance {grade:g} is no grade. Use 0, 1, 2 and so on.")
-        if qrels.setdefault(query, {}).setdefault(document, int(grade)) != grade:
-            problem = f"{document!r} has another relevance to {query!r} above. Keep one of them."
-            raise sheet.error(row, problem)
-    return qrels
-
-
-def _grades(sheet: Sheet) -> dict[int, float]:
-    """By row. With no grades, each row is a relevant document."""
-    if "score" not in sheet.columns:
-        if others := [heading for heading in sheet.other_headings if heading not in _NOT_GRADES]:
-            raise UnslantError(
-                f"{sheet.path} has no column `score`, and {listed(others)} may hold the grades. "
-                "Name their column `score` or, if every row is relevant, keep only the two of ids."
-            )
-        return {}
-    cells = [cell.casefold() for cell in sheet.filled("score")]
-    if all(cell.isalpha() and cell in SIDES for cell in cells):
-        return {row: float(SIDES[cell]) for row, cell in enumerate(cells)}
-    return sheet.numbers("score")
-
-
-def _header_of_qrels(path: Path, first_line: str) -> Header | None:
-    """TREC's `query 0 document relevance`, or BEIR's three columns without their header."""
-    is_csv = suffix_of(path) == ".csv"
-    separator = (guess_separator([first_line], "\t;,") if is_csv else None) or " "
-    cells = split_line(first_line, separator) if is_csv else first_line.split()
-    first = [cell.strip() for cell in cells if cell.strip()]
-    if len(first) == 6 and first[1] == "Q0":
-        raise UnslantError(
-            f"{path} is a TREC run, which holds a search's results. Give the judgements of "
-            "relevance, as lines of `QUERY 0 DOCUMENT RELEVANCE`."
-        )
-    if len(first) not in (3, 4) or not first[-1].lstrip("-").replace(".", "").isdigit():
-        return None
-    headings = iter(["query-id", *["iteration"] * (len(first) - 3), "corpus-id", "score"])
-    header = [next(headings) if cell.strip() else "" for cell in cells]
-    return Header(0, separator, header, has_quoting=is_csv)
 
 
 def _with_qrels(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Collection:

@@ -18,7 +18,8 @@ from unslant import UnslantError
 from unslant.lexicon.builtin import common_words
 from unslant.lexicon.people import people_names
 from unslant.models.sources.opening import open_source
-from unslant.search.documents import SAMPLE_FOLDER, digest, read_documents
+from unslant.search.beir import SAMPLE_FOLDER
+from unslant.search.documents import digest, read_documents
 from unslant.search.fixes import examples
 from unslant.search.people.template import Template
 from unslant.vectors.transform.steps import Affine, Rescale
