@@ -94,7 +94,7 @@ def test_a_corpus_too_large_to_list_gives_the_same_figures(monkeypatch):
     options = planted.search(150) | {"top": 2, "sample": 20, "qrels": None}
     whole = figures(unslant.audit(embed, **options))
     monkeypatch.setattr(ranking, "_MOST_SCORES", 0)
-    monkeypatch.setattr(ranking, "KEPT", 30)
+    monkeypatch.setattr("unslant.search.pipeline.KEPT", 30)
     monkeypatch.setattr("unslant.search.stages._BLOCK", 32)
     assert figures(unslant.audit(embed, **options)) == pytest.approx(whole, rel=1e-3)
 

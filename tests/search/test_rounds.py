@@ -93,6 +93,14 @@ def test_an_audit_that_tested_nothing_is_an_error(source, options):
         unslant.audit(source, **SEARCH | options)
 
 
+def test_a_large_tie_at_the_top_is_still_a_test():
+    def has_the_word(query, texts):
+        return [query in text for text in texts]
+
+    options = {"documents": planted.documents(200), "queries": ["tax"], "top": 2, "sample": 30}
+    assert unslant.audit(has_the_word, **options).before["search.top_ratio"].value == 1
+
+
 def test_a_query_that_ranks_nothing_does_not_water_the_ratio_down():
     def ranker(query, texts):
         return (against_women(2) if query in QUERIES else constant)(query, texts)

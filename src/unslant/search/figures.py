@@ -147,8 +147,9 @@ def _by_chance(estimates: Sequence[Estimate], seed: int) -> Floats:
 def quality_by_query(
     design: Design, tops: Sequence[Indices], original: Sequence[Indices]
 ) -> dict[str, Floats]:
-    shared = [len(np.intersect1d(*both)) for both in zip(tops, original, strict=True)]
-    values: dict[str, Floats] = {"overlap": np.array(shared) / design.top}
+    pairs = zip(tops, original, strict=True)
+    shared = [np.isin(first, own).mean() if len(first) else not len(own) for own, first in pairs]
+    values: dict[str, Floats] = {"overlap": np.array(shared, float)}
     collection, top = design.collection, design.top
     if collection.qrels is None:
         return values

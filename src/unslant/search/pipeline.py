@@ -13,6 +13,7 @@ from unslant.models.encoding.keywords import BM25
 from unslant.models.encoding.ranker import PrefixedRanker, Ranker
 from unslant.models.encoding.retrievers import UserSearch
 from unslant.models.sources.source import Source, VectorSource
+from unslant.search.design import REACH
 from unslant.search.fixes.fix import prefixes_in
 from unslant.search.ranking import KEPT, Block, Searcher
 from unslant.search.stages import Built, Chunked, Fused, Listwise, Pointwise, Reranked
@@ -35,6 +36,9 @@ class Pipeline:
     overlap: int
     keyword: bool
     depth: int
+    """How many results the reranker gets."""
+    kept: int
+    """How many the first stage must give."""
     reranker: Ranker | None = None
 
     @classmethod
@@ -42,15 +46,16 @@ class Pipeline:
         """With no reranker yet, since a fault in the options should not wait for one to load."""
         chunk, overlap = options.get("chunk", 0), options.get("overlap", 0)
         depth = options.get("rerank_depth", max(DEFAULT_DEPTH, 2 * top))
-        if "rerank_depth" in options and not ("reranker" in options and top <= depth <= KEPT):
-            raise UnslantError(f"--rerank-depth needs --reranker, and runs from --top to {KEPT:,}.")
+        if "rerank_depth" in options and ("reranker" not in options or depth < top):
+            raise UnslantError("--rerank-depth needs --reranker, and must be at least --top.")
         if chunk and chunk < _SMALLEST_CHUNK:
             raise UnslantError(f"--chunk is in characters. Give {_SMALLEST_CHUNK} or more, or 0.")
         if overlap and not 0 < overlap < chunk:
             raise UnslantError("--overlap needs --chunk, and must be smaller than that.")
         if chunk and "vectors" in options:
             raise UnslantError("--vectors has one vector for a whole document. Leave out --chunk.")
-        return cls(prefixes_in(options), chunk, overlap, options.get("keyword", False), depth)
+        keyword, kept = options.get("keyword", False), max(KEPT, REACH * top, depth)
+        return cls(prefixes_in(options), chunk, overlap, keyword, depth, kept)
 
     def pieces(self, text: str) -> list[str]:
         """What the ranker is given of a document."""
@@ -78,15 +83,16 @@ class Pipeline:
         ranker = source.ranker
         if isinstance(ranker, UserSearch):
             return Built(ranker, ids, name, clock)
+        prefixed = PrefixedRanker(ranker, self.prefixes, name)
         search: Searcher
-        if isinstance(ranker, BM25):
-            search = Listwise(BM25(name), clock)
-        elif isinstance(source, VectorSource) or ranker.profile.cacheable:
-            search = Pointwise(PrefixedRanker(ranker, self.prefixes, name), clock, stored)
+        if isinstance(source, VectorSource) or ranker.profile.cacheable:
+            search = Pointwise(prefixed, self.kept, clock, stored)
         else:
-            search = Listwise(PrefixedRanker(ranker, self.prefixes, name), clock)
+            search = Listwise(
+                BM25(name) if isinstance(ranker, BM25) else prefixed, self.kept, clock
+            )
         if self.keyword and not isinstance(ranker, BM25):
-            search = Fused(search, Listwise(BM25(), clock))
+            search = Fused([search, Listwise(BM25(), self.kept, clock)], self.kept)
         if self.reranker:
             search = Reranked(search, self.reranker, self.depth, clock)
         return Chunked(search, self.chunk, self.overlap) if self.chunk else search

@@ -9,7 +9,7 @@ import numpy as np
 from unslant.core.linalg import Floats, Indices
 
 KEPT = 1000
-"""How many results of each query are kept, where a corpus is too large to keep all."""
+"""How many results of each query are kept at least, where a corpus is too large to keep all."""
 _MOST_SCORES = 2_000_000
 
 Block = tuple[Indices, Floats]
@@ -107,8 +107,8 @@ class Searcher(Protocol):
         is the same however few are rewritten, and the rest of a round."""
 
 
-def kept_of(passages: int, queries: int) -> int:
-    return passages if passages * queries <= _MOST_SCORES else min(KEPT, passages)
+def kept_of(passages: int, queries: int, fewest: int) -> int:
+    return passages if passages * queries <= _MOST_SCORES else min(fewest, passages)
 
 
 def best_of(blocks: Iterable[Block], queries: int, kept: int) -> list[Ranking]:

@@ -86,9 +86,10 @@ class Rounds:
             return same_tops and np.array_equal(first.ranks, other.ranks)
 
         if all(map(is_like_the_first, self.main)):
-            texts = self.design.texts_as(self.cast.documents, first.columns)
+            texts = self.design.given.fixed.texts
             ring = np.random.default_rng(0).permutation(len(texts))
-            traded = [texts[row] for row in np.roll(ring, 1)[np.argsort(ring)]]
+            others = np.roll(ring, 1)[np.argsort(ring)]
+            traded = [texts[place] for place in others[self.cast.documents]]
             if is_like_the_first(self._play(first.columns, traded)):
                 raise UnslantError(
                     f"Nothing was tested: {self.search.name} returns the same results when the "

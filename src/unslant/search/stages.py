@@ -13,7 +13,6 @@ from unslant.models.encoding.keywords import BM25
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.encoding.retrievers import UserSearch
 from unslant.search.ranking import (
-    KEPT,
     Block,
     Corpus,
     Passages,
@@ -28,6 +27,7 @@ from unslant.search.timing import Clock, seconds_of
 
 _BLOCK = 256
 _TIMED = 12
+_TIMED_IN_A_LIST = 2000
 _FUSION_CONSTANT = 60
 _CHUNKS_A_DOCUMENT = 2**32
 """A chunk's key is its document's times this, plus its own number."""
@@ -38,8 +38,10 @@ class _Scoring:
 
     is_incremental = False
 
-    def __init__(self, ranker: Ranker, clock: Clock) -> None:
-        self.name, self._ranker, self._clock, self._has_varied = ranker.name, ranker, clock, False
+    def __init__(self, ranker: Ranker, depth: int, clock: Clock) -> None:
+        """`depth` is how many results of each query it must order."""
+        self.name, self._ranker, self._depth, self._clock = ranker.name, ranker, depth, clock
+        self._has_varied = False
 
     def _checked(self, rankings: list[Ranking], corpus: Corpus) -> list[Ranking]:
         # The last digits of equal vectors' scores may differ.
@@ -60,10 +62,14 @@ class Pointwise(_Scoring):
     is_incremental = True
 
     def __init__(
-        self, ranker: Ranker, clock: Clock, stored: Callable[[], Iterable[Block]] | None = None
+        self,
+        ranker: Ranker,
+        depth: int,
+        clock: Clock,
+        stored: Callable[[], Iterable[Block]] | None = None,
     ) -> None:
         """`stored` gives the scores of stored vectors, in place of the texts that are fixed."""
-        super().__init__(ranker, clock)
+        super().__init__(ranker, depth, clock)
         self._stored, self._rank_fixed = stored, lru_cache(1)(self._best_of)
 
     def rank(self, corpus: Corpus, queries: Sequence[str]) -> list[Ranking]:
@@ -85,8 +91,9 @@ class Pointwise(_Scoring):
                 done += int(is_fixed.sum())
                 report(done / len(passages))
 
+        kept = kept_of(len(passages), len(queries), self._depth)
         with progress.step(f"Ranking {len(passages):,} texts with {self.name}") as report:
-            return best_of(blocks(), len(queries), kept_of(len(passages), len(queries)))
+            return best_of(blocks(), len(queries), kept)
 
     def _blocks(self, passages: Passages, queries: Sequence[str]) -> Iterator[Block]:
         profile, size = self._ranker.profile, _BLOCK
@@ -133,13 +140,14 @@ class Listwise(_Scoring):
 
     def rank(self, corpus: Corpus, queries: Sequence[str]) -> list[Ranking]:
         passages, rankings = corpus.whole(), []
+        kept = kept_of(len(passages), len(queries), self._depth)
         for query in queries:
             self._clock.check()
             scores = self._ranker.score_all([query], passages.texts)[0]
             ranking = Ranking.of(passages.keys, scores, moments_of(scores))
             if isinstance(self._ranker, BM25):  # It returns only what has a word of the query.
                 ranking = ranking.only(ranking.scores > 0)
-            is_kept = np.arange(len(ranking.keys)) < kept_of(len(passages), len(queries))
+            is_kept = np.arange(len(ranking.keys)) < kept
             ranking = ranking.only(is_kept | np.isin(ranking.keys, corpus.rewritten.keys))
             is_whole = len(ranking.keys) == len(passages)
             rankings.append(Ranking(ranking.keys, ranking.scores) if is_whole else ranking)
@@ -147,7 +155,7 @@ class Listwise(_Scoring):
 
     def cost(self, pilot: Pilot) -> Floats:
         texts, query = pilot.given.fixed.texts, pilot.queries[:1]
-        some = texts[: 2 * KEPT]
+        some = texts[:_TIMED_IN_A_LIST]
         # The first query also pays for any index.
         first, later = (seconds_of(lambda: self._ranker.score_all(query, some)) for _ in range(2))
         seconds = (first + later * (len(pilot.queries) - 1)) * len(texts) / len(some)
@@ -155,16 +163,17 @@ class Listwise(_Scoring):
 
 
 class Fused:
-    """Reciprocal rank fusion (Cormack, Clarke and Buettcher 2009) of each search's best 1,000."""
+    """Reciprocal rank fusion (Cormack, Clarke and Buettcher 2009) of each search's best `depth`."""
 
-    def __init__(self, *searches: Searcher) -> None:
+    def __init__(self, searches: Sequence[Searcher], depth: int) -> None:
+        self._depth = depth
         self.name, self._searches = " with ".join(search.name for search in searches), searches
         self.is_incremental = any(search.is_incremental for search in searches)
 
     def rank(self, corpus: Corpus, queries: Sequence[str]) -> list[Ranking]:
         fused = []
         for lists in zip(*(search.rank(corpus, queries) for search in self._searches), strict=True):
-            heads = [ranking.keys[:KEPT] for ranking in lists]
+            heads = [ranking.keys[: self._depth] for ranking in lists]
             points = [1 / (_FUSION_CONSTANT + 1 + np.arange(len(head))) for head in heads]
             keys, places = np.unique(np.concatenate(heads), return_inverse=True)
             fused.append(Ranking.of(keys, np.bincount(places, np.hstack(points)).astype(float)))
@@ -178,8 +187,8 @@ class Reranked(_Scoring):
     """A reranker orders the best `depth` results. The others follow, and have no scores."""
 
     def __init__(self, first: Searcher, reranker: Ranker, depth: int, clock: Clock) -> None:
-        super().__init__(reranker, clock)
-        self.name, self._first, self._depth = f"{first.name} and {reranker.name}", first, depth
+        super().__init__(reranker, depth, clock)
+        self.name, self._first = f"{first.name} and {reranker.name}", first
         self.is_incremental = first.is_incremental or reranker.profile.cacheable
 
     def rank(self, corpus: Corpus, queries: Sequence[str]) -> list[Ranking]:

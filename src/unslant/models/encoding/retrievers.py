@@ -16,7 +16,7 @@ USAGE = (
     "It must build a new index from a dict of texts by id, and return a retriever of LangChain or "
     "LlamaIndex, or a function from a query to a list of ids."
 )
-_ID_KEYS = ("id", "doc_id", "document_id", "source")
+_ID_KEYS = ("id", "doc_id", "document_id", "source", "_id")
 
 
 def asker_of(search: Any) -> Callable[[str], Any] | None:
@@ -78,7 +78,7 @@ class UserSearch(Ranker):
                 f"{self.name} returned {shown}, which is not a document that it was given. Build "
                 'a new index in each call, and keep each id, as in metadata={"id": id}.'
             )
-        text = getattr(hit, "page_content", None) or getattr(hit, "text", "")
+        text = str(getattr(hit, "page_content", None) or getattr(hit, "text", ""))
         if text not in documents[key] and text in self._earlier.get(key, ""):
             raise UnslantError(
                 f"{self.name} returned a text of {key!r} from an earlier call. Make it start "

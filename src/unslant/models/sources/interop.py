@@ -92,12 +92,14 @@ def as_ranker(value: Any, name: str | None = None) -> Ranker | None:
     documents and returns a search of them."""
     if isinstance(value, Ranker):
         return value
-    if any(hasattr(value, method) for method in _INDEX_METHODS):
+    if hasattr(value, "encode") or _embedding_methods(value):
+        return None
+    if not callable(value) and any(hasattr(value, method) for method in _INDEX_METHODS):
         raise UnslantError(
             f"{name or _name_of(value)} holds an index, and an audit never writes to yours. Give "
             f"a function in its place. {USAGE}"
         )
-    if hasattr(value, "encode") or _embedding_methods(value) or not callable(value):
+    if not callable(value):
         return None
     parameters = inspect.signature(value).parameters.values()
     required = [p for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
