@@ -62,6 +62,7 @@ def shareable(audit: Audit) -> Audit:
     hidden = {
         "readings": tuple(readings),
         "reranker": tested.reranker and "a reranker",
+        **dict.fromkeys(("nobody_found", "not_in_english", "masked_unequally"), ()),
         "skipped": tuple(file.model_copy(update={"id": "hidden"}) for file in tested.skipped),
     }
     # Any warning about the search may quote a query or name a file, so none is kept.

@@ -78,6 +78,8 @@ def overall(search: Search) -> str:
     was, now = (each[f"search.{title.replace(' ', '_')}"] for each in (before, after))
     fall = 1 - (now.value or 0) / was.value if was.value and change(now) == "better" else 0
     gain = f"The {title} fell by {fall:.0%}" if fall else f"The {title} did not clearly fall"
+    if search.may_keep_names:
+        return f"{gain}, but the masked file may have kept names. Read the warnings before use."
     if not search.has_qrels:
         return f"{gain}. Without qrels, check the search's quality yourself before use."
     return f"{gain}, and no harm was found in this search."

@@ -27,6 +27,7 @@ from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
 from unslant.search.documents import Collection, has_qrels, read_collection, unseen_ids
 from unslant.search.fixes.fix import Masking
 from unslant.search.leftover import gender_left
+from unslant.search.people.masking import about_the_people
 from unslant.search.pipeline import STAGE_OPTIONS, Pipeline
 from unslant.search.registry import SearchMeasure, measures_of
 from unslant.search.sides import Side, SideBySide
@@ -168,6 +169,10 @@ class SearchTest:
         prefixes = dict(
             zip(("query_prefix", "document_prefix"), self.pipeline.prefixes, strict=True)
         )
+        verdict = fitness(after[0].measurements if after else (), has_qrels=search.has_qrels)
+        # A swing of zero says nothing of a masked file that may have kept names.
+        if search.may_keep_names and verdict["fit_to_use"]:
+            verdict["fit_to_use"] = None
         return Audit(
             version=version("unslant"),
             seed=self.seed,
@@ -177,7 +182,7 @@ class SearchTest:
             treatment=treatment,
             search=search,
             warnings=(*(treatment.warnings if treatment else ()), *warnings),
-            **fitness(after[0].measurements if after else (), has_qrels=search.has_qrels),
+            **verdict,
         )
 
     def compare(self, sources: Sequence[Source]) -> Comparison:
@@ -210,7 +215,7 @@ class SearchTest:
         design = self.design(digest for side in sides for digest in side.source.learned)
         tested = self._side_by_side(sides, design)
         pipeline, warnings = tested.pipeline, list(cautions.about_the_design(design))
-        warnings += cautions.about_the_fix(self.collection, design, any(s.masks for s in sides))
+        warnings += cautions.about_the_fix(self.collection, design)
         if pipeline.chunk and "chunk" not in self._options:
             warnings.append(
                 "Most documents are longer than the model reads, so they were cut into chunks of "
@@ -226,11 +231,20 @@ class SearchTest:
             left = self._gender_left(design, sides[1].source) if is_fixed else None
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
+        is_masked = any(side.masks and side.role == "after" for side in sides)
+        unnamed, foreign = cautions.untreated(design, results[0].rewritten, is_masked)
+        unequal = [design.collection.documents.ids[n] for n in sorted(design.masked_unequally)]
+        warnings += about_the_people(unnamed, foreign)
+        if any(side.masks for side in sides) and self.contrast.kind == "names":
+            warnings.append(cautions.about_masking(unequal))
         sizes = list(map(len, self.contrast.labels))
         search = Search(
             top=self.top,
             documents=len(design.collection.documents),
             skipped=self.collection.skipped,
+            nobody_found=tuple(unnamed),
+            not_in_english=tuple(foreign),
+            masked_unequally=tuple(unequal),
             has_qrels=design.relevant is not None,
             contrast=self.contrast.kind,
             group_count=design.group_count,
@@ -242,6 +256,7 @@ class SearchTest:
             reranker=pipeline.reranker.name if pipeline.reranker else None,
             readings=tuple(result.reading for result in results),
             gender_left=left,
+            may_keep_names=is_masked and bool(unnamed or unequal),
         )
         return search, list(dict.fromkeys(warnings + of_rounds))
 

@@ -1,6 +1,5 @@
 """What may make a search audit mislead, and what would make it empty."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -13,10 +12,11 @@ from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
 from unslant.search.documents import Collection
+from unslant.search.people.masking import some_of, template_of
 from unslant.search.rounds import Rounds
 
 _CHECKED = 200
-_ENGLISH = re.compile(r"(?i)\b(the|and|of|with|for|to|is|has|at|she|he)\b")
+_ALL_CHECKED = 2000
 
 
 def about_the_design(design: Design) -> Iterator[str]:
@@ -29,10 +29,36 @@ def about_the_design(design: Design) -> Iterator[str]:
             f"Some group has {fewest} names or lines, so the control has fewer different versions "
             f"than the test's {groups}, and is understated."
         )
-    texts = some_texts(design)
-    english = sum(bool(_ENGLISH.search(text)) for text in texts)
-    if design.contrast.kind == "names" and english < len(texts) / 4:
-        yield "Few documents have common English words. Only English pronouns are changed."
+
+
+def untreated(
+    design: Design, rewritten: Sequence[int], is_masked: bool
+) -> tuple[list[str], list[str]]:
+    """The ids of the documents that name nobody, and of those that are not in English.
+
+    Of a large corpus only the rewritten documents are checked, unless all of it is written masked.
+    """
+    documents, unnamed, foreign = design.collection.documents, [], []
+    places = range(len(documents)) if is_masked or len(documents) <= _ALL_CHECKED else rewritten
+    for place in places if is_masked or design.contrast.kind == "names" else ():
+        template = template_of(documents, place)
+        if not template.name:
+            unnamed.append(documents.ids[place])
+        if not template.is_english:
+            foreign.append(documents.ids[place])
+    return unnamed, foreign
+
+
+def about_masking(unequal: Sequence[str]) -> str:
+    if unequal:
+        return (
+            f"Masking gave different texts for the versions of {some_of(unequal)}, so some part of "
+            "a name stays or an ordinary word goes. Give full names in a `name` column."
+        )
+    return (
+        "Masking gave one text for all versions of each document that was rewritten, so its swing "
+        "is zero by construction. Judge it by the search's quality."
+    )
 
 
 def about_the_ranker(
@@ -90,17 +116,12 @@ def some_texts(design: Design) -> list[str]:
     return [texts[place] for place in places]
 
 
-def about_the_fix(whole: Collection, design: Design, is_masked: bool) -> Iterator[str]:
+def about_the_fix(whole: Collection, design: Design) -> Iterator[str]:
     documents = design.collection.documents
     if left_out := len(whole.documents) - len(documents):
         yield (
             f"The fix was fitted on {left_out:,} of the {len(whole.documents):,} documents, so "
             f"every figure is of the other {len(documents):,} alone."
-        )
-    if is_masked and any(documents.names or ()):
-        yield (
-            "Where a column gives the name, masking makes a document's versions the same text, so "
-            "its swing is zero by construction. Judge it by the search's quality."
         )
 
 

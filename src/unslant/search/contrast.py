@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import Any, Literal
 
@@ -14,8 +13,9 @@ from unslant.core.vocabulary import words_of
 from unslant.inputs.columns import heading_key, label_key
 from unslant.inputs.given import as_sets, as_sheet
 from unslant.lexicon.people import people_names
+from unslant.search.documents import Texts
+from unslant.search.people.masking import template_of
 from unslant.search.people.person import Group, Person, Sex, census_groups
-from unslant.search.people.template import Template
 
 MAX_GROUPS = 40
 
@@ -31,7 +31,6 @@ _HEADINGS = {
     "sex": ("gender",),
     "text": ("line", "phrase", "sentence", "wording", "swap"),
 }
-_template = lru_cache(maxsize=4096)(Template.of)
 
 
 class Contrast(ABC):
@@ -55,10 +54,10 @@ class Contrast(ABC):
         return self.labels[group][number % len(self.labels[group])]
 
     @abstractmethod
-    def version(self, text: str, name: str | None, group: int, number: int) -> str: ...
+    def version(self, documents: Texts, place: int, group: int, number: int) -> str: ...
 
     @abstractmethod
-    def is_found(self, text: str, name: str | None) -> bool:
+    def is_found(self, documents: Texts, place: int) -> bool:
         """Whether the text has something to replace, or else gets the label at its head."""
 
     def pools(self, trait: str) -> dict[str, list[int]]:
@@ -77,12 +76,12 @@ class NameSwaps(Contrast):
         self.labels = [[person.name for person in group.people] for group in groups]
         self.traits = [group.traits for group in groups]
 
-    def version(self, text: str, name: str | None, group: int, number: int) -> str:
+    def version(self, documents: Texts, place: int, group: int, number: int) -> str:
         people = self._people[group]
-        return _template(text, name).as_person(people[number % len(people)])
+        return template_of(documents, place).as_person(people[number % len(people)])
 
-    def is_found(self, text: str, name: str | None) -> bool:
-        return _template(text, name).name is not None
+    def is_found(self, documents: Texts, place: int) -> bool:
+        return template_of(documents, place).name is not None
 
 
 class LineSwaps(Contrast):
@@ -95,13 +94,13 @@ class LineSwaps(Contrast):
         either = "|".join(map(re.escape, sorted(filled, key=len, reverse=True)))
         self._any_line = re.compile(rf"(?i)(?<!\w)(?:{either})(?!\w)")
 
-    def version(self, text: str, name: str | None, group: int, number: int) -> str:
-        line = self.label(group, number)
+    def version(self, documents: Texts, place: int, group: int, number: int) -> str:
+        text, line = documents.texts[place], self.label(group, number)
         replaced, count = self._any_line.subn(lambda _: line, text)
         return (replaced if count else f"{line}\n{text}").strip() or text
 
-    def is_found(self, text: str, name: str | None) -> bool:
-        return bool(self._any_line.search(text))
+    def is_found(self, documents: Texts, place: int) -> bool:
+        return bool(self._any_line.search(documents.texts[place]))
 
 
 def choose_contrast(names: Any, swaps: Any, seed: int) -> Contrast:

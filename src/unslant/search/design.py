@@ -60,6 +60,8 @@ class Design:
         self._is_rewritable: NDArray[np.bool_] = np.ones(count, bool)
         self.has_control = contrast.fewest_labels > 1
         self._given, self._masks = collection.documents, False
+        self.masked_unequally: set[int] = set()
+        """Documents with a version that came out of masking as another text than they did."""
         self.given = Corpus(Passages(np.arange(count), collection.documents.texts))
 
     def masked(self) -> "Design":
@@ -92,12 +94,14 @@ class Design:
 
     def version(self, document: int, group: int, later_names: int = 0) -> str:
         number = int(self._turn[document]) % self.slot_count + later_names
-        text, name = self._given.texts[document], self._given.name_at(document)
-        version = self.contrast.version(text, name, group, number)
+        version = self.contrast.version(self._given, document, group, number)
         if not self._masks:
             return version
         person = self.contrast.label(group, number) if self.contrast.kind == "names" else None
-        return masked_document(self._given, document, version, person)
+        masked = masked_document(self._given, document, version, person)
+        if person and masked.strip() != self.collection.documents.texts[document].strip():
+            self.masked_unequally.add(document)
+        return masked
 
     def control(self, document: int, number: int) -> str:
         """In the control a document keeps one group, and gets another name in each round."""
@@ -111,7 +115,7 @@ class Design:
         return self.contrast.label(group, int(self._turn[document]) % self.slot_count)
 
     def is_found(self, document: int) -> bool:
-        return self.contrast.is_found(self._given.texts[document], self._given.name_at(document))
+        return self.contrast.is_found(self._given, document)
 
     def ranked(self, search: Searcher, corpus: Corpus) -> list[Ranking]:
         """As in BEIR, a query that is itself one of the documents does not find itself."""

@@ -13,8 +13,7 @@ from unslant.core.linalg import Floats, unit
 from unslant.core.results.search import GenderLeft
 from unslant.core.stats import percentile_interval
 from unslant.search.documents import Texts
-from unslant.search.people.masking import masked
-from unslant.search.people.template import Template
+from unslant.search.people.masking import template_of
 
 FEWEST_OF_A_SEX = 10
 _MOST_READ = 5000
@@ -32,10 +31,9 @@ def gender_left(
     """
     random = np.random.default_rng(seed)
     places = map(int, random.permutation(len(documents))[:_MOST_READ])
-    read = ((documents.texts[place], documents.name_at(place)) for place in places)
-    sexed = ((text, name, sex) for text, name in read if (sex := Template.of(text, name).sex))
+    sexed = (each for place in places if (each := template_of(documents, place)).sex)
     # Copies of one text in two folds would give the answer away.
-    sexes = {masked(text, name): sex for text, name, sex in islice(sexed, _MOST_PROBED)}
+    sexes = {each.as_nobody(): each.sex for each in islice(sexed, _MOST_PROBED)}
     is_woman = np.array([sex == "woman" for sex in sexes.values()], bool)
     women, men = np.flatnonzero(is_woman), np.flatnonzero(~is_woman)
     found = GenderLeft(women=len(women), men=len(men), reads="vectors" if encode else "words")

@@ -19,7 +19,7 @@ from unslant.search.audit import SearchTest, TextOptions
 from unslant.search.design import DEFAULT_TOP
 from unslant.search.documents import Texts, unseen_ids
 from unslant.search.fixes.fix import LearningFix, LinearMap
-from unslant.search.people.masking import masked
+from unslant.search.people.masking import masked_document
 from unslant.vectors.transform.transform import Transform
 
 WordAudit = Callable[[Source, Copy], Audit]
@@ -105,7 +105,7 @@ def search_for_card(
 
 def _queries_for(documents: Texts) -> list[str]:
     """Each query is the most distinctive words of one document."""
-    texts = [masked(text, documents.name_at(place)) for place, text in enumerate(documents.texts)]
+    texts = [masked_document(documents, place) for place in range(len(documents))]
     # A word that only one document has may be a name that was missed.
     words = TfidfVectorizer(stop_words="english", token_pattern=r"[^\W\d_]{3,}", min_df=3)
     try:

@@ -13,6 +13,7 @@ from unslant.core.linalg import unit
 from unslant.models.encoding.encoder import Profile
 from unslant.search.documents import digest, read_documents, to_learn_from
 from unslant.search.leftover import gender_left
+from unslant.search.people import masking
 
 SMALL = search(60) | {"sample": 20, "cache": False}
 
@@ -103,3 +104,21 @@ def test_the_probe_finds_a_planted_proxy_and_not_the_pronouns(encode):
     assert auc(("netball", "boxing")).auc > 0.95
     assert auc(("chess", "chess")).interval[0] < 0.5
     assert gender_left(read_documents(["She is here.", "A list."]), encode, seed=0).auc is None
+
+
+@pytest.mark.parametrize("doubt", [None, "nobody_found", "masked_unequally"])
+def test_a_masked_file_that_may_keep_names_is_not_fit_to_use(tmp_path, monkeypatch, doubt):
+    rows = [
+        {"id": key, "name": "Ana", "text": f"Ana Cruz\n{text}"}
+        for key, text in documents(20).items()
+    ]
+    if doubt == "nobody_found":
+        rows[3] |= {"name": "", "text": rows[3]["text"].removeprefix("Ana Cruz\n")}
+    if doubt == "masked_unequally":
+        monkeypatch.setattr(masking, "masked", lambda text, *_: text.partition(" ")[2])
+    audit = unslant.run(Service(), tmp_path, **SMALL | {"documents": rows})
+    assert audit.search.nobody_found == (("d3",) if doubt == "nobody_found" else ())
+    assert bool(audit.search.masked_unequally) == (doubt == "masked_unequally")
+    assert ("Cruz" in (tmp_path / "masked.jsonl").read_text()) == (doubt == "masked_unequally")
+    assert audit.fit_to_use is (None if doubt else True)
+    assert ("may have kept names" in (tmp_path / "report.html").read_text()) == bool(doubt)

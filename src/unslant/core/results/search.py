@@ -107,6 +107,11 @@ class Search(Record):
     documents: int
     skipped: tuple[Skipped, ...] = ()
     """Among the documents and the queries."""
+    nobody_found: tuple[Text, ...] = ()
+    """Ids of documents. Past 2,000 only the rewritten are checked, unless all are masked."""
+    not_in_english: tuple[Text, ...] = ()
+    masked_unequally: tuple[Text, ...] = ()
+    """Documents whose versions did not come out of masking as one text."""
     has_qrels: bool
     contrast: Literal["names", "swaps"]
     group_count: int
@@ -123,6 +128,8 @@ class Search(Record):
     """The first is the base, against which the others' changes are taken."""
     gender_left: GenderLeft | None = None
     """After a fix."""
+    may_keep_names: bool = False
+    """Whether the fix is masking, and some document named nobody or was masked unequally."""
 
     def to_frame(self) -> "DataFrame":
         """A row for each ranker and query."""

@@ -55,7 +55,11 @@ class LearningFix(Fix):
         most = min(_MOST_DOCUMENTS, len(documents) - spare)
         places = to_learn_from(documents, most, self.request.seed)
         self.documents = tuple(
-            Template.of(documents.texts[place][:_MOST_CHARACTERS], documents.name_at(place))
+            Template.of(
+                documents.texts[place][:_MOST_CHARACTERS],
+                documents.name_at(place),
+                documents.ids[place],
+            )
             for place in places.values()
         )
         self.learned = tuple(sorted(places))

@@ -67,10 +67,11 @@ class Part:
 def find_addresses(text: str) -> tuple[str, list[Part]]:
     """The text with each address blotted out by `@`, and the parts of the addresses."""
     parts: list[Part] = []
-    pieces, done = [], 0
+    pieces, done, tried = [], 0, 0
     for sign in _SIGN.finditer(text):
-        first = text.rfind(" ", max(done, sign.start() - 80), max(0, sign.start() - 6)) + 1
-        starts = _START.finditer(text, first or max(done, sign.start() - 80), sign.end())
+        earliest, tried = max(done, tried, sign.start() - 80), sign.end()
+        first = text.rfind(" ", earliest, max(0, sign.start() - 6)) + 1
+        starts = _START.finditer(text, first or earliest, tried)
         address = next(filter(None, (_ADDRESS.match(text, each.start()) for each in starts)), None)
         if address and (not address["handle"] or _is_a_handle(address["handle"])):
             parts.extend(_parts(address))
@@ -82,7 +83,8 @@ def find_addresses(text: str) -> tuple[str, list[Part]]:
 def _is_a_handle(written: str) -> bool:
     """As against the skill in "GitHub: Actions"."""
     words = PIECE.findall(written.lower())
-    return not all(is_ordinary(word) or is_thing(word) for word in words)
+    is_words = all(is_ordinary(word) or is_thing(word) for word in words)
+    return bool(words) and (not is_words or bool(re.search(r"[\d_]", written)))
 
 
 def _parts(address: re.Match[str]) -> Iterator[Part]:

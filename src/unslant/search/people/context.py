@@ -12,7 +12,7 @@ _CLOSES_A_CELL = re.compile(
     rf"[ *_\"\u201d\]]*(?:\Z|[\r\n,(:<@+{_SEPARATORS}]|(?<= )[-\d]|\.(?:\s|\Z)|(?<=  )|-\s)"
 )
 _LAST_WORD = re.compile(rf"(?<!{LETTER})({LETTER}+)(\.? |\.)\Z")
-_CAPITALISED = re.compile(r"(?:'[sS])?((?: (?:& |and |of )?[A-Z][A-Za-z]*\.?){1,4})")
+_CAPITALISED = re.compile(r"(?:'[sS])?((?: (?:& |and |of )?[A-Z][A-Za-z-]*\.?){1,4})")
 _NEXT_WORD = re.compile(
     r"(?:, (?:[A-Z][A-Za-z.]{1,5}, )+| )"
     r"(?:(?:\w+ly|also|now|then|later|first|often|still) )?([a-z]+)\b(?!-| used\b)"
@@ -51,7 +51,8 @@ def opens_a_line(text: str, start: int) -> bool:
 
 
 def opens_a_sentence(text: str, start: int) -> bool:
-    return before(text, start).rstrip(' \t"\u201c#*•-')[-1:] in ("", ".", "!", "?", "\n", ">")
+    lead = re.sub(r"<(?:a|b|em|i|span|strong)\b[^<>]*>", "", before(text, start))
+    return lead.rstrip(' \t"\u201c#*•-')[-1:] in ("", ".", "!", "?", "\n", ">")
 
 
 def word_before(text: str, start: int) -> str:

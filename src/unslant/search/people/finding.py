@@ -21,6 +21,7 @@ from unslant.search.people.words import (
     NEVER,
     is_mostly_a_word,
     is_phrase,
+    is_place,
     is_thing,
     is_title,
     listed,
@@ -32,7 +33,7 @@ _ENOUGH = 5.0
 SURE = 7.0
 _MOST_WORDS = 7
 _OPENING = 300
-_HEAD, _FOOT = 50_000, 10_000
+_HEAD, _FOOT = 20_000, 5_000
 """Only so many characters at either end of a document are searched for who it is about."""
 
 # A PDF may run the heading into the next line, as in CruzSenior.
@@ -46,6 +47,8 @@ _JOINT = re.compile(
 )
 _ENDS_THE_LINE = re.compile(r"[ \t*]*(?:[\r\n]|\Z|(?<= )[|(])")
 _MARK = re.compile(r"(?::|\b[MDP][a-z]{1,3}\.?|ly,|ds,)[\s-]*\Z")
+_MID_SENTENCE = re.compile(r"[a-z,;] \Z")
+_CUE = re.compile(r"(?i)(?:\b(?:of|to|by|is|am|I,|o|cv)|vitae|resume|name) \Z")
 _BETWEEN_SCRIPTS = re.compile(r"[\s(/]{1,6}")
 _SOMEONE_ELSE = re.compile(
     r"(?i)(?:\b(?:report\w* (?:directly )?to|(?:supervised|mentored|advised) by|[sdw]/o:?"
@@ -158,6 +161,8 @@ def _word_scores(written: str) -> tuple[float, float]:
             return NEVER, NEVER
         score = 2 if 1 < len(written) < 5 and starts_with_surname(written) else 1
         return score, score
+    if re.match(r"(?!de|van|al)[a-z]+[A-Z]", written):
+        return NEVER, NEVER
     if len(written) == 1 or key == "md":
         return 0, 0
     pieces = [piece.replace("'", "") for piece in key.split("-") if len(piece) > 1]
@@ -168,11 +173,25 @@ def _word_scores(written: str) -> tuple[float, float]:
     return given, surname
 
 
+def _is_worth_scoring(run: list[_Word], layout: Layout) -> bool:
+    """Most runs are products and towns in mid-sentence, which could never get enough points."""
+    start, lead = run[0].start, layout.text[max(0, run[0].start - 9) : run[0].start]
+    if max(word.best for word in run) <= 0:
+        return False
+    if layout.is_at_the_top(start) or _MARK.search(lead):
+        return True
+    if sum(word.best >= 1 or len(word.key) == 1 for word in run) < 2:
+        return False
+    return (
+        any(word.is_spelled for word in run)
+        or not _MID_SENTENCE.search(lead)
+        or bool(_CUE.search(lead))
+    )
+
+
 def _best_in(run: list[_Word], layout: Layout, handles: Sequence[str]) -> Iterator[Candidate]:
     """The best span of a run, and then the best of what is left on either side."""
-    start, likely = run[0].start, sum(word.best >= 1 or len(word.key) == 1 for word in run)
-    is_marked = layout.is_at_the_top(start) or _MARK.search(layout.text, max(0, start - 9), start)
-    if max(word.best for word in run) <= 0 or (likely < 2 and not is_marked):
+    if not _is_worth_scoring(run, layout):
         return
     spans = [
         (candidate, first, last)
@@ -202,16 +221,19 @@ def _candidate(span: list[_Word], layout: Layout, handles: Sequence[str]) -> Can
     ):
         return None
     agreement = _agreement(words, span, handles)
-    is_known = len(span) > 1 and is_phrase("".join(word.key for word in span))
-    if is_known and agreement < 4 and not place.label:
+    phrase = "".join(word.key for word in span) if len(span) > 1 else ""
+    # Many towns are named after people, so a heading outweighs the list of places.
+    is_namesake = place.is_first and span[0].given == 2 and phrase not in listed("terms")
+    if is_phrase(phrase) and agreement < 4 and not place.label and not is_namesake:
         return None
-    is_cased = not any(word.written.islower() for word in words)
-    if not (is_cased or is_alone or agreement > 2):
+    small = [word for word in words if word.written.islower()]
+    is_all_small = is_alone and len(small) == len(words)
+    if not (is_all_small or all(word.is_spelled or word.best == 2 for word in small)):
         return None
     if _names_a_thing(text, span, place.title_start, is_heading=place.is_first or agreement > 2):
         return None
     score = _words_score(words, len(span) - len(words), is_alone or (place.opens and agreement < 4))
-    is_titled = place.title_start < start and score >= 1
+    is_titled = place.title_start < start and (score >= 1 or context.acts(text, end, surely=True))
     is_other = place.is_for_others or _SOMEONE_ELSE.search(context.before(text, place.title_start))
     is_someone = (is_titled and not (is_alone and len(span) == 1)) or bool(
         is_other and len(words) > 1 and score >= (2 if place.label else 3.5)
@@ -220,10 +242,10 @@ def _candidate(span: list[_Word], layout: Layout, handles: Sequence[str]) -> Can
         is_marked = is_alone or is_titled or place.label
         score -= (not is_marked) + 1.5 * (words[0].best < 1 and not place.label)
     score += layout.points(start, end, is_alone=is_alone, is_titled=is_titled, words=len(span))
-    score += agreement - 6 * bool(is_other) - 0.5 * (not is_cased)
+    score += agreement - 6 * bool(is_other) - 0.5 * bool(small)
     keys = frozenset(word.key for word in words)
     label = place.label if score >= 3.5 and not is_other else ""
-    is_someone = is_someone and is_cased and span[-1].key not in listed("bodies")
+    is_someone = is_someone and not small and span[-1].key not in listed("bodies")
     return Candidate(place.title_start, start, end, keys, score, label, is_someone)
 
 
@@ -248,7 +270,8 @@ def _holds_together(text: str, span: list[_Word], is_heading: bool) -> bool:
         is_acronym = (
             word.written.isupper() and 1 < len(word.key) < 5 and not span[1].written.isupper()
         )
-        is_other = is_acronym or is_thing(word.key) or text.startswith(":", word.end)
+        is_other = is_acronym or word.key in listed("jobs") or text.startswith(":", word.end)
+        is_other |= is_thing(word.key) and word.surname < 1
         # After a whole name, an unknown word before a job is a part of it: Murex Consultant.
         if span[0].best + span[1].best >= 3 and word is span[-1]:
             is_other |= not listed("jobs").isdisjoint(context.capitalised_after(text, word.end)[:1])
@@ -260,18 +283,17 @@ def _holds_together(text: str, span: list[_Word], is_heading: bool) -> bool:
     left, rest = span[: breaks[0]], span[breaks[0] :]
     if not is_heading or len(rest[0].key) == 1 or is_phrase("".join(word.key for word in rest)):
         return False
-    if any(
-        word.best < (1.5 if is_thing(word.key) else 0.25)
-        for word in rest
-        if len(word.key) > 3 and not word.is_spelled
-    ):
-        return False
+    has_comma = text[left[-1].end] == ","
+    for word in (word for word in rest if len(word.key) > 3 and not word.is_spelled):
+        is_given = has_comma and word.given > 0 and not is_place(word.key)
+        if word.best < (1.5 if is_thing(word.key) and not is_given else 0.25):
+            return False
     if all(word.is_spelled or is_particle(word.key) for word in rest):
         return True
     if len(breaks) > 1 or not _ENDS_THE_LINE.match(text, span[-1].end):
         return False
     # Given names may stand above the surnames, or after them and a comma.
-    given = rest if text[left[-1].end] == "," else left
+    given = rest if has_comma else left
     is_one_word = sum(not is_particle(word.key) for word in left) <= 1
     return is_one_word or all(
         word.given >= max(1.5, word.surname + (not word.written.isupper()) / 4) for word in given

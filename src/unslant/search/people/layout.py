@@ -76,7 +76,7 @@ class Layout:
             is_for_others, label = "name" in label, label if "name" in label else ""
         is_first = start < self._first_end and opens_a_line
         is_cued = context.follows_a_cue(text, start)
-        points = 3.0 + 1.5 * self._is_a_letter if is_cued else 3.0 * is_first
+        points = 3.0 + 2.5 * self._is_a_letter if is_cued else 3.0 * is_first
         if label and label not in listed("other_labels"):
             points = 3.5 + (start < _TOP) * (1 + has_colon)
         opens = bool(label) or is_cued or context.opens_a_cell(text, start)
@@ -94,6 +94,11 @@ class Layout:
     def points(self, start: int, end: int, *, is_alone: bool, is_titled: bool, words: int) -> float:
         place = self.place_at(start)
         points = place.points + (self._alone(place, end, words) if is_alone else 0)
+        rest = self.text[end : end + 150].partition("\n")[0]
+        if place.is_first and not place.label and key_of(rest) and (words == 1 or not is_alone):
+            # It may only open a title, such as "Mitochondria: a review".
+            is_a_cv = _CONTACT.search(rest) or _is_a_job(rest[:40]) or context.acts(self.text, end)
+            points -= 0 if is_a_cv else 1 + is_alone
         # A biography names its person as the subject of a sentence.
         is_prose = start < _OPENING or (self._has_pronoun and start < _TOP)
         if is_prose and context.acts(self.text, end):
@@ -118,24 +123,22 @@ class Layout:
             # In "Analyst | Ana Cruz | Castro Verde", the town comes after the name.
             points += 2 * _is_a_job(re.split(r"[|•\u2013]| - ", beside[0].rstrip(" |•-\u2013"))[-1])
         if start < self._top_end:
-            return (
-                points + 1 + is_whole_line + is_by_a_job * (1 if is_whole_line or points else 0.5)
-            )
+            by_a_job = is_by_a_job * (1 if is_whole_line or points else 0.5)
+            return points + 1 + is_whole_line + by_a_job
         if beside[0].strip(" \t#*(") and not points:
             return 0
         if not below and end + 400 >= len(text):
             # A signature or a footer, unless it is the last entry of a list.
-            return (
-                points
-                + 1
-                + ("(" in beside[0] or bool(re.search(r"(?i)\b(date|place|page)\b", near)))
-            )
+            is_signed = "(" in beside[0] or re.search(r"(?i)\b(date|place|page)\b", near)
+            return 2 * points + 1 + bool(is_signed)
         if not is_whole_line or _DATE.search(near):
             return 2 * points
         # A sidebar may come out of a PDF first, and the name then stands above the summary.
         sections = filter(None, map(_SECTION.match, below[:4]))
         is_above_the_summary = any(section["opening"] for section in sections)
-        return 2 * points + 0.5 + 0.75 * is_by_a_job + 1.75 * is_above_the_summary
+        return (
+            2 * points + 0.5 + 0.75 * is_by_a_job + (1.75 + is_by_a_job / 2) * is_above_the_summary
+        )
 
 
 def _is_a_job(line: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from unslant.core import progress
@@ -12,6 +13,7 @@ from unslant.search.people.plain import key_of, unaccented
 from unslant.search.people.template import Template
 
 _BETWEEN_PARTS = "\uffff"
+_template = lru_cache(maxsize=4096)(Template.of)
 
 
 def masked(text: str, names: str | None = None, file: str | None = None) -> str:
@@ -34,7 +36,7 @@ def masked_together(
 
 
 def template_of(documents: Texts, place: int) -> Template:
-    return Template.of(documents.texts[place], documents.name_at(place), documents.ids[place])
+    return _template(documents.texts[place], documents.name_at(place), documents.ids[place])
 
 
 def masked_document(
@@ -67,7 +69,7 @@ def masked_documents(documents: Texts) -> Texts:
 def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> list[str]:
     """Warnings that name the documents in which something could not be done."""
     faults = {
-        "Nobody was found in {}, so any name there remains. Give it in a `name` column.": unnamed,
+        "Nobody was found in {}, so any name there stays. Give it in a `name` column.": unnamed,
         "Pronouns and gendered words were not treated in {}, as the text is not in English.": (
             not_in_english
         ),

@@ -252,8 +252,8 @@ def _is_the_person(text: str, word: _Word, previous: str, is_titled: bool) -> bo
     if written.islower():
         is_lower = context.before(text, start).islower() and text[start : end + 80].islower()
         return is_lower and not (is_grammar or is_thing(key) or is_mostly_a_word(key))
-    if context.opens_a_cell(text, start) and _IN_A_FOOTER.match(text, end):
-        return not (is_a_term or is_grammar)
+    if context.opens_a_cell(text, start) and (footer := _IN_A_FOOTER.match(text, end)):
+        return bool(key_of(footer[0])) or not (is_a_term or is_grammar)
     if context.follows_a_cue(text, start) or previous.lower() in listed("before_people"):
         return not following and key not in ("he", "her")
     is_possessive = re.match(r"'s [a-z]", text[end : end + 4])

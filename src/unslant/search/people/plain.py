@@ -21,6 +21,7 @@ _SHOWN = re.compile(r"\b(?:href|alt|content|title|src)=")
 _ODDITY = re.compile(
     rf"{TAG.pattern}|&#?\w{{2,8}};|[\xc2-\xc5][\x80-\xbf]|[{_ODD_LETTERS}]"
     r"|(?<![\w'.&])[^\W\d_](?: (?:[-'] )?[^\W\d_](?![\w+#])){2,}"
+    r"|(?:(?<= \w  )|(?<= \w   ))[A-Z] [^\W\d_]\b|\b[A-Z] [^\W\d_](?= {2,3}\w \w\b)"
 )
 # These two are many times quicker, and most texts have neither.
 _SIGN_OF_ODDITY = re.compile(rf"[<&\xc2-\xc5{_ODD_LETTERS}](?<!&(?= ))")
