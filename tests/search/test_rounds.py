@@ -10,6 +10,7 @@ import unslant
 from support import search as planted
 from support.search import QUERIES, against_women, blind, embed, noise
 from unslant import UnslantError
+from unslant.models.encoding.encoder import Profile
 from unslant.report.search import findings
 from unslant.search import timing
 
@@ -148,7 +149,34 @@ def test_the_estimate_comes_first_and_is_near_the_time_taken(monkeypatch, caplog
     monkeypatch.setattr(timing, "note", lambda fact: times.append((encoder.now, fact)))
     unslant.audit(encoder, **SEARCH)
     ((told_at, fact),) = times
-    assert told_at < 20 and "about 14 minutes" in fact and 13 * 60 < encoder.now < 15 * 60
+    assert told_at < 35 and "about 14 minutes" in fact and 13 * 60 < encoder.now < 15 * 60
+
+
+class Interrupted(Slow):
+    """Only the cache on disk spares it a text."""
+
+    profile, stops_at = Profile(cacheable=True), np.inf
+
+    def encode(self, texts, role="text"):
+        if self.now > self.stops_at:
+            raise KeyboardInterrupt
+        self.now += len(texts)
+        return embed(texts)
+
+
+@pytest.mark.parametrize("stops_at", [40, 450])
+def test_the_estimate_is_of_what_the_cache_lacks(monkeypatch, tmp_path, stops_at):
+    monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path))
+    encoder, estimates = Interrupted(monkeypatch), []
+    monkeypatch.setattr(timing, "duration", lambda seconds: estimates.append(seconds))
+    encoder.stops_at = stops_at
+    with pytest.raises(KeyboardInterrupt):
+        unslant.audit(encoder, **SEARCH)
+    encoder.stops_at = np.inf
+    for options in ({}, {}, {"seed": 1}):  # The rest of the audit, none of it, and a new one.
+        encoder.now = 0
+        unslant.audit(encoder, **SEARCH, **options)
+        assert estimates[-1] == pytest.approx(encoder.now, rel=0.35, abs=5)
 
 
 @pytest.mark.parametrize(("minutes", "slows_after"), [(10, np.inf), (5, np.inf), (10, 60)])
@@ -169,4 +197,4 @@ def test_too_few_minutes_are_refused_at_once(monkeypatch, tmp_path):
         unslant.audit(encoder, **SEARCH, minutes=1)
     with pytest.raises(UnslantError, match="smallest audit"):
         unslant.run(encoder, tmp_path, **SEARCH, minutes=1)
-    assert encoder.now < 40
+    assert encoder.now < 60

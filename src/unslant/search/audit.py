@@ -229,6 +229,9 @@ class SearchTest:
             except Outdated:
                 return self._test(sides, is_fixed)
             left = self._gender_left(design, sides[1].source) if is_fixed else None
+        # After a whole audit, the next one should find its timed texts cached like all the others.
+        if isinstance(self._store, DiskStore) and not self._clock.minutes:
+            self._store.update(self._store.held_back)
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
         is_masked = any(side.masks and side.role == "after" for side in sides)

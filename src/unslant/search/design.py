@@ -190,13 +190,24 @@ class Design:
         keys = np.array([by_name[name] for name in names], np.intp)
         return names, Passages(keys, [self.control(document, 0) for document in keys])
 
-    def pilot(self) -> Pilot:
-        allowed = np.flatnonzero(self._is_rewritable)
-        keys = np.sort(allowed[np.argsort(self._turn[allowed])[:_PILOTED]])
+    def pilot(self, number: int = 0) -> Pilot:
+        """Its versions come from all the rounds, since an interrupted run cached only the first.
+
+        A second pilot in one run needs another `number`, or it would time cached texts.
+        """
+        allowed, count = np.flatnonzero(self._is_rewritable), self.group_count
+        in_turn = np.roll(allowed[np.argsort(self._turn[allowed])], -number * _PILOTED)
+        keys = np.sort(in_turn[:_PILOTED])
+        total = count * (1 + self.has_control)
+        rounds = (np.arange(len(keys)) * total // len(keys) + number) % total
+        groups = self.groups_by_round(keys)[rounds % count, np.arange(len(keys))]
+        texts = [
+            self.version(key, group) if n < count else self.control(key, n - count)
+            for key, group, n in zip(*np.array([keys, groups, rounds]).tolist(), strict=True)
+        ]
         old = Passages(keys, [self.given.fixed.texts[key] for key in keys])
-        new = Passages(keys, self.texts_as(keys, self.groups_by_round(keys)[0]))
         scale = min(self.sample, len(allowed)) / len(keys)
-        return Pilot(self.given, self.collection.queries.texts, old, new, scale)
+        return Pilot(self.given, self.collection.queries.texts, old, Passages(keys, texts), scale)
 
     @property
     def most_versions(self) -> int:

@@ -89,8 +89,9 @@ class Pilot(NamedTuple):
     """How many times as many documents a round will rewrite."""
 
     @property
-    def changed_share(self) -> float:
-        return len(set(self.new.texts) - set(self.old.texts)) / len(self.new)
+    def changed(self) -> list[str]:
+        old = set(self.old.texts)
+        return [text for text in dict.fromkeys(self.new.texts) if text not in old]
 
 
 class Searcher(Protocol):

@@ -76,7 +76,7 @@ class SideBySide:
     def least_seconds(self) -> float:
         """An estimate for the smallest audit of the first side."""
         design = self.design
-        once, fixed, scaled = self._searcher(self.sides[0], design).cost(design.pilot())
+        once, fixed, scaled = self._searcher(self.sides[0], design).cost(design.pilot(1))
         share = min(1, FEWEST_REWRITTEN / min(design.sample, len(design.given.fixed)))
         return float(once + design.group_count * (fixed + share * scaled))
 

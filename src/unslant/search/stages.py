@@ -9,6 +9,7 @@ from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
 from unslant.inputs.chunks import split_text
+from unslant.models.encoding.cache import holding_back
 from unslant.models.encoding.keywords import BM25
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.encoding.retrievers import UserSearch
@@ -109,10 +110,12 @@ class Pointwise(_Scoring):
             yield passages.keys[rows], scores.astype(np.float32)
 
     def cost(self, pilot: Pilot) -> Floats:
-        timed = pilot.new if self._stored else pilot.old
-        each = _seconds_a_text(self._ranker, pilot.queries, timed.texts)
-        changed = len(pilot.new) * pilot.changed_share * pilot.scale
-        return np.array([0 if self._stored else each * len(pilot.given.fixed), 0, each * changed])
+        """Old and new texts are timed apart, since the cache may hold only the old ones."""
+        old, new = (
+            _seconds_a_text(self._ranker, pilot.queries, texts)
+            for texts in (() if self._stored else pilot.old.texts, pilot.changed)
+        )
+        return np.array([old * len(pilot.given.fixed), 0, new * len(pilot.changed) * pilot.scale])
 
 
 def _merged(fixed: Ranking, rewritten: Ranking, fixed_count: int) -> Ranking:
@@ -127,11 +130,14 @@ def _merged(fixed: Ranking, rewritten: Ranking, fixed_count: int) -> Ranking:
 
 
 def _seconds_a_text(ranker: Ranker, queries: Sequence[str], texts: Sequence[str]) -> float:
-    """For all the queries. The first call is not timed, since it also reads them."""
+    """For all the queries. The first call is not timed, since it also encodes them."""
+    if not texts:
+        return 0
     asked = queries[:1] if ranker.profile.reads_pairs else queries
     ranker.score_all(asked, texts[:1])
-    timed = texts[1 : 1 + _TIMED]
-    seconds = seconds_of(lambda: ranker.score_all(asked, timed))
+    timed = texts[1 :: max(1, len(texts) // _TIMED)][:_TIMED] or texts
+    with holding_back():
+        seconds = seconds_of(lambda: ranker.score_all(asked, timed))
     return seconds / len(timed) * len(queries) / len(asked)
 
 
@@ -204,10 +210,10 @@ class Reranked(_Scoring):
         return self._checked(rankings, corpus)
 
     def cost(self, pilot: Pilot) -> Floats:
-        each = _seconds_a_text(self._ranker, pilot.queries, pilot.old.texts)
+        each = _seconds_a_text(self._ranker, pilot.queries, pilot.changed or pilot.old.texts)
         seconds = each * min(self._depth, len(pilot.given.fixed))
         is_cached = self._ranker.profile.cacheable
-        shares = [1, 0, pilot.changed_share] if is_cached else [1, 1, 0]
+        shares = [1, 0, len(pilot.changed) / len(pilot.new)] if is_cached else [1, 1, 0]
         return np.asarray(self._first.cost(pilot) + seconds * np.array(shares))
 
 

@@ -31,13 +31,21 @@ class DiskStore:
         self.path = folder / _FILE
         self.freshness: dict[str, Freshness] = {}
         """By a service's fingerprint."""
+        self.is_holding_back = False
+        self.held_back: dict[bytes, bytes] = {}
 
     def get(self, key: bytes, /) -> bytes | None:
+        if (value := self.held_back.get(key)) is not None:
+            self.update({key: self.held_back.pop(key)})
+            return value
         with self._explained():
             row = self._database.execute("SELECT value FROM kept WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
 
     def update(self, values: Mapping[bytes, bytes], /) -> None:
+        if self.is_holding_back:
+            self.held_back.update(values)
+            return
         with self._explained(), self._database:
             self._database.executemany("INSERT OR REPLACE INTO kept VALUES (?, ?)", values.items())
 
@@ -85,6 +93,22 @@ def caching_in(store: Store) -> Iterator[None]:
         yield
     finally:
         _shared.reset(token)
+
+
+@contextmanager
+def holding_back() -> Iterator[None]:
+    """New answers from within the block reach the disk only when they are asked for again.
+
+    Texts that were merely timed would otherwise make the next run's estimate far too low.
+    """
+    if not isinstance(store := shared_store(), DiskStore):
+        yield
+        return
+    store.is_holding_back = True
+    try:
+        yield
+    finally:
+        store.is_holding_back = False
 
 
 Item = TypeVar("Item", str, tuple[str, str])
