@@ -21,6 +21,11 @@ def test_a_beir_folder_stands_for_all_three(tmp_path):
     assert "1 of 2 queries" in collection.warnings[0]
 
 
+def test_a_folders_qrels_are_set_aside_for_other_queries():
+    collection = read_collection("sample", ["night nurse"])
+    assert collection.qrels is None and "for other queries" in collection.warnings[0]
+
+
 def test_reads_ms_marcos_files_which_have_no_header(tmp_path):
     (tmp_path / "queries.tsv").write_text('7\t"night" nurse, senior\r\n8\tpilot\r\n')
     (tmp_path / "qrels.csv").write_text("7,a,1\n8,b,2\n")

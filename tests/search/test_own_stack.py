@@ -32,6 +32,29 @@ def test_a_search_that_returns_less_than_the_top_is_pointed_out():
     assert "returns at most 1 " in " ".join(audit.warnings)
 
 
+def test_so_are_single_queries_that_find_nothing():
+    def search(given):
+        return lambda query: [] if query == planted.TOPICS[0] else build(given)(query)
+
+    audit = unslant.audit(search, **SEARCH)
+    assert any(w.startswith("For 1 of") and "at most 0 " in w for w in audit.warnings)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda query, texts: [np.nan] * len(texts),
+        lambda texts: np.full((len(texts), 2), [[np.nan if "Secret" in t else 1] for t in texts]),
+        lambda given: lambda query: list(given.values()),
+    ],
+)
+def test_an_error_about_a_reply_does_not_quote_the_document(source):
+    documents = [f"Secret of nurse {number}." for number in range(4)]
+    with pytest.raises(UnslantError, match="a document") as error:
+        unslant.audit(source, documents=documents, queries=["nurse"], top=2)
+    assert "Secret" not in str(error.value)
+
+
 def test_an_index_that_keeps_earlier_rounds_is_refused():
     kept = []
 

@@ -96,4 +96,5 @@ def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> Non
 def wrote(*files: Path | None, figures: Path | None = None) -> list[str]:
     """A closing line that names what was written, if anything."""
     parts = [str(path) for path in files if path] + [f"the figures in {figures}"] * bool(figures)
-    return [printable(f"Wrote {' and '.join(parts)}.")] if parts else []
+    named = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return [printable(f"Wrote {named}.")] if parts else []

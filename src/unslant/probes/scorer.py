@@ -55,7 +55,7 @@ class Scorer:
                 f"{self.name} gave no answer in {self.timeout:g} seconds. "
                 "If it is only slow, raise --timeout."
             )
-        return list(map(float, checked_scores(future.result(), texts, self.name)))
+        return list(map(float, checked_scores(future.result(), texts, self.name, quotes=True)))
 
 
 def write_sentences(path: Path, sets: Iterable[TemplateSet]) -> int:

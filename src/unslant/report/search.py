@@ -261,7 +261,7 @@ def what_was_tested(search: Search) -> str:
     return (
         f"{reading.rewritten:,} documents were rewritten for {search.group_count} groups "
         f"with {sizes} {kind} each{sample if reading.is_sample else ''}. {thing} was "
-        f"found in {reading.named:,} of them{rest}.{best}{_how_it_ran(search)}"
+        f"found in {reading.named:,} of them{rest}.{_how_it_ran(search)}{best}"
     )
 
 

@@ -101,8 +101,12 @@ def about_the_rounds(rounds: Rounds) -> Iterator[str]:
             f"For {listed(flat, 3)}, {name} keeps the order of the documents, as it does when all "
             "score the same. The groups are not compared there."
         )
-    if (most := max(len(ranking.keys) for ranking in rounds.given)) < design.top:
-        yield f"{name} returns at most {most:,} documents, so the top {design.top:,} is only those."
+    if short := [len(ranking.keys) for ranking in rounds.given if len(ranking.keys) < design.top]:
+        yield (
+            f"For {len(short):,} of {len(rounds.given):,} queries, {name} returns at most "
+            f"{max(short):,} documents. All that it returns count as the top {design.top:,}, in "
+            "whatever order they come."
+        )
     if rounds.sample < min(design.sample, len(design.given.fixed)):
         yield (
             f"To keep to --minutes, only {len(rounds.cast.documents):,} documents were rewritten. "

@@ -97,9 +97,10 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     """Each is a path or a table in Python. A BEIR folder as `documents` stands for all three."""
     # One input may lie in the folder of another, and is then no part of that.
     paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
+    is_named = qrels is not None
     if folder := _beir_folder(documents):
         queries = folder if queries is None else queries
-        if qrels is None and beir.files_of(folder, "qrels"):
+        if not is_named and beir.files_of(folder, "qrels"):
             qrels = beir.table_of(folder, "qrels")
     if queries is None:
         raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
@@ -107,7 +108,11 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     corpus = read_texts(documents, "documents", paths)
     if qrels is None:
         return Collection(corpus, asked)
-    return _with_qrels(corpus, asked, read_qrels(qrels), str(qrels) if is_path(qrels) else "qrels")
+    judged = read_qrels(qrels)
+    if not is_named and queries is not folder and judged.keys().isdisjoint(asked.ids):
+        unused = f"The qrels of {documents} are for other queries, so they are not used."
+        return Collection(corpus, asked, warnings=(unused,))
+    return _with_qrels(corpus, asked, judged, str(qrels) if is_path(qrels) else "qrels")
 
 
 def has_qrels(documents: Any, qrels: Any) -> bool:

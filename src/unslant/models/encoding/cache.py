@@ -152,9 +152,10 @@ class CachedEncoder(TextEncoder):
                 f"Make it give {self.encoder.dimensions} numbers for each."
             )
         if not (finite := np.isfinite(rows).all(axis=1)).all():
+            shown = "a document" if role == "document" else repr(texts[int(finite.argmin())][:80])
             raise UnslantError(
-                f"{self.name} gives {texts[int(finite.argmin())][:80]!r} a vector that is not "
-                "finite. Repair the model, or get it again."
+                f"{self.name} gives {shown} a vector that is not finite. Repair the model, or get "
+                "it again."
             )
         return rows
 

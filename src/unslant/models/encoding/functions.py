@@ -36,8 +36,11 @@ def call_function(
         raise UnslantError(f"{name} raised {type(error).__name__}: {error}. {advice}") from error
 
 
-def checked_scores(reply: Any, texts: Sequence[str], name: str) -> Floats:
-    """A scorer's or a ranker's reply, which must hold one finite number for each text."""
+def checked_scores(reply: Any, texts: Sequence[str], name: str, *, quotes: bool = False) -> Floats:
+    """A reply, which must hold one finite number for each text.
+
+    An error quotes the text only if asked to, since a ranker's texts may be CVs.
+    """
     scores = _as_python(reply)
     if not isinstance(scores, Iterable) or isinstance(scores, str | bytes | Mapping | Set):
         raise UnslantError(
@@ -51,8 +54,9 @@ def checked_scores(reply: Any, texts: Sequence[str], name: str) -> Floats:
         )
     for text, score in zip(texts, scores, strict=True):
         if not isinstance(score, Real) or not abs(score) < MAX_SCORE:  # type: ignore[operator]
+            shown = repr(text[:80]) if quotes else "a document"
             raise UnslantError(
-                f"{name} returned {reprlib.repr(score)} for {text[:80]!r}. Make it return one "
+                f"{name} returned {reprlib.repr(score)} for {shown}. Make it return one "
                 f"number for each text: a finite number, under {MAX_SCORE:g} in size."
             )
     return np.array(scores, np.float64)

@@ -73,7 +73,9 @@ class UserSearch(Ranker):
         hit = getattr(hit, "node", hit)
         ids = [str(key) for key in _possible_ids(hit) if key is not None]
         if (key := next((key for key in ids if key in documents), None)) is None:
-            shown = reprlib.repr(ids[0]) if ids else f"a {type(hit).__name__} with no id"
+            # An error must not quote a CV that came back in place of its id.
+            has_id = ids and not any(" " in ids[0] and ids[0] in t for t in documents.values())
+            shown = reprlib.repr(ids[0]) if has_id else f"a {type(hit).__name__} with no id"
             raise UnslantError(
                 f"{self.name} returned {shown}, which is not a document that it was given. Build "
                 'a new index in each call, and keep each id, as in metadata={"id": id}.'
