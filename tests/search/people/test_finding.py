@@ -25,6 +25,8 @@ WORK = "Bookkeeper with nine years of payroll in Xero."
         ("T H A B O   M O K O E N A", ""),
         ("Chao Yang", ""),
         ("Gift Phiri", ""),
+        ("Denise TAN Wei Ling", ""),
+        ("★ Ines Baptista ★ Cook", "★ Cook"),
         ("Siti Aminah binti Yusof", ""),
         ("Curriculum Vitae\nSurname: Xqolo\nFirst name: Vuyo", "Curriculum Vitae\nSurname: withheld"
          "\nFirst name: withheld"),
@@ -52,6 +54,7 @@ def test_the_name_goes_from_any_heading(heading, left):
         ("Petra Lindgren", "Dr. Ambedkar Marathwada University\nMs Excel\n4 Oak Dr. Austin, TX"),
         ("Petra Lindgren", "github.com/apache/spark, ASP.NET/C#, @Autowired, hr@example.org"),
         ("Ada Jenkins", "Tools: Git, Jenkins, Ada\nJenkins was used for builds. Wrote it in Ada."),
+        ("Petra Miller", "Smt. Kamala Devi COE\nProf. Ram Meghe\nClerk\nMiller\nMilwaukee, WI"),
         ("Austin Ford", "Fitter, Ford Motor Company\nAustin, TX"),
         ("Tom Baker", "Head Baker at a hotel.\nBaker Street branch"),
     ],

@@ -98,7 +98,8 @@ def _parts(address: re.Match[str]) -> Iterator[Part]:
         start if text[start : start + 1] == "@" and not group else end if slash < 0 else slash
     )
     for part in _PART.finditer(text, start, host_end):
-        yield _part(text, *part.span(), is_host=True)
+        is_own_site = text.startswith((".dev", ".me/", ".github.io"), part.end()) and not group
+        yield _part(text, *part.span(), is_host=not is_own_site)
     for part in _PATH_PART.finditer(text, host_end, end):
         lead, key = text[start : part.start()], key_of(part[0])
         # A path that goes on after the first part may be a project's: github.com/apache/spark.

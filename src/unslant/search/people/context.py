@@ -6,10 +6,10 @@ from unslant.search.people.plain import LETTER, key_of
 from unslant.search.people.words import is_ordinary, is_title, listed
 
 _REACH = 80
-_SEPARATORS = r"|•·▪■●◆♦\u2013\u2014\t/;"
-_OPENS_A_CELL = re.compile(rf"(?:^|[\n{_SEPARATORS}>]|  | - )[ #*_=~\"\u201c\d.)\[-]*\Z")
+_SEPARATORS = r"|·\u2013\u2014•\u2190-\u2bff\ue000-\uf8ff\U0001f300-\U0001faff\t/;"
+_OPENS_A_CELL = re.compile(rf"(?:^|[\n{_SEPARATORS}>]|  | - )(?:[^\w\n\0(]|[\d_])*\Z")
 _CLOSES_A_CELL = re.compile(
-    rf"[ *_\"\u201d\]]*(?:\Z|[\r\n,(:<@+{_SEPARATORS}]|(?<= )[-\d]|\.(?:\s|\Z)|(?<=  )|-\s)"
+    rf"[ *_\"\u201d\])}}]*(?:\Z|[\r\n,(:<@+{_SEPARATORS}]|(?<= )[-\d]|\.(?:\s|\Z)|(?<=  )|-\s)"
 )
 _LAST_WORD = re.compile(rf"(?<!{LETTER})({LETTER}+)(\.? |\.)\Z")
 _CAPITALISED = re.compile(r"(?:'[sS])?((?: (?:& |and |of )?[A-Z][A-Za-z-]*\.?){1,4})")
@@ -47,7 +47,7 @@ def closes_a_cell(text: str, end: int) -> bool:
 
 
 def opens_a_line(text: str, start: int) -> bool:
-    return not before(text, start).rpartition("\n")[2].strip(" \t#*_=•-")
+    return not re.search(r"[^\W_]|[\0(]", before(text, start).rpartition("\n")[2])
 
 
 def opens_a_sentence(text: str, start: int) -> bool:
@@ -105,9 +105,11 @@ def follows_a_cue(text: str, start: int) -> bool:
 
 def _column_heading(text: str, start: int) -> list[str]:
     """In a table with a row of labels above a row of values."""
-    *above, line = text[max(0, start - 300) : start].split("\n")
+    *above, line = text[max(0, start - 300) : start].rsplit("\n", 2)
     headings = _BETWEEN_COLUMNS.split(above[-1].strip()) if above else []
     column = len(_BETWEEN_COLUMNS.findall(line.lstrip()))
+    if len(headings) < 2:
+        return []
     labels = listed("name_labels", "part_labels", "headings")
     count = sum(key_of(cell) in labels or cell.split(" ")[0].lower() in labels for cell in headings)
     return headings[column : column + 1] if count > 1 else []

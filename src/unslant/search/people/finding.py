@@ -9,42 +9,26 @@ gets no points for its place, and so is nobody.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from unslant.search.people import context
 from unslant.search.people.layout import Layout
 from unslant.search.people.name import is_particle
-from unslant.search.people.plain import LETTER, UNSPACED, key_of
+from unslant.search.people.plain import UNSPACED, key_of
+from unslant.search.people.runs import Word, runs_in
 from unslant.search.people.words import (
-    NEVER,
     is_mostly_a_word,
     is_phrase,
     is_place,
     is_thing,
     is_title,
     listed,
-    name_scores,
     starts_with_surname,
 )
 
 _ENOUGH = 5.0
 SURE = 7.0
-_MOST_WORDS = 7
-_OPENING = 300
-_HEAD, _FOOT = 20_000, 5_000
-"""Only so many characters at either end of a document are searched for who it is about."""
 
-# A PDF may run the heading into the next line, as in CruzSenior.
-_WORD = re.compile(rf"(?:[A-Z][a-z]{{3,}}+(?=[A-Z][a-z])|{LETTER}+(?:['-](?![sS]\b){LETTER}+)*)")
-_CAPITALISED = re.compile(rf"[^\W\d_a-z](?<!\w.){LETTER}*(?:['-](?![sS]\b){LETTER}+)*")
-_PARTICLES = r"(?: (?:de|da|di|d[aeo]s|de[lnr]|la|van|von|bin|binti|y|e)){1,3} "
-_LINKS = r" (?:[ae]l-|d'|\(?nee |(?i:a/[lp]|[sd]/o) )"
-_JOINT = re.compile(
-    rf"{_PARTICLES}|{_LINKS}|"
-    r"""[ _\u30fb]{0,3}|\. ?| ["\u201c(]|["\u201d)] |(?P<loose>, ?|[ \t]*\r?\n\s*)"""
-)
 _ENDS_THE_LINE = re.compile(r"[ \t*]*(?:[\r\n]|\Z|(?<= )[|(])")
 _MARK = re.compile(r"(?::|\b[MDP][a-z]{1,3}\.?|ly,|ds,)[\s-]*\Z")
 _MID_SENTENCE = re.compile(r"[a-z,;] \Z")
@@ -71,26 +55,17 @@ class Candidate:
     """Whether it is surely a person's name, even if another person's."""
 
 
-class _Word(NamedTuple):
-    start: int
-    end: int
-    written: str
-    key: str
-    given: float
-    surname: float
-    best: float
-    is_spelled: bool
-    is_loose: bool
-    """Whether a comma or a line break comes before it."""
-
-
 def find_people(text: str, handles: Sequence[str]) -> tuple[list[Candidate], list[Candidate]]:
     """The names of the document's own person, the best first, and those of other people.
 
     The text is plain, with its addresses blotted out. `handles` are keys that may spell the name.
     """
     layout = Layout(text)
-    found = [each for run in _runs(text, handles) for each in _best_in(run, layout, handles)]
+    found = [
+        each
+        for run in runs_in(text, handles, layout.opening)
+        for each in _best_in(run, layout, handles)
+    ]
     best = max(found, key=lambda candidate: candidate.score, default=None)
     own = []
     if best and best.score >= _ENOUGH:
@@ -112,84 +87,20 @@ def _is_same(candidate: Candidate, best: Candidate, text: str) -> bool:
     return candidate.label in listed("part_labels") or bool(is_near)
 
 
-def _words(text: str) -> Iterator[re.Match[str]]:
-    """Past the opening of a document, a name starts with a capital."""
-    opening = text.find(" ", _OPENING) % (len(text) + 1)
-    yield from _WORD.finditer(text, 0, opening)
-    yield from _CAPITALISED.finditer(text, opening, _HEAD)
-    yield from _CAPITALISED.finditer(text, max(_HEAD, opening, len(text) - _FOOT))
-
-
-def _runs(text: str, handles: Sequence[str]) -> Iterator[list[_Word]]:
-    """Words that could be parts of a name, with little between them."""
-    run: list[_Word] = []
-    spelled = " ".join(handles)
-    for match in _words(text):
-        written = match[0]
-        key, given, surname = _scored(written)
-        is_spelled = key in spelled and len(key) > 1 and max(given, surname) > NEVER
-        if given <= -2 and surname <= -2 and not is_spelled:
-            continue
-        if len(key) == 1 and "/" in text[max(0, match.start() - 1) : match.end() + 1]:
-            continue
-        joint = _JOINT.fullmatch(text, run[-1].end, match.start()) if run else None
-        is_new_sentence = joint and joint[0][:1] == "." and min(len(run[-1].key) - 1, len(key)) > 1
-        if run and (not joint or is_new_sentence or len(run) == _MOST_WORDS):
-            yield run
-            run, joint = [], None
-        if is_spelled and len(key) > 2:
-            given, surname = max(given, 1), max(surname, 1)
-        is_loose = bool(joint and joint["loose"])
-        scores = given, surname, max(given, surname)
-        run.append(_Word(*match.span(), written, key, *scores, is_spelled, is_loose))
-    if run:
-        yield run
-
-
-@lru_cache(maxsize=100_000)
-def _scored(written: str) -> tuple[str, float, float]:
-    return key_of(written), *_word_scores(written)
-
-
-def _word_scores(written: str) -> tuple[float, float]:
-    key = written.lower()
-    if (is_title(key) and len(key) < 4) or key in listed("name_labels", "part_labels", "preambles"):
-        return NEVER, NEVER
-    if UNSPACED.match(written) and written >= "\u3040":
-        is_a_job = written[-1] in "师師员員士者長长书書历歴"
-        if is_a_job or len(written) > 6:
-            return NEVER, NEVER
-        score = 2 if 1 < len(written) < 5 and starts_with_surname(written) else 1
-        return score, score
-    if re.match(r"(?!de|van|al)[a-z]+[A-Z]", written):
-        return NEVER, NEVER
-    if len(written) == 1 or key == "md":
-        return 0, 0
-    pieces = [piece.replace("'", "") for piece in key.split("-") if len(piece) > 1]
-    scores = [name_scores(piece) for piece in pieces if not is_particle(piece)] or [
-        name_scores(key)
-    ]
-    given, surname = (sum(part) / len(part) for part in zip(*scores, strict=True))
-    return given, surname
-
-
-def _is_worth_scoring(run: list[_Word], layout: Layout) -> bool:
+def _is_worth_scoring(run: list[Word], layout: Layout) -> bool:
     """Most runs are products and towns in mid-sentence, which could never get enough points."""
     start, lead = run[0].start, layout.text[max(0, run[0].start - 9) : run[0].start]
     if max(word.best for word in run) <= 0:
         return False
-    if layout.is_at_the_top(start) or _MARK.search(lead):
+    if start < layout.opening or _MARK.search(lead):
         return True
     if sum(word.best >= 1 or len(word.key) == 1 for word in run) < 2:
         return False
-    return (
-        any(word.is_spelled for word in run)
-        or not _MID_SENTENCE.search(lead)
-        or bool(_CUE.search(lead))
-    )
+    is_set_apart = not _MID_SENTENCE.search(lead) or bool(_CUE.search(lead))
+    return is_set_apart or any(word.is_spelled for word in run)
 
 
-def _best_in(run: list[_Word], layout: Layout, handles: Sequence[str]) -> Iterator[Candidate]:
+def _best_in(run: list[Word], layout: Layout, handles: Sequence[str]) -> Iterator[Candidate]:
     """The best span of a run, and then the best of what is left on either side."""
     if not _is_worth_scoring(run, layout):
         return
@@ -205,20 +116,20 @@ def _best_in(run: list[_Word], layout: Layout, handles: Sequence[str]) -> Iterat
         spans = [span for span in spans if span[2] < first or span[1] > last]
 
 
-def _candidate(span: list[_Word], layout: Layout, handles: Sequence[str]) -> Candidate | None:
+def _candidate(span: list[Word], layout: Layout, handles: Sequence[str]) -> Candidate | None:
     text, start, end = layout.text, span[0].start, span[-1].end
     words = _full_words(span)
     if not words or is_title(span[0].key):
         return None
-    if not layout.is_at_the_top(start) and max(word.best for word in words) < 1:
+    is_slight = len(span) == 1 or sum(word.best for word in words) < 1.75
+    if is_slight and start >= layout.opening and not _MARK.search(text, max(0, start - 9), start):
         return None
     place = layout.place_at(start)
     is_alone = place.opens and context.closes_a_cell(text, end)
     if not _holds_together(text, span, is_alone and place.is_prominent):
         return None
-    if not (is_alone or (place.opens and place.is_prominent)) and any(
-        word.best < 1 for word in words
-    ):
+    is_placed = is_alone or (place.opens and place.is_prominent)
+    if not is_placed and min(word.best for word in words) < 1:
         return None
     agreement = _agreement(words, span, handles)
     phrase = "".join(word.key for word in span) if len(span) > 1 else ""
@@ -235,9 +146,12 @@ def _candidate(span: list[_Word], layout: Layout, handles: Sequence[str]) -> Can
     score = _words_score(words, len(span) - len(words), is_alone or (place.opens and agreement < 4))
     is_titled = place.title_start < start and (score >= 1 or context.acts(text, end, surely=True))
     is_other = place.is_for_others or _SOMEONE_ELSE.search(context.before(text, place.title_start))
-    is_someone = (is_titled and not (is_alone and len(span) == 1)) or bool(
-        is_other and len(words) > 1 and score >= (2 if place.label else 3.5)
-    )
+    is_someone = bool(is_other) and len(words) > 1 and score >= (2 if place.label else 3.5)
+    if is_titled and not is_someone:
+        # Many colleges are named after a Dr or a Prof, so such a title needs a sentence round it.
+        is_everyday = key_of(text[place.title_start : start]) in listed("everyday_titles")
+        is_in_prose = context.word_before(text, place.title_start).islower()
+        is_someone = bool(is_other) or is_everyday or is_in_prose or context.acts(text, end)
     if len(span) == 1:
         is_marked = is_alone or is_titled or place.label
         score -= (not is_marked) + 1.5 * (words[0].best < 1 and not place.label)
@@ -249,7 +163,7 @@ def _candidate(span: list[_Word], layout: Layout, handles: Sequence[str]) -> Can
     return Candidate(place.title_start, start, end, keys, score, label, is_someone)
 
 
-def _full_words(span: list[_Word]) -> list[_Word]:
+def _full_words(span: list[Word]) -> list[Word]:
     """Less initials and particles. None if the span starts or ends as no name does."""
     last = span[-1]
     if is_particle(last.key) and last.written.islower():
@@ -262,16 +176,14 @@ def _full_words(span: list[_Word]) -> list[_Word]:
     return (inner or [word for word in words[:-1] if word.best > 0][:1]) + words[-1:]
 
 
-def _holds_together(text: str, span: list[_Word], is_heading: bool) -> bool:
+def _holds_together(text: str, span: list[Word], is_heading: bool) -> bool:
     """Only a heading's name runs over a comma or a line break, and never into a town or a job."""
     if any(word.key >= "\u3040" and text.startswith(":", word.end) for word in span):
         return False
     for word in span[2:]:
-        is_acronym = (
-            word.written.isupper() and 1 < len(word.key) < 5 and not span[1].written.isupper()
-        )
-        is_other = is_acronym or word.key in listed("jobs") or text.startswith(":", word.end)
-        is_other |= is_thing(word.key) and word.surname < 1
+        is_other = word.written.isupper() and 1 < len(word.key) < 5 and span[1].written.istitle()
+        is_other |= word.key in listed("jobs") or text.startswith(":", word.end)
+        is_other |= is_thing(word.key) and word.best < 1
         # After a whole name, an unknown word before a job is a part of it: Murex Consultant.
         if span[0].best + span[1].best >= 3 and word is span[-1]:
             is_other |= not listed("jobs").isdisjoint(context.capitalised_after(text, word.end)[:1])
@@ -281,7 +193,10 @@ def _holds_together(text: str, span: list[_Word], is_heading: bool) -> bool:
     if not breaks:
         return True
     left, rest = span[: breaks[0]], span[breaks[0] :]
-    if not is_heading or len(rest[0].key) == 1 or is_phrase("".join(word.key for word in rest)):
+    is_a_town = len(rest) > 1 and is_phrase("".join(word.key for word in rest))
+    if not is_heading or len(rest[0].key) == 1 or is_a_town:
+        return False
+    if len(left) > 1 and any(word.key == rest[0].key for word in left):
         return False
     has_comma = text[left[-1].end] == ","
     for word in (word for word in rest if len(word.key) > 3 and not word.is_spelled):
@@ -295,12 +210,11 @@ def _holds_together(text: str, span: list[_Word], is_heading: bool) -> bool:
     # Given names may stand above the surnames, or after them and a comma.
     given = rest if has_comma else left
     is_one_word = sum(not is_particle(word.key) for word in left) <= 1
-    return is_one_word or all(
-        word.given >= max(1.5, word.surname + (not word.written.isupper()) / 4) for word in given
-    )
+    margin = 0 if has_comma or left[0].written.isupper() else 0.25
+    return is_one_word or all(word.given >= max(1.5, word.surname + margin) for word in given)
 
 
-def _names_a_thing(text: str, span: list[_Word], start: int, *, is_heading: bool) -> bool:
+def _names_a_thing(text: str, span: list[Word], start: int, *, is_heading: bool) -> bool:
     following = context.capitalised_after(text, span[-1].end)
     # A heading may run on into a job's title: Ana Cruz Medical Assistant.
     is_long = len(following) > 2 or not listed("jobs").isdisjoint(following)
@@ -315,7 +229,7 @@ def _names_a_thing(text: str, span: list[_Word], start: int, *, is_heading: bool
     )
 
 
-def _words_score(words: list[_Word], initials: int, may_go_on: bool) -> float:
+def _words_score(words: list[Word], initials: int, may_go_on: bool) -> float:
     """Up to 4 for a given name and a surname, and a little for or against each further word."""
     if len(words) == 1:
         return words[0].best + 0.75 * bool(initials)
@@ -335,7 +249,7 @@ def _words_score(words: list[_Word], initials: int, may_go_on: bool) -> float:
     return score
 
 
-def _agreement(words: list[_Word], span: list[_Word], handles: Sequence[str]) -> float:
+def _agreement(words: list[Word], span: list[Word], handles: Sequence[str]) -> float:
     """4 if a handle spells two of the words, or one and an initial. 2 if it spells one."""
     keys = [word.key for word in words if word.is_spelled]
     initials = {word.key[0] for word in span}

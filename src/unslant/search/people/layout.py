@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unslant.search.people import context
 from unslant.search.people.plain import key_of
-from unslant.search.people.words import is_title, listed
+from unslant.search.people.words import is_mostly_a_word, is_title, listed
 
 _TOP_LINES = 6
 _TOP = 1500
@@ -13,6 +13,7 @@ _TOP = 1500
 _OPENING = 300
 _LINE = re.compile(r"[^\n]+")
 _CONTACT = re.compile(r"@@|\d[\d ().-]{5,16}\d\d(?<![12][09]\d\d)")
+_WORD = re.compile(r"[a-z]{2,}")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b")
 _SECTION = re.compile(
     r"(?im)^[^\w\n]{0,20}(?:\w+ )?(?:(?P<opening>summary|objective|profile|about me)"
@@ -57,9 +58,8 @@ class Layout:
             count += bool(key) and not (key in listed("preambles") or is_title(key) or is_detail)
             if count == _TOP_LINES:
                 break
-
-    def is_at_the_top(self, start: int) -> bool:
-        return start < max(self._top_end, _TOP if self._has_pronoun else _OPENING)
+        self.opening = max(self._top_end, _TOP if self._has_pronoun else _OPENING)
+        """Before this place, even one word may be the name."""
 
     def place_at(self, start: int) -> Place:
         if start not in self._places:
@@ -98,7 +98,7 @@ class Layout:
         if place.is_first and not place.label and key_of(rest) and (words == 1 or not is_alone):
             # It may only open a title, such as "Mitochondria: a review".
             is_a_cv = _CONTACT.search(rest) or _is_a_job(rest[:40]) or context.acts(self.text, end)
-            points -= 0 if is_a_cv else 1 + is_alone
+            points += 0.25 * (words > 1) if is_a_cv else -1 - is_alone
         # A biography names its person as the subject of a sentence.
         is_prose = start < _OPENING or (self._has_pronoun and start < _TOP)
         if is_prose and context.acts(self.text, end):
@@ -121,7 +121,7 @@ class Layout:
         is_by_a_job = any(map(_is_a_job, [*above[-1:], *beside, *below[:1]]))
         if start < self._first_end and points and words > 1:
             # In "Analyst | Ana Cruz | Castro Verde", the town comes after the name.
-            points += 2 * _is_a_job(re.split(r"[|•\u2013]| - ", beside[0].rstrip(" |•-\u2013"))[-1])
+            points += 2 * any(map(is_mostly_a_word, _WORD.findall(beside[0].lower())[-1:]))
         if start < self._top_end:
             by_a_job = is_by_a_job * (1 if is_whole_line or points else 0.5)
             return points + 1 + is_whole_line + by_a_job
@@ -142,5 +142,5 @@ class Layout:
 
 
 def _is_a_job(line: str) -> bool:
-    words = re.findall(r"[a-z]+", line.lower())
+    words = _WORD.findall(line.lower())
     return len(words) < 9 and not listed("jobs").isdisjoint(words)

@@ -29,6 +29,11 @@ _TAIL = re.compile(r"(?:-[A-Z][a-z]+)?(?:,? (?:[JS][Rr]\b\.?|III?\b(?! \w)))?")
 _IN_A_FOOTER = re.compile(r"(?i)[ \t,|\u2013-]*(?:(?:page|resume|cv)\b|\d\d?[ \t]*(?:[\r\n]|\Z))")
 _LISTED_BEFORE = re.compile(r"(?:[,;/|&•·*]|\s[\u2013-]| and| or)[ \t]*\Z")
 _LISTED_AFTER = re.compile(r"[ \t]*(?:[,;:/|()&•·\r\n\d]|\.?\s*\Z|\.\s|and |or |[\u2013-] )")
+_BEFORE_AN_ITEM = re.compile(r" ?[,;/|\u2013-] ?[A-Z]")
+_BEFORE_A_LINE = re.compile(r"[ \t\r]*\n\s{0,20}\w")
+_BEFORE_A_STATE = re.compile(r", (?:[A-Z]{2}\b|\w+ Pradesh)")
+_JOINED_BEFORE = re.compile(r"[^\W\d_]'?\Z")
+_JOINED_AFTER = re.compile(r"'t\b|-[a-z]")
 
 
 @dataclass(frozen=True)
@@ -150,7 +155,9 @@ def _mention(name: Name, text: str, run: list[_Word]) -> Mention | None:
         return None
     if len(roles) == 1 and "joined" not in roles and name.given and name.surname:
         is_other = key_of(written) in listed("terms") or is_place(key_of(written))
-        return None if is_other else Mention(start, end, roles.pop().replace("nickname", "given"))
+        whole = _Word(start, end, key_of(written), roles.pop().replace("nickname", "given"))
+        mention = _with_initials(name, text, whole) or Mention(start, end, whole.role)
+        return None if is_other else mention
     if (lead := _initials_before(text, start)) and _has_initial(name, lead[0]):
         start -= len(lead)
     after = _INITIALS_AFTER.match(text, end)
@@ -227,59 +234,50 @@ def _is_the_person(text: str, word: _Word, previous: str, is_titled: bool) -> bo
     written, following = text[start:end], context.capitalised_after(text, end)
     if UNSPACED.match(written):
         return len(written) > 1 or text.startswith(("先生", "女士", "小姐", "さん"), end)
-    is_inside = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
-    if is_rare(key) and word.role != "nickname":
-        return not (is_inside and len(key) < 6) and (
-            len(written) == len(key) or key[:3] in written.lower()
-        )
-    if (
-        is_inside
-        or re.match(r"'t\b|-[a-z]", text[end : end + 3])
-        or re.search(r"\w'\Z", text[max(0, start - 2) : start])
-    ):
+    is_joined = _JOINED_BEFORE.search(text, max(0, start - 2), start)
+    is_inside = is_joined or text[end : end + 1].isalpha()
+    is_elsewhere = is_listed_name(key) and (following or _BEFORE_A_STATE.match(text, end))
+    if is_rare(key) and word.role != "nickname" and not is_elsewhere:
+        return not is_inside or len(key) > 5
+    if is_inside or _JOINED_AFTER.match(text, end):
         return False
-    is_a_body = not listed("bodies").isdisjoint(following)
     if is_titled or _is_labelled(text, start):
-        return not is_a_body
+        return listed("bodies").isdisjoint(following)
     if not context.before(text, start).strip(" \t\r\n#*") and context.closes_a_cell(text, end):
         return True
-    is_grammar = (
-        key in listed("grammar")
-        or (is_particle(key) and key not in listed("mostly_names"))
-        or word.role == "nickname"
-    )
-    is_a_term = key in listed("terms") or key in listed("jobs")
+    is_doubtful = key in listed("grammar", "terms", "jobs") or word.role == "nickname"
+    is_doubtful |= is_particle(key) and key not in listed("mostly_names")
     if written.islower():
-        is_lower = context.before(text, start).islower() and text[start : end + 80].islower()
-        return is_lower and not (is_grammar or is_thing(key) or is_mostly_a_word(key))
+        is_all_small = text[max(0, start - 80) : end + 80].islower()
+        return is_all_small and not (is_doubtful or is_place(key) or is_mostly_a_word(key))
     if context.opens_a_cell(text, start) and (footer := _IN_A_FOOTER.match(text, end)):
-        return bool(key_of(footer[0])) or not (is_a_term or is_grammar)
+        return bool(key_of(footer[0])) or not is_doubtful
+    if key in ("he", "her", "an", "do", "so", "my") or following or text.startswith(" &", end):
+        return False
     if context.follows_a_cue(text, start) or previous.lower() in listed("before_people"):
-        return not following and key not in ("he", "her")
-    is_possessive = re.match(r"'s [a-z]", text[end : end + 4])
-    if following or text[end : end + 2] == " &" or previous.lower() in listed("before_things"):
-        return bool(is_possessive) and previous.lower() in ("in", "on") and not is_thing(key)
-    if previous[:1].isupper() and previous.lower() not in listed("jobs"):
-        # It ends a longer name, unless the capital before it only opens a sentence.
-        opens = context.opens_a_sentence(text, start - len(previous) - 1)
-        if not (opens and previous.lower() in listed("openers")):
-            return False
-    if key in ("he", "her", "an", "do", "so", "my") or (is_grammar and previous[-1:].isdigit()):
+        return True
+    return _is_the_person_in_a_sentence(text, word, previous, is_doubtful)
+
+
+def _is_the_person_in_a_sentence(text: str, word: _Word, previous: str, is_doubtful: bool) -> bool:
+    """A word that `is_doubtful` is the person only if it does or has something."""
+    start, end, key, lead = word.start, word.end, word.key, previous.lower()
+    is_possessive = bool(re.match(r"'s [a-z]", text[end : end + 4]))
+    if lead in listed("before_things"):
+        return is_possessive and lead in ("in", "on") and not is_thing(key)
+    if previous[:1].isupper() and lead in listed("jobs"):
+        # Nurse Price is a person, but Head Cook is a job and "Teacher May 2019" has a date.
+        return not is_thing(key) and not re.match(r",? \d", text[end : end + 3])
+    if previous[:1].isupper() and lead not in listed("openers"):
         return False
-    if is_possessive or context.acts(text, end, surely=is_a_term or is_grammar):
-        return key not in listed("jobs") or previous.lower() not in listed("jobs")
-    if previous.istitle() and previous.lower() in listed("jobs") and not is_thing(key):
-        return key not in ("may", "june", "april", "august", "march", "jan")
-    is_a_word = is_mostly_a_word(key)
-    if (
-        is_a_term
-        or is_grammar
-        or is_place(key)
-        or (is_a_word and context.opens_a_sentence(text, start))
-    ):
+    if is_possessive or context.acts(text, end, surely=is_doubtful):
+        return True
+    opens, is_a_word = context.opens_a_sentence(text, start), is_mostly_a_word(key)
+    if is_doubtful or is_place(key) or (is_a_word and (opens or text[start:end].isupper())):
         return False
-    is_in_a_list = _LISTED_BEFORE.search(text, max(0, start - 12), start) and _LISTED_AFTER.match(
-        text, end, end + 40
-    )
-    is_in_a_list = is_in_a_list or re.match(r" ?[,;/|\u2013-] ?[A-Z]", text[end : end + 4])
-    return not is_in_a_list and not (is_a_word and written.isupper())
+    # A common surname on a line of its own, or after "for", is more often an employer.
+    is_a_line = context.opens_a_line(text, start) and _BEFORE_A_LINE.match(text, end)
+    if word.role == "surname" and (is_a_line or lead in ("for", "joined")):
+        return False
+    is_listed = _LISTED_BEFORE.search(text, max(0, start - 12), start)
+    return not (_LISTED_AFTER if is_listed else _BEFORE_AN_ITEM).match(text, end, end + 40)

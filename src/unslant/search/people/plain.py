@@ -18,14 +18,13 @@ PIECE = re.compile(rf"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[{_UNSPACED}]|[^\W\d_A-Za-z{_
 TAG = re.compile(r"</?([A-Za-z][A-Za-z0-9]{0,9})(?:\s[^<>]{0,500})?/?>")
 _INLINE_TAGS = frozenset({"a", "b", "em", "font", "i", "small", "span", "strong", "u", "wbr"})
 _SHOWN = re.compile(r"\b(?:href|alt|content|title|src)=")
-_ODDITY = re.compile(
-    rf"{TAG.pattern}|&#?\w{{2,8}};|[\xc2-\xc5][\x80-\xbf]|[{_ODD_LETTERS}]"
-    r"|(?<![\w'.&])[^\W\d_](?: (?:[-'] )?[^\W\d_](?![\w+#])){2,}"
-    r"|(?:(?<= \w  )|(?<= \w   ))[A-Z] [^\W\d_]\b|\b[A-Z] [^\W\d_](?= {2,3}\w \w\b)"
+_ODDITY = re.compile(rf"{TAG.pattern}|&#?\w{{2,8}};|[\xc2-\xc5][\x80-\xbf]|[{_ODD_LETTERS}]")
+_ODDITY_OR_SPACING = re.compile(
+    rf"{_ODDITY.pattern}|(?<![\w'.&]){LETTER}(?: (?:[-'] )?{LETTER}(?![\w+#])){{2,}}"
+    rf"|(?:(?<= \w  )|(?<= \w   ))[A-Z] {LETTER}\b|\b[A-Z] {LETTER}(?= {{2,3}}\w \w\b)"
 )
-# These two are many times quicker, and most texts have neither.
-_SIGN_OF_ODDITY = re.compile(rf"[<&\xc2-\xc5{_ODD_LETTERS}](?<!&(?= ))")
-_SIGN_OF_SPACING = re.compile(r" \w \w\b")
+# That is slow, so it is used only on a text that has this.
+_SIGN_OF_SPACING = re.compile(rf" {LETTER} {LETTER}\b")
 _SPELLED_OUT = {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ": "Th"}
 _PLAIN_LETTERS = dict(zip("øØłŁđĐðÐıħĦ’‘ʼ´‐‑\f", "oOlLdDdDihH''''--\n", strict=True))  # noqa: RUF001
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -38,8 +37,8 @@ class Plain:
     def __init__(self, written: str) -> None:
         self._places, self._shifts = [0], [0]
         pieces, done = [], 0
-        is_odd = _SIGN_OF_ODDITY.search(written) or _SIGN_OF_SPACING.search(written)
-        for match in _ODDITY.finditer(written) if is_odd else ():
+        oddity = _ODDITY_OR_SPACING if _SIGN_OF_SPACING.search(written) else _ODDITY
+        for match in oddity.finditer(written):
             plain = _plain(match)
             if plain == match[0]:
                 continue

@@ -62,6 +62,7 @@ _LONE_TITLE = re.compile(
     r"(?m)^(?:(?i:title|salutation):[ \t]*)?((?:Mrs?|MRS?|Ms|Miss|MISS)\.?)\r?$"
 )
 _NOUN = rf"(?:{'|'.join(_NOUN_ROWS)})"
+_ANY_NOUN = re.compile(rf" {_NOUN}\b")
 # Only where the noun describes the subject: "is a proud mother", but not "is a mother's helper".
 _DESCRIBED = re.compile(
     rf"(?i)\b(?:is|was|am|as|I['’]m|s?he['’]s)(?: also)? (?:an?|the) (?:(?!of |for |to )[a-z-]+ )?"  # noqa: RUF001
@@ -99,12 +100,11 @@ def gendered_words(text: str, names: Iterable[range] = ()) -> Iterator[Gendered]
             yield from _verbs(text, match.end())
     for match in _LONE_TITLE.finditer(text, 0, 1000):
         yield Gendered(*match.span(1), sex_of_title(match[1]), "ms", "mr", "")
-    for match in _FIELD.finditer(text) if re.search("male|gender|sex", small) else ():
+    has_field = any(word in small for word in ("male", "gender", "sex"))
+    for match in _FIELD.finditer(text) if has_field else ():
         row = _NOUN_ROWS.get(match[1].lower(), ("f", "m"))
         yield Gendered(*match.span(1), _sex_in(row, match[1]), row[0], row[1], "not given")
-    for match in (
-        _DESCRIBED.finditer(text) if any(f" {noun}" in small for noun in _NOUN_ROWS) else ()
-    ):
+    for match in _DESCRIBED.finditer(text) if _ANY_NOUN.search(small) else ():
         for place in (place for place in (1, 2) if match[place]):
             row = _NOUN_ROWS[match[place].lower()]
             yield Gendered(*match.span(place), _sex_in(row, match[place]), *row)

@@ -24,7 +24,7 @@ _FORMS = {
     "relative": "{surname}",
 }
 _KINDS = {"address": "address", "relative": "other name"}
-_SEPARATOR = r"[,|:\N{BULLET}\N{EN DASH}\N{EM DASH}-]"
+_SEPARATOR = r"[,|:\N{BULLET}\N{EN DASH}\N{EM DASH}\u2190-\u2bff\ue000-\uf8ff-]"
 _ENDS_A_HEADING = re.compile(
     rf"[ \t]*(?:\r?\n\s*|$|\.\s+|(?!,[ \t]*(?:[\w.]+, )?[a-z]){_SEPARATOR}\s*)|[ \t]*(?=[A-Z(])"
 )

@@ -53,12 +53,13 @@ def is_ordinary(key: str) -> bool:
 def is_mostly_a_word(key: str) -> bool:
     """Bill and Hope are. Maria and Smith are in the dictionary too, but are mostly names."""
     is_usual = max(_bearers(part).get(key, 0) for part in ("given", "surname")) >= _USUAL
-    return is_ordinary(key) and (key in _names_that_are_words() or not is_usual)
+    is_a_word = key in _names_that_are_words() or not is_usual
+    return is_ordinary(key) and is_a_word and key not in listed("mostly_names")
 
 
 def is_place(key: str) -> bool:
     """Or a people, a language, or a body such as a church."""
-    return key in _places()
+    return key in _places() and key not in listed("mostly_names")
 
 
 def is_phrase(key: str) -> bool:
@@ -164,9 +165,7 @@ def _places() -> dict[str, bool]:
 @cache
 def _names_that_are_words() -> frozenset[str]:
     names = data_lines("names-that-are-common-words.txt")
-    return (frozenset(map(str.lower, names)) - listed("mostly_names")) | listed(
-        "grammar", "given_names"
-    )
+    return frozenset(map(str.lower, names)) | listed("grammar", "given_names")
 
 
 @cache
