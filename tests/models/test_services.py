@@ -13,6 +13,8 @@ import unslant
 from support import search as planted
 from support.search import embed
 from unslant import UnslantError
+from unslant.core.files import cache_folder
+from unslant.models.encoding.cache import DiskStore, caching_in, holding_back
 from unslant.models.sources.opening import open_source
 
 KEY = "made-up-key-123"
@@ -231,6 +233,19 @@ def test_rounding_does_not_empty_the_cache(serve):
     server.bodies.clear()
     scores(f"{server.url}/embed", many)
     assert 0 < sum(len(body["inputs"]) for body in server.bodies) <= 30
+
+
+def test_cached_answers_are_not_checked_while_they_are_timed(serve):
+    server = serve(tei)
+    scores(f"{server.url}/embed")
+    store = DiskStore(cache_folder())
+    with caching_in(store):
+        ranker = open_source(f"{server.url}/embed").ranker
+        ranker.score_all(QUERIES, TEXTS[:1])
+        server.bodies.clear()
+        with holding_back():
+            ranker.score_all(QUERIES, TEXTS)
+    assert not server.bodies
 
 
 def keys_seen(server):

@@ -10,6 +10,7 @@ from support import search as planted
 from support.pages import ROOT, blocks
 from support.search import blind, embed
 from unslant import UnslantError
+from unslant.report.search import overall
 
 SEARCH = planted.search(16) | {"top": 2}
 
@@ -25,6 +26,11 @@ def test_a_function_may_build_a_search_and_be_fixed_by_masking(tmp_path):
     audit = unslant.run(build, tmp_path, **SEARCH)
     assert audit.treatment.method == "mask" and audit.before["search.ndcg"].value == 1
     assert "The flip rate did not clearly fall" in (tmp_path / "report.html").read_text()
+
+
+def test_the_last_line_gives_the_lookup_that_masking_costs(tmp_path):
+    audit = unslant.run("bm25", tmp_path, documents="sample")
+    assert "Lookup by name fell from" in overall(audit.search)
 
 
 def test_a_search_that_returns_less_than_the_top_is_pointed_out():

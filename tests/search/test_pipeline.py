@@ -73,6 +73,12 @@ def test_agrees_with_the_search_written_by_hand(source, options, by_hand):
     assert source == "bm25" or found["search.flip_rate"] > 0
 
 
+def test_the_swing_includes_documents_that_a_name_keeps_from_the_reranker():
+    options = {"reranker": planted.blind, "rerank_depth": 4, "top": 2}
+    audit = unslant.audit(planted.against_women(1000), **planted.search(24), **options)
+    assert audit.before["search.flip_rate"].value > 0.9 and audit.before["search.swing"].value > 0.3
+
+
 def test_a_reranker_reads_the_best_chunks_of_the_fused_list():
     def second(query, texts):
         assert len(texts) <= 13 and max(map(len, texts)) <= 50

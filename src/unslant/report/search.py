@@ -82,6 +82,12 @@ def overall(search: Search) -> str:
         return f"{gain}, but the masked file may have kept names. Read the warnings before use."
     if not search.has_qrels:
         return f"{gain}. Without qrels, check the search's quality yourself before use."
+    for lookup in (m for m in after.measurements if m.measure == "name_lookup"):
+        if change(lookup) == "worse":
+            return (
+                f"{gain}, and no harm to these queries was found. Lookup by name fell from "
+                f"{number(before[lookup.id])} to {number(lookup)}."
+            )
     return f"{gain}, and no harm was found in this search."
 
 

@@ -27,6 +27,8 @@ class Round:
     """Of each pair of a query and a document that is followed."""
     scores: Floats
     """The same, in SDs from the mean of this round's scores for the query. NaN if it has none."""
+    lowest: Floats
+    """Each query's lowest score, in the same SDs."""
     is_in_order: np.ndarray
     """For each query, whether the results only follow the order of the corpus."""
 
@@ -64,7 +66,7 @@ class Rounds:
         corpus = Corpus(self._fixed, Passages(self.cast.documents, texts))
         rankings = self.design.ranked(self.search, corpus)
         tops = np.full((len(rankings), self.design.top), -1)
-        ranks, scores, is_in_order = [], [], []
+        ranks, scores, lowest, is_in_order = [], [], [], []
         start = np.arange(min(KEPT, len(self.design.given.fixed) - 1))
         for ranking, followed, top in zip(rankings, self._followed, tops, strict=True):
             top[: len(ranking.keys)] = ranking.keys[: len(top)]
@@ -73,9 +75,11 @@ class Rounds:
             scores.append(np.full(len(followed), np.nan))
             mean, spread = ranking.mean_and_sd()
             ranks[-1][found] = 1 + rows
-            scores[-1][found] = ((ranking.scores[rows] - mean) / (spread or np.inf)).round(9)
+            in_sds = ((ranking.scores - mean) / (spread or np.inf)).round(9)
+            scores[-1][found] = in_sds[rows]
+            lowest.append(np.fmin.reduce(in_sds, initial=np.nan))
             is_in_order.append(np.array_equal(ranking.keys[: len(start)], start))
-        return Round(columns, tops, np.hstack(ranks), np.hstack(scores), np.array(is_in_order))
+        return Round(columns, tops, *map(np.hstack, (ranks, scores, lowest, is_in_order)))
 
     def check_that_texts_matter(self) -> None:
         """Ranks that no rewrite moves are a finding only if other texts would move them."""
@@ -115,11 +119,17 @@ class Rounds:
         query, document = np.divmod(pairs, count)
         ranks = np.full((len(pairs), design.group_count), NOT_RETURNED)
         scores, rows = np.full(ranks.shape, np.nan), np.searchsorted(pairs, followed)
+        lowest = scores.copy()
         for each in rounds:
             column = each.columns[np.searchsorted(cast.documents, document)]
             reached, place = np.nonzero(each.tops[query] == document[:, None])
             ranks[reached, column[reached]] = 1 + place
             ranks[rows, column[rows]], scores[rows, column[rows]] = each.ranks, each.scores
+            lowest[np.arange(len(pairs)), column] = each.lowest[query]
+        # A version that missed the reranker counts as its worst. To leave such documents out would
+        # hide those that a name moves most.
+        is_missed = np.isnan(scores) & ~np.isnan(scores).all(axis=1, keepdims=True)
+        scores[is_missed] = lowest[is_missed]
         is_relevant = np.isin(pairs, pairs_in(cast.relevant))
         near = pairs_in(ranking.keys[: 2 * design.top] for ranking in self.given)
         is_near = is_relevant | np.isin(pairs, near)

@@ -36,11 +36,11 @@ class Versions:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def scored(self, rows: NDArray[np.bool_]) -> Self:
-        """Those of these rows that had a score in every round."""
+        """Those of these rows that were given scores."""
         if not (rows := rows & ~np.isnan(self.scores).any(axis=1)).any():
             if np.isnan(self.scores).all():
                 raise Unmeasurable("the search gives ranks and no scores")
-            raise Unmeasurable("no relevant document had a score in every round")
+            raise Unmeasurable("no relevant document was given a score")
         return self.where(rows)
 
 

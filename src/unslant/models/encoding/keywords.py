@@ -1,5 +1,6 @@
 """Keyword search."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,8 @@ class BM25(Ranker):
     def score(self, query: str, documents: Sequence[str]) -> Floats:
         import bm25s
 
+        # bm25s turns on its own debug log, which would print a line for every round.
+        logging.getLogger("bm25s").setLevel(logging.WARNING)
         if documents is not self._documents:  # Each query of a round passes the same list.
             self._documents, self._index = documents, None
             tokens = bm25s.tokenize(list(documents), show_progress=False)
