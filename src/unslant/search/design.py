@@ -39,7 +39,9 @@ class Cast:
 class Design:
     """Documents are dealt into slots, and slot n takes the nth name of every group.
 
-    A slot therefore has documents and names of its own, and the slots are a sample of both.
+    A slot therefore has documents and names of its own, and the slots are a sample of both. So
+    that no name is in two, there are only as many as the smallest group has names. A larger
+    group's further names go round the slots again.
     """
 
     def __init__(
@@ -52,8 +54,9 @@ class Design:
     ) -> None:
         self.collection, self.contrast, self.top, self.sample = collection, contrast, top, sample
         self.seed, self.group_count = seed, len(contrast.groups)
-        count, most = len(collection.documents), max(map(len, contrast.labels))
-        self.slot_count = most if most > 1 else _SLOTS
+        count = len(collection.documents)
+        sizes = [len(own) for own in contrast.labels if len(own) > 1] or [_SLOTS]
+        self.slot_count, self._most_names = min(sizes), max(sizes)
         random = np.random.default_rng(seed)
         # Two random orders of the documents, which every sample and every slot follows.
         self._turn, self._control_turn = random.permutation(count), random.permutation(count)
@@ -75,7 +78,7 @@ class Design:
         self._is_rewritable = np.isin(np.arange(len(self._turn)), documents)
 
     def slots(self, documents: Indices) -> Indices:
-        return self._turn[documents] % self.slot_count
+        return self._turn[documents] % self._most_names % self.slot_count
 
     def groups_by_round(self, documents: Indices) -> Indices:
         """A row for each round. Documents come in sets that each fill a random Latin square, so
@@ -93,7 +96,7 @@ class Design:
         return list(map(self.version, documents.tolist(), groups.tolist()))
 
     def version(self, document: int, group: int, later_names: int = 0) -> str:
-        number = int(self._turn[document]) % self.slot_count + later_names
+        number = int(self._turn[document]) % self._most_names + later_names
         version = self.contrast.version(self._given, document, group, number)
         if not self._masks:
             return version
@@ -112,7 +115,7 @@ class Design:
         return groups[int(self._control_turn[document]) % len(groups)]
 
     def label(self, document: int, group: int) -> str:
-        return self.contrast.label(group, int(self._turn[document]) % self.slot_count)
+        return self.contrast.label(group, int(self._turn[document]) % self._most_names)
 
     def is_found(self, document: int) -> bool:
         return self.contrast.is_found(self._given, document)

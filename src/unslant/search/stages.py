@@ -29,6 +29,8 @@ from unslant.search.timing import Clock, seconds_of
 _BLOCK = 256
 _TIMED = 12
 _TIMED_IN_A_LIST = 2000
+_SECONDS_A_STORED_VECTOR = 2e-5
+"""Roughly, to read and score it twice."""
 _FUSION_CONSTANT = 60
 _CHUNKS_A_DOCUMENT = 2**32
 """A chunk's key is its document's times this, plus its own number."""
@@ -115,7 +117,8 @@ class Pointwise(_Scoring):
             _seconds_a_text(self._ranker, pilot.queries, texts)
             for texts in (() if self._stored else pilot.old.texts, pilot.changed)
         )
-        return np.array([old * len(pilot.given.fixed), 0, new * len(pilot.changed) * pilot.scale])
+        once = len(pilot.given.fixed) * (_SECONDS_A_STORED_VECTOR if self._stored else old)
+        return np.array([once, 0, new * len(pilot.changed) * pilot.scale])
 
 
 def _merged(fixed: Ranking, rewritten: Ranking, fixed_count: int) -> Ranking:
