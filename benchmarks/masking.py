@@ -205,7 +205,7 @@ def main():
     titles = ["All with a name", "Templates", "Real CVs", "Names on none of our lists", "namesakes"]
     rows = [
         (title.replace("namesakes", "Namesakes of a skill or a place"), f"{own['all']:,}",
-         *(f"{own[key] / own['all']:.1%}" for key in ("kept", "lost", "kept_told", "lost_told")))
+         *(f"{own[key]} ({own[key] / own['all']:.1%})" for key in ("kept", "lost", "kept_told", "lost_told")))
         for title in [*titles, "Real CVs with no name"]
         if (own := counts[title])
     ]  # fmt: skip

@@ -29,7 +29,7 @@ _CUE = re.compile(
     r"|grussen|cordialement|atentamente|atenciosamente|saluti|groet)[,:.]?\s+\(?\Z"
 )
 _BETWEEN_COLUMNS = re.compile(r" ?[\t|] ?| {2,}")
-_LABEL_ENDS = re.compile(r"[\n|,;\t\d•]|  ")
+_LABEL_ENDS = re.compile(r"[\n|,;\t\d•]|  |\. ")
 
 
 def before(text: str, start: int) -> str:

@@ -33,22 +33,21 @@ def people_in(text: str, names: str | None = None, file: str | None = None) -> P
     clues = [*told[:1], PurePosixPath(file or "").stem]
     found, strangers = find_people(blotted, [*handles, *(key_of(unaccented(x)) for x in clues)])
 
-    def mentions(spellings: list[str]) -> list[Mention]:
-        if not spellings:
-            return []
-        return list(mentions_of(Name.of_all(spellings), blotted, inflects=not english))
+    def mentions(name: Name) -> list[Mention]:
+        return list(mentions_of(name, blotted, inflects=not english)) if name.keys else []
 
     spellings = [text[slice(*plain.written_span(each.start, each.end))] for each in found]
     if told and (not found or _is_related(told[0], found[0])):
         spellings.insert(0 if " " in told[0] else len(spellings), told.pop(0))
-    elif told and found[0].score < SURE and mentions(told[:1]):
+    elif told and found[0].score < SURE and mentions(Name.of_all(told[:1])):
         found, spellings = [], [told.pop(0)]
     spellings = spellings or _spelled_by(parts)
-    own = longest([*mentions(spellings), *(_as_mention(each, blotted) for each in found)])
+    whole = Name.of_all(spellings)
+    own = longest([*mentions(whole), *(_as_mention(each, blotted) for each in found)])
     name = spellings[0] if any(each.form not in ("address", "relative") for each in own) else None
-    others = [mention for other in told for mention in mentions([other])]
+    others = [mention for other in told for mention in mentions(Name.of_all([other]))]
     others += [_as_mention(each, blotted) for each in strangers]
-    own_parts, other_parts = _personal(parts, Name.of_all(spellings), Name.of_all(told))
+    own_parts, other_parts = _personal(parts, whole, Name.of_all(told))
 
     def as_written(plain_mentions: Iterable[Mention]) -> list[Mention]:
         spans = [(each, plain.written_span(each.start, each.end)) for each in plain_mentions]

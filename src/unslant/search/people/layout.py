@@ -98,7 +98,7 @@ class Layout:
         if place.is_first and not place.label and key_of(rest) and (words == 1 or not is_alone):
             # It may only open a title, such as "Mitochondria: a review".
             is_a_cv = _CONTACT.search(rest) or _is_a_job(rest[:40]) or context.acts(self.text, end)
-            points += 0.25 * (words > 1) if is_a_cv else -1 - is_alone
+            points += 0.25 * (words > 1) if is_a_cv or self._has_pronoun else -1 - is_alone
         # A biography names its person as the subject of a sentence.
         is_prose = start < _OPENING or (self._has_pronoun and start < _TOP)
         if is_prose and context.acts(self.text, end):

@@ -20,6 +20,7 @@ from unslant.search.people.words import (
     nicknames_of,
 )
 
+_STRETCH = 300
 _NEXT_PIECE = re.compile(rf"(-?[ \t]*\r?\n|[ '-]?)({PIECE.pattern})")
 _MIDDLE = r"""(?:[A-Z]\.?|[A-Z][A-Za-z]+|[a-z]{1,5}|["\u201c'(][A-Za-z]+["\u201d')])"""
 _BETWEEN = re.compile(rf"""[ \t"\u201c\u201d()\u30fb-]*|[._]|,\s*|-?\s+|(?: {_MIDDLE}){{1,3}}\s+""")
@@ -85,14 +86,25 @@ def _roles(name: Name) -> dict[str, str]:
     return roles | {key: "surname" if key in surnames else "given" for key in keys}
 
 
+def _pieces_near(text: str, keys: list[str]) -> Iterator[re.Match[str]]:
+    """Only a stretch of text that has the start or the end of a key is worth a closer look."""
+    signs = {sign for key in keys for sign in (key[:3], key[-3:])}
+    for start in range(0, len(text), _STRETCH):
+        first = max(0, start - 40)
+        around = text[first : start + _STRETCH + 40].casefold()
+        if not start or any(sign in around for sign in signs):
+            pieces = PIECE.finditer(text, first, start + _STRETCH + 40)
+            yield from (piece for piece in pieces if start <= piece.start() < start + _STRETCH)
+
+
 def _words(name: Name, text: str, inflects: bool) -> Iterator[_Word]:
     """Each word of the name, even if a space, a hyphen or a line break has come into it."""
     roles = _roles(name)
     starts = {key[:end] for key in name.keys for end in range(1, len(key))}
     stems = {key[:-1]: key for key in name.keys if inflects and len(key) > 4}
     done = 0
-    for piece in PIECE.finditer(text):
-        key = piece[0].lower()
+    for piece in _pieces_near(text, [*name.keys, *(k for k in roles if roles[k] == "nickname")]):
+        key = piece[0].casefold()
         if stems and key not in roles and piece[0].istitle():
             key = next((stems[key[:-n]] for n in range(1, 5) if key[:-n] in stems), key)
         if (key not in roles and key not in starts) or piece.start() < done:
@@ -100,7 +112,7 @@ def _words(name: Name, text: str, inflects: bool) -> Iterator[_Word]:
         end = piece.end()
         found = _Word(piece.start(), end, key, roles[key]) if key in roles else None
         while key in starts and (following := _NEXT_PIECE.match(text, end, end + 60)):
-            key, end = key + following[2].lower(), following.end()
+            key, end = key + following[2].casefold(), following.end()
             if roles.get(key) in ("given", "surname"):
                 found = _Word(piece.start(), end, key, roles[key])
         if found:
@@ -126,10 +138,9 @@ def _are_together(text: str, first: _Word, second: _Word) -> bool:
     if second.start - first.end > 60 or not _BETWEEN.fullmatch(text, first.end, second.start):
         return False
     between = text[first.end : second.start]
-    if any(mark in between for mark in ",\n") and (
-        "nickname" in (first.role, second.role)
-        or text[first.start].islower() != text[second.start].islower()
-    ):
+    is_unlike = text[first.start].islower() != text[second.start].islower()
+    is_a_word = is_unlike and is_mostly_a_word(second.key) and not is_particle(first.key)
+    if re.search(r"[,\n]", between) and (is_a_word or "nickname" in (first.role, second.role)):
         return False
     middle = [word for word in between.split() if word.isalpha() and len(word) > 1]
     return all(
@@ -139,7 +150,8 @@ def _are_together(text: str, first: _Word, second: _Word) -> bool:
 
 
 def _mention(name: Name, text: str, run: list[_Word]) -> Mention | None:
-    while len(run) > 1 and text[run[-1].start : run[-1].end] in listed("particles"):
+    inner = listed("particles").intersection(name.keys[:-1])
+    while len(run) > 1 and text[run[-1].start : run[-1].end] in inner:
         run = run[:-1]
     start, end = run[0].start, run[-1].end
     written, roles = text[start:end], {word.role for word in run}

@@ -67,7 +67,7 @@ def unaccented(text: str) -> str:
 
 def key_of(words: str) -> str:
     """Plain words in the form in which they are compared: O'Connor and oconnor are the same."""
-    return (words if words.isalpha() else _NOT_LETTERS.sub("", words)).lower()
+    return (words if words.isalpha() else _NOT_LETTERS.sub("", words)).casefold()
 
 
 def _plain(oddity: re.Match[str]) -> str:

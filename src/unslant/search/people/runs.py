@@ -79,7 +79,7 @@ def _scored(written: str) -> tuple[str, float, float]:
 
 
 def _word_scores(written: str) -> tuple[float, float]:
-    key = written.lower()
+    key = written.casefold()
     if (is_title(key) and len(key) < 4) or key in listed("name_labels", "part_labels", "preambles"):
         return NEVER, NEVER
     if UNSPACED.match(written) and written >= "\u3040":

@@ -92,7 +92,7 @@ def name_scores(key: str) -> tuple[float, float]:
 
 def is_english(text: str) -> bool:
     """Judged by the words in small letters, since names and products belong to no language."""
-    opening = f" {text[:1500]}"
+    opening = f" {text[:1200]}"
     if not opening.isascii() and len(UNSPACED.findall(opening)) > max(10, opening.count(" ") / 2):
         return False
     words = [word for word in _SMALL_WORD.findall(opening) if not word[0].isupper()]
@@ -118,6 +118,8 @@ def _score(key: str, part: str) -> float:
         if is_listed_name(key):
             return -0.75 if is_frequent else 0.25
         return -2 if is_frequent else -1
+    if len(key) > 5 and part == "surname" and key.endswith(tuple(listed("surname_endings"))):
+        return 2
     if is_listed_name(key):
         return 2 if bearers else 1.5
     # What a language model knows, and no list of names does, is mostly a brand. No list has
