@@ -203,12 +203,12 @@ def main():
             print(name, {key: found[0] for key, found in faults.items() if found})
     heading = ("CVs", "Number", "Name remains", "Other words lost", "Told: remains", "Told: lost")
     titles = ["All with a name", "Templates", "Real CVs", "Names on none of our lists", "namesakes"]
-    rows = [
-        (title.replace("namesakes", "Namesakes of a skill or a place"), f"{own['all']:,}",
-         *(f"{own[key]} ({own[key] / own['all']:.1%})" for key in ("kept", "lost", "kept_told", "lost_told")))
-        for title in [*titles, "Real CVs with no name"]
-        if (own := counts[title])
-    ]  # fmt: skip
+    rows = []
+    for title in [*titles, "Real CVs with no name"]:
+        own, keys = counts[title], ("kept", "lost", "kept_told", "lost_told")
+        cells = (f"{own[key]} ({own[key] / own['all']:.1%})" for key in keys)
+        title = title.replace("namesakes", "Namesakes of a skill or a place")
+        rows.append((title, f"{own['all']:,}", *cells))
     by_country = defaultdict(list)
     for locale in [*LISTED.split(), *UNLISTED.split()]:
         by_country[counts[locale]["kept"]].append(locale)
