@@ -187,7 +187,7 @@ class Sample:
         On small embeddings a classifier of faiths would otherwise pick `ballet` and `was`.
         """
         scores = detector.log_odds(self.directions[~np.isin(self.rows, known)])
-        raised = max(0, np.quantile(scores, 1 - most)) if np.isfinite(scores).any() else 0
+        raised = max(0.0, float(np.quantile(scores, 1 - most))) if np.isfinite(scores).any() else 0
         return Detector(detector.weights, detector.biases - raised)
 
 
