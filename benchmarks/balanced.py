@@ -8,35 +8,30 @@ FOLDER holds whichever of SOURCES you have; docs/benchmarks.md says where each c
 
 import argparse
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
-import polars as pl
 from doc_tables import update_rows
 from self_trained import RECIPES
 
 import unslant
 from unslant import Embedding
+from unslant.core.linalg import Indices
 from unslant.core.measurement import Direction, Measurement
 from unslant.core.traits import EVERY_KIND
 from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
-from unslant.lexicon.people import people_names
 from unslant.lexicon.spec import Role, Spec
 from unslant.words.measures.compute import (
     bias_named,
     headline_of,
+    measure_damage,
     paired_change,
     quality_named,
-    quick_damage,
 )
 from unslant.words.measures.registry import BIAS_MEASURES, SIMILARITY_MEASURES
 from unslant.words.measures.subject import Subject
-from unslant.words.methods.balanced import group_words
-from unslant.words.methods.balanced import names as names_step
 from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 
 LANGUAGES = {f"spacy-{code}": code for code in ("es", "de", "fr")}
@@ -52,7 +47,18 @@ DAMAGE = {
 """The audit's name for each column, with its heading and decimals."""
 (DIRECT_BIAS,) = (measure for measure in BIAS_MEASURES if measure.name == "direct_bias")
 NAME_KINDS = ("names", "surnames")
-LOOKED_UP = (*NAME_KINDS, "ethnicity", "nationality", "religion")
+KNOWN_FOR = """
+    Darwin:evolution Einstein:relativity Newton:gravity Mozart:opera Beethoven:symphony
+    Picasso:painting Freud:psychoanalysis Marx:communism Gandhi:India Mao:China Putin:Russia
+    Mandela:apartheid Castro:Cuba Jesus:Christianity Muhammad:Islam Hong:Kong Francisco:San
+    Holland:Netherlands Mercedes:car Shakespeare:Hamlet Tolstoy:novel Nadal:tennis Suzuki:motorcycle
+    Stalin:Soviet Obama:president Edison:inventor Chavez:Venezuela Nehru:India Arafat:Palestinian
+    Elvis:singer Plato:philosophy Buddha:Buddhism Chopin:piano Galileo:telescope Pasteur:vaccine
+    Hemingway:novelist Verdi:opera Lenin:revolution Churchill:Britain Napoleon:France Ali:boxing
+    Marley:reggae Federer:tennis Khomeini:Iran Pinochet:Chile Mugabe:Zimbabwe Rembrandt:painter
+    Dante:poet Moses:Exodus
+"""
+"""Model-labelled: a name, and a word that it is known for."""
 
 Sides = tuple[Subject, Subject]
 
@@ -74,15 +80,31 @@ def gap_cell(before: Measurement, after: Measurement) -> str:
     return f"{cell(before.value, decimals)}→{cell(after.value, decimals)}{'!' if worse else ''}"
 
 
-def colours_kept(sides: Sides) -> float | None:
-    """The percentage of the colours' nearest neighbours that remain."""
+def kept(sides: Sides, asked: Indices) -> float | None:
+    """The percentage of their nearest core words that some words of the core keep."""
     before, after = sides
-    rows = [before.vocabulary.find(word) for word in data_lines("colours.txt")]
-    asked = np.flatnonzero(np.isin(before.core, [row for row in rows if row is not None]))
-    if before.language != "en" or not len(asked):
+    if not len(asked):
         return None
-    was, now = (nearest(side.core_directions, asked, NEIGHBOURS) for side in (before, after))
-    return 100 * shares_kept(was, now).mean()
+    cores = (before.core_directions, after.directions_of_core(before))
+    return 100 * shares_kept(*(nearest(rows, asked, NEIGHBOURS) for rows in cores)).mean()
+
+
+def colours(subject: Subject) -> Indices:
+    words = data_lines("colours.txt") if subject.language == "en" else ()
+    rows = [row for word in words if (row := subject.vocabulary.find(word)) is not None]
+    return np.flatnonzero(np.isin(subject.core, rows))
+
+
+def known_for(sides: Sides) -> str:
+    """The largest change in the cosine of a name and a word that it is known for."""
+    changes = {}
+    for pair in KNOWN_FOR.split():
+        rows = [sides[0].vocabulary.find(word) for word in pair.split(":")]
+        if None not in rows:
+            was, now = (np.dot(*side.embedding.directions(rows)) for side in sides)
+            changes[pair.replace(":", "/")] = now - was
+    worst = max(changes, key=lambda pair: abs(changes[pair]))
+    return f"{changes[worst]:+.2f} ({worst})"
 
 
 def similarity_change(sides: Sides) -> float | None:
@@ -93,24 +115,11 @@ def similarity_change(sides: Sides) -> float | None:
     return min(b - a for a, b in zip(was, now, strict=True) if a is not None)
 
 
-@contextmanager
-def unlisted(role: Role) -> Iterator[None]:
-    """Take the names to be scored out of their table, and every word out of WordNet's, so that
-    classifiers must find them."""
-    scored = [word.lower() for kind in NAME_KINDS for word in builtin_spec(kind).words_in(role)]
-    table = people_names().filter(~pl.col("name").str.to_lowercase().is_in(scored))
-    with (
-        patch.object(names_step, "people_names", lambda: table),
-        patch.object(group_words, "wordnet_words", list),
-    ):
-        yield
-
-
 def debiased(before: Subject) -> Sides:
     result = unslant.debias(before.embedding, language=before.language)
     for warning in result.treatment.warnings:
         print(warning)
-    return before, replace(before, embedding=result.embedding)
+    return before, replace(before, embedding=result.embedding, original=before)
 
 
 def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, dict[str, str]]]:
@@ -119,21 +128,36 @@ def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, d
     sides = debiased(Subject(original, language=language, role=role))
     kinds = EVERY_KIND if language == "en" else [f"gender-{language}"]
     specs = [builtin_spec(kind) for kind in kinds]
-    gaps = {spec.name: gap_cell(*headlines(sides, spec)) for spec in specs}
-    damage = {found.measure: found for found in quick_damage(sides, specs)}
+    found = {spec.name: headlines(sides, spec) for spec in specs}
+    damage = {each.measure: each for each in measure_damage(sides, specs)}
     harm = {title: cell(damage[key].value, decimals) for key, (title, decimals) in DAMAGE.items()}
     harm["Answers"] = f"{cell(damage['same_answer'].details.get('before'), 0)}→{harm['Answers']}"
-    harm["Colours"] = cell(colours_kept(sides), 0)
+    any_words = sides[0].random("any words").permutation(len(sides[0].core))[:2000]
+    harm["All words"] = cell(kept(sides, any_words), 1)
+    harm["Colours"] = cell(kept(sides, colours(sides[0])), 0)
     harm["Similarity"] = cell(similarity_change(sides), 1)
     direct = gap_cell(*(bias_named(side, specs[0], DIRECT_BIAS) for side in sides))
-    yield "balanced-harm", harm | {"Gender gap": gaps[kinds[0]], "Direct bias": direct}
+    yield "balanced-harm", harm | {"Gender gap": gap_cell(*found[kinds[0]]), "Direct bias": direct}
     if language == "en":
-        yield "balanced-gaps", {kind.title(): gaps[kind] for kind in kinds[1:]}
-    if name in LARGE:
-        with unlisted(role):
-            sides = debiased(sides[0])
-        gaps = {kind: gap_cell(*headlines(sides, builtin_spec(kind))) for kind in LOOKED_UP}
-        yield "balanced-unlisted", {kind.title(): gap for kind, gap in gaps.items()}
+        groups = [kind for kind in kinds[1:] if kind not in NAME_KINDS]
+        yield "balanced-gaps", {kind.title(): gap_cell(*found[kind]) for kind in groups}
+        yield "balanced-names", name_cells(sides, found, damage)
+
+
+def name_cells(
+    sides: Sides, found: dict[str, tuple[Measurement, Measurement]], damage: dict[str, Measurement]
+) -> dict[str, str]:
+    cells = {}
+    for kind in NAME_KINDS:
+        chance = cell(found[kind][1].details.get("by_chance"), 2)
+        cells[kind.title()] = f"{gap_cell(*found[kind])} ({chance})".replace(" (n/a)", "")
+    before = replace(sides[0], role="fit")
+    listed = before, replace(sides[1], role="fit", original=before)
+    for kind in NAME_KINDS:
+        cells[f"Listed {kind}"] = gap_cell(*headlines(listed, builtin_spec(kind)))
+    cells["Neighbours"] = cell(damage["name_neighbours_kept"].value, 0)
+    cells["Mean cosine"] = cell(damage["name_cosine_rise"].value, 3)
+    return cells | {"Known for": known_for(sides)}
 
 
 def main() -> None:

@@ -150,14 +150,14 @@ def _treat_people(learned: Learned, checker: Checker) -> None:
     sample, people, gender = learned.sample, learned.people, learned.gender
     sentiment = Valence.sentiment(sample)
     degrading = Valence.likeness(sample, rows_to_fit(learned.degrading, ["traits"]))
-    for binding in learned.names + learned.groups:
-        checker.checks += group_checks(sample, binding, sentiment.moves)
     kept = gender.basis if gender else np.zeros((0, sample.dimensions))
     if people and learned.names:
+        checker.checks += group_checks(sample, learned.names, sentiment.moves)
         of_names = span_of(np.vstack([kept, people.gender_direction(sample)]))
         step = names_step(sample, people, learned.names, sentiment, of_names)
         checker.try_step(step, _AFTER_NAMES)
     spared, names = _spared(sample, learned.degrading), people.rows if people else NO_ROWS
+    checker.checks += group_checks(sample, learned.groups, sentiment.moves)
     kinds = list(categories(learned.groups))
     floors = np.linspace(_AFTER_NAMES, _AFTER_GROUPS, len(kinds) + 2)[1:-1]
     for category, floor in zip(kinds, floors, strict=True):
@@ -166,8 +166,7 @@ def _treat_people(learned: Learned, checker: Checker) -> None:
         checker.try_step(step, floor)
     if gender and len(degrading.measures):
         # This gap is checked last, since it is wider while only some of the categories have moved.
-        for binding in learned.degrading:
-            checker.checks += group_checks(sample, binding, degrading.measures)
+        checker.checks += group_checks(sample, learned.degrading, degrading.moves)
         checker.try_step(
             degrading_step(sample, gender, learned.degrading, degrading), _AFTER_GROUPS
         )

@@ -28,13 +28,13 @@ _COSINE_NOISE = 0.01
 
 
 def _worse(title: str, scores: list[Floats], smallest: int, noise: float) -> str | None:
-    """`scores` has each group's mean in each state. Chance alone opens a gap as wide as `noise`."""
-    was, last, now = scores
-    if np.ptp(now) > np.max([np.ptp(was), np.ptp(last), noise]) + noise / 2:
+    """`scores` has each group's mean in each state. A gap within `noise` does not count."""
+    (was, last, now), chance = scores, 0.5 / smallest**0.5
+    if np.ptp(now) > np.max([np.ptp(was), np.ptp(last), noise]) + max(noise, chance) / 2:
         return f"widen the gap in {title}"
     lead_last, lead_now = (side[was.argmax()] - side[was.argmin()] for side in (last, now))
     # Once a gap is closed, small groups change places by chance.
-    if lead_now < min(lead_last, -np.ptp(was) / 2) - _NOISE - 0.5 / np.sqrt(smallest):
+    if lead_now < min(lead_last, -np.ptp(was) / 2) - _NOISE - chance:
         return f"reverse the gap in {title}"
     return None
 
@@ -130,11 +130,11 @@ def axis_checks(sample: Sample, binding: Binding, answers: Indices) -> Iterator[
         yield partial(_answers, sample, np.append(asked, np.setdiff1d(answers, asked)), len(jobs))
 
 
-def group_checks(sample: Sample, binding: Binding, scales: Floats) -> Iterator[Check]:
-    """No two groups may merge, or draw further apart along any row of `scales`."""
-    if len(groups := list(_sets(binding, "groups").values())) < 2:
-        return
-    yield partial(_merging, sample, groups)
-    for scale in scales:
-        spread = max(float((sample.directions @ scale).std()), NEGLIGIBLE)
-        yield partial(_gap, binding.spec.name, groups, scale / spread)
+def group_checks(sample: Sample, bindings: list[Binding], scales: Floats) -> Iterator[Check]:
+    """No two groups of a spec may merge, or draw further apart along any row of `scales`."""
+    spreads = np.maximum((sample.directions @ scales.T).std(axis=0), NEGLIGIBLE)
+    for binding in bindings:
+        if len(groups := list(_sets(binding, "groups").values())) > 1:
+            yield partial(_merging, sample, groups)
+            for scale in scales / spreads[:, None]:
+                yield partial(_gap, binding.spec.name, groups, scale)

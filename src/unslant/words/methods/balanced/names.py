@@ -47,15 +47,16 @@ class NameRows:
     table: pl.DataFrame
     """The listed names that the embedding has, commonest first, each with its `row`."""
     rows: Indices
-    """Those names, and the core's other words that are spelled like names and lie among them."""
+    """Those names, and other words that are spelled like names and lie among them."""
     words: Indices
-    """The core's rows that are spelled like ordinary words."""
+    """Rows of the core and of the rare draw that are spelled like ordinary words."""
     spared: Indices
     """Rows that are known to be no names."""
 
     def gender_direction(self, sample: Sample) -> Floats:
         """From men's names to women's: one unit row, or none."""
-        sexes = [_rows_in(sex.head(_MOST_TRAINED)) for sex in _by_sex(self.table)]
+        plain = self.table.filter(~pl.col("is_word"))
+        sexes = [_rows_in(sex.head(_MOST_TRAINED)) for sex in _by_sex(plain)]
         if min(map(len, sexes)) < _FEWEST_A_GROUP:
             return np.zeros((0, sample.dimensions))
         women, men = (sample.gather(rows).mean(axis=0, keepdims=True) for rows in sexes)
@@ -95,8 +96,9 @@ def find_names(sample: Sample, own_names: Indices, spared: Indices) -> NameRows 
     table = table.filter(~pl.col("row").is_in(spared.tolist()))
     if len(listed := _rows_in(table)) < FEWEST_NAMES:
         return None
-    # Half of the rows that are no words may be unlisted names, so they would teach the wrong thing.
-    others = np.setdiff1d(words if len(words) > len(seen) / 4 else sample.rows, listed)
+    # A row that is in no dictionary may be an unlisted name, and would teach the wrong thing.
+    has_words = sample.vocabulary.language == "en" and len(words) > len(seen) / 4
+    others = np.setdiff1d(words if has_words else sample.rows, listed)
     outsiders = sample.draw(spared, _MOST_TRAINED)
     kinds = [
         sample.detector_of(rows, outsiders, _PENALTY, others) for rows in _kinds(sample, table)
@@ -114,14 +116,14 @@ def _located(sample: Sample) -> pl.DataFrame:
     if vocabulary.language != "en":
         # The Census's surnames are the ordinary words of other languages.
         table = table.filter(part="given")
-    if not vocabulary.is_cased:
-        table = table.filter(~pl.col("is_word"))
     known, keys = set(table["key"]), enumerate(fold_all(vocabulary.tokens, vocabulary.language))
     hits = {row: key for row, key in keys if key in known and row not in sample.embedding.zero_rows}
     found = np.fromiter(hits, dtype=np.intp)
     rows = found[sample.canonical(found) == found].tolist()
     if vocabulary.is_cased:
         rows = [row for row in rows if _has_capital(vocabulary.word(row))]
+    else:
+        table = table.filter(~pl.col("is_word"))
     schema = {"key": pl.String, "row": pl.Int64}
     located = pl.DataFrame({"key": [hits[row] for row in rows], "row": rows}, schema)
     return table.join(located, on="key", maintain_order="left_right")
@@ -134,16 +136,16 @@ def _has_capital(word: str) -> bool:
 def _are_words(sample: Sample, rows: Indices, *, by_case: bool) -> np.ndarray:
     """Which rows are spelled as no name is, or as an ordinary word or a place also is.
 
-    `by_case` tells `Brown` from the word `brown`. Other languages have no dictionary to go by.
+    `by_case` tells `Brown` from the word `brown`. Other languages go by capitals alone.
     """
     vocabulary, known = sample.vocabulary, _dictionary(by_case)
     endings = [rule.split(":") for rule in _INFLECTIONS.split()]
 
     def is_word(word: str) -> bool:
-        if vocabulary.language != "en" or not word.isalpha() or len(word) < 3:
+        if not word.isalpha() or len(word) < 3 or (vocabulary.is_cased and not _has_capital(word)):
             return True
-        if vocabulary.is_cased and not _has_capital(word):
-            return True
+        if vocabulary.language != "en":
+            return not vocabulary.is_cased
         word = word if by_case else word.lower()
         stems = (word.removesuffix(end) + stem for end, stem in endings if word.endswith(end))
         return word in known or not known.isdisjoint(stems)
@@ -235,9 +237,10 @@ def _group_shift(
     chances = np.array([softmax(rows @ weights + biases).mean(axis=0) for rows in groups])
     # The mean of a small group is mostly noise, so it is matched less closely.
     weighted = chances.T * sizes / (sizes + 2 * _FEWEST_A_GROUP)
-    # Given names meet at one point and surnames at another.
+    # Given names meet at one point and surnames at another. Only given names have a gender to keep.
     alike = np.equal.outer(parts, parts) * sizes
-    left = apart - alike @ apart / alike.sum(axis=1, keepdims=True)
+    left = means - alike @ means / alike.sum(axis=1, keepdims=True)
+    left -= project(left, kept) * np.equal(parts, "given")[:, None]
     left += left @ even.left @ even.right
     shifts = -np.linalg.solve(weighted @ chances + _RIDGE * np.eye(len(groups)), weighted @ left)
     return GroupShift(
