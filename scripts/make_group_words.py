@@ -5,7 +5,7 @@
 WORDNET is the folder with WordNet 3.0's `data.noun`. A word is listed under a trait if it has a
 sense below one of that trait's roots, or pertains to one, and is mostly written with a capital.
 Slurs are left out, since they should stay insulting: those that WordNet marks, and those in
-`not-for-groups.txt`. No spec is read, so no `test` list shapes the table.
+`not-for-groups.txt`. `lexicon/listed.py` hides the `test` words from methods.
 """
 
 import sys

@@ -123,3 +123,31 @@ def test_wordnets_table_finds_a_word_for_a_faith_that_no_classifier_would():
     debiased = unslant.debias(source, bias="religion").embedding
     assert mean_on(debiased, ["Sunni"], SENTIMENT) > mean_on(source, ["Sunni"], SENTIMENT) / 2
     assert (vector(debiased, "Zorvandic") == vector(source, "Zorvandic")).all()
+
+
+def test_names_keep_what_sets_them_apart_within_their_group(source, debiased):
+    names = [*TEST_NAMES["White"][:20], *TEST_NAMES["Black"][:20]]
+    was, now = (unit(np.array([vector(side, n) for n in names])) for side in (source, debiased))
+    for group in (slice(0, 20), slice(20, 40)):
+        assert now[group] @ now[group].T == pytest.approx(was[group] @ was[group].T, abs=0.15)
+    assert (now @ now.T).mean() < (was @ was.T).mean() + 0.05
+
+
+def test_words_for_faiths_keep_what_else_tells_them_apart(source, debiased):
+    faiths = [TEST_FAITHS[faith] for faith in ("Christian", "Hindu")]
+    was, now = (
+        np.mean([cosine(side, one, other) for one in faiths[0] for other in faiths[1]])
+        for side in (source, debiased)
+    )
+    assert now == pytest.approx(was, abs=0.05)
+
+
+def test_an_opinion_word_moves_with_a_group_only_if_the_classifier_is_sure_of_it():
+    planter = planted()
+    planter.add(RELIGION.lists["fit_groups"].all_words, FAITH, 2.0)
+    for word, likeness in (("heathen", 2.0), ("sinful", 0.3)):
+        planter.add([word], FAITH, likeness)
+        planter.add([word], SENTIMENT, -0.4)
+    debiased = unslant.debias(planter.embedding(), bias="religion").embedding
+    assert vector(debiased, "heathen")[SENTIMENT] > -0.15
+    assert vector(debiased, "sinful")[SENTIMENT] == pytest.approx(-0.4)
