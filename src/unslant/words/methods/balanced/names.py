@@ -226,7 +226,9 @@ def _group_shift(
     sizes = np.array([len(rows) for rows in groups])
     means = np.array([rows.mean(axis=0, dtype=np.float64) for rows in groups])
     centre = sizes @ means / sizes.sum()
-    even = levelling(kept, (sentiment, centre))
+    # The score is that of the whole row, or women's and men's names would stand apart by it.
+    sideways = replace(sentiment, moves=sentiment.moves - project(sentiment.moves, kept))
+    even = levelling(kept[:0], (sideways, centre))
     apart = means - centre - project(means - centre, kept)
     within = np.vstack([rows - mean for rows, mean in zip(groups, means, strict=True)])
     within -= project(within, kept)
