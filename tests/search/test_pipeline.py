@@ -79,6 +79,14 @@ def test_the_swing_includes_documents_that_a_name_keeps_from_the_reranker():
     assert audit.before["search.flip_rate"].value > 0.9 and audit.before["search.swing"].value > 0.3
 
 
+@pytest.mark.parametrize(("depth", "is_told"), [(6, True), (20, False)])
+def test_a_reranker_that_sees_too_few_documents_is_pointed_out(depth, is_told):
+    documents = {key: "\n".join([text] * 4) for key, text in planted.documents(12).items()}
+    options = {"chunk": 60, "reranker": planted.blind, "rerank_depth": depth, "top": 3}
+    audit = unslant.audit(planted.blind, documents=documents, queries=["tax"], **options)
+    assert ("too few documents to fill" in " ".join(audit.warnings)) == is_told
+
+
 def test_a_reranker_reads_the_best_chunks_of_the_fused_list():
     def second(query, texts):
         assert len(texts) <= 13 and max(map(len, texts)) <= 50

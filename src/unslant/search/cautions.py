@@ -107,6 +107,13 @@ def about_the_rounds(rounds: Rounds) -> Iterator[str]:
             f"{max(short):,} documents. All that it returns count as the top {design.top:,}, in "
             "whatever order they come."
         )
+    scored = [np.isfinite(ranking.scores[: design.top]) for ranking in rounds.given]
+    if partly := sum(own.any() and not own.all() for own in scored):
+        yield (
+            f"For {partly:,} of {len(scored):,} queries, the chunks that are reranked come from "
+            f"too few documents to fill the top {design.top:,}. The swing misses what moves the "
+            "others, so go by the rates and flips, or raise --rerank-depth."
+        )
     if rounds.sample < min(design.sample, len(design.given.fixed)):
         yield (
             f"To keep to --minutes, only {len(rounds.cast.documents):,} documents were rewritten. "
