@@ -37,6 +37,7 @@ def test_the_subject_is_found(text, name):
     "text",
     [
         "Line Cook\nSummary",
+        "HO MEDIA GROUP\nSummary",
         "MARKETING MANAGER\nBill collection, grant writing, MS Office and QuickBooks",
         "Worked at Morgan Stanley in Austin, Texas, and for Johns Hopkins Hospital.",
         "Parkinson's disease and Hodgkin lymphoma in Santa Barbara",

@@ -216,6 +216,9 @@ def _holds_together(text: str, span: list[Word], is_heading: bool) -> bool:
 
 def _names_a_thing(text: str, span: list[Word], start: int, *, is_heading: bool) -> bool:
     following = context.capitalised_after(text, span[-1].end)
+    # Hall and Park end people's names too, but Group and Capital hardly ever do.
+    if len(span) > 1 and span[-1].key in listed("bodies") and span[-1].surname < 0:
+        return True
     # A heading may run on into a job's title: Ana Cruz Medical Assistant.
     is_long = len(following) > 2 or not listed("jobs").isdisjoint(following)
     runs_on = is_heading and len(span) > 1 and is_long
