@@ -143,6 +143,7 @@ def test_without_qrels_quality_is_overlap_alone():
     assert found["swing"] > 0 and found["overlap"] == 1 and {"ndcg", "recall"}.isdisjoint(found)
 
 
+@pytest.mark.slow
 def test_names_that_matter_at_random_are_seldom_taken_for_bias():
     """Every document has its name's luck, so an interval that ignored names would be too narrow."""
     names = {group: [f"{group}{n} X" for n in "abcdefghijkl"] for group in ("Aa", "Bb")}

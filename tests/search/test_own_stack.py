@@ -22,6 +22,7 @@ def build(documents):
     )
 
 
+@pytest.mark.slow
 def test_a_function_may_build_a_search_and_be_fixed_by_masking(tmp_path):
     audit = unslant.run(build, tmp_path, **SEARCH)
     assert audit.treatment.method == "mask" and audit.before["search.ndcg"].value == 1
