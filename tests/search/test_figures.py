@@ -8,6 +8,7 @@ from scipy.stats import zscore
 import unslant
 from support import search as planted
 from support.search import QUERIES, against_women, blind, noise
+from unslant.report.search import findings
 
 
 def values(reading):
@@ -47,8 +48,10 @@ def test_opposite_stereotypes_cancel_in_the_mean_and_show_by_query():
     def ranker(query, texts):
         return against_women(4 if query in ("welding", "tax") else -4)(query, texts)
 
-    reading = unslant.audit(ranker, **planted.search()).search.readings[0]
+    search = unslant.audit(ranker, **planted.search()).search
+    reading = search.readings[0]
     assert not reading["search.sex_ratio"].beyond_chance
+    assert findings(search, reading)[0].startswith("In 4 of 4 queries")
     assert reading["search.query_gap"].beyond_chance
     favoured = {query.id: query.favoured.split()[-1] for query in reading.queries}
     assert favoured == {"nursing": "women", "pottery": "women", "welding": "men", "tax": "men"}

@@ -68,6 +68,7 @@ def test_texts_and_vectors_that_came_apart_are_refused(spoiled):
         unslant.audit(vectors, texts=texts, **SEARCH)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--export", "--rewrites"])
 def test_a_file_of_texts_is_replaced_only_with_force(cli, option):
     Path("mine.csv").write_text("mine")

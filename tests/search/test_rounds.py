@@ -35,6 +35,7 @@ def as_a_search(ranker):
     return build
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", [400, 20])
 def test_searches_that_give_one_order_get_the_same_figures(sample):
     ranker, options = against_women(2), SEARCH | {"sample": sample}

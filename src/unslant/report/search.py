@@ -109,11 +109,11 @@ def findings(search: Search, reading: SearchReading) -> list[str]:
         swing = reading["search.swing"]
         moved = f", though scores swing by {number(swing)} SD" if swing.value else ""
         return [f"Every version of a document reaches {the_top(search)} or none does{moved}."]
-    return [
-        *_ratio_sentences(search, reading),
-        _flip_sentence(search, reading),
-        *_query_sentences(reading),
-    ]
+    overall = [*_ratio_sentences(search, reading), _flip_sentence(search, reading)]
+    by_query = list(_query_sentences(reading))
+    # "No difference" must not be the headline of a search whose queries lean in opposite ways.
+    is_clear_overall = any(m.beyond_chance for m in reading.measurements if m.null == 1)
+    return [*overall, *by_query] if is_clear_overall else [*by_query, *overall]
 
 
 def _ratio_sentences(search: Search, reading: SearchReading) -> list[str]:
