@@ -24,6 +24,8 @@ WORK = "Bookkeeper with nine years of payroll in Xero."
         ("R.K. Venkataraman, CPA", "CPA"),
         ("T H A B O   M O K O E N A", ""),
         ("Chao Yang", ""),
+        ("OSCAR ALI\nStonebury\ngithub.com/oali", "Stonebury\ngithub.com/name"),
+        ("Zymurgist\nAudrey Okafor", "Zymurgist"),
         ("Gift Phiri", ""),
         ("Denise TAN Wei Ling", ""),
         ("★ Ines Baptista ★ Cook", "★ Cook"),

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from unslant.core.vocabulary import words_of
 from unslant.search.people.name import Name, is_particle
 from unslant.search.people.plain import PIECE, key_of, unaccented
-from unslant.search.people.words import is_mostly_a_word, is_ordinary, is_rare, is_thing
+from unslant.search.people.words import is_mostly_a_word, is_ordinary, is_rare, is_thing, listed
 
 _SITES = "linkedin|github|gitlab|twitter|instagram|facebook|skype|telegram|behance|dribbble|kaggle"
 # A PDF breaks a long address after a hyphen or a slash.
@@ -104,7 +104,7 @@ def _parts(address: re.Match[str]) -> Iterator[Part]:
         lead, key = text[start : part.start()], key_of(part[0])
         # A path that goes on after the first part may be a project's: github.com/apache/spark.
         is_project = lead.count("/") - 2 * ("//" in lead) == 1 and part.end() < end - 1
-        is_page = is_project or is_thing(key) or key in ("in", "pub", "company")
+        is_page = is_project or key in listed("terms") or key in ("in", "pub", "company")
         is_personal = bool(_PROFILE.search(lead)) and not is_page
         yield _part(text, *part.span(), is_personal=is_personal)
 

@@ -210,8 +210,13 @@ def _holds_together(text: str, span: list[Word], is_heading: bool) -> bool:
     # Given names may stand above the surnames, or after them and a comma.
     given = rest if has_comma else left
     is_one_word = sum(not is_particle(word.key) for word in left) <= 1
+    if is_one_word:
+        return has_comma or len(rest) == 1 or left[-1].best >= 1.5
+    if not has_comma and left[0].written.isupper() != rest[-1].written.isupper():
+        return False
     margin = 0 if has_comma or left[0].written.isupper() else 0.25
-    return is_one_word or all(word.given >= max(1.5, word.surname + margin) for word in given)
+    are_given = all(word.given >= max(1.5, word.surname + margin) for word in given)
+    return are_given and rest[-1].best >= 1.5
 
 
 def _names_a_thing(text: str, span: list[Word], start: int, *, is_heading: bool) -> bool:
