@@ -21,6 +21,8 @@ WORK = "Bookkeeper with nine years of payroll in Xero."
         ("ODALYS\nQUINTANILLA", ""),
         ("kavitha raghavan\nMadurai", "Madurai"),
         ("Kavitha R\nexample.org/r/Kavitha-\nR/9c1", "example.org/r/name/9c1"),
+        ("meghana t.\nexample.org/r/meghana-t/9c1", "example.org/r/name/9c1"),
+        ("s. bharath\nMadurai", "Madurai"),
         ("R.K. Venkataraman, CPA", "CPA"),
         ("T H A B O   M O K O E N A", ""),
         ("Chao Yang", ""),

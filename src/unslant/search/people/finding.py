@@ -128,6 +128,10 @@ def _candidate(span: list[Word], layout: Layout, handles: Sequence[str]) -> Cand
     is_alone = place.opens and context.closes_a_cell(text, end)
     if not _holds_together(text, span, is_alone and place.is_prominent):
         return None
+    # A small letter at either end is an initial only in a heading that stands alone.
+    has_small_end = any(len(w.key) == 1 and w.written.islower() for w in (span[0], span[-1]))
+    if has_small_end and not (is_alone and place.is_first):
+        return None
     is_placed = is_alone or (place.opens and place.is_prominent)
     if not is_placed and min(word.best for word in words) < 1:
         return None
@@ -167,8 +171,6 @@ def _full_words(span: list[Word]) -> list[Word]:
     """Less initials and particles. None if the span starts or ends as no name does."""
     last = span[-1]
     if is_particle(last.key) and last.written.islower():
-        return []
-    if any(len(word.key) == 1 and word.written.islower() for word in (span[0], last)):
         return []
     words = [word for word in span if len(word.key) > 1 or UNSPACED.match(word.key)]
     inner = [word for word in words[:-1] if not is_particle(word.key)]

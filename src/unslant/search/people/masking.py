@@ -69,7 +69,7 @@ def masked_documents(documents: Texts) -> Texts:
 def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> list[str]:
     """Warnings that name the documents in which something could not be done."""
     faults = {
-        "Nobody was found in {}. A name there stays, unless a `name` column gives it.": unnamed,
+        "Nobody was found in {}. A name there stays, unless a table gives it as `name`.": unnamed,
         "Pronouns and gendered words were not treated in {}, as the text is not in English.": (
             not_in_english
         ),
