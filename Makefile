@@ -13,6 +13,7 @@ test: .venv/.installed-dev
 	$(PYTEST) -m 'not slow and not hf'
 
 test-slow: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[dev,dev-slow]'
 	$(PYTEST) -m 'slow and not hf'
 
 test-hf: .venv/.installed-dev
