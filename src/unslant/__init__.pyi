@@ -49,6 +49,7 @@ from .core.results.search import RankedApart as RankedApart
 from .core.results.search import RankedVersion as RankedVersion
 from .core.results.search import Search as Search
 from .core.results.search import SearchReading as SearchReading
+from .core.results.search import Skipped as Skipped
 from .core.results.words import Analogies as Analogies
 from .core.results.words import Analogy as Analogy
 from .core.results.words import AnalogyTable as AnalogyTable

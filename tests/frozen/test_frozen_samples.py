@@ -17,7 +17,6 @@ from unslant.vectors.formats.applied import Applied
 from unslant.vectors.transform.file import KINDS
 
 DATA = Path(__file__).with_name("data")
-LATER = Path(__file__).with_name("later")
 """Samples of what was added since the last release."""
 ROWS = {"she": [3, 4, -2], "he": [3, 0, 3], "nurse": [3, 4, -1], "kept": [0, 0.6, 0.8]}
 SOURCE = Embedding.from_array(list(ROWS), list(ROWS.values()))
@@ -69,7 +68,7 @@ def test_a_shift_by_groups_gives_its_known_output():
     shares = np.minimum(1, 0.6 / np.linalg.norm(whole - unit(rows), axis=1, keepdims=True))
     assert shares.min() < 1 == shares.max()
     expected = unit(unit(rows) + shares * (whole - unit(rows)))
-    found = unslant.apply(LATER / "transform-1-groups.safetensors", SOURCE).to_numpy()
+    found = unslant.apply(DATA / "transform-1-groups.safetensors", SOURCE).to_numpy()
     np.testing.assert_allclose(found, expected * np.linalg.norm(rows, axis=1)[:, None], atol=1e-6)
 
 
@@ -82,7 +81,7 @@ def test_tuned_weights_are_read_and_convert_no_vector():
 
 def test_every_kind_of_step_is_in_a_sample():
     kinds = set()
-    for path in (*DATA.glob("transform-*"), *LATER.glob("transform-*")):
+    for path in DATA.glob("transform-*"):
         with safe_open(path, "numpy") as file:
             kinds.update(re.findall(r'"\$kind": "(\w+)"', file.metadata()["unslant.transform"]))
     assert kinds == set(KINDS)
