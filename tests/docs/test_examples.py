@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import typer
 
 from support.pages import ROOT, blocks
@@ -21,6 +22,7 @@ def commands(block):
     return filter(None, (shlex.split(line, comments=True) for line in lines))
 
 
+@pytest.mark.slow
 def test_the_examples_run(page, small_minilm, cli, monkeypatch):
     monkeypatch.setattr("unslant.models.sources.hub.load_minilm", lambda: small_minilm)
 

@@ -221,6 +221,7 @@ def test_a_damaged_folder_gets_one_plain_error(static, tmp_path, name, damage, m
     assert name in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_static_model_needs_neither_torch_nor_model2vec(static):
     code = (
         "import sys, unslant; unslant.debias(sys.argv[1], method='hard');"

@@ -78,6 +78,7 @@ def test_compare_judges_all_but_the_first(cli, tmp_path):
     assert len(json.loads((tmp_path / "c.json").read_text())["search"]["readings"]) == 2
 
 
+@pytest.mark.slow
 def test_word_vectors_rank_and_their_words_are_tested_on_request(cli, small_minilm, tmp_path):
     unslant.convert(small_minilm, tmp_path / "v.bin")
     search = ("--documents", "sample", "--sample", 20)

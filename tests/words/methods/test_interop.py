@@ -82,6 +82,7 @@ def test_a_transformer_is_saved_loaded_and_pickled(biased, expected, tmp_path):
         np.testing.assert_array_equal(matrix(again.transform(biased)), expected)
 
 
+@pytest.mark.slow
 def test_neither_library_is_needed(biased_file):
     code = (
         "import sys, unslant; sys.modules.update(gensim=None, pandas=None);"
