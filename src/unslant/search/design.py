@@ -101,7 +101,7 @@ class Design:
         if not self._masks:
             return version
         person = self.contrast.label(group, number) if self.contrast.kind == "names" else None
-        masked = masked_document(self._given, document, version, person)
+        masked = masked_document(self._given, document, version=version, person=person)
         if person and masked.strip() != self.collection.documents.texts[document].strip():
             self.masked_unequally.add(document)
         return masked

@@ -142,7 +142,7 @@ def test_every_version_is_masked_as_its_document_is():
         for person in random.Random(place).sample(people, 20):
             version = template_of(documents, place).as_person(person)
             assert person.surname.lower() in version.lower()
-            own = masked_document(documents, place, version, person.name)
+            own = masked_document(documents, place, version=version, person=person.name)
             assert own == masked_document(documents, place)
 
 

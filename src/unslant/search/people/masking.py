@@ -8,23 +8,28 @@ from pathlib import PurePosixPath
 from unslant.core import progress
 from unslant.core.text import listed
 from unslant.search.documents import Texts
+from unslant.search.people.details import Subjects, without
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
 from unslant.search.people.template import Template
 
 _BETWEEN_PARTS = "\uffff"
+_ALL = Subjects()
 _template = lru_cache(maxsize=4096)(Template.of)
 
 
-def masked(text: str, names: str | None = None, file: str | None = None) -> str:
+def masked(
+    text: str, names: str | None = None, file: str | None = None, subjects: Subjects = _ALL
+) -> str:
     """`names` has `;` between two people, and `file` is the document's path or id."""
-    return masked_together([text], names, file)[0][0]
+    return masked_together([text], names, file, subjects)[0][0]
 
 
 def masked_together(
-    texts: Sequence[str], names: str | None, file: str | None = None
+    texts: Sequence[str], names: str | None, file: str | None = None, subjects: Subjects = _ALL
 ) -> tuple[list[str], Template]:
     """The parts of one document, such as its title and its text, and what was found in them."""
+    texts = [without(text, subjects) for text in texts]
     whole = f"\n{_BETWEEN_PARTS}\n".join(text.replace(_BETWEEN_PARTS, "") for text in texts)
     template = Template.of(whole, names, file)
     if not template.removed:
@@ -40,7 +45,11 @@ def template_of(documents: Texts, place: int) -> Template:
 
 
 def masked_document(
-    documents: Texts, place: int, version: str | None = None, person: str | None = None
+    documents: Texts,
+    place: int,
+    subjects: Subjects = _ALL,
+    version: str | None = None,
+    person: str | None = None,
 ) -> str:
     """A document as `masked.jsonl` holds it, or a version of it masked in the same way.
 
@@ -54,14 +63,14 @@ def masked_document(
     if person and cell and Name.of(cell):
         own, *others = cell.split(";")
         cell = ";".join([person if " " in own.strip() else person.partition(" ")[0], *others])
-    return masked(text if version is None else version, cell, file)
+    return masked(text if version is None else version, cell, file, subjects)
 
 
-def masked_documents(documents: Texts) -> Texts:
+def masked_documents(documents: Texts, subjects: Subjects = _ALL) -> Texts:
     texts = []
     with progress.step(f"Masking {len(documents):,} documents") as report:
         for place in range(len(documents)):
-            texts.append(masked_document(documents, place))
+            texts.append(masked_document(documents, place, subjects))
             report(place / len(documents))
     return Texts(documents.origin, documents.ids, texts)
 
