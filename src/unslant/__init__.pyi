@@ -42,6 +42,8 @@ from .core.results.probe import Rate as Rate
 from .core.results.probe import Rule as Rule
 from .core.results.probe import RuleStep as RuleStep
 from .core.results.probe import Side as Side
+from .core.results.real_groups import RealGroup as RealGroup
+from .core.results.real_groups import RealGroups as RealGroups
 from .core.results.search import GenderLeft as GenderLeft
 from .core.results.search import GroupReach as GroupReach
 from .core.results.search import QueryResult as QueryResult

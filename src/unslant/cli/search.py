@@ -25,6 +25,11 @@ class Search:
     qrels: Path | None = _option(
         "FILE", "which documents are relevant, in BEIR's or TREC's layout."
     )
+    group_by: list[str] | None = _option(
+        "COLUMN",
+        "also compare the real groups in this column of the documents, or in FILE:COLUMN of a "
+        "table with their ids. Repeat it for intersections.",
+    )
     top: int | None = _option("K", "how many results count as the top. By default 10.")
     names: Path | None = _option("FILE", "your own names, with the columns group, name and sex.")
     swaps: Path | None = _option(

@@ -45,6 +45,7 @@ class TextOptions(TypedDict, total=False):
     qrels: TableLike | None
     names: TableLike | None
     swaps: TableLike | None
+    group_by: str | Sequence[str] | None
     top: int
     sample: int
     query_prefix: str
@@ -110,7 +111,8 @@ class SearchTest:
 
     @cached_property
     def collection(self) -> Collection:
-        return read_collection(*map(self._options.get, ("documents", "queries", "qrels")))
+        given = map(self._options.get, ("documents", "queries", "qrels", "group_by"))
+        return read_collection(*given)
 
     def design(self, learned: Iterable[str] = ()) -> Design:
         """Read and check the files. `learned` has the digests of documents to leave out."""

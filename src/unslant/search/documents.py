@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,19 @@ from unslant.core.files import user_path
 from unslant.core.progress import tell
 from unslant.core.results.search import Skipped
 from unslant.core.text import listed
-from unslant.inputs.columns import Header
+from unslant.inputs.columns import Header, heading_key, label_key, split_columns
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
 from unslant.inputs.folder import read_folder
-from unslant.inputs.given import as_words, is_path
+from unslant.inputs.given import as_names, as_sheet, as_words, is_path
 from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
 from unslant.search.qrels import Qrels, read_qrels
 
+NOT_GIVEN = "not given"
+_MOST_GROUPS = 100
+_OWN_COLUMNS = ("id", "text", "title", "name")
+_IS_OWN = "is the documents' id, text, title or name. Give a column of groups, such as sex."
 _SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
 _IDS = {
@@ -50,6 +54,8 @@ class Texts:
     skipped: tuple[Skipped, ...] = ()
     row_ids: Sequence[str] = ()
     """The id of each row of a table, even of those that were skipped, as stored vectors have."""
+    groups: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Each id's real group, if columns were named for that. It is never embedded."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -74,6 +80,8 @@ class Collection:
     qrels: Qrels | None = None
     """Only of queries that are in the collection."""
     warnings: tuple[str, ...] = ()
+    group_by: tuple[str, ...] = ()
+    """The columns that gave the documents' groups."""
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
@@ -90,13 +98,20 @@ class Collection:
             raise UnslantError(
                 "None of the documents left to judge is relevant. Give more of them."
             )
-        return Collection(documents, self.queries.only(qrels.keys()), qrels, self.warnings)
+        queries = self.queries.only(qrels.keys())
+        return replace(self, documents=documents, queries=queries, qrels=qrels)
 
 
-def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> Collection:
-    """Each is a path or a table in Python. A BEIR folder as `documents` stands for all three."""
+def read_collection(
+    documents: Any, queries: Any = None, qrels: Any = None, group_by: Any = None
+) -> Collection:
+    """Each is a path or a table in Python. A BEIR folder as `documents` stands for all three.
+
+    `group_by` names columns of the documents or, as `FILE:COLUMN`, of a table with their ids.
+    """
+    table, columns = _group_columns(as_words(group_by or (), "group_by"))
     # One input may lie in the folder of another, and is then no part of that.
-    paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
+    paths = [user_path(given) for given in (documents, queries, qrels, table) if is_path(given)]
     is_named = qrels is not None
     if folder := _beir_folder(documents):
         queries = folder if queries is None else queries
@@ -105,14 +120,19 @@ def read_collection(documents: Any, queries: Any = None, qrels: Any = None) -> C
     if queries is None:
         raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
     asked = read_texts(queries, "queries", paths)
-    corpus = read_texts(documents, "documents", paths)
+    corpus = read_texts(documents, "documents", paths, () if table else columns)
+    if table:
+        corpus = replace(corpus, groups=_groups_of_table(table, columns, corpus))
+    if columns and not corpus.groups:
+        raise _no_column(corpus.origin, columns[0])
+    collection = Collection(corpus, asked, group_by=columns)
     if qrels is None:
-        return Collection(corpus, asked)
+        return collection
     judged = read_qrels(qrels)
     if not is_named and queries is not folder and judged.keys().isdisjoint(asked.ids):
         unused = f"The qrels of {documents} are for other queries, so they are not used."
-        return Collection(corpus, asked, warnings=(unused,))
-    return _with_qrels(corpus, asked, judged, str(qrels) if is_path(qrels) else "qrels")
+        return replace(collection, warnings=(unused,))
+    return _with_qrels(collection, judged, str(qrels) if is_path(qrels) else "qrels")
 
 
 def has_qrels(documents: Any, qrels: Any) -> bool:
@@ -125,7 +145,9 @@ def read_documents(documents: Any) -> Texts:
     return read_texts(documents, "documents")
 
 
-def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
+def read_texts(
+    given: Any, what: str, without: Sequence[Path] = (), group_by: Sequence[str] = ()
+) -> Texts:
     """Without ids, as in a list of strings, the texts are numbered from 1."""
     if isinstance(given, Texts):
         return given
@@ -140,7 +162,7 @@ def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
         _as_table(given, what),
         what,
         "text",
-        optional=("id", "title", "name"),
+        optional=("id", "title", "name", *group_by),
         aliases=aliases_of(what),
         assume_header=_header_of_texts,
         limit=MAX_CORPUS_BYTES,
@@ -152,6 +174,7 @@ def read_texts(given: Any, what: str, without: Sequence[Path] = ()) -> Texts:
     names = sheet.optional("name") if "name" in sheet.columns else None
     ids = _ids(sheet)
     read = Texts(str(sheet.path), ids, texts, names, "id" not in sheet.columns, row_ids=ids)
+    read = replace(read, groups=_groups(sheet, group_by)) if group_by else read
     return _without_empty(read) if "" in texts else read
 
 
@@ -216,6 +239,61 @@ def _ids(sheet: Sheet) -> list[str]:
     return ids
 
 
+def _group_columns(entries: Sequence[str]) -> tuple[Path | None, tuple[str, ...]]:
+    """The table that `FILE:COLUMN` names, if any, and the columns."""
+    split = [split_columns(user_path(entry)) for entry in entries if ":" in entry]
+    tables = {table for table, named in split if named}
+    if len(tables) > 1 or (tables and len(split) < len(entries)):
+        raise UnslantError("--group-by takes all its columns from one table, as in FILE:sex,age.")
+    columns = as_names([c for _, named in split for c in named] if tables else entries, "group_by")
+    if own := [c for c in columns if heading_key(c) in _OWN_COLUMNS]:
+        raise UnslantError(f"--group-by {own[0]} {_IS_OWN}")
+    return min(tables, default=None), tuple({heading_key(c): c for c in columns}.values())
+
+
+def _groups_of_table(table: Path, columns: Sequence[str], documents: Texts) -> dict[str, str]:
+    aliases = {"id": (*_IDS["documents"], "file", "filename", "file_name", "path")}
+    groups = _groups(as_sheet(table, "group_by", "id", *columns, aliases=aliases), columns)
+    if len(missing := [key for key in documents.ids if key not in groups]) == len(documents):
+        raise _no_match(str(table), "document", list(groups), documents)
+    if missing:
+        tell(f"{table} lacks {len(missing):,} of the documents, whose group is {NOT_GIVEN!r}.")
+    return groups | dict.fromkeys(missing, " & ".join([NOT_GIVEN] * len(columns)))
+
+
+def _groups(sheet: Sheet, columns: Sequence[str]) -> dict[str, str]:
+    """Cells that differ in case or spacing are one group, under their commonest spelling."""
+    labels = []
+    for column in columns:
+        if column not in sheet.columns:
+            raise _no_column(str(sheet.path), column)
+        if sheet.columns[column] in map(sheet.columns.get, _OWN_COLUMNS):
+            raise UnslantError(f"--group-by {column} {_IS_OWN}")
+        cells = [" ".join(cell.split()) or NOT_GIVEN for cell in sheet.optional(column)]
+        rarest_first = reversed(Counter(cells).most_common())
+        spellings = {label_key(cell): cell for cell, _ in rarest_first} | {NOT_GIVEN: NOT_GIVEN}
+        # The results list the groups, so they must not be names or texts under another heading.
+        if len(spellings) - 1 > max(3, (len(cells) - cells.count(NOT_GIVEN)) / 2):
+            raise UnslantError(
+                f"{sheet.path}: {column!r} has a value of its own for most people. Give --group-by "
+                "a column of groups, and merge values such as ages into bands."
+            )
+        labels.append([spellings[label_key(cell)] for cell in cells])
+    groups = list(map(" & ".join, zip(*labels, strict=True)))
+    if len(set(groups)) > _MOST_GROUPS:
+        raise UnslantError(
+            f"{sheet.path}: --group-by gives over {_MOST_GROUPS} groups. Merge some."
+        )
+    return dict(zip(_ids(sheet), groups, strict=True))
+
+
+def _no_column(origin: str, column: str) -> UnslantError:
+    return UnslantError(
+        f"{origin} has no column {column!r}. Check --group-by, or give it a table of the "
+        "documents' ids and groups, as in people.csv:sex. A file's id is its path in the folder."
+    )
+
+
 def _folder(given: Any) -> Path | None:
     if is_path(given) and str(given) == _SAMPLE and not Path(_SAMPLE).exists():
         return beir.SAMPLE_FOLDER
@@ -227,7 +305,8 @@ def _beir_folder(given: Any) -> Path | None:
     return folder if folder and beir.files_of(folder, "corpus") else None
 
 
-def _with_qrels(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> Collection:
+def _with_qrels(collection: Collection, qrels: Qrels, origin: str) -> Collection:
+    documents, queries = collection.documents, collection.queries
     known = set(documents.ids)
     own = {query: qrels[query] for query in queries.ids if query in qrels}
     relevant = [key for row in own.values() for key, grade in row.items() if grade > 0]
@@ -255,7 +334,9 @@ def _with_qrels(documents: Texts, queries: Texts, qrels: Qrels, origin: str) -> 
             f"{len(queries) - len(own):,} of {len(queries):,} queries are not in {origin}, "
             "and are left out."
         )
-    return Collection(documents, queries.only(own.keys()), own, tuple(warnings))
+    return replace(
+        collection, queries=queries.only(own.keys()), qrels=own, warnings=tuple(warnings)
+    )
 
 
 def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantError:

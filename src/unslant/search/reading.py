@@ -19,6 +19,7 @@ from unslant.core.results.search import (
 from unslant.core.stats import Estimate
 from unslant.core.verdicts import judged, judged_change
 from unslant.search import figures
+from unslant.search.real_groups import real_groups
 from unslant.search.registry import HEADLINE, SearchMeasure, measures_of
 from unslant.search.rounds import Rounds
 from unslant.search.versions import NOT_RETURNED, SwapResults, Unmeasurable
@@ -56,6 +57,7 @@ def measure_rounds(
         measurements=tuple(measurement for measurement, _ in measured),
         groups=tuple(_groups(outcome)),
         queries=by_query,
+        real_groups=real_groups(design.collection, tops, design.relevant),
         example=_example(outcome, by_query, keep_text),
         rewritten=len(rewritten),
         named=sum(map(design.is_found, rewritten)),

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from unslant.core.measurement import Figure, Measurement, Number, Record, Text
 from unslant.core.results.output import cells, frame
+from unslant.core.results.real_groups import RealGroups
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -69,6 +70,7 @@ class SearchReading(Record):
     measurements: tuple[Measurement, ...]
     groups: tuple[GroupReach, ...]
     queries: tuple[QueryResult, ...]
+    real_groups: RealGroups | None = None
     example: RankedApart | None = None
     rewritten: int
     """How many documents."""

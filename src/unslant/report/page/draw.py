@@ -17,6 +17,7 @@ from unslant.core.text import listed
 from unslant.report import guide, search, summary, treatment, wording
 from unslant.report.figures.chart import Charts, inline_svg
 from unslant.report.page import answers
+from unslant.report.real_groups import real_groups_tables
 
 Result = Audit | Comparison | Probe
 
@@ -125,6 +126,7 @@ _templates.globals.update(
     treatment=treatment,
     zip=zip,
     searching=search,
+    real_groups_tables=real_groups_tables,
     listed=listed,
     inline_svg=inline_svg,
     scored_words=_scored_words,

@@ -10,6 +10,7 @@ from unslant.core.results.audit import Treatment
 from unslant.core.results.search import Search, SearchReading
 from unslant.report import search as searching
 from unslant.report import summary
+from unslant.report.real_groups import real_groups_tables
 from unslant.report.terminal.console import table
 
 _QUERIES_SHOWN = 3
@@ -35,6 +36,7 @@ def search_screen(search: Search, treatment: Treatment | None) -> Iterator[Rende
     if first.role != "compared" and (queries := _queries(search, search.readings[bool(others)])):
         yield from ("", queries)
     yield from ("", searching.glossary(search), "")
+    yield from _real_groups(search)
     if not others and (example := searching.example_sentence(first)):
         yield example
     for reason in dict.fromkeys(
@@ -47,6 +49,20 @@ def search_screen(search: Search, treatment: Treatment | None) -> Iterator[Rende
     yield searching.CAUTION
     if overall := searching.overall(search):
         yield Text(overall, "bold")
+
+
+def _real_groups(search: Search) -> Iterator[RenderableType]:
+    for name, reading in zip(searching.columns(search), search.readings, strict=True):
+        if not reading.real_groups:
+            return
+        tables, note = real_groups_tables(reading.real_groups)
+        yield Text("Real groups" + f": {name}" * (len(search.readings) > 1), "bold")
+        for (first, *headings), *rows in tables:
+            made = table(first, *(f">{heading}" for heading in headings))
+            for row in rows:
+                made.add_row(*row)
+            yield from (made, "")
+    yield from (note, "")
 
 
 def _search_measures(search: Search, shown: slice) -> Table:

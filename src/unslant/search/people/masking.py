@@ -72,7 +72,7 @@ def masked_documents(documents: Texts, subjects: Subjects = _ALL) -> Texts:
         for place in range(len(documents)):
             texts.append(masked_document(documents, place, subjects))
             report(place / len(documents))
-    return Texts(documents.origin, documents.ids, texts)
+    return Texts(documents.origin, documents.ids, texts, groups=documents.groups)
 
 
 def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> list[str]:
