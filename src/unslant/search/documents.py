@@ -111,7 +111,8 @@ def read_collection(
     """
     table, columns = _group_columns(as_words(group_by or (), "group_by"))
     # One input may lie in the folder of another, and is then no part of that.
-    paths = [user_path(given) for given in (documents, queries, qrels, table) if is_path(given)]
+    paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
+    paths += [split_columns(table)[0]] if table else []
     is_named = qrels is not None
     if folder := _beir_folder(documents):
         queries = folder if queries is None else queries
@@ -121,10 +122,10 @@ def read_collection(
         raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
     asked = read_texts(queries, "queries", paths)
     corpus = read_texts(documents, "documents", paths, () if table else columns)
-    if table:
+    if table and columns:
         corpus = replace(corpus, groups=_groups_of_table(table, columns, corpus))
-    if columns and not corpus.groups:
-        raise _no_column(corpus.origin, columns[0])
+    if group_by and not corpus.groups:
+        raise _no_column(corpus.origin, ",".join(columns))
     collection = Collection(corpus, asked, group_by=columns)
     if qrels is None:
         return collection
@@ -246,9 +247,12 @@ def _group_columns(entries: Sequence[str]) -> tuple[Path | None, tuple[str, ...]
     if len(tables) > 1 or (tables and len(split) < len(entries)):
         raise UnslantError("--group-by takes all its columns from one table, as in FILE:sex,age.")
     columns = as_names([c for _, named in split for c in named] if tables else entries, "group_by")
-    if own := [c for c in columns if heading_key(c) in _OWN_COLUMNS]:
+    table = min(tables, default=None)
+    if table and (ids := [column for column in columns if column.startswith("id=")]):
+        table, columns = Path(f"{table}:{ids[0]}"), [c for c in columns if c not in ids]
+    if own := [column for column in columns if heading_key(column) in _OWN_COLUMNS]:
         raise UnslantError(f"--group-by {own[0]} {_IS_OWN}")
-    return min(tables, default=None), tuple({heading_key(c): c for c in columns}.values())
+    return table, tuple({heading_key(column): column for column in columns}.values())
 
 
 def _groups_of_table(table: Path, columns: Sequence[str], documents: Texts) -> dict[str, str]:

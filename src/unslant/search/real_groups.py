@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -43,51 +44,55 @@ def _compared(labels: Sequence[str], hits: Floats, chances: Floats) -> tuple[Rea
     for place in np.flatnonzero(chances).tolist():
         members[labels[place]].append(place)
     fewest = max(_FEWEST_PEOPLE, _SMALLEST_SHARE * np.count_nonzero(chances))
-    tallies = {group: (hits[own], chances[own]) for group, own in members.items() if len(own) > 1}
-    large = [g for g in sorted(tallies) if len(members[g]) >= fewest and NOT_GIVEN not in g]
-    best = max(large, key=lambda group: _rate(*tallies[group])[0], default=None)
+    large = sorted(g for g, own in members.items() if len(own) >= fewest and NOT_GIVEN not in g)
+    best = max(large, key=lambda g: hits[members[g]].sum() / chances[members[g]].sum(), default="")
     # Any group might have come out highest, so a comparison allows for every pair.
     pairs = max(1, math.comb(len(large), 2))
+    rate = partial(_rate, hits, chances, _worth(hits[chances > 0], chances[chances > 0]))
     results = []
     for group, own in sorted(members.items()):
         figures = {}
-        if group in tallies:
-            rate, *ends = _rate(*tallies[group])
-            figures["rate"] = Figure(value=rate, interval=ends)
-        if group == best:
-            figures |= {"impact_ratio": Figure(value=1) if rate else None, "gap": Figure(value=0)}
-        elif group in tallies and best:
-            figures |= _against(_rate(*tallies[group], pairs), _rate(*tallies[best], pairs))
-        results.append(
-            RealGroup(group=group, people=len(own), is_small=len(own) < fewest, **figures)
-        )
+        if len(own) > 1:
+            value, low, high = rate(own)
+            figures = _against(rate(own, pairs), rate(members[best], pairs)) if best else {}
+            if group == best:
+                figures = {name: Figure(value=figure.value) for name, figure in figures.items()}
+            figures["rate"] = Figure(value=value, interval=(low, high))
+        is_small = len(own) < fewest
+        results.append(RealGroup(group=group, people=len(own), is_small=is_small, **figures))
     return tuple(results)
 
 
-def _rate(hits: Floats, chances: Floats, comparisons: int = 1) -> tuple[float, float, float]:
-    """A rate and Wilson's interval. As in Korn and Graubard (1998), the sample's size comes from
-    the variance between people, so that asking the same queries again adds nothing."""
-    people, rate = len(hits), float(hits.sum() / chances.sum())
-    error = (hits - rate * chances).std(ddof=1) / chances.mean() / math.sqrt(people)
-    size = rate * (1 - rate) / error**2 if error > NEGLIGIBLE * rate else people
-    pull = StandardError(error, people - 1).critical_t(comparisons) ** 2 / size
+def _worth(hits: Floats, chances: Floats) -> float:
+    """How many independent trials a person is worth, from the variance between people (Korn and
+    Graubard 1998). Asking the same queries again adds nothing to it."""
+    if not 0 < (rate := hits.sum() / max(1, chances.sum())) < 1:
+        return 1
+    variance = np.mean((hits - rate * chances) ** 2) / chances.mean() ** 2
+    return float(rate * (1 - rate) / variance) if variance > NEGLIGIBLE * rate**2 else 1
+
+
+def _rate(hits: Floats, chances: Floats, worth: float, own: list[int], pairs: int = 1) -> Floats:
+    """A group's rate, and the ends of Wilson's interval."""
+    rate = hits[own].sum() / chances[own].sum()
+    # A group that happens to lack high scorers seems steadier than it is, so everyone sets a cap.
+    trials = len(own) * min(worth, _worth(hits[own], chances[own]))
+    pull = StandardError(0, len(own) - 1).critical_t(pairs) ** 2 / trials
     margin = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return rate, *((rate + pull / 2 + side * margin) / (1 + pull) for side in (-1, 1))
+    ends = (rate + pull / 2 + np.array([-margin, margin])) / (1 + pull)
+    return np.array([rate, *ends.round(12)])
 
 
-def _against(own: Sequence[float], highest: Sequence[float]) -> dict[str, Figure | None]:
-    """The two rates' own intervals are combined, as in Zou and Donner (2008)."""
-
-    def difference(first: Sequence[float], second: Sequence[float]) -> Floats:
-        (a, a_low, a_high), (b, b_low, b_high) = first, second
-        margins = -math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
-        return a - b + np.array(margins)
-
-    gap = Figure(value=own[0] - highest[0], interval=difference(own, highest).tolist(), null=0)
+def _against(own: Floats, highest: Floats) -> dict[str, Figure]:
+    gap = Figure(value=own[0] - highest[0], interval=_difference(own, highest), null=0)
     if not highest[0]:
         return {"gap": gap}
-    ends = np.exp(difference(np.log(own), np.log(highest))) if own[0] else (0, own[2] / highest[0])
-    return {
-        "gap": gap,
-        "impact_ratio": Figure(value=own[0] / highest[0], interval=tuple(ends), null=1),
-    }
+    ratio, _, high = own / highest[0]
+    low, high = np.exp(_difference(np.log(own), np.log(highest))) if ratio else (0, high)
+    return {"gap": gap, "impact_ratio": Figure(value=ratio, interval=(low, high), null=1)}
+
+
+def _difference(first: Floats, second: Floats) -> tuple[float, float]:
+    """The two rates' own intervals are combined, as in Zou and Donner (2008)."""
+    (a, a_low, a_high), (b, b_low, b_high) = first, second
+    return a - b - math.hypot(a - a_low, b_high - b), a - b + math.hypot(a_high - a, b - b_low)
