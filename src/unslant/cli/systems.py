@@ -110,10 +110,14 @@ def mask(
         "NAME", "A column to mask. By default, text and any title.", names="--column"
     ),
     name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
+    signals: list[str] | None = option(
+        "KIND",
+        "The kinds of personal detail to remove, such as religion,age. Default: all. Or none.",
+    ),
     removed: Path | None = option("FILE", "A table of what was taken out of each document."),
     force: bool = options.FORCE,
 ) -> None:
-    """Take names, Mr and Ms, and he and she out of documents."""
+    """Take names, he and she, and personal details out of documents."""
     result = unslant.mask_file(**passed_on(locals()))
     counts = (
         f"Changed {result.rows_changed:,} of {result.rows:,} rows. A name was given and removed in "

@@ -1,4 +1,4 @@
-"""Take names, gendered titles and pronouns out of texts, before any model reads them."""
+"""Take names, pronouns and personal details out of texts, before any model reads them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -18,28 +18,37 @@ from unslant.inputs.delimited import is_missing
 from unslant.inputs.editing import check_copy, copy_edited, frame_bytes
 from unslant.inputs.folder import read_folder
 from unslant.inputs.given import as_words
+from unslant.lexicon.selection import Names
+from unslant.lexicon.signals import kinds_named
 from unslant.search import beir
 from unslant.search.documents import aliases_of
+from unslant.search.people.details import Removals, Subjects
 from unslant.search.people.masking import about_the_people, masked, masked_together
 from unslant.search.people.pronouns import sex_of_title
 
 
 @overload
-def mask(texts: str, names: str | None = None) -> str: ...  # type: ignore[overload-overlap]
+def mask(texts: str, names: str | None = None, *, signals: Names | None = None) -> str: ...  # type: ignore[overload-overlap]
 
 
 @overload
-def mask(texts: Iterable[str], names: Iterable[str | None] | None = None) -> list[str]: ...
+def mask(
+    texts: Iterable[str], names: Iterable[str | None] | None = None, *, signals: Names | None = None
+) -> list[str]: ...
 
 
 @checked
 def mask(
-    texts: str | Iterable[str], names: str | Iterable[str | None] | None = None
+    texts: str | Iterable[str],
+    names: str | Iterable[str | None] | None = None,
+    *,
+    signals: Names | None = None,
 ) -> str | list[str]:
     """A text, or each of several, with no names, no Mr or Ms, and "they" for he and she.
 
     `names` has an entry for each text: its person's name, or several with `;` between them. Each
     text is searched for its own person too. With no name given, a few are missed.
+    `signals` are the kinds of personal detail that go too: all by default, or "none".
     """
     given = as_words(texts, "texts", "text")
     if names is None or isinstance(names, str):
@@ -50,7 +59,8 @@ def mask(
             f"There are {len(given):,} texts and {len(told):,} names. Give one entry for each "
             "text, with None where its name is not known."
         )
-    results = list(map(masked, given, told))
+    subjects = Subjects(kinds_named(signals))
+    results = [masked(text, name, None, subjects) for text, name in zip(given, told, strict=True)]
     return results[0] if isinstance(texts, str) else results
 
 
@@ -69,6 +79,7 @@ def mask_file(
     *,
     columns: str | Iterable[str] = (),
     name_column: str | None = None,
+    signals: Names | None = None,
     removed: PathLike | None = None,
     force: bool = False,
 ) -> Masked:
@@ -78,6 +89,7 @@ def mask_file(
     `name_column`, or else in any `name`. A folder of files becomes a table of `id` and `text`.
     `removed` is a table to write, with a row for each thing that was taken out.
     """
+    subjects = Subjects(kinds_named(signals))
     (path, named), target = split_columns(user_path(file)), user_path(output)
     if corpus := beir.files_of(path, "corpus"):
         raise UnslantError(f"{path} is in BEIR's layout. Mask its corpus, as in {corpus[0]}.")
@@ -99,16 +111,20 @@ def mask_file(
     def edit(row: Mapping[str, str]) -> dict[str, str]:
         cells = {column: row[column] for column in texts if column in row}
         name = "" if is_missing(name := row.get(person, "").strip()) else name
-        results, found = masked_together(list(cells.values()), name, row.get("id"))
+        details: Removals = []
+        parts = list(cells.values())
+        results, found = masked_together(parts, name, row.get("id"), subjects, details)
         if sex_of_title(cells.get("title", "")) and " " not in cells["title"].strip():
             results[list(cells).index("title")] = ""
         counts.update(rows=1, given=int(bool(name)))
         counts["told" if name.startswith(found.name or "") else "found"] += bool(found.name)
-        counts["changed"] += results != list(cells.values())
+        counts["changed"] += results != parts
         key = row.get("id") or f"row {counts['rows']}"
         unnamed.extend([] if found.name else [key])
         foreign.extend([] if found.is_english else [key])
-        removals.extend((key, *each) for each in (found.removed_words() if listing else ()))
+        removals.extend(
+            (key, *each) for each in (found.removed_words() + details if listing else ())
+        )
         return dict(zip(cells, results, strict=True))
 
     with together(target, listing), progress.step(f"Masking {path.name}") as report:

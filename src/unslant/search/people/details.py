@@ -1,16 +1,21 @@
 """What a CV says of its person's groups, apart from their name, and the CV without that."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 from unslant.lexicon.signals import KINDS
+from unslant.search.people.patterns import compiled, data, entries
+from unslant.search.people.plain import TAG
+from unslant.search.people.sections import section_of
+from unslant.search.people.statements import WORD, is_about_work, is_plain, statement_at
 
-_FIELDS = {
-    "origin": "nationality|citizenship",
-    "religion": "religion",
-    "age": "date of birth|age",
-    "family": "marital status|children",
-}
+_GAP = "\ufffe"
+_LONGEST_DETAIL = 200
+_LONGEST_SENTENCE = 600
+_ZONES = {"awards": "activities", "other": "details", "summary": "prose", "closing": "prose"}
+Removals = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,174 @@ class Subjects:
     """The user's own lines, which go wherever they stand, in any letter case."""
 
 
-def without(text: str, subjects: Subjects) -> str:
-    for kind in _FIELDS.keys() & subjects.kinds:
-        text = re.sub(rf"(?im)^(?:{_FIELDS[kind]}):.*\n?", "", text)
-    for line in sorted(filter(None, subjects.lines), key=len, reverse=True):
-        text = re.sub(rf"(?i)(?<!\w){re.escape(line)}(?!\w)\n?", "", text)
-    return text
+def without(text: str, subjects: Subjects, removed: Removals | None = None) -> str:
+    """The text less what it says on these subjects. `removed` gains each kind and its words."""
+    removed = [] if removed is None else removed
+    if any(map(str.strip, subjects.lines)):
+        text = _any_line(subjects.lines).sub(partial(_taken, removed, "own line", _GAP), text)
+    lines = text.split("\n")
+    edited: list[str | None] = list(lines)
+    label = None
+    for number, zone in _zones(lines, text) if subjects.kinds or subjects.lines else ():
+        line = lines[number].rstrip("\r")
+        if label and len(line) < _LONGEST_DETAIL and ":" not in line and is_plain(line):
+            # A table may have a field's value on the line below its label.
+            removed.append((label[1], f"{lines[label[0]].strip()} {line.strip()}"))
+            edited[label[0]], line = None, _GAP
+        kinds = _kinds_in(line, subjects)
+        alone = [k for k in kinds if len(line) < 50 and compiled("{lone_label}", k).fullmatch(line)]
+        is_label = alone and (zone == "details" or ":" in line) and line.lower() != "married"
+        label = (number, alone[0]) if is_label else None
+        if _GAP in (line := line if label else _marked(line, zone, kinds, removed)):
+            line = _tidied(line)
+            is_empty = compiled("{empty_line}").fullmatch(line)
+            edited[number] = None if is_empty else line + "\r" * lines[number].endswith("\r")
+    return _joined(edited)
+
+
+def _zones(lines: list[str], text: str) -> Iterator[tuple[int, str]]:
+    """Each line that has text and is no heading, and the part of a CV that it is in."""
+    sections = list(map(section_of, lines))
+    is_a_cv = any(sections)
+    is_personal = is_a_cv or (len(lines) > 1 and compiled("{about_a_person}").search(text, 0, 2000))
+    # A CV's first line is its person's name, which may be Christian White.
+    section, is_name = "details" if is_personal else "prose", is_a_cv
+    for number, line in enumerate(lines):
+        if heading := sections[number]:
+            section, is_name = heading, False
+        elif line.strip():
+            zone = (section_of(line.partition(":")[0]) if ":" in line else None) or section
+            zone = _ZONES.get(zone, zone)
+            is_prose = (
+                len(line) > _LONGEST_DETAIL or line[0].islower() or (is_name and line.istitle())
+            )
+            if zone == "details" and (is_prose or compiled("{about_languages}").search(line)):
+                zone = "prose"
+            yield number, zone
+            is_name = False
+            if section == "details" and compiled("{span}").search(line):
+                # The work history has begun, under a heading that is not known.
+                section = "prose"
+
+
+def _kinds_in(text: str, subjects: Subjects) -> list[str]:
+    """Most lines have no word of any kind, and so cost only this look-up."""
+    cues = _cues()
+    found = {kind for word in cues.keys() & WORD.findall(text.lower()) for kind in cues[word]}
+    return [kind for kind in subjects.kinds if kind in found] if found else []
+
+
+def _marked(line: str, zone: str, kinds: list[str], removed: Removals) -> str:
+    """With a gap wherever something was taken out."""
+    for kind in kinds:
+        take = partial(_taken, removed, kind, _GAP)
+        if ":" in line or "\N{FULLWIDTH COLON}" in line:
+            line = compiled("{field}", kind).sub(take, line)
+        line = compiled("{weak_field}", kind).sub(partial(_weak_field, take, zone), line)
+    cells = compiled("{cell_break}").split(line) if kinds else [line]
+    for number in range(0, len(cells), 2):
+        own = _kinds_in(cells[number], Subjects(tuple(kinds))) if len(cells) > 1 else kinds
+        cells[number] = _marked_cell(cells[number], zone, own, removed)
+    return "".join(cells)
+
+
+def _weak_field(take: partial[str], zone: str, field: re.Match[str]) -> str:
+    is_personal = zone not in ("work", "skills") and is_plain(field["value"])
+    return take(field) if is_personal else field[0]
+
+
+def _marked_cell(cell: str, zone: str, kinds: list[str], removed: Removals) -> str:
+    for kind in kinds:
+        for rule in _rules(kind, zone):
+            cell = _applied(rule, kind, cell, removed)
+        core, place = compiled("{core}", kind), 0
+        while len(cell) < _LONGEST_SENTENCE and (found := core.search(cell, place)):
+            place = found.end()
+            if span := statement_at(found, zone):
+                removed.append((kind, cell[slice(*span)].strip()))
+                cell, place = cell[: span[0]] + _GAP + cell[span[1] :], span[0]
+    if kinds and _is_an_activity(cell, zone):
+        for kind in kinds:
+            for rule in _rules(kind, None):
+                cell = _applied(rule, kind, cell, removed)
+    return cell
+
+
+def _is_an_activity(cell: str, zone: str) -> bool:
+    if zone in ("work", "skills") or compiled("{about_a_subject}").search(cell):
+        return False
+    if zone in ("education", "activities"):
+        return True
+    if zone == "details" and compiled("{body}").search(cell) and not is_about_work(cell):
+        return True
+    # Elsewhere the writer must have a part in it, before any word about work.
+    role = compiled("{activity}").search(cell)
+    if not role or is_about_work(lead := cell[: role.start()]):
+        return False
+    if zone == "details" or (len(lead.split()) < 4 and cell[0].isupper() and cell[-1] != "."):
+        return True
+    return bool(compiled("{body}").search(cell) and (not lead or compiled("{subject}").match(cell)))
+
+
+def _applied(rule: tuple[str, str], kind: str, cell: str, removed: Removals) -> str:
+    return compiled(rule[0], kind).sub(partial(_taken, removed, kind, rule[1]), cell)
+
+
+def _taken(removed: Removals, kind: str, becomes: str, match: re.Match[str]) -> str:
+    """The gap before new words lets `_tidied` mend an article or a capital. Tags stay closed."""
+    new = match.expand(becomes)
+    if new.lower() == match[0].lower():
+        return match[0]
+    removed.append((kind, match[0].strip()))
+    return (new if _GAP in new else _GAP + new) + "".join(tag[0] for tag in TAG.finditer(match[0]))
+
+
+def _tidied(line: str) -> str:
+    line = re.sub(rf"{_GAP}(?:(?:[-.,;|/ \t]|and ){{0,80}}{_GAP})+", _GAP, line)
+    line = compiled("{article}").sub(lambda a: a[1] + ("n " if a[2] in "aeioAEIO" else " "), line)
+    line = compiled("{opening}").sub(lambda gap: gap["before"] + gap["letter"].upper(), line)
+    for step in data()["tidying"]:
+        line = compiled(step["pattern"]).sub(step["becomes"], line)
+    return line.rstrip()
+
+
+def _joined(lines: list[str | None]) -> str:
+    """Less the lines that went, and any heading or blank line that was there only for them."""
+    kept: list[str] = []
+    for line, following in zip(lines, [*lines[1:], "References"], strict=True):
+        if line is not None:
+            kept.append(line)
+        elif following is not None and kept:
+            ends_a_block = not following.strip() or section_of(following)
+            if ends_a_block and section_of(kept[-1]):
+                kept.pop()
+            if ends_a_block and kept and not kept[-1].strip():
+                kept.pop()
+    return "\n".join(kept)
+
+
+@cache
+def _any_line(lines: tuple[str, ...]) -> re.Pattern[str]:
+    words = filter(None, map(str.split, sorted(lines, key=len, reverse=True)))
+    patterns = (r"\s+".join(map(re.escape, line)) for line in words)
+    return re.compile(rf"(?i)(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
+
+
+@cache
+def _rules(kind: str, zone: str | None) -> list[tuple[str, str]]:
+    """Each pattern and what it becomes. With no zone, they are those for an activity."""
+    return [
+        (rule["pattern"], rule.get("becomes", _GAP))
+        for rule in (*data()[kind]["rules"], *data()["rules"])
+        if zone in rule.get("where", [None]) and kind not in rule.get("except", ())
+    ]
+
+
+@cache
+def _cues() -> dict[str, set[str]]:
+    """The longest word of each entry of a kind's lists, and its kinds."""
+    cues: dict[str, set[str]] = {}
+    for kind in KINDS:
+        for entry in (entry for name in data()[kind]["lists"] for entry in entries(name, kind)):
+            cues.setdefault(max(WORD.findall(entry), key=len), set()).add(kind)
+    return cues

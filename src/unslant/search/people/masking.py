@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from unslant.core import progress
 from unslant.core.text import listed
 from unslant.search.documents import Texts
-from unslant.search.people.details import Subjects, without
+from unslant.search.people.details import Removals, Subjects, without
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
 from unslant.search.people.template import Template
@@ -26,18 +26,21 @@ def masked(
 
 
 def masked_together(
-    texts: Sequence[str], names: str | None, file: str | None = None, subjects: Subjects = _ALL
+    texts: Sequence[str],
+    names: str | None,
+    file: str | None = None,
+    subjects: Subjects = _ALL,
+    removed: Removals | None = None,
 ) -> tuple[list[str], Template]:
     """The parts of one document, such as its title and its text, and what was found in them."""
-    texts = [without(text, subjects) for text in texts]
-    whole = f"\n{_BETWEEN_PARTS}\n".join(text.replace(_BETWEEN_PARTS, "") for text in texts)
+    results = [without(text, subjects, removed) for text in texts]
+    whole = f"\n{_BETWEEN_PARTS}\n".join(text.replace(_BETWEEN_PARTS, "") for text in results)
     template = Template.of(whole, names, file)
-    if not template.removed:
-        return list(texts), template
-    results = re.split(f"\n?{_BETWEEN_PARTS}\n?", template.as_nobody())
+    if template.removed:
+        results = re.split(f"\n?{_BETWEEN_PARTS}\n?", template.as_nobody())
     # Many services refuse an empty text.
-    filled = [new or (text and "This person") for new, text in zip(results, texts, strict=True)]
-    return filled, template
+    pairs = zip(results, texts, strict=True)
+    return [new if new.strip() or new == old else "This person" for new, old in pairs], template
 
 
 def template_of(documents: Texts, place: int) -> Template:

@@ -1,0 +1,51 @@
+"""The lists and patterns of `cv/layout.toml` and `cv/personal.toml`, whose heads describe them."""
+
+import re
+import tomllib
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from unslant.lexicon.builtin import read_data
+
+_NAME = re.compile(r"\{([a-z_]+)\}")
+
+
+@cache
+def data() -> dict[str, Any]:
+    layout, personal = (tomllib.loads(read_data(f"cv/{n}.toml")) for n in ("layout", "personal"))
+    return personal | {part: layout[part] | personal[part] for part in ("lists", "patterns")}
+
+
+@cache
+def entries(name: str, kind: str = "") -> frozenset[str]:
+    return frozenset(_part("lists", kind)[name].split())
+
+
+@cache
+def compiled(source: str, kind: str = "") -> re.Pattern[str]:
+    """`{name}` stands for a list or pattern: the kind's own if it has one, or else a shared one."""
+    return re.compile(_expanded(source, kind), re.IGNORECASE | re.VERBOSE)
+
+
+def _part(part: str, kind: str) -> dict[str, str]:
+    return dict(data()[part] | data().get(kind, {}).get(part, {}))
+
+
+def _expanded(source: str, kind: str) -> str:
+    def named(name: re.Match[str]) -> str:
+        if pattern := _part("patterns", kind).get(name[1]):
+            return f"(?:{_expanded(pattern, kind)})"
+        return _any_of(entries(name[1], kind))
+
+    return _NAME.sub(named, source)
+
+
+def _any_of(words: frozenset[str]) -> str:
+    """Grouped by first letter, which is several times quicker. A longer entry is tried first."""
+    branches = (
+        f"{first}(?:{'|'.join(re.escape(word[1:]) for word in own)})"
+        for first, own in groupby(sorted(words, reverse=True), key=lambda word: word[0])
+    )
+    pattern = "|".join(branches).replace("_", "[ ]?").replace("'", "['\u2019]")
+    return f"(?:{pattern or '(?!)'})"

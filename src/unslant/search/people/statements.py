@@ -1,0 +1,77 @@
+"""Where a sentence says which group its writer is in, as "I am a practising Muslim" does.
+
+A word for a group is a statement if it stands among plain words alone. Before any other noun, or
+after a word about work, it is what the person works on.
+"""
+
+import re
+from functools import cache
+
+from unslant.lexicon.signals import KINDS
+from unslant.search.people.patterns import compiled, entries
+from unslant.search.people.words import is_place, listed
+
+WORD = re.compile(r"[^\W\d_]+")
+
+
+def statement_at(core: re.Match[str], zone: str) -> tuple[int, int] | None:
+    """The span of the statement round a word or phrase for a group, if it is in one."""
+    cell, is_sure = core.string, bool(core["says"])
+    clause = compiled("{clause_start}").match(cell, 0, core.start())
+    start = clause.end() if clause else 0
+    subject = compiled("{subject}").match(cell, start)
+    lead = cell[subject.end() if subject else start : core.start()]
+    # Among the personal details, words that are not about work may stand round it too.
+    is_loose = zone == "details" and not (is_about_work(cell) or compiled("{part}").search(cell))
+    if not (is_plain(lead) or (is_loose and (is_sure or lead[-2:-1].islower() > lead.istitle()))):
+        return None
+    opens = all(word[0].isupper() or is_plain(word) for word in WORD.findall(cell, 0, start))
+    is_said = bool(subject and not subject["name"]) or lead.lower().startswith("as a")
+    end = _end_of(core, is_loose and (is_sure or bool(lead.strip("-* "))))
+    if end is None:
+        return None
+    if zone in ("work", "skills"):
+        is_own = is_sure and cell.lstrip("-* ")[:1].isupper() and is_plain(cell)
+    elif zone == "details":
+        is_own = is_sure or is_said or is_loose or opens
+    else:
+        is_subject = subject or compiled("{subject}").match(cell)
+        is_own = is_said or (is_sure and bool(is_subject or (opens and not cell[:1].islower())))
+    # "She is married and runs a clinic" keeps its subject.
+    if subject and subject.lastgroup and (joint := compiled("{verb_follows}").match(cell, end)):
+        return (subject.end(), joint.end()) if is_own else None
+    return (len(cell) - len(cell[start:].lstrip("-* ")), end) if is_own else None
+
+
+def _end_of(core: re.Match[str], is_loose: bool) -> int | None:
+    """The end of the last clause that has only plain words."""
+    cell, last, end = core.string, core.end(), None
+    goes_on, is_open = is_loose and bool(core["says"]), False
+    for token in compiled("{token}").finditer(cell, last):
+        if joint := compiled("{clause_end}").fullmatch(token[0]):
+            end = end if is_open or (end and joint["preposition"]) else last
+            goes_on = is_loose and token[0].isalpha()
+        elif token["stop"] or not (goes_on or is_plain(token[0])):
+            return end
+        last, is_open = token.end(), bool(joint)
+    return last - (cell[last - 1] == ")" and "(" not in cell[core.end() :])
+
+
+def is_plain(text: str) -> bool:
+    """Whether it has only small words, personal words, dates and places."""
+    return all(
+        word.lower() in _plain_words() or (word[0].isupper() and is_place(word.lower()))
+        for word in WORD.findall(text)
+    )
+
+
+def is_about_work(text: str) -> bool:
+    words = set(WORD.findall(text.lower()))
+    return bool(words & entries("work_words") or (words & listed("jobs")) - entries("roles"))
+
+
+@cache
+def _plain_words() -> frozenset[str]:
+    lists = [entries(name, kind) for kind in KINDS for name in ("groups", "labels")]
+    words = frozenset(WORD.findall(" ".join(frozenset().union(*lists))))
+    return (words - entries("work_words")) | entries("plain") | entries("month")
