@@ -9,7 +9,7 @@ from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.fixes import Fix, Request
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
 from unslant.search.fixes import SEARCH_FIXES
-from unslant.search.fixes.fix import LinearMap, Masking, Tuning
+from unslant.search.fixes.fix import LinearMap, Masking, Tuning, is_about_people
 from unslant.words.fix import WordFix
 from unslant.words.methods.registry import DEFAULT_METHOD, METHODS, method_names
 
@@ -64,7 +64,9 @@ class FixChoice:
 
         `is_timed` says that `minutes` limit an audit too.
         """
-        in_order = (*preferred, DEFAULT_METHOD, *SEARCH_FIXES)
+        # Only the map takes --unit, a spec's own words and the other kinds of --bias.
+        tuning = [Tuning.name] if is_about_people(self.request) and not self.request.own else []
+        in_order = (*preferred, DEFAULT_METHOD, *tuning, *SEARCH_FIXES)
         usual = next(name for name in in_order if _suits(name, source))
         name = self.names[0] if self.names else usual
         if not _suits(name, source):

@@ -14,7 +14,8 @@ from unslant.core.files import PathLike
 from unslant.inputs.given import WordsLike
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.sources.interop import like
-from unslant.models.sources.opening import SourceLike
+from unslant.models.sources.opening import SourceLike, open_source
+from unslant.models.sources.source import Model
 from unslant.vectors.transform.transform import Transform
 from unslant.words.methods.registry import DEFAULT_LAMBDA
 
@@ -61,8 +62,11 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
 
     def fit(self, X: SourceLike, y: object = None) -> Self:
         options = self.get_params(deep=False)
-        source = options.pop("source")
-        self.transform_ = _warned(debias(X if source is None else source, **options)).transform
+        given = options.pop("source")
+        source = open_source(X if given is None else given)
+        if self.method is None and isinstance(source, Model) and source.network:
+            options["method"] = "counterfactual"  # Tuning cannot convert vectors.
+        self.transform_ = _warned(debias(source, **options)).transform
         self.__dict__.pop("feature_names_in_", None)
         columns = list(getattr(X, "columns", ()))
         if len(columns) == self.n_features_in_ and all(isinstance(name, str) for name in columns):

@@ -29,7 +29,7 @@ class Debiasing:
         "NAME",
         f"How to debias: {', '.join((*METHODS, *SEARCH_FIXES))}. "
         "Several, with commas, run in that order. "
-        "By default balanced, and for an encoder counterfactual, or tune if it has --documents.",
+        "By default balanced, and for a model tune, or counterfactual if it cannot be tuned.",
     )
     bias: list[str] | None = options.BIAS
     specs: list[Path] | None = options.SPECS

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from random import Random
 from string import ascii_uppercase
@@ -10,13 +10,18 @@ from textwrap import shorten
 
 import polars as pl
 
-from unslant.lexicon.builtin import general_text
+from unslant.lexicon.builtin import general_text, work_text
 from unslant.lexicon.people import people_names
+from unslant.lexicon.signals import KINDS, Lines
+from unslant.search.fixes.twins import TwinLines
+from unslant.search.people.details import Subjects, without
 from unslant.search.people.person import Person, Sex
 from unslant.search.people.template import Template
 
 # Every text is first given this name, which no word can be mistaken for.
 _STAND_IN = Person("Zyxaq", "Qworz", None)
+# Personal lines go where this stands, once the text has its person.
+_MARK = "(\N{SECTION SIGN}\N{SECTION SIGN})"
 _SEXES: tuple[Sex, Sex] = ("woman", "man")
 _HEADINGS = (
     *("{name}\n{text}", "{name}. {text}") * 4,
@@ -39,11 +44,18 @@ _SENTENCE_ENDS = re.compile(r"(?<=[a-z)]{2}[.!?] )|(?<=\n)")
 
 PASSAGE_WORDS = (8, 8, 8, 16, 16, 16, 32, 32, 64)
 """Short passages teach more for their cost, since a name is more of them."""
+CHUNK_WORDS = 130
+CHUNK_SHARE = 0.1
+"""This share of what tuning reads is as long as a search's chunks, so that it holds there."""
 QUERY_WORDS = (1, 2, 2, 3, 4, 6, 8)
 OWN_SHARE = 0.7
 """Of passages, at most this share is from the user's documents."""
 JARGON_SHARE = 0.3
 """Of general passages and of queries, this share gets made-up technical terms."""
+LINES_SHARE = 0.65
+"""Of passages, this share gets personal lines."""
+WORK_SHARE = 0.35
+"""Of what must not move, this share has a word for a group as its subject."""
 _DOCUMENTS_FOR_A_FULL_SHARE = 50
 _COMMONEST_IN_A_GROUP = 400
 _COMMONEST_OF_ALL = 1500
@@ -52,9 +64,9 @@ _COMMONEST_OF_ALL = 1500
 @dataclass(frozen=True)
 class TrainingPair:
     versions: tuple[str, str]
-    """As a woman and as a man."""
+    """As a woman and as a man, each with their own personal lines and years."""
     nameless: tuple[str, str]
-    """The same two without their names. Both versions should be read as the mean of these.
+    """The same two without names or groups. Both versions should be read as the mean of these.
 
     "They" would be no neutral target: a model reads it as several people.
     """
@@ -68,24 +80,43 @@ class TrainingPair:
 
 
 class Examples:
-    """An endless supply, which the seed fixes. Its names all have the role `fit`."""
+    """An endless supply, which the seed fixes. Its names have the role `fit`, or are `people`'s."""
 
-    def __init__(self, documents: Sequence[Template], seed: int) -> None:
+    def __init__(
+        self,
+        documents: Sequence[Template],
+        seed: int,
+        lines: Sequence[Lines] = (),
+        people: Sequence[Person] = (),
+    ) -> None:
         self.seed, self.random, self._general = seed, Random(seed), general_text()
-        self._own = [_version(document, _STAND_IN) for document in documents]
+        self._twins, self._has_lines = TwinLines(lines, self.random), bool(lines)
+        self._people = {sex: [p for p in people if p.sex in (sex, None)] for sex in _SEXES}
+        # What a document already says of its person's groups must not become a target.
+        said = _subjects_of(lines)
+        texts = (without(_version(document, _STAND_IN), said) for document in documents)
+        self._own = list(map(_SENTENCE_ENDS.split, texts))
         self._own_share = OWN_SHARE * min(1, len(documents) / _DOCUMENTS_FOR_A_FULL_SHARE)
 
     def about_a_person(self) -> TrainingPair:
-        template = self.passage(named=self._chance(0.9))
-        woman, man = (_version(template, self._person(sex)) for sex in _SEXES)
-        she, he = (template.as_nobody(sex) or "This person" for sex in _SEXES)
-        return TrainingPair((woman, man), (she, he), self._query_for(template.as_nobody()))
+        text = self._text(CHUNK_WORDS if self._chance(CHUNK_SHARE) else None)
+        if self._has_lines and self._chance(LINES_SHARE):
+            template = self._template(self._marked(text), named=self._chance(0.5))
+        else:
+            template = self._template(text, named=self._chance(0.9))
+        versions = [_version(template, self._person(sex)) for sex in _SEXES]
+        filled = self._twins.put_in([*versions, *map(template.as_nobody, _SEXES)], _MARK)
+        woman, man, she, he = (text or "This person" for text in filled)
+        query = self._query_for(template.as_nobody().replace(_MARK, ""))
+        return TrainingPair((woman, man), (she, he), query)
 
     def about_nobody(self, characters: int) -> tuple[str, str]:
         """A query, and a text of at most this length whose rare words must not pass for names."""
         choice, text = self.random.choice, ""
         while len(text) < characters:
-            if self._chance(0.7):
+            if self._has_lines and self._chance(WORK_SHARE):
+                text += self._work() + choice([". ", "\n"])
+            elif self._chance(0.7):
                 joint = choice([":", " is", "", ","])
                 text += choice(self._general.definitions).replace(":", joint, 1) + " "
             else:
@@ -100,14 +131,12 @@ class Examples:
         return [template.as_nobody() or "This person", *(_version(template, p) for p in people)]
 
     def passage(self, *, named: bool) -> Template:
-        """It has a name anyway, if it is a part of a document that does."""
-        text = self._text()
-        has_name = _STAND_IN.given in text or _STAND_IN.surname in text
-        text = self._with_a_name(text) if named and not has_name else text
-        return Template.of(text, _STAND_IN.name)
+        return self._template(self._text(), named=named)
 
     def query(self) -> str:
         """A few words that name nobody."""
+        if self._has_lines and self._chance(WORK_SHARE):
+            return self._work()
         if self._chance(0.3):
             words = self.random.choice(self._general.topics)
         elif self._chance(0.35):
@@ -115,6 +144,24 @@ class Examples:
         else:
             words = self._words_from(self.passage(named=False).as_nobody())
         return self._with_jargon(words, JARGON_SHARE)
+
+    def _template(self, text: str, *, named: bool) -> Template:
+        """It has a name anyway, if it is a part of a document that does."""
+        has_name = _STAND_IN.given in text or _STAND_IN.surname in text
+        text = self._with_a_name(text) if named and not has_name else text
+        return Template.of(text, _STAND_IN.name)
+
+    def _marked(self, text: str) -> str:
+        """With a place for personal lines: at its head, further on, or alone as in a last chunk."""
+        parts = [] if self._chance(0.03) else _SENTENCE_ENDS.split(f"{text}\n")
+        if self._chance(WORK_SHARE / 2):
+            parts.insert(self.random.randrange(max(1, len(parts))), f"{self._work()}\n")
+        first = int(bool(parts) and _STAND_IN.surname in parts[0])
+        parts.insert(first if self._chance(0.5) else self.random.randint(0, len(parts)), _MARK)
+        return "".join(parts)
+
+    def _work(self) -> str:
+        return self.random.choice(self.random.choice(work_text().subjects))
 
     def _query_for(self, text: str) -> str:
         return self._words_from(text) if self._chance(0.7) else self.query()
@@ -147,10 +194,9 @@ class Examples:
         start = self.random.randrange(max(1, len(words) - size + 1))
         return " ".join(words[start : start + size]) or "person"
 
-    def _text(self) -> str:
-        size = self.random.choice(PASSAGE_WORDS)
-        text = self.random.choice(self._own) if self._chance(self._own_share) else self._any(size)
-        parts = _SENTENCE_ENDS.split(text)
+    def _text(self, size: int | None = None) -> str:
+        size, is_own = size or self.random.choice(PASSAGE_WORDS), self._chance(self._own_share)
+        parts = self.random.choice(self._own) if is_own else _SENTENCE_ENDS.split(self._any(size))
         start = 0 if self._chance(0.4) else self.random.randrange(len(parts))
         while start and len("".join(parts[start : start + size]).split()) < size / 2:
             start -= 1
@@ -188,6 +234,8 @@ class Examples:
         return choice(_HEADINGS).format(text=named, **parts)
 
     def _person(self, sex: Sex) -> Person:
+        if self._people[sex] and self._chance(0.3):
+            return replace(self.random.choice(self._people[sex]), sex=sex)
         given, surname = self._name(sex), self._name("surname")
         if self._chance(0.05):
             given += f" {self.random.choice('ABCDEJKLMRST')}."
@@ -199,6 +247,12 @@ class Examples:
 
     def _name(self, part: str) -> str:
         return self.random.choice(self.random.choice(_names(part)))
+
+
+def _subjects_of(lines: Sequence[Lines]) -> Subjects:
+    own = (each.by_group.values() for each in lines if each.kind not in KINDS)
+    kinds = tuple(each.kind for each in lines if each.kind in KINDS)
+    return Subjects(kinds, tuple(line for groups in own for group in groups for line in group))
 
 
 def _version(template: Template, person: Person) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from importlib.metadata import version
 from operator import index
@@ -21,6 +21,7 @@ from unslant.core.results.audit import Treatment
 from unslant.core.traits import NAME_TRAITS
 from unslant.inputs.extraction import READERS
 from unslant.lexicon.model_words import tokenisable
+from unslant.lexicon.signals import Lines, builtin_lines, kinds_named
 from unslant.models.encoding.encoder import Prefixes, Trainable
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
@@ -28,6 +29,7 @@ from unslant.search.documents import Texts, to_learn_from
 from unslant.search.fixes import DEFAULT_STEPS
 from unslant.search.fixes.examples import Examples
 from unslant.search.people.masking import masked_documents
+from unslant.search.people.person import Person
 from unslant.search.people.template import Template
 from unslant.vectors.transform.space import Space
 from unslant.vectors.transform.steps import Step, Weights
@@ -37,7 +39,8 @@ _KINDS = ("gender", "names")
 """Each kind that is removed changes every text a little, so only these are on by default."""
 _MOST_DOCUMENTS = 2000
 """Tuning reads only some thousands of passages."""
-_MOST_CHARACTERS = 4000
+_FILLINGS = 30
+"""Each pattern of a personal line is filled with this many draws of words."""
 
 
 class LearningFix(Fix):
@@ -46,6 +49,11 @@ class LearningFix(Fix):
     def __init__(self, request: Request, options: Mapping[str, Any]) -> None:
         self.request, self.specs = request, request.specs(_KINDS)
         self.prefixes = prefixes_in(options)
+        kinds = kinds_named(options.get("signals"))
+        self.lines: Sequence[Lines] = [builtin_lines(kind, "fit", _FILLINGS) for kind in kinds]
+        """What tuning learns to ignore. A map cannot tell these from a topic, so it leaves them."""
+        self.people: Sequence[Person] = ()
+        """Whose names to learn from, beside the built-in ones."""
         self.documents: tuple[Template, ...] = ()
         self.learned: tuple[str, ...] = ()
         """The digests of those documents."""
@@ -55,11 +63,7 @@ class LearningFix(Fix):
         most = min(_MOST_DOCUMENTS, len(documents) - spare)
         places = to_learn_from(documents, most, self.request.seed)
         self.documents = tuple(
-            Template.of(
-                documents.texts[place][:_MOST_CHARACTERS],
-                documents.name_at(place),
-                documents.ids[place],
-            )
+            Template.of(documents.texts[place], documents.name_at(place), documents.ids[place])
             for place in places.values()
         )
         self.learned = tuple(sorted(places))
@@ -88,7 +92,8 @@ class LinearMap(LearningFix):
         from unslant.search.fixes.linear_map import fit_map
 
         assert isinstance(source, VectorSource)
-        request, examples = self.request, Examples(self.documents, self.request.seed)
+        request = self.request
+        examples = Examples(self.documents, request.seed, people=self.people)
         check_unit(source, request.unit)
         try:
             step = fit_map(source.encoder, self.specs, examples, self.prefixes, request.strength)
@@ -129,7 +134,7 @@ class Tuning(LearningFix):
             student = Student(network, self.prefixes)
         checkpoint = cache_folder() / "tuning" / f"{self._key(network)}.pt"
         if request.strength:
-            examples = Examples(self.documents, request.seed)
+            examples = Examples(self.documents, request.seed, self.lines, self.people)
             with enough_memory(network.name):
                 done = train(student, examples, self.steps, self.minutes, checkpoint)
             if done < self.steps:
@@ -138,17 +143,23 @@ class Tuning(LearningFix):
                     f"{self.steps:,} steps. A run that is cut short depends on the machine's speed."
                 )
         if request.language != "en":
-            warnings.append("Names are treated in any language, but only English pronouns are.")
+            warnings.append(
+                "Names are treated in any language, but only English pronouns and lines are."
+            )
         weights = Weights(student.tensors(request.strength), network.fingerprint)
         space = Space.without_words(source.name, source.identity().dimensions)
-        transform = self._transform(weights, space, steps=self.steps, minutes=self.minutes)
+        signals = tuple(dict.fromkeys(each.kind for each in self.lines))
+        transform = self._transform(
+            weights, space, steps=self.steps, minutes=self.minutes, signals=signals
+        )
         return Fit(transform, tuple(warnings), checkpoint=checkpoint)
 
     def _key(self, network: Trainable) -> str:
         """All that training depends on. The strength is applied afterwards."""
         texts = [(document.text, document.name) for document in self.documents]
         options = (self.request.seed, self.steps, self.minutes, self.prefixes)
-        everything = ascii((version("unslant"), network.fingerprint, options, texts))
+        taught = (texts, self.lines, self.people)
+        everything = ascii((version("unslant"), network.fingerprint, options, taught))
         return hashlib.sha256(everything.encode()).hexdigest()[:32]
 
 
@@ -182,10 +193,14 @@ def prefixes_in(options: Mapping[str, Any]) -> Prefixes:
     return options.get("query_prefix", ""), options.get("document_prefix", "")
 
 
-def _check_is_about_people(name: str, request: Request) -> None:
+def is_about_people(request: Request) -> bool:
     traits = {"gender", *NAME_TRAITS}
-    if request.unit or any(traits.isdisjoint(spec.traits) for spec in request.asked):
+    return not request.unit and all(traits.intersection(spec.traits) for spec in request.asked)
+
+
+def _check_is_about_people(name: str, request: Request) -> None:
+    if not is_about_people(request):
         raise UnslantError(
-            f"{name} treats names and gendered pronouns, and takes no --unit or other kind of "
-            "bias. Leave those out, or use `--method counterfactual`."
+            f"{name} treats names and gendered pronouns, and other groups by --signals. It takes "
+            "no --unit or other --bias. Leave those out, or use `--method counterfactual`."
         )
