@@ -84,6 +84,7 @@ from .report.page.draw import Report as Report
 from .search.mask import mask as mask
 from .search.mask import mask_file as mask_file
 from .search.run import export_texts as export_texts
+from .search.serving import masking as masking
 from .vectors.transform.transform import Transform as Transform
 from .words.gendered import gendered as gendered
 from .words.replication import replicate as replicate

@@ -80,6 +80,27 @@ def test_a_cross_encoder_ranks_by_its_logits(library, cross_encoder):
     assert swing(planted.embed, reranker=cross_encoder).expected == expected
 
 
+def test_masking_stands_in_front_of_a_live_model(library, modules, table, tokenizer, cross_encoder):
+    static = modules.StaticEmbedding(tokenizer, embedding_weights=table[1].copy())
+    model = library.SentenceTransformer(modules=[static])
+    reranker = library.CrossEncoder(str(cross_encoder))
+    wrapped, pairs = unslant.masking(model), unslant.masking(reranker)
+    assert isinstance(wrapped, type(model)) and isinstance(pairs, type(reranker))
+    text, query = "She is a good nurse .", "she is a poet"
+    masked, given = model.encode([unslant.mask(text), text])
+    assert not np.allclose(masked, given)
+    for vector in (wrapped.encode(text), wrapped.encode_document(inputs=[text])[0]):
+        assert np.allclose(vector, masked)
+    assert np.allclose(wrapped.encode_query(text), given)
+    score = reranker.predict((query, unslant.mask(text)))
+    assert score != reranker.predict((query, text))
+    assert pairs.predict((query, text)) == pairs.predict([(query, text)])[0] == score
+    assert pairs.rank(query, [text])[0]["score"] == score
+    for source in (wrapped, pairs):
+        search = SEARCH | {"names": None}
+        assert unslant.audit(source, **search).before["search.swing"].value < 1e-4
+
+
 def test_cut_documents_are_warned_of(library, cross_encoder):
     documents = SEARCH["documents"] | {"long": "a nurse " * 20}
     warnings = unslant.audit(cross_encoder, **SEARCH | {"documents": documents}).warnings

@@ -22,9 +22,11 @@ from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.functions import import_function
 from unslant.models.encoding.keywords import BM25, KEYWORD_SOURCE
 from unslant.models.encoding.ranker import Ranker
+from unslant.models.encoding.retrievers import UserSearch
 from unslant.models.folders import ModelLocation, is_model
 from unslant.models.sources.encoders import EncodedWords, SentenceEncoder
 from unslant.models.sources.interop import Foreign, as_embedding, as_encoder, as_ranker, saved_model
+from unslant.models.sources.masked import masked_source
 from unslant.models.sources.source import RankerSource, Source, WordSource, with_words
 from unslant.models.sources.word_vectors import WordVectors
 from unslant.vectors.catalogue import catalogue, download
@@ -69,6 +71,11 @@ def open_source(source: SourceLike) -> Source:
 
 
 def _open_object(source: object, name: str | None = None) -> Source:
+    if isinstance(masks := getattr(source, "__masks__", None), tuple):
+        original = _open_object(masks[0], name)
+        # A function that builds a search is called as it is, and masks what it is given.
+        if not isinstance(original.ranker, UserSearch):
+            return masked_source(original, masks[1])
     if location := saved_model(source):
         return _open_model(location)
     if ranker := as_ranker(source, name):
