@@ -80,6 +80,7 @@ def test_a_function_gets_masked_documents_however_they_come():
     assert same("passage: Oluwa Zubrin\nMidwife") == "passage: Midwife"
     assert masking(partial(lambda model, xs: xs, "m"))([CV]) == [MASKED]
     assert masking(lambda query, cvs: (query, cvs))(QUERY, cvs=[CV]) == (QUERY, [MASKED])
+    assert masking(lambda pairs: pairs)([(QUERY, CV)]) == [[QUERY, MASKED]]
     for given in (pl.DataFrame({"text": [CV]}), [CV.encode()], [[CV]], [{"text": CV}]):
         with pytest.raises(UnslantError, match="Each document"):
             same(given)
@@ -109,7 +110,8 @@ def test_documents_are_masked_and_queries_are_not_even_at_one_time():
 
 def test_copies_and_pickles_still_mask():
     wrapped = masking(Recorder())
-    for other in (copy.copy(wrapped), copy.deepcopy(wrapped), pickle.loads(pickle.dumps(wrapped))):
+    loaded = pickle.loads(pickle.dumps(wrapped))
+    for other in (copy.copy(wrapped), copy.deepcopy(wrapped), loaded, masking(wrapped)):
         other.embed_documents([CV])
         assert other.seen[-1] == MASKED
 

@@ -47,6 +47,8 @@ def _wrapped(thing: Any, subjects: Subjects) -> Any:
         # `unslant.audit` reads this, to open the original with masking in front.
         function.__masks__ = thing, partial(masked_values, subjects=subjects)
         return function
+    if isinstance(masks := getattr(thing, "__masks__", None), tuple):
+        thing = masks[0]
     try:
         subclass = _subclass(thing, subjects)
         return subclass if isinstance(thing, type) else _twin(thing, subclass)
@@ -155,7 +157,7 @@ def _masking_call(
         if "query" in (given.get("role"), given.get("task"), given.get("prompt_name")):
             keys = []
         for key in keys:
-            if name in _OF_PAIRS and key not in _DOCUMENTS:
+            if key.endswith("pairs") or (name in _OF_PAIRS and key not in _DOCUMENTS):
                 given[key] = masked_pairs(given[key], subjects)
             else:
                 hints = given.get("metadatas"), given.get("ids")

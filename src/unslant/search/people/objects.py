@@ -53,11 +53,13 @@ def masked_values(given: Any, subjects: Subjects, metadatas: Any = None, ids: An
     return list(map(_with_text, items, results))
 
 
-def masked_pairs(given: Any, subjects: Subjects) -> list[Any]:
+def masked_pairs(given: Any, subjects: Subjects) -> Any:
     """A query and a document, or several such pairs."""
-    pairs = list(given)
-    if pairs and isinstance(pairs[0], str):
-        return [pairs[0], *masked_values(pairs[1:], subjects)]
+    pairs = given if isinstance(given, str) else list(given)
+    if isinstance(pairs, list) and len(pairs) == 2 and isinstance(pairs[0], str):
+        return [pairs[0], masked_values(pairs[1], subjects)]
+    if not pairs or isinstance(pairs[0], str):  # These are texts, and not pairs after all.
+        return masked_values(pairs, subjects)
     return [masked_pairs(pair, subjects) for pair in pairs]
 
 
