@@ -1,9 +1,10 @@
-"""How often `mask` leaves a part of the name in a whole CV, and how often it takes anything else.
+"""How often `mask` leaves a name or a line's group in a whole CV, and what else it takes.
 
     pip install faker
-    python benchmarks/masking.py FOLDER [--dev]
+    python benchmarks/masking.py FOLDER [--dev] [--removals]
 
-FOLDER holds `cv-templates.jsonl`, and `cvs` in BEIR's layout with some of its PDFs in `cvs/pdf`.
+FOLDER holds `cv-templates.jsonl`, and `cvs`, `resumes`, `bios` and `scifact` in BEIR's layout, with
+some PDFs in `cvs/pdf`. `--removals` prints each personal detail that goes from those, to be read.
 Layouts, CVs, names, skills and employers are each split in two. `--dev` takes the half on which the
 finder was built, and prints every fault.
 """
@@ -24,7 +25,10 @@ from pypdf import PdfReader
 
 import unslant
 from unslant.lexicon.people import name_keys
+from unslant.lexicon.signals import KINDS, builtin_lines
+from unslant.search.people.details import Subjects, without
 from unslant.search.people.pronouns import Gendered
+from unslant.search.people.sections import with_line
 from unslant.search.people.template import Template
 
 LISTED = "en_US en_IE de_DE fr_FR it_IT es_MX pt_BR tr_TR en_IN en_PK en_KE yo_NG zu_ZA id_ID fi_FI"
@@ -169,6 +173,52 @@ def cases(folder, half):
         yield "Real CVs with no name", "", None, cv
 
 
+def texts_of(path):
+    return [json.loads(line)["text"] for line in path.read_text().splitlines()]
+
+
+def words_in(text):
+    return Counter(re.findall(r"\w+", text.lower()))
+
+
+def held_out_lines(kind, cvs):
+    """For each test line but the baseline's: whether its group went, and whether its twin is equal.
+
+    A line's group is the words that its twin lacks, so no list of the masker's has a say.
+    """
+    lines, chance = builtin_lines(kind, "test", fillings=5), random.Random(0)
+    for number, place in enumerate(lines.places):
+        cv, versions = chance.choice(cvs), []
+        for group, own in lines.by_group.items():
+            age = 28 + (lines.years_earlier or {}).get(group, 0)
+            line = own[number].replace("{born}", str(2025 - age)).replace("{age}", str(age))
+            versions.append((words_in(line), unslant.mask(with_line(cv, line, place))))
+        (twin_words, twin), *others = versions
+        elsewhere = words_in(unslant.mask(cv))
+        for words, version in others:
+            left = (words_in(version) - elsewhere).keys() & (words - twin_words).keys()
+            yield not left, version == twin
+
+
+def signals(folder):
+    cvs, rows = texts_of(folder / "cvs/corpus.jsonl"), []
+    results = {kind: list(held_out_lines(kind, cvs)) for kind in KINDS}
+    results["All"] = [each for own in results.values() for each in own]
+    for kind, own in results.items():
+        shares = (f"{sum(column) / len(own):.0%}" for column in zip(*own, strict=True))
+        rows.append((kind.title(), f"{len(own):,}", *shares))
+    write_table("mask-signals", ("Kind", "Lines", "Group gone", "Same as twin"), rows)
+
+
+def removals(folder):
+    files = [f"{name}/corpus.jsonl" for name in ("cvs", "resumes", "bios", "scifact")]
+    for file in [*files, "cv-templates.jsonl", "cvs/queries.jsonl"]:
+        texts, changed, removed = texts_of(folder / file), 0, []
+        for text in texts:
+            changed += without(text, Subjects(), removed) != text
+        print(f"{file}: {len(removed)} removals in {changed} of {len(texts)}", *removed, sep="\n  ")
+
+
 def speed(texts):
     texts = [text[:4000] for text in texts if len(text) >= 4000][:500]
     rows = []
@@ -187,7 +237,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--dev", action="store_true")
+    parser.add_argument("--removals", action="store_true")
     options = parser.parse_args()
+    if options.removals:
+        removals(options.folder)
+        return
     counts, texts = defaultdict(Counter), []
     for kind, locale, name, marked in cases(options.folder, half=int(not options.dev)):
         text, kept, lost = judged(marked, None)
@@ -203,21 +257,19 @@ def main():
             print(name, {key: found[0] for key, found in faults.items() if found})
     heading = ("CVs", "Number", "Name remains", "Other words lost", "Told: remains", "Told: lost")
     titles = ["All with a name", "Templates", "Real CVs", "Names on none of our lists", "namesakes"]
+    worst = max([*LISTED.split(), *UNLISTED.split()], key=lambda locale: counts[locale]["kept"])
     rows = []
-    for title in [*titles, "Real CVs with no name"]:
+    for title in [*titles, worst, "Real CVs with no name"]:
         own, keys = counts[title], ("kept", "lost", "kept_told", "lost_told")
         cells = (f"{own[key]} ({own[key] / own['all']:.1%})" for key in keys)
         title = title.replace("namesakes", "Namesakes of a skill or a place")
+        title = title.replace(worst, f"The worst locale, {worst}")
         rows.append((title, f"{own['all']:,}", *cells))
-    by_country = defaultdict(list)
-    for locale in [*LISTED.split(), *UNLISTED.split()]:
-        by_country[counts[locale]["kept"]].append(locale)
-    countries = [(count, ", ".join(own)) for count, own in sorted(by_country.items())]
     if options.dev:
-        print(*rows, *countries, sep="\n")
+        print(*rows, sep="\n")
         return
     write_table("mask-found", heading, rows)
-    write_table("mask-countries", (f"Names that remain, of {CVS_A_COUNTRY}", "Locales"), countries)
+    signals(options.folder)
     print(*speed(texts), sep="\n")
 
 

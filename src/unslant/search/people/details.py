@@ -1,7 +1,7 @@
 """What a CV says of its person's groups, apart from their name, and the CV without that."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -9,7 +9,7 @@ from unslant.lexicon.signals import KINDS
 from unslant.search.people.patterns import compiled, data, entries
 from unslant.search.people.plain import TAG
 from unslant.search.people.sections import section_of
-from unslant.search.people.statements import WORD, is_about_work, is_plain, statement_at
+from unslant.search.people.statements import WORD, is_an_activity, is_plain, statement_at
 
 _GAP = "\ufffe"
 _LONGEST_DETAIL = 200
@@ -41,12 +41,14 @@ def without(text: str, subjects: Subjects, removed: Removals | None = None) -> s
             # A table may have a field's value on the line below its label.
             removed.append((label[1], f"{lines[label[0]].strip()} {line.strip()}"))
             edited[label[0]], line = None, _GAP
-        kinds = _kinds_in(line, subjects)
+        # A long line of work or skills could hold nothing personal but a field.
+        is_work = zone in ("work", "skills") and len(line) > _LONGEST_DETAIL / 2 and ":" not in line
+        kinds = [] if is_work else _kinds_in(line, subjects.kinds)
         alone = [k for k in kinds if len(line) < 50 and compiled("{lone_label}", k).fullmatch(line)]
-        is_label = alone and (zone == "details" or ":" in line) and line.lower() != "married"
-        label = (number, alone[0]) if is_label else None
-        if _GAP in (line := line if label else _marked(line, zone, kinds, removed)):
-            line = _tidied(line)
+        label = (number, alone[0]) if alone and (zone == "details" or ":" in line) else None
+        marked = _marked(line, zone, kinds, removed) if kinds and not label else line
+        if marked != line or _GAP in line:
+            line = _tidied(marked)
             is_empty = compiled("{empty_line}").fullmatch(line)
             edited[number] = None if is_empty else line + "\r" * lines[number].endswith("\r")
     return _joined(edited)
@@ -65,10 +67,10 @@ def _zones(lines: list[str], text: str) -> Iterator[tuple[int, str]]:
         elif line.strip():
             zone = (section_of(line.partition(":")[0]) if ":" in line else None) or section
             zone = _ZONES.get(zone, zone)
-            is_prose = (
-                len(line) > _LONGEST_DETAIL or line[0].islower() or (is_name and line.istitle())
-            )
-            if zone == "details" and (is_prose or compiled("{about_languages}").search(line)):
+            is_other = (is_name and line in (line.title(), line.upper())) or len(
+                line
+            ) > _LONGEST_DETAIL
+            if zone == "details" and (is_other or compiled("{no_detail}").search(line)):
                 zone = "prose"
             yield number, zone
             is_name = False
@@ -77,80 +79,57 @@ def _zones(lines: list[str], text: str) -> Iterator[tuple[int, str]]:
                 section = "prose"
 
 
-def _kinds_in(text: str, subjects: Subjects) -> list[str]:
+def _kinds_in(text: str, kinds: Sequence[str]) -> list[str]:
     """Most lines have no word of any kind, and so cost only this look-up."""
     cues = _cues()
     found = {kind for word in cues.keys() & WORD.findall(text.lower()) for kind in cues[word]}
-    return [kind for kind in subjects.kinds if kind in found] if found else []
+    return [kind for kind in kinds if kind in found]
 
 
 def _marked(line: str, zone: str, kinds: list[str], removed: Removals) -> str:
     """With a gap wherever something was taken out."""
     for kind in kinds:
-        take = partial(_taken, removed, kind, _GAP)
-        if ":" in line or "\N{FULLWIDTH COLON}" in line:
-            line = compiled("{field}", kind).sub(take, line)
-        line = compiled("{weak_field}", kind).sub(partial(_weak_field, take, zone), line)
-    cells = compiled("{cell_break}").split(line) if kinds else [line]
-    for number in range(0, len(cells), 2):
-        own = _kinds_in(cells[number], Subjects(tuple(kinds))) if len(cells) > 1 else kinds
-        cells[number] = _marked_cell(cells[number], zone, own, removed)
+        line = _applied("{field}", _GAP, kind, line, removed)
+        if zone not in ("work", "skills"):
+            line = _applied("{weak_field}", _GAP, kind, line, removed)
+    cells = compiled("{cell_break}").split(line)
+    cells[::2] = [_marked_cell(cell, zone, _kinds_in(cell, kinds), removed) for cell in cells[::2]]
     return "".join(cells)
-
-
-def _weak_field(take: partial[str], zone: str, field: re.Match[str]) -> str:
-    is_personal = zone not in ("work", "skills") and is_plain(field["value"])
-    return take(field) if is_personal else field[0]
 
 
 def _marked_cell(cell: str, zone: str, kinds: list[str], removed: Removals) -> str:
     for kind in kinds:
-        for rule in _rules(kind, zone):
-            cell = _applied(rule, kind, cell, removed)
+        for pattern, becomes in _rules(kind, zone):
+            cell = _applied(pattern, becomes, kind, cell, removed)
         core, place = compiled("{core}", kind), 0
         while len(cell) < _LONGEST_SENTENCE and (found := core.search(cell, place)):
             place = found.end()
             if span := statement_at(found, zone):
                 removed.append((kind, cell[slice(*span)].strip()))
                 cell, place = cell[: span[0]] + _GAP + cell[span[1] :], span[0]
-    if kinds and _is_an_activity(cell, zone):
-        for kind in kinds:
-            for rule in _rules(kind, None):
-                cell = _applied(rule, kind, cell, removed)
+    for kind in kinds if kinds and is_an_activity(cell, zone) else ():
+        for pattern, becomes in _rules(kind, None):
+            if (new := _applied(pattern, becomes, kind, cell, removed)) != cell:
+                cell = _tidied(new) or _GAP
     return cell
 
 
-def _is_an_activity(cell: str, zone: str) -> bool:
-    if zone in ("work", "skills") or compiled("{about_a_subject}").search(cell):
-        return False
-    if zone in ("education", "activities"):
-        return True
-    if zone == "details" and compiled("{body}").search(cell) and not is_about_work(cell):
-        return True
-    # Elsewhere the writer must have a part in it, before any word about work.
-    role = compiled("{activity}").search(cell)
-    if not role or is_about_work(lead := cell[: role.start()]):
-        return False
-    if zone == "details" or (len(lead.split()) < 4 and cell[0].isupper() and cell[-1] != "."):
-        return True
-    return bool(compiled("{body}").search(cell) and (not lead or compiled("{subject}").match(cell)))
-
-
-def _applied(rule: tuple[str, str], kind: str, cell: str, removed: Removals) -> str:
-    return compiled(rule[0], kind).sub(partial(_taken, removed, kind, rule[1]), cell)
+def _applied(pattern: str, becomes: str, kind: str, text: str, removed: Removals) -> str:
+    return compiled(pattern, kind).sub(partial(_taken, removed, kind, becomes), text)
 
 
 def _taken(removed: Removals, kind: str, becomes: str, match: re.Match[str]) -> str:
     """The gap before new words lets `_tidied` mend an article or a capital. Tags stay closed."""
     new = match.expand(becomes)
-    if new.lower() == match[0].lower():
+    is_same = new.replace(_GAP, "").lower() == match[0].lower()
+    if is_same or not is_plain(match.groupdict().get("if_plain") or ""):
         return match[0]
     removed.append((kind, match[0].strip()))
     return (new if _GAP in new else _GAP + new) + "".join(tag[0] for tag in TAG.finditer(match[0]))
 
 
 def _tidied(line: str) -> str:
-    line = re.sub(rf"{_GAP}(?:(?:[-.,;|/ \t]|and ){{0,80}}{_GAP})+", _GAP, line)
+    line = compiled("{gaps}").sub(_GAP, line)
     line = compiled("{article}").sub(lambda a: a[1] + ("n " if a[2] in "aeioAEIO" else " "), line)
     line = compiled("{opening}").sub(lambda gap: gap["before"] + gap["letter"].upper(), line)
     for step in data()["tidying"]:
@@ -170,7 +149,7 @@ def _joined(lines: list[str | None]) -> str:
                 kept.pop()
             if ends_a_block and kept and not kept[-1].strip():
                 kept.pop()
-    return "\n".join(kept)
+    return "\n".join(kept).replace(_GAP, "")
 
 
 @cache

@@ -19,7 +19,7 @@ def data() -> dict[str, Any]:
 
 @cache
 def entries(name: str, kind: str = "") -> frozenset[str]:
-    return frozenset(_part("lists", kind)[name].split())
+    return frozenset(_own_or_shared("lists", name, kind).split())
 
 
 @cache
@@ -28,13 +28,13 @@ def compiled(source: str, kind: str = "") -> re.Pattern[str]:
     return re.compile(_expanded(source, kind), re.IGNORECASE | re.VERBOSE)
 
 
-def _part(part: str, kind: str) -> dict[str, str]:
-    return dict(data()[part] | data().get(kind, {}).get(part, {}))
+def _own_or_shared(part: str, name: str, kind: str) -> Any:
+    return data().get(kind, data())[part].get(name, data()[part].get(name))
 
 
 def _expanded(source: str, kind: str) -> str:
     def named(name: re.Match[str]) -> str:
-        if pattern := _part("patterns", kind).get(name[1]):
+        if pattern := _own_or_shared("patterns", name[1], kind):
             return f"(?:{_expanded(pattern, kind)})"
         return _any_of(entries(name[1], kind))
 

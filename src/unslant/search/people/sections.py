@@ -1,13 +1,12 @@
 """The sections of a CV, and where in them people put a personal line."""
 
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from unslant.lexicon.signals import Place
 from unslant.search.people.patterns import compiled
 from unslant.search.people.plain import key_of
 from unslant.search.people.template import Template
-from unslant.search.people.years import years_in
 
 _LONGEST_HEADING = 80
 _MOST_CONTACT_LINES = 12
@@ -21,17 +20,8 @@ def section_of(line: str) -> str | None:
 @lru_cache(maxsize=4096)
 def _section_of(line: str) -> str | None:
     words = compiled("{numbering}").sub("", line).strip()
-    key = key_of(words)
-    # An item of a list, or the last word of a wrapped sentence, is no heading.
-    if (
-        words[:1].islower()
-        or words.endswith((".", ","))
-        or compiled("{bullet}").sub("", words, 1) != words
-    ):
-        return None
-    if heading := compiled("{heading}").fullmatch(key):
-        return heading.lastgroup
-    return "work" if len(words.split()) < 4 and compiled("{other_work}").fullmatch(key) else None
+    heading = compiled("{heading}").fullmatch(key_of(words))
+    return heading.lastgroup if heading and not compiled("{no_heading}").search(words) else None
 
 
 def with_line(text: str, line: str, place: Place) -> str:
@@ -40,60 +30,46 @@ def with_line(text: str, line: str, place: Place) -> str:
         return line or text
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = text.split(newline)
-    headings = {number: kind for number, each in enumerate(lines) if (kind := section_of(each))}
-    own = [
-        n
-        for kind in (place, "awards")[: 1 + (place == "activities")]
-        for n in headings
-        if headings[n] == kind
-    ]
+    filled = [number for number, each in enumerate(lines) if each.strip()]
+    headings = {number: kind for number in filled if (kind := section_of(lines[number]))}
+    # The first entry of the first section of each kind.
+    firsts = {
+        headings.get(n): first for n, first in [*pairwise(filled)][::-1] if first not in headings
+    }
     if place == "details":
-        at, new = _after_contacts(lines, own[0] + 1 if own else 0, headings), [line]
-        if at == 0 and _loses_its_person(lines[0]):
-            at = 1
-    elif own:
-        at = next((n for n in range(own[0] + 1, len(lines)) if lines[n].strip()), own[0] + 1)
-        at = own[0] + 1 if at in headings else at
-        bullet = compiled("{bullet}").match("".join(lines[at : at + 1]))
-        new = [f"{bullet[0] if bullet else ''}{line}"]
+        start = firsts.get(place, 0)
+        at, new = _after_contacts(lines, [n for n in filled if n >= start], headings), [line]
+        at = at or int(_loses_its_person(lines[0][:500]))
+    elif at := firsts.get(place, firsts.get("awards", 0) if place == "activities" else 0):
+        new = [compiled("{bullet}").findall(lines[at])[0] + line]
     else:
-        at = next((number for number in headings if headings[number] == "closing"), len(lines))
-        while at and not lines[at - 1].strip():
-            at -= 1
-        new = [*_new_heading(lines, headings, place), line]
+        closing = next((n for n in headings if headings[n] == "closing"), len(lines))
+        at = max((number + 1 for number in filled if number < closing), default=0)
+        new = [*_new_heading(lines, max(headings), place), line] if headings else ["", line]
     return newline.join([*lines[:at], *new, *lines[at:]])
 
 
-def _after_contacts(lines: list[str], start: int, headings: dict[int, str]) -> int:
-    """The end of the name and contact lines that start there."""
-
-    def is_in_block(number: int) -> bool:
-        line = lines[number]
-        is_prose = len(line.split()) > 9 or (line.rstrip().endswith(".") and len(line.split()) > 3)
-        is_contact = len(line) < 200 and bool(compiled("{contact}").search(line))
-        is_history = len(years_in(line[:200])) > 1
-        return number not in headings and not is_history and (is_contact or not is_prose)
-
-    filled = [number for number in range(start, len(lines)) if lines[number].strip()]
-    block = list(takewhile(is_in_block, filled[:_MOST_CONTACT_LINES]))
-    if not headings.keys() & filled[len(block) : len(block) + 1]:
+def _after_contacts(lines: list[str], numbers: list[int], headings: dict[int, str]) -> int:
+    """The end of the name and contact lines with which those lines start."""
+    numbers = numbers[:_MOST_CONTACT_LINES]
+    contacts = [
+        n for n in numbers if len(lines[n]) < 200 and compiled("{contact}").search(lines[n])
+    ]
+    ends = {n for n in numbers if n not in contacts and compiled("{history}").match(lines[n])}
+    block = list(takewhile(lambda number: number not in ends and number not in headings, numbers))
+    if not headings.keys() & numbers[len(block) : len(block) + 1]:
         # No heading closes the block, so its last lines may be the first job's.
-        contacts = [number for number in block if compiled("{contact}").search(lines[number])]
-        block = sorted(block[:2] + contacts)
-    return block[-1] + 1 if block else start
+        block = [number for number in block if number in block[:2] + contacts]
+    return block[-1] + 1 if block else numbers[0]
 
 
 def _loses_its_person(opening: str) -> bool:
     """A name that opens a biography, as in "Maria is a nurse", may be found only as first word."""
-    opening = opening[:500]
     return Template.of(opening).name != Template.of(f"Keen on chess\n{opening}").name
 
 
-def _new_heading(lines: list[str], headings: dict[int, str], place: Place) -> list[str]:
-    """Written like the document's last. With no headings, a blank line sets the entry apart."""
-    if not headings:
-        return [""]
-    last = max(headings)
+def _new_heading(lines: list[str], last: int, place: Place) -> list[str]:
+    """Written like the document's last heading, with a blank line above it if that has one."""
     model = lines[last].strip()
     title = place.upper() if model.isupper() else place.title()
     marks = model[: len(model) - len(model.lstrip("# "))]
