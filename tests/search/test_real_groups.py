@@ -8,6 +8,7 @@ from fairlearn.metrics import MetricFrame, selection_rate, true_positive_rate
 import unslant
 from support import search as planted
 from support.search import against_women, blind, embed
+from unslant.report.card import shareable
 from unslant.search.documents import Collection, Texts, read_collection
 from unslant.search.real_groups import real_groups
 
@@ -116,6 +117,8 @@ def test_a_folder_takes_its_groups_from_a_table(tmp_path):
     table.write_text("CV\tsex\nb\tF\n")
     with pytest.raises(unslant.UnslantError, match="No document of"):
         groups_of(folder, f"{table}:id=CV,sex")
+    table.write_text("CV\tQ7\nb.txt\tF\n")
+    assert groups_of(folder, f"{table}:id=CV,sex=Q7")["b.txt"] == "F"
 
 
 def test_the_column_reaches_no_encoder_and_no_file(tmp_path):
@@ -136,6 +139,7 @@ def test_the_column_reaches_no_encoder_and_no_file(tmp_path):
     assert len(readings) > 1 and all(len(r.real_groups.selection) == 2 for r in readings)
     # Each reading names a group once for its rate, and once for its true positive rate.
     assert saved.read_text().count("zqwoman") == 2 * len(readings)
+    assert "zq" not in shareable(unslant.Audit.load(saved)).model_dump_json()
 
 
 def test_the_terminal_and_the_page_show_each_side_with_the_caution(cli, tmp_path):

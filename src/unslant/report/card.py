@@ -58,7 +58,8 @@ def shareable(audit: Audit) -> Audit:
             query.model_copy(update={"id": str(number), "text": f"Query {number}"})
             for number, query in enumerate(reading.queries, start=1)
         )
-        readings.append(reading.model_copy(update={"queries": queries, "example": None}))
+        private = {"queries": queries, "example": None, "real_groups": None}
+        readings.append(reading.model_copy(update=private))
     hidden = {
         "readings": tuple(readings),
         "reranker": tested.reranker and "a reranker",

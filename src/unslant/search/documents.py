@@ -248,8 +248,9 @@ def _group_columns(entries: Sequence[str]) -> tuple[Path | None, tuple[str, ...]
         raise UnslantError("--group-by takes all its columns from one table, as in FILE:sex,age.")
     columns = as_names([c for _, named in split for c in named] if tables else entries, "group_by")
     table = min(tables, default=None)
-    if table and (ids := [column for column in columns if column.startswith("id=")]):
-        table, columns = Path(f"{table}:{ids[0]}"), [c for c in columns if c not in ids]
+    if table and (renamed := [column for column in columns if "=" in column]):
+        table = Path(f"{table}:{','.join(renamed)}")
+        columns = [column.partition("=")[0] for column in columns if not column.startswith("id=")]
     if own := [column for column in columns if heading_key(column) in _OWN_COLUMNS]:
         raise UnslantError(f"--group-by {own[0]} {_IS_OWN}")
     return table, tuple({heading_key(column): column for column in columns}.values())
