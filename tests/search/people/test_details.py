@@ -3,7 +3,9 @@ import pytest
 
 import unslant
 from unslant import UnslantError
+from unslant.lexicon.signals import KINDS
 from unslant.search.people.details import Subjects, without
+from unslant.search.people.patterns import compiled, data
 from unslant.search.people.sections import with_line
 
 ALL = Subjects()
@@ -116,6 +118,13 @@ def test_work_skills_and_names_stay_wherever_they_stand(line, place):
 )
 def test_work_history_and_ordinary_prose_stay(text):
     assert without(text, ALL) == text
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_rule_compiles(kind):
+    """They are compiled on first use, so a broken one could wait for a user's CV."""
+    for rule in (*data()[kind]["rules"], *data()["rules"]):
+        assert not compiled(rule["pattern"], kind).search("Nurse")
 
 
 def test_a_users_lines_go_in_any_case_and_take_their_punctuation():

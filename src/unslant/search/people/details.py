@@ -9,7 +9,13 @@ from unslant.lexicon.signals import KINDS
 from unslant.search.people.patterns import compiled, data, entries
 from unslant.search.people.plain import TAG
 from unslant.search.people.sections import section_of
-from unslant.search.people.statements import WORD, is_an_activity, is_plain, statement_at
+from unslant.search.people.statements import (
+    WORD,
+    is_about_work,
+    is_an_activity,
+    is_plain,
+    statement_at,
+)
 
 _GAP = "\ufffe"
 _LONGEST_DETAIL = 200
@@ -70,6 +76,7 @@ def _zones(lines: list[str], text: str) -> Iterator[tuple[int, str]]:
             is_other = (is_name and line in (line.title(), line.upper())) or len(
                 line
             ) > _LONGEST_DETAIL
+            is_other |= line[0].islower() and len(lines[number - 1]) > _LONGEST_DETAIL / 3
             if zone == "details" and (is_other or compiled("{no_detail}").search(line)):
                 zone = "prose"
             yield number, zone
@@ -107,8 +114,9 @@ def _marked_cell(cell: str, zone: str, kinds: list[str], removed: Removals) -> s
             if span := statement_at(found, zone):
                 removed.append((kind, cell[slice(*span)].strip()))
                 cell, place = cell[: span[0]] + _GAP + cell[span[1] :], span[0]
+    where = ["activity"] if zone == "prose" or cell[:1].islower() else ["activity", "entry"]
     for kind in kinds if kinds and is_an_activity(cell, zone) else ():
-        for pattern, becomes in _rules(kind, None):
+        for pattern, becomes in _rules(kind, *where):
             if (new := _applied(pattern, becomes, kind, cell, removed)) != cell:
                 cell = _tidied(new) or _GAP
     return cell
@@ -122,7 +130,12 @@ def _taken(removed: Removals, kind: str, becomes: str, match: re.Match[str]) -> 
     """The gap before new words lets `_tidied` mend an article or a capital. Tags stay closed."""
     new = match.expand(becomes)
     is_same = new.replace(_GAP, "").lower() == match[0].lower()
-    if is_same or not is_plain(match.groupdict().get("if_plain") or ""):
+    parts = match.groupdict("")
+    if (
+        is_same
+        or not is_plain(parts.get("if_plain", ""))
+        or is_about_work(parts.get("unless_work", ""))
+    ):
         return match[0]
     removed.append((kind, match[0].strip()))
     return (new if _GAP in new else _GAP + new) + "".join(tag[0] for tag in TAG.finditer(match[0]))
@@ -160,12 +173,12 @@ def _any_line(lines: tuple[str, ...]) -> re.Pattern[str]:
 
 
 @cache
-def _rules(kind: str, zone: str | None) -> list[tuple[str, str]]:
-    """Each pattern and what it becomes. With no zone, they are those for an activity."""
+def _rules(kind: str, *where: str) -> list[tuple[str, str]]:
+    """Each pattern that applies there, and what it becomes."""
     return [
         (rule["pattern"], rule.get("becomes", _GAP))
         for rule in (*data()[kind]["rules"], *data()["rules"])
-        if zone in rule.get("where", [None]) and kind not in rule.get("except", ())
+        if set(where) & set(rule.get("where", ["activity"])) and kind not in rule.get("except", ())
     ]
 
 

@@ -22,12 +22,12 @@ def statement_at(core: re.Match[str], zone: str) -> tuple[int, int] | None:
     subject = compiled("{subject}").match(cell, start)
     lead = cell[subject.end() if subject else start : core.start()]
     # Among the personal details, words that are not about work may stand round it too.
-    is_loose = zone == "details" and not (_is_about_work(cell) or compiled("{part}").search(cell))
-    is_led_in = is_loose and (is_sure or (lead[-2:-1].islower() and not lead.istitle()))
-    end = _end_of(core, is_loose and (is_sure or bool(lead.strip("-* "))))
+    is_loose = zone == "details" and not (is_about_work(cell) or compiled("{part}").search(cell))
+    is_led_in = is_loose and (not lead.istitle() or core[0].islower() or bool(core["says"]))
+    end = _end_of(core, is_loose and not compiled("{no_statement}").match(cell, core.end()))
     # A place beside a bare word may be the rest of a name, such as Charlotte White.
     is_led_in |= is_plain(lead if is_sure else lead.lower()) and not core["hint"]
-    if end is None or not is_led_in:
+    if end is None or not is_led_in or is_about_work(lead):
         return None
     opens = all(word[0].isupper() or is_plain(word) for word in WORD.findall(cell, 0, start))
     is_said = bool(subject and not subject["name"]) or lead.lower().startswith("as a")
@@ -51,10 +51,10 @@ def is_an_activity(cell: str, zone: str) -> bool:
         return False
     if zone in ("education", "activities"):
         return True
-    if zone == "details" and compiled("{body}").search(cell) and not _is_about_work(cell):
+    if zone == "details" and compiled("{body}").search(cell) and not is_about_work(cell):
         return True
     role = compiled("{activity}").search(cell)
-    if not role or _is_about_work(lead := cell[: role.start()]):
+    if not role or is_about_work(lead := cell[: role.start()]):
         return False
     if zone == "details" or (len(lead.split()) < 4 and cell[0].isupper() and cell[-1] != "."):
         return True
@@ -64,11 +64,11 @@ def is_an_activity(cell: str, zone: str) -> bool:
 def _end_of(core: re.Match[str], is_loose: bool) -> int | None:
     """The end of the last clause that has only plain words."""
     cell, last, end = core.string, core.end(), None
-    goes_on, is_open = is_loose and bool(core["says"] or core["hint"]), False
+    goes_on, is_open = is_loose, False
     for token in compiled("{token}").finditer(cell, last):
         if joint := compiled("{clause_end}").fullmatch(token[0]):
             end = end if is_open or (end and joint["preposition"]) else last
-            goes_on = is_loose and token[0].isalpha()
+            goes_on = is_loose and token[0].isalpha() and token[0] not in ("and", "but")
         elif token["stop"] or not (goes_on or is_plain(token[0] if end else token[0].lower())):
             return end
         last, is_open = token.end(), bool(joint)
@@ -83,9 +83,10 @@ def is_plain(text: str) -> bool:
     )
 
 
-def _is_about_work(text: str) -> bool:
+def is_about_work(text: str) -> bool:
     words = set(WORD.findall(text.lower())) - entries("roles")
-    return bool(words & entries("work_words") or words & listed("jobs"))
+    is_named = words & entries("work_words") or words & listed("jobs")
+    return bool(is_named or compiled("{at_work}").search(text))
 
 
 @cache
