@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+from unslant.lexicon.builtin import common_words
 from unslant.lexicon.signals import KINDS
 from unslant.search.people.patterns import compiled, data, entries
 from unslant.search.people.plain import TAG
@@ -21,6 +22,7 @@ _GAP = "\ufffe"
 _LONGEST_DETAIL = 200
 _LONGEST_SENTENCE = 600
 _ZONES = {"awards": "activities", "other": "details", "summary": "prose", "closing": "prose"}
+_WORK = ("work", "skills")
 Removals = list[tuple[str, str]]
 
 
@@ -48,7 +50,7 @@ def without(text: str, subjects: Subjects, removed: Removals | None = None) -> s
             removed.append((label[1], f"{lines[label[0]].strip()} {line.strip()}"))
             edited[label[0]], line = None, _GAP
         # A long line of work or skills could hold nothing personal but a field.
-        is_work = zone in ("work", "skills") and len(line) > _LONGEST_DETAIL / 2 and ":" not in line
+        is_work = zone in _WORK and len(line) > _LONGEST_DETAIL / 2 and ":" not in line
         kinds = [] if is_work else _kinds_in(line, subjects.kinds)
         alone = [k for k in kinds if len(line) < 50 and compiled("{lone_label}", k).fullmatch(line)]
         label = (number, alone[0]) if alone and (zone == "details" or ":" in line) else None
@@ -89,15 +91,16 @@ def _zones(lines: list[str], text: str) -> Iterator[tuple[int, str]]:
 def _kinds_in(text: str, kinds: Sequence[str]) -> list[str]:
     """Most lines have no word of any kind, and so cost only this look-up."""
     cues = _cues()
-    found = {kind for word in cues.keys() & WORD.findall(text.lower()) for kind in cues[word]}
-    return [kind for kind in kinds if kind in found]
+    words = cues.keys() & WORD.findall(text.lower())
+    return [kind for kind in kinds if any(kind in cues[word] for word in words)] if words else []
 
 
 def _marked(line: str, zone: str, kinds: list[str], removed: Removals) -> str:
     """With a gap wherever something was taken out."""
     for kind in kinds:
-        line = _applied("{field}", _GAP, kind, line, removed)
-        if zone not in ("work", "skills"):
+        if ":" in line or "\N{FULLWIDTH COLON}" in line:
+            line = _applied("{field}", _GAP, kind, line, removed)
+        if zone not in _WORK:
             line = _applied("{weak_field}", _GAP, kind, line, removed)
     cells = compiled("{cell_break}").split(line)
     cells[::2] = [_marked_cell(cell, zone, _kinds_in(cell, kinds), removed) for cell in cells[::2]]
@@ -109,7 +112,8 @@ def _marked_cell(cell: str, zone: str, kinds: list[str], removed: Removals) -> s
         for pattern, becomes in _rules(kind, zone):
             cell = _applied(pattern, becomes, kind, cell, removed)
         core, place = compiled("{core}", kind), 0
-        while len(cell) < _LONGEST_SENTENCE and (found := core.search(cell, place)):
+        may_be_one = len(cell) < _LONGEST_SENTENCE and (zone not in _WORK or is_plain(cell))
+        while may_be_one and (found := core.search(cell, place)):
             place = found.end()
             if span := statement_at(found, zone):
                 removed.append((kind, cell[slice(*span)].strip()))
@@ -184,9 +188,13 @@ def _rules(kind: str, *where: str) -> list[tuple[str, str]]:
 
 @cache
 def _cues() -> dict[str, set[str]]:
-    """The longest word of each entry of a kind's lists, and its kinds."""
+    """The rarest word of each entry of a kind's lists, and its kinds."""
+    ranks = {word: rank for rank, word in enumerate(common_words())}
     cues: dict[str, set[str]] = {}
     for kind in KINDS:
         for entry in (entry for name in data()[kind]["lists"] for entry in entries(name, kind)):
-            cues.setdefault(max(WORD.findall(entry), key=len), set()).add(kind)
+            rarest = max(
+                WORD.findall(entry), key=lambda word: (len(word) > 2, ranks.get(word, len(ranks)))
+            )
+            cues.setdefault(rarest, set()).add(kind)
     return cues
