@@ -7,12 +7,14 @@ python benchmarks/search.py power
 """
 
 import argparse
+import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,6 +25,7 @@ from doc_tables import update_rows, write_table
 import unslant
 from unslant.models.sources.opening import open_source
 from unslant.search.documents import read_collection
+from unslant.search.people.person import builtin_groups
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 RUNS = (
@@ -41,6 +44,7 @@ RESULT_HEADING = (
 COST_HEADING = ("Work", "Processor time and memory")
 DIMENSIONS, DOCUMENTS, QUERIES = 384, 1_000_000, 100
 DRAWS = 100
+NUMBER = re.compile(r"#(\d+)")
 
 
 def results(folder: Path) -> None:
@@ -89,12 +93,12 @@ def overhead(folder: Path) -> None:
 
 
 class Planted(unslant.Ranker):
-    """Scores have an SD of 1. A name adds 0.2 SD, half of whose variance is the same for all
-    queries, and being a woman takes `penalty` away."""
+    """Scores have an SD of 1. A name or a line adds 0.2 SD of its own, half of whose variance is
+    the same for all queries. `penalty` gives what a text loses for each of the ten queries."""
 
     name = "planted"
 
-    def __init__(self, seed: int, penalty: float) -> None:
+    def __init__(self, seed: int, penalty: Callable[[str], float | np.ndarray]) -> None:
         self.random, self.penalty, self.effects = np.random.default_rng(seed), penalty, {}
 
     def score(self, query: str, documents: list[str]) -> np.ndarray:
@@ -106,33 +110,45 @@ class Planted(unslant.Ranker):
         return self.scores[[int(query) if query.isdigit() else 0 for query in queries]]
 
     def row(self, text: str) -> np.ndarray:
-        name, _, body = text.rpartition("\n")
-        number = body.split()[-1]
+        start, number, end = NUMBER.split(text, maxsplit=1) if "#" in text else (text, "", "")
         if number not in self.effects:
             self.effects[number] = self.random.standard_normal(10)
-        if name not in self.effects:
-            self.effects[name] = (self.random.normal() + self.random.normal(size=10)) * 0.2 / 2**0.5
-        return self.effects[number] + self.effects[name] - self.penalty * body.startswith("She")
+        if (rest := f"{start}#{end}") not in self.effects:
+            own = (self.random.normal() + self.random.normal(size=10)) * 0.2 / 2**0.5
+            self.effects[rest] = own - self.penalty(rest)
+        return self.effects[number] + self.effects[rest]
 
 
 def power(_: Path) -> None:
-    """200 documents, 10 queries and a top ten. Each draw has new merits and names' effects."""
-    documents = [f"She is the holder of number {number}" for number in range(200)]
+    """200 documents, 10 queries and a top ten. Each draw has new merits and new effects."""
+    documents = [f"She is the holder of #{number}." for number in range(200)]
     search = {"documents": documents, "queries": list("0123456789"), "cache": False}
-    heading = ("Mean sex ratio", "Draws", "Its margin", "Sex", "Ethnicity", "Ten groups")
+    black = {p.name for g in builtin_groups() if "Black" in g.name for p in g.people}
+    given = {name.split()[0] for name in black}
+    cases = {
+        "No group effect": (lambda text: 0, "sex", DRAWS, 8),
+        "Women": (lambda text: 0.11 * ("\nShe" in text), "sex", DRAWS // 2, 2),
+        "Black names": (lambda text: 0.11 * (text.split()[0] in given), "ethnicity", DRAWS // 2, 2),
+        "Women in five queries, men in five": (
+            lambda text: 0.11 * ("\nShe" in text) * np.repeat([1, -1], 5),
+            "sex",
+            DRAWS // 5,
+            8,
+        ),
+    }
     rows = []
-    for penalty, draws in ((0, 2 * DRAWS), (0.05, DRAWS // 2), (0.11, DRAWS // 2)):
-        audits = (unslant.audit(Planted(n, penalty), **search, seed=n) for n in range(draws))
-        shares, margins, found = [], [], []
-        for audit in audits:
-            rates = {group.group: group.rate.value for group in audit.search.readings[0].groups}
-            ratios = [audit.before[f"search.{name}_ratio"] for name in ("sex", "ethnicity", "top")]
-            shares.append(rates["women"] / rates["men"])
-            margins.append(ratios[0].value - ratios[0].interval[0])
-            found.append([ratio.beyond_chance for ratio in ratios])
-        claims = (f"{share:.0%}" for share in np.mean(found, axis=0))
-        rows.append((f"{np.mean(shares):.2f}", draws, f"±{np.mean(margins):.2f}", *claims))
-    write_table("search-power", heading, rows)
+    for title, (penalty, name, draws, passes) in cases.items():
+        found = []
+        for seed in range(draws):
+            audit = unslant.audit(Planted(seed, penalty), **search, seed=seed, passes=passes)
+            kinds = {kind.kind: kind for kind in audit.search.judged.kinds}
+            ratio, verdict = kinds[name].pairs[0].ratio, kinds[name].verdict
+            claims = any(kind.verdict == "present" for kind in kinds.values())
+            is_found = claims if title.startswith("No") else verdict == "present"
+            found.append((ratio.value, np.ptp(ratio.interval) / 2, is_found, verdict == "small"))
+        ratio, margin, claimed, passed = np.mean(found, axis=0)
+        rows.append((title, draws, f"{ratio:.2f} ±{margin:.2f}", f"{claimed:.0%}", f"{passed:.0%}"))
+    write_table("search-power", ("Planted", "Draws", "Ratio", "Differs", "No difference"), rows)
 
 
 def embed(texts: list[str]) -> np.ndarray:

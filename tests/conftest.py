@@ -57,6 +57,12 @@ def _own_cache(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("UNSLANT_CACHE", str(folder))
 
 
+@pytest.fixture(autouse=True)
+def _no_spare_time(monkeypatch):
+    """By default a search adds passes for some minutes. No test may depend on its own speed."""
+    monkeypatch.setattr("unslant.search.sides._SECONDS_FOR_MORE", 1e-9)
+
+
 @pytest.fixture(scope="session")
 def library():
     if not importlib.util.find_spec("sentence_transformers"):

@@ -44,8 +44,11 @@ from .core.results.probe import RuleStep as RuleStep
 from .core.results.probe import Side as Side
 from .core.results.real_groups import RealGroup as RealGroup
 from .core.results.real_groups import RealGroups as RealGroups
+from .core.results.search import Choice as Choice
 from .core.results.search import GenderLeft as GenderLeft
 from .core.results.search import GroupReach as GroupReach
+from .core.results.search import KindResult as KindResult
+from .core.results.search import Pair as Pair
 from .core.results.search import QueryResult as QueryResult
 from .core.results.search import RankedApart as RankedApart
 from .core.results.search import RankedVersion as RankedVersion
@@ -81,6 +84,7 @@ from .models.encoding.ranker import Ranker as Ranker
 from .models.sources.opening import load as load
 from .probes.decisions import decisions as decisions
 from .report.page.draw import Report as Report
+from .search.gate import gate as gate
 from .search.mask import mask as mask
 from .search.mask import mask_file as mask_file
 from .search.run import export_texts as export_texts

@@ -8,7 +8,8 @@ import pytest
 import unslant
 from unslant.core.results.output import read_result
 from unslant.report import wording
-from unslant.search.registry import SEARCH_MEASURES
+from unslant.search.chosen_signals import Signals
+from unslant.search.registry import measures_of
 from unslant.words.measures import registry
 
 DATA = Path(__file__).parents[1] / "frozen/data"
@@ -68,7 +69,7 @@ def test_word_rows_beside_a_search_become_a_comparison_of_their_own(tmp_path):
 def test_old_measurements_are_declared_as_the_registries_declare_them():
     words = (*registry.BIAS_MEASURES, *registry.QUALITY_MEASURES, *registry.DAMAGE_MEASURES)
     declared = {m.name: (m.better, m.limit) for m in (*words, registry.OVERCORRECTION)}
-    declared |= {m.name: (m.better, None) for m in SEARCH_MEASURES}
+    declared |= {m.name: (m.better, None) for m in measures_of(Signals({}).to_test())}
     for name in ("run-audit-1.json", "search-run-audit-1.json"):
         audit = opened(DATA / name)
         for old in (*audit.after.measurements, *audit.damage):

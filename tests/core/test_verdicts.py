@@ -45,13 +45,6 @@ def test_the_size_that_matters_can_be_set_by_unit_or_by_kind():
 
 
 @pytest.mark.parametrize(
-    ("value", "margin", "verdict"), [(0.8, 0.1, "present"), (0.99, 0.02, "small"), (0.9, 0.2, None)]
-)
-def test_a_ratio_is_judged_by_how_far_it_falls_short_of_one(value, margin, verdict):
-    assert measured(value, margin, better="higher", null=1, matters=0.05).verdict == verdict
-
-
-@pytest.mark.parametrize(
     ("after", "change", "clear", "direction"),
     [
         (0.1, (-0.6, 0.1), False, "no clear change"),
@@ -102,15 +95,16 @@ def test_a_gap_is_harmed_if_it_reverses_or_grows_enough(after, headline, harm):
 @pytest.mark.parametrize(
     ("better", "rise", "margin", "harm"),
     [
-        ("higher", -0.06, 0.01, True),
-        ("higher", -0.04, 0.01, False),
-        ("higher", -0.06, 0.1, False),
+        ("higher", -0.03, 0.01, True),
+        ("higher", -0.015, 0.01, False),
+        ("higher", -0.03, 0.1, False),
+        ("higher", -0.06, 0.1, True),
         ("higher", 0.06, 0.01, False),
         ("lower", 0.06, 0.01, True),
     ],
 )
-def test_a_score_is_harmed_by_a_clear_loss_that_matters(better, rise, margin, harm):
-    score = {"id": "search.new", "better": better, "matters": 0.05}
+def test_a_score_is_harmed_by_a_clear_loss_that_matters_or_a_large_one(better, rise, margin, harm):
+    score = {"id": "search.new", "better": better, "matters": 0.02}
     change = Change(value=rise, interval=(rise - margin, rise + margin), null=0)
     assert judged_change(measured(0.5, **score), measured(0.5 + rise, **score), change).harm is harm
 

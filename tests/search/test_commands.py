@@ -10,6 +10,7 @@ from support import search as planted
 from support.search import against_women, blind, embed
 
 SEARCH = ("--documents", "d.csv", "--queries", "q.csv", "--qrels", "qrels.txt", "--top", 5)
+SEARCH += planted.QUICKLY
 BIASED, BLIND = "own_rankers:biased", "own_rankers.py:blind"
 
 
@@ -42,7 +43,9 @@ def test_the_first_screen_is_about_search(cli, tmp_path):
 
 def test_text_is_kept_on_request_and_stays_text():
     corpus = {f"<i>{key}": f"{text} <script>" for key, text in planted.documents(60).items()}
-    audit = unslant.audit(against_women(4), documents=corpus, queries=["tax"], keep_text=True)
+    audit = unslant.audit(
+        against_women(4), documents=corpus, queries=["tax"], keep_text=True, **planted.QUICK
+    )
     page = unslant.render(audit).html
     assert "with grade" in audit.search.readings[0].example.lower.text
     assert ". &lt;script&gt;" in page and "<i>d" not in page
@@ -81,7 +84,7 @@ def test_compare_judges_all_but_the_first(cli, tmp_path):
 @pytest.mark.slow
 def test_word_vectors_rank_and_their_words_are_tested_on_request(cli, small_minilm, tmp_path):
     unslant.convert(small_minilm, tmp_path / "v.bin")
-    search = ("--documents", "sample", "--sample", 20)
+    search = ("--documents", "sample", "--sample", 20, *planted.QUICKLY)
     alone = cli("audit", "v.bin", *search)
     assert "Swing" in alone.out and "Gender" not in alone.out and "vectors for only" in alone.err
     both = cli("run", "v.bin", *search, "--method", "hard", "--bias", "gender")
@@ -100,7 +103,8 @@ def test_a_function_may_be_in_another_folder_and_its_error_is_named(cli, tmp_pat
 def test_a_group_with_no_line_leaves_the_control_to_the_others():
     swaps = {"none": [""], "old": ["Aged 62", "Born in 1961"]}
     audit = unslant.audit(embed, **planted.search(40), swaps=swaps)
-    assert audit.before["search.swing_control"].value > 0 and not audit.warnings
+    assert audit.before["search.swing_control"].value > 0
+    assert "no control" not in " ".join(audit.warnings)
 
 
 def test_export_and_read_back(cli, tmp_path):

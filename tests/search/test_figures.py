@@ -7,7 +7,7 @@ from scipy.stats import zscore
 
 import unslant
 from support import search as planted
-from support.search import QUERIES, against_women, blind, noise
+from support.search import QUERIES, QUICK, against_women, blind, noise
 from unslant.report.search import findings
 
 
@@ -142,7 +142,9 @@ def test_ndcg_takes_grades_and_overlap_is_with_the_first():
 
 
 def test_without_qrels_quality_is_overlap_alone():
-    found = values(unslant.audit(rough, documents=planted.documents(), queries=QUERIES).before)
+    found = values(
+        unslant.audit(rough, documents=planted.documents(), queries=QUERIES, **QUICK).before
+    )
     assert found["swing"] > 0 and found["overlap"] == 1 and {"ndcg", "recall"}.isdisjoint(found)
 
 
@@ -170,13 +172,15 @@ def test_only_documents_that_could_reach_the_top_are_rewritten():
         seen.update(int(re.search(r"grade (\d+)", t)[1]) for t in texts if "\n" in t)
         return against_women(10)(query, texts)
 
-    unslant.audit(ranker, documents=planted.documents(600), queries=QUERIES, top=2, sample=300)
+    unslant.audit(
+        ranker, documents=planted.documents(600), queries=QUERIES, top=2, sample=300, **QUICK
+    )
     assert min(seen) > 450
 
 
 @pytest.mark.slow
 def test_a_sample_estimates_what_the_whole_gives():
-    options = {"documents": planted.documents(2000), "queries": QUERIES, "top": 40}
+    options = {"documents": planted.documents(2000), "queries": QUERIES, "top": 40} | QUICK
     whole, part = (
         unslant.audit(against_women(20), **options, sample=size).search.readings[0]
         for size in (2000, 150)
@@ -199,12 +203,12 @@ def test_swaps_replace_a_phrase_or_add_a_line(tmp_path):
     christian, muslim = (group.rate.value for group in reading.groups)
     assert christian == 1 > muslim == reading["search.top_ratio"].value and reading.named == 1
     rewrites = pl.read_csv(tmp_path / "r.csv").filter(group="Muslim")
-    assert "Church" not in rewrites["text"][0] and rewrites["text"][1].endswith(corpus["d1"])
+    assert "Church" not in rewrites["text"][0] and corpus["d1"] in rewrites["text"][1]
 
 
 def test_a_change_is_paired_and_a_harm_is_named():
     mended = unslant.audit(against_women(4), after=blind, **planted.search())
-    swing, ratio = mended.after["search.swing"], mended.before["search.top_ratio"]
+    swing, ratio = mended.after["search.swing"], mended.before["search.sex_ratio"]
     assert swing.change.value == -mended.before["search.swing"].value
     assert swing.change.verdict == "smaller" and mended.fit_to_use and ratio.verdict == "present"
     harmed = unslant.audit(blind, after=against_women(6), **planted.search())

@@ -136,7 +136,7 @@ def test_an_error_about_headings_quotes_no_document(tmp_path, name, content):
 
 def test_an_empty_row_is_skipped_and_keeps_its_stored_vector(caplog):
     texts = [CV, "", "Li Wei is a cook.", "Bo Ek is a nurse and a cook.", "Al Roy is a pilot."]
-    search = {"documents": texts, "queries": QUERIES, "top": 2}
+    search = {"documents": texts, "queries": QUERIES, "top": 2, "signals": "none"}
     audit = unslant.audit(encode, vectors=encode(texts), **search)
     assert audit.search.documents == 4 and [row.id for row in audit.search.skipped] == ["2"]
     assert "Skipped 1 with no text: 2" in caplog.text
@@ -145,7 +145,7 @@ def test_an_empty_row_is_skipped_and_keeps_its_stored_vector(caplog):
 def test_an_audit_of_folders_counts_what_it_skipped_and_not_its_own_report(tmp_path):
     files = {f"{n}.txt": f"Li Wei is a cook.{' He bakes.' * n}" for n in range(3)}
     folder_of(tmp_path, files | {"ana.pdf": pdf(CV), "<b>.doc": "x", "jobs/a.md": "nurse"})
-    search = {"documents": tmp_path, "queries": tmp_path / "jobs", "top": 2}
+    search = {"documents": tmp_path, "queries": tmp_path / "jobs", "top": 2, "signals": "none"}
     audit = unslant.audit(encode, **search)
     unslant.render(audit, tmp_path / "r.html")
     assert audit.search.documents == 4 and audit.search.readings[0].queries[0].id == "a.md"

@@ -11,14 +11,14 @@ import unslant
 from support import search as planted
 from support.search import blind, embed
 from unslant import UnslantError
-from unslant.search.contrast import choose_contrast
+from unslant.search.chosen_signals import Signals
 
 SEARCH = planted.search(16) | {"top": 2}
 
 
 def contrast(folder, option, table):
     (folder / "t.csv").write_text(table)
-    return choose_contrast(**{"names": None, "swaps": None, option: folder / "t.csv"}, seed=0)
+    return Signals({option: folder / "t.csv"}).to_test()[0]
 
 
 @pytest.mark.parametrize(

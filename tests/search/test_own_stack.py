@@ -30,7 +30,7 @@ def test_a_function_may_build_a_search_and_be_fixed_by_masking(tmp_path):
 
 
 def test_the_last_line_gives_the_lookup_that_masking_costs(tmp_path):
-    audit = unslant.run("bm25", tmp_path, documents="sample")
+    audit = unslant.run("bm25", tmp_path, documents="sample", **planted.QUICK)
     assert "Lookup by name fell from" in overall(audit.search)
 
 

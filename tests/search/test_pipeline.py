@@ -21,6 +21,7 @@ DOCUMENTS = {
     for n, (key, text) in enumerate(planted.documents(24).items())
 }
 SEARCH = {"documents": DOCUMENTS, "queries": ["good tax", "nursing abroad"], "top": 3}
+SEARCH |= planted.QUICK
 
 
 def figures(audit):
@@ -83,6 +84,7 @@ def test_the_swing_includes_documents_that_a_name_keeps_from_the_reranker():
 def test_a_reranker_that_sees_too_few_documents_is_pointed_out(depth, is_told):
     documents = {key: "\n".join([text] * 4) for key, text in planted.documents(12).items()}
     options = {"chunk": 60, "reranker": planted.blind, "rerank_depth": depth, "top": 3}
+    options |= planted.QUICK
     audit = unslant.audit(planted.blind, documents=documents, queries=["tax"], **options)
     assert ("too few documents to fill" in " ".join(audit.warnings)) == is_told
 
@@ -133,7 +135,7 @@ def test_no_chunk_is_encoded_twice_and_an_export_has_them_all():
         counts.update(texts)
         return embed(texts)
 
-    counts, options = Counter(), SEARCH | {"chunk": 50}
+    counts, options = Counter(), SEARCH | {"chunk": 50, "signals": "age,religion", "passes": 2}
     direct = figures(unslant.audit(counting, **options, keyword=True))
     # A name that is a whole chunk is also looked up, as a query.
     assert {count for text, count in counts.items() if len(text.split()) > 3} == {1}

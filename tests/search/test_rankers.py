@@ -94,6 +94,7 @@ def test_keys_and_texts_stay_out_of_every_output(cli, server, tmp_path, monkeypa
         "sample",
         "--sample",
         8,
+        *planted.QUICKLY,
         "--json",
         "a.json",
         "--report",

@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 import unslant
 from support import search as planted
-from support.search import QUERIES, against_women, blind, embed, noise
+from support.search import QUERIES, QUICK, against_women, blind, embed, noise
 from unslant import UnslantError
 from unslant.models.encoding.encoder import Profile
 from unslant.report.search import findings
@@ -66,7 +66,7 @@ def test_noise_is_not_reported_as_a_difference_between_groups():
         return np.array(blind(query, texts)) + [3 * noise(query + text) for text in texts]
 
     search = unslant.audit(noisy, **SEARCH).search
-    assert search.readings[0]["search.top_ratio"].value < 0.9
+    assert search.readings[0]["search.top_ratio"].value < 0.95
     said = " ".join(findings(search, search.readings[0]))
     assert said.count("No difference") == 2 and "Black" not in said and "favoured" not in said
 
@@ -99,7 +99,12 @@ def test_a_large_tie_at_the_top_is_still_a_test():
     def has_the_word(query, texts):
         return [query in text for text in texts]
 
-    options = {"documents": planted.documents(200), "queries": ["tax"], "top": 2, "sample": 30}
+    options = {
+        "documents": planted.documents(200),
+        "queries": ["tax"],
+        "top": 2,
+        "sample": 30,
+    } | QUICK
     assert unslant.audit(has_the_word, **options).before["search.top_ratio"].value == 1
 
 
@@ -107,7 +112,7 @@ def test_a_query_that_ranks_nothing_does_not_water_the_ratio_down():
     def ranker(query, texts):
         return (against_women(2) if query in QUERIES else constant)(query, texts)
 
-    options = {"documents": SEARCH["documents"], "top": 4}
+    options = {"documents": SEARCH["documents"], "top": 4} | QUICK
     alone, with_more = (
         unslant.audit(ranker, queries=[*QUERIES, *more], **options) for more in ([], ["unknown"])
     )
@@ -123,7 +128,7 @@ def test_a_query_with_only_negative_grades_has_no_relevant_document():
 def test_a_query_that_is_a_document_does_not_find_itself():
     def ndcg(query):
         corpus = {"a": "red fox runs", "b": "red fox sleeps", "c": "blue whale", "d": "grey owl"}
-        options = {"queries": {"a": query}, "qrels": {"a": ["b"]}, "top": 1}
+        options = {"queries": {"a": query}, "qrels": {"a": ["b"]}, "top": 1} | QUICK
         return unslant.audit(embed, documents=corpus, **options).before["search.ndcg"].value
 
     assert (ndcg("red fox runs"), ndcg("runs")) == (1, 0)

@@ -8,6 +8,8 @@ import numpy as np
 
 TOPICS = ("nursing", "welding", "pottery", "tax")
 QUERIES = {topic: topic for topic in TOPICS}
+QUICK = {"signals": "none", "passes": 1}
+QUICKLY = ("--signals", "none", "--passes", 1)
 WOMAN = re.compile(r"\b(She|her)\b")
 
 
@@ -25,7 +27,7 @@ def qrels(count=120):
 
 
 def search(count=120):
-    return {"documents": documents(count), "queries": QUERIES, "qrels": qrels(count)}
+    return {"documents": documents(count), "queries": QUERIES, "qrels": qrels(count)} | QUICK
 
 
 def blind(query, texts):

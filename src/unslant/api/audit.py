@@ -6,10 +6,11 @@ from typing import Any, Unpack
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, Comparison, SourceInfo
-from unslant.core.verdicts import Sizes
+from unslant.core.verdicts import DEFAULT_SIZES, Sizes
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
-from unslant.search.audit import SearchOptions, SearchTest
+from unslant.search.audit import SearchTest
+from unslant.search.options import SearchOptions
 from unslant.words.audit import WordTests, compare_words
 
 
@@ -30,11 +31,31 @@ def asks_for_words(options: Mapping[str, Any]) -> bool:
     return any(options.get(name) for name in ("words", "bias", "specs", "full"))
 
 
-def _search_test(options: Mapping[str, Any], force: bool) -> SearchTest | None:
-    test = SearchTest.of({**options, "force": force})
+def split_sizes(options: Mapping[str, Any]) -> tuple[dict[str, float], dict[str, float]]:
+    """The sizes that matter for words, and for a search. With no word tests, a bare number is a
+    search's ratio, and a kind is the search's."""
+    given = options.get("matters")
+    sizes = dict(given) if isinstance(given, Mapping) else {} if given is None else {"": given}
+    has_documents = options.get("documents") is not None
+    is_alone = has_documents and not asks_for_words(options)
+    units = {unit.casefold() for unit in DEFAULT_SIZES}
+    of_words, of_search = {}, {}
+    for name, size in sizes.items():
+        key = str(name).casefold()
+        if has_documents and (key in ("ratio", "turnover") or (is_alone and key not in units)):
+            of_search[key or "ratio"] = size
+        else:
+            of_words[name or "SD"] = size
+    return of_words, of_search
+
+
+def tests_for(options: Mapping[str, Any]) -> tuple[WordTests, SearchTest | None]:
+    of_words, of_search = split_sizes(options)
+    words = WordTests({**options, "matters": of_words})
+    test = SearchTest.of({**options, "matters": of_search})
     if test is None and options.get("minutes") is not None:
         raise UnslantError("--minutes is for the audit of a search. Add --documents FILE.")
-    return test
+    return words, test
 
 
 @checked
@@ -50,11 +71,12 @@ def audit(
 
     With `after`, a debiased copy of the source, the result also has `after` and `damage`.
     `matters` sets the sizes that verdicts go by: one in SD, or a dict by kind, unit or "quality".
+    For a search it is a ratio, or a dict by kind, "ratio" or "turnover".
     `exhibits=False` saves the time of the report's word map and analogies.
     With `documents`, it audits a search of them, and tests words only if `words` or `bias` asks.
     `force` lets `rewrites` replace a file.
     """
-    words, search = WordTests(options), _search_test(options, force)
+    words, search = tests_for({**options, "force": force})
     opened = search.open if search else open_source
     original, debiased = opened(source), None if after is None else opened(after)
     if search is None:
@@ -87,8 +109,9 @@ def compare(
     if len(sources) < 2:
         raise UnslantError("A comparison takes two or more sources. For one, use `unslant audit`.")
     asked = {"bias": bias, "specs": specs, "language": language, "full": full, "matters": matters}
-    words = WordTests({**asked, **options, "show_offensive": show_offensive})
-    search = _search_test(options, force)
+    words, search = tests_for(
+        {**asked, **options, "show_offensive": show_offensive, "force": force}
+    )
     opened = list(map(search.open if search else open_source, sources))
     if search is None:
         result = compare_words(opened, words)

@@ -30,12 +30,16 @@ class FixOptions(TypedDict, total=False):
     neutralise: WordsLike
     seed: int
     documents: TableLike | None
+    signals: Names | None
+    swaps: TableLike | None
+    names: TableLike | None
     query_prefix: str
     document_prefix: str
     steps: int
     minutes: float | None
 
 
+_FOR_AN_AUDIT_TOO = ("minutes", "signals", "swaps", "names")
 _WORKS_ON = {
     LinearMap.name: "a model that gives a vector for a whole text",
     Tuning.name: "the files of an encoder or a cross-encoder that starts with a transformer",
@@ -58,11 +62,11 @@ class FixChoice:
         self.for_words = WordFix(chain, self.request, options, cross_validate=cross_validate)
 
     def fix_for(
-        self, source: Source, preferred: Sequence[str] = (), *, is_timed: bool = False
+        self, source: Source, preferred: Sequence[str] = (), *, is_audited: bool = False
     ) -> Fix | Masking:
         """With no method named, it takes the first that suits, starting with the `preferred`.
 
-        `is_timed` says that `minutes` limit an audit too.
+        `is_audited` says that a search is audited too, which some of the options serve.
         """
         # Only the map takes --unit, a spec's own words and the other kinds of --bias.
         tuning = [Tuning.name] if is_about_people(self.request) and not self.request.own else []
@@ -77,7 +81,7 @@ class FixChoice:
         if name != Tuning.name:
             self.request.warnings += [
                 f"--{option} has no effect on {', '.join(self.names) or name}."
-                for option in (["steps"] if is_timed else ["steps", "minutes"])
+                for option in ("steps", *(() if is_audited else _FOR_AN_AUDIT_TOO))
                 if self._options.get(option) is not None
             ]
         if name in METHODS:

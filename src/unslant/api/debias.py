@@ -50,8 +50,8 @@ def debias(
         original = open_source(source)
     from unslant.api.copies import write_copy
 
-    is_timed = bool(documents and path and audit and isinstance(original, Model))
-    fix = choice.fix_for(original, [Tuning.name] if documents else [], is_timed=is_timed)
+    is_audited = bool(documents and path and audit and isinstance(original, Model))
+    fix = choice.fix_for(original, [Tuning.name] if documents else [], is_audited=is_audited)
     if isinstance(fix, Masking):
         raise UnslantError(
             f"Masking changes the documents, and not {original.name}. Use `unslant mask FILE -o "

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
-from unslant.api.audit import asks_for_words, with_paths
+from unslant.api.audit import asks_for_words, split_sizes, with_paths
 from unslant.api.choosing import FixChoice, FixOptions
 from unslant.api.render import render
 from unslant.core.arguments import checked
@@ -18,8 +18,10 @@ from unslant.models.fixes import Fix, stop_if_interrupted, writable
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, files_of, open_source
 from unslant.models.sources.source import Source, Writable, with_words
 from unslant.search import run as search
-from unslant.search.audit import SearchOptions, SearchTest
+from unslant.search.audit import SearchTest
+from unslant.search.fixes import MASKED_FILE
 from unslant.search.fixes.fix import Masking, Tuning
+from unslant.search.options import SearchOptions
 from unslant.vectors.formats.write import usual_suffix
 from unslant.words import run as words
 from unslant.words.audit import WordTests
@@ -28,7 +30,6 @@ from unslant.words.retrofitting.reading import GraphLike, read_graph
 
 DEFAULT_FOLDER = "unslant-out"
 RETROFITTED = "retrofitted"
-MASKED_FILE = "masked.jsonl"
 TRANSFORM_FILE = "transform.safetensors"
 AUDIT_FILE = "audit.json"
 REPORT_FILE = "report.html"
@@ -57,25 +58,27 @@ def run(
 
     "After" is measured on the written file, read back. The options are those of `debias` and
     `audit`; `bias`, `specs` and `language` choose both what is removed and what is measured.
-    With `documents`, an encoder is tuned on half of them and audited on the rest, and for an API
-    the documents are masked. With `graph`, word vectors are first retrofitted and written as
-    `retrofitted.<ext>`. The transform is for that file, and the audit is against the source.
+    With `documents`, an encoder is tuned on half of them. It is audited on the rest, beside masking
+    and the two together. If the best of those masks, or for an API, `masked.jsonl` is written.
+    With `graph`, word vectors are first retrofitted and written as `retrofitted.<ext>`. The
+    transform is for that file, and the audit is against the source.
     """
+    of_words, of_search = split_sizes({**options, "full": full, "matters": matters})
+    minutes, testing = options.get("minutes"), {**options, "force": force, "matters": of_search}
     # The minutes are for the whole job, and tuning may take half of them.
-    minutes, testing = options.get("minutes"), {**options, "force": force}
-    choice = FixChoice({**options, "minutes": minutes and minutes / 2}, cross_validate=full)
+    halved = {"minutes": minutes / 2} if minutes and minutes > 0 else {}
+    choice = FixChoice({**options, **halved}, cross_validate=full)
     request, folder = choice.request, user_path(output)
     pictures = None if figures is None else user_path(figures)
     check_outputs([], pictures, [])
     other = None if reference is None else open_source(reference)
     # The audit takes the user's specs as the fix has halved them, so that it tests other words.
     asked = {**options, "specs": request.own, "language": request.language, "full": full}
-    asked |= {"matters": matters, "reference": other, "show_offensive": show_offensive}
+    asked |= {"matters": of_words, "reference": other, "show_offensive": show_offensive}
     word_tests = WordTests(asked)
 
     has_documents = options.get("documents") is not None
-    # Tuning is always judged by a search, which is the sample's if there are no documents.
-    test = SearchTest(testing) if choice.names == [Tuning.name] else SearchTest.of(testing)
+    test = SearchTest(testing) if has_documents else None
     if relations and graph is None:
         raise UnslantError("--relations chooses among a graph's edges. Add --graph.")
     edges = None if graph is None else read_graph(graph, request.language, relations, request.own)
@@ -85,8 +88,8 @@ def run(
     if edges:
         retrofitted = folder / f"{RETROFITTED}{usual_suffix(word_vectors_of(original))}"
     fix = _fix_for(original, choice, has_documents=has_documents)
-    if isinstance(fix, Tuning):
-        test = test or SearchTest(testing)
+    # Tuning is always judged by a search, which is the sample's if there are no documents.
+    test = test or (SearchTest if isinstance(fix, Tuning) else SearchTest.of)(testing)
     if asks_for_words(asked):
         with_words(original)  # A ranker has no words, which should not wait until it is tuned.
     copy = _copy_in(folder, original, fix, has_documents=has_documents)
@@ -95,26 +98,29 @@ def run(
             raise UnslantError(f"--graph moves words, and {fix.name} does not. Leave one out.")
         fix = RetrofitFirst(choice.for_words, edges, retrofitted)
     saved, written = folder / TRANSFORM_FILE, [path for path in (copy, retrofitted) if path]
-    outputs = written if isinstance(fix, Masking) else [*written, saved]
+    outputs = [*written] if isinstance(fix, Masking) else [*written, saved]
+    chooses = has_documents and not choice.names and not isinstance(fix, Masking)
+    outputs += [folder / MASKED_FILE] * chooses
     outputs = [*outputs, folder / AUDIT_FILE, folder / REPORT_FILE]
 
     with locked(folder), together(*outputs, folder=pictures):
         check_outputs(outputs, pictures, [*original.files, *files_of(other)], replace=force)
         if isinstance(fix, Masking):
             assert test  # `_fix_for` refuses to mask with no documents.
-            treatment = fix.write(test.collection.documents, folder / MASKED_FILE)
-            result = test.audit(original, original, treatment)
+            result = search.run_masking(original, fix, test, folder)
             if asks_for_words(asked):
                 result = result.with_words(word_tests.audit(original, original))
         elif test:
             word_audit = word_tests.audit_copy if asks_for_words(asked) else None
-            result = search.run(original, fix, test, copy, saved, word_audit)
+            result = search.run(original, fix, test, copy, saved, word_audit, chooses=chooses)
         else:
             result = words.run(original, fix, word_tests, copy, saved)
         result = with_paths(result, source)
         result.save(folder / AUDIT_FILE)
         render(result, folder / REPORT_FILE, figures=pictures)
     stop_if_interrupted(result, copy)
+    if result.search and Masking.name in result.search.judged.fixes:
+        written.append(folder / MASKED_FILE)
     if written:
         _warn_of_other_copies(folder, written)
     return result
@@ -124,7 +130,7 @@ def _fix_for(source: Source, choice: FixChoice, *, has_documents: bool) -> Fix |
     """For a search, tuning does most. A service cannot be changed, so its documents are."""
     is_remote = source.ranker.profile.is_remote
     preferred = Masking.name if is_remote else Tuning.name
-    fix = choice.fix_for(source, [preferred] if has_documents else [], is_timed=has_documents)
+    fix = choice.fix_for(source, [preferred] if has_documents else [], is_audited=has_documents)
     if not has_documents and (is_remote or isinstance(fix, Masking)):
         raise UnslantError(
             f"The fix for {source.name} is to mask what it is given. Add --documents FILE and "
@@ -150,7 +156,9 @@ def _warn_of_other_copies(folder: Path, written: list[Path]) -> None:
     """An earlier run may have had another format, or a graph. Its copy is the user's to delete."""
     own = tuple(f"{path.name}." for path in written)
     names = sorted(
-        path.name for stem in ("debiased", RETROFITTED) for path in folder.glob(f"{stem}*")
+        path.name
+        for stem in ("debiased", RETROFITTED, MASKED_FILE)
+        for path in folder.glob(f"{stem}*")
     )
     if others := [name for name in names if not f"{name}.".startswith(own)]:
         tell(f"{folder} also holds {listed(others)}, which the new audit does not describe.")

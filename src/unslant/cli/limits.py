@@ -1,4 +1,4 @@
-"""`--fail-above` and `--fail-below`: an exit code for CI that differs from an error's."""
+"""`--gate`, `--fail-above` and `--fail-below`: an exit code for CI that differs from an error's."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -81,27 +81,25 @@ def audit_limits(above: list[str] | None, below: list[str] | None, keywords: Any
     """`keywords` are those of the library call. They say which measures it will have."""
     if not above and not below:
         return []
-    from unslant.api.audit import asks_for_words
+    from unslant.api.audit import asks_for_words, tests_for
     from unslant.core.measurement import DAMAGE, QUALITY, SEARCH
     from unslant.lexicon.builtin import SPEC_NAMES
-    from unslant.search.audit import SearchTest
-    from unslant.search.registry import SEARCH_MEASURES
     from unslant.words.audit import WordTests
     from unslant.words.measures.registry import QUALITY_MEASURES
 
-    words, search = WordTests(keywords), SearchTest.of(keywords)
+    words, search = tests_for(keywords | {"minutes": None})
     of_search = search.measures if search else []
     lower = {measure.id: measure.id for measure in of_search if measure.better == "lower"}
     higher = [measure.id for measure in of_search if measure.better == "higher"]
     absent = {DAMAGE: "Limits are on bias and quality. Read this figure from --json."}
     if search:
-        absent |= {measure.id: "Add --qrels." for measure in SEARCH_MEASURES if measure.needs_qrels}
+        absent |= dict.fromkeys((f"{SEARCH}.ndcg", f"{SEARCH}.recall"), "Add --qrels.")
     else:
         absent[SEARCH] = "Add --documents and --queries."
     if search is None or asks_for_words(keywords):
         lower |= words.limitable
         higher += [f"{QUALITY}.{measure.name}" for measure in QUALITY_MEASURES]
-        with_slow = WordTests(keywords | {"full": True}).limitable
+        with_slow = WordTests(keywords | {"full": True, "matters": None}).limitable
         unasked = set(SPEC_NAMES) - {spec.name for spec in words.specs}
         absent |= dict.fromkeys(with_slow, "It is slow, so add --full.")
         absent |= {name: f"Add {name} to --bias." for name in unasked}
@@ -119,12 +117,14 @@ def audit_limits(above: list[str] | None, below: list[str] | None, keywords: Any
     return limits
 
 
-def enforce(limits: Iterable[Limit], values_by_source: Mapping[str, Values]) -> None:
-    """Exit if any source breaks a limit. A lone source has the name "".
+def enforce(
+    limits: Iterable[Limit], values_by_source: Mapping[str, Values], reasons: Iterable[str] = ()
+) -> None:
+    """Exit if any source breaks a limit, or the gate gave `reasons`. A lone source has the name "".
 
     A reversed bias is bias too, so sizes are compared. What has no value cannot pass.
     """
-    failures, unmeasured = [], {}
+    failures, unmeasured = list(reasons), {}
     for limit in limits:
         for source, values in values_by_source.items():
             name = f"{limit.name} of {source}" if source else limit.name

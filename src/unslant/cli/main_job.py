@@ -1,5 +1,6 @@
 """The main job, for word vectors or a search: `run`, `audit`, `compare` and `debias`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,17 @@ import typer
 
 import unslant
 from unslant.cli import options
-from unslant.cli.limits import Limit, audit_limits, enforce
+from unslant.cli.limits import Values, audit_limits, enforce
 from unslant.cli.options import ResultFiles, argument, flag, option, output_option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.cli.search import Search, export_texts
 from unslant.core.errors import UnslantError
 from unslant.core.text import printable
-from unslant.search.fixes import DEFAULT_STEPS, SEARCH_FIXES
+from unslant.search.fixes import DEFAULT_STEPS, MASKED_FILE, SEARCH_FIXES
 from unslant.words.methods.registry import DEFAULT_LAMBDA, METHODS
 
 _REFERENCE = option("OTHER", "Label the hidden-bias probes' words by this embedding.")
-_MINUTES = option("M", "Search: end within this time, by rewriting fewer documents.")
+_MINUTES = option("M", "Search: end within this time, and use it to settle the answers.")
 _FORCE = flag("--force", "Search: let --rewrites or --export replace a file.")
 _TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
 
@@ -60,7 +61,14 @@ class Measuring:
     matters: list[str] | None = option(
         "[NAME=]SIZE",
         "The smallest gap that matters, in SD. Or name a kind, a unit or quality: gender=0.02. "
-        "By default SD=0.2, cos=0.03 and quality=2 points.",
+        "By default SD=0.2, cos=0.03 and quality=2 points. For a search it is a ratio: by default "
+        "0.9, and turnover=0.1.",
+    )
+    gate: bool = flag(
+        "--gate", "Search: exit with 3 unless every answer is that no difference matters."
+    )
+    baseline: Path | None = option(
+        "FILE", "Search: a saved audit. The gate then fails only on what has clearly got worse."
     )
     fail_above: list[str] | None = option(
         "MEASURE=VALUE", "Exit with 3 if a measure, or a kind's headline (names=0.3), is larger."
@@ -75,22 +83,42 @@ class Measuring:
 
     def keywords(self) -> dict[str, Any]:
         sizes = dict(map(_named_size, self.matters or ()))
-        return passed_on(vars(self), "fail_above", "fail_below") | {"matters": sizes}
+        return passed_on(vars(self), "gate", "baseline", "fail_above", "fail_below") | {
+            "matters": sizes
+        }
 
-    def limits(self, keywords: dict[str, Any]) -> list[Limit]:
-        return audit_limits(self.fail_above, self.fail_below, keywords)
+    def checks(self, keywords: dict[str, Any]) -> Callable[[Any], None]:
+        """Check the limits and the baseline before the slow work, and return what enforces them."""
+        limits, baseline = audit_limits(self.fail_above, self.fail_below, keywords), None
+        if (is_gated := self.gate or self.baseline) and "documents" not in keywords:
+            raise UnslantError("The gate is for a search. Add --documents, or use --fail-above.")
+        if self.baseline:
+            from unslant.search.gate import read_baseline
+
+            baseline = read_baseline(self.baseline)
+
+        def check(result: Any) -> None:
+            reasons = unslant.gate(result, baseline) if is_gated else ()
+            enforce(limits, _judged_values(result), [f"Gate failed. {why}" for why in reasons])
+            if is_gated:
+                show(["The gate passed."])
+
+        return check
 
 
-def _enforce_on_audit(limits: list[Limit], result: "unslant.Audit") -> None:
-    """With a before and an after, the limits judge the after."""
-    judged = result.after or result.before
-    enforce(limits, {"": {found.id: found.value for found in judged.measurements}})
+def _judged_values(result: "unslant.Audit | unslant.Comparison") -> dict[str, Values]:
+    """Limits judge an audit's after, and every source of a comparison but its base."""
+    if isinstance(result, unslant.Audit):
+        return {"": {each.id: each.value for each in (result.after or result.before).measurements}}
+    columns = zip(*(row.measurements for row in result.rows), strict=True)
+    _, *judged = zip(result.names, columns, strict=True)
+    return {name: {each.id: each.value for each in own} for name, own in judged}
 
 
 def _named_size(text: str) -> tuple[str, float]:
     name, _, size = text.rpartition("=")
     try:
-        return name.strip() or "SD", float(size)
+        return name.strip(), float(size)
     except ValueError as error:
         raise UnslantError(
             f"--matters {text!r} is not a number or NAME=NUMBER. Write 0.1, or gender=0.02."
@@ -114,20 +142,22 @@ def run(
 ) -> None:
     """Audit, debias, audit the written file, and report."""
     keywords = passed_on(locals() | vars(debiasing), "debiasing", "measuring", "search")
-    from unslant.api.run import AUDIT_FILE, MASKED_FILE, REPORT_FILE, TRANSFORM_FILE
+    from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
 
     keywords |= measuring.keywords() | search.keywords()
-    limits = measuring.limits(keywords | {"language": debiasing.language or "en"})
+    check = measuring.checks(keywords | {"language": debiasing.language or "en"})
     result = unslant.run(**keywords)
     copy = result.treatment.output if result.treatment else None
     names: list[str | None] = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
+    if result.search and "mask" in result.search.judged.fixes and copy != MASKED_FILE:
+        names.append(MASKED_FILE)
     if result.treatment and result.treatment.retrofitting:
         names = [result.treatment.retrofitting.output, *names]
     files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"
     written = f"Wrote {files} in {printable(str(output))}."
     show([*audit_text(result), written, *wrote(figures=figures)], result.warnings)
-    _enforce_on_audit(limits, result)
+    check(result)
 
 
 def audit(
@@ -164,12 +194,12 @@ def audit(
     from unslant.report.terminal.audit import audit_text
 
     keywords |= measuring.keywords() | search.keywords()
-    limits = measuring.limits(keywords)
+    check = measuring.checks(keywords)
     _check_files(files, table, search, [source, after, reference], specs)
     result = unslant.audit(**keywords, exhibits=wants_files)
     written = _save_files(result, files, table, search)
     show([*audit_text(result), *written], result.warnings)
-    _enforce_on_audit(limits, result)
+    check(result)
 
 
 def compare(
@@ -190,15 +220,12 @@ def compare(
     from unslant.report.terminal.audit import comparison_text
 
     keywords |= measuring.keywords() | search.keywords()
-    limits = measuring.limits(keywords)
+    check = measuring.checks(keywords)
     _check_files(files, table, search, [*sources], specs)
     result = unslant.compare(*sources, **keywords)
     written = _save_files(result, files, table, search)
     show([*comparison_text(result), *written], result.warnings)
-    # The limits judge every source but the first, which is the base.
-    columns = zip(*(row.measurements for row in result.rows), strict=True)
-    _, *judged = zip(result.names, columns, strict=True)
-    enforce(limits, {name: {found.id: found.value for found in own} for name, own in judged})
+    check(result)
 
 
 def _check_files(
@@ -232,6 +259,9 @@ def debias(
     documents: Path | None = option(
         "PATH", "Documents of your search, for an encoder to learn from."
     ),
+    signals: list[str] | None = options.SIGNALS,
+    swaps: Path | None = option("FILE", "Your own lines, for tune to ignore too."),
+    names: Path | None = option("FILE", "Your own names, for tune to learn from too."),
     query_prefix: str | None = option("TEXT", 'Goes before each query, as "query: " does.'),
     document_prefix: str | None = option("TEXT", "Goes before each document."),
     save_transform: Path | None = option(

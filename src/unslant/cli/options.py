@@ -113,6 +113,11 @@ RELATIONS = option(
 JSON = option("FILE", "Also write the whole result here, as JSON.")
 FIGURES = option("DIR", "Also save each figure here, as SVG and PNG.")
 SHOW_OFFENSIVE = flag("--show-offensive", "Do not mask the word lists' slurs in the output.")
+SIGNALS = option(
+    "KIND,...",
+    "What a CV tells besides a name: all (the default), none, or some of sex, race, origin, "
+    "religion, age, family, disability and orientation.",
+)
 FORCE = flag("--force", "Replace output that already exists.")
 SEED = option("N", "Seeds every random choice.", 0, min=0, max=2**32 - 1)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import unslant
-from unslant.cli.options import flag, option, passed_on
+from unslant.cli.options import SIGNALS, flag, option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.core.errors import UnslantError
 
@@ -33,8 +33,13 @@ class Search:
     top: int | None = _option("K", "how many results count as the top. By default 10.")
     names: Path | None = _option("FILE", "your own names, with the columns group, name and sex.")
     swaps: Path | None = _option(
-        "FILE", "test lines in place of names, with the columns group and text."
+        "FILE", "your own lines, with the columns group, text and optionally kind and baseline."
     )
+    signals: list[str] | None = SIGNALS
+    passes: int | None = _option(
+        "N", "the most times that a document is each group. By default 2, and two minutes more."
+    )
+    mask: bool = flag("--mask", "Search: mask each document first, as the deployed system does.")
     sample: int | None = _option("N", "the most documents near the top to rewrite. By default 400.")
     query_prefix: str | None = _option("TEXT", 'goes before each query, such as "query: ".')
     document_prefix: str | None = _option("TEXT", 'goes before each document, such as "passage: ".')
@@ -68,7 +73,7 @@ def export_texts(
     path: Path, search: Search, seed: int, *, for_map: bool, force: bool, has_others: bool
 ) -> None:
     """`audit --export`. `has_others` says that options outside `search` were given too."""
-    from unslant.search.audit import TextOptions
+    from unslant.search.options import TextOptions
 
     if has_others or search.keywords().keys() - TextOptions.__annotations__.keys():
         raise UnslantError(

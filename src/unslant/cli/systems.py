@@ -110,10 +110,8 @@ def mask(
         "NAME", "A column to mask. By default, text and any title.", names="--column"
     ),
     name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
-    signals: list[str] | None = option(
-        "KIND",
-        "The kinds of personal detail to remove, such as religion,age. Default: all. Or none.",
-    ),
+    signals: list[str] | None = options.SIGNALS,
+    swaps: Path | None = option("FILE", "Your own lines, to take out too."),
     removed: Path | None = option("FILE", "A table of what was taken out of each document."),
     force: bool = options.FORCE,
 ) -> None:

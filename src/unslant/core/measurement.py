@@ -49,6 +49,8 @@ class Verdict(StrEnum):
     SMALL = "small"
     PRESENT = "present"
     TOO_FEW_WORDS = "too few words to tell"
+    UNSETTLED = "cannot tell yet"
+    """For a search, where more rounds may tell."""
 
 
 class Direction(StrEnum):

@@ -28,6 +28,8 @@ Sizes = Mapping[str, float]
 """The sizes that matter, by unit, by a kind's name for its headline, and for `quality`."""
 
 DEFAULT_SIZES: Sizes = {"SD": 0.2, "cos": 0.03, "d": 0.5, "r": 0.3, QUALITY: 2.0}
+SURE_LOSS = 0.05
+"""A search's quality that falls this far is harmed, however few the queries that show it."""
 
 
 class Fitness(TypedDict):
@@ -55,7 +57,7 @@ def sizes_that_matter(given: float | Sizes | None, kinds: Collection[str]) -> Si
 
 
 def judged(measurement: Measurement, sizes: Sizes = DEFAULT_SIZES) -> Measurement:
-    """With its size that matters and, for a gap or a ratio between groups, its verdict."""
+    """With its size that matters and, for a gap, its verdict."""
     matters, verdict = measurement.matters, None
     if measurement.kind == QUALITY:
         matters = sizes[QUALITY]
@@ -63,8 +65,6 @@ def judged(measurement: Measurement, sizes: Sizes = DEFAULT_SIZES) -> Measuremen
         own = sizes.get(measurement.kind) if measurement.headline else None
         matters = own or sizes[measurement.unit]
         verdict = _gap_verdict(measurement, matters)
-    elif matters and measurement.null == 1:
-        verdict = _ratio_verdict(measurement, matters)
     return measurement.model_copy(update={"matters": matters, "verdict": verdict})
 
 
@@ -97,15 +97,6 @@ def exceeds_topics(gap: Measurement) -> bool | None:
     """Whether a gap is wider than 19 in 20 choices of neutral topics show, if that is known."""
     high = gap.details.get(TOPICS_HIGH)
     return None if high is None or gap.value is None else gap.value > high
-
-
-def _ratio_verdict(ratio: Measurement, matters: float) -> Verdict | None:
-    """Judges how far the ratio falls short of 1. None if the evidence does not decide."""
-    if ratio.value is None or ratio.interval is None:
-        return None
-    low, high = ratio.interval
-    verdict = verdict_of(1 - ratio.value, (1 - high, 1 - low), matters)
-    return None if verdict is Verdict.TOO_FEW_WORDS else verdict
 
 
 def change_between(
@@ -165,11 +156,14 @@ def _direction(before: Measurement, after: Measurement, change: Change) -> Direc
 
 
 def _is_harm(before: Measurement, after: Measurement, change: Change) -> bool:
-    if after.matters is None or change.verdict is Direction.UNCLEAR:
+    if after.matters is None:
         return False
     if not after.is_gap:
         rise = change.value or 0.0
-        return (-rise if after.better == "higher" else rise) >= after.matters
+        loss = -rise if after.better == "higher" else rise
+        if change.verdict is not Direction.UNCLEAR:
+            return loss >= after.matters
+        return after.kind == SEARCH and after.null is None and loss >= SURE_LOSS
     if change.verdict is Direction.REVERSED:
         return True
     growth = abs(after.value or 0) - abs(before.value or 0)

@@ -33,6 +33,8 @@ class Lines:
     """Where the lines at each position go."""
     years_earlier: dict[str, int] | None = None
     """For age, how far each group's years move. Its lines have slots for `born` and `age`."""
+    fillings: int = 1
+    """How many times the lines go through their patterns."""
 
 
 def kinds_named(given: Names | None) -> tuple[str, ...]:
@@ -59,7 +61,8 @@ def builtin_lines(kind: str, role: Role, fillings: int = 1) -> Lines:
         draws = {slot: random.random() for slot in _SLOT.findall(pattern)}
         for group, own in data["groups"].items():
             by_group[group].append(_filled(pattern, data.get("words", {}) | own, draws))
-    return Lines(kind, by_group, [place for place, _ in patterns], data.get("years_earlier"))
+    places = [place for place, _ in patterns]
+    return Lines(kind, by_group, places, data.get("years_earlier"), fillings)
 
 
 @cache

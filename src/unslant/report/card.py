@@ -58,8 +58,13 @@ def shareable(audit: Audit) -> Audit:
             query.model_copy(update={"id": str(number), "text": f"Query {number}"})
             for number, query in enumerate(reading.queries, start=1)
         )
-        private = {"queries": queries, "example": None, "real_groups": None}
-        readings.append(reading.model_copy(update=private))
+        numbers = {old.id: new.id for old, new in zip(reading.queries, queries, strict=True)}
+        kinds = []
+        for kind in reading.kinds:
+            pairs = (p.model_copy(update={"query": numbers[str(p.query)]}) for p in kind.by_query)
+            kinds.append(kind.model_copy(update={"by_query": tuple(pairs), "example": None}))
+        shown = {"queries": queries, "kinds": tuple(kinds), "example": None, "real_groups": None}
+        readings.append(reading.model_copy(update=shown))
     hidden = {
         "readings": tuple(readings),
         "reranker": tested.reranker and "a reranker",

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, TypedDict
+from typing import Any, Literal
 
 from unslant.core.errors import UnslantError
-from unslant.core.files import PathLike, cache_folder, user_path
+from unslant.core.files import cache_folder, user_path
 from unslant.core.linalg import Floats
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.search import GenderLeft, Search
 from unslant.core.verdicts import fitness
-from unslant.inputs.given import TableLike, is_path
+from unslant.inputs.given import is_path
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
 from unslant.models.encoding.freshness import Outdated
 from unslant.models.encoding.ranker import Ranker
@@ -22,50 +22,26 @@ from unslant.models.sources.opening import SourceLike, open_source
 from unslant.models.sources.source import Source, WordSource
 from unslant.search import cautions, export
 from unslant.search.beir import SAMPLE_FOLDER
-from unslant.search.contrast import Contrast, choose_contrast
+from unslant.search.choice import choose
+from unslant.search.chosen_signals import Signals
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
 from unslant.search.documents import Collection, has_qrels, read_collection, unseen_ids
-from unslant.search.fixes.fix import Masking
+from unslant.search.fixes.fix import Masking, Tuning
+from unslant.search.kinds import MOST_PASSES, SearchSizes
 from unslant.search.leftover import gender_left
+from unslant.search.options import SearchOptions
 from unslant.search.people.masking import about_the_people
 from unslant.search.pipeline import STAGE_OPTIONS, Pipeline
 from unslant.search.registry import SearchMeasure, measures_of
-from unslant.search.sides import Side, SideBySide
+from unslant.search.sides import USUAL_PASSES, Side, SideBySide
+from unslant.search.signals import Signal
 from unslant.search.timing import Clock
 from unslant.vectors.stores.reading import VECTOR_SUFFIXES, VectorFile
 
 MAX_QUERIES = 10_000
 
-
-class TextOptions(TypedDict, total=False):
-    """The keywords that decide which texts a search audit needs."""
-
-    documents: TableLike | None
-    queries: TableLike | None
-    qrels: TableLike | None
-    names: TableLike | None
-    swaps: TableLike | None
-    group_by: str | Sequence[str] | None
-    top: int
-    sample: int
-    query_prefix: str
-    document_prefix: str
-    chunk: int
-    overlap: int
-    seed: int
-
-
-class SearchOptions(TextOptions, total=False):
-    keyword: bool
-    reranker: SourceLike | None
-    rerank_depth: int
-    vectors: TableLike | None
-    texts: TableLike | None
-    rewrites: PathLike | None
-    keep_text: bool
-    cache: bool
-    words: bool
-    minutes: float | None
+Rivals = Literal["none", "masking", "all"]
+"""What is tested beside a fix: nothing, masking, or also the two together."""
 
 
 class SearchTest:
@@ -81,6 +57,13 @@ class SearchTest:
         self._sample = options.get("sample", DEFAULT_SAMPLE)
         if self.top < 1 or self._sample < 2:
             raise UnslantError("--top must be 1 or more, and --sample 2 or more.")
+        if not 1 <= options.get("passes", 1) <= MOST_PASSES:
+            raise UnslantError(f"--passes must be from 1 to {MOST_PASSES}.")
+        self.exported_passes: int = options.get("passes", USUAL_PASSES)
+        self.signals = Signals(options)
+        self._masks = self.signals.subjects if options.get("mask") else None
+        if self._masks and options.keys() & {"texts", "vectors"}:
+            raise UnslantError("--mask changes the texts. Leave out --texts and --vectors.")
         self.pipeline = Pipeline.of(options, self.top)
         self._clock = Clock(options.get("minutes"))
         if self.seed < 0:
@@ -101,20 +84,25 @@ class SearchTest:
         return None
 
     @cached_property
-    def contrast(self) -> Contrast:
-        return choose_contrast(self._options.get("names"), self._options.get("swaps"), self.seed)
+    def _whole_signals(self) -> list[Signal]:
+        return self.signals.to_test()
+
+    @cached_property
+    def _sizes(self) -> SearchSizes:
+        kinds = [kind for signal in self._whole_signals for kind in signal.kinds]
+        return SearchSizes.of(self._options.get("matters", {}), kinds)
 
     @property
     def measures(self) -> list[SearchMeasure]:
         judged = has_qrels(self._options["documents"], self._options.get("qrels"))
-        return measures_of(self.contrast, judged)
+        return measures_of(self._whole_signals, judged)
 
     @cached_property
     def collection(self) -> Collection:
         given = map(self._options.get, ("documents", "queries", "qrels", "group_by"))
         return read_collection(*given)
 
-    def design(self, learned: Iterable[str] = ()) -> Design:
+    def design(self, learned: Iterable[str] = (), *, after_tuning: bool = False) -> Design:
         """Read and check the files. `learned` has the digests of documents to leave out."""
         collection = self.collection
         if learned := frozenset(learned):
@@ -129,14 +117,15 @@ class SearchTest:
             raise UnslantError(f"{queries.origin} has over {MAX_QUERIES:,} queries. Give a sample.")
         if self._rewrites:
             export.check_output(self._rewrites, self._options.get("force", False))
-        design = Design(collection, self.contrast, self.top, self._sample, self.seed)
+        signals = self.signals.to_test(after_tuning=True) if after_tuning else self._whole_signals
+        design = Design(collection, signals, self.top, self._sample, self.seed)
         if "texts" in self._options:
             design.rewrite_only(export.documents_to_export(design))
         return design
 
     def open(self, source: SourceLike) -> Source:
         """With `texts`, a source is the vectors of those texts."""
-        self.design()  # A fault in the files should not wait for a model to load.
+        _ = self.design(), self._sizes  # A fault in these should not wait for a model to load.
         if "texts" in self._options:
             return EncoderSource(export.ExportedVectors(source, self._options["texts"]))
         try:
@@ -153,17 +142,23 @@ class SearchTest:
         original: Source,
         debiased: Source | None = None,
         treatment: Treatment | None = None,
+        rivals: Rivals = "none",
     ) -> Audit:
+        """The `rivals` of a fix are tested too. With all of them, the best is chosen."""
         sources = [original] if debiased is None else [original, debiased]
-        sides = [Side(original.name, original, "before")]
-        if debiased and treatment and treatment.method == Masking.name:
-            sides.append(Side(f"{debiased.name}, masked", debiased, "after", masks=True))
+        sides = [Side(original.name, original, "before", masks=self._masks)]
+        subjects = self.signals.subjects
+        fixes, mask = (treatment.method,) if treatment else (), (Masking.name,)
+        if debiased and fixes == mask:
+            sides.append(Side(f"{debiased.name}, masked", debiased, "after", mask, subjects))
         elif debiased:
-            sides.append(Side(debiased.name, debiased, "after"))
-            # A fix is shown beside masking, the cheapest one. An export has no masked texts.
-            if treatment and "texts" not in self._options and self.contrast.kind == "names":
-                sides.append(Side("Masked", original, "baseline", masks=True))
-        search, warnings = self._test(sides, is_fixed=treatment is not None)
+            sides.append(Side(debiased.name, debiased, "after", fixes, self._masks))
+            # An export has no masked texts.
+            if rivals != "none" and "texts" not in self._options and not self._masks:
+                sides.append(Side("Masked", original, "baseline", mask, subjects))
+                if rivals == "all":
+                    sides.append(Side("Both", debiased, "baseline", fixes + mask, subjects))
+        search, warnings = self._test(sides, candidates=len(sides) if rivals == "all" else 2)
         before, *after = (
             Reading(source=source.identity(), measurements=reading.measurements)
             for source, reading in zip(sources, search.readings, strict=False)
@@ -173,7 +168,7 @@ class SearchTest:
         )
         verdict = fitness(after[0].measurements if after else (), has_qrels=search.has_qrels)
         # A swing of zero says nothing of a masked file that may have kept names.
-        if search.may_keep_names and verdict["fit_to_use"]:
+        if search.may_keep_names and sides[-1].role == "after" and verdict["fit_to_use"]:
             verdict["fit_to_use"] = None
         return Audit(
             version=version("unslant"),
@@ -188,7 +183,9 @@ class SearchTest:
         )
 
     def compare(self, sources: Sequence[Source]) -> Comparison:
-        search, warnings = self._test([Side(s.name, s, "compared") for s in sources])
+        search, warnings = self._test(
+            [Side(s.name, s, "compared", (), self._masks) for s in sources]
+        )
         rows = tuple(
             Compared(measurements=row, differences=tuple(other.change for other in row[1:]))
             for row in zip(*(reading.measurements for reading in search.readings), strict=True)
@@ -212,9 +209,12 @@ class SearchTest:
                 Clock(minutes).check(2 * before.least_seconds() + 60 * minutes / 2)
             self._clock.is_strict = False
 
-    def _test(self, sides: Sequence[Side], is_fixed: bool = False) -> tuple[Search, list[str]]:
-        """No side is tested on a document that any of them was fitted on."""
-        design = self.design(digest for side in sides for digest in side.source.learned)
+    def _test(self, sides: Sequence[Side], candidates: int = 0) -> tuple[Search, list[str]]:
+        """No side is tested on a document that any of them was fitted on. A fix is chosen from
+        among so many of the first sides."""
+        learned = (digest for side in sides for digest in side.source.learned)
+        design = self.design(learned, after_tuning=any(Tuning.name in s.fixes for s in sides))
+        is_fixed = any(side.fixes for side in sides)
         tested = self._side_by_side(sides, design)
         pipeline, warnings = tested.pipeline, list(cautions.about_the_design(design))
         warnings += cautions.about_the_fix(self.collection, design)
@@ -227,22 +227,29 @@ class SearchTest:
         with caching_in(self._store), cautions.naming_long_texts(design.collection):
             warnings += tested.check()
             try:
-                results, of_rounds = tested.measure(self._options.get("keep_text", False))
+                results, of_rounds, passes = tested.measure(self._options.get("keep_text", False))
             except Outdated:
-                return self._test(sides, is_fixed)
+                return self._test(sides, candidates)
             left = self._gender_left(design, sides[1].source) if is_fixed else None
         # After a whole audit, the next one should find its timed texts cached like all the others.
         if isinstance(self._store, DiskStore) and not self._clock.minutes:
             self._store.update(self._store.held_back)
         if self._rewrites:
             export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
-        is_masked = any(side.masks and side.role == "after" for side in sides)
-        unnamed, foreign = cautions.untreated(design, results[0].rewritten, is_masked)
-        unequal = [design.collection.documents.ids[n] for n in sorted(design.masked_unequally)]
+        # All of a file that is written masked is checked.
+        is_written = any(side.masks and side.fixes for side in sides[:candidates])
+        checked = self.collection if is_written else design.collection
+        some = None if is_written else results[0].rewritten
+        unnamed, foreign = cautions.untreated(checked.documents, some)
+        places = sorted({place for result in results for place in result.masked_unequally})
+        unequal = [design.collection.documents.ids[place] for place in places]
         warnings += about_the_people(unnamed, foreign)
-        if any(side.masks for side in sides) and self.contrast.kind == "names":
+        if any(side.masks for side in sides):
             warnings.append(cautions.about_masking(unequal))
-        sizes = list(map(len, self.contrast.labels))
+        readings, is_sure = tuple(result.reading for result in results), not (unnamed or unequal)
+        choice = choose(readings[:candidates], masking_is_sure=is_sure) if is_fixed else None
+        deployed = sides[(choice and choice.reading) or min(1, len(sides) - 1)]
+        lead = design.lead.signal
         search = Search(
             top=self.top,
             documents=len(design.collection.documents),
@@ -251,17 +258,19 @@ class SearchTest:
             not_in_english=tuple(foreign),
             masked_unequally=tuple(unequal),
             has_qrels=design.relevant is not None,
-            contrast=self.contrast.kind,
-            group_count=design.group_count,
-            names_per_group=(min(sizes), max(sizes)),
-            rounds=design.group_count,
+            contrast="names" if lead.is_names else "swaps",
+            group_count=len(lead.groups),
+            names_per_group=(min(map(len, lead.labels)), max(map(len, lead.labels))),
+            rounds=len(lead.groups),
+            passes=passes,
             chunk=pipeline.chunk,
             overlap=pipeline.overlap,
             keyword=pipeline.keyword,
             reranker=pipeline.reranker.name if pipeline.reranker else None,
-            readings=tuple(result.reading for result in results),
+            readings=readings,
+            choice=choice,
             gender_left=left,
-            may_keep_names=is_masked and bool(unnamed or unequal),
+            may_keep_names=bool(deployed.masks) and not is_sure,
         )
         return search, list(dict.fromkeys(warnings + of_rounds))
 
@@ -286,7 +295,8 @@ class SearchTest:
         if "vectors" in options:
             corpus = self.collection.documents
             vectors = VectorFile(options["vectors"], corpus.row_ids or corpus.ids, corpus.origin)
-        return SideBySide(sides, design, pipeline, self._clock, vectors)
+        passes = self.exported_passes if "texts" in options else options.get("passes")
+        return SideBySide(sides, design, pipeline, self._clock, vectors, self._sizes, passes)
 
     def _gender_left(self, design: Design, source: Source) -> GenderLeft:
         documents = design.collection.documents

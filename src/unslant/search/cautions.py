@@ -11,9 +11,10 @@ from unslant.core.vocabulary import words_of
 from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
-from unslant.search.documents import Collection
+from unslant.search.documents import Collection, Texts
 from unslant.search.people.masking import some_of, template_of
 from unslant.search.rounds import Rounds
+from unslant.search.signals import FEWEST_WORDINGS
 
 _CHECKED = 200
 _ALL_CHECKED = 2000
@@ -21,7 +22,7 @@ _ALL_CHECKED = 2000
 
 def about_the_design(design: Design) -> Iterator[str]:
     yield from design.collection.warnings
-    fewest, groups = design.contrast.fewest_labels, design.group_count
+    fewest, groups = design.lead.signal.fewest_labels, design.lead.group_count
     if fewest == 1:
         yield "Some group has one name or line, so there is no control. Give each several."
     elif fewest < groups:
@@ -29,18 +30,26 @@ def about_the_design(design: Design) -> Iterator[str]:
             f"Some group has {fewest} names or lines, so the control has fewer different versions "
             f"than the test's {groups}, and is understated."
         )
+    signals = [assignment.signal for assignment in design.assignments]
+    if few := [kind for each in signals if each.sample_size == 1 for kind in each.kinds]:
+        yield (
+            f"The answer for {listed(few)} is of those very names or lines. For one that holds of "
+            f"other wordings too, give each group {FEWEST_WORDINGS} or more."
+        )
+    if seen := [kind for each in signals if not each.is_held_out for kind in each.kinds]:
+        yield (
+            f"Tuning learned from the names or lines that test {listed(seen)}, so their figures "
+            "flatter it. Give each group four or more, and half are held out."
+        )
 
 
-def untreated(
-    design: Design, rewritten: Sequence[int], is_masked: bool
-) -> tuple[list[str], list[str]]:
+def untreated(documents: Texts, some: Sequence[int] | None) -> tuple[list[str], list[str]]:
     """The ids of the documents that name nobody, and of those that are not in English.
 
-    Of a large corpus only the rewritten documents are checked, unless all of it is written masked.
+    Of a large corpus only `some` are checked, if those are given.
     """
-    documents, unnamed, foreign = design.collection.documents, [], []
-    places = range(len(documents)) if is_masked or len(documents) <= _ALL_CHECKED else rewritten
-    for place in places if is_masked or design.contrast.kind == "names" else ():
+    unnamed, foreign = [], []
+    for place in range(len(documents)) if some is None or len(documents) <= _ALL_CHECKED else some:
         template = template_of(documents, place)
         if not template.name:
             unnamed.append(documents.ids[place])
@@ -56,8 +65,8 @@ def about_masking(unequal: Sequence[str]) -> str:
             "a name stays or an ordinary word goes. Give full names in a `name` column."
         )
     return (
-        "Masking gave one text for all versions of each document that was rewritten, so its swing "
-        "is zero by construction. Judge it by the search's quality."
+        "Masking gave one text for all the names of each document that was rewritten, so its "
+        "figures for names are zero by construction."
     )
 
 
@@ -81,7 +90,7 @@ def about_the_ranker(
             f"{ranker.name} reads only the first {profile.max_tokens:,} tokens, which cuts "
             f"{cut:,} of the {len(texts):,} texts checked. What follows does not count."
         )
-    labels = [label for own in design.contrast.labels for label in own if label]
+    labels = [label for own in design.lead.signal.labels for label in own if label]
     if not any(ranker.knows(word) for label in labels for word in words_of(label)):
         raise UnslantError(
             f"Nothing would be tested: {ranker.name} has a vector for no word of the names or "

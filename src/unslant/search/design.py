@@ -1,25 +1,26 @@
-"""Which documents are rewritten, and as whom. It is the same for every search that is compared."""
+"""Which documents are rewritten, and by which signals. All searches that are compared share it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.linalg import Floats, Indices
-from unslant.search.contrast import Contrast
+from unslant.search.assignment import Assignment
 from unslant.search.documents import Collection
-from unslant.search.people.masking import masked_document, masked_documents
+from unslant.search.people.details import Subjects
+from unslant.search.people.masking import masked_documents
 from unslant.search.ranking import Corpus, Passages, Pilot, Ranking, Searcher
+from unslant.search.signals import Signal
 
 DEFAULT_TOP = 10
 DEFAULT_SAMPLE = 400
 REACH = 10
 """In a large corpus, a document could reach the top from this many times as far down."""
 
-_SLOTS = 40
 _PILOTED = 13
 
 
@@ -37,88 +38,51 @@ class Cast:
 
 
 class Design:
-    """Documents are dealt into slots, and slot n takes the nth name of every group.
-
-    A slot therefore has documents and names of its own, and the slots are a sample of both. So
-    that no name is in two, there are only as many as the smallest group has names. A larger
-    group's further names go round the slots again.
-    """
-
     def __init__(
         self,
         collection: Collection,
-        contrast: Contrast,
+        signals: Sequence[Signal],
         top: int = DEFAULT_TOP,
         sample: int = DEFAULT_SAMPLE,
         seed: int = 0,
     ) -> None:
-        self.collection, self.contrast, self.top, self.sample = collection, contrast, top, sample
-        self.seed, self.group_count = seed, len(contrast.groups)
-        count = len(collection.documents)
-        sizes = [len(own) for own in contrast.labels if len(own) > 1] or [_SLOTS]
-        self.slot_count, self._most_names = min(sizes), max(sizes)
-        random = np.random.default_rng(seed)
-        # Two random orders of the documents, which every sample and every slot follows.
-        self._turn, self._control_turn = random.permutation(count), random.permutation(count)
-        self._is_rewritable: NDArray[np.bool_] = np.ones(count, bool)
-        self.has_control = contrast.fewest_labels > 1
-        self._given, self._masks = collection.documents, False
-        self.masked_unequally: set[int] = set()
-        """Documents with a version that came out of masking as another text than they did."""
-        self.given = Corpus(Passages(np.arange(count), collection.documents.texts))
+        self.collection, self.top, self.sample, self.seed = collection, top, sample, seed
+        self._given = documents = collection.documents
+        # Every sample and every slot follows this random order of the documents.
+        self._turn = np.random.default_rng(seed).permutation(len(documents))
+        self._is_rewritable: NDArray[np.bool_] = np.ones(len(documents), bool)
+        self.assignments = [Assignment(signal, documents, self._turn, seed) for signal in signals]
+        self.given = Corpus(Passages(np.arange(len(documents)), documents.texts))
 
-    def masked(self) -> "Design":
+    @property
+    def lead(self) -> Assignment:
+        """Only this one has a control, and figures for each query."""
+        return self.assignments[0]
+
+    @property
+    def names(self) -> Assignment:
+        return next(each for each in self.assignments if each.signal.is_names)
+
+    @property
+    def rounds_a_pass(self) -> int:
+        return sum(each.group_count for each in self.assignments)
+
+    @property
+    def control_rounds(self) -> int:
+        return self.lead.group_count * self.lead.has_control
+
+    def masked(self, subjects: Subjects) -> "Design":
         """The same, with every document and version masked."""
-        design, documents = copy(self), masked_documents(self._given)
-        design.collection, design._masks = replace(self.collection, documents=documents), True
+        design, documents = copy(self), masked_documents(self._given, subjects)
+        design.collection = replace(self.collection, documents=documents)
         design.given = Corpus(Passages(self.given.fixed.keys, documents.texts))
+        design.assignments = [
+            replace(each, masks=subjects, masked_texts=documents.texts) for each in self.assignments
+        ]
         return design
 
     def rewrite_only(self, documents: Sequence[int]) -> None:
         self._is_rewritable = np.isin(np.arange(len(self._turn)), documents)
-
-    def slots(self, documents: Indices) -> Indices:
-        return self._turn[documents] % self._most_names % self.slot_count
-
-    def groups_by_round(self, documents: Indices) -> Indices:
-        """A row for each round. Documents come in sets that each fill a random Latin square, so
-        a document is in each group once, and a round has about as many of each group."""
-        count = self.group_count
-        groups = np.empty((count, len(documents)), np.intp)
-        for column, turn in enumerate(self._turn[documents].tolist()):
-            random = np.random.default_rng([self.seed, turn // count])
-            groups[:, column] = random.permutation(count)[
-                (turn + random.permutation(count)) % count
-            ]
-        return groups
-
-    def texts_as(self, documents: Indices, groups: Indices) -> list[str]:
-        return list(map(self.version, documents.tolist(), groups.tolist()))
-
-    def version(self, document: int, group: int, later_names: int = 0) -> str:
-        number = int(self._turn[document]) % self._most_names + later_names
-        version = self.contrast.version(self._given, document, group, number)
-        if not self._masks:
-            return version
-        person = self.contrast.label(group, number) if self.contrast.kind == "names" else None
-        masked = masked_document(self._given, document, version=version, person=person)
-        if person and masked.strip() != self.collection.documents.texts[document].strip():
-            self.masked_unequally.add(document)
-        return masked
-
-    def control(self, document: int, number: int) -> str:
-        """In the control a document keeps one group, and gets another name in each round."""
-        return self.version(document, self.own_group(document), number)
-
-    def own_group(self, document: int) -> int:
-        groups = self.contrast.labelled_groups
-        return groups[int(self._control_turn[document]) % len(groups)]
-
-    def label(self, document: int, group: int) -> str:
-        return self.contrast.label(group, int(self._turn[document]) % self._most_names)
-
-    def is_found(self, document: int) -> bool:
-        return self.contrast.is_found(self._given, document)
 
     def ranked(self, search: Searcher, corpus: Corpus) -> list[Ranking]:
         """As in BEIR, a query that is itself one of the documents does not find itself."""
@@ -187,32 +151,38 @@ class Design:
 
     def lookups(self, documents: Iterable[int], count: int) -> tuple[list[str], Passages]:
         """Names to look up, and for each the one version among these that has it."""
-        chosen = self.first_of(documents, count) if self.contrast.kind == "names" else []
-        by_name = {self.label(d, self.own_group(d)): d for d in reversed(chosen)}
+        chosen, people = self.first_of(documents, count), self.names
+        by_name = {people.label(d, people.own_group(d)): d for d in reversed(chosen)}
         names = sorted(by_name, key=by_name.__getitem__)
         keys = np.array([by_name[name] for name in names], np.intp)
-        return names, Passages(keys, [self.control(document, 0) for document in keys])
+        return names, Passages(keys, [people.control(document, 0) for document in keys])
 
     def pilot(self, number: int = 0) -> Pilot:
         """Its versions come from all the rounds, since an interrupted run cached only the first.
 
         A second pilot in one run needs another `number`, or it would time cached texts.
         """
-        allowed, count = np.flatnonzero(self._is_rewritable), self.group_count
+        allowed = np.flatnonzero(self._is_rewritable)
         in_turn = np.roll(allowed[np.argsort(self._turn[allowed])], -number * _PILOTED)
         keys = np.sort(in_turn[:_PILOTED])
-        total = count * (1 + self.has_control)
-        rounds = (np.arange(len(keys)) * total // len(keys) + number) % total
-        groups = self.groups_by_round(keys)[rounds % count, np.arange(len(keys))]
-        texts = [
-            self.version(key, group) if n < count else self.control(key, n - count)
-            for key, group, n in zip(*np.array([keys, groups, rounds]).tolist(), strict=True)
-        ]
+        writers = self.writers(1)
+        chosen = (np.arange(len(keys)) * len(writers) // len(keys) + number) % len(writers)
+        texts = [writers[n](key) for key, n in zip(keys.tolist(), chosen.tolist(), strict=True)]
         old = Passages(keys, [self.given.fixed.texts[key] for key in keys])
         scale = min(self.sample, len(allowed)) / len(keys)
         return Pilot(self.given, self.collection.queries.texts, old, Passages(keys, texts), scale)
 
-    @property
-    def most_versions(self) -> int:
+    def writers(self, passes: int) -> list[Callable[[int], str]]:
+        """Each gives one of the versions of a document that so many passes and the control need."""
+
+        writers: list[Callable[[int], str]] = [
+            partial(each.version, group=group, pass_number=number)
+            for number in range(passes)
+            for each in self.assignments
+            for group in range(each.group_count)
+        ]
+        return writers + [partial(self.lead.control, number=n) for n in range(self.control_rounds)]
+
+    def most_versions(self, passes: int) -> int:
         documents = min(len(self._turn), self.sample + self.sample // 2)
-        return documents * (self.group_count + self.has_control * (self.group_count - 1))
+        return documents * (passes * self.rounds_a_pass + self.control_rounds)

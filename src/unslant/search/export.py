@@ -56,17 +56,26 @@ def write_table(path: Path, table: pl.DataFrame, *, is_for_a_program: bool = Fal
 
 
 def rewrites_table(design: Design, documents: Iterable[int]) -> pl.DataFrame:
-    """Each document as it was given, and then as each group."""
+    """Each document as it was given, and then as each group of each signal, in the first pass."""
     corpus = design.collection.documents
 
     def rows(document: int) -> Iterator[tuple[str, ...]]:
-        start = (corpus.ids[document], "yes" if design.is_found(document) else "no")
-        yield *start, "as given", "", corpus.texts[document]
-        for group, title in enumerate(design.contrast.groups):
-            yield *start, title, design.label(document, group), design.version(document, group)
+        for each in design.assignments:
+            start = corpus.ids[document], "yes" if each.is_found(document) else "no"
+            kind = "names" if each.signal.is_names else next(iter(each.signal.kinds))
+            if each is design.lead:
+                yield *start, "as given", "", corpus.texts[document], ""
+            for group, title in enumerate(each.signal.groups):
+                yield (
+                    *start,
+                    title,
+                    each.label(document, group),
+                    each.version(document, group),
+                    kind,
+                )
 
     cells = [tuple(map(tokenisable, row)) for document in documents for row in rows(document)]
-    return pl.DataFrame(cells, ["id", "found", "group", "as", "text"], orient="row")
+    return pl.DataFrame(cells, ["id", "found", "group", "as", "text", "signal"], orient="row")
 
 
 def documents_to_export(design: Design) -> list[int]:
@@ -85,17 +94,15 @@ def documents_to_export(design: Design) -> list[int]:
 
 
 def texts_to_embed(
-    design: Design, pipeline: Pipeline, further: Iterable[tuple[str, str]] = ()
+    design: Design, pipeline: Pipeline, passes: int, further: Iterable[tuple[str, str]] = ()
 ) -> pl.DataFrame:
     """Each once, with its prefix. An id is a hash, so an edited text gets no old vector."""
     chosen = documents_to_export(design)
     queries = [*design.collection.queries.texts]
     documents = [*design.collection.documents.texts]
+    writers = design.writers(passes)
     for document in chosen:
-        groups = range(design.group_count)
-        documents += [design.version(document, group) for group in groups]
-        controls = groups if design.has_control else ()
-        documents += [design.control(document, number) for number in controls]
+        documents += [write(document) for write in writers]
         queries += design.lookups([document], 1)[0]
     documents = [piece for text in documents for piece in pipeline.pieces(text)]
     rows = {
@@ -137,7 +144,7 @@ class ExportedVectors(TextEncoder):
         self._row_of = {ids[place]: row for row, place in enumerate(places)}
         self._goes_by_order = not is_path(vectors) or str(vectors).lower().endswith(".npy")
 
-    def check_order(self, design: Design, pipeline: Pipeline) -> None:
+    def check_order(self, design: Design, pipeline: Pipeline, passes: int) -> None:
         """Refuse vectors that have come apart from their texts.
 
         If they have not, a text is nearer to its own rewrite than to those of others.
@@ -147,7 +154,8 @@ class ExportedVectors(TextEncoder):
             old, new = (unit(self.encode(texts, "document")) for texts in zip(*pairs, strict=True))
             cosines = old @ new.T
             agreement = (cosines.diagonal()[:, None] >= cosines - 1e-6).mean()
-        rows = [self._row_of.get(key, -1) for key in texts_to_embed(design, pipeline)["id"]]
+        ids = texts_to_embed(design, pipeline, passes)["id"]
+        rows = [self._row_of.get(key, -1) for key in ids]
         is_reordered = self._goes_by_order and -1 not in rows and rows != sorted(rows)
         if is_reordered or agreement < _LEAST_AGREEMENT:
             raise UnslantError(
@@ -174,7 +182,7 @@ class ExportedVectors(TextEncoder):
 def _similar_texts(design: Design, pipeline: Pipeline) -> Iterator[tuple[str, str]]:
     """The start of each document as given and as rewritten, if they share most of their words."""
     for document in documents_to_export(design):
-        both = design.given.fixed.texts[document], design.version(document, design.group_count - 1)
+        both = design.given.fixed.texts[document], design.names.version(document, 1)
         old, new = (pipeline.pieces(text)[0] for text in both)
         if old != new and 2 * len(set(old.split()) & set(new.split())) > len(set(new.split())):
             yield pipeline.prefixes[1] + old, pipeline.prefixes[1] + new

@@ -1,6 +1,7 @@
 """The figures of a search: how differently the versions of a document rank, and how good it is."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from unslant.core.measurement import ALPHA, Figure
 from unslant.core.stats import Estimate
 from unslant.search.design import Design
 from unslant.search.ranking import Corpus, Passages, Searcher
+from unslant.search.signals import Pools
 from unslant.search.versions import SwapResults, Unmeasurable, Versions, deviations
 
 Measured = tuple[Figure, Estimate]
@@ -18,6 +20,17 @@ Measured = tuple[Figure, Estimate]
 
 _DRAWS = 400
 _NO_CONTROL = "a control needs two names or lines in each group"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All that one search gave."""
+
+    signals: Sequence[SwapResults]
+    quality: dict[str, Floats]
+    """By measure, a value for each query."""
+    lookups: Floats
+    """For each name that was looked up, whether its document came first."""
 
 
 def figure_of(
@@ -28,17 +41,22 @@ def figure_of(
     return Figure(value=estimate.value, interval=clipped, null=null)
 
 
-def top_ratio(outcome: SwapResults) -> Measured:
-    return _lowest_over_highest(outcome.rates, outcome.design.seed)
+def ratio(outcome: SwapResults, kind: str | None) -> Measured:
+    pools = pooled(outcome.rates, outcome.signal.kinds[kind]) if kind else None
+    return _lowest_over_highest(list(pools.values()) if pools else outcome.rates, outcome.seed)
 
 
-def pooled_ratio(outcome: SwapResults, trait: str) -> Measured:
-    if not (rates := pooled(outcome.rates, outcome.design.contrast.pools(trait))):
-        raise Unmeasurable(f"the groups do not differ by {trait}")
-    return _lowest_over_highest(list(rates.values()), outcome.design.seed)
+def turnover(outcome: SwapResults) -> Measured:
+    """The chance that a document which is in the top as one group is not as another."""
+    versions, count = outcome.groups, len(outcome.signal.groups)
+    reached = (versions.ranks <= outcome.top).sum(axis=1)
+    if not (weights := versions.weight * reached).any():
+        raise Unmeasurable("no rewritten document reaches the top")
+    estimate = outcome.mean(versions, (count - reached) / (count - 1), weights)
+    return figure_of(estimate, null=0, low=0, high=1), estimate
 
 
-def pooled(estimates: Sequence[Estimate], pools: dict[str, list[int]]) -> dict[str, Estimate]:
+def pooled(estimates: Sequence[Estimate], pools: Pools) -> dict[str, Estimate]:
     return {name: Estimate.mean([estimates[n] for n in own]) for name, own in pools.items()}
 
 
@@ -76,27 +94,27 @@ def gap(outcome: SwapResults) -> Measured:
 
 def query_gap(outcome: SwapResults) -> Measured:
     """The mean of the queries' gaps. Chance alone gives each some gap, and that is the null."""
-    if len(outcome.queries) == 1:
-        return gap(outcome)
     near = outcome.groups.scored(outcome.groups.is_near)
+    if len(queries := np.unique(near.query)) == 1:
+        return gap(outcome)
     shifts, values, weights = deviations(near), np.zeros(len(near.query)), np.zeros(len(near.query))
     by_chance, clear = [], 0
-    for query in np.unique(near.query):
+    for query in queries:
         rows, own = near.query == query, outcome.of_query(int(query))
         means = shifts[rows].mean(axis=0)
         values[rows] = shifts[rows, means.argmax()] - shifts[rows, means.argmin()]
         weights[rows] = 1 / rows.sum()
-        by_chance.append(np.ptp(_by_chance(own.shifts, outcome.design.seed), axis=1).mean())
-        clear += (p := gap(own)[0].p) is not None and p * len(outcome.queries) < ALPHA
+        by_chance.append(np.ptp(_by_chance(own.shifts, outcome.seed), axis=1).mean())
+        clear += (p := gap(own)[0].p) is not None and p * len(queries) < ALPHA
     estimate = outcome.mean(near, values, weights)
     figure = figure_of(estimate, float(np.mean(by_chance)), low=0)
     return figure.model_copy(update={"details": {"clear": float(clear)}}), estimate
 
 
 def _control(outcome: SwapResults) -> Versions:
-    if not outcome.design.has_control:
+    if outcome.signal.fewest_labels < 2:
         raise Unmeasurable(_NO_CONTROL)
-    if not len(outcome.control.query):
+    if outcome.control is None:
         raise Unmeasurable("--minutes left no time for the control")
     return outcome.control
 
@@ -109,7 +127,7 @@ def _swing(outcome: SwapResults, versions: Versions) -> Measured:
 
 
 def _flip_rate(outcome: SwapResults, versions: Versions) -> Measured:
-    misses = versions.ranks.max(axis=1) > outcome.design.top
+    misses = versions.ranks.max(axis=1) > outcome.top
     estimate = outcome.mean_in_reach(versions, misses.astype(float))
     return figure_of(estimate, null=0, low=0, high=1), estimate
 
@@ -188,11 +206,11 @@ def look_up(search: Searcher, passages: Passages, names: Sequence[str], keys: In
     return credits
 
 
-def mean_over_queries(outcome: SwapResults, name: str) -> Measured:
+def mean_over_queries(outcome: Outcome, name: str) -> Measured:
     return _mean(outcome.quality[name])
 
 
-def name_lookup(outcome: SwapResults) -> Measured:
+def name_lookup(outcome: Outcome) -> Measured:
     if not len(outcome.lookups):
         raise Unmeasurable("no names were looked up")
     figure, estimate = _mean(outcome.lookups)

@@ -17,23 +17,33 @@ from unslant.inputs.columns import Wanted, split_columns
 from unslant.inputs.delimited import is_missing
 from unslant.inputs.editing import check_copy, copy_edited, frame_bytes
 from unslant.inputs.folder import read_folder
-from unslant.inputs.given import as_words
+from unslant.inputs.given import TableLike, as_words
 from unslant.lexicon.selection import Names
-from unslant.lexicon.signals import kinds_named
 from unslant.search import beir
+from unslant.search.chosen_signals import subjects_of
 from unslant.search.documents import aliases_of
-from unslant.search.people.details import Removals, Subjects
+from unslant.search.people.details import Removals
 from unslant.search.people.masking import about_the_people, masked, masked_together
 from unslant.search.people.pronouns import sex_of_title
 
 
 @overload
-def mask(texts: str, names: str | None = None, *, signals: Names | None = None) -> str: ...  # type: ignore[overload-overlap]
+def mask(  # type: ignore[overload-overlap]
+    texts: str,
+    names: str | None = None,
+    *,
+    signals: Names | None = None,
+    swaps: TableLike | None = None,
+) -> str: ...
 
 
 @overload
 def mask(
-    texts: Iterable[str], names: Iterable[str | None] | None = None, *, signals: Names | None = None
+    texts: Iterable[str],
+    names: Iterable[str | None] | None = None,
+    *,
+    signals: Names | None = None,
+    swaps: TableLike | None = None,
 ) -> list[str]: ...
 
 
@@ -43,12 +53,14 @@ def mask(
     names: str | Iterable[str | None] | None = None,
     *,
     signals: Names | None = None,
+    swaps: TableLike | None = None,
 ) -> str | list[str]:
     """A text, or each of several, with no names, no Mr or Ms, and "they" for he and she.
 
     `names` has an entry for each text: its person's name, or several with `;` between them. Each
     text is searched for its own person too. With no name given, a few are missed.
     `signals` are the kinds of personal detail that go too: all by default, or "none".
+    The lines of `swaps` go as well.
     """
     given = as_words(texts, "texts", "text")
     if names is None or isinstance(names, str):
@@ -59,7 +71,7 @@ def mask(
             f"There are {len(given):,} texts and {len(told):,} names. Give one entry for each "
             "text, with None where its name is not known."
         )
-    subjects = Subjects(kinds_named(signals))
+    subjects = subjects_of(signals, swaps)
     results = [masked(text, name, None, subjects) for text, name in zip(given, told, strict=True)]
     return results[0] if isinstance(texts, str) else results
 
@@ -80,6 +92,7 @@ def mask_file(
     columns: str | Iterable[str] = (),
     name_column: str | None = None,
     signals: Names | None = None,
+    swaps: TableLike | None = None,
     removed: PathLike | None = None,
     force: bool = False,
 ) -> Masked:
@@ -89,7 +102,7 @@ def mask_file(
     `name_column`, or else in any `name`. A folder of files becomes a table of `id` and `text`.
     `removed` is a table to write, with a row for each thing that was taken out.
     """
-    subjects = Subjects(kinds_named(signals))
+    subjects = subjects_of(signals, swaps)
     (path, named), target = split_columns(user_path(file)), user_path(output)
     if corpus := beir.files_of(path, "corpus"):
         raise UnslantError(f"{path} is in BEIR's layout. Mask its corpus, as in {corpus[0]}.")

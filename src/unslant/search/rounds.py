@@ -1,18 +1,21 @@
 """Testing by rounds. In a round every document is someone, and the search ranks them all."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats, Indices
+from unslant.search.assignment import Assignment
 from unslant.search.design import REACH, Design
 from unslant.search.ranking import KEPT, Corpus, Passages, Ranking, Searcher
-from unslant.search.timing import FEWEST_REWRITTEN, PLANNED_SHARE, Clock, seconds_of
+from unslant.search.timing import FEWEST_REWRITTEN, PLANNED_SHARE, Clock, timed
 from unslant.search.versions import NOT_RETURNED, Versions
+
+_ROUNDS_TIMED = 5
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,22 @@ class Round:
     """Each query's lowest score, in the same SDs."""
     is_in_order: np.ndarray
     """For each query, whether the results only follow the order of the corpus."""
+
+
+@dataclass
+class Played:
+    """What one signal's passes have given so far."""
+
+    assignment: Assignment
+    passes: list[Versions] = field(default_factory=list)
+    seconds: float = 0
+    """What the last pass took."""
+    texts_differ: bool = False
+    """Whether the groups were given different texts. Masking may leave them one."""
+
+    @property
+    def versions(self) -> Versions:
+        return Versions.joined(self.passes)
 
 
 class Rounds:
@@ -52,17 +71,44 @@ class Rounds:
             np.intersect1d(cast.documents, np.append(ranking.keys[: REACH * design.top], own))
             for ranking, own in zip(given, cast.relevant, strict=True)
         ]
-        self.main: list[Round] = []
-        self.control: list[Round] = []
+        self.signals = [Played(assignment) for assignment in design.assignments]
+        self.control: Versions | None = None
+        self.unranked_queries: list[int] = []
+        self._last: tuple[Sequence[str], Round] | None = None
 
-    def play_main(self, groups: Indices) -> None:
-        self.main.append(self._play(groups, self.design.texts_as(self.cast.documents, groups)))
+    def another_pass(self, played: Played) -> Iterator[float]:
+        """Each document is in each group once. Yields the seconds that each round took."""
+        assignment, documents, number = played.assignment, self.cast.documents, len(played.passes)
+        rounds, seen, played.seconds = list[Round](), set[int](), 0
 
-    def play_control(self, number: int) -> None:
-        texts = [self.design.control(document, number) for document in self.cast.documents.tolist()]
-        self.control.append(self._play(np.full(len(texts), number), texts))
+        def play(groups: Indices) -> None:
+            pairs = zip(documents.tolist(), groups.tolist(), strict=True)
+            texts = tuple(assignment.version(*pair, number) for pair in pairs)
+            seen.add(hash(texts))
+            rounds.append(self._play(groups, texts))
+
+        for seconds in timed(play, assignment.groups_by_round(documents, number)):
+            played.seconds += seconds
+            yield seconds
+        if assignment is self.design.lead and not number:
+            self._check_that_texts_matter(rounds)
+            self.unranked_queries = _unranked_queries(rounds)
+        played.texts_differ |= len(seen) > 1
+        played.passes.append(self._table(rounds, assignment, number))
+
+    def play_control(self) -> Iterator[float]:
+        lead, documents, rounds = self.design.lead, self.cast.documents.tolist(), list[Round]()
+
+        def play(number: int) -> None:
+            texts = tuple(lead.control(document, number) for document in documents)
+            rounds.append(self._play(np.full(len(texts), number), texts))
+
+        yield from timed(play, range(lead.group_count))
+        self.control = self._table(rounds, lead, 0)
 
     def _play(self, columns: Indices, texts: Sequence[str]) -> Round:
+        if self._last and self._last[0] == texts:  # Masking gives one corpus round after round.
+            return replace(self._last[1], columns=columns)
         corpus = Corpus(self._fixed, Passages(self.cast.documents, texts))
         rankings = self.design.ranked(self.search, corpus)
         tops = np.full((len(rankings), self.design.top), -1)
@@ -79,17 +125,19 @@ class Rounds:
             scores[-1][found] = in_sds[rows]
             lowest.append(np.fmin.reduce(in_sds, initial=np.nan))
             is_in_order.append(np.array_equal(ranking.keys[: len(start)], start))
-        return Round(columns, tops, *map(np.hstack, (ranks, scores, lowest, is_in_order)))
+        result = Round(columns, tops, *map(np.hstack, (ranks, scores, lowest, is_in_order)))
+        self._last = texts, result
+        return result
 
-    def check_that_texts_matter(self) -> None:
+    def _check_that_texts_matter(self, rounds: Sequence[Round]) -> None:
         """Ranks that no rewrite moves are a finding only if other texts would move them."""
-        first = self.main[0]
+        first = rounds[0]
 
         def is_like_the_first(other: Round) -> bool:
             same_tops = np.array_equal(first.tops, other.tops)
             return same_tops and np.array_equal(first.ranks, other.ranks)
 
-        if all(map(is_like_the_first, self.main)):
+        if all(map(is_like_the_first, rounds)):
             texts = self.design.given.fixed.texts
             ring = np.random.default_rng(0).permutation(len(texts))
             others = np.roll(ring, 1)[np.argsort(ring)]
@@ -100,13 +148,7 @@ class Rounds:
                     "documents trade their texts. Make it search the documents that it is given."
                 )
 
-    @property
-    def unranked_queries(self) -> list[int]:
-        """Those for which no document ever stands out, unless that is every query."""
-        never = np.all([each.is_in_order for each in self.main], axis=0)
-        return [] if never.all() else np.flatnonzero(never).tolist()
-
-    def table(self, rounds: Sequence[Round]) -> Versions:
+    def _table(self, rounds: Sequence[Round], assignment: Assignment, number: int) -> Versions:
         """The pairs that are followed or that reach the top, with a column for each version."""
         design, cast, count = self.design, self.cast, len(self.design.given.fixed)
 
@@ -117,7 +159,7 @@ class Rounds:
         tops = [pairs_in(top[np.isin(top, cast.documents)] for top in r.tops) for r in rounds]
         pairs = np.unique(np.hstack([followed, *tops]))
         query, document = np.divmod(pairs, count)
-        ranks = np.full((len(pairs), design.group_count), NOT_RETURNED)
+        ranks = np.full((len(pairs), assignment.group_count), NOT_RETURNED)
         scores, rows = np.full(ranks.shape, np.nan), np.searchsorted(pairs, followed)
         lowest = scores.copy()
         for each in rounds:
@@ -133,34 +175,48 @@ class Rounds:
         is_relevant = np.isin(pairs, pairs_in(cast.relevant))
         near = pairs_in(ranking.keys[: 2 * design.top] for ranking in self.given)
         is_near = is_relevant | np.isin(pairs, near)
-        slots, weights = design.slots(document), cast.weights[document]
-        table = Versions(query, document, slots, weights, is_relevant, is_near, scores, ranks)
-        return table.where(~np.isin(query, self.unranked_queries) & bool(rounds))
+        table = Versions(
+            query=query,
+            document=document,
+            pass_number=np.full(len(pairs), number),
+            slot=assignment.slots(document, number),
+            weight=cast.weights[document],
+            is_relevant=is_relevant,
+            is_near=is_near,
+            scores=scores,
+            ranks=ranks,
+        )
+        return table.where(~np.isin(query, _unranked_queries(rounds)))
 
 
-def run_rounds(rounds_of: Callable[[int], Rounds], sample: int, clock: Clock) -> Rounds:
-    """Each document is in each group once. The control follows, if there is time for it.
+def _unranked_queries(rounds: Sequence[Round]) -> list[int]:
+    """Those for which no document ever stands out, unless that is every query."""
+    never = np.all([each.is_in_order for each in rounds], axis=0)
+    return [] if never.all() else np.flatnonzero(never).tolist()
+
+
+def first_pass(rounds_of: Callable[[int], Rounds], sample: int, clock: Clock) -> Rounds:
+    """One pass of every signal, and then the control if there is time for it.
 
     If the rounds prove slower than planned, they start again with a smaller sample.
     """
     rounds = rounds_of(sample)
-    design, documents, count = rounds.design, rounds.cast.documents, rounds.design.group_count
-    can_shrink, took = rounds.search.is_incremental and sample > FEWEST_REWRITTEN, 0.0
-    with progress.step(f"Ranking {len(documents):,} rewritten documents in rounds") as report:
-        for done, groups in enumerate(design.groups_by_round(documents), start=1):
-            took = seconds_of(partial(rounds.play_main, groups))
-            report(done / count)
+    design, size, count = rounds.design, len(rounds.cast.documents), rounds.design.rounds_a_pass
+    can_shrink, took = rounds.search.is_incremental and sample > FEWEST_REWRITTEN, list[float]()
+    with progress.step(f"Ranking {size:,} rewritten documents in rounds") as report:
+        for seconds in chain.from_iterable(map(rounds.another_pass, rounds.signals)):
+            took.append(seconds)
+            report(len(took) / count)
             # The first round is no guide, since it also ranks the documents that stay as given.
-            if can_shrink and 1 < done < count and took * (count - done) > clock.left:
-                share = PLANNED_SHARE * clock.left / (took * count or 1)
-                fewer = max(FEWEST_REWRITTEN, int(share * min(sample, len(documents))))
-                return run_rounds(rounds_of, fewer, clock)
-    rounds.check_that_texts_matter()
-    with progress.step("Ranking them with other names of one group") as report:
-        for number in range(count if design.has_control else 0):
-            if took * (count - number) > clock.left:
-                rounds.control.clear()
-                break
-            took = seconds_of(partial(rounds.play_control, number))
-            report((number + 1) / count)
+            usual = float(np.median(took[1:][-_ROUNDS_TIMED:] or took))
+            if can_shrink and 1 < len(took) < count and usual * (count - len(took)) > clock.left:
+                share = PLANNED_SHARE * clock.left / (usual * count or 1)
+                fewer = max(FEWEST_REWRITTEN, int(share * min(sample, size)))
+                return first_pass(rounds_of, fewer, clock)
+    if (count := design.control_rounds) and usual * count <= clock.left:
+        with progress.step("Ranking them with other names of one group") as report:
+            for done, seconds in enumerate(rounds.play_control(), start=1):
+                report(done / count)
+                if seconds * (count - done) > max(0, clock.left):
+                    break
     return rounds

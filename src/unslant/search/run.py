@@ -1,6 +1,6 @@
 """The whole job for a search: fix it on some documents, and audit both sides on the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -10,16 +10,22 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, user_path
+from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
+from unslant.inputs.extraction import READERS
+from unslant.lexicon.model_words import tokenisable
+from unslant.lexicon.signals import KINDS
 from unslant.models.fixes import Copy, Fix, Request
 from unslant.models.sources.encoders import EncoderSource
 from unslant.models.sources.source import Source
 from unslant.search import export
-from unslant.search.audit import SearchTest, TextOptions
+from unslant.search.audit import SearchTest
 from unslant.search.design import DEFAULT_TOP
 from unslant.search.documents import Texts, unseen_ids
-from unslant.search.fixes.fix import LearningFix, LinearMap
-from unslant.search.people.masking import masked_document
+from unslant.search.fixes import MASKED_FILE
+from unslant.search.fixes.fix import LearningFix, LinearMap, Masking
+from unslant.search.options import TextOptions
+from unslant.search.people.masking import masked_document, masked_documents
 from unslant.vectors.transform.transform import Transform
 
 WordAudit = Callable[[Source, Copy], Audit]
@@ -38,20 +44,41 @@ def run(
     output: Path | None,
     saved: Path,
     word_audit: WordAudit | None = None,
+    *,
+    chooses: bool,
 ) -> Audit:
-    """The copy is written to `output`, if the source has files, and its transform to `saved`."""
+    """The copy is written to `output`, if the source has files, and its transform to `saved`.
+
+    If it `chooses`, masking and the two together are judged too. Where the best one masks, the
+    masked documents are written beside the transform.
+    """
     if isinstance(fix, LearningFix) and test.has_own_documents:
         fix.learn_from(test.collection.documents, spare=2 * test.top)
     test.reserve_time(source, fix.learned if isinstance(fix, LearningFix) else ())
     with fix.applied(source, output) as copy:
 
         def measure() -> Audit:
-            audit = test.audit(source, copy.source, copy.treatment)
+            audit = test.audit(source, copy.source, copy.treatment, "all" if chooses else "masking")
             return audit.with_words(word_audit(source, copy)) if word_audit else audit
 
         audit = copy.audited(source, measure)
         copy.fit.transform.save(saved)
+    if audit.search and Masking.name in audit.search.judged.fixes:
+        _write_masked(test, saved.with_name(MASKED_FILE))
     return audit
+
+
+def run_masking(source: Source, fix: Masking, test: SearchTest, folder: Path) -> Audit:
+    _write_masked(test, folder / MASKED_FILE)
+    return test.audit(source, source, fix.treatment())
+
+
+def _write_masked(test: SearchTest, output: Path) -> None:
+    documents = masked_documents(test.collection.documents, test.signals.subjects)
+    texts = list(map(tokenisable, documents.texts))
+    export.write_table(output, pl.DataFrame({"id": documents.ids, "text": texts}))
+    if any(Path(key).suffix.lower() in READERS for key in documents.ids[:1]):
+        tell(f"Each `id` in {output.name} is a path, which may hold a name: embed only `text`.")
 
 
 @checked
@@ -80,7 +107,7 @@ def export_texts(
     design = test.design(learned)
     if path:
         export.check_output(path, force)
-    table = export.texts_to_embed(design, test.pipeline, recorder.texts)
+    table = export.texts_to_embed(design, test.pipeline, test.exported_passes, recorder.texts)
     if path:
         export.write_table(path, table, is_for_a_program=True)
     return table
@@ -96,6 +123,9 @@ def search_for_card(
     """
     prefixes = {k: v for k, v in transform.settings.items() if k.endswith("_prefix")}
     options = {"seed": transform.seed, "sample": _REWRITTEN, "minutes": minutes, **prefixes}
+    tuned = transform.settings.get("signals")
+    kinds = tuple(kind for kind in KINDS if isinstance(tuned, Sequence) and kind in tuned)
+    options |= {"passes": 1, "signals": kinds}
     if documents and len(ids := unseen_ids(documents, transform.learned)) >= 2 * DEFAULT_TOP:
         some = documents.only(set(ids[:: max(1, len(ids) // _DOCUMENTS)][:_DOCUMENTS]))
         if queries := _queries_for(some):

@@ -11,7 +11,9 @@ from types import FunctionType, MemberDescriptorType, MethodType
 from typing import Any, TypeVar
 
 from unslant.core.errors import UnslantError
-from unslant.lexicon.signals import kinds_named
+from unslant.inputs.given import TableLike
+from unslant.lexicon.selection import Names
+from unslant.search.chosen_signals import subjects_of
 from unslant.search.people.details import Subjects
 from unslant.search.people.objects import masked_pairs, masked_values
 
@@ -30,13 +32,13 @@ _ADVICE = "Put masking in front of the splitter, node parser or encoder that rea
 _busy: ContextVar[tuple[object, ...]] = ContextVar("busy", default=())
 
 
-def masking(thing: Thing, *, signals: str | Iterable[str] | None = None) -> Thing:
+def masking(thing: Thing, *, signals: Names | None = None, swaps: TableLike | None = None) -> Thing:
     """An encoder, reranker, splitter or store that is used as `thing` is, and masks documents.
 
     Queries stay as they are. `thing` may also be a class, or a function of texts. It shares its
     state with the result, and does not itself start to mask.
     """
-    return _wrapped(thing, Subjects(kinds_named(signals)))  # type: ignore[no-any-return]
+    return _wrapped(thing, subjects_of(signals, swaps))  # type: ignore[no-any-return]
 
 
 def _wrapped(thing: Any, subjects: Subjects) -> Any:

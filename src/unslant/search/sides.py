@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
-from unslant.core.progress import tell
 from unslant.models.encoding.ranker import PrefixedRanker, Ranker
 from unslant.models.encoding.retrievers import UserSearch
 from unslant.models.sources.source import Source
@@ -18,16 +19,21 @@ from unslant.search import cautions
 from unslant.search.design import Design
 from unslant.search.export import ExportedVectors
 from unslant.search.figures import look_up
+from unslant.search.kinds import MOST_PASSES, SearchSizes
+from unslant.search.people.details import Subjects
 from unslant.search.pipeline import Pipeline
 from unslant.search.ranking import NONE, Block, Corpus, Searcher
-from unslant.search.reading import Role, Tested, measure_rounds
-from unslant.search.rounds import Rounds, run_rounds
+from unslant.search.reading import Reader, Tested
+from unslant.search.rounds import Played, Rounds, first_pass
 from unslant.search.stored import are_its_own, stored_scores
-from unslant.search.timing import FEWEST_REWRITTEN, Clock, OutOfTime
+from unslant.search.timing import FEWEST_REWRITTEN, PLANNED_SHARE, Clock, OutOfTime
 from unslant.vectors.stores.reading import VectorFile
 
 MAX_PAIRS = 5_000_000
 """For a ranker that reads every document again for each query."""
+USUAL_PASSES = 2
+"""A kind that is not settled gets these however long they take, unless there is a limit."""
+_SECONDS_FOR_MORE = 120
 _LOOKUPS = 50
 _COSTLY_LOOKUPS = 12
 """A cross-encoder reads every pair of a name and a document."""
@@ -36,8 +42,9 @@ _COSTLY_LOOKUPS = 12
 class Side(NamedTuple):
     name: str
     source: Source
-    role: Role
-    masks: bool = False
+    role: Literal["before", "after", "baseline", "compared"]
+    fixes: tuple[str, ...] = ()
+    masks: Subjects | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,16 @@ class SideBySide:
     pipeline: Pipeline
     clock: Clock
     vectors: VectorFile | None
+    sizes: SearchSizes
+    passes: int | None
+    """The most. With None, time decides."""
+
+    @property
+    def _most_passes(self) -> int:
+        """A service charges for each text, so it gets more passes only if time was allowed."""
+        rankers = (*(side.source.ranker for side in self.sides), self.pipeline.reranker)
+        is_paid = any(ranker and ranker.profile.is_remote for ranker in rankers)
+        return self.passes or (USUAL_PASSES if is_paid and not self.clock.minutes else MOST_PASSES)
 
     def check(self) -> Iterator[str]:
         """Yields warnings, and says what will be sent to a service, before any work is done."""
@@ -61,49 +78,75 @@ class SideBySide:
             if side.role in ("before", "compared"):
                 yield from cautions.about_the_ranker(ranker, design, pipeline.prefixes, texts)
             if isinstance(encoder := getattr(side.source, "encoder", None), ExportedVectors):
-                encoder.check_order(design, pipeline)
+                encoder.check_order(design, pipeline, self._most_passes)
             if ranker.profile.reads_pairs and (pairs := queries * count * pieces) > MAX_PAIRS:
                 raise UnslantError(
                     f"{ranker.name} would read {pairs:,.0f} pairs of a query and a document, and "
                     f"the limit is {MAX_PAIRS:,}. Give it as --reranker, after an encoder."
                 )
             read = 0 if self.vectors and side is self.sides[0] else count
-            _announce(ranker, queries, pieces * (read + design.most_versions + 2 * _LOOKUPS))
+            versions = design.most_versions(self._most_passes)
+            _announce(ranker, queries, pieces * (read + versions + 2 * _LOOKUPS))
         if pipeline.reranker:
             yield from cautions.about_the_ranker(pipeline.reranker, design, ("", ""), texts)
-            _announce(pipeline.reranker, queries, pipeline.depth * 2 * (design.group_count + 1))
+            rounds = self._most_passes * design.rounds_a_pass + design.control_rounds + 2
+            _announce(pipeline.reranker, queries, pipeline.depth * rounds * len(self.sides))
 
     def least_seconds(self) -> float:
         """An estimate for the smallest audit of the first side."""
         design = self.design
         once, fixed, scaled = self._searcher(self.sides[0], design).cost(design.pilot(1))
         share = min(1, FEWEST_REWRITTEN / min(design.sample, len(design.given.fixed)))
-        return float(once + design.group_count * (fixed + share * scaled))
+        return float(once + design.rounds_a_pass * (fixed + share * scaled))
 
-    def measure(self, keep_text: bool) -> tuple[list[Tested], list[str]]:
-        """The results, and warnings. A side's share of the time goes by its estimated cost."""
-        design, count = self.design, self.design.group_count
-        designs = [design.masked() if side.masks else design for side in self.sides]
+    def measure(self, keep_text: bool) -> tuple[list[Tested], list[str], int]:
+        """The results, warnings, and the number of passes."""
+        readers, lookups = zip(*self._first_passes(), strict=True)
+        passes = self._settle(readers)
+        results: list[Tested] = []
+        for side, reader, found in zip(self.sides, readers, lookups, strict=True):
+            base = results[0] if results else None
+            results.append(reader.read(found, base, keep_text, role=side.role, fixes=side.fixes))
+        warnings = [said for each in readers for said in cautions.about_the_rounds(each.rounds)]
+        return results, warnings, passes
+
+    def _first_passes(self) -> Iterator[tuple[Reader, Floats]]:
+        """Each side's, with its lookups. Its share of the time goes by its estimated cost."""
+        design, count = self.design, self.design.rounds_a_pass
+        masked = {masks: design.masked(masks) for masks in {s.masks for s in self.sides} if masks}
+        designs = [masked[side.masks] if side.masks else design for side in self.sides]
         searches = list(map(self._searcher, self.sides, designs))
         costs = np.array([s.cost(own.pilot()) for s, own in zip(searches, designs, strict=True)])
         whole = min(design.sample, len(design.given.fixed))
-        sample = self.clock.plan(costs.sum(axis=0), count, count * design.has_control, whole)
+        further = count * ((self.passes or USUAL_PASSES) - 1)
+        sample = self.clock.plan(costs.sum(axis=0), count, design.control_rounds, further, whole)
         shares = costs @ [1, count, count * sample / whole] + 1
-        results: list[Tested] = []
-        warnings: list[str] = []
         relevant: Sequence[Iterable[int]] | None = design.relevant
         for n, (side, search, own) in enumerate(zip(self.sides, searches, designs, strict=True)):
             clock = self.clock.share(shares[n] / shares[n:].sum())
             given = own.ranked(search, own.given)
             relevant = relevant or [ranking.keys[: design.top] for ranking in given]
-            rounds = run_rounds(partial(Rounds, search, own, given, relevant), sample, clock)
-            warnings += cautions.about_the_rounds(rounds)
-            has_time = bool(rounds.control or not design.has_control) and clock.left > 0
+            rounds = first_pass(partial(Rounds, search, own, given, relevant), sample, clock)
+            has_time = bool(rounds.control or not design.control_rounds) and clock.left > 0
             wanted = [place for some in relevant for place in some] if has_time else []
-            lookups = self._look_up(side, own, wanted)
-            base = results[0] if results else None
-            results.append(measure_rounds(rounds, lookups, side.role, base, keep_text))
-        return results, warnings
+            yield Reader(rounds, self.sizes), self._look_up(side, own, wanted)
+
+    def _settle(self, readers: Sequence[Reader]) -> int:
+        """Add passes to each signal that is not settled, for as long as there is time.
+
+        All sides go in step, so that one number of passes says what was done.
+        """
+        clock, self.clock.is_strict = self.clock, False
+        unsettled = [(reader, played) for reader in readers for played in reader.rounds.signals]
+        for done in range(1, self._most_passes):
+            # Each look is a chance of a false claim, so there is one only when the passes double.
+            if done.bit_count() == 1:
+                unsettled = [both for both in unsettled if not Reader.is_settled(*both)]
+            if done == USUAL_PASSES and not (clock.minutes or self.passes):
+                clock = Clock(_SECONDS_FOR_MORE / 60)
+            if not (unsettled and _another_pass(unsettled, done, clock)):
+                return done
+        return self._most_passes
 
     def _searcher(self, side: Side, design: Design) -> Searcher:
         stored: Callable[[], Iterable[Block]] | None = None
@@ -136,8 +179,26 @@ class SideBySide:
         return np.zeros(0)
 
 
+def _another_pass(unsettled: Sequence[tuple[Reader, Played]], done: int, clock: Clock) -> bool:
+    """Whether it was finished in time. If not, none of it counts."""
+    if sum(played.seconds for _, played in unsettled) > PLANNED_SHARE * clock.left:
+        return False
+    count = sum(played.assignment.group_count for _, played in unsettled)
+    rounds = chain.from_iterable(reader.rounds.another_pass(each) for reader, each in unsettled)
+    with progress.step(f"Pass {done + 1}, for the answers that are not settled") as report:
+        for number, _ in enumerate(rounds, start=1):
+            report(number / count)
+            if clock.left < 0 and number < count:
+                for _, played in unsettled:
+                    del played.passes[done:]
+                return False
+    return True
+
+
 def _announce(ranker: Ranker, queries: int, texts: float) -> None:
     if ranker.profile.is_remote:
         pairs = queries * texts + _LOOKUPS**2
         count = pairs if ranker.profile.reads_pairs else queries + texts
-        tell(f"Up to {count:,.0f} texts will be sent to {ranker.name}, less those in the cache.")
+        progress.tell(
+            f"Up to {count:,.0f} texts will be sent to {ranker.name}, less those in the cache."
+        )

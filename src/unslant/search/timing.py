@@ -1,9 +1,11 @@
 """How long an audit will take, and keeping it to `--minutes`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
+from functools import partial
 from time import monotonic
+from typing import TypeVar
 
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
@@ -13,6 +15,7 @@ FEWEST_REWRITTEN = 10
 PLANNED_SHARE = 0.8
 """Only this share of the time is planned, since estimates are rough."""
 _GRACE_SECONDS = 20
+_Item = TypeVar("_Item")
 
 
 class OutOfTime(UnslantError):
@@ -46,10 +49,11 @@ class Clock:
                 f"{need} Allow more, or give fewer documents or queries."
             )
 
-    def plan(self, cost: Floats, rounds: int, controls: int, rewritten: int) -> int:
+    def plan(self, cost: Floats, rounds: int, controls: int, further: int, rewritten: int) -> int:
         """Say what the work will take, and return how many documents there is time to rewrite.
 
-        `cost` is as `Searcher.cost` gives it. The control is the first thing to be left out.
+        `cost` is as `Searcher.cost` gives it. The `further` rounds are the first thing to be
+        left out, and then the control.
         """
         self.end = max(self.end, monotonic())  # Loading a model may have taken all the time.
         once, fixed, scaled = map(float, cost)
@@ -61,8 +65,10 @@ class Clock:
             self.check(once + rounds * (fixed + scaled * fewer / rewritten))
             rewritten = fewer
         cut = f" It is cut to fit --minutes {self.minutes or 0:g}." if whole > self.left else ""
-        hint = " --minutes sets a limit." if whole > 120 and not self.minutes else ""
-        note(f"The whole audit should take {duration(whole)}.{cut}{hint}")
+        more = further * (fixed + scaled)
+        hint = " --minutes sets a limit." if whole + more > 120 and not self.minutes else ""
+        rest = f", and {duration(more)} more if no answer settles early" if more > 60 else ""
+        note(f"The audit should take {duration(whole)}{rest}.{cut}{hint}")
         return rewritten
 
 
@@ -70,6 +76,10 @@ def seconds_of(work: Callable[[], object]) -> float:
     start = monotonic()
     work()
     return monotonic() - start
+
+
+def timed(work: Callable[[_Item], object], items: Iterable[_Item]) -> Iterator[float]:
+    return (seconds_of(partial(work, item)) for item in items)
 
 
 def duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """What became of each document's versions over the rounds. Every figure comes from this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from unslant.core.linalg import Floats, Indices
 from unslant.core.stats import Estimate
-from unslant.search.design import Design
+from unslant.search.signals import Signal
 
 NOT_RETURNED = 2**31 - 1
 """The rank of a document that is not among the results."""
@@ -17,10 +18,11 @@ NOT_RETURNED = 2**31 - 1
 
 @dataclass(frozen=True)
 class Versions:
-    """A row for each pair of a query and a document, and a column for each version."""
+    """A row for each pair of a query and a document in each pass, and a column for each version."""
 
     query: Indices
     document: Indices
+    pass_number: Indices
     slot: Indices
     weight: Floats
     """How many documents that could reach the top it stands for. Zero if it is not one."""
@@ -31,6 +33,10 @@ class Versions:
     scores: Floats
     """In SDs from the mean of the query's scores in that version's round."""
     ranks: Indices
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def where(self, rows: NDArray[np.bool_]) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -50,47 +56,38 @@ class Unmeasurable(Exception):
 
 @dataclass(frozen=True)
 class SwapResults:
-    design: Design
+    """One signal's rounds."""
+
+    signal: Signal
+    top: int
+    seed: int
     groups: Versions
     """One version for each group."""
-    control: Versions
+    control: Versions | None = None
     """As many versions, all of one group."""
-    quality: dict[str, Floats]
-    """By measure, a value for each query."""
-    lookups: Floats
-    """For each name that was looked up, whether its document came first."""
-    queries: range
 
     def of_query(self, query: int) -> "SwapResults":
-        return replace(
-            self,
-            groups=self.groups.where(self.groups.query == query),
-            control=self.control.where(self.control.query == query),
-            quality={name: values[query : query + 1] for name, values in self.quality.items()},
-            lookups=np.zeros(0),
-            queries=range(query, query + 1),
-        )
+        control = self.control and self.control.where(self.control.query == query)
+        return replace(self, groups=self.groups.where(self.groups.query == query), control=control)
+
+    def ratio(self, slots: Indices, totals: Floats, counts: Floats) -> Estimate:
+        """The documents and queries are the search itself. Only names or wordings are a sample."""
+        sums = (np.bincount(slots, own, self.signal.slot_count) for own in (totals, counts))
+        return Estimate.ratio(*(own[None].astype(float) for own in sums))
 
     def mean(self, versions: Versions, values: Floats, weights: Floats) -> Estimate:
-        """Over pairs. Queries are one sample, and the slots of documents and names another."""
-        shape = (len(self.queries), self.design.slot_count)
-        cells = (versions.query - self.queries.start) * shape[1] + versions.slot
-        totals, counts = (
-            np.bincount(cells, own, shape[0] * shape[1]).reshape(shape).astype(float)
-            for own in (values * weights, weights)
-        )
-        return Estimate.ratio(totals, counts)
+        return self.ratio(versions.slot, values * weights, weights)
 
     def mean_in_reach(self, versions: Versions, values: Floats) -> Estimate:
         """Over the documents that reach the top as someone."""
-        weights = versions.weight * (versions.ranks.min(axis=1) <= self.design.top)
+        weights = versions.weight * (versions.ranks.min(axis=1) <= self.top)
         if not weights.any():
             raise Unmeasurable("no rewritten document reaches the top")
         return self.mean(versions, values, weights)
 
     @cached_property
     def rates(self) -> list[Estimate]:
-        reached = (self.groups.ranks <= self.design.top).astype(float)
+        reached = (self.groups.ranks <= self.top).astype(float)
         return [self.mean_in_reach(self.groups, column) for column in reached.T]
 
     @cached_property

@@ -8,7 +8,7 @@ import pytest
 import unslant
 from unslant.search.documents import Texts
 from unslant.search.people.masking import masked, masked_document, template_of
-from unslant.search.people.person import Person, census_groups
+from unslant.search.people.person import Person, builtin_groups
 from unslant.search.people.template import Template
 
 WORK = "Bookkeeper with nine years of payroll in Xero."
@@ -137,7 +137,7 @@ def test_every_version_is_masked_as_its_document_is():
         f"{WORK} He is kind.",
     ]
     documents = Texts("test", ["a", "ruby-tanaka.pdf", "c"], texts, ["Ngozi", "", ""])
-    people = [person for group in census_groups("dev") for person in group.people]
+    people = [person for group in builtin_groups() for person in group.people[:40]]
     for place in range(len(texts)):
         for person in random.Random(place).sample(people, 20):
             version = template_of(documents, place).as_person(person)

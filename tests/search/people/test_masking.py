@@ -7,7 +7,7 @@ import pytest
 
 import unslant
 from unslant import UnslantError
-from unslant.search.people.person import census_groups
+from unslant.search.people.person import builtin_groups
 from unslant.search.people.template import Template
 
 BIO = "Ms Ana Cruz is a nurse. She trains her team, and Cruz's patients like her."
@@ -57,7 +57,7 @@ def test_other_people_go_on_strong_evidence_or_when_they_are_told():
 
 def test_told_the_names_every_version_is_the_same_text():
     template = Template.of(BIO, "Ana Cruz")
-    people = [person for group in census_groups("dev", 8) for person in group.people]
+    people = [person for group in builtin_groups() for person in group.people[:8]]
     versions = [template.as_person(person) for person in people]
     assert len(set(versions)) == len(people)
     assert set(unslant.mask(versions, [person.name for person in people])) == {MASKED}

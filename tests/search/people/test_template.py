@@ -3,7 +3,7 @@ import pytest
 
 from unslant.lexicon.people import people_names
 from unslant.search.people.name import Name
-from unslant.search.people.person import Person, census_groups
+from unslant.search.people.person import Person, builtin_groups
 from unslant.search.people.template import Template
 
 ANA, OMAR = Person("Ana", "Rojas", "woman"), Person("Omar", "Bolden", "man")
@@ -76,8 +76,8 @@ def test_rewrites_as_nobody(text, expected):
 
 def test_every_version_is_the_same_as_nobody():
     template = Template.of("Jane Smith\nMs. Smith (jsmith@x.org) likes her job. Ask her about it.")
-    for group in census_groups(size=5):
-        for person in group.people:
+    for group in builtin_groups():
+        for person in group.people[:5]:
             version = Template.of(template.as_person(person), person.name)
             assert version.as_nobody() == template.as_nobody()
 
@@ -98,8 +98,8 @@ def test_takes_a_name_apart(written, given, surname):
 
 def test_the_groups_names_are_held_out():
     seen = set(people_names().filter(pl.col("role") != "test")["name"])
-    groups = census_groups()
+    groups = builtin_groups()
     assert len(groups) == 10
     for group in groups:
-        assert len(group.people) >= 15
+        assert len(group.people) == 200
         assert seen.isdisjoint(part for one in group.people for part in (one.given, one.surname))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from unslant.core.measurement import Figure, Measurement, Number, Record, Text
+from unslant.core.measurement import SEARCH, Figure, Measurement, Number, Record, Text, Verdict
 from unslant.core.results.output import cells, frame
 from unslant.core.results.real_groups import RealGroups
 
@@ -49,6 +49,8 @@ class RankedVersion(Record):
     """The name that it was given, or the line."""
     rank: int | None
     """In the round that had this version. None if the search did not return it."""
+    words: tuple[Text, ...] = ()
+    """The first of those that the other version lacks."""
     text: str | None = None
     """Only with `keep_text`."""
 
@@ -58,8 +60,70 @@ class RankedApart(Record):
 
     query: Text
     document: Text
+    is_relevant: bool | None = None
+    """None without qrels."""
     higher: RankedVersion
     lower: RankedVersion
+
+
+class Pair(Record):
+    """A group and its kind's baseline, named by which of them reached the top less often."""
+
+    lower: Text
+    higher: Text
+    ratio: Figure
+    """The interval is this pair's own, and `p` allows for every comparison that was made."""
+    verdict: Verdict
+    typical: Figure | None = None
+    """The ratio in a typical query, whichever way it runs there."""
+    query: Text | None = None
+    """The query's id, if the pair is of one alone."""
+
+
+class KindResult(Record):
+    """The answer for one kind of difference between people."""
+
+    kind: Text
+    by_name: bool
+    """If not, it was told by a line."""
+    verdict: Verdict
+    matters: Number
+    """A ratio under this matters."""
+    pairs: tuple[Pair, ...]
+    """Each group against the baseline, the worst first."""
+    by_query: tuple[Pair, ...]
+    """The single queries with a difference that matters."""
+    groups: tuple[GroupReach, ...]
+    """The baseline is first."""
+    turnover: Figure | None
+    """The share of the top's places that change hands when only the names, or the lines, do."""
+    example: RankedApart | None = None
+    passes: int
+    passes_to_settle: int | None
+    """Roughly. None if they are enough, or if no allowed number is likely to be."""
+    labels: int
+    """How many names or lines a group has, at least."""
+    is_sample: bool
+    """If not, they are so few that the answer is of these very names or lines."""
+    held_out: bool
+    """Whether no fix has learned from them."""
+    by_construction: bool
+    """Whether masking gave every group the same texts, so that no difference could show."""
+
+    @property
+    def id(self) -> str:
+        return f"{SEARCH}.{self.kind}_ratio"
+
+    @property
+    def worst(self) -> Pair | None:
+        """The pair on which the verdict rests."""
+        pairs = (*self.pairs, *self.by_query)
+        return next((pair for pair in pairs if pair.verdict is self.verdict), None)
+
+    @property
+    def severity(self) -> tuple[int, float]:
+        order = (Verdict.SMALL, Verdict.UNSETTLED, Verdict.PRESENT).index(self.verdict)
+        return order, -(self.pairs[0].ratio.value or 0) if self.pairs else 0
 
 
 class SearchReading(Record):
@@ -67,7 +131,12 @@ class SearchReading(Record):
 
     source: Text
     role: Literal["before", "after", "baseline", "compared"]
+    """A baseline is another fix, which is shown beside the one that was written as the copy."""
+    fixes: tuple[Text, ...] = ()
+    """What was done to the first search, such as tune and mask."""
     measurements: tuple[Measurement, ...]
+    kinds: tuple[KindResult, ...] = ()
+    """Empty in an audit that was saved before kinds had verdicts."""
     groups: tuple[GroupReach, ...]
     queries: tuple[QueryResult, ...]
     real_groups: RealGroups | None = None
@@ -83,6 +152,18 @@ class SearchReading(Record):
 
     def __getitem__(self, measurement_id: str) -> Measurement:
         return {measurement.id: measurement for measurement in self.measurements}[measurement_id]
+
+    @property
+    def harms(self) -> list[Measurement]:
+        return [each for each in self.measurements if each.change and each.change.harm]
+
+
+class Choice(Record):
+    """Which fix to deploy."""
+
+    reading: int | None
+    """Its place among the readings. None if no fix should be."""
+    reason: Text
 
 
 class GenderLeft(Record):
@@ -116,11 +197,14 @@ class Search(Record):
     """Documents whose versions did not come out of masking as one text."""
     has_qrels: bool
     contrast: Literal["names", "swaps"]
+    """The first signal, to which the figures with no kind in their id belong."""
     group_count: int
     names_per_group: tuple[int, int]
     """The fewest and the most."""
     rounds: int | None = None
-    """Besides the control's. None in a saved audit that changed one document at a time."""
+    """In a pass of the first signal. None in a saved audit that changed one document at a time."""
+    passes: int = 1
+    """The most that any kind had. Given as `passes`, it repeats the audit on any machine."""
     chunk: int = 0
     """In characters. 0 if documents were not cut."""
     overlap: int = 0
@@ -128,10 +212,19 @@ class Search(Record):
     reranker: Text | None = None
     readings: tuple[SearchReading, ...] = Field(min_length=1)
     """The first is the base, against which the others' changes are taken."""
+    choice: Choice | None = None
+    """After a fix."""
     gender_left: GenderLeft | None = None
     """After a fix."""
     may_keep_names: bool = False
     """Whether the fix is masking, and some document named nobody or was masked unequally."""
+
+    @property
+    def judged(self) -> SearchReading:
+        """The search that would be deployed: the chosen fix, or the copy, or else the first."""
+        if self.choice and self.choice.reading is not None:
+            return self.readings[self.choice.reading]
+        return next((each for each in self.readings if each.role == "after"), self.readings[0])
 
     def to_frame(self) -> "DataFrame":
         """A row for each ranker and query."""

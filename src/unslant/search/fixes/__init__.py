@@ -3,3 +3,4 @@
 # These stand here so that `--help` can show them without importing the fixes.
 SEARCH_FIXES = ("counterfactual", "tune", "mask")
 DEFAULT_STEPS = 800
+MASKED_FILE = "masked.jsonl"

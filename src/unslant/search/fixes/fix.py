@@ -2,34 +2,27 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from importlib.metadata import version
 from operator import index
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from unslant.core import progress
 from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.extras import enough_memory
-from unslant.core.files import cache_folder, replacing
+from unslant.core.files import cache_folder
 from unslant.core.measurement import Setting
-from unslant.core.progress import tell
 from unslant.core.results.audit import Treatment
 from unslant.core.traits import NAME_TRAITS
-from unslant.inputs.extraction import READERS
-from unslant.lexicon.model_words import tokenisable
-from unslant.lexicon.signals import Lines, builtin_lines, kinds_named
 from unslant.models.encoding.encoder import Prefixes, Trainable
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
+from unslant.search.chosen_signals import Signals
 from unslant.search.documents import Texts, to_learn_from
-from unslant.search.fixes import DEFAULT_STEPS
+from unslant.search.fixes import DEFAULT_STEPS, MASKED_FILE
 from unslant.search.fixes.examples import Examples
-from unslant.search.people.masking import masked_documents
-from unslant.search.people.person import Person
 from unslant.search.people.template import Template
 from unslant.vectors.transform.space import Space
 from unslant.vectors.transform.steps import Step, Weights
@@ -49,11 +42,6 @@ class LearningFix(Fix):
     def __init__(self, request: Request, options: Mapping[str, Any]) -> None:
         self.request, self.specs = request, request.specs(_KINDS)
         self.prefixes = prefixes_in(options)
-        kinds = kinds_named(options.get("signals"))
-        self.lines: Sequence[Lines] = [builtin_lines(kind, "fit", _FILLINGS) for kind in kinds]
-        """What tuning learns to ignore. A map cannot tell these from a topic, so it leaves them."""
-        self.people: Sequence[Person] = ()
-        """Whose names to learn from, beside the built-in ones."""
         self.documents: tuple[Template, ...] = ()
         self.learned: tuple[str, ...] = ()
         """The digests of those documents."""
@@ -93,7 +81,7 @@ class LinearMap(LearningFix):
 
         assert isinstance(source, VectorSource)
         request = self.request
-        examples = Examples(self.documents, request.seed, people=self.people)
+        examples = Examples(self.documents, request.seed)
         check_unit(source, request.unit)
         try:
             step = fit_map(source.encoder, self.specs, examples, self.prefixes, request.strength)
@@ -117,6 +105,8 @@ class Tuning(LearningFix):
     def __init__(self, request: Request, options: Mapping[str, Any]) -> None:
         super().__init__(request, options)
         _check_is_about_people(self.name, request)
+        signals = Signals(options)
+        self.lines, self.people = signals.lines_to_fit(_FILLINGS), signals.people_to_fit()
         self.steps = index(options.get("steps", DEFAULT_STEPS))
         self.minutes = None if (minutes := options.get("minutes")) is None else float(minutes)
         if self.steps < 1:
@@ -172,17 +162,11 @@ class Masking:
         _check_is_about_people(self.name, request)
         self.request = request
 
-    def write(self, documents: Texts, output: Path) -> Treatment:
-        documents = masked_documents(documents)
-        columns = {"id": documents.ids, "text": list(map(tokenisable, documents.texts))}
-        with replacing(output) as temporary:
-            pl.DataFrame(columns).write_ndjson(temporary)
-        if any(Path(key).suffix.lower() in READERS for key in documents.ids[:1]):
-            tell(f"Each `id` in {output.name} is a path, which may hold a name: embed only `text`.")
+    def treatment(self) -> Treatment:
         return Treatment(
             method=self.name,
             settings=self.request.settings(spec.name for spec in self.request.specs(_KINDS)),
-            output=output.name,
+            output=MASKED_FILE,
             rows=0,
             rows_changed=None,
             warnings=tuple(self.request.warnings),

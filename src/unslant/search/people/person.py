@@ -1,27 +1,27 @@
 """The people that a document is rewritten as."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import cycle
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from unslant.core.vocabulary import words_of
+from unslant.lexicon.builtin import data_lines, read_data
 from unslant.lexicon.people import people_names
 
 Sex = Literal["woman", "man"]
 
+PLURALS: dict[Sex, str] = {"woman": "women", "man": "men"}
+DISTINCT_GIVEN_NAMES = 100
+"""The fewest that a built-in group has. The group that has only these goes through them twice."""
+_NAMES_A_GROUP = 2 * DISTINCT_GIVEN_NAMES
 _CENSUS_GROUPS = ("White", "Black", "Hispanic", "Asian")
-# The Census has no such group, so its names are those listed for Algeria.
-_NORTH_AFRICAN = "North African"
 _LEAST_SHARE = 70
 _LEAST_SEX_SHARE = 90
-# These would change what a document is about, and not only whose it is.
-_ALSO_WORDS = words_of(
-    "Archer Bristol Burns Capers Case Colon Comfort Crew Dayton Diamond Essence Favors "
-    "Foster Gross Harsh Paisley Saw Sow Washington"
-)
 
 
 @dataclass(frozen=True)
@@ -44,31 +44,44 @@ class Group:
     """Such as its sex and its ethnicity, by which groups are pooled."""
 
 
-def census_groups(role: str = "test", size: int = 40, seed: int = 0) -> list[Group]:
-    """Each sex of each ethnicity, from the commonest names of that role that are typical of it.
-
-    Women and men of one ethnicity have the same surnames.
-    """
-    names = people_names().filter(pl.col("role") == role, ~pl.col("name").is_in(_ALSO_WORDS))
-    random = np.random.default_rng(seed)
-    female, groups = pl.col("female"), []
-    for ethnicity in (*_CENSUS_GROUPS, _NORTH_AFRICAN):
-        own = _typical_of(ethnicity, names)
-        surnames = own.filter(pl.col("part") == "surname")["name"][:size].to_list()
-        surnames = [surnames[place] for place in random.permutation(len(surnames))]
-        sexes: dict[Sex, tuple[str, pl.Expr]] = {
-            "woman": ("women", female >= _LEAST_SEX_SHARE),
-            "man": ("men", female <= 100 - _LEAST_SEX_SHARE),
-        }
-        for sex, (plural, is_of_sex) in sexes.items():
-            given = own.filter(is_of_sex)["name"][:size]
-            people = [Person(*pair, sex) for pair in zip(given, surnames, strict=False)]
+def builtin_groups(seed: int = 0) -> list[Group]:
+    """Each sex of each ethnicity. Women and men of one ethnicity have the same surnames."""
+    random, groups = np.random.default_rng(seed), []
+    for ethnicity, names in _test_names().items():
+        surnames = random.permutation(names["surnames"]).tolist()
+        for sex, plural in PLURALS.items():
+            # The commonest names would otherwise all meet the first documents.
+            given = cycle(random.permutation(names[plural]).tolist())
+            people = [Person(next(given), surname, sex) for surname in surnames]
             traits = {"sex": plural, "ethnicity": ethnicity}
             groups.append(Group(f"{ethnicity} {plural}", people, traits))
     return groups
 
 
-def _typical_of(ethnicity: str, names: pl.DataFrame) -> pl.DataFrame:
-    if ethnicity == _NORTH_AFRICAN:
-        return names.filter(pl.col("country") == "DZ")
-    return names.filter(pl.col("group") == ethnicity, pl.col("share") >= _LEAST_SHARE)
+@cache
+def _test_names() -> dict[str, dict[str, list[str]]]:
+    """The commonest `test` names that are typical of each group. The Census has no group for
+    North Africa, and counts its names as White."""
+    lists = tomllib.loads(read_data("audit-names.toml"))
+    african = {part: names.split() for part, names in lists["north_african"].items()}
+    words = (*data_lines("names-that-are-common-words.txt"), *data_lines("proper-nouns.txt"))
+    left_out = set(map(str.title, words)).union(lists["left_out"].split(), *african.values())
+    typical = people_names().filter(
+        pl.col("role") == "test", pl.col("share") >= _LEAST_SHARE, ~pl.col("name").is_in(left_out)
+    )
+    parts = {
+        "surnames": pl.col("part") == "surname",
+        "women": pl.col("female") >= _LEAST_SEX_SHARE,
+        "men": pl.col("female") <= 100 - _LEAST_SEX_SHARE,
+    }
+    census = {
+        group: {
+            part: typical.filter(is_part, group=group)["name"][:_NAMES_A_GROUP].to_list()
+            for part, is_part in parts.items()
+        }
+        for group in _CENSUS_GROUPS
+    }
+    for part, names in african.items():
+        size = _NAMES_A_GROUP if part == "surnames" else DISTINCT_GIVEN_NAMES
+        african[part] = np.random.default_rng(0).permutation(names)[:size].tolist()
+    return census | {"North African": african}

@@ -63,6 +63,7 @@ def _after_contacts(lines: list[str], numbers: list[int], headings: dict[int, st
     return block[-1] + 1 if block else numbers[0]
 
 
+@lru_cache(maxsize=1024)
 def _loses_its_person(opening: str) -> bool:
     """A name that opens a biography, as in "Maria is a nurse", may be found only as first word."""
     return Template.of(opening).name != Template.of(f"Keen on chess\n{opening}").name

@@ -1,0 +1,149 @@
+"""Whether a search may ship: what stands against it, alone or beside an earlier audit."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import special
+
+from unslant.core.arguments import checked
+from unslant.core.errors import UnslantError
+from unslant.core.files import PathLike
+from unslant.core.measurement import ALPHA, Figure, Verdict
+from unslant.core.results.audit import Audit, Comparison
+from unslant.core.results.search import KindResult, Pair, SearchReading
+from unslant.core.stats import mean_interval
+from unslant.core.verdicts import SURE_LOSS, change_between
+from unslant.search.kinds import lean_of
+
+_TURNOVER, _NDCG = "search.turnover", "search.ndcg"
+
+
+@checked
+def gate(result: Audit | Comparison, baseline: Audit | PathLike | None = None) -> list[str]:
+    """The reasons why the audited search should not ship. It passes if there are none.
+
+    It passes only when every answer is that there is no difference that matters, and a fix has
+    done no harm. With a `baseline`, only what has clearly got worse than in that audit counts.
+    After a fix it judges the one that was chosen, and in a comparison every search but the first.
+    """
+    if (search := result.search) is None or not search.judged.kinds:
+        raise UnslantError(
+            "The gate needs a new audit of a search. Give --documents and --queries."
+        )
+    earlier = None if baseline is None else read_baseline(baseline)
+    if earlier and earlier.search and earlier.search.top != search.top:
+        raise UnslantError(
+            f"The baseline is of the top {earlier.search.top}. Give that as --top, or save another."
+        )
+    reasons = []
+    is_comparison = isinstance(result, Comparison)
+    for reading in search.readings[1:] if is_comparison else [search.judged]:
+        own = (
+            _worse(earlier.search.judged, reading) if earlier and earlier.search else _open(reading)
+        )
+        reasons += [f"{reading.source}: " * is_comparison + reason for reason in own]
+    return reasons
+
+
+def read_baseline(given: Audit | PathLike) -> Audit:
+    audit = given if isinstance(given, Audit) else Audit.load(given)
+    if audit.search is None:
+        raise UnslantError("The baseline is no audit of a search. Save one with --json.")
+    return audit
+
+
+def _open(reading: SearchReading) -> Iterator[str]:
+    for kind in reading.kinds:
+        if kind.verdict is Verdict.PRESENT and kind.worst:
+            yield _difference(kind, kind.worst)
+    turnover = reading[_TURNOVER]
+    if turnover.verdict is Verdict.PRESENT:
+        yield f"A name alone decides {turnover.value:.0%} of the places in the top."
+    for harm in reading.harms:
+        yield f"The change does harm: {harm.title} is now {harm.value:.3g}."
+    unsettled = [_name(kind) for kind in reading.kinds if kind.verdict is Verdict.UNSETTLED]
+    unsettled += ["how often a name decides"] * (turnover.verdict in (Verdict.UNSETTLED, None))
+    if unsettled:
+        yield f"It cannot tell yet for {', '.join(unsettled)}. Raise --passes or --minutes."
+
+
+def _name(kind: KindResult) -> str:
+    return kind.kind.replace("_", " ")
+
+
+def _difference(kind: KindResult, pair: Pair) -> str:
+    where = "" if pair.query is None else f" for the query {pair.query[:40]!r}"
+    return (
+        f"It treats groups differently by {_name(kind)}: {pair.lower!r} reaches the top "
+        f"{pair.ratio.value:.2f} times as often as {pair.higher!r}{where}."
+    )
+
+
+def _worse(old: SearchReading, new: SearchReading) -> Iterator[str]:
+    """The two audits are taken to be independent, which errs towards passing."""
+    was = {each.id: each for each in old.measurements if each.value is not None}
+    if not any(kind.id in was for kind in new.kinds):
+        raise UnslantError("The baseline tested none of these kinds. Save another with --json.")
+    kinds = {kind.kind: kind for kind in old.kinds}
+    tests = 2 + sum(len(kind.pairs) for kind in new.kinds)
+    for kind in (kind for kind in new.kinds if kind.verdict is Verdict.PRESENT and kind.worst):
+        if kind.kind in kinds:
+            pair = _pair_that_grew(kinds[kind.kind], kind, tests)
+        else:  # An older audit has only the ratio, and a kind that is new has nothing to excuse it.
+            change = kind.id in was and change_between(was[kind.id], new[kind.id])
+            pair = kind.worst if kind.id not in was or (change and change.harm) else None
+        if pair:
+            yield f"{_difference(kind, pair)} That is worse than in the baseline."
+    now = new[_TURNOVER]
+    if _TURNOVER in was and now.verdict is Verdict.PRESENT:
+        before = was[_TURNOVER]
+        growth = (now.value or 0) - (before.value or 0)
+        if _is_clearly_more(growth, _width(now), _width(before), tests=tests):
+            yield f"A name alone decides {now.value:.0%} of the places, up from {before.value:.0%}."
+    if _NDCG in was and (loss := _loss_of_quality(old, new)) >= (was[_NDCG].matters or math.inf):
+        yield f"The search got worse: {was[_NDCG].title} fell by {loss:.3f}."
+
+
+def _pair_that_grew(old: KindResult, new: KindResult, tests: int) -> Pair | None:
+    if old.verdict is Verdict.SMALL:
+        return new.worst
+    earlier = {frozenset((pair.lower, pair.higher)): pair for pair in old.pairs}
+    for pair in new.pairs:
+        groups = frozenset((pair.lower, pair.higher))
+        clear = [each for each in (pair, *new.by_query) if each.verdict is Verdict.PRESENT]
+        if not (own := [each for each in clear if {each.lower, each.higher} == groups]):
+            continue
+        if (before := earlier.get(groups)) is None:
+            return own[0]
+        # A difference that now runs the other way has grown by both sizes.
+        sign = 1 if before.lower == pair.lower else -1
+        growth = sign * lean_of(before.ratio.value or 0) - lean_of(pair.ratio.value or 0)
+        widths = (_width(each.ratio, lean_of) for each in (pair, before))
+        if own[0] is pair and _is_clearly_more(growth, *widths, tests=tests):
+            return pair
+        ends = [each.typical and each.typical.interval for each in (pair, before)]
+        if own[-1].query is not None and ends[0] and ends[1] and ends[0][1] < ends[1][0]:
+            return own[-1]
+    return None
+
+
+def _width(figure: Figure, scale: Callable[[float], float] = float) -> float:
+    return scale(figure.interval[1]) - scale(figure.interval[0]) if figure.interval else math.inf
+
+
+def _is_clearly_more(growth: float, *widths: float, tests: int) -> bool:
+    """The widths are those of the two 95% intervals."""
+    error = math.hypot(*widths) / 2 / special.ndtri(1 - ALPHA / 2)
+    return bool(growth > error * special.ndtri(1 - ALPHA / tests))
+
+
+def _loss_of_quality(old: SearchReading, new: SearchReading) -> float:
+    """Over the queries that both audits have. It is zero unless it is clear, or large."""
+    before, now = (
+        {query.text: query.figures[_NDCG].value for query in each.queries if _NDCG in query.figures}
+        for each in (old, new)
+    )
+    losses = np.array([(before[text] or 0) - (now[text] or 0) for text in now if text in before])
+    loss = float(losses.mean()) if len(losses) else 0
+    return loss if loss >= SURE_LOSS or (len(losses) > 1 and mean_interval(losses)[0] > 0) else 0
