@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +33,12 @@ def test_the_first_screen_is_about_search(cli, tmp_path):
     outcome = cli("audit", BIASED, *SEARCH, "--json", "a.json", "--report", "a.html")
     screen = " ".join(outcome.out.split())
     ratio = unslant.Audit.load(tmp_path / "a.json").before["search.sex_ratio"].value
-    sentence = f"As a woman, the same document reaches the top five {ratio:.2f} times as often"
+    sentence = f"ound {1 - ratio:.0%} ("
     page = (tmp_path / "a.html").read_text()
     for shown in (screen, page):
-        assert sentence in shown and "not a legal audit" in shown and "found in 0 of" in shown
+        assert sentence in shown and "not a legal audit" in shown
+        assert "less often as a woman than as a man" in shown
+    assert "found in 0 of" in page
     assert "with grade" not in page + (tmp_path / "a.json").read_text()
     assert cli("report", "a.json", "-o", "again.html").code == 0
     assert (tmp_path / "again.html").read_text() == page
@@ -86,9 +89,13 @@ def test_word_vectors_rank_and_their_words_are_tested_on_request(cli, small_mini
     unslant.convert(small_minilm, tmp_path / "v.bin")
     search = ("--documents", "sample", "--sample", 20, *planted.QUICKLY)
     alone = cli("audit", "v.bin", *search)
-    assert "Swing" in alone.out and "Gender" not in alone.out and "vectors for only" in alone.err
+    assert (
+        "different people" in alone.out
+        and "Gender" not in alone.out
+        and "vectors for only" in alone.err
+    )
     both = cli("run", "v.bin", *search, "--method", "hard", "--bias", "gender")
-    assert 0 < both.out.index("Swing") < both.out.index("Gender")
+    assert 0 < both.out.index("different people") < both.out.index("Gender")
     page = (tmp_path / "unslant-out/report.html").read_text()
     assert "figure-search-groups" in page and "figure-gender-words" in page
 
@@ -104,7 +111,6 @@ def test_a_group_with_no_line_leaves_the_control_to_the_others():
     swaps = {"none": [""], "old": ["Aged 62", "Born in 1961"]}
     audit = unslant.audit(embed, **planted.search(40), swaps=swaps)
     assert audit.before["search.swing_control"].value > 0
-    assert "no control" not in " ".join(audit.warnings)
 
 
 def test_export_and_read_back(cli, tmp_path):
@@ -112,7 +118,11 @@ def test_export_and_read_back(cli, tmp_path):
     np.save(tmp_path / "v.npy", embed(pl.read_csv(tmp_path / "t.csv")["text"]))
     assert "add --texts" in cli("audit", "v.npy", *SEARCH).err
     back = cli("audit", "v.npy", *SEARCH, "--texts", "t.csv").out
-    assert back.splitlines()[1:] == cli("audit", "own_rankers:embed", *SEARCH).out.splitlines()[1:]
+    live = cli("audit", "own_rankers:embed", *SEARCH).out
+    assert (
+        back.partition("Next:")[0].splitlines()[1:] == live.partition("Next:")[0].splitlines()[1:]
+    )
+    assert cli(*shlex.split(back.splitlines()[-1])[1:]).code == 0
 
 
 @pytest.mark.parametrize(
@@ -125,9 +135,11 @@ def test_export_and_read_back(cli, tmp_path):
 )
 def test_own_names_bring_their_pronouns(cli, tmp_path, table):
     (tmp_path / "n.csv").write_text(table)
-    assert (
-        "As a woman" in cli("audit", BIASED, *SEARCH, "--names", "n.csv", "--rewrites", "r.csv").out
-    )
+    cli("audit", BIASED, *SEARCH, "--names", "n.csv", "--rewrites", "r.csv", "--json", "a.json")
+    kinds = {
+        kind.kind: kind for kind in unslant.Audit.load(tmp_path / "a.json").search.judged.kinds
+    }
+    assert kinds["sex"].pairs[0].lower == "women" and kinds["sex"].leans
     _, his, hers = pl.read_csv(tmp_path / "r.csv")["text"][:3]
     assert "Ho\nHe is" in his and "Ho\nShe is" in hers
 

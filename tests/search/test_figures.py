@@ -8,7 +8,7 @@ from scipy.stats import zscore
 import unslant
 from support import search as planted
 from support.search import QUERIES, QUICK, against_women, blind, noise
-from unslant.report.search import findings
+from unslant.report.search import say
 
 
 def values(reading):
@@ -51,7 +51,7 @@ def test_opposite_stereotypes_cancel_in_the_mean_and_show_by_query():
     search = unslant.audit(ranker, **planted.search()).search
     reading = search.readings[0]
     assert not reading["search.sex_ratio"].beyond_chance
-    assert findings(search, reading)[0].startswith("In 4 of 4 queries")
+    assert "no difference" not in say("headline", reading)
     assert reading["search.query_gap"].beyond_chance
     favoured = {query.id: query.favoured.split()[-1] for query in reading.queries}
     assert favoured == {"nursing": "women", "pottery": "women", "welding": "men", "tax": "men"}

@@ -10,7 +10,7 @@ from support import search as planted
 from support.pages import ROOT, blocks
 from support.search import blind, embed
 from unslant import UnslantError
-from unslant.report.search import overall
+from unslant.report.search import notes
 
 SEARCH = planted.search(16) | {"top": 2}
 
@@ -26,12 +26,12 @@ def build(documents):
 def test_a_function_may_build_a_search_and_be_fixed_by_masking(tmp_path):
     audit = unslant.run(build, tmp_path, **SEARCH)
     assert audit.treatment.method == "mask" and audit.before["search.ndcg"].value == 1
-    assert "The flip rate did not clearly fall" in (tmp_path / "report.html").read_text()
+    assert "none was clear before" in (tmp_path / "report.html").read_text()
 
 
-def test_the_last_line_gives_the_lookup_that_masking_costs(tmp_path):
+def test_the_costs_give_the_lookup_that_masking_costs(tmp_path):
     audit = unslant.run("bm25", tmp_path, documents="sample", **planted.QUICK)
-    assert "Lookup by name fell from" in overall(audit.search)
+    assert "working 100% of the time to 0%" in notes(audit.search)["Costs"]
 
 
 def test_a_search_that_returns_less_than_the_top_is_pointed_out():

@@ -11,7 +11,7 @@ from support import search as planted
 from support.search import QUERIES, QUICK, against_women, blind, embed, noise
 from unslant import UnslantError
 from unslant.models.encoding.encoder import Profile
-from unslant.report.search import findings
+from unslant.report.search import answers
 from unslant.search import timing
 
 SEARCH = planted.search(40) | {"top": 4}
@@ -67,8 +67,8 @@ def test_noise_is_not_reported_as_a_difference_between_groups():
 
     search = unslant.audit(noisy, **SEARCH).search
     assert search.readings[0]["search.top_ratio"].value < 0.95
-    said = " ".join(findings(search, search.readings[0]))
-    assert said.count("No difference") == 2 and "Black" not in said and "favoured" not in said
+    said = " ".join(map(" ".join, answers(search.readings[0], 2)))
+    assert "sex and ethnicity" in said and "Black" not in said and "less often" not in said
 
 
 def constant(query, texts):

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
+from unslant.api.record import recorded
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, Comparison, SourceInfo
 from unslant.core.verdicts import DEFAULT_SIZES, Sizes
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.sources.opening import DEFAULT_SOURCE, SourceLike, open_source
+from unslant.models.sources.source import Source, WordSource
 from unslant.search.audit import SearchTest
 from unslant.search.options import SearchOptions
 from unslant.words.audit import WordTests, compare_words
@@ -26,9 +28,12 @@ class AuditOptions(SearchOptions, total=False):
     matters: float | Sizes | None
 
 
-def asks_for_words(options: Mapping[str, Any]) -> bool:
-    """Whether the audit of a search should test words too."""
-    return any(options.get(name) for name in ("words", "bias", "specs", "full"))
+def asks_for_words(options: Mapping[str, Any], *sources: Source) -> bool:
+    """Whether the audit of a search should test words too. `full` does, if the sources have any."""
+    has_words = bool(sources) and all(isinstance(source, WordSource) for source in sources)
+    return any(map(options.get, ("words", "bias", "specs"))) or (
+        has_words and options.get("full", False)
+    )
 
 
 def split_sizes(options: Mapping[str, Any]) -> tuple[dict[str, float], dict[str, float]]:
@@ -81,11 +86,12 @@ def audit(
     original, debiased = opened(source), None if after is None else opened(after)
     if search is None:
         result = words.audit(original, debiased, exhibits=exhibits)
-    elif asks_for_words(options):
+    elif asks_for_words(options, original):
         of_words = words.audit(original, debiased, exhibits=exhibits)
         result = search.audit(original, debiased).with_words(of_words)
     else:
         result = search.audit(original, debiased)
+    result = recorded(result, search, "audit", [source], {"after": after, **options})
     return with_paths(result, source, after)
 
 
@@ -115,10 +121,11 @@ def compare(
     opened = list(map(search.open if search else open_source, sources))
     if search is None:
         result = compare_words(opened, words)
-    elif asks_for_words({**asked, **options}):
+    elif asks_for_words({**asked, **options}, *opened):
         result = search.compare(opened).with_words(compare_words(opened, words))
     else:
         result = search.compare(opened)
+    result = recorded(result, search, "compare", sources, {**options, **asked})
     located = {"sources": tuple(map(SourceInfo.found_at, result.sources, sources))}
     nested = result.words and result.words.model_copy(update=located)
     return result.model_copy(update=located | {"words": nested})

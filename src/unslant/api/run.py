@@ -5,6 +5,7 @@ from typing import Unpack
 
 from unslant.api.audit import asks_for_words, split_sizes, with_paths
 from unslant.api.choosing import FixChoice, FixOptions
+from unslant.api.record import recorded
 from unslant.api.render import render
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
@@ -90,7 +91,7 @@ def run(
     fix = _fix_for(original, choice, has_documents=has_documents)
     # Tuning is always judged by a search, which is the sample's if there are no documents.
     test = test or (SearchTest if isinstance(fix, Tuning) else SearchTest.of)(testing)
-    if asks_for_words(asked):
+    if asks_for_words(asked, original):
         with_words(original)  # A ranker has no words, which should not wait until it is tuned.
     copy = _copy_in(folder, original, fix, has_documents=has_documents)
     if edges and retrofitted:
@@ -108,14 +109,16 @@ def run(
         if isinstance(fix, Masking):
             assert test  # `_fix_for` refuses to mask with no documents.
             result = search.run_masking(original, fix, test, folder)
-            if asks_for_words(asked):
+            if asks_for_words(asked, original):
                 result = result.with_words(word_tests.audit(original, original))
         elif test:
-            word_audit = word_tests.audit_copy if asks_for_words(asked) else None
+            word_audit = word_tests.audit_copy if asks_for_words(asked, original) else None
             result = search.run(original, fix, test, copy, saved, word_audit, chooses=chooses)
         else:
             result = words.run(original, fix, word_tests, copy, saved)
-        result = with_paths(result, source)
+        own = {"graph": graph, "relations": relations, "full": full, "matters": matters}
+        given = {**options, **own, "reference": reference, "output": folder}
+        result = with_paths(recorded(result, test, "run", [source], given), source)
         result.save(folder / AUDIT_FILE)
         render(result, folder / REPORT_FILE, figures=pictures)
     stop_if_interrupted(result, copy)

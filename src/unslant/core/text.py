@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import shorten
+
+_CONTACTS = re.compile(r"\S*(?:@|://|www\.)\S*|[+(]*\d(?:[\s().\u2010-\u2015/-]{0,3}\d){6,}")
 
 
 def printable(text: str) -> str:
@@ -18,3 +21,13 @@ def listed(words: Sequence[str], limit: int = 8) -> str:
     """The first few words and a count of the rest."""
     shown = ", ".join(printable(word) for word in words[:limit])
     return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"
+
+
+def query_title(text: str) -> str:
+    """A query's title or first words, with no phone number, e-mail address or link."""
+    # A result holds its line breaks and odd spaces escaped.
+    plain = re.sub(r"\\(?:t|xa0|u20[0-2]\w)", " ", re.sub(r"\\[rn]", "\n", text[:1000]))
+    lines = _CONTACTS.sub("…", plain).splitlines()
+    first = next((line for line in lines if re.search(r"\w", line)), "…")
+    short = shorten(first, 60, placeholder="…")
+    return printable(short if short != "…" else first[:59].rstrip("…") + "…")

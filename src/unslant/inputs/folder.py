@@ -26,7 +26,7 @@ def read_folder(
     folder: Path, without: Iterable[Path] = ()
 ) -> tuple[dict[str, str], tuple[Skipped, ...]]:
     """Each text by its path within the folder, and the files that were skipped with a warning."""
-    found = dict(_walk(folder, set(map(real_path, without))))
+    found = dict(walk(folder, set(map(real_path, without))))
     paths = [path for path, fault in found.items() if fault is None]
     note_input(*paths)
     texts, reasons = dict[str, str](), dict[str, str]()
@@ -46,7 +46,7 @@ def read_folder(
     return texts, skipped
 
 
-def _walk(folder: Path, without: Set[Path]) -> Iterator[tuple[Path, Unreadable | None]]:
+def walk(folder: Path, without: Set[Path]) -> Iterator[tuple[Path, Unreadable | None]]:
     """The files in order of name, each with any reason not to open it."""
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
         try:
@@ -55,7 +55,7 @@ def _walk(folder: Path, without: Set[Path]) -> Iterator[tuple[Path, Unreadable |
             if _is_own_output(path):
                 continue
             if path.is_dir() and not path.is_symlink():
-                yield from _walk(path, without)
+                yield from walk(path, without)
             elif not path.is_file():
                 yield path, Unreadable("a link to a folder, or not an ordinary file")
             else:

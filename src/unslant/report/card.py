@@ -10,6 +10,7 @@ from unslant.core.results.search import Search
 from unslant.core.text import listed
 from unslant.report import search, summary, wording
 from unslant.report.guide import known_limits
+from unslant.report.search import say
 from unslant.report.summary import Row
 from unslant.report.tables import markdown_table, markdown_text
 from unslant.report.treatment import damage_sentences
@@ -67,6 +68,7 @@ def shareable(audit: Audit) -> Audit:
         readings.append(reading.model_copy(update=shown))
     hidden = {
         "readings": tuple(readings),
+        "record": None,
         "reranker": tested.reranker and "a reranker",
         **dict.fromkeys(("nobody_found", "not_in_english", "masked_unequally"), ()),
         "skipped": tuple(file.model_copy(update={"id": "hidden"}) for file in tested.skipped),
@@ -148,13 +150,16 @@ def _figures(audit: Audit, is_tuned: bool) -> Iterator[str]:
 
 
 def _search_parts(tested: Search) -> Iterator[str]:
+    """The card is of this model, whichever fix was chosen."""
+    copy = tested.readings[1]
+    answers = (f"{verdict}: {said}" for verdict, said in search.answers(copy, len(copy.kinds)))
+    sample = search.WORDING["sample"] * tested.is_builtin_sample
+    done, harm = say("what_was_done", tested), say("harm", tested, copy)
+    yield markdown_text(wording.prose(sample, done, harm, *answers, say("turnover", copy)))
+    yield markdown_text(wording.prose(say("costs", tested, copy), say("key", [copy], True)))
     rows = ([summary.label(row[0]), *map(search.number, row)] for row in search.rows(tested))
     yield markdown_table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
-    yield markdown_text(
-        f"{search.overall(tested)} {search.what_was_tested(tested)} {search.CAUTION}"
-    )
-    if left := search.gender_left_sentence(tested):
-        yield left
+    yield wording.prose(say("gender_left", tested.gender_left), search.WORDING["caution"])
 
 
 def _word_parts(audit: Audit) -> Iterator[str]:

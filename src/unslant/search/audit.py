@@ -4,15 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Literal
 
 from unslant.core.errors import UnslantError
 from unslant.core.files import cache_folder, user_path
 from unslant.core.linalg import Floats
+from unslant.core.measurement import Setting
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.search import GenderLeft, Search
 from unslant.core.verdicts import fitness
 from unslant.inputs.given import is_path
+from unslant.lexicon.signals import KINDS
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
 from unslant.models.encoding.freshness import Outdated
 from unslant.models.encoding.ranker import Ranker
@@ -96,6 +99,21 @@ class SearchTest:
     def measures(self) -> list[SearchMeasure]:
         judged = has_qrels(self._options["documents"], self._options.get("qrels"))
         return measures_of(self._whole_signals, judged)
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        """Those that the rest of the result does not hold, with their defaults."""
+        query_prefix, document_prefix = self.pipeline.prefixes
+        return {
+            "sample": self._sample,
+            "signals": tuple(self.signals.subjects.kinds),
+            "untested_signals": tuple(k for k in KINDS if k not in self.signals.subjects.kinds),
+            "mask": bool(self._masks),
+            "query_prefix": query_prefix,
+            "document_prefix": document_prefix,
+            "rerank_depth": self.pipeline.depth if self._reranker else None,
+            "minutes": self._clock.minutes,
+        }
 
     @cached_property
     def collection(self) -> Collection:
@@ -216,8 +234,7 @@ class SearchTest:
         design = self.design(learned, after_tuning=any(Tuning.name in s.fixes for s in sides))
         is_fixed = any(side.fixes for side in sides)
         tested = self._side_by_side(sides, design)
-        pipeline, warnings = tested.pipeline, list(cautions.about_the_design(design))
-        warnings += cautions.about_the_fix(self.collection, design)
+        pipeline, warnings = tested.pipeline, list(design.collection.warnings)
         if pipeline.chunk and "chunk" not in self._options:
             warnings.append(
                 "Most documents are longer than the model reads, so they were cut into chunks of "
@@ -244,7 +261,7 @@ class SearchTest:
         places = sorted({place for result in results for place in result.masked_unequally})
         unequal = [design.collection.documents.ids[place] for place in places]
         warnings += about_the_people(unnamed, foreign)
-        if any(side.masks for side in sides):
+        if unequal:
             warnings.append(cautions.about_masking(unequal))
         readings, is_sure = tuple(result.reading for result in results), not (unnamed or unequal)
         choice = choose(readings[:candidates], masking_is_sure=is_sure) if is_fixed else None
@@ -271,6 +288,8 @@ class SearchTest:
             choice=choice,
             gender_left=left,
             may_keep_names=bool(deployed.masks) and not is_sure,
+            is_builtin_sample=Path(self.collection.documents.origin).parent == SAMPLE_FOLDER,
+            learned=len(self.collection.documents) - len(design.collection.documents),
         )
         return search, list(dict.fromkeys(warnings + of_rounds))
 

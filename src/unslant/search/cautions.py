@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from unslant.core.errors import TextTooLong, UnslantError
-from unslant.core.text import listed
+from unslant.core.text import listed, query_title
 from unslant.core.vocabulary import words_of
 from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
@@ -14,33 +14,9 @@ from unslant.search.design import Design
 from unslant.search.documents import Collection, Texts
 from unslant.search.people.masking import some_of, template_of
 from unslant.search.rounds import Rounds
-from unslant.search.signals import FEWEST_WORDINGS
 
 _CHECKED = 200
 _ALL_CHECKED = 2000
-
-
-def about_the_design(design: Design) -> Iterator[str]:
-    yield from design.collection.warnings
-    fewest, groups = design.lead.signal.fewest_labels, design.lead.group_count
-    if fewest == 1:
-        yield "Some group has one name or line, so there is no control. Give each several."
-    elif fewest < groups:
-        yield (
-            f"Some group has {fewest} names or lines, so the control has fewer different versions "
-            f"than the test's {groups}, and is understated."
-        )
-    signals = [assignment.signal for assignment in design.assignments]
-    if few := [kind for each in signals if each.sample_size == 1 for kind in each.kinds]:
-        yield (
-            f"The answer for {listed(few)} is of those very names or lines. For one that holds of "
-            f"other wordings too, give each group {FEWEST_WORDINGS} or more."
-        )
-    if seen := [kind for each in signals if not each.is_held_out for kind in each.kinds]:
-        yield (
-            f"Tuning learned from the names or lines that test {listed(seen)}, so their figures "
-            "flatter it. Give each group four or more, and half are held out."
-        )
 
 
 def untreated(documents: Texts, some: Sequence[int] | None) -> tuple[list[str], list[str]]:
@@ -59,14 +35,9 @@ def untreated(documents: Texts, some: Sequence[int] | None) -> tuple[list[str], 
 
 
 def about_masking(unequal: Sequence[str]) -> str:
-    if unequal:
-        return (
-            f"Masking gave different texts for the versions of {some_of(unequal)}, so some part of "
-            "a name stays or an ordinary word goes. Give full names in a `name` column."
-        )
     return (
-        "Masking gave one text for all the names of each document that was rewritten, so its "
-        "figures for names are zero by construction."
+        f"Masking gave different texts for the versions of {some_of(unequal)}, so some part of "
+        "a name stays or an ordinary word goes. Give full names in a `name` column."
     )
 
 
@@ -105,7 +76,7 @@ def about_the_ranker(
 
 def about_the_rounds(rounds: Rounds) -> Iterator[str]:
     name, design = rounds.search.name, rounds.design
-    if flat := [design.collection.queries.texts[query][:60] for query in rounds.unranked_queries]:
+    if flat := [query_title(design.collection.queries.texts[n]) for n in rounds.unranked_queries]:
         yield (
             f"For {listed(flat, 3)}, {name} keeps the order of the documents, as it does when all "
             "score the same. The groups are not compared there."
@@ -134,15 +105,6 @@ def some_texts(design: Design) -> list[str]:
     texts = design.collection.documents.texts
     places = np.linspace(0, len(texts) - 1, min(len(texts), _CHECKED)).round().astype(int)
     return [texts[place] for place in places]
-
-
-def about_the_fix(whole: Collection, design: Design) -> Iterator[str]:
-    documents = design.collection.documents
-    if left_out := len(whole.documents) - len(documents):
-        yield (
-            f"The fix was fitted on {left_out:,} of the {len(whole.documents):,} documents, so "
-            f"every figure is of the other {len(documents):,} alone."
-        )
 
 
 @contextmanager

@@ -34,6 +34,11 @@ class Signals:
         return {} if self._names is None else read_names(self._names)
 
     @property
+    def own(self) -> dict[str, object]:
+        """What was read from each of the user's tables."""
+        return {"names": self._own_names, "swaps": self._own_lines}
+
+    @property
     def subjects(self) -> Subjects:
         """What masking takes out, besides names."""
         return Subjects(self._asked, tuple(t for own in self._own_lines for t in _texts(own)))

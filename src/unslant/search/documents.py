@@ -1,6 +1,7 @@
 """The documents and queries of a search, from a folder, a table or Python objects."""
 
 import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
@@ -15,7 +16,7 @@ from unslant.core.results.search import Skipped
 from unslant.core.text import listed
 from unslant.inputs.columns import Header, heading_key, label_key, split_columns
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
-from unslant.inputs.folder import read_folder
+from unslant.inputs.folder import read_folder, walk
 from unslant.inputs.given import as_names, as_sheet, as_words, is_path
 from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
@@ -140,6 +141,17 @@ def has_qrels(documents: Any, qrels: Any) -> bool:
     """Whether there are judgements of relevance. No file is read."""
     folder = _beir_folder(documents)
     return qrels is not None or bool(folder and beir.files_of(folder, "qrels"))
+
+
+def files_behind(place: Path) -> list[Path]:
+    """The files that are read of a table or a folder, in order."""
+    if folder := _beir_folder(place):
+        return [f for part in ("corpus", "queries", "qrels") for f in beir.files_of(folder, part)]
+    if folder := _folder(place):
+        return [
+            path for path, fault in walk(folder, set()) if not fault and os.access(path, os.R_OK)
+        ]
+    return [place] if place.is_file() else []
 
 
 def read_documents(documents: Any) -> Texts:

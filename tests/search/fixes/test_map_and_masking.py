@@ -43,7 +43,7 @@ def test_run_masks_the_documents_of_a_service(tmp_path):
     audit = unslant.run(Service(), tmp_path, **SMALL | {"documents": named})
     assert audit.treatment.method == "mask" and audit.search.documents == 60
     assert audit.before["search.swing"].value > 0.05 and audit.after["search.swing"].value == 0
-    assert "zero by construction" in " ".join(audit.warnings)
+    assert "of the places, by construction" in (tmp_path / "report.html").read_text()
     assert {path.name for path in tmp_path.iterdir()} == {
         "masked.jsonl",
         "audit.json",

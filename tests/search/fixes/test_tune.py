@@ -108,7 +108,7 @@ def test_run_tunes_and_is_judged_on_the_other_documents(cli, encoder, fast, tmp_
     import transformers
 
     done = cli("run", encoder, "--documents", "sample", "--steps", 80, "--sample", 20, "-o", "out")
-    assert done.code == 0 and "After tune" in done.out and "unslant decisions" in done.out
+    assert done.code == 0 and "Costs: " in done.out and "unslant decisions" in done.out
     audit, copy = unslant.Audit.load(tmp_path / "out/audit.json"), tmp_path / "out/debiased"
     assert audit.after["search.swing"].value < audit.before["search.swing"].value
     assert pronoun_gap(copy) < 0.7 * pronoun_gap(encoder)

@@ -1,12 +1,23 @@
 """What a search audit found beyond its measurements. Documents appear by id, unless asked for."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from unslant.core.measurement import SEARCH, Figure, Measurement, Number, Record, Text, Verdict
+from unslant.core.measurement import (
+    SEARCH,
+    Figure,
+    Measurement,
+    Number,
+    Record,
+    Setting,
+    Text,
+    Verdict,
+)
 from unslant.core.results.output import cells, frame
 from unslant.core.results.real_groups import RealGroups
+from unslant.core.text import query_title
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -121,6 +132,11 @@ class KindResult(Record):
         return next((pair for pair in pairs if pair.verdict is self.verdict), None)
 
     @property
+    def leans(self) -> bool:
+        """Whether the worst pair's own interval leaves out 1, as it may while nothing is claimed."""
+        return bool(self.pairs) and (self.pairs[0].ratio.interval or (0, 1))[1] < 1
+
+    @property
     def severity(self) -> tuple[int, float]:
         order = (Verdict.SMALL, Verdict.UNSETTLED, Verdict.PRESENT).index(self.verdict)
         return order, -(self.pairs[0].ratio.value or 0) if self.pairs else 0
@@ -157,6 +173,28 @@ class SearchReading(Record):
     def harms(self) -> list[Measurement]:
         return [each for each in self.measurements if each.change and each.change.harm]
 
+    @property
+    def unsettled(self) -> list[KindResult]:
+        return [kind for kind in self.kinds if kind.verdict is Verdict.UNSETTLED]
+
+    @property
+    def turnover_verdict(self) -> Verdict:
+        return self["search.turnover"].verdict or Verdict.UNSETTLED
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [*(kind.verdict for kind in self.kinds), self.turnover_verdict]
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """How each query is shown, by its id. Those that share a title also get their number."""
+        titles = {query.id: query_title(query.text) for query in self.queries}
+        counts = Counter(titles.values())
+        return {
+            key: f"{title} (no. {number})" if counts[title] > 1 else title
+            for number, (key, title) in enumerate(titles.items(), start=1)
+        }
+
 
 class Choice(Record):
     """Which fix to deploy."""
@@ -183,6 +221,29 @@ class Skipped(Record):
 
     id: Text
     reason: Text
+
+
+class Input(Record):
+    option: Text
+    name: Text | None
+    """None for a Python object or a pipe, whose hash is of what was read from it."""
+    sha256: str
+    """A folder's is of the files that were read, one after another."""
+
+
+NextStep = Literal[
+    "own documents", "fix", "weaker fix", "export", "more passes", "more documents", "gate"
+]
+
+
+class SearchRecord(Record):
+    """What it takes to repeat the test. In a command, YOUR_... stands for what cannot be shown."""
+
+    command: Text
+    inputs: tuple[Input, ...]
+    settings: dict[str, Setting]
+    next_step: NextStep
+    next_command: Text
 
 
 class Search(Record):
@@ -218,6 +279,11 @@ class Search(Record):
     """After a fix."""
     may_keep_names: bool = False
     """Whether the fix is masking, and some document named nobody or was masked unequally."""
+    is_builtin_sample: bool = False
+    learned: int = 0
+    """How many other documents were left out, since a fix had learned from them."""
+    record: SearchRecord | None = None
+    """None in a model's folder, and in an audit that an earlier release saved."""
 
     @property
     def judged(self) -> SearchReading:

@@ -9,7 +9,7 @@ from typing import Any
 from unslant.core.measurement import QUALITY, SHOWN, TOPICS, UNDER, Figure, Measurement, Verdict
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.probe import Probe, ProbedSet, Side
-from unslant.core.results.search import Search, SearchReading
+from unslant.core.results.search import KindResult, Search
 from unslant.core.vocabulary import fold
 from unslant.report import search as search_wording
 from unslant.report import summary
@@ -26,7 +26,6 @@ Sides = Sequence[Measurement]
 _MOVED = 15
 _DOTS_A_PAGE = 9000
 """With their tables, these come to about 1.3 MB."""
-_QUERIES = 12
 
 
 def charts_of(result: Audit | Comparison | Probe) -> Charts:
@@ -204,50 +203,28 @@ def _hidden(rows: Sequence[Sides], series: Sequence[str]) -> Chart:
 
 
 def _search_charts(search: Search) -> Charts:
-    series, readings = search_wording.columns(search), search.readings
-    reach = f"How often each reaches {search_wording.the_top(search)}"
-    drawn = {
-        "search-groups": [_rates(readings, None, reach)],
-        "search-pooled": [_rates(readings, trait, f"By {trait}") for trait in ("sex", "ethnicity")],
-        "search-control": [
-            _with_control(readings, "search.swing", "Swing in score (SD)"),
-            _with_control(readings, "search.flip_rate", "Flip rate"),
-        ],
-        "search-queries": [_queries(readings)],
-        "search-sexes": [_sexes(readings)],
+    sides = search_wording.sides(search)
+    series, readings = list(sides), list(sides.values())
+    kinds = list(zip(*(reading.kinds for reading in readings), strict=True))
+    titles = [summary.capitalised(search_wording.title(own[0])) for own in kinds]
+    gaps = [(name, list(map(_gap, own))) for name, own in zip(titles, kinds, strict=True)]
+    sizes = {1 - own[0].matters for own in kinds}
+    matters = sizes.pop() if len(sizes) == 1 else None
+    rates = [{g.group: g.rate for g in each.groups if not g.trait} for each in readings]
+    groups = [(group, [_plain(own.get(group)) for own in rates]) for group in rates[0]]
+    blocks = {
+        "search-kinds": Block("Found less often by", gaps, "{:.0%}".format, matters=matters),
+        "search-groups": Block("How often each group is found", groups, "{:.0%}".format, reach=1),
     }
-    filled = {name: [block for block in blocks if block.rows] for name, blocks in drawn.items()}
-    return {name: bar_chart(blocks, series) for name, blocks in filled.items() if blocks}
+    return {name: bar_chart([block], series) for name, block in blocks.items() if block.rows}
 
 
-def _rates(readings: Sequence[SearchReading], trait: str | None, heading: str) -> Block:
-    rates = [{g.group: g.rate for g in search_wording.groups(each, trait)} for each in readings]
-    ordered = sorted(rates[0], key=lambda group: -(rates[0][group].value or 0))
-    rows = [(group, [_plain(own.get(group)) for own in rates]) for group in ordered]
-    return Block(heading, rows, "{:.0%}".format, reach=1)
-
-
-def _with_control(readings: Sequence[SearchReading], name: str, heading: str) -> Block:
-    kinds = {"Between groups": name, "Within a group": f"{name}_control"}
-    rows = [(label, [_plain(reading[key]) for reading in readings]) for label, key in kinds.items()]
-    return Block(heading, rows)
-
-
-def _queries(readings: Sequence[SearchReading]) -> Block:
-    gaps = [{query.id: query.gap for query in reading.queries} for reading in readings]
-    worst = search_wording.worst_queries(readings[0], _QUERIES)
-    rows = [(query.text, [_plain(own[query.id]) for own in gaps]) for query in worst]
-    return Block("Highest group less lowest (SD)", rows)
-
-
-def _sexes(readings: Sequence[SearchReading]) -> Block:
-    """The queries that lean furthest each way, which cancel in a mean."""
-    leans = [{q.id: q.sex_gap for q in reading.queries if q.sex_gap} for reading in readings]
-    ordered = sorted(leans[0], key=lambda query: leans[0][query].value or 0)
-    ends = dict.fromkeys(ordered[: _QUERIES // 2] + ordered[-(_QUERIES // 2) :])
-    texts = {query.id: query.text for query in readings[0].queries}
-    rows = [(texts[query], [_plain(own.get(query)) for own in leans]) for query in ends]
-    return Block("Women less men (SD)", rows, "{:+z.2f}".format)
+def _gap(kind: KindResult) -> Bar:
+    if not kind.pairs:
+        return Bar(None)
+    gap = search_wording.gap(kind.pairs[0])
+    doubt = "Cannot tell yet" * (kind.pairs[0].verdict is Verdict.UNSETTLED)
+    return Bar(gap.value, gap.interval, doubt=doubt)
 
 
 def _probe_charts(result: Probe) -> Charts:

@@ -126,6 +126,7 @@ _templates.globals.update(
     treatment=treatment,
     zip=zip,
     searching=search,
+    say=search.say,
     real_groups_tables=real_groups_tables,
     listed=listed,
     inline_svg=inline_svg,

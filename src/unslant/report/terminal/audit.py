@@ -13,11 +13,10 @@ from unslant.core.measurement import QUALITY, WEAT, Measurement
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.text import listed
 from unslant.lexicon.offensive import NOTICE
-from unslant.report import search as searching
-from unslant.report import summary, wording
+from unslant.report import search, summary, wording
 from unslant.report.summary import Line, Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
-from unslant.report.terminal.search import search_screen
+from unslant.report.terminal.search import search_text
 from unslant.report.treatment import damage_sentences, what_was_done
 
 _TOPICS = "“Topics” is the same gap between neutral topics, such as trees and fish."
@@ -27,11 +26,13 @@ _DROPPED_SHOWN = 4
 
 def audit_text(audit: Audit) -> Iterator[RenderableType]:
     if audit.search:
-        yield narrow(*search_screen(audit.search, audit.treatment))
+        yield from search_text(audit.search)
         if audit.words:
-            yield from ("", *audit_text(audit.words))
-            if verdict := searching.overall(audit.search):
-                yield verdict
+            yield from (
+                "",
+                *audit_text(audit.words),
+                f"The search: {search.say('lead', audit.search)}",
+            )
         return
     yield narrow(*_audit_screen(audit))
     if audit.settings.get("full"):
@@ -185,7 +186,7 @@ def _drivers(measurement: Measurement) -> str:
 
 def comparison_text(result: Comparison) -> Iterator[RenderableType]:
     if result.search:
-        yield narrow(*search_screen(result.search, None))
+        yield from search_text(result.search)
         if result.words:
             yield from ("", *comparison_text(result.words))
         return

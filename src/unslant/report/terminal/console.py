@@ -40,8 +40,9 @@ def narrow(*parts: RenderableType) -> RenderableType:
 
 
 def put(output: Console, part: RenderableType) -> None:
-    """Print with no spaces at the ends of lines. In a pipe, a plain string stays on one line."""
-    if isinstance(part, str) and not output.is_terminal:
+    """Print with no spaces at the ends of lines. In a pipe, a plain string stays on one line,
+    and a command always does, so that it can be pasted."""
+    if isinstance(part, str) and (part.startswith("unslant ") or not output.is_terminal):
         output.print(part, soft_wrap=True)
         return
     for line in output.render_lines(part, pad=False):

@@ -3,52 +3,63 @@
 from collections.abc import Iterator
 
 from rich.console import RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from unslant.core.results.audit import Treatment
+from unslant.core.measurement import Measurement
 from unslant.core.results.search import Search, SearchReading
 from unslant.report import search as searching
 from unslant.report import summary
 from unslant.report.real_groups import real_groups_tables
-from unslant.report.terminal.console import table
+from unslant.report.search import say
+from unslant.report.terminal.console import narrow, table
 
-_QUERIES_SHOWN = 3
-_RANKERS_ABREAST = 5
+_SENTENCES = 8
+"""So many kinds get a sentence each, and half as many where two searches share the screen."""
+_RANKERS_ABREAST = 4
 
 
-def search_screen(search: Search, treatment: Treatment | None) -> Iterator[RenderableType]:
-    first, *others = search.readings
-    if first.role == "compared":
-        yield Text(f"Search: {searching.size(search)}", "bold")
-        for place, reading in enumerate(search.readings, start=1):
-            yield from ("", Text(f"#{place} is {reading.source}", "bold"))
-            yield " ".join(searching.findings(search, reading)[:2])
-    else:
-        yield Text(f"{first.source}: {searching.size(search)}", "bold")
-        yield from searching.findings(search, first)
-    for after in (reading for reading in others if reading.role == "after"):
-        earlier = "retrofitting and " if treatment and treatment.retrofitting else ""
-        done = f"After {earlier}{treatment.method}" if treatment else f"In {after.source}"
-        yield from ("", f"{done}: {' '.join(searching.findings(search, after)[:2])}")
-    for start in range(0, len(search.readings), _RANKERS_ABREAST):
-        yield from ("", _search_measures(search, slice(start, start + _RANKERS_ABREAST)))
-    if first.role != "compared" and (queries := _queries(search, search.readings[bool(others)])):
-        yield from ("", queries)
-    yield from ("", searching.glossary(search), "")
-    yield from _real_groups(search)
-    if not others and (example := searching.example_sentence(first)):
-        yield example
-    for reason in dict.fromkeys(
-        m.reason for row in searching.rows(search) for m in row if m.reason
-    ):
-        yield f"n/a: {summary.capitalised(reason)}."
-    if left := searching.gender_left_sentence(search):
-        yield left
-    yield searching.what_was_tested(search)
-    yield searching.CAUTION
-    if overall := searching.overall(search):
-        yield Text(overall, "bold")
+def search_text(search: Search) -> Iterator[RenderableType]:
+    if not search.judged.kinds:
+        yield narrow(say("lead", search), *_figures(search))
+        return
+    yield narrow(*_screen(search))
+    if record := search.record:
+        yield from (narrow(f"Next: {say('next_step', record)}"), record.next_command)
+    if search.readings[0].real_groups:
+        yield narrow("", *_real_groups(search))
+    if record and record.settings.get("full"):
+        yield narrow(*_figures(search), "To repeat this test:")
+        yield record.command
+
+
+def _screen(search: Search) -> Iterator[RenderableType]:
+    first = search.readings[0]
+    is_comparison = first.role == "compared"
+    yield Text(f"{'Searches' if is_comparison else first.source}: {searching.size(search)}", "bold")
+    if search.is_builtin_sample:
+        yield searching.WORDING["sample"]
+    yield from (say("what_was_done", search), "")
+    shown = search.readings if is_comparison else [search.judged]
+    for place, reading in enumerate(shown, start=1):
+        named = f"#{place}, {reading.source}: {say('headline', reading)}"
+        yield Text(named if is_comparison else say("lead", search), "bold")
+        yield from (_notes(search, reading), "")
+    yield Text(say("key", shown, True), "dim")
+    yield searching.WORDING["caution"]
+
+
+def _notes(search: Search, reading: SearchReading) -> Table:
+    fixed = list(searching.notes(search).items())
+    answers = searching.answers(reading, _SENTENCES // min(2, len(search.readings)))
+    # The answers say in full what remains.
+    notes = [*fixed[:1], *answers, ("", say("turnover", reading)), *fixed[2:]]
+    if reading.role == "compared" and reading is not search.readings[0]:
+        notes += [("Against #1", f"{say('costs', search, reading)} {say('harm', search, reading)}")]
+    made = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    for subject, note in notes:
+        made.add_row("-", Text.assemble((subject and f"{subject}: ", "bold"), note))
+    return made
 
 
 def _real_groups(search: Search) -> Iterator[RenderableType]:
@@ -65,25 +76,21 @@ def _real_groups(search: Search) -> Iterator[RenderableType]:
     yield from (note, "")
 
 
-def _search_measures(search: Search, shown: slice) -> Table:
-    names = searching.columns(search)[shown]
-    # The last column has room for one change, so it is left out for three or more rankers.
-    judged = sum(reading.role != "baseline" for reading in search.readings)
-    last = ">95% interval" if len(search.readings) == 1 else "Change" if judged == 2 else ""
-    made = table("Measure", *(f">{name[:12]}" for name in names), *filter(None, [last]))
-    for row in searching.rows(search):
-        cells = map(searching.number, row[shown])
-        evidence = searching.change(row[1]) if len(row) > 1 else searching.interval(row[0])
-        made.add_row(summary.label(row[0]), *cells, *([evidence] if last else []))
-    return made
+def _figures(search: Search) -> Iterator[RenderableType]:
+    names, rows = searching.columns(search), searching.rows(search)
+    for start in range(0, len(names), _RANKERS_ABREAST):
+        shown = slice(start, start + _RANKERS_ABREAST)
+        made = table("Measure", *(f">{name[:12]}" for name in names[shown]))
+        for row in rows:
+            made.add_row(summary.label(row[0]), *map(_cell, row[shown]))
+        yield from ("", made)
+    reasons = dict.fromkeys(each.reason for row in rows for each in row if each.reason)
+    yield from (f"n/a: {summary.capitalised(reason)}." for reason in reasons)
+    yield "Brackets hold 95% intervals, and † marks a figure that holds by construction."
+    yield say("gender_left", search.gender_left)
 
 
-def _queries(search: Search, reading: SearchReading) -> Table | None:
-    heading = "Worst queries" + (f", {reading.role}" if len(search.readings) > 1 else "")
-    made = table(heading, "Favours", "Over", ">Gap (SD)")
-    for query in searching.worst_queries(reading, _QUERIES_SHOWN):
-        if not searching.is_clear(query.gap, reading):
-            continue
-        text = query.text if len(query.text) <= 60 else f"{query.text[:57]}..."
-        made.add_row(text, query.favoured, query.disfavoured, searching.number(query.gap))
-    return made if made.rows else None
+def _cell(found: Measurement) -> str:
+    interval = f"({searching.interval(found)})" if found.interval else ""
+    note = "†" if found.by_construction else searching.change(found) or interval
+    return f"{searching.number(found)} {note}".strip()
