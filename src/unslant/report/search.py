@@ -26,7 +26,7 @@ def say(sentence: str, *about: object) -> str:
 
 @cache
 def _sentences() -> object:
-    helpers = (the_top, title, named, gap, share, change, counted)
+    helpers = (the_top, title, named, gap, share, change, counted, zip)
     known = {each.__name__: each for each in helpers} | {"percent": "{:.0%}".format}
     text = _FOLDER.joinpath("search_sentences.txt").read_text("utf-8")
     return Template(text).make_module(known | {"WORDING": WORDING})

@@ -133,7 +133,7 @@ class KindResult(Record):
 
     @property
     def leans(self) -> bool:
-        """Whether the worst pair's own interval leaves out 1, as it may while nothing is claimed."""
+        """Whether the worst pair's own interval leaves out 1, even if nothing is claimed."""
         return bool(self.pairs) and (self.pairs[0].ratio.interval or (0, 1))[1] < 1
 
     @property
