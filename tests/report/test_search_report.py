@@ -183,6 +183,7 @@ def test_a_copy_that_does_harm_says_so_first_in_plain_words(cli):
 
 def test_a_command_holds_no_key_and_survives_the_shell():
     assert _word("https://example.org/v1/embeddings?key=SECRET#m", "source") == "YOUR_URL"
+    assert _word(embed(["a", "b"]), "source") == "YOUR_SOURCE"
     prefix = "Instruct: it's $HOME\\\nQuery: "
     echoed = subprocess.run(["bash", "-c", f"printf %s {_word(prefix, '')}"], capture_output=True)
     assert echoed.stdout.decode() == prefix

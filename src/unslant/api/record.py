@@ -4,8 +4,11 @@ import hashlib
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
 
 from unslant.core.files import sha256_of, user_path
 from unslant.core.measurement import Verdict
@@ -105,7 +108,8 @@ def _command(verb: str, sources: Sequence[Any], options: _Options) -> str:
         if value is True or name == "cache":
             words.append(flag)
         elif value is not False:
-            words += (f"{flag} {_word(each, name)}" for each in _values(name, value) if each != "")
+            quoted = (_word(each, name) for each in _values(name, value))
+            words += (f"{flag} {word}" for word in quoted if word != "''")
     return " ".join(words)
 
 
@@ -122,7 +126,7 @@ def _values(name: str, value: Any) -> Sequence[Any]:
 
 def _word(value: Any, name: str) -> str:
     """Quoted for the shell. Capitals stand for an object, and for a URL that may hold a key."""
-    if not (is_path(value) or hasattr(value, "__float__")):
+    if not (is_path(value) or isinstance(value, Real)):
         return f"YOUR_{name.upper()}"
     if "://" in (text := str(value)) and re.search("[?&@]", text):
         return "YOUR_URL"
@@ -150,13 +154,14 @@ def _inputs(test: SearchTest, given: _Options) -> Iterator[Input]:
 
 
 def _content(given: Any) -> Iterator[bytes]:
-    if hasattr(given, "tobytes") and given.dtype.kind != "O":
-        yield given.tobytes()
+    if isinstance(given, np.ndarray) and given.dtype.kind != "O":
+        yield from (row.tobytes() for row in given)
     elif is_frame(given):
-        yield from _content({name: given[name].to_numpy() for name in given.columns})
+        yield from _content({name: np.asarray(given[name]) for name in given.columns})
     elif is_collection(given):
         ordered = sorted(given) if isinstance(given, set | frozenset) else given
         for item in given.items() if isinstance(given, Mapping) else ordered:
-            yield from (*_content(item), b"\n")
+            yield from _content(item)
+            yield b"\n"
     else:
         yield ascii(given).encode()

@@ -104,11 +104,11 @@ def finding(reading: SearchReading, kind: KindResult) -> str:
         return "no rewritten document was found at all. Raise --sample or --top."
     widest = max((gap(pair).interval or (0, 1))[1] for pair in kind.pairs)
     if kind.verdict is Verdict.SMALL:
-        return f"any overall gap is at most {widest:.0%}."
-    if kind.leans:
-        why = f"a gap of {share(gap(kind.pairs[0]))} shows, but {WORDING['leans']}"
-    elif widest < 1 - kind.matters:
+        return f"any overall gap is under {int(100 * widest) + 1}%."
+    if widest < 1 - kind.matters:
         why = "the overall gap is small, but single queries may hide larger ones"
+    elif kind.leans:
+        why = f"a gap of {share(gap(kind.pairs[0]))} shows, but {WORDING['leans']}"
     else:
         why = f"there may be no gap, or one of up to {widest:.0%}"
     return f"{why}. {_to_settle([kind])}"

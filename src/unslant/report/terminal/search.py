@@ -82,7 +82,7 @@ def _figures(search: Search) -> Iterator[RenderableType]:
         shown = slice(start, start + _RANKERS_ABREAST)
         made = table("Measure", *(f">{name[:12]}" for name in names[shown]))
         for row in rows:
-            made.add_row(summary.label(row[0]), *map(_cell, row[shown]))
+            made.add_row(summary.label(row[0]), *(_cell(each, len(row)) for each in row[shown]))
         yield from ("", made)
     reasons = dict.fromkeys(each.reason for row in rows for each in row if each.reason)
     yield from (f"n/a: {summary.capitalised(reason)}." for reason in reasons)
@@ -90,7 +90,7 @@ def _figures(search: Search) -> Iterator[RenderableType]:
     yield say("gender_left", search.gender_left)
 
 
-def _cell(found: Measurement) -> str:
-    interval = f"({searching.interval(found)})" if found.interval else ""
+def _cell(found: Measurement, columns: int) -> str:
+    interval = f"({searching.interval(found)})" if found.interval and columns <= 2 else ""
     note = "†" if found.by_construction else searching.change(found) or interval
     return f"{searching.number(found)} {note}".strip()
