@@ -26,7 +26,7 @@ def build(documents):
 def test_a_function_may_build_a_search_and_be_fixed_by_masking(tmp_path):
     audit = unslant.run(build, tmp_path, **SEARCH)
     assert audit.treatment.method == "mask" and audit.before["search.ndcg"].value == 1
-    assert "none was clear before" in (tmp_path / "report.html").read_text()
+    assert "No difference was clear without it" in (tmp_path / "report.html").read_text()
 
 
 def test_the_costs_give_the_lookup_that_masking_costs(tmp_path):

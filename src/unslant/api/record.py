@@ -13,7 +13,7 @@ import numpy as np
 from unslant.core.files import sha256_of, user_path
 from unslant.core.measurement import Verdict
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.results.search import Input, NextStep, Search, SearchRecord
+from unslant.core.results.search import Input, Search, SearchRecord
 from unslant.core.text import printable
 from unslant.inputs.columns import split_columns
 from unslant.inputs.given import as_words, is_path
@@ -60,7 +60,7 @@ def recorded(
 
 def _next_step(
     result: Audit | Comparison, search: Search, verb: str, sources: Sequence[Any], given: _Options
-) -> tuple[NextStep, str, Sequence[Any], _Options]:
+) -> tuple[str, str, Sequence[Any], _Options]:
     kept = (*SearchOptions.__annotations__, "matters", "after")
     options = {name: value for name, value in given.items() if name in kept and name != "words"}
     readings = search.readings if verb == "compare" else [search.judged]
@@ -94,6 +94,8 @@ def _next_step(
     if more and "texts" in given:
         return "export", "audit", [], texts | more | {"export": "more-texts.jsonl"}
     if any(Verdict.UNSETTLED in own for own in verdicts):
+        if not more and readings[0].is_sample and "texts" not in given:
+            return "larger sample", verb, sources, options | {"sample": 2 * readings[0].candidates}
         return "more passes" if more else "more documents", verb, sources, options | more
     return "gate", verb, sources, options | {"gate": True}
 

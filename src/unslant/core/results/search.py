@@ -231,18 +231,14 @@ class Input(Record):
     """A folder's is of the files that were read, one after another."""
 
 
-NextStep = Literal[
-    "own documents", "fix", "weaker fix", "export", "more passes", "more documents", "gate"
-]
-
-
 class SearchRecord(Record):
     """What it takes to repeat the test. In a command, YOUR_... stands for what cannot be shown."""
 
     command: Text
     inputs: tuple[Input, ...]
     settings: dict[str, Setting]
-    next_step: NextStep
+    next_step: Text
+    """What the next command is for, such as "fix", "more passes" or "gate"."""
     next_command: Text
 
 
