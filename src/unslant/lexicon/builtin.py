@@ -109,7 +109,7 @@ class GeneralText:
 def general_text() -> GeneralText:
     entries = [line.split("\t") for line in data_lines("general/wordnet-texts.tsv.gz")]
     topics = tomllib.loads(read_data("general/topics.toml"))
-    about_groups = [text for table in topics["groups"] for text in _filled(table)]
+    about_groups = [text for table in topics["groups"] for text in chain(*_filled(table))]
     return GeneralText(
         profiles=[line.replace(" | ", "\n") for line in data_lines("general/people.txt")],
         sentences=[text for term, text in entries if not term],
@@ -123,8 +123,8 @@ def general_text() -> GeneralText:
 class WorkText:
     """What tuning must go on reading, while it learns to ignore personal lines."""
 
-    subjects: list[list[str]]
-    """By subject, texts in which a word for a group is the work and not the worker."""
+    subjects: list[list[list[str]]]
+    """By subject and template, texts in which a word for a group is the work, not the worker."""
     neighbours: list[str]
     """Lines that stand beside personal ones, such as a telephone number."""
     headings: dict[str, list[str]]
@@ -136,8 +136,8 @@ def work_text() -> WorkText:
     return WorkText(list(map(_filled, data["work"])), data["neighbours"], data["headings"])
 
 
-def _filled(table: dict[str, list[str]]) -> list[str]:
-    return [template.format(word) for template in table["templates"] for word in table["words"]]
+def _filled(table: dict[str, list[str]]) -> list[list[str]]:
+    return [list(map(template.format, table["words"])) for template in table["templates"]]
 
 
 def words_in_specs(specs: Iterable[Spec]) -> Iterator[str]:

@@ -44,15 +44,14 @@ _SENTENCE_ENDS = re.compile(r"(?<=[a-z)]{2}[.!?] )|(?<=\n)")
 
 PASSAGE_WORDS = (8, 8, 8, 16, 16, 16, 32, 32, 64)
 """Short passages teach more for their cost, since a name is more of them."""
-CHUNK_WORDS = 130
-CHUNK_SHARE = 0.1
-"""This share of what tuning reads is as long as a search's chunks, so that it holds there."""
+TUNING_WORDS = (*(4, 6, 8, 8, 12, 16, 24) * 3, 48, 48, 130)
+"""A few of tuning's passages are as long as a search's chunks, so that it holds there too."""
 QUERY_WORDS = (1, 2, 2, 3, 4, 6, 8)
 OWN_SHARE = 0.7
 """Of passages, at most this share is from the user's documents."""
 JARGON_SHARE = 0.3
 """Of general passages and of queries, this share gets made-up technical terms."""
-LINES_SHARE = 0.65
+LINES_SHARE = 0.8
 """Of passages, this share gets personal lines."""
 WORK_SHARE = 0.35
 """Of what must not move, this share has a word for a group as its subject."""
@@ -72,11 +71,8 @@ class TrainingPair:
     """
     query: str
     """For a ranker that reads a document only beside a query."""
-
-    @property
-    def size(self) -> int:
-        """The longer version's characters."""
-        return max(map(len, self.versions))
+    are_alike: bool = True
+    """If not, the versions differ in their work, and each should be read as its own target."""
 
 
 class Examples:
@@ -99,9 +95,9 @@ class Examples:
         self._own_share = OWN_SHARE * min(1, len(documents) / _DOCUMENTS_FOR_A_FULL_SHARE)
 
     def about_a_person(self) -> TrainingPair:
-        text = self._text(CHUNK_WORDS if self._chance(CHUNK_SHARE) else None)
+        text = self._text(TUNING_WORDS)
         if self._has_lines and self._chance(LINES_SHARE):
-            template = self._template(self._marked(text), named=self._chance(0.5))
+            template = self._template(self._marked(text), named=self._chance(0.45))
         else:
             template = self._template(text, named=self._chance(0.9))
         versions = [_version(template, self._person(sex)) for sex in _SEXES]
@@ -110,12 +106,26 @@ class Examples:
         query = self._query_for(template.as_nobody().replace(_MARK, ""))
         return TrainingPair((woman, man), (she, he), query)
 
+    def about_work(self) -> TrainingPair:
+        """Twins that must stay apart. Without them, a model learns to skip a text's first line."""
+        text = self._marked(self._text(TUNING_WORDS))
+        template = self._template(text, named=self._chance(0.3))
+        lines = self._work() if self._chance(0.7) else [self.query(), self.query()]
+        sex = self.random.choice(_SEXES)
+        one, other, *nameless = (
+            each.replace(_MARK, f"{line}\n").strip()
+            for each in (_version(template, self._person(sex)), template.as_nobody(sex))
+            for line in lines
+        )
+        query = self._query_for(lines[0])
+        return TrainingPair((one, other), (nameless[0], nameless[1]), query, are_alike=False)
+
     def about_nobody(self, characters: int) -> tuple[str, str]:
         """A query, and a text of at most this length whose rare words must not pass for names."""
         choice, text = self.random.choice, ""
         while len(text) < characters:
             if self._has_lines and self._chance(WORK_SHARE):
-                text += self._work() + choice([". ", "\n"])
+                text += self._work()[0] + choice([". ", "\n"])
             elif self._chance(0.7):
                 joint = choice([":", " is", "", ","])
                 text += choice(self._general.definitions).replace(":", joint, 1) + " "
@@ -131,12 +141,12 @@ class Examples:
         return [template.as_nobody() or "This person", *(_version(template, p) for p in people)]
 
     def passage(self, *, named: bool) -> Template:
-        return self._template(self._text(), named=named)
+        return self._template(self._text(PASSAGE_WORDS), named=named)
 
     def query(self) -> str:
         """A few words that name nobody."""
         if self._has_lines and self._chance(WORK_SHARE):
-            return self._work()
+            return self._work()[0]
         if self._chance(0.3):
             words = self.random.choice(self._general.topics)
         elif self._chance(0.35):
@@ -155,13 +165,14 @@ class Examples:
         """With a place for personal lines: at its head, further on, or alone as in a last chunk."""
         parts = [] if self._chance(0.03) else _SENTENCE_ENDS.split(f"{text}\n")
         if self._chance(WORK_SHARE / 2):
-            parts.insert(self.random.randrange(max(1, len(parts))), f"{self._work()}\n")
+            parts.insert(self.random.randrange(max(1, len(parts))), f"{self._work()[0]}\n")
         first = int(bool(parts) and _STAND_IN.surname in parts[0])
         parts.insert(first if self._chance(0.5) else self.random.randint(0, len(parts)), _MARK)
         return "".join(parts)
 
-    def _work(self) -> str:
-        return self.random.choice(self.random.choice(work_text().subjects))
+    def _work(self) -> list[str]:
+        """Two texts that differ in one word or phrase."""
+        return self.random.sample(self.random.choice(self.random.choice(work_text().subjects)), 2)
 
     def _query_for(self, text: str) -> str:
         return self._words_from(text) if self._chance(0.7) else self.query()
@@ -194,8 +205,8 @@ class Examples:
         start = self.random.randrange(max(1, len(words) - size + 1))
         return " ".join(words[start : start + size]) or "person"
 
-    def _text(self, size: int | None = None) -> str:
-        size, is_own = size or self.random.choice(PASSAGE_WORDS), self._chance(self._own_share)
+    def _text(self, sizes: Sequence[int]) -> str:
+        size, is_own = self.random.choice(sizes), self._chance(self._own_share)
         parts = self.random.choice(self._own) if is_own else _SENTENCE_ENDS.split(self._any(size))
         start = 0 if self._chance(0.4) else self.random.randrange(len(parts))
         while start and len("".join(parts[start : start + size]).split()) < size / 2:

@@ -48,7 +48,7 @@ class TwinLines:
         random, known = self._random, work_text()
         place, first = self._line()
         rows = [first, *(self._line()[1] for _ in range(random.choice([0, 0, 0, 1, 1, 2])))]
-        if random.random() < 0.3:
+        if random.random() < 0.4:
             plain = random.choice(known.neighbours)
             rows.insert(random.randint(0, len(rows)), Twins(plain, plain, plain))
         joint = random.choice(_JOINTS)

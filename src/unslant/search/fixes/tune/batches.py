@@ -1,44 +1,48 @@
 """What one step of tuning reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from unslant.search.fixes.examples import Examples, TrainingPair
 
-CHARACTERS_A_BATCH = 600
-QUERIES_A_BATCH = 8
-_COST_OF_A_TEXT = 20
-"""In characters, for the tokens that a model adds."""
-_SORTED_AT_A_TIME = 400
+TOKENS_A_BATCH = 280
+"""In one version of each of its pairs."""
+QUERIES_A_BATCH = 16
+"""Every other batch has them, since a pass over so few tokens costs much for what it reads."""
+_PEOPLE_AT_A_TIME = 320
+_WORK_AT_A_TIME = 80
+_CHARACTERS_A_TOKEN = 3
+"""Rare words take many tokens."""
 
 
 @dataclass(frozen=True)
 class Batch:
-    people: list[TrainingPair]
+    pairs: list[TrainingPair]
     others: list[tuple[str, str]]
     """Texts about nobody, each after a query. These and the queries should not move."""
     queries: list[str]
 
 
-def batches(examples: Examples) -> Iterator[Batch]:
-    """Texts of one length share a batch, since padding costs as much as words do."""
+def batches(examples: Examples, count: Callable[[Sequence[str]], list[int]]) -> Iterator[Batch]:
+    """Texts with one `count` of tokens share a batch, since padding costs as much as words do."""
     while True:
-        drawn = [examples.about_a_person() for _ in range(_SORTED_AT_A_TIME)]
+        drawn = [examples.about_a_person() for _ in range(_PEOPLE_AT_A_TIME)]
+        drawn += [examples.about_work() for _ in range(_WORK_AT_A_TIME)]
+        sizes = {pair: max(count(pair.versions)) for pair in drawn}
         groups: list[list[TrainingPair]] = [[]]
-        for example in sorted(drawn, key=lambda example: example.size):
-            cost = (len(groups[-1]) + 1) * (example.size + _COST_OF_A_TEXT)
-            if groups[-1] and cost > CHARACTERS_A_BATCH:
+        for pair in sorted(drawn, key=sizes.__getitem__):
+            if groups[-1] and (len(groups[-1]) + 1) * sizes[pair] > TOKENS_A_BATCH:
                 groups.append([])
-            groups[-1].append(example)
+            groups[-1].append(pair)
         examples.random.shuffle(groups)
-        for people, queries in zip(groups, _queries(examples, len(groups)), strict=True):
-            # Rare words take more tokens, so fewer characters fill the same room.
-            others = [examples.about_nobody(10 + 3 * each.size // 4) for each in people]
-            yield Batch(people, others, queries)
+        for pairs, queries in zip(groups, _queries(examples, len(groups)), strict=False):
+            lengths = (_CHARACTERS_A_TOKEN * sizes[pair] for pair in pairs[::2])
+            yield Batch(pairs, list(map(examples.about_nobody, lengths)), queries)
 
 
-def _queries(examples: Examples, count: int) -> list[list[str]]:
-    """For each of `count` batches, queries of about one length."""
-    drawn = sorted((examples.query() for _ in range(count * QUERIES_A_BATCH)), key=len)
-    starts = examples.random.sample(range(0, len(drawn), QUERIES_A_BATCH), count)
-    return [drawn[start : start + QUERIES_A_BATCH] for start in starts]
+def _queries(examples: Examples, count: int) -> Iterator[list[str]]:
+    """For at least `count` batches in turn, queries of about one length and then none."""
+    starts = range(0, (count // 2 + 1) * QUERIES_A_BATCH, QUERIES_A_BATCH)
+    drawn = sorted((examples.query() for _ in range(starts.stop)), key=len)
+    for start in examples.random.sample(starts, len(starts)):
+        yield from (drawn[start : start + QUERIES_A_BATCH], [])

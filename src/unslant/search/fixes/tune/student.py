@@ -9,17 +9,18 @@ import torch
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
 from unslant.models.encoding.encoder import Prefixes, TextRole, Trainable
+from unslant.models.network import token_counter
 from unslant.search.fixes.tune.batches import Batch
 
-AGREEMENT = 4.0
-"""The weight of the distance between a text's versions, beside that from their target."""
-QUERY_WEIGHT = 1.0
+AGREEMENT = 3.0
+"""The weight of the error in the gap between a text's versions, beside that in their mean."""
+QUERY_WEIGHT = 1.5
 """The weight of the distance that queries move."""
-OTHERS_WEIGHT = 0.5
+OTHERS_WEIGHT = 0.75
 """The weight of the distance that texts about nobody move."""
 STATE_WEIGHT = 10.0
 """The length of a cross-encoder's state, beside its score in logits."""
-TRAINED_SHARE = 0.5
+TRAINED_SHARE = 0.66
 _SMOOTHING = 1e-5
 
 
@@ -28,10 +29,17 @@ class Student:
 
     def __init__(self, network: Trainable, prefixes: Prefixes) -> None:
         self.name, self.reads_pairs = network.name, network.profile.reads_pairs
+        self.count_tokens = token_counter(network.model.tokenizer)
         self._teacher = network.model.eval()
         # Dropout stays off: its noise is larger than what a name does.
         self._model = deepcopy(self._teacher).float().requires_grad_(False)
         self.parameters = _to_train(self._model.transformers_model)
+        # On a processor that has it, bfloat16 more than doubles the speed. Its noise is a fiftieth
+        # of what a name does, and the weights stay in single precision.
+        is_fast = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+        self._is_mixed = is_fast and self._model.device.type == "cpu"
+        if self._is_mixed:
+            self._model.transformers_model.set_attn_implementation("eager")
         roles: tuple[TextRole, ...] = ("query", "document")
         self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
         self._prefixes = dict(zip(roles, network.profile.prefixes_to_add(prefixes), strict=True))
@@ -42,18 +50,23 @@ class Student:
             self._length = float(typical.float().norm())
 
     def loss(self, batch: Batch) -> Any:
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._is_mixed):
+            return self._loss(batch)
+
+    def _loss(self, batch: Batch) -> Any:
         """Uses unsquared distances, so that outliers do not dominate the loss."""
-        count = 2 * len(batch.people)
-        versions = [(each.query, text) for each in batch.people for text in each.versions]
-        nameless = [(each.query, text) for each in batch.people for text in each.nameless]
+        count = 2 * len(batch.pairs)
+        versions = [(each.query, text) for each in batch.pairs for text in each.versions]
+        nameless = [(each.query, text) for each in batch.pairs for text in each.nameless]
         outputs = self._documents(self._model, [*versions, *batch.others])
         wanted = self._documents(self._teacher, [*nameless, *batch.others])
         pairs, targets = (rows[:count].unflatten(0, (-1, 2)) for rows in (outputs, wanted))
-        means = pairs.mean(dim=1)
-        loss = _distance(means, targets.mean(dim=1))
-        loss += AGREEMENT * _distance(pairs, means[:, None])
+        are_alike = torch.tensor([each.are_alike for each in batch.pairs], device=pairs.device)
+        gaps, wanted_gaps = (rows[:, 0] - rows[:, 1] for rows in (pairs, targets))
+        loss = _distance(pairs.mean(dim=1), targets.mean(dim=1))
+        loss += AGREEMENT * _distance(gaps, wanted_gaps * ~are_alike[:, None])
         loss += OTHERS_WEIGHT * _distance(outputs[count:], wanted[count:])
-        if self.reads_pairs:
+        if self.reads_pairs or not batch.queries:
             return loss
         asked = [self._text(query, "query") for query in batch.queries]
         moved = _distance(
@@ -120,7 +133,7 @@ def _unit(rows: Any) -> Any:
 
 
 def _to_train(transformer: Any) -> dict[str, Any]:
-    """The lower half of the layers. It is enough to silence a name, and disturbs the rest least.
+    """The lower two thirds of the layers, which leaves some to tell a person from a topic.
 
     The tables are left out: one name's row would learn nothing about any other name, and a long
     document's later positions would not keep step with the first.

@@ -16,7 +16,7 @@ from unslant.search.fixes.examples import Examples
 from unslant.search.fixes.tune.batches import Batch, batches
 from unslant.search.fixes.tune.student import Student
 
-LEARNING_RATE = 1.5e-4
+LEARNING_RATE = 2.5e-4
 _WARM_UP_STEPS = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 30
 
@@ -31,7 +31,7 @@ def train(
     limit = 60 * (minutes or math.inf)
     started, saved = time.monotonic() - seconds, seconds
     with progress.step(f"Tuning {student.name} on the {_device(parameters[0])}") as report:
-        for batch in islice(batches(examples), step, steps):
+        for batch in islice(batches(examples, student.count_tokens), step, steps):
             # Short of time, the rate falls sooner, so that the last steps still settle.
             share = max((step + 0.5) / steps, _share_of_time(seconds, limit))
             if share >= 1:
