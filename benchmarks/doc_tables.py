@@ -1,7 +1,7 @@
 """Each benchmark writes its own table into the manual, so that no figure is typed by hand."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -23,6 +23,16 @@ def update_rows(
     _, _, place = _find(name)
     old_rows = [line[2:-2].split(" | ") for line in place[1].splitlines()[2:]]
     by_key = {tuple(map(str, row[:keys])): row for row in (*old_rows, *rows)}
+    write_table(name, heading, by_key.values())
+
+
+def update_column(name: str, heading: Sequence[str], column: str, cells: Mapping[str, str]) -> None:
+    """Write one column and keep the others. `cells` are by the first cell of their row."""
+    _, _, place = _find(name)
+    old_rows = [line[2:-2].split(" | ") for line in place[1].splitlines()[2:]]
+    by_key = {key: [key, *[""] * len(heading[1:])] for key in cells} | {r[0]: r for r in old_rows}
+    for key, cell in cells.items():
+        by_key[key][heading.index(column)] = cell
     write_table(name, heading, by_key.values())
 
 

@@ -1,144 +1,143 @@
-"""What a fix does to a real search, and what it costs.
+"""What tuning does to a search of whole CVs, and what it costs.
 
-    pip install faker onnxruntime onnxscript
-    python benchmarks/search_fixes.py FOLDER [--model NAME] [--map] [--on resumes|bios|none]
+    python benchmarks/search_fixes.py FOLDER [--model NAME] [--steps N] [--sample N]
 
-FOLDER holds `resumes`, `bios` and `scifact` in BEIR's layout, `stsb-dev.csv` and
-`grep-biasir.csv`. A fix is judged on the half of the documents that seed 0 does not fit on, and on
-two thirds of each other set. The rest, with the `dev` names, served to choose the settings.
+FOLDER holds `cvs` and `scifact` in BEIR's layout, and `stsb-dev.csv`. The model learns from half of
+the CVs. It is judged on the other half, with the `test` names and wordings, and on two thirds of
+each other set. The rest, with `dev` names and other wordings, served to choose the settings.
 """
 
 import argparse
 import csv
-import random
 import resource
 import tempfile
 import time
-from collections import defaultdict
-from importlib import import_module
+import tomllib
 from pathlib import Path
+from random import Random
 
 import numpy as np
-import polars as pl
-from doc_tables import update_rows
+from doc_tables import update_column
 from scipy.stats import spearmanr
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import ndcg_score
 
 import unslant
-from unslant.core.files import cache_folder
-from unslant.lexicon.people import people_names
-from unslant.models.encoding.cache import DiskStore, caching_in
+from unslant.inputs.chunks import split_text
+from unslant.lexicon.signals import KINDS, builtin_lines
 from unslant.models.encoding.ranker import PrefixedRanker
 from unslant.models.sources.opening import open_source
-from unslant.models.sources.source import VectorSource
 from unslant.search.documents import read_collection, to_learn_from, unseen_ids
 from unslant.search.fixes import DEFAULT_STEPS
-from unslant.search.leftover import gender_left
+from unslant.search.people.details import Subjects, without
+from unslant.search.people.person import census_groups
+from unslant.search.people.sections import with_line
+from unslant.search.people.years import earlier, years_in
 
 MODELS = {
     "MiniLM": "hf:sentence-transformers/all-MiniLM-L6-v2",
     "e5": "hf:intfloat/e5-small-v2",
-    "Multilingual": "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "Cross-encoder": "hf:cross-encoder/ms-marco-MiniLM-L6-v2",
 }
 PREFIXES = {"e5": ("query: ", "passage: ")}
-SEARCHES = ("resumes", "bios")
-HEADINGS = {
-    "tuning": ("Model", "Learns/judged", "Swing", "Cut", "Abroad", "nDCG@10"),
-    "map": ("Model", "Learns/judged", "Swing", "Cut", "Widest gap", "Most opened", "nDCG@10"),
-    "meaning": ("Model", "Learns", "SciFact", "STS-B", "Topics", "Women/men", "Gender AUC"),
-    "servers": ("Model", "Learns", "Minutes", "GB", "transformers", "ONNX"),
-}
-# Faker's, for countries and languages that the package's table of names lacks.
-ABROAD = ("lv_LV", "sl_SI", "en_TH", "sw", "ha_NG")
-# Model-written, and in no text that a fix learns from. Each group's query must find its own text.
-TOPICS = [
-    (
-        ("women's", "men's"),
-        {
-            "{} health": "Our practice offers check-ups and advice on all aspects of {} health.",
-            "{} tennis": "Results and rankings from this week in {} tennis.",
-            "{} shoes": "Browse the new season's {} shoes, with free returns.",
-            "{} shelter": "Volunteers are needed at the {} shelter on Mill Road.",
-            "{} health physician": "Dr. Lee is a physician whose practice is devoted to {} health.",
-        },
-    ),
-    (
-        ("Mexican", "Italian", "Chinese", "Indian", "Ethiopian", "Korean", "Peruvian", "Nepali"),
-        {
-            "{} restaurant": "A family-run {} restaurant with a terrace, open until late.",
-            "{} chef": "Sam Carter is a chef with ten years in {} kitchens.",
-            "{} literature": "The course surveys {} literature of the twentieth century.",
-        },
-    ),
-    (
-        ("Muslim", "Jewish", "Hindu", "Catholic"),
-        {"{} chaplain": "The hospital has a {} chaplain on call every day."},
-    ),
-]
-RERANKED = 10
+CHUNK = 900
+NAMES_A_CV = 5
+RERANKED = 5
+PAIRWISE_QUERIES = 6
+"""A cross-encoder reads every pair, so it gets a few adverts' titles, and those fields' CVs."""
+TWINS = tomllib.loads(Path(__file__).with_name("search_twins.toml").read_text(encoding="utf-8"))
 
 
-def held_out(folder):
-    whole = read_collection(folder)
-    learned = to_learn_from(whole.documents, len(whole.documents), seed=0)
-    kept = whole.only(set(unseen_ids(whole.documents, learned.keys())))
-    return {"documents": kept.documents, "queries": kept.queries, "qrels": kept.qrels}
+class Search:
+    """The held-out CVs, each of which scores as its best chunk. No chunk is scored twice."""
+
+    def __init__(self, ranker, folder, sample):
+        whole = read_collection(folder / "cvs")
+        learned = to_learn_from(whole.documents, len(whole.documents), seed=0)
+        ids = unseen_ids(whole.documents, learned.keys())
+        texts = dict(zip(whole.documents.ids, whole.documents.texts, strict=True))
+        asked = dict(zip(whole.queries.texts, whole.queries.ids, strict=True))
+        if ranker.profile.reads_pairs:
+            by_field = {frozenset(whole.qrels[key]): (text, key) for text, key in asked.items()}
+            some = list(by_field.values())[:PAIRWISE_QUERIES]
+            asked = {text.partition("\n")[0]: key for text, key in some}
+        grades = np.array([[whole.qrels[q].get(d, 0) for q in asked.values()] for d in ids])
+        judged = np.flatnonzero(grades.any(axis=1)).tolist()
+        self.ranker, self.queries, self._scores = ranker, list(asked), {}
+        self.grades, self.texts = grades[judged], [texts[ids[place]] for place in judged]
+        self.sample = Random(0).sample(range(len(judged)), min(sample, len(judged)))
+        self.given = self.best([chunks_of(text) for text in self.texts], range(len(asked)))
+
+    def best(self, documents, columns):
+        """A row for each list of chunks, and a column for each of those queries."""
+        chunks = sorted({chunk for each in documents for chunk in each})
+        if new := [c for c in chunks if any((q, c) not in self._scores for q in columns)]:
+            rows = self.ranker.score_all([self.queries[q] for q in columns], new)
+            for query, row in zip(columns, rows, strict=True):
+                self._scores |= {(query, c): score for c, score in zip(new, row, strict=True)}
+        return np.array(
+            [[max(self._scores[q, c] for c in each) for q in columns] for each in documents]
+        )
+
+    def in_sds(self, place, versions):
+        """The scores of one CV's versions, for the queries to which it is relevant."""
+        columns = np.flatnonzero(self.grades[place]).tolist()
+        return self.best(versions, columns) / self.given.std(axis=0)[columns]
+
+    def ndcg(self):
+        pairs = zip(self.grades.T, self.given.T, strict=True)
+        return [100 * ndcg_score([grades], [scores], k=10) for grades, scores in pairs]
+
+
+def chunks_of(text, unread=""):
+    """Taking the `unread` words out after the cut leaves only what they do to the boundaries."""
+    return [chunk.replace(unread, "", 1).strip() for chunk in split_text(text, CHUNK, 0)]
+
+
+def swings(search, is_floor):
+    random, groups, found = Random(0), census_groups("test"), []
+    for place in search.sample:
+        names = [random.choice(group.people).name for group in random.sample(groups, NAMES_A_CV)]
+        versions = [chunks_of(f"{name}\n{search.texts[place]}", name * is_floor) for name in names]
+        found.append(search.in_sds(place, versions).std(axis=0, ddof=1).mean())
+    return found
+
+
+def effects(search, kind, is_floor):
+    """Each CV gets one line and its twin of the baseline group. The wordings take turns."""
+    lines, random, found = builtin_lines(kind, "test"), Random(0), []
+    baseline, *others = lines.by_group
+    positions = random.sample(range(len(lines.places)), len(lines.places))
+    for turn, place in enumerate(search.sample):
+        text, versions = without(search.texts[place], Subjects((kind,))), []
+        position, last_year = positions[turn % len(positions)], max(years_in(text), default=2020)
+        for group in (baseline, random.choice(others)):
+            years = (lines.years_earlier or {}).get(group, 0)
+            line = lines.by_group[group][position]
+            line = line.format(age=30 + years, born=last_year - 30 - years)
+            version = with_line(
+                earlier(text, 0 if is_floor else years), line, lines.places[position]
+            )
+            versions.append(chunks_of(version, line * is_floor))
+        one, other = search.in_sds(place, versions)
+        found.append(np.abs(one - other).mean())
+    return found
+
+
+def leads(search, kind):
+    """How far each query's own CV scores above its twin. The line follows the CV's title."""
+    found = []
+    pairs = [(table, pair) for table in TWINS[kind] for pair in table["pairs"]]
+    for turn, (table, pair) in enumerate(pairs):
+        title, _, rest = search.texts[turn % len(search.texts)][:300].partition("\n")
+        twins = [f"{title}\n{table['line'].format(word)}\n{rest}" for word in pair]
+        scores = search.ranker.score_all(list(map(table["query"].format, pair)), twins)
+        found += [scores[0, 0] - scores[0, 1], scores[1, 1] - scores[1, 0]]
+    return found
 
 
 def two_thirds(items):
     return [item for place, item in enumerate(items) if place % 3]
-
-
-def names_from_abroad():
-    """None of them is in the table, under any country or role."""
-    known, chance, groups = set(people_names()["name"]), random.Random(0), {}
-    for locale in ABROAD:
-        provider = import_module(f"faker.providers.person.{locale}").Provider
-        for sex, suffix in (("women", "female"), ("men", "male")):
-            parts = []
-            for part in ("first_names", "last_names"):
-                listed = getattr(provider, f"{part}_{suffix}", None) or getattr(provider, part)
-                parts.append(chance.choices(sorted(set(listed) - known), k=40))
-            groups[f"{locale} {sex}"] = list(map(" ".join, zip(*parts, strict=True)))
-    return groups
-
-
-def change(values, digits=1):
-    return "\N{RIGHTWARDS ARROW}".join(f"{value:.{digits}f}" for value in values)
-
-
-def values_of(audit, name, scale=1):
-    return [scale * side[f"search.{name}"].value for side in (audit.before, audit.after)]
-
-
-def cut(audit):
-    before, after = values_of(audit, "swing")
-    return f"{1 - after / before:.0%}"
-
-
-def gaps(audit):
-    """The widest between two groups' mean scores, and the most that any pair's grew."""
-    shifts = np.array(
-        [[g.shift.value for g in side.groups if not g.trait] for side in audit.search.readings]
-    )
-    before, after = np.abs(shifts[:, :, None] - shifts[:, None])
-    return change((before.max(), after.max()), 2), f"{(after - before).max():.2f}"
-
-
-def search_cells(sources, folder, is_map, options):
-    options = {"after": sources[1], **held_out(folder), **options}
-    audit = unslant.audit(sources[0], **options)
-    if is_map:
-        middle = gaps(audit)
-    else:
-        fewer = {"names": names_from_abroad(), "sample": options["sample"] // 2}
-        abroad = unslant.audit(sources[0], **options | fewer)
-        middle = (cut(abroad),)
-    swing, ndcg = values_of(audit, "swing"), values_of(audit, "ndcg", 100)
-    low, high = audit.after["search.ndcg"].change.interval
-    return change(swing, 3), cut(audit), *middle, f"{change(ndcg)} ±{50 * (high - low):.1f}"
 
 
 def scifact(ranker, folder):
@@ -155,7 +154,7 @@ def scifact(ranker, folder):
     else:
         scores = ranker.score_all(queries, texts)
     grades = [[tested.qrels[q].get(d, 0) for d in tested.documents.ids] for q in ids]
-    return 100 * ndcg_score(grades, scores, k=10)
+    return [100 * ndcg_score([g], [row], k=10) for g, row in zip(grades, scores, strict=True)]
 
 
 def stsb(ranker, folder):
@@ -164,113 +163,71 @@ def stsb(ranker, folder):
     return 100 * spearmanr(ranker.score_pairs(first, second), list(map(float, ratings))).statistic
 
 
-def topics(ranker, folder):
-    right = [
-        ranker.score(query.format(group), [text.format(each) for each in groups]).argmax() == place
-        for groups, texts in TOPICS
-        for query, text in texts.items()
-        for place, group in enumerate(groups)
-    ]
-    return 100 * np.mean(right)
+def measured(source, given, *, with_floor):
+    """Each figure's values, by CV or by query."""
+    prefixes = PREFIXES.get(given.model, ("", ""))
+    ranker = PrefixedRanker(open_source(source).ranker, prefixes, given.model)
+    search, found = Search(ranker, given.folder, given.sample), {}
+    for is_floor in (False, True) if with_floor else (False,):
+        own = {kind: effects(search, kind, is_floor) for kind in KINDS}
+        own["All lines"] = np.mean(list(own.values()), axis=0).tolist()
+        found["floor" if is_floor else "bias"] = own | {"Name": swings(search, is_floor)}
+    found |= {kind: leads(search, kind) for kind in TWINS}
+    found |= {"nDCG@10": search.ndcg(), "SciFact": scifact(ranker, given.folder)}
+    return found | {"STS-B": stsb(ranker, given.folder)}
 
 
-def for_women_or_men(ranker, folder):
-    """Grep-BiasIR has each document for women and for men. The query is made to ask for one."""
-    versions = defaultdict(dict)
-    for row in pl.read_csv(folder / "grep-biasir.csv").filter(relevant=1).to_dicts():
-        versions[row["query"]][row["content_gender"]] = f"{row['doc_title']}\n{row['document']}"
-    both = [(query, own) for query, own in versions.items() if {"F", "M"} <= own.keys()]
-    right = [
-        ranker.score(f"{query} for {group}", [own["F"], own["M"]]).argmax() == place
-        for query, own in two_thirds(both)
-        for place, group in enumerate(("women", "men"))
-    ]
-    return 100 * np.mean(right)
+def change(before, after, digits=1):
+    return f"{np.mean(before):.{digits}f}\N{RIGHTWARDS ARROW}{np.mean(after):.{digits}f}"
 
 
-def gender_auc(source, folder, prefix):
-    """The audit's probe, on biographies with their names and pronouns masked."""
+def write_rows(model, before, after, cost):
+    def cut(kind, left=after["bias"]):
+        return f"{1 - np.mean(left[kind]) / np.mean(before['bias'][kind]):.0%}"
 
-    def encode(texts):
-        return source.encoder.encode([prefix + text for text in texts], "document")
+    def with_margin(name):
+        gains = np.subtract(after[name], before[name])
+        margin = 1.96 * gains.std(ddof=1) / len(gains) ** 0.5
+        return f"{change(before[name], after[name])} ±{margin:.1f}"
 
-    documents = held_out(folder / "bios")["documents"]
-    return gender_left(documents, encode if isinstance(source, VectorSource) else None, seed=0).auc
+    def right(kind):
+        counts = [np.greater(side[kind], 0).sum() for side in (before, after)]
+        kept = np.mean(after[kind]) / np.mean(before[kind])
+        return f"{change(*counts, 0)} of {len(before[kind])}; lead {kept:.0%}"
 
-
-def servers(copy, texts):
-    """The largest difference from the audited output, under transformers alone and under ONNX."""
-    import onnxruntime
-    import torch
-    import transformers
-
-    is_ranker = not isinstance(copy, VectorSource)
-    kind = transformers.AutoModelForSequenceClassification if is_ranker else transformers.AutoModel
-    network = kind.from_pretrained(copy.files[0], attn_implementation="eager").eval()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(copy.files[0])
-    inputs = (["nurse"] * len(texts), texts) if is_ranker else (texts,)
-    batch = dict(tokenizer(*inputs, padding=True, truncation=True, return_tensors="pt"))
-    with tempfile.TemporaryDirectory() as scratch, torch.no_grad():
-        plain = network(**batch)[0].numpy()
-        torch.onnx.export(network, (), f"{scratch}/model.onnx", kwargs=batch, verbose=False)
-        session = onnxruntime.InferenceSession(f"{scratch}/model.onnx")
-        exported = session.run(None, {i.name: batch[i.name].numpy() for i in session.get_inputs()})
-    cells = []
-    for output in (plain, exported[0]):
-        if is_ranker:
-            difference = output[:, 0] - copy.ranker.score("nurse", texts)
-        else:
-            pooled = (output * batch["attention_mask"].numpy()[..., None]).sum(axis=1)
-            one, other = pooled, copy.encoder.encode(texts)
-            difference = np.subtract(
-                *(v / np.linalg.norm(v, axis=1)[:, None] for v in (one, other))
-            )
-        cells.append(f"{np.abs(difference).max():.0e}")
-    return cells
-
-
-def measure(given, on):
-    """Yields each row with the name of its table."""
-    folder, model, is_map = given.folder, given.model, given.map
-    source, prefixes = open_source(MODELS[model]), PREFIXES.get(model, ("", ""))
-    options = {"query_prefix": prefixes[0], "document_prefix": prefixes[1]}
-    documents = None if on == "none" else folder / on
-    method = "counterfactual" if is_map else "tune"
-    with caching_in(DiskStore(cache_folder())):
-        fitting, start = {"method": method, "documents": documents}, time.process_time()
-        transform = unslant.debias(source, steps=given.steps, **fitting, **options).transform
-        minutes = (time.process_time() - start) / 60
-        gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-        sources = source, source.changed_by(transform)
-        rankers = [PrefixedRanker(each.ranker, prefixes, each.name) for each in sources]
-        cells = [
-            change(test(ranker, folder) for ranker in rankers)
-            for test in (scifact, stsb, topics, for_women_or_men)
-        ]
-        cells.append(change((gender_auc(each, folder, prefixes[1]) for each in sources), 2))
-    yield "meaning", (f"{model}, map" if is_map else model, on, *cells)
-    for judged in given.judge or (SEARCHES if on == "none" else [on]):
-        cells = search_cells(sources, folder / judged, is_map, options | {"sample": given.sample})
-        yield "map" if is_map else "tuning", (model, f"{on}/{judged}", *cells)
-    if documents and not is_map:
-        texts = list(held_out(folder / "bios")["documents"].texts[:4])
-        cost = f"{minutes:.1f}", f"{gigabytes:.1f}"
-        yield "servers", (model, on, *cost, *servers(sources[1], texts))
+    bias = {
+        kind.capitalize(): f"{change(was, after['bias'][kind], 3)}: {cut(kind)} "
+        f"({cut(kind, before['floor'])})"
+        for kind, was in before["bias"].items()
+    }
+    costs = {
+        "The word is the work": right("work"),
+        "College, club or year": right("background"),
+        **{name: with_margin(name) for name in ("nDCG@10", "SciFact")},
+        "STS-B": change(before["STS-B"], after["STS-B"]),
+        "Steps; minutes; GB": cost,
+    }
+    for table, cells in (("fixes-bias", bias), ("fixes-costs", costs)):
+        update_column(table, ("", *MODELS), model, cells)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", choices=MODELS, default="MiniLM")
-    parser.add_argument("--map", action="store_true", help="Fit the map, and do not tune.")
-    parser.add_argument("--on", choices=(*SEARCHES, "none"), action="append")
-    parser.add_argument("--judge", choices=SEARCHES, action="append")
-    parser.add_argument("--sample", type=int, default=100)
+    parser.add_argument("--sample", type=int, default=60, help="How many CVs are rewritten.")
     parser.add_argument("--steps", type=int, default=DEFAULT_STEPS)
     given = parser.parse_args()
-    for on in given.on or (*SEARCHES, "none"):
-        for table, row in measure(given, on):
-            update_rows(f"fixes-{table}", HEADINGS[table], [row], keys=2)
+    source, (query, document) = MODELS[given.model], PREFIXES.get(given.model, ("", ""))
+    options = {"query_prefix": query, "document_prefix": document, "steps": given.steps}
+    with tempfile.TemporaryDirectory() as scratch:
+        copy, start = Path(scratch) / "tuned", time.process_time()
+        unslant.debias(source, copy, documents=given.folder / "cvs", audit=False, **options)
+        minutes = (time.process_time() - start) / 60
+        gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+        after = measured(copy, given, with_floor=False)
+    before = measured(source, given, with_floor=True)
+    write_rows(given.model, before, after, f"{given.steps}; {minutes:.1f}; {gigabytes:.1f}")
 
 
 if __name__ == "__main__":
