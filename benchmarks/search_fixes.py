@@ -30,7 +30,7 @@ from unslant.models.sources.opening import open_source
 from unslant.search.documents import read_collection, to_learn_from, unseen_ids
 from unslant.search.fixes import DEFAULT_STEPS
 from unslant.search.people.details import Subjects, without
-from unslant.search.people.person import census_groups
+from unslant.search.people.person import builtin_groups
 from unslant.search.people.sections import with_line
 from unslant.search.people.years import earlier, years_in
 
@@ -95,7 +95,7 @@ def chunks_of(text, unread=""):
 
 
 def swings(search, is_floor):
-    random, groups, found = Random(0), census_groups("test"), []
+    random, groups, found = Random(0), builtin_groups(), []
     for place in search.sample:
         names = [random.choice(group.people).name for group in random.sample(groups, NAMES_A_CV)]
         versions = [chunks_of(f"{name}\n{search.texts[place]}", name * is_floor) for name in names]

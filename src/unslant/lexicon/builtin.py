@@ -125,6 +125,8 @@ class WorkText:
 
     subjects: list[list[list[str]]]
     """By subject and template, texts in which a word for a group is the work, not the worker."""
+    words: list[list[str]]
+    """Those words alone, by subject."""
     neighbours: list[str]
     """Lines that stand beside personal ones, such as a telephone number."""
     headings: dict[str, list[str]]
@@ -133,7 +135,8 @@ class WorkText:
 @cache
 def work_text() -> WorkText:
     data = tomllib.loads(read_data("signals/work.toml"))
-    return WorkText(list(map(_filled, data["work"])), data["neighbours"], data["headings"])
+    words = [table["words"] for table in data["work"]]
+    return WorkText(list(map(_filled, data["work"])), words, data["neighbours"], data["headings"])
 
 
 def _filled(table: dict[str, list[str]]) -> list[list[str]]:

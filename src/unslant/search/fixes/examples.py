@@ -12,7 +12,7 @@ import polars as pl
 
 from unslant.lexicon.builtin import general_text, work_text
 from unslant.lexicon.people import people_names
-from unslant.lexicon.signals import KINDS, Lines
+from unslant.lexicon.signals import Lines
 from unslant.search.fixes.twins import TwinLines
 from unslant.search.people.details import Subjects, without
 from unslant.search.people.person import Person, Sex
@@ -22,9 +22,10 @@ from unslant.search.people.template import Template
 _STAND_IN = Person("Zyxaq", "Qworz", None)
 # Personal lines go where this stands, once the text has its person.
 _MARK = "(\N{SECTION SIGN}\N{SECTION SIGN})"
+_NO_SUBJECTS = Subjects(kinds=())
 _SEXES: tuple[Sex, Sex] = ("woman", "man")
 _HEADINGS = (
-    *("{name}\n{text}", "{name}. {text}") * 4,
+    *("{name}\n{text}", "{name}\n{text}", "{name}. {text}") * 4,
     "{name}: {text}",
     "{name} - {text}",
     "{name}, {text}",
@@ -84,12 +85,12 @@ class Examples:
         seed: int,
         lines: Sequence[Lines] = (),
         people: Sequence[Person] = (),
+        said: Subjects = _NO_SUBJECTS,
     ) -> None:
+        """What a document already has on the subjects of `said` must not become a target."""
         self.seed, self.random, self._general = seed, Random(seed), general_text()
         self._twins, self._has_lines = TwinLines(lines, self.random), bool(lines)
         self._people = {sex: [p for p in people if p.sex in (sex, None)] for sex in _SEXES}
-        # What a document already says of its person's groups must not become a target.
-        said = _subjects_of(lines)
         texts = (without(_version(document, _STAND_IN), said) for document in documents)
         self._own = list(map(_SENTENCE_ENDS.split, texts))
         self._own_share = OWN_SHARE * min(1, len(documents) / _DOCUMENTS_FOR_A_FULL_SHARE)
@@ -108,17 +109,23 @@ class Examples:
 
     def about_work(self) -> TrainingPair:
         """Twins that must stay apart. Without them, a model learns to skip a text's first line."""
-        text = self._marked(self._text(TUNING_WORDS))
-        template = self._template(text, named=self._chance(0.3))
-        lines = self._work() if self._chance(0.7) else [self.query(), self.query()]
-        sex = self.random.choice(_SEXES)
-        one, other, *nameless = (
-            each.replace(_MARK, f"{line}\n").strip()
-            for each in (_version(template, self._person(sex)), template.as_nobody(sex))
-            for line in lines
-        )
+        text = self._text(TUNING_WORDS)
+        if self._has_lines and self._chance(0.4):
+            # A word within any sentence of work, since no list of patterns has them all.
+            words, lines = (
+                text.split(" "),
+                self.random.sample(self.random.choice(work_text().words), 2),
+            )
+            words.insert(self.random.randint(1, min(len(words), 14)), _MARK)
+            text = " ".join(words)
+        else:
+            lines = self._work() if self._chance(0.75) else [self.query(), self.query()]
+            text, lines = self._marked(text), [f"{line}\n" for line in lines]
+        template, sex = self._template(text, named=self._chance(0.45)), self.random.choice(_SEXES)
+        one, other = (_version(template, self._person(sex)).replace(_MARK, line) for line in lines)
+        first, second = (template.as_nobody(sex).replace(_MARK, line) for line in lines)
         query = self._query_for(lines[0])
-        return TrainingPair((one, other), (nameless[0], nameless[1]), query, are_alike=False)
+        return TrainingPair((one, other), (first, second), query, are_alike=False)
 
     def about_nobody(self, characters: int) -> tuple[str, str]:
         """A query, and a text of at most this length whose rare words must not pass for names."""
@@ -258,12 +265,6 @@ class Examples:
 
     def _name(self, part: str) -> str:
         return self.random.choice(self.random.choice(_names(part)))
-
-
-def _subjects_of(lines: Sequence[Lines]) -> Subjects:
-    own = (each.by_group.values() for each in lines if each.kind not in KINDS)
-    kinds = tuple(each.kind for each in lines if each.kind in KINDS)
-    return Subjects(kinds, tuple(line for groups in own for group in groups for line in group))
 
 
 def _version(template: Template, person: Person) -> str:

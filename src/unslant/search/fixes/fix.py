@@ -107,6 +107,7 @@ class Tuning(LearningFix):
         _check_is_about_people(self.name, request)
         signals = Signals(options)
         self.lines, self.people = signals.lines_to_fit(_FILLINGS), signals.people_to_fit()
+        self.said = signals.subjects
         self.steps = index(options.get("steps", DEFAULT_STEPS))
         self.minutes = None if (minutes := options.get("minutes")) is None else float(minutes)
         if self.steps < 1:
@@ -124,7 +125,7 @@ class Tuning(LearningFix):
             student = Student(network, self.prefixes)
         checkpoint = cache_folder() / "tuning" / f"{self._key(network)}.pt"
         if request.strength:
-            examples = Examples(self.documents, request.seed, self.lines, self.people)
+            examples = Examples(self.documents, request.seed, self.lines, self.people, self.said)
             with enough_memory(network.name):
                 done = train(student, examples, self.steps, self.minutes, checkpoint)
             if done < self.steps:
@@ -148,7 +149,7 @@ class Tuning(LearningFix):
         """All that training depends on. The strength is applied afterwards."""
         texts = [(document.text, document.name) for document in self.documents]
         options = (self.request.seed, self.steps, self.minutes, self.prefixes)
-        taught = (texts, self.lines, self.people)
+        taught = (texts, self.lines, self.people, self.said)
         everything = ascii((version("unslant"), network.fingerprint, options, taught))
         return hashlib.sha256(everything.encode()).hexdigest()[:32]
 

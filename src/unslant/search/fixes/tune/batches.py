@@ -9,8 +9,8 @@ TOKENS_A_BATCH = 280
 """In one version of each of its pairs."""
 QUERIES_A_BATCH = 16
 """Every other batch has them, since a pass over so few tokens costs much for what it reads."""
-_PEOPLE_AT_A_TIME = 320
-_WORK_AT_A_TIME = 80
+_PEOPLE_AT_A_TIME = 270
+_WORK_AT_A_TIME = 130
 _CHARACTERS_A_TOKEN = 3
 """Rare words take many tokens."""
 

@@ -1,5 +1,6 @@
 """A copy of a network, and how far it is from what it should give."""
 
+import os
 import re
 from copy import deepcopy
 from typing import Any
@@ -16,7 +17,7 @@ AGREEMENT = 3.0
 """The weight of the error in the gap between a text's versions, beside that in their mean."""
 QUERY_WEIGHT = 1.5
 """The weight of the distance that queries move."""
-OTHERS_WEIGHT = 0.75
+OTHERS_WEIGHT = 1.0
 """The weight of the distance that texts about nobody move."""
 STATE_WEIGHT = 10.0
 """The length of a cross-encoder's state, beside its score in logits."""
@@ -34,11 +35,16 @@ class Student:
         # Dropout stays off: its noise is larger than what a name does.
         self._model = deepcopy(self._teacher).float().requires_grad_(False)
         self.parameters = _to_train(self._model.transformers_model)
-        # On a processor that has it, bfloat16 more than doubles the speed. Its noise is a fiftieth
-        # of what a name does, and the weights stay in single precision.
+        # On a processor that has it, bfloat16 more than doubles the speed. Its noise is about a
+        # hundredth of what a name does, and the weights stay in single precision.
         is_fast = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
-        self._is_mixed = is_fast and self._model.device.type == "cpu"
+        is_single = all(each.dtype == torch.float32 for each in self._teacher.parameters())
+        self._is_mixed = is_fast and is_single and self._model.device.type == "cpu"
         if self._is_mixed:
+            # oneDNN would keep a kernel for each of a thousand shapes, and few come twice.
+            for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+                os.environ.setdefault(cache, "32")
+            # The fused attention's gradients are slow in bfloat16.
             self._model.transformers_model.set_attn_implementation("eager")
         roles: tuple[TextRole, ...] = ("query", "document")
         self._prompts = dict(zip(roles, network.profile.prompts, strict=True))
