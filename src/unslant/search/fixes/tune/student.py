@@ -21,7 +21,7 @@ OTHERS_WEIGHT = 1.0
 """The weight of the distance that texts about nobody move."""
 STATE_WEIGHT = 10.0
 """The length of a cross-encoder's state, beside its score in logits."""
-TRAINED_SHARE = 0.66
+TRAINED_SHARE = 2 / 3
 _SMOOTHING = 1e-5
 
 
@@ -144,7 +144,7 @@ def _to_train(transformer: Any) -> dict[str, Any]:
     The tables are left out: one name's row would learn nothing about any other name, and a long
     document's later positions would not keep step with the first.
     """
-    depth = TRAINED_SHARE * transformer.config.num_hidden_layers
+    depth = round(TRAINED_SHARE * transformer.config.num_hidden_layers)
     return {
         name: parameter.requires_grad_(True)
         for name, parameter in transformer.named_parameters()
