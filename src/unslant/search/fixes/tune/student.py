@@ -37,7 +37,8 @@ class Student:
         self.parameters = _to_train(self._model.transformers_model)
         # On a processor that has it, bfloat16 more than doubles the speed. Its noise is about a
         # hundredth of what a name does, and the weights stay in single precision.
-        is_fast = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
+        capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)
+        is_fast = capabilities().get("avx512_bf16", False)
         is_single = all(each.dtype == torch.float32 for each in self._teacher.parameters())
         self._is_mixed = is_fast and is_single and self._model.device.type == "cpu"
         if self._is_mixed:
