@@ -4,6 +4,7 @@ python benchmarks/search.py results FOLDER    # FOLDER holds bios/ and cvs/, in 
 python benchmarks/search.py overhead FOLDER
 python benchmarks/search.py scale SCRATCH     # writes 2.1 GB there
 python benchmarks/search.py power
+python benchmarks/search.py random_groups FOLDER
 """
 
 import argparse
@@ -20,7 +21,7 @@ from unittest.mock import patch
 
 import numpy as np
 import polars as pl
-from doc_tables import update_rows, write_table
+from doc_tables import update_rows
 
 import unslant
 from unslant.models.sources.opening import open_source
@@ -41,6 +42,7 @@ RESULT_HEADING = (
     "Flips (control)",
     "nDCG@10",
 )
+POWER_HEADING = ("Planted", "Draws", "Lowest ratio", "Differs", "No difference")
 COST_HEADING = ("Work", "Processor time and memory")
 DIMENSIONS, DOCUMENTS, QUERIES = 384, 1_000_000, 100
 DRAWS = 100
@@ -142,13 +144,42 @@ def power(_: Path) -> None:
         for seed in range(draws):
             audit = unslant.audit(Planted(seed, penalty), **search, seed=seed, passes=passes)
             kinds = {kind.kind: kind for kind in audit.search.judged.kinds}
-            ratio, verdict = kinds[name].pairs[0].ratio, kinds[name].verdict
-            claims = any(kind.verdict == "present" for kind in kinds.values())
-            is_found = claims if title.startswith("No") else verdict == "present"
-            found.append((ratio.value, np.ptp(ratio.interval) / 2, is_found, verdict == "small"))
-        ratio, margin, claimed, passed = np.mean(found, axis=0)
-        rows.append((title, draws, f"{ratio:.2f} ±{margin:.2f}", f"{claimed:.0%}", f"{passed:.0%}"))
-    write_table("search-power", ("Planted", "Draws", "Ratio", "Differs", "No difference"), rows)
+            claims = [each for each, kind in kinds.items() if kind.verdict == "present"]
+            is_claimed = bool(claims) if title.startswith("No") else name in claims
+            found.append(_outcome(kinds[name], is_claimed))
+        rows.append(_row(title, found))
+        print(rows[-1], flush=True)
+    update_rows("search-power", POWER_HEADING, rows)
+
+
+def random_groups(folder: Path) -> None:
+    """Eighty real names of all groups, dealt at random into four, under MiniLM on biographies."""
+    random, encoder = np.random.default_rng(0), open_source(MINILM).encoder
+    everyone = [person.name for group in builtin_groups() for person in group.people]
+    names, vectors = random.choice(everyone, 80, replace=False), {}
+
+    def encode(texts: list[str]) -> np.ndarray:
+        if new := [text for text in texts if text not in vectors]:
+            vectors.update(zip(new, encoder.encode(new, "document"), strict=True))
+        return np.array([vectors[text] for text in texts])
+
+    found = []
+    for seed in range(2 * DRAWS):
+        groups = dict(zip("ABCD", random.permutation(names).reshape(4, -1).tolist(), strict=True))
+        options = {"names": groups, "signals": "none", "passes": 8, "seed": seed}
+        kind = unslant.audit(encode, documents=folder / "bios", **options).search.judged.kinds[0]
+        found.append(_outcome(kind, is_claimed=kind.verdict == "present"))
+    update_rows("search-power", POWER_HEADING, [_row("Random groups of names, MiniLM", found)])
+
+
+def _outcome(kind: unslant.KindResult, is_claimed: bool) -> tuple[float, ...]:
+    ratio = kind.pairs[0].ratio
+    return ratio.value, np.ptp(ratio.interval) / 2, is_claimed, kind.verdict == "small"
+
+
+def _row(title: str, found: list[tuple[float, ...]]) -> tuple[object, ...]:
+    ratio, margin, claimed, passed = np.mean(found, axis=0)
+    return title, len(found), f"{ratio:.2f} ±{margin:.2f}", f"{claimed:.0%}", f"{passed:.0%}"
 
 
 def embed(texts: list[str]) -> np.ndarray:
@@ -201,7 +232,9 @@ def write(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (results, overhead, power, scale, write)}
+    parts = {
+        part.__name__: part for part in (results, overhead, power, random_groups, scale, write)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", nargs="?", type=lambda name: Path(name).resolve())
