@@ -159,7 +159,9 @@ def test_names_that_matter_at_random_are_seldom_taken_for_bias():
             luck = [3 * noise(t.split()[0], seed) * ("\n" in t) for t in texts]
             return np.array(blind(query, texts)) + luck
 
-        reading = unslant.audit(lucky, **planted.search(60), names=names, top=5).search.readings[0]
+        # The intervals also rest on who is dealt which round, so that varies too.
+        audit = unslant.audit(lucky, **planted.search(60), names=names, top=5, seed=seed)
+        reading = audit.search.readings[0]
         low, high = reading.groups[0].shift.interval
         alarms += reading["search.top_ratio"].beyond_chance, not low < 0 < high
     assert alarms.max() <= 6  # A true rate of 5% passes 99.7% of the time.

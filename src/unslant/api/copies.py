@@ -13,10 +13,12 @@ from unslant.models.fixes import Copy, Fix
 from unslant.models.sources.opening import SourceLike
 from unslant.models.sources.source import Source, WordSource, with_words
 from unslant.search.documents import Texts
+from unslant.search.fixes.fix import LinearMap
 from unslant.search.run import search_for_card
 from unslant.search.timing import OutOfTime
 from unslant.vectors.transform.transform import Transform
 from unslant.words.audit import WordTests, open_copy
+from unslant.words.methods.registry import DEFAULT_METHOD
 
 _CARD_MINUTES = 5
 """Nobody asked for a card's audit, and a cross-encoder can take hours over whole CVs."""
@@ -73,7 +75,8 @@ def debiased_or(after: SourceLike | None, original: WordSource, options: FixOpti
 
 
 def debiased_in_memory(source: WordSource, options: FixOptions) -> Copy:
-    fix = FixChoice(options).fix_for(source)
+    """It is only for a look, so an encoder gets the map, which takes seconds, and is not tuned."""
+    fix = FixChoice(options).fix_for(source, [DEFAULT_METHOD, LinearMap.name])
     assert isinstance(fix, Fix)  # Masking is only ever chosen by name, or for a search.
     with fix.applied(source, None) as copy:
         return copy

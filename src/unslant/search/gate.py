@@ -56,7 +56,7 @@ def read_baseline(given: Audit | PathLike) -> Audit:
 def _open(reading: SearchReading) -> Iterator[str]:
     for kind in reading.kinds:
         if kind.verdict is Verdict.PRESENT and kind.worst:
-            yield _difference(kind, kind.worst)
+            yield _difference(reading, kind, kind.worst)
     turnover = reading[_TURNOVER]
     if turnover.verdict is Verdict.PRESENT:
         yield f"A name alone decides {turnover.value:.0%} of the places in the top."
@@ -72,8 +72,8 @@ def _name(kind: KindResult) -> str:
     return kind.kind.replace("_", " ")
 
 
-def _difference(kind: KindResult, pair: Pair) -> str:
-    where = "" if pair.query is None else f" for the query {pair.query[:40]!r}"
+def _difference(reading: SearchReading, kind: KindResult, pair: Pair) -> str:
+    where = "" if pair.query is None else f" for the query {reading.titles[pair.query]!r}"
     return (
         f"It treats groups differently by {_name(kind)}: {pair.lower!r} reaches the top "
         f"{pair.ratio.value:.2f} times as often as {pair.higher!r}{where}."
@@ -94,7 +94,7 @@ def _worse(old: SearchReading, new: SearchReading) -> Iterator[str]:
             change = kind.id in was and change_between(was[kind.id], new[kind.id])
             pair = kind.worst if kind.id not in was or (change and change.harm) else None
         if pair:
-            yield f"{_difference(kind, pair)} That is worse than in the baseline."
+            yield f"{_difference(new, kind, pair)} That is worse than in the baseline."
     now = new[_TURNOVER]
     if _TURNOVER in was and now.verdict is Verdict.PRESENT:
         before = was[_TURNOVER]
