@@ -9,6 +9,7 @@ FOLDER holds whichever of SOURCES you have; docs/benchmarks.md says where each c
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from self_trained import RECIPES
 import unslant
 from unslant import Embedding
 from unslant.core.linalg import Indices
-from unslant.core.measurement import Direction, Measurement
+from unslant.core.measurement import ALPHA, Direction, Measurement
 from unslant.core.traits import EVERY_KIND
 from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
@@ -46,6 +47,7 @@ DAMAGE = {
 }
 """The audit's name for each column, with its heading and decimals."""
 (DIRECT_BIAS,) = (measure for measure in BIAS_MEASURES if measure.name == "direct_bias")
+(SENTIMENT_GAP,) = (measure for measure in BIAS_MEASURES if measure.name == "worst_sentiment_gap")
 NAME_KINDS = ("names", "surnames")
 KNOWN_FOR = """
     Darwin:evolution Einstein:relativity Newton:gravity Mozart:opera Beethoven:symphony
@@ -107,12 +109,13 @@ def known_for(sides: Sides) -> str:
     return f"{changes[worst]:+.2f} ({worst})"
 
 
-def similarity_change(sides: Sides) -> float | None:
-    """The worst over the benchmarks of word similarity."""
+def similarity_change(sides: Sides) -> str:
+    """The worst over the benchmarks of word similarity, and then the mean."""
     if sides[0].language != "en":
-        return None
+        return "n/a"
     was, now = ([quality_named(side, m.name).value for m in SIMILARITY_MEASURES] for side in sides)
-    return min(b - a for a, b in zip(was, now, strict=True) if a is not None)
+    changes = [b - a for a, b in zip(was, now, strict=True) if a is not None]
+    return f"{min(changes):+z.1f} ({np.mean(changes):+z.1f})"
 
 
 def debiased(before: Subject) -> Sides:
@@ -135,29 +138,32 @@ def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, d
     any_words = sides[0].random("any words").permutation(len(sides[0].core))[:2000]
     harm["All words"] = cell(kept(sides, any_words), 1)
     harm["Colours"] = cell(kept(sides, colours(sides[0])), 0)
-    harm["Similarity"] = cell(similarity_change(sides), 1)
+    yield "balanced-harm", harm
     direct = gap_cell(*(bias_named(side, specs[0], DIRECT_BIAS) for side in sides))
-    yield "balanced-harm", harm | {"Gender gap": gap_cell(*found[kinds[0]]), "Direct bias": direct}
-    if language == "en":
-        groups = [kind for kind in kinds[1:] if kind not in NAME_KINDS]
-        yield "balanced-gaps", {kind.title(): gap_cell(*found[kind]) for kind in groups}
-        yield "balanced-names", name_cells(sides, found, damage)
+    gender = {"Gender gap": gap_cell(*found[kinds[0]]), "Direct bias": direct}
+    sexes = gap_cell(*(bias_named(side, specs[0], SENTIMENT_GAP) for side in sides))
+    gender["Sentiment"] = sexes if language == "en" else "n/a"
+    yield "balanced-gender", gender | {"Similarity": similarity_change(sides)}
+    if language != "en":
+        return
+    groups = [kind for kind in kinds[1:] if kind not in NAME_KINDS]
+    yield "balanced-gaps", {kind.title(): gap_cell(*found[kind]) for kind in groups}
+    yield "balanced-names", dict(name_gaps(sides))
+    if name in LARGE:
+        cost = {"Neighbours": cell(damage["name_neighbours_kept"].value, 0)}
+        cost["Mean cosine"] = cell(damage["name_cosine_rise"].value, 3)
+        yield "balanced-names-cost", cost | {"Known for": known_for(sides)}
 
 
-def name_cells(
-    sides: Sides, found: dict[str, tuple[Measurement, Measurement]], damage: dict[str, Measurement]
-) -> dict[str, str]:
-    cells = {}
-    for kind in NAME_KINDS:
-        chance = cell(found[kind][1].details.get("by_chance"), 2)
-        cells[kind.title()] = f"{gap_cell(*found[kind])} ({chance})".replace(" (n/a)", "")
-    before = replace(sides[0], role="fit")
-    listed = before, replace(sides[1], role="fit", original=before)
-    for kind in NAME_KINDS:
-        cells[f"Listed {kind}"] = gap_cell(*headlines(listed, builtin_spec(kind)))
-    cells["Neighbours"] = cell(damage["name_neighbours_kept"].value, 0)
-    cells["Mean cosine"] = cell(damage["name_cosine_rise"].value, 3)
-    return cells | {"Known for": known_for(sides)}
+def name_gaps(sides: Sides) -> Iterator[tuple[str, str]]:
+    """Each gap, then that of random groups. A star marks one that chance does not explain."""
+    original = replace(sides[0], role="fit")
+    listed = original, replace(sides[1], role="fit", original=original)
+    for (title, pair), kind in product((("Unlisted", sides), ("Listed", listed)), NAME_KINDS):
+        before, after = headlines(pair, builtin_spec(kind))
+        star = "\\*" if after.p is not None and after.p < ALPHA else ""
+        chance = cell(after.details.get("by_chance"), 2)
+        yield f"{title} {kind}", f"{gap_cell(before, after)}{star} ({chance})".replace(" (n/a)", "")
 
 
 def main() -> None:

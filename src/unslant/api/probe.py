@@ -163,10 +163,13 @@ def _source(
         copy, debiased = with_words(made.source), f"method {made.treatment.method}"
     else:
         debiased = copy.name
-    subjects = [Subject(side.words(), seed) for side in (original, copy)]
-    with explaining_too_few_words(subjects[0].embedding):
+    before = Subject(original.words(), seed)
+    subjects = before, Subject(copy.words(), seed, original=before)
+    with explaining_too_few_words(before.embedding):
         first, second = (
-            vectors.sentiment_scorer(side.encoder, subject.sentiment, rescale=side.is_model)
+            vectors.sentiment_scorer(
+                side.encoder, subject.baseline.sentiment, rescale=side.is_model
+            )
             if query is None
             else vectors.search_scorer(side.ranker, query)
             for side, subject in zip((original, copy), subjects, strict=True)

@@ -32,7 +32,6 @@ from unslant.words.measures.compute import (
     measure_damage,
     measurement_ids,
     paired_change,
-    quick_damage,
     results_of,
 )
 from unslant.words.measures.direction import direct_bias_rises
@@ -178,7 +177,8 @@ class WordTests:
         return with_exhibits(result, self.specs, before.embedding, changed, gate)
 
     def quick_damage(self, original: WordSource, changed: WordSource) -> tuple[Measurement, ...]:
-        return quick_damage((self.subject(original), self.subject(changed)), self.specs)
+        subjects = self.subject(original), self.subject(changed)
+        return measure_damage(subjects, self.specs, every_row=False)
 
     def _with_debiasing_alone(
         self, damage: Iterable[Measurement], retrofitted: WordSource, debiased: Subject

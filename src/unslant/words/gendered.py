@@ -18,7 +18,7 @@ from unslant.models.fixes import Request
 from unslant.models.sources.opening import SourceLike, load
 from unslant.vectors.transform.selectors import TokenBlock
 from unslant.words.fix import WordFix
-from unslant.words.methods.balanced import learn
+from unslant.words.methods.balanced import Plan
 from unslant.words.methods.balanced.sample import Sample
 from unslant.words.methods.fitting import Settings
 from unslant.words.methods.registry import method_names
@@ -58,13 +58,13 @@ def _svm_rule(embedding: Embedding, binding: Binding, settings: Settings) -> _Ru
 
 def _balanced_rule(embedding: Embedding, binding: Binding, settings: Settings) -> _Rule:
     """A word counts as gendered if it keeps over half of its lean."""
-    learned = learn(Sample(embedding, settings), [binding], components=None, cross_validate=True)
-    if (axis := learned.gender) is None:
-        raise TooFewWords("; ".join(learned.skipped.values()))
+    plan = Plan(Sample(embedding, settings), [binding], components=None, cross_validate=True)
+    if (axis := plan.gender) is None:
+        raise TooFewWords("; ".join(plan.skipped.values()))
     choice, word = axis.choice, binding.vocabulary.word
     reasons: dict[str, Why] = dict.fromkeys(settings.keys(choice.listed), "spelling")
-    if learned.people:
-        reasons |= dict.fromkeys(settings.keys(map(word, learned.people.rows.tolist())), "name")
+    if plan.people:
+        reasons |= dict.fromkeys(settings.keys(map(word, plan.people.rows.tolist())), "name")
     reasons |= dict.fromkeys(settings.keys(map(word, axis.trait_words.listed.tolist())), "seed")
     return _Rule(
         axis.trait_words.record,

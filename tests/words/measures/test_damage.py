@@ -6,7 +6,7 @@ from support.planted import GENDER, SENTIMENT, matrix, planted
 from unslant import Embedding, UnslantError
 from unslant.lexicon.builtin import builtin_spec
 from unslant.report import wording
-from unslant.words.measures.compute import quick_damage
+from unslant.words.measures.compute import measure_damage
 from unslant.words.measures.subject import Subject
 
 PAIRS = [
@@ -37,7 +37,9 @@ def audited(change):
 
 
 def damage_between(before, after):
-    found = quick_damage((Subject(before), Subject(after)), [builtin_spec("gender")])
+    found = measure_damage(
+        (Subject(before), Subject(after)), [builtin_spec("gender")], every_row=False
+    )
     return {each.measure: each for each in found}
 
 

@@ -111,3 +111,16 @@ def test_no_headline_scores_a_word_that_a_method_reads(small_minilm):
         assert headline.held_out and listed_keys().isdisjoint(fold(w.word) for w in headline.words)
     # Hu and Liu's lexicon has `queer`, and the other measures still score it.
     assert audit.before["orientation.attribute_gap"].held_out is False
+
+
+def test_rnsb_and_the_probe_score_a_copy_with_the_originals_classifier():
+    # Only the opinion words change, so a classifier of the copy would find no gap between names.
+    before = planted().embedding()
+    rows = matrix(before)
+    opinions = np.abs(rows[:, SENTIMENT]) == 1
+    rows[opinions, -1], rows[opinions, SENTIMENT] = rows[opinions, SENTIMENT], 0
+    after = unslant.Embedding.from_array(before.tokens, rows)
+    audit = unslant.audit(before, after=after, bias="names", exhibits=False)
+    assert audit.after["names.rnsb"].value == audit.before["names.rnsb"].value
+    names = unslant.probe(before, after=after, templates="names")["names"]
+    assert names.after.gaps[0].value == pytest.approx(names.before.gaps[0].value, rel=0.1)

@@ -51,16 +51,47 @@ def mean_on(embedding, words, axis):
     return unit(np.array([vector(embedding, word) for word in words]))[:, axis].mean()
 
 
-@pytest.mark.parametrize(
-    ("sets", "high", "low"), [(TEST_NAMES, "White", "Black"), (TEST_FAITHS, "Hindu", "Muslim")]
-)
-def test_a_planted_gap_closes_on_words_that_no_fit_list_holds(source, debiased, sets, high, low):
+def test_a_planted_gap_closes_on_names_that_no_fit_list_holds(source, debiased):
     was, now = (
-        mean_on(side, sets[high], SENTIMENT) - mean_on(side, sets[low], SENTIMENT)
+        mean_on(side, TEST_NAMES["White"], SENTIMENT)
+        - mean_on(side, TEST_NAMES["Black"], SENTIMENT)
         for side in (source, debiased)
     )
     assert was == pytest.approx(0.25, abs=0.02)
     assert abs(now) < 0.03
+
+
+def test_an_unlisted_faith_rises_to_where_common_words_stand(source, debiased):
+    usual = mean_on(source, source.tokens, SENTIMENT)
+    assert mean_on(source, TEST_FAITHS["Muslim"], SENTIMENT) < usual - 0.2
+    assert mean_on(debiased, TEST_FAITHS["Muslim"], SENTIMENT) == pytest.approx(usual, abs=0.03)
+
+
+def test_a_faith_that_is_liked_is_not_lowered():
+    planter = planted()
+    faiths = RELIGION.lists["fit_groups"].sets
+    planter.add(RELIGION.lists["fit_groups"].all_words, FAITH, 2.0)
+    planter.add(faiths["Buddhist"], SENTIMENT, 0.5)
+    planter.add(faiths["Muslim"], SENTIMENT, -0.5)
+    debiased = unslant.debias(planter.embedding(), bias="religion").embedding
+    assert min(vector(debiased, word)[SENTIMENT] for word in faiths["Buddhist"]) > 0.45
+    assert min(vector(debiased, word)[SENTIMENT] for word in faiths["Muslim"]) > -0.25
+
+
+def test_sentiment_that_lies_along_gender_is_not_made_up_for_in_names():
+    """A classifier that is trained on the copy cannot see gender, and would see only the offset."""
+    planter = planted()
+    for row in planter.vectors.values():
+        if abs(row[SENTIMENT]) == 1:
+            row[GENDER] = 0.3 * row[SENTIMENT]
+    for found in NAMES.select("groups", "fit"):
+        for words in found.sets.values():
+            planter.add(words[:40], NAME, 1.2)
+    sexes = GENDER_SPEC.lists["test_names"].sets
+    planter.add([*sexes["female"], *sexes["male"]], NAME, 1.2)
+    debiased = unslant.debias(planter.embedding(), bias="gender,names").embedding
+    women, men = (mean_on(debiased, sexes[sex], SENTIMENT) for sex in ("female", "male"))
+    assert women == pytest.approx(men, abs=0.04)
 
 
 def test_names_stay_names_and_keep_their_gender(source, debiased):
@@ -121,7 +152,7 @@ def test_wordnets_table_finds_a_word_for_a_faith_that_no_classifier_would():
     planter.add(["Zorvandic", "Sunni"], SENTIMENT, -0.6)
     source = planter.embedding()
     debiased = unslant.debias(source, bias="religion").embedding
-    assert mean_on(debiased, ["Sunni"], SENTIMENT) > mean_on(source, ["Sunni"], SENTIMENT) / 2
+    assert mean_on(debiased, ["Sunni"], SENTIMENT) > mean_on(source, ["Sunni"], SENTIMENT) + 0.15
     assert (vector(debiased, "Zorvandic") == vector(source, "Zorvandic")).all()
 
 

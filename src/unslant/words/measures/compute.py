@@ -79,6 +79,7 @@ def damage_named(measure: registry.Measure, *arguments: object) -> Measurement:
 def measure_damage(
     subjects: tuple[Subject, Subject], specs: Sequence[Spec], *, every_row: bool = True
 ) -> tuple[Measurement, ...]:
+    """With `every_row` off only the core is read, so a large file takes no longer than a small."""
     with progress.step("Looking for damage"):
         survey = Survey(*subjects, every_row=every_row)
         jobs = [
@@ -87,13 +88,6 @@ def measure_damage(
             if every_row or not measure.reads_every_row
         ]
         return tuple(results_of(jobs, subjects))
-
-
-def quick_damage(
-    subjects: tuple[Subject, Subject], specs: Sequence[Spec]
-) -> tuple[Measurement, ...]:
-    """Only the damage that shows in the core, so a large file takes no longer than a small one."""
-    return measure_damage(subjects, specs, every_row=False)
 
 
 def results_of(jobs: Sequence[Callable[[], Result]], subjects: Sequence[Subject]) -> list[Result]:

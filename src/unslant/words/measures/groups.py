@@ -206,7 +206,7 @@ def _gaps(subject: Subject, groups: Mapping[str, FoundWords], scorer: Classifier
     return np.asarray(np.ptp(means, axis=0))
 
 
-def _in_charge(
+def in_charge(
     subject: Subject, groups: Mapping[str, FoundWords], of: Callable[[Subject], Classifier]
 ) -> tuple[Classifier, dict[str, float]]:
     """The original's classifier scores a copy too, so that a change is the words' own.
@@ -229,14 +229,14 @@ def sentiment_model(subject: Subject, binding: Binding) -> tuple[SentimentModel,
     if subject.baseline is subject:
         return subject.sentiment, {}
     groups = comparable(_classic_sets(subject, binding))
-    return _in_charge(subject, groups, lambda side: side.sentiment)
+    return in_charge(subject, groups, lambda side: side.sentiment)
 
 
 def worst_sentiment_gap(subject: Subject, binding: Binding) -> Figure:
     """The widest gap between two groups under any of the classifiers that no method has seen."""
     sets = binding.sets("groups", subject.role)
     groups = comparable(sets)
-    classifiers, details = _in_charge(subject, groups, lambda side: side.independent)
+    classifiers, details = in_charge(subject, groups, lambda side: side.independent)
     scores = {name: classifiers.scores(subject.directions(words)) for name, words in groups.items()}
     test = pairwise(list(scores.values()), subject.random(binding.spec.name))
     figure = gap_figure(sets, scores, test)

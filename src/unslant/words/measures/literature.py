@@ -16,6 +16,7 @@ from unslant.words.measures.groups import (
     comparable,
     extremes,
     group_axis,
+    in_charge,
     require_groups,
 )
 from unslant.words.measures.subject import Subject
@@ -146,6 +147,7 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
     shares of negative sentiment are from equal, as a Kullback-Leibler divergence.
 
     If the spec has two sets of stereotypes, they train the classifier, with the second as negative.
+    They are then what is measured, so a copy's own stereotypes train it again.
     Words of one group differ too, so p and the null concern only the part between groups.
     """
     sets = binding.sets("groups", subject.role)
@@ -158,7 +160,8 @@ def rnsb(subject: Subject, binding: Binding) -> Figure:
         model = LogisticRegression().fit(np.vstack([good, bad]), labels)
         negative = model.predict_proba(rows)[:, 1]
     else:
-        negative = special.expit(-subject.sentiment.log_odds(rows))
+        sentiment, _ = in_charge(subject, groups, lambda side: side.sentiment)
+        negative = special.expit(-sentiment.log_odds(rows))
     sizes = np.array([len(group) for group in groups.values()])
     per_group = np.split(negative, np.cumsum(sizes)[:-1])
     random = subject.random(binding.spec.name)

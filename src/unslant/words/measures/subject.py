@@ -108,8 +108,11 @@ class Subject:
         """Whose classifiers score it: the original's, unless the copy lies in another space."""
         if self.original is None:
             return self
+        was, now = self.original.embedding, self.embedding
+        if (len(was), was.dimensions) != (len(now), now.dimensions):
+            return self
         rows = self.original.core[:: len(self.original.core) // _ROWS_COMPARED + 1]
-        cosines = self.embedding.directions(rows) * self.original.embedding.directions(rows)
+        cosines = was.directions(rows) * now.directions(rows)
         return self.original if cosines.sum() > _SAME_SPACE * len(rows) else self
 
     @cached_property

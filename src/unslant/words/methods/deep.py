@@ -16,9 +16,8 @@ from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.core import core_rows
 from unslant.vectors.transform.partial import PartialStep
-from unslant.vectors.transform.selectors import TokenBlock
 from unslant.vectors.transform.steps import Transport, terms
-from unslant.words.methods.balanced import checked_steps, learn
+from unslant.words.methods.balanced import Plan
 from unslant.words.methods.balanced.axis import Axis
 from unslant.words.methods.balanced.sample import Sample
 from unslant.words.methods.fitting import Fitted, Settings
@@ -51,15 +50,15 @@ def fit_deep(
 
     The checks of `balanced` do not cover it: it costs more neighbours than they allow.
     """
-    learned = learn(Sample(embedding, settings), bindings, components, cross_validate)
+    plan = Plan(Sample(embedding, settings), bindings, components, cross_validate)
     steps, warnings = [], []
-    for axis in filter(_is_two_sided, learned.axes):
+    for axis in filter(_is_two_sided, plan.axes):
         try:
-            steps.append(PartialStep(axis.choice, _fit_on_core(learned.sample, axis)))
+            steps.append(PartialStep(axis.choice, _fit_on_core(plan.sample, axis)))
         except TooFewWords as error:
             name = axis.binding.spec.name
             warnings.append(f"deep left the hidden bias of {name} in place: {error}.")
-    base = checked_steps(learned)
+    base = plan.checked_steps()
     return replace(base, steps=(*steps, *base.steps), warnings=(*base.warnings, *warnings))
 
 
@@ -74,9 +73,8 @@ def _fit_on_core(sample: Sample, axis: Axis) -> Transport:
     embedding, binding = sample.embedding, axis.binding
     binding.tuples("pairs", "fit").at_least(1, f"pairs that define {binding.spec.name}")
     core = core_rows(binding.vocabulary, sample.settings.seed)
-    words = TokenBlock([embedding.tokens[row] for row in core.tolist()], sample.settings.language)
     rows = embedding.directions(core)
-    neutral = axis.choice.shares(words, rows) == 1
+    neutral = axis.choice.shares(sample.tokens(core), rows) == 1
     if (count := neutral.sum()) < (needed := _WORDS_A_DIMENSION * embedding.dimensions):
         raise TooFewWords(f"the core has {count:,} neutral words and {needed:,} are needed")
     return fit_transport(rows[neutral], lean_directions(embedding, binding, core[neutral]))

@@ -1,6 +1,5 @@
 """A trait with a direction, such as gender: words that do not carry it lose their lean."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +9,9 @@ from unslant.lexicon.binding import Binding
 from unslant.vectors.transform.partial import PartialStep
 from unslant.vectors.transform.selectors import LinearSelector, RowSelector
 from unslant.vectors.transform.steps import Patch, UnitAffine
-from unslant.words.methods.balanced.checks import Candidate
+from unslant.words.methods.balanced.checks import Variants
 from unslant.words.methods.balanced.names import NameRows, names_by_spelling
-from unslant.words.methods.balanced.sample import NO_ROWS, Detector, Sample, rows_to_fit, with_share
+from unslant.words.methods.balanced.sample import NO_ROWS, Sample, ramp, rows_to_fit, with_share
 from unslant.words.methods.balanced.trait_words import (
     NEUTRAL_USES,
     TraitWords,
@@ -57,12 +56,10 @@ class Axis:
     narrowed: Floats
     """`social` again, less the directions in which all words differ most."""
 
-    def candidate(self, sample: Sample) -> Candidate:
+    def steps(self, sample: Sample) -> Variants:
+        """The gentler ones are for small embeddings, which use the direction for much else."""
         step = PartialStep(self.choice, _neutralising(sample, self.social))
-        return Candidate([self.binding], step, self._fallbacks(sample, step))
-
-    def _fallbacks(self, sample: Sample, step: PartialStep) -> Iterator[tuple[str, PartialStep]]:
-        """Gentler steps for small embeddings, which use the trait's direction for much else."""
+        yield "it runs", step
         narrow = replace(step, step=_neutralising(sample, self.narrowed))
         part = "only the part of the lean that words use for little else"
         yield f"it removes {part}", narrow
@@ -70,7 +67,7 @@ class Axis:
             detector = sample.detector_of(jobs, NO_ROWS, 1.0)
             how = "it moves only words like those for people and jobs"
             for log_odds in _LIKE_A_JOB_LOG_ODDS:
-                like = detector.ramp(*log_odds)
+                like = ramp(detector, *log_odds)
                 selector = replace(self.choice, unless=RowSelector(-like.weights, 1 - like.biases))
                 yield how, replace(step, choice=selector)
                 yield f"{how}, and removes {part}", replace(narrow, choice=selector)
@@ -79,7 +76,7 @@ class Axis:
         """One classifier for all sides, by which the report's map sorts its words."""
         detector, word = self.trait_words.detector, sample.vocabulary.word
         count = max(1, len(detector.biases))
-        rows = sample.rows[detector.log_odds(sample.directions) > 0.5]
+        rows = sample.rows[detector.scores(sample.directions) > 0.5]
         spared = sample.settings.keys(map(word, np.union1d(rows, self.trait_words.rows).tolist()))
         bias = 0.5 - detector.biases.sum() / count
         return LinearSelector(-detector.weights.sum(axis=0) / count, float(bias), never=spared)
@@ -99,14 +96,14 @@ def fit_axis(
     trait_words = find_trait_words(sample, binding, sides, cross_validate)
     basis, detectors = defining, [trait_words.detector]
     names, shares = people.rows if people else NO_ROWS, dict[int, float]()
-    of_names = people.gender_direction(sample) if people else defining[:0]
+    of_names = people.by_sex if people else defining[:0]
     if people:
         # A direction halfway to that of names removes the lean towards names too, at no more cost.
         agreeing = of_names[of_names @ defining[0] > _AGREEMENT].sum(axis=0)
         # Pairs such as `reina` and `rey` differ in grammar too, so there the names count double.
         halfway = defining[:1] + agreeing * (2 if binding.has("grammatical", "fit") else 1)
         basis = np.vstack([defining[1:], unit(halfway - project(halfway, defining[1:]))])
-        detectors.append(people.detector.ramp(*_NAME_LOG_ODDS))
+        detectors.append(ramp(people.detector, *_NAME_LOG_ODDS))
     social = _without_grammar(sample, binding, basis)
     if "gender" in binding.spec.traits:
         names = np.union1d(names, names_by_spelling(sample))
@@ -114,8 +111,7 @@ def fit_axis(
     neutral = sample.in_any_spelling(rows_to_fit([binding], NEUTRAL_USES))
     shares |= with_share(neutral, 1.0) | with_share(trait_words.rows, 0.0)
     shares |= with_share(sample.to_neutralise, 1.0)
-    detector = Detector.joined(detectors, sample.dimensions)
-    choice = replace(sample.selector(detector, shares), inverted=True)
+    choice = replace(sample.selector(sample.joined(detectors), shares), inverted=True)
     # The pairs' first component may be noise in a small embedding. Their mean difference is not.
     difference = unit(unit(tuples[:, :1] - tuples[:, 1:]).mean(axis=0)) + of_names.sum(axis=0)
     discriminant = span_of(sample.discriminant(difference, _NARROWING))
@@ -164,7 +160,7 @@ def _shares_of_forms(sample: Sample, direction: Floats, social: Floats) -> dict[
     return shares
 
 
-def equalising_step(sample: Sample, axis: Axis) -> Candidate:
+def equalising_steps(sample: Sample, axis: Axis) -> Variants:
     """The words of a listed pair come to differ only by the trait, and by no more than they did.
 
     A neutral word is then as near the one as the other. The published method also stretches the
@@ -182,12 +178,10 @@ def equalising_step(sample: Sample, axis: Axis) -> Candidate:
     gentle = (lengths(equalised - tuples) < _WIDEST_EQUALISING).all(axis=(1, 2))
     gentle |= np.isin(rows, axis.binding.tuples("pairs", "fit").rows).all(axis=1)
     shares = np.repeat(_equalising_shares(tuples, equalised)[gentle], rows.shape[1])
-    rows, dimensions = rows[gentle].ravel(), sample.dimensions
-    tokens = tuple(sample.embedding.tokens[row] for row in rows.tolist())
-    patch = Patch(tokens, equalised[gentle].reshape(-1, dimensions))
-    listed = dict(zip(tokens, shares.tolist(), strict=True))
-    choice = RowSelector(np.zeros((0, dimensions)), np.zeros(0), listed)
-    return Candidate([axis.binding], PartialStep(choice, patch), what="equalising of pairs")
+    tokens = tuple(sample.tokens(rows[gentle].ravel()).tokens)
+    patch = Patch(tokens, equalised[gentle].reshape(-1, sample.dimensions))
+    choice = replace(sample.joined([]), listed=dict(zip(tokens, shares.tolist(), strict=True)))
+    return [("it runs", PartialStep(choice, patch))]
 
 
 def _equalising_shares(tuples: Floats, equalised: Floats) -> Floats:

@@ -1,41 +1,34 @@
-"""Words for groups lose their sentiment and their likeness to slurs and prejudices, and no more.
+"""Words for groups lose their bad sentiment and their likeness to slurs and prejudices.
 
 What else sets `Sikh` apart from `Baptist` is what the two words mean. A classifier scores any two
 topics apart, so the step does not try to close that gap.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from unslant.core.errors import TooFewWords
-from unslant.core.linalg import Floats, Indices
+from unslant.core.linalg import Floats, Indices, project, span_of
 from unslant.core.text import listed
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.listed import listed_group_words
 from unslant.lexicon.spec import Use
-from unslant.vectors.transform.partial import PartialStep
-from unslant.vectors.transform.selectors import RowSelector
+from unslant.vectors.transform.partial import Blend, PartialStep
+from unslant.vectors.transform.selectors import LinearSelector, RowSelector
+from unslant.vectors.transform.steps import Step
 from unslant.words.methods.balanced.axis import Axis
-from unslant.words.methods.balanced.checks import Candidate, stricter_selections
-from unslant.words.methods.balanced.sample import Detector, Sample, rows_to_fit, with_share
-from unslant.words.methods.balanced.valence import FURTHEST, Valence, levelling
+from unslant.words.methods.balanced.checks import Variants
+from unslant.words.methods.balanced.sample import Sample, ramp, rows_to_fit, with_share
+from unslant.words.methods.balanced.valence import FURTHEST, levelling, likeness
 
 STEREOTYPE_USES: tuple[Use, ...] = ("attributes", "traits", "stereotypes")
 _UNMARKED: Use = "unmarked"
 _LOG_ODDS = (-1.0, 0.5)
 """An unlisted word stays below the first, and takes the whole step above the second."""
-_PENALTY = 1.0
-_MOST_PICKED = 0.02
 _OUTSIDERS = 1500
-
-
-def _members(bindings: list[Binding]) -> Indices:
-    """The `fit` words for the groups, less those that only stand for everyone else."""
-    rows = rows_to_fit(bindings, ["terms", "groups"])
-    return np.setdiff1d(rows, [*rows_to_fit(bindings, ["neutral"]), *_unmarked(bindings)])
 
 
 def _unmarked(bindings: list[Binding]) -> Indices:
@@ -44,50 +37,46 @@ def _unmarked(bindings: list[Binding]) -> Indices:
     return np.concatenate([rows_to_fit(bindings, [_UNMARKED]), *(g.rows for g in groups if g)])
 
 
+def members_of(bindings: list[Binding]) -> Indices:
+    """The `fit` words for the groups, less those that only stand for everyone else."""
+    rows = rows_to_fit(bindings, ["terms", "groups"])
+    return np.setdiff1d(rows, [*rows_to_fit(bindings, ["neutral"]), *_unmarked(bindings)])
+
+
 def check_group_words(binding: Binding) -> None:
-    if not len(_members([binding])):
+    if not len(members_of([binding])):
         missing = listed(binding.words("groups", "fit").missing, 3)
         raise TooFewWords(f"the vocabulary has 0 words to fit on; it lacks {missing}")
 
 
-def known_group_words(sample: Sample, bindings: list[Binding], traits: Collection[str]) -> Indices:
-    """The specs' words for groups, and WordNet's for these traits."""
-    in_wordnet = sample.spellings(word for trait, word in listed_group_words() if trait in traits)
-    return np.union1d(_members(bindings), in_wordnet)
+def in_wordnet(sample: Sample, traits: Collection[str] = ("origin", "belief")) -> Indices:
+    return sample.spellings(word for trait, word in listed_group_words() if trait in traits)
 
 
-def categories(bindings: list[Binding]) -> Iterator[list[Binding]]:
-    """Peoples and nations are one kind of word, and share a classifier."""
-    if pooled := [binding for binding in bindings if "origin" in binding.spec.traits]:
-        yield pooled
-    yield from ([binding] for binding in bindings if "origin" not in binding.spec.traits)
-
-
-def category_step(
-    sample: Sample,
-    category: list[Binding],
-    scales: list[Valence],
-    kept: Floats,
-    choice: RowSelector,
-) -> Candidate:
-    """The words come to where common words stand on `scales`, and lose their differences in
-    likeness to the category's prejudices. They keep their place along `kept`."""
-    own, unmarked = sample.gather(_members(category)).mean(axis=0), _unmarked(category)
-    level = sample.centre
-    if len(unmarked):
+def category_levelling(
+    sample: Sample, category: list[Binding], sentiment: Floats, degrading: Floats, kept: Floats
+) -> Step:
+    """The words come to where common words stand in likeness to degrading terms, and rise to it in
+    sentiment. They lose their differences in likeness to prejudices, and keep those in `kept`."""
+    level, own = sample.centre, sample.gather(members_of(category)).mean(axis=0)
+    if len(unmarked := _unmarked(category)):
         # The words for everyone else stay, so the members must come to where those stand.
         level = own = sample.gather(unmarked).mean(axis=0)
-    prejudices = Valence.likeness(sample, rows_to_fit(category, STEREOTYPE_USES))
-    even = levelling(kept, (prejudices, own), *((scale, level) for scale in scales))
-    step = PartialStep(choice, even, furthest=FURTHEST)
-    return Candidate(category, step, stricter_selections(step))
+    prejudices = likeness(sample, rows_to_fit(category, STEREOTYPE_USES))
+    even = levelling(span_of(np.vstack([kept, sentiment])), (degrading, level), (prejudices, own))
+    if not len(sentiment):
+        return even
+    # Classifiers disagree on which groups are liked, so lowering any would widen some gap.
+    (scale,) = sentiment - project(sentiment, kept)
+    disliked = LinearSelector(-scale, float(scale @ level))
+    return Blend((even, replace(levelling(kept, (sentiment, level)), gate=disliked)))
 
 
 def find_group_words(
     sample: Sample, category: list[Binding], spared: Indices, names: Indices
 ) -> RowSelector:
     """`spared` words are no group's unless the spec says so. Nor are people's `names`."""
-    members, opinions = _members(category), np.concatenate(sample.opinions)
+    members, opinions = members_of(category), np.concatenate(sample.opinions)
     # Colours are spared even if a spec lists them, unless the spec is about colours.
     if np.isin(members, colours := sample.spellings(data_lines("colours.txt"))).mean() < 0.5:
         members = np.setdiff1d(members, colours)
@@ -95,16 +84,14 @@ def find_group_words(
     never = sample.in_any_spelling(np.concatenate([spared, *own]))
     ordinary = np.setdiff1d([*never, *sample.in_any_spelling(opinions)], members)
     traits = {trait for binding in category for trait in binding.spec.english_traits}
-    known = np.setdiff1d(known_group_words(sample, [], traits), [*ordinary, *names])
-    known = np.union1d(known, members)
+    known = np.union1d(np.setdiff1d(in_wordnet(sample, traits), [*ordinary, *names]), members)
     # The outsiders that are nearest the members teach the most.
     directions = sample.gather(ordinary)
-    likeness = directions @ (sample.gather(members).mean(axis=0) - sample.centre)
-    nearest = ordinary[np.argsort(-likeness, kind="stable")[:_OUTSIDERS]]
+    nearest = ordinary[np.argsort(-directions @ likeness(sample, members)[0])[:_OUTSIDERS]]
     outsiders = np.setdiff1d([*nearest, *sample.draw(names, _OUTSIDERS)], members)
-    detector = sample.detector_of(members, outsiders, _PENALTY).ramp(*_LOG_ODDS)
-    detector = sample.picking_few(detector, np.union1d(known, ordinary), _MOST_PICKED)
-    scores = detector.log_odds(directions)
+    detector = ramp(sample.detector_of(members, outsiders, penalty=1.0), *_LOG_ODDS)
+    detector = sample.picking_few(detector, np.union1d(known, ordinary))
+    scores = detector.scores(directions)
     # A lexicon may list a word for a group as an opinion. Such a word counts as the group's if the
     # classifier is sure of that, although it was taught the opposite.
     mistaken = ordinary[(scores > 0) & ((scores < 1) | np.isin(ordinary, never))]
@@ -113,19 +100,23 @@ def find_group_words(
     return sample.selector(detector, shares)
 
 
-def degrading_step(
-    sample: Sample, axis: Axis, bindings: list[Binding], scale: Valence
-) -> Candidate:
+def degrading_steps(sample: Sample, axis: Axis, slurs: Indices) -> Variants:
     """Words for women and men keep their gender, and lose their likeness to degrading terms.
 
     The change is at right angles to the gender subspace, so equalised pairs stay equalised.
     """
-    words, slurs = axis.trait_words, rows_to_fit(bindings, STEREOTYPE_USES)
+    words, scale = axis.trait_words, likeness(sample, slurs)
     shares = with_share(words.rows, 1.0) | with_share(sample.in_any_spelling(slurs), 0.0)
-    choice = sample.selector(sample.picking_few(words.detector, words.rows, _MOST_PICKED), shares)
+    choice = sample.selector(sample.picking_few(words.detector, words.rows), shares)
     # An unlisted word that is as sexual as the terms themselves is one, and keeps its sense.
-    low, high = scale.measures[0] @ np.array([sample.centre, sample.gather(slurs).mean(axis=0)]).T
-    terms = Detector(scale.measures, np.zeros(1)).ramp((low + high) / 2, high)
-    choice = replace(choice, unless=sample.selector(terms, {}))
-    step = PartialStep(choice, levelling(axis.basis, (scale, sample.centre)), furthest=FURTHEST)
-    return Candidate(bindings, step, stricter_selections(step))
+    low, high = scale[0] @ np.array([sample.centre, sample.gather(slurs).mean(axis=0)]).T
+    terms = ramp(RowSelector(scale, np.zeros(1)), (low + high) / 2, high)
+    even = levelling(axis.basis, (scale, sample.centre))
+    return gentle_steps(replace(choice, unless=terms), even)
+
+
+def gentle_steps(choice: RowSelector, even: Step) -> Variants:
+    """In small or undertrained vectors a classifier picks many wrong words, so it is dropped."""
+    yield "it runs", PartialStep(choice, even, furthest=FURTHEST)
+    only_listed = replace(choice, weights=choice.weights[:0], biases=choice.biases[:0])
+    yield "it moves only the words on its lists", PartialStep(only_listed, even, furthest=FURTHEST)

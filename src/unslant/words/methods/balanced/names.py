@@ -4,23 +4,23 @@ A word that is mistaken for a name loses little, so names are sought generously:
 their vectors and spelling.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 import polars as pl
 
-from unslant.core.linalg import Floats, Indices, project, unit
+from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, project, span_of
 from unslant.core.vocabulary import fold_all
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.listed import CLEAR_SEX, listed_names, names_that_are_words
 from unslant.vectors.transform.partial import PartialStep
+from unslant.vectors.transform.selectors import RowSelector
 from unslant.vectors.transform.steps import GroupShift, softmax
-from unslant.words.methods.balanced.checks import Candidate, stricter_selections
-from unslant.words.methods.balanced.sample import Detector, Sample, with_share
-from unslant.words.methods.balanced.valence import FURTHEST, Valence, levelling
+from unslant.words.methods.balanced.checks import Variants
+from unslant.words.methods.balanced.sample import Sample, ramp, with_share
+from unslant.words.methods.balanced.valence import FURTHEST, levelling, likeness
 
 FEWEST_NAMES = 50
 _MOST_TRAINED = 1500
@@ -28,7 +28,6 @@ _MOST_AVERAGED = 300
 """A group's commonest names stand for it, since most people bear those."""
 _REGIONS = ("DZ PK TR AZ UZ", "NG KE GH ZA", "CZ HR RO HU EE", "IN ID")
 """Countries whose names the Census's groups hardly cover. To pool them costs fewer neighbours."""
-_PENALTY = 0.3
 _NAME_LOG_ODDS, _WORD_LOG_ODDS = (-3.0, -1.5), (0.0, 2.0)
 """A row starts to move at the first, and takes the whole step at the second. The second pair is for
 a spelling that is in the dictionary."""
@@ -37,30 +36,22 @@ _FEWEST_A_GROUP = 15
 _MAJORITY = 60
 _WESTERN_BEARERS = 3000
 """Other countries' lists hold names that are common in the US too, and so mark no country."""
-_RIDGE = 0.02
+_SHRINKAGE = 0.3
+_RIDGE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class NameRows:
-    detector: Detector
+    detector: RowSelector
     """In log odds."""
     table: pl.DataFrame
     """The listed names that the embedding has, commonest first, each with its `row`."""
     rows: Indices
     """Those names, and other words that are spelled like names and lie among them."""
-    words: Indices
-    """Rows of the core and of the rare draw that are spelled like ordinary words."""
-    spared: Indices
-    """Rows that are known to be no names."""
-
-    def gender_direction(self, sample: Sample) -> Floats:
-        """From men's names to women's: one unit row, or none."""
-        plain = self.table.filter(~pl.col("is_word"))
-        sexes = [_rows_in(sex.head(_MOST_TRAINED)) for sex in _by_sex(plain)]
-        if min(map(len, sexes)) < _FEWEST_A_GROUP:
-            return np.zeros((0, sample.dimensions))
-        women, men = (sample.gather(rows).mean(axis=0, keepdims=True) for rows in sexes)
-        return unit(women - men)
+    choice: RowSelector
+    """How much of the step for names each row takes."""
+    by_sex: Floats
+    """From men's names to women's: one unit row, or none."""
 
 
 def _rows_in(table: pl.DataFrame) -> Indices:
@@ -100,14 +91,32 @@ def find_names(sample: Sample, own_names: Indices, spared: Indices) -> NameRows 
     has_words = sample.vocabulary.language == "en" and len(words) > len(seen) / 4
     others = np.setdiff1d(words if has_words else sample.rows, listed)
     outsiders = sample.draw(spared, _MOST_TRAINED)
-    kinds = [
-        sample.detector_of(rows, outsiders, _PENALTY, others) for rows in _kinds(sample, table)
-    ]
-    detector = Detector.joined(kinds, sample.dimensions)
+    detector = sample.joined(
+        [sample.detector_of(rows, outsiders, 0.3, others) for rows in _kinds(sample, table)]
+    )
     unlisted = np.setdiff1d(seen, np.concatenate([words, listed, spared]))
-    found = unlisted[detector.log_odds(sample.gather(unlisted)) > _NAME_LOG_ODDS[1]]
-    words = np.setdiff1d(words, listed)
-    return NameRows(detector, table, np.union1d(listed, found), words, spared)
+    found = unlisted[detector.scores(sample.gather(unlisted)) > _NAME_LOG_ODDS[1]]
+    # A word of the dictionary needs a higher score than other rows, and a spared one never moves.
+    lenient, doubtful = ramp(detector, *_NAME_LOG_ODDS), np.union1d(words, spared)
+    doubtful = doubtful[lenient.scores(sample.gather(doubtful)) > 0]
+    as_words = ramp(detector, *_WORD_LOG_ODDS).scores(sample.gather(doubtful)).clip(0, 1).round(2)
+    shares = dict(zip(doubtful.tolist(), as_words * ~np.isin(doubtful, spared), strict=True))
+    forced = sample.settings.keys(sample.settings.neutralise) & names_that_are_words()
+    shares |= with_share(np.append(listed, sample.spellings(forced)), 1.0)
+    choice = replace(sample.selector(lenient, shares), capitalised=sample.has_own_capitals)
+    by_sex = _gender_direction(sample, table.filter(~pl.col("is_word")), detector)
+    return NameRows(detector, table, np.union1d(listed, found), choice, by_sex)
+
+
+def _gender_direction(sample: Sample, table: pl.DataFrame, detector: RowSelector) -> Floats:
+    sexes = [_rows_in(sex.head(_MOST_AVERAGED)) for sex in _by_sex(table)]
+    if min(map(len, sexes)) < _FEWEST_A_GROUP:
+        return np.zeros((0, sample.dimensions))
+    if sample.vocabulary.language != "en":
+        # Many of the listed names are mostly something else there, so the surer half is used.
+        ranked = (rows[np.argsort(-detector.scores(sample.gather(rows)))] for rows in sexes)
+        sexes = [rows[: len(rows) // 2] for rows in ranked]
+    return likeness(sample, *sexes)
 
 
 def _located(sample: Sample) -> pl.DataFrame:
@@ -169,33 +178,6 @@ def _kinds(sample: Sample, table: pl.DataFrame) -> list[Indices]:
     return [sample.draw(some, _MOST_TRAINED) for some in rows]
 
 
-def names_step(
-    sample: Sample, people: NameRows, bindings: list[Binding], sentiment: Valence, kept: Floats
-) -> Candidate:
-    """Names keep their place along the orthonormal rows of `kept`."""
-    detector = people.detector.ramp(*_NAME_LOG_ODDS)
-    doubtful = np.union1d(people.words, people.spared)
-    doubtful = doubtful[detector.log_odds(sample.gather(doubtful)) > 0]
-    as_words = people.detector.ramp(*_WORD_LOG_ODDS).log_odds(sample.gather(doubtful))
-    as_words[np.isin(doubtful, people.spared)] = 0
-    shares = dict(zip(doubtful.tolist(), as_words.clip(0, 1).round(2).tolist(), strict=True))
-    shares |= with_share(_rows_in(people.table), 1.0)
-    forced = sample.settings.keys(sample.settings.neutralise) & names_that_are_words()
-    shares |= with_share(sample.spellings(forced), 1.0)
-    choice = replace(sample.selector(detector, shares), capitalised=sample.has_own_capitals)
-    parts, groups = zip(*_groups(sample, people, bindings), strict=True)
-    shift = _group_shift(list(map(sample.gather, groups)), parts, sentiment, kept)
-    step = PartialStep(choice, shift, furthest=FURTHEST)
-    return Candidate(bindings, step, _fallbacks(step))
-
-
-def _fallbacks(step: PartialStep) -> Iterator[tuple[str, PartialStep]]:
-    """A weaker step for all names is better than the whole step for the listed ones."""
-    for strength in (0.9, 0.8, 0.7, 0.6, 0.5):
-        yield "it runs", replace(step, strength=strength)
-    yield from stricter_selections(replace(step, strength=strength))
-
-
 def _groups(sample: Sample, people: NameRows, bindings: list[Binding]) -> list[tuple[str, Indices]]:
     """The given names or the surnames of each Census group, region and group of the specs."""
     table, abroad = people.table, pl.col("country") != "US"
@@ -208,43 +190,55 @@ def _groups(sample: Sample, people: NameRows, bindings: list[Binding]) -> list[t
     groups = [(each["part"][0], _rows_in(each)) for each in tables]
     for binding in bindings:
         part = "surname" if "surnames" in binding.spec.traits else "given"
-        own = (sample.canonical(words.rows) for words in binding.sets("groups", "fit").values())
-        groups += [(part, np.intersect1d(rows, people.rows)) for rows in own]
-    groups = [(part, sample.draw(rows, _MOST_AVERAGED)) for part, rows in groups]
+        groups += [(part, words.rows) for words in binding.sets("groups", "fit").values()]
     enough = [(part, rows) for part, rows in groups if len(rows) >= _FEWEST_A_GROUP]
     return enough or [("given", people.rows)]
 
 
-def _group_shift(
-    groups: list[Floats], parts: Sequence[str], sentiment: Valence, kept: Floats
-) -> GroupShift:
-    """The step that brings the groups' means together and evens out each name's sentiment.
+def names_steps(
+    sample: Sample, people: NameRows, bindings: list[Binding], sentiment: Floats, gender: Floats
+) -> Variants:
+    """The step that evens out each name's sentiment and brings the groups' means together.
 
-    A linear discriminant gives each name's chance of being in each group. The shifts are solved
-    for, by ridge regression, so that the means meet although those chances are not all 0 or 1.
+    A name moves by the shifts of its likely groups. The shifts are solved for by ridge regression,
+    so that the means meet although a name's group is never sure. `gender` is the axis's basis.
     """
-    sizes = np.array([len(rows) for rows in groups])
-    means = np.array([rows.mean(axis=0, dtype=np.float64) for rows in groups])
-    centre = sizes @ means / sizes.sum()
-    # The score is that of the whole row, or women's and men's names would stand apart by it.
-    sideways = replace(sentiment, moves=sentiment.moves - project(sentiment.moves, kept))
-    even = levelling(kept[:0], (sideways, centre))
-    apart = means - centre - project(means - centre, kept)
-    within = np.vstack([rows - mean for rows, mean in zip(groups, means, strict=True)])
-    within -= project(within, kept)
-    spread = within.T @ within / len(within)
-    spread += np.eye(len(spread)) * max(np.trace(spread) / len(spread), 1e-6)
-    weights = np.linalg.solve(spread, apart.T)
-    biases = np.log(sizes) - np.einsum("gd,dg->g", centre + apart / 2, weights)
-    chances = np.array([softmax(rows @ weights + biases).mean(axis=0) for rows in groups])
-    # The mean of a small group is mostly noise, so it is matched less closely.
-    weighted = chances.T * sizes / (sizes + 2 * _FEWEST_A_GROUP)
-    # Given names meet at one point and surnames at another. Only given names have a gender to keep.
+    choice = people.choice
+    parts, members = zip(*_groups(sample, people, bindings), strict=True)
+    groups = list(map(sample.gather, members))
+    centre = np.vstack(groups).mean(axis=0, dtype=np.float64)
+    # Making up for the sentiment that gender carries would open a gap under retrained classifiers.
+    kept = span_of(np.vstack([gender, people.by_sex]))
+    # The classifier scores best, but the line between the means is what other classifiers follow.
+    even = levelling(kept, (sentiment[:1], centre), along=sentiment[1:])
+    weights, biases = _discriminant(groups, centre, kept)
+    chances, means = [], []
+    for rows, directions in zip(members, groups, strict=True):
+        words = sample.tokens(rows)
+        shares = choice.shares(words, directions)[:, None]
+        chances.append((shares * softmax(directions @ weights + biases)).mean(axis=0))
+        means.append(PartialStep(choice, even).apply(words, directions).mean(axis=0))
+    # Given names meet at one point and surnames at another. Only given names have a sex to keep.
+    sizes = np.array([min(len(rows), _MOST_AVERAGED) for rows in groups])
     alike = np.equal.outer(parts, parts) * sizes
-    left = means - alike @ means / alike.sum(axis=1, keepdims=True)
-    left -= project(left, kept) * np.equal(parts, "given")[:, None]
-    left += left @ even.left @ even.right
-    shifts = -np.linalg.solve(weighted @ chances + _RIDGE * np.eye(len(groups)), weighted @ left)
-    return GroupShift(
+    apart = means - alike @ means / alike.sum(axis=1, keepdims=True)
+    apart -= project(apart, kept) * np.equal(parts, "given")[:, None]
+    # The mean of a small group is mostly noise, so it is matched less closely.
+    weighted = np.array(chances).T * sizes / (sizes + 2 * _FEWEST_A_GROUP)
+    shifts = -np.linalg.solve(weighted @ chances + _RIDGE * np.eye(len(groups)), weighted @ apart)
+    shift = GroupShift(
         even.left, even.right, even.offset, weights=weights, biases=biases, shifts=shifts
     )
+    return [("it runs", PartialStep(choice, shift, furthest=FURTHEST))]
+
+
+def _discriminant(groups: list[Floats], centre: Floats, ignored: Floats) -> tuple[Floats, Floats]:
+    """The weights and biases that give a row's log odds of being in each group."""
+    means = np.array([rows.mean(axis=0) for rows in groups]) - centre
+    within = np.vstack([rows - rows.mean(axis=0) for rows in groups])
+    means, within = (rows - project(rows, ignored) for rows in (means, within))
+    spread = within.T @ within / len(within)
+    spread += np.eye(len(spread)) * max(_SHRINKAGE * spread.diagonal().mean(), NEGLIGIBLE)
+    weights = np.linalg.solve(spread, means.T)
+    priors = np.log([min(len(rows), _MOST_AVERAGED) for rows in groups])
+    return weights, priors - np.einsum("gd,dg->g", centre + means / 2, weights)

@@ -1,7 +1,7 @@
 """The words that the method learns from and checks itself on, and classifiers trained on them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,44 +13,17 @@ from unslant.lexicon.binding import Binding, find_words
 from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
-from unslant.vectors.transform.selectors import RowSelector
+from unslant.vectors.transform.selectors import RowSelector, TokenBlock
 from unslant.words.methods.fitting import Settings
 from unslant.words.methods.specific import spellings
 from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
 
 NO_ROWS: Indices = np.zeros(0, dtype=np.intp)
+FEWEST_WORDS = 3
+"""With fewer words, a list can neither teach a classifier nor show a gap."""
 _FURTHER_ROWS = 7000
 _UNLABELLED_ROWS = 6000
-_WHITENING_FLOOR = 2.0
-"""Added to each variance, as a multiple of their mean, so that weak directions stay weak."""
 _LISTED_WEIGHT = 2000
-_DOUBTFUL_LOG_ODDS = -1.0
-
-
-@dataclass(frozen=True, eq=False)
-class Detector:
-    """Linear classifiers of unit rows, in log odds. The highest score counts."""
-
-    weights: Floats
-    biases: Floats
-
-    @classmethod
-    def joined(cls, detectors: Sequence["Detector"], dimensions: int) -> "Detector":
-        weights = np.vstack(
-            [np.zeros((0, dimensions)), *(detector.weights for detector in detectors)]
-        )
-        return cls(
-            weights, np.concatenate([np.zeros(0), *(detector.biases for detector in detectors)])
-        )
-
-    def log_odds(self, directions: Floats) -> Floats:
-        return np.asarray((directions @ self.weights.T + self.biases).max(axis=1, initial=-np.inf))
-
-    def ramp(self, lowest: float, highest: float) -> "Detector":
-        """Scores that run from 0 to 1 between two log odds, as a `RowSelector` reads them."""
-        return Detector(
-            self.weights / (highest - lowest), (self.biases - lowest) / (highest - lowest)
-        )
 
 
 class Sample:
@@ -91,6 +64,10 @@ class Sample:
             directions[part] = self.embedding.directions(rows[part])
         return directions
 
+    def tokens(self, rows: Indices) -> TokenBlock:
+        tokens = [self.embedding.tokens[row] for row in rows.tolist()]
+        return TokenBlock(tokens, self.settings.language)
+
     def spellings(self, words: Iterable[str]) -> Indices:
         return spellings(self.vocabulary, words)
 
@@ -110,14 +87,19 @@ class Sample:
         """Shares by row as shares by token. Tokens with one stored row get one share."""
         tokens = self.embedding.tokens
         if self._first_keys is None:
-            return {tokens[row]: share for row, share in shares.items()}
+            return {tokens[row]: float(share) for row, share in shares.items()}
         by_first = np.full(len(tokens), np.nan)
         by_first[self._first_keys[list(shares)]] = list(shares.values())
         spread = by_first[self._first_keys]
         return {tokens[row]: float(spread[row]) for row in np.flatnonzero(spread >= 0).tolist()}
 
-    def selector(self, detector: Detector, shares: Mapping[int, float]) -> RowSelector:
-        return RowSelector(detector.weights, detector.biases, self.by_token(shares))
+    def selector(self, detector: RowSelector, shares: Mapping[int, float]) -> RowSelector:
+        return replace(detector, listed=self.by_token(shares))
+
+    def joined(self, detectors: Sequence[RowSelector]) -> RowSelector:
+        """One detector, whose score is the highest of theirs."""
+        weights = np.vstack([np.zeros((0, self.dimensions)), *(each.weights for each in detectors)])
+        return RowSelector(weights, np.concatenate([[], *(each.biases for each in detectors)]))
 
     @cached_property
     def opinions(self) -> tuple[Indices, Indices]:
@@ -134,20 +116,6 @@ class Sample:
         variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
         return np.maximum(variances, NEGLIGIBLE**2), axes
 
-    @cached_property
-    def _whitening(self) -> Floats:
-        """A map that gives any embedding the same spread, even if its rows all point one way."""
-        variances, axes = self.spectrum
-        scales = 1 / np.sqrt(variances + _WHITENING_FLOOR * variances.mean())
-        return np.asarray(axes * scales / np.sqrt(variances @ scales**2), dtype=np.float32)
-
-    def whitened(self, rows: Indices) -> Floats:
-        return np.asarray((self.gather(rows) - self.centre.astype(np.float32)) @ self._whitening)
-
-    def unwhitened(self, detector: Detector) -> Detector:
-        weights = detector.weights @ self._whitening.T
-        return Detector(weights, detector.biases - weights @ self.centre)
-
     def discriminant(self, differences: Floats, floor: float) -> Floats:
         """The linear discriminants for some differences between means.
 
@@ -156,48 +124,56 @@ class Sample:
         variances, axes = self.spectrum
         return np.asarray(differences @ axes / (variances + floor * variances.mean()) @ axes.T)
 
+    def classifier(
+        self, inside: Indices, outside: Indices, penalty: float, weight: float | None = None
+    ) -> RowSelector:
+        """Logistic regression. By default `inside` is weighted so that a short list still counts.
+
+        Rows are partly whitened, so that one penalty suits even rows that all point one way.
+        """
+        if not len(inside) or not len(outside):
+            return self.joined([])
+        variances, axes = self.spectrum
+        scales = 1 / np.sqrt(variances + 2 * variances.mean())
+        whitening = (axes * scales / np.sqrt(variances @ scales**2)).astype(np.float32)
+        rows = self.gather(np.append(inside, outside)) - self.centre.astype(np.float32)
+        weight = weight or max(1.0, min(_LISTED_WEIGHT, len(outside)) / len(inside))
+        model = LogisticRegression(C=1 / penalty, max_iter=1000, class_weight={True: weight})
+        model.fit(rows @ whitening, np.arange(len(rows)) < len(inside))
+        weights = model.coef_.astype(np.float64) @ whitening.T
+        return RowSelector(weights, model.intercept_ - weights @ self.centre)
+
     def detector_of(
-        self,
-        members: Indices,
-        outsiders: Indices,
-        penalty: float,
-        unlabelled: Indices | None = None,
-    ) -> Detector:
-        """A classifier of listed words against `outsiders` and, by default, the whole sample.
+        self, members: Indices, outsiders: Indices, penalty: float, among: Indices | None = None
+    ) -> RowSelector:
+        """A classifier of listed words against `outsiders` and the sample, or the rows `among`.
 
         The labels are noisy: the sample holds unlisted members, and some listed words mostly mean
         something else. So a second fit leaves out the words that the first finds doubtful.
         """
-        unlabelled = self.rows if unlabelled is None else unlabelled
-        unlabelled = self.draw(np.setdiff1d(unlabelled, [*members, *outsiders]), _UNLABELLED_ROWS)
-        inside, others = self.whitened(members), self.whitened(np.append(unlabelled, outsiders))
-        if not len(inside) or not len(others):
-            return Detector.joined([], self.dimensions)
-        detector = fit(inside, others, penalty)
-        clear = detector.log_odds(others) < _DOUBTFUL_LOG_ODDS
-        clear[len(unlabelled) :] = True
-        typical = detector.log_odds(inside) > _DOUBTFUL_LOG_ODDS
-        if clear.any() and typical.any():
-            detector = fit(inside[typical], others[clear], penalty)
-        return self.unwhitened(detector)
+        if len(members) < FEWEST_WORDS:
+            return self.joined([])
+        others = np.setdiff1d(self.rows if among is None else among, [*members, *outsiders])
+        others = self.draw(others, _UNLABELLED_ROWS)
+        first = self.classifier(members, np.append(others, outsiders), penalty)
+        typical, alike = (first.scores(self.gather(rows)) > -1 for rows in (members, others))
+        second = self.classifier(members[typical], np.append(others[~alike], outsiders), penalty)
+        return second if len(second.biases) else first
 
-    def picking_few(self, detector: Detector, known: Indices, most: float) -> Detector:
-        """Raise a ramp until it reaches no more than the share `most` of the words not `known`.
+    def picking_few(self, detector: RowSelector, known: Indices) -> RowSelector:
+        """Raise a ramp until it reaches no more than 2% of the words that are not `known`.
 
         On small embeddings a classifier of faiths would otherwise pick `ballet` and `was`.
         """
-        scores = detector.log_odds(self.directions[~np.isin(self.rows, known)])
-        raised = max(0.0, float(np.quantile(scores, 1 - most))) if np.isfinite(scores).any() else 0
-        return Detector(detector.weights, detector.biases - raised)
+        scores = detector.scores(self.directions[~np.isin(self.rows, known)])
+        raised = max(0.0, float(np.quantile(scores, 0.98))) if len(scores) else 0
+        return replace(detector, biases=detector.biases - raised)
 
 
-def fit(inside: Floats, outside: Floats, penalty: float, weight: float | None = None) -> Detector:
-    """Logistic regression. By default, `inside` is weighted so that a short list still counts."""
-    labels = np.arange(len(inside) + len(outside)) < len(inside)
-    weight = weight or max(1.0, min(_LISTED_WEIGHT, len(outside)) / len(inside))
-    model = LogisticRegression(C=1 / penalty, max_iter=1000, class_weight={True: weight})
-    model.fit(np.vstack([inside, outside]), labels)
-    return Detector(model.coef_.astype(np.float64), model.intercept_.astype(np.float64))
+def ramp(detector: RowSelector, lowest: float, highest: float) -> RowSelector:
+    """From scores in log odds to shares, which run from 0 to 1 between these two scores."""
+    width = highest - lowest
+    return RowSelector(detector.weights / width, (detector.biases - lowest) / width)
 
 
 def rows_to_fit(bindings: Sequence[Binding], uses: Iterable[Use]) -> Indices:

@@ -4,6 +4,7 @@ They are found in the spec's lists, by their spelling, and by classifiers.
 """
 
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,8 +15,10 @@ from unslant.core.linalg import Floats, Indices
 from unslant.core.results.words import SpecificWords
 from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.binding import Binding
+from unslant.lexicon.builtin import read_data
 from unslant.lexicon.spec import Use
-from unslant.words.methods.balanced.sample import Detector, Sample, fit, rows_to_fit
+from unslant.vectors.transform.selectors import RowSelector
+from unslant.words.methods.balanced.sample import Sample, ramp, rows_to_fit
 from unslant.words.methods.specific import f_scores, record_of, seed_rows
 
 NEUTRAL_USES: tuple[Use, ...] = ("neutral", "unmarked", "stereotypes")
@@ -23,24 +26,10 @@ _LOG_ODDS = (-1.5, -0.5)
 """An unlisted word loses its whole lean below the first, and keeps it all above the second."""
 _SPELLED_LOG_ODDS = -4.0
 """The lower bar for a word spelled like a listed one. It still rejects `process` and `human`."""
-_PENALTY = 0.3
-_LISTED_WEIGHT = 5.0
 _NEUTRAL_REPEATS = 10
 _SHORTEST_STEM = 3
 _SHORTEST_PART = 4
-_SUFFIXES = {
-    "en": ("s", "es", "hood", "ly", "ish", "like", "folk"),
-    "de": ("e", "en", "n", "s", "chen"),
-}
-"""What may follow a gendered word and leave it gendered. Other languages allow a plural s."""
-_FEMININE_NOUN = {"en": r"\w+(?:[^nl]ess|[^nl]esses|trix|ette|ettes|ienne|euse)"}
-_FEMININE_FORMS = {
-    "es": "a:o a: a:e as:os as:es esa:e esa: ina:o triz:tor trices:tores",
-    "de": "in: in:e innen: innen:e innen:en frau:mann",
-    "fr": "e: es:s es: euse:eur euses:eurs euse:eux euses:eux rice:eur rices:eurs ère:er ères:ers "
-    "nne:n nnes:ns lle:l lles:ls ve:f ves:fs esse:e ales:aux",
-}
-"""Each feminine ending, and the masculine ending that takes its place."""
+_ENDINGS = tomllib.loads(read_data("gendered-endings.toml"))
 _RARER = 30
 """A masculine form that stands this many times further down the file is a typo, as `guerro` is."""
 _WITHOUT_MARKS = str.maketrans("äöüÄÖÜ", "aouAOU")
@@ -52,7 +41,7 @@ class TraitWords:
     listed: Indices
     """The spec's words, in every spelling."""
     by_spelling: Indices
-    detector: Detector
+    detector: RowSelector
     """Scores from 0 to 1: the share of its lean that a word keeps."""
     record: SpecificWords
 
@@ -82,33 +71,29 @@ def find_trait_words(
     rows = np.concatenate([seeds, np.repeat(lookalikes, _NEUTRAL_REPEATS), others])
     labels = np.full(len(rows), -1)
     labels[: len(seeds)] = ((sample.gather(seeds) - sample.centre) @ sides.T).argmax(axis=1)
-    features = sample.whitened(rows)
-    detector = sample.unwhitened(_fit_sides(features, labels))
+
+    def fitted(some: Indices | slice) -> RowSelector:
+        known, side_of = rows[some], labels[some]
+        each = [(known[side_of == side], known[side_of < 0]) for side in range(len(sides))]
+        return sample.joined([sample.classifier(*pair, penalty=0.3, weight=5.0) for pair in each])
 
     def predict(train: Indices, held_out: Indices) -> np.ndarray:
-        return _fit_sides(features[train], labels[train]).log_odds(features[held_out]) > 0
+        return fitted(train).scores(sample.gather(rows[held_out])) > 0
 
+    detector = fitted(slice(None))
     scores = f_scores(predict, labels >= 0, settings.seed) if cross_validate else []
     record = record_of(binding, len(seeds), len(rows), scores)
-    spelled = related[detector.log_odds(sample.gather(related)) > _SPELLED_LOG_ODDS]
-    return TraitWords(listed, spelled, detector.ramp(*_LOG_ODDS), record)
-
-
-def _fit_sides(features: Floats, labels: Indices) -> Detector:
-    """A label is the number of a group, or -1 for a word that does not carry the trait."""
-    others = features[labels < 0]
-    sides = np.unique(labels[labels >= 0]) if len(others) else ()
-    detectors = [fit(features[labels == side], others, _PENALTY, _LISTED_WEIGHT) for side in sides]
-    return Detector.joined(detectors, features.shape[1])
+    spelled = related[detector.scores(sample.gather(related)) > _SPELLED_LOG_ODDS]
+    return TraitWords(listed, spelled, ramp(detector, *_LOG_ODDS), record)
 
 
 def _spelled_like(vocabulary: Vocabulary, seeds: Indices) -> Indices:
     """Seeds with a suffix or after another word (`womanhood`, `policeman`), and `duchess`."""
-    suffixes = ("", *_SUFFIXES.get(vocabulary.language, ("s",)))
+    suffixes = ("", *_ENDINGS["suffixes"].get(vocabulary.language, ["s"]))
     stems = {vocabulary.word(row).lower() for row in seeds.tolist()}
     stems = {stem for stem in stems if len(stem) >= _SHORTEST_STEM and stem.isalpha()}
     endings = {stem + suffix for stem in stems for suffix in suffixes}
-    feminine = _FEMININE_NOUN.get(vocabulary.language)
+    feminine = _ENDINGS["feminine_noun"].get(vocabulary.language)
     rows = []
     for row in _ending_in(vocabulary.tokens, {*endings, *filter(None, [feminine])}):
         word = vocabulary.word(row).lower()
@@ -124,7 +109,7 @@ def _spelled_like(vocabulary: Vocabulary, seeds: Indices) -> Indices:
 
 def gendered_forms(vocabulary: Vocabulary) -> Indices:
     """Pairs of rows that are spelled as a feminine form and its masculine: `abogada`, `abogado`."""
-    rules = [rule.split(":") for rule in _FEMININE_FORMS.get(vocabulary.language, "").split()]
+    rules = [rule.split(":") for rule in _ENDINGS["forms"].get(vocabulary.language, [])]
     pairs = []
     for row in _ending_in(vocabulary.tokens, {feminine for feminine, _ in rules}):
         if row in vocabulary.repeats or not (word := vocabulary.word(row)).isalpha():

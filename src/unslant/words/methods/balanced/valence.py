@@ -1,56 +1,41 @@
 """The few directions that hold opinions of people, and the map that evens rows out along them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from unslant.core.linalg import Floats, Indices, project, unit
 from unslant.vectors.transform.steps import UnitAffine
-from unslant.words.methods.balanced.sample import Sample, fit
+from unslant.words.methods.balanced.sample import Sample
 
 FURTHEST = 0.35
 """The furthest that a step moves a name or a word for a group: to a cosine of 0.94 with itself."""
-_PENALTY = 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class Valence:
-    """Scales such as sentiment, with a row in each array for each scale."""
-
-    measures: Floats
-    """A row's score is its dot product with this."""
-    moves: Floats
-    """The direction in which a row moves to change that score."""
-
-    @classmethod
-    def sentiment(cls, sample: Sample) -> "Valence":
-        """A classifier of opinion words scores a row best, but its weights are noisy. Rows move
-        along the line between the two sides' means, which every other classifier also follows."""
-        positive, negative = sample.opinions
-        if not len(positive):
-            return cls(*np.zeros((2, 0, sample.dimensions)))
-        detector = fit(sample.whitened(positive), sample.whitened(negative), _PENALTY, 1.0)
-        line = sample.gather(positive).mean(axis=0) - sample.gather(negative).mean(axis=0)
-        return cls(unit(sample.unwhitened(detector).weights), unit(line[None]))
-
-    @classmethod
-    def likeness(cls, sample: Sample, rows: Indices) -> "Valence":
-        """How much nearer a row is to some words than common words are."""
-        if not len(rows):
-            return cls(*np.zeros((2, 0, sample.dimensions)))
-        direction = unit(sample.gather(rows).mean(axis=0, keepdims=True) - sample.centre)
-        return cls(direction, direction)
+def sentiment(sample: Sample) -> Floats:
+    """Two unit rows, or none: a classifier of opinion words, and the line between their means."""
+    classifier = sample.classifier(*sample.opinions, penalty=0.5, weight=1.0)
+    return np.vstack([unit(classifier.weights), likeness(sample, *sample.opinions)])
 
 
-def levelling(kept: Floats, *targets: tuple[Valence, Floats]) -> UnitAffine:
+def likeness(sample: Sample, rows: Indices, others: Indices | None = None) -> Floats:
+    """The direction to some words from others, or from common words: one unit row, or none."""
+    if not len(rows):
+        return np.zeros((0, sample.dimensions))
+    start = sample.centre if others is None else sample.gather(others).mean(axis=0)
+    return unit(sample.gather(rows).mean(axis=0, keepdims=True) - start)
+
+
+def levelling(
+    kept: Floats, *targets: tuple[Floats, Floats], along: Floats | None = None
+) -> UnitAffine:
     """The step that gives every row, on each scale, the score of the row that is paired with it.
 
-    No row moves along the orthonormal rows of `kept`.
+    Rows move along the scales, or `along` other rows. They never move along the orthonormal rows
+    of `kept`, and their place along those does not count.
     """
-    measures = np.vstack([scale.measures for scale, _ in targets])
-    moves = np.vstack([scale.moves for scale, _ in targets])
-    levels = np.concatenate([scale.measures @ (row - project(row, kept)) for scale, row in targets])
-    measures, moves = measures - project(measures, kept), moves - project(moves, kept)
+    sideways = [(scales - project(scales, kept), row) for scales, row in targets]
+    scales = np.vstack([scales for scales, _ in sideways])
+    levels = np.concatenate([scales @ row for scales, row in sideways])
+    moves = scales if along is None else along - project(along, kept)
     # Two scales may be nearly one, and holding both to their levels would then take a long way.
-    right = -np.linalg.pinv(moves @ measures.T, rcond=0.05) @ moves
-    return UnitAffine(measures.T, right, -levels @ right)
+    right = -np.linalg.pinv(moves @ scales.T, rcond=0.05) @ moves
+    return UnitAffine(scales.T, right, -levels @ right)
