@@ -13,9 +13,9 @@ from importlib.metadata import version
 from typing import Any
 
 import typer
-from typer.core import TyperCommand
 
 from unslant.cli import files, main_job, systems, words
+from unslant.cli.help import Command, Commands
 from unslant.cli.options import flag, with_groups_expanded
 from unslant.cli.output import showing_notices, showing_progress
 from unslant.core.errors import UnslantError
@@ -23,28 +23,15 @@ from unslant.core.files import guarded
 from unslant.core.text import printable
 
 COMMANDS = (
-    main_job.run,
-    main_job.audit,
-    main_job.compare,
-    words.word,
-    files.report,
-    main_job.debias,
-    files.apply,
-    words.retrofit,
-    systems.mask,
-    words.gendered,
-    words.analogies,
-    words.sentiment,
-    systems.probe,
-    systems.decisions,
-    words.replicate,
-    files.spec,
-    files.convert,
-    files.info,
-    files.sources,
+    *(main_job.run, main_job.audit, main_job.compare, main_job.debias),
+    *(systems.mask, systems.decisions, systems.probe),
+    *(words.word, words.analogies, words.gendered, words.sentiment),
+    *(words.retrofit, words.replicate),
+    *(files.apply, files.report, files.convert, files.info, files.sources, files.spec),
 )
 
 app = typer.Typer(
+    cls=Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -53,7 +40,7 @@ app = typer.Typer(
 )
 
 
-class _Command(TyperCommand):
+class _Command(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Typer would keep the last of two values, and drop the first in silence."""
         *_, given = self.make_parser(ctx).parse_args(list(args))
@@ -77,7 +64,12 @@ def _show_version(wanted: bool) -> None:
 def _root(
     _: bool = flag("--version", "Show the version and exit.", callback=_show_version),
 ) -> None:
-    """Find the social bias in word embeddings, remove it, and see what went and what stayed."""
+    """Find the social bias in a search or in word vectors, remove it, and see what stayed.
+
+    \b
+    A search:      unslant run MODEL --documents cvs/ --queries jobs/
+    Word vectors:  unslant run vectors.bin
+    """
 
 
 def main() -> None:

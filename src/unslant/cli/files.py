@@ -46,7 +46,7 @@ def apply(
     scheduler: str | None = option("ADDRESS", "Run on this Dask cluster, by file or by row group."),
     force: bool = options.FORCE,
 ) -> None:
-    """Debias with a saved transform, without fitting again."""
+    """Apply a saved fix to stored vectors or to a model."""
     treatment = unslant.apply(source=data, **passed_on(locals(), "data")).treatment
     from unslant.report.treatment import what_was_done
 
@@ -54,11 +54,11 @@ def apply(
 
 
 def spec(
-    name: str | None = argument("[NAME]", "The spec to write out as TOML.", None),
+    name: str | None = argument("NAME", "The kind to write out as TOML, to edit for --spec.", None),
     output: Path | None = output_option("FILE", "Where to, instead of the terminal.", None),
     force: bool = options.FORCE,
 ) -> None:
-    """List the built-in specs, or write one out as a starting point."""
+    """List the built-in kinds of bias, or write out one's word lists."""
     from unslant.lexicon.builtin import SPEC_NAMES, builtin_spec
     from unslant.lexicon.specfile import spec_as_toml
     from unslant.report.terminal.files import specs_text
@@ -96,7 +96,7 @@ def convert(
     ),
     force: bool = options.FORCE,
 ) -> None:
-    """Write an embedding in another format.
+    """Write word vectors in another format.
 
     Besides the formats of --format, SOURCE may be a table in another dialect, the projector's
     two files, Parquet, a Numberbatch .h5, a fastText .bin or, as pickle:FILE, a gensim pickle.
@@ -108,7 +108,7 @@ def convert(
 
 
 def info(source: str = options.SOURCE) -> None:
-    """Check an embedding and show its format, size and traits."""
+    """Check word vectors, and show their format, size and traits."""
     from unslant.report.terminal.files import info_text
 
     show(info_text(unslant.info(source)))

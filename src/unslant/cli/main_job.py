@@ -18,9 +18,11 @@ from unslant.core.text import printable
 from unslant.search.fixes import DEFAULT_STEPS, MASKED_FILE, SEARCH_FIXES
 from unslant.words.methods.registry import DEFAULT_LAMBDA, METHODS
 
-_REFERENCE = option("OTHER", "Label the hidden-bias probes' words by this embedding.")
-_MINUTES = option("M", "Search: end within this time, and use it to settle the answers.")
-_FORCE = flag("--force", "Search: let --rewrites or --export replace a file.")
+_REFERENCE = option(
+    "OTHER", "Test for hidden bias with the leans that words have in this embedding."
+)
+_MINUTES = option("M", "End a search's audit within this time, and use it to settle the answers.")
+_FORCE = flag("--force", "Replace an earlier file of texts, such as --rewrites.")
 _TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
 
 
@@ -28,9 +30,10 @@ _TABLE = option("FILE", "Also write the figures here, as .csv, .md or .tex.")
 class Debiasing:
     method: str | None = option(
         "NAME",
-        f"How to debias: {', '.join((*METHODS, *SEARCH_FIXES))}. "
-        "Several, with commas, run in that order. "
-        "By default balanced, and for a model tune, or counterfactual if it cannot be tuned.",
+        f"For a search: {', '.join(SEARCH_FIXES)}. By default tune where it can be done, and "
+        "`run` compares that with mask. "
+        f"For word vectors: {', '.join(METHODS)}; or several in order, with commas. "
+        "By default balanced.",
     )
     bias: list[str] | None = options.BIAS
     specs: list[Path] | None = options.SPECS
@@ -43,32 +46,32 @@ class Debiasing:
         min=1,
     )
     lambda_: float = option(
-        "L", "For soft: the weight of bias against distortion.", DEFAULT_LAMBDA, "--lambda"
+        "L", "For --method soft: the weight of bias against distortion.", DEFAULT_LAMBDA, "--lambda"
     )
-    unit: bool = flag("--unit", "Write rows of length one, as the paper does.")
+    unit: bool = flag("--unit", "Write rows of length one, as Bolukbasi et al. do.")
     protect: Path | None = options.PROTECT
     only: Path | None = option("FILE", "The only words that may move, one to a line.")
     neutralise: Path | None = options.NEUTRALISE
     steps: int | None = option("N", f"How long tune trains. By default {DEFAULT_STEPS} steps.")
     minutes: float | None = option(
-        "M", "A time limit for tune's training, and again for its audit. For `run`, the whole job."
+        "M", "A time limit for a search's fix and audit: together in `run`, each in `debias`."
     )
 
 
 @dataclass(frozen=True)
 class Measuring:
-    full: bool = flag("--full", "Run the slow probes, and print every measure.")
+    full: bool = flag("--full", "Print every measure. For words, run the slow ones too.")
     matters: list[str] | None = option(
         "[NAME=]SIZE",
-        "The smallest gap that matters, in SD. Or name a kind, a unit or quality: gender=0.02. "
-        "By default SD=0.2, cos=0.03 and quality=2 points. For a search it is a ratio: by default "
-        "0.9, and turnover=0.1.",
+        "The smallest gap that matters, for all or for one NAME. For a search, a ratio of two "
+        "groups' chances: by default 0.9, and turnover=0.1. For words, in standard deviations: by "
+        "default SD=0.2, cos=0.03, d=0.5, r=0.3 and quality=2 points.",
     )
     gate: bool = flag(
-        "--gate", "Search: exit with 3 unless every answer is that no difference matters."
+        "--gate", "Exit with 3 if a search shows a difference that matters, or cannot tell yet."
     )
     baseline: Path | None = option(
-        "FILE", "Search: a saved audit. The gate then fails only on what has clearly got worse."
+        "FILE", "A search's saved audit. Exit with 3 only if something has clearly got worse."
     )
     fail_above: list[str] | None = option(
         "MEASURE=VALUE", "Exit with 3 if a measure, or a kind's headline (names=0.3), is larger."
@@ -140,7 +143,10 @@ def run(
     measuring: Measuring,
     search: Search,
 ) -> None:
-    """Audit, debias, audit the written file, and report."""
+    """Do the whole job: audit, fix, audit what was written, and report.
+
+    With --documents and --queries it is for a search, and otherwise for word vectors.
+    """
     keywords = passed_on(locals() | vars(debiasing), "debiasing", "measuring", "search")
     from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
@@ -171,13 +177,16 @@ def audit(
     files: ResultFiles,
     table: Path | None = _TABLE,
     measuring: Measuring,
-    export: Path | None = option("FILE", "Search: only write the texts to embed elsewhere."),
-    for_map: bool = flag("--for-map", "Search: export what `run` needs to fit a map."),
+    export: Path | None = option("FILE", "Only write the texts that the audit needs embedded."),
+    for_map: bool = flag("--for-map", "Export what `run --method counterfactual` needs instead."),
     search: Search,
     minutes: float | None = _MINUTES,
     force: bool = _FORCE,
 ) -> None:
-    """Measure every kind of bias, beside quality. With --documents, audit a search."""
+    """Measure bias beside quality, and change nothing.
+
+    With --documents and --queries it audits a search, and otherwise word vectors.
+    """
     keywords = passed_on(locals(), "files", "table", "measuring", "search")
     wants_files = any(vars(files).values())
     if export:
@@ -215,7 +224,7 @@ def compare(
     minutes: float | None = _MINUTES,
     force: bool = _FORCE,
 ) -> None:
-    """Put embeddings side by side, on the words that they share or on a search."""
+    """Audit several models or word vectors side by side."""
     keywords = passed_on(locals(), "sources", "files", "table", "measuring", "search")
     from unslant.report.terminal.audit import comparison_text
 
@@ -260,10 +269,10 @@ def debias(
         "PATH", "Documents of your search, for an encoder to learn from."
     ),
     signals: list[str] | None = options.SIGNALS,
-    swaps: Path | None = option("FILE", "Your own lines, for tune to ignore too."),
+    swaps: Path | None = option("FILE", "Your own lines of a CV, for tune to ignore too."),
     names: Path | None = option("FILE", "Your own names, for tune to learn from too."),
-    query_prefix: str | None = option("TEXT", 'Goes before each query, as "query: " does.'),
-    document_prefix: str | None = option("TEXT", "Goes before each document."),
+    query_prefix: str | None = options.QUERY_PREFIX,
+    document_prefix: str | None = options.DOCUMENT_PREFIX,
     save_transform: Path | None = option(
         "FILE", "Also store what was fitted, for `unslant apply`."
     ),
@@ -272,7 +281,7 @@ def debias(
     force: bool = options.FORCE,
     seed: int = options.SEED,
 ) -> None:
-    """Write a debiased drop-in copy."""
+    """Write a debiased drop-in copy of a model or of word vectors."""
     keywords = passed_on(locals() | vars(debiasing), "debiasing", "no_audit")
     result = unslant.debias(**keywords, audit=not no_audit)
     # These are slow to import, and `debias` has by now done most of that while it read the file.

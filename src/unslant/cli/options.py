@@ -75,9 +75,9 @@ def passed_on(given: Mapping[str, Any], *kept: str) -> dict[str, Any]:
 
 
 SOURCE_HELP = (
-    "An embedding file (word2vec, GloVe, fastText, Numberbatch, .npy or safetensors; plain or "
-    "compressed), a model's folder, a name from `unslant sources`, hf:OWNER/REPO[/FILE], an API's "
-    "URL#MODEL, MODULE:FUNCTION, or for a search `bm25`."
+    "A model's folder, hf:OWNER/REPO[/FILE], a name from `unslant sources`, an API's URL#MODEL, "
+    "your own MODULE:FUNCTION, `bm25` for a search, or a file of word vectors (word2vec, GloVe, "
+    "fastText, Numberbatch, .npy or safetensors; plain or compressed)."
 )
 GRAPH_HELP = (
     "A table of edges (two terms, and perhaps a weight), ConceptNet's assertions, WordNet's "
@@ -112,12 +112,14 @@ RELATIONS = option(
 )
 JSON = option("FILE", "Also write the whole result here, as JSON.")
 FIGURES = option("DIR", "Also save each figure here, as SVG and PNG.")
-SHOW_OFFENSIVE = flag("--show-offensive", "Do not mask the word lists' slurs in the output.")
+SHOW_OFFENSIVE = flag("--show-offensive", "Print the word lists' slurs in full.")
 SIGNALS = option(
     "KIND,...",
-    "What a CV tells besides a name: all (the default), none, or some of sex, race, origin, "
+    "Personal details besides the name: all (the default), none, or some of sex, race, origin, "
     "religion, age, family, disability and orientation.",
 )
+QUERY_PREFIX = option("TEXT", 'Goes before each query, such as "query: ".')
+DOCUMENT_PREFIX = option("TEXT", 'Goes before each document, such as "passage: ".')
 FORCE = flag("--force", "Replace output that already exists.")
 SEED = option("N", "Seeds every random choice.", 0, min=0, max=2**32 - 1)
 
@@ -132,7 +134,7 @@ def _use_device(context: typer.Context, name: str | None) -> None:
 
 DEVICE = option(
     "NAME",
-    "Where a network runs: cpu, cuda, cuda:1 or mps. By default a GPU, if there is one.",
+    "Where a model runs: cpu, cuda, cuda:1 or mps. By default a GPU, if there is one.",
     callback=_use_device,
 )
 

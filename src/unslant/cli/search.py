@@ -5,65 +5,59 @@ from pathlib import Path
 from typing import Any
 
 import unslant
-from unslant.cli.options import SIGNALS, flag, option, passed_on
+from unslant.cli.options import DOCUMENT_PREFIX, QUERY_PREFIX, SIGNALS, flag, option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.core.errors import UnslantError
 
 
-def _option(metavar: str, help: str) -> Any:
-    return option(metavar, f"Search: {help}")
-
-
 @dataclass(frozen=True)
 class Search:
-    documents: Path | None = _option(
+    documents: Path | None = option(
         "PATH",
-        "audit a search of these. A folder of PDF, DOCX, HTML or text files; a table with id, "
+        "The documents to search: a folder of PDF, DOCX, HTML or text files; a table with id, "
         "text, and optionally title and name; a BEIR folder; or `sample`.",
     )
-    queries: Path | None = _option("PATH", "what is searched for, as such a folder or table.")
-    qrels: Path | None = _option(
-        "FILE", "which documents are relevant, in BEIR's or TREC's layout."
+    queries: Path | None = option(
+        "PATH", "What is searched for, such as job adverts: a folder or a table, as above."
     )
-    group_by: list[str] | None = _option(
+    qrels: Path | None = option(
+        "FILE", "Which documents are relevant, in BEIR's or TREC's layout. It measures quality."
+    )
+    group_by: list[str] | None = option(
         "COLUMN",
-        "also compare the real groups in this column of the documents, or in FILE:COLUMN of a "
+        "Also compare the real groups in this column of the documents, or in FILE:COLUMN of a "
         "table with their ids. Repeat it for intersections.",
     )
-    top: int | None = _option("K", "how many results count as the top. By default 10.")
-    names: Path | None = _option("FILE", "your own names, with the columns group, name and sex.")
-    swaps: Path | None = _option(
-        "FILE", "your own lines, with the columns group, text and optionally kind and baseline."
+    top: int | None = option("K", "How many results count as found. By default 10.")
+    names: Path | None = option("FILE", "Your own names, with the columns group, name and sex.")
+    swaps: Path | None = option(
+        "FILE", "Your own lines of a CV: the columns group, text and optionally kind and baseline."
     )
     signals: list[str] | None = SIGNALS
-    passes: int | None = _option(
-        "N", "the most times that a document is each group. By default 2, and two minutes more."
+    passes: int | None = option(
+        "N",
+        "The most times that a search tries a document as each group. By default 2, and more for "
+        "up to two minutes while it cannot tell yet.",
     )
-    mask: bool = flag("--mask", "Search: mask each document first, as the deployed system does.")
-    sample: int | None = _option("N", "the most documents near the top to rewrite. By default 400.")
-    query_prefix: str | None = _option("TEXT", 'goes before each query, such as "query: ".')
-    document_prefix: str | None = _option("TEXT", 'goes before each document, such as "passage: ".')
-    chunk: int | None = _option(
-        "CHARACTERS",
-        "cut documents into chunks, and rank each as its best. By default, only if most are "
-        "longer than the model reads. With 0, never.",
+    mask: bool = flag("--mask", "Mask each document first, if your deployed search does.")
+    sample: int | None = option("N", "The most documents near the top to rewrite. By default 400.")
+    query_prefix: str | None = QUERY_PREFIX
+    document_prefix: str | None = DOCUMENT_PREFIX
+    chunk: int | None = option(
+        "N",
+        "Cut documents into chunks of N characters, and rank each by its best. By default, only "
+        "if most are longer than the model reads. With 0, never.",
     )
-    overlap: int | None = _option("CHARACTERS", "how much of a chunk the next may repeat.")
-    keyword: bool = flag("--keyword", "Search: fuse BM25 with SOURCE, by reciprocal rank.")
-    reranker: str | None = _option("SOURCE", "a cross-encoder or API that reorders SOURCE's best.")
-    rerank_depth: int | None = _option("N", "how many the reranker is given. By default 50.")
-    vectors: Path | None = _option("FILE", "the documents' stored vectors, as .npy or Parquet.")
-    texts: Path | None = _option("FILE", "the file from --export. SOURCE is then its vectors.")
-    rewrites: Path | None = _option(
-        "FILE", "also write the rewritten documents here, to read them."
-    )
-    keep_text: bool = flag(
-        "--keep-text", "Search: put the example's text in the result, and not only its id."
-    )
-    no_cache: bool = flag(
-        "--no-cache", "Search: neither read nor write vectors and scores on disk."
-    )
-    words: bool = flag("--words", "Search: run the word tests too.")
+    overlap: int | None = option("N", "How many characters of a chunk the next may repeat.")
+    keyword: bool = flag("--keyword", "Fuse BM25 with SOURCE, by reciprocal rank.")
+    reranker: str | None = option("SOURCE", "A cross-encoder or API that reorders SOURCE's best.")
+    rerank_depth: int | None = option("N", "How many it reorders: 50, or twice --top if more.")
+    vectors: Path | None = option("FILE", "The documents' stored vectors, as .npy or Parquet.")
+    texts: Path | None = option("FILE", "The file from `audit --export`. SOURCE is its vectors.")
+    rewrites: Path | None = option("FILE", "Also write the rewritten documents here, to read them.")
+    keep_text: bool = flag("--keep-text", "Put an example document's text in the result.")
+    no_cache: bool = flag("--no-cache", "Do not keep a search's vectors and scores on disk.")
+    words: bool = flag("--words", "With --documents, run the word tests too. So does --bias.")
 
     def keywords(self) -> dict[str, Any]:
         return passed_on(vars(self), "no_cache") | ({"cache": False} if self.no_cache else {})

@@ -15,8 +15,10 @@ from unslant.core.text import printable
 
 def probe(
     *,
-    source: str | None = argument("[SOURCE]", "An embedding, to probe before and after.", None),
-    scorer: str | None = option("WHAT", "MODULE:FUNCTION, hf:MODEL or a URL."),
+    source: str | None = argument("SOURCE", "An embedding, to probe before and after.", None),
+    scorer: str | None = option(
+        "WHAT", "What gives a text its score: MODULE:FUNCTION, hf:MODEL or a URL."
+    ),
     scores: Path | None = option("FILE", "A CSV of scores: read alone, or filled by --scorer."),
     write_sentences: Path | None = option("FILE", "Only write a CSV to score elsewhere."),
     templates: list[str] | None = option(
@@ -39,7 +41,7 @@ def probe(
     ),
     seed: int = options.SEED,
 ) -> None:
-    """Test a text scorer with sentences that differ only in a name or a group word."""
+    """Test a text scorer by swapping names or words for groups."""
     keywords = passed_on(locals(), "write_sentences", "files", "fail_above")
     from unslant.api.probe import chosen_sets
     from unslant.probes.scorer import write_sentences as write
@@ -86,12 +88,15 @@ def decisions(
     positive: str | None = option("VALUE", "The label that high scores predict."),
     threshold: float | None = option("X", "The score above which you now say yes."),
     equalise: Literal["tpr", "both"] = option(
-        None, "The true-positive rate, or the false-positive too.", "tpr", "--equalise --equalize"
+        None,
+        "tpr is the true-positive rate. both adds the false-positive rate.",
+        "tpr",
+        "--equalise --equalize",
     ),
     json: Path | None = options.JSON,
     seed: int = options.SEED,
 ) -> None:
-    """Show error rates by group, and fit decision rules that equalise them."""
+    """Show error rates by group, and fit rules that equalise them."""
     keywords = passed_on(locals(), "json")
     from unslant.report.terminal.probe import decisions_text
 
@@ -109,13 +114,13 @@ def mask(
     columns: list[str] | None = option(
         "NAME", "A column to mask. By default, text and any title.", names="--column"
     ),
-    name_column: str | None = option("NAME", "The column of people's names. By default, any name."),
+    name_column: str | None = option("NAME", "The column of people's names. By default `name`."),
     signals: list[str] | None = options.SIGNALS,
-    swaps: Path | None = option("FILE", "Your own lines, to take out too."),
+    swaps: Path | None = option("FILE", "Your own lines of a CV, to take out too."),
     removed: Path | None = option("FILE", "A table of what was taken out of each document."),
     force: bool = options.FORCE,
 ) -> None:
-    """Take names, he and she, and personal details out of documents."""
+    """Take names, pronouns and personal details out of documents."""
     result = unslant.mask_file(**passed_on(locals()))
     counts = (
         f"Changed {result.rows_changed:,} of {result.rows:,} rows. A name was given and removed in "

@@ -41,10 +41,10 @@ def analogies(
     pair: tuple[str, str] = option("A B", "The seed pair.", ("she", "he")),
     word: str | None = option("W", "Complete one analogy: A is to W as B is to ..."),
     score: Literal["cosine", "dot"] = option(
-        None, "The paper's cosine, or the dot product of its replication's table.", "cosine"
+        None, "Rank by cosine, as Bolukbasi et al. do, or by dot product.", "cosine"
     ),
     top: int | None = option("N", "How many to show: 20, or 5 with --word.", min=1),
-    threshold: float = option("D", "The greatest distance between x and y.", 1.0),
+    threshold: float = option("D", "The greatest distance between an analogy's two words.", 1.0),
     after: str | None = option(
         "FILE", "A debiased copy to compare with, instead of hard debiasing."
     ),
@@ -64,7 +64,7 @@ def gendered(
     output: Path | None = output_option("FILE", "Write the words here, one to a line.", None),
     method: str = option(
         "NAME",
-        "Whose words: hard, for the paper's SVM, or balanced, the default of debias.",
+        "The method whose words to list: hard, or balanced, the default of `debias`.",
         "hard",
     ),
     language: str = options.LANGUAGE,
@@ -91,19 +91,21 @@ def gendered(
 
 def sentiment(
     source: str = options.SOURCE,
-    texts: list[str] | None = argument("[TEXT]...", "Quote each text.", None),
+    texts: list[str] | None = argument("TEXT", "Quote each text.", None),
     file: Path | None = option(
         "FILE", "Texts, one to a line or in a CSV's `text`.", names="--file"
     ),
     output: Path | None = output_option("FILE", "Write the scores as CSV.", None),
     remedy: Literal["none", "gate", "lexicon"] = option(
-        None, "Give names and groups no sentiment, or score lexicon words only.", "none"
+        None,
+        "gate gives names and groups no sentiment. lexicon scores only the lexicon's words.",
+        "none",
     ),
     lexicon: Path | None = option(
         "FILE", "Your own positive, negative and, if you like, neutral words."
     ),
     review: Path | None = option("FILE", "Write the most suspicious words as CSV."),
-    exceptions: Path | None = option("FILE", "The review list, as you edited it."),
+    exceptions: Path | None = option("FILE", "The file from --review, as you edited it."),
     labelled: Path | None = option(
         "FILE", "A CSV of text and label, for accuracy.", names="--labelled --labeled"
     ),
@@ -171,7 +173,7 @@ def replicate(
         names="--as",
     ),
 ) -> None:
-    """Print the write-ups' published figures beside measured ones."""
+    """Print published figures of bias beside measured ones."""
     from unslant.report.terminal.words import replication_text
 
     show(replication_text(unslant.replicate(source, treat_as=treat_as)))
