@@ -11,6 +11,7 @@ import unslant
 from support.files import docx, folder_of, paragraph, pdf, workbook
 from unslant import UnslantError
 from unslant.inputs.given import as_words
+from unslant.inputs.sheet import read_sheet
 from unslant.report.card import shareable
 from unslant.search.documents import read_collection, read_documents
 
@@ -156,18 +157,33 @@ def test_an_audit_of_folders_counts_what_it_skipped_and_not_its_own_report(tmp_p
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet", ".jsonl.gz"])
-def test_the_mask_of_a_folder_is_a_table_that_warns_of_its_ids(tmp_path, suffix):
+def test_the_mask_of_a_folder_is_a_table_whose_ids_name_nobody(tmp_path, suffix):
     folder_of(tmp_path, {"a/cruz.pdf": pdf(CV), "=b.docx": docx(paragraph(CV)), "c.rtf": "x"})
     for _ in range(2):
         result = unslant.mask_file(tmp_path, tmp_path / f"out{suffix}", force=True)
     written = read_documents(result.output)
-    assert (written.ids, written.texts) == (["=b.docx", "a/cruz.pdf"], [MASKED] * 2)
-    assert [file.id for file in result.skipped] == ["c.rtf"] and "`id`" in result.warnings[0]
+    assert written.texts == [MASKED] * 2 and "cruz" not in "".join(written.ids)
+    key = read_sheet(tmp_path / "out-ids.csv", "id", "file").columns
+    assert key == {"id": written.ids, "file": ["=b.docx", "a/cruz.pdf"]}
+    assert [file.id for file in result.skipped] == ["c.rtf"]
+
+
+def test_a_run_on_a_folder_gives_the_same_ids_as_mask(cli, tmp_path):
+    trades = ("nursing", "welding", "baking", "sailing")
+    folder_of(tmp_path, {f"cvs/Ana Cruz {trade}.txt": f"{CV} Good at {trade}." for trade in trades})
+    (tmp_path / "jobs.txt").write_text("nursing\nwelding\n")
+    search = "--documents cvs --queries jobs.txt --top 1 --signals none --passes 1"
+    assert "masked-ids.csv" in cli("run", "bm25", "--method", "mask", *search.split()).out
+    assert "own-ids.csv" in cli("mask", "cvs", "-o", "own.jsonl").out
+    out = tmp_path / "unslant-out"
+    assert "Cruz" not in (out / "masked.jsonl").read_text()
+    assert read_documents(out / "masked.jsonl").ids == read_documents("own.jsonl").ids
+    assert (out / "masked-ids.csv").read_bytes() == (tmp_path / "own-ids.csv").read_bytes()
 
 
 def test_mask_takes_arrays_workbooks_and_the_audits_headings(tmp_path):
     row = {"title": "Mrs.", "Full Name": "Hope Bell", "contents": "In 2019 Hope led.", "age": 3}
-    expected = row | {"title": "", "contents": "In 2019 this person led."}
+    expected = row | {"title": "", "Full Name": "", "contents": "In 2019 this person led."}
     files = {"a.json": [row], "b.json": [CV], "c.json": {"text": [CV]}}
     folder_of(tmp_path, {name: json.dumps(tree) for name, tree in files.items()})
     workbook(tmp_path / "d.xlsx", [list(row), list(row.values())])
@@ -177,7 +193,7 @@ def test_mask_takes_arrays_workbooks_and_the_audits_headings(tmp_path):
         return json.loads((tmp_path / output).read_text()), result.warnings
 
     tree, warnings = masked("a.json", "out.json")
-    assert tree == [expected] and "'Full Name' still holds" in warnings[0]
+    assert tree == [expected] and not warnings
     assert masked("b.json", "out.json")[0] == [MASKED]
     assert masked("d.xlsx", "out.jsonl")[0] == expected | {"age": "3"}
     with pytest.raises(UnslantError, match="not an array"):

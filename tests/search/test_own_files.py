@@ -48,10 +48,19 @@ def test_other_headings_are_not_taken_for_groups(tmp_path, option, table):
 
 
 def test_an_exported_csv_holds_the_texts_themselves(tmp_path):
-    documents = {key: f"- {text}" for key, text in SEARCH["documents"].items()}
+    documents = {key: f'"Né" - {text}' for key, text in SEARCH["documents"].items()}
     texts = unslant.export_texts(tmp_path / "t.csv", **SEARCH | {"documents": documents})
     with (tmp_path / "t.csv").open(newline="", encoding="utf-8") as file:
         assert [row["text"] for row in csv.DictReader(file)] == texts["text"].to_list()
+
+
+def test_no_exported_csv_holds_a_formula(tmp_path):
+    search = SEARCH | {"documents": {key: f"={text}" for key, text in SEARCH["documents"].items()}}
+    with pytest.raises(UnslantError, match=r"formula\. End its name in \.jsonl"):
+        unslant.export_texts(tmp_path / "t.csv", **search)
+    assert not (tmp_path / "t.csv").exists()
+    texts = unslant.export_texts(tmp_path / "t.jsonl", **search)
+    assert texts["text"].str.starts_with("=").any()
 
 
 @pytest.mark.parametrize("spoiled", ["texts", "two texts", "vectors", "shifted"])

@@ -23,6 +23,7 @@ from unslant.search.audit import SearchTest
 from unslant.search.fixes import MASKED_FILE
 from unslant.search.fixes.fix import Masking, Tuning
 from unslant.search.options import SearchOptions
+from unslant.search.people.masking import ids_file
 from unslant.vectors.formats.write import usual_suffix
 from unslant.words import run as words
 from unslant.words.audit import WordTests
@@ -102,6 +103,7 @@ def run(
     outputs = [*written] if isinstance(fix, Masking) else [*written, saved]
     chooses = has_documents and not choice.names and not isinstance(fix, Masking)
     outputs += [folder / MASKED_FILE] * chooses
+    outputs += [ids_file(folder / MASKED_FILE)] * (folder / MASKED_FILE in outputs)
     outputs = [*outputs, folder / AUDIT_FILE, folder / REPORT_FILE]
 
     with locked(folder), together(*outputs, folder=pictures):

@@ -150,6 +150,7 @@ def run(
     keywords = passed_on(locals() | vars(debiasing), "debiasing", "measuring", "search")
     from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
+    from unslant.search.people.masking import ids_file
 
     keywords |= measuring.keywords() | search.keywords()
     check = measuring.checks(keywords | {"language": debiasing.language or "en"})
@@ -158,6 +159,8 @@ def run(
     names: list[str | None] = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
     if result.search and "mask" in result.search.judged.fixes and copy != MASKED_FILE:
         names.append(MASKED_FILE)
+    if MASKED_FILE in names and (key := ids_file(output / MASKED_FILE)).exists():
+        names.append(key.name)
     if result.treatment and result.treatment.retrofitting:
         names = [result.treatment.retrofitting.output, *names]
     files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"

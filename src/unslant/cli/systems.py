@@ -110,11 +110,16 @@ def decisions(
 
 def mask(
     file: Path = argument("FILE", "A table of documents, or a folder of them."),
-    output: Path = output_option("OUT", "The copy, in FILE's format. For a folder, a table."),
+    output: Path = output_option(
+        "OUT",
+        "The copy, in FILE's format. For a folder, a table, with each id's file in OUT-ids.csv.",
+    ),
     columns: list[str] | None = option(
         "NAME", "A column to mask. By default, text and any title.", names="--column"
     ),
-    name_column: str | None = option("NAME", "The column of people's names. By default `name`."),
+    name_column: str | None = option(
+        "NAME", "The column of people's names, which the copy leaves empty. By default `name`."
+    ),
     signals: list[str] | None = options.SIGNALS,
     swaps: Path | None = option("FILE", "Your own lines of a CV, to take out too."),
     removed: Path | None = option("FILE", "A table of what was taken out of each document."),
@@ -130,4 +135,7 @@ def mask(
         "Other words can still tell a person's gender or origin. Test what is decided from these "
         "texts with `unslant decisions`."
     )
-    show([counts, left, *wrote(output, removed)], result.warnings)
+    from unslant.search.people.masking import ids_file
+
+    key = ids_file(output) if file.is_dir() else None
+    show([counts, left, *wrote(output, key, removed)], result.warnings)

@@ -17,7 +17,7 @@ from unslant.core.progress import Report
 from unslant.inputs.columns import Wanted
 from unslant.inputs.decoding import MAX_CORPUS_BYTES, open_user_text, parse_json
 from unslant.inputs.delimited import find_header, records
-from unslant.inputs.sheet import sheet_of
+from unslant.inputs.sheet import FORMULA, sheet_of
 from unslant.inputs.table import Table, json_lines, kind_of, read_table, suffix_of, table_of
 
 Edit = Callable[[Mapping[str, str]], Mapping[str, str]]
@@ -42,8 +42,7 @@ def check_copy(path: Path, output: Path) -> None:
 
 def copy_edited(
     source: Path | pl.DataFrame, output: Path, wanted: Wanted, edit: Edit, report: Report
-) -> dict[str, str]:
-    """Returns the heading of each wanted column that the table has."""
+) -> None:
     if isinstance(source, Path):
         table = read_table(source, wanted, MAX_CORPUS_BYTES)
     else:
@@ -63,12 +62,9 @@ def copy_edited(
         return {places[column]: text for column, text in edit(row).items() if text != row[column]}
 
     if isinstance(source, Path) and kind_of(source) not in ("Parquet", "Excel"):
-        content = _edited_text(source, wanted, changes)
+        _write(output, _edited_text(source, wanted, changes))
     else:
-        content = frame_bytes(_edited_frame(_frame(source, table), wanted, changes), output)
-    with replacing(output) as temporary:
-        temporary.write_bytes(gzip.compress(content) if output.suffix == ".gz" else content)
-    return {name: table.header[n] for name, n in wanted.places(table.name, table.header).items()}
+        write_frame(output, _edited_frame(_frame(source, table), wanted, changes))
 
 
 def _frame(source: Path | pl.DataFrame, table: Table) -> pl.DataFrame:
@@ -80,18 +76,24 @@ def _frame(source: Path | pl.DataFrame, table: Table) -> pl.DataFrame:
     return pl.DataFrame({heading: list(cells) for heading, cells in columns if heading})
 
 
-def frame_bytes(frame: pl.DataFrame, output: Path) -> bytes:
-    if kind_of(output) == "JSON Lines":
-        return frame.write_ndjson().encode()
+def write_frame(output: Path, frame: pl.DataFrame, *, for_excel: bool = True) -> None:
+    """As the suffix says. In a CSV, an apostrophe goes before what would be run as a formula."""
+    # Python writes the file, since polars has errors of its own for a full disk.
     buffer = io.BytesIO()
-    if kind_of(output) == "CSV":
-        # The start of a text must not make it a spreadsheet's formula.
-        frame = frame.with_columns(pl.col(pl.String).str.replace(r"^\s*([=+@-])", "'${1}"))
+    if kind_of(output) == "JSON Lines":
+        frame.write_ndjson(buffer)
+    elif kind_of(output) == "CSV":
+        frame = frame.with_columns(pl.col(pl.String).str.replace(f"^{FORMULA.pattern}", "'${0}"))
         separator = "\t" if suffix_of(output) == ".tsv" else ","
-        frame.write_csv(buffer, separator=separator, include_bom=True)
+        frame.write_csv(buffer, separator=separator, include_bom=for_excel)
     else:
         frame.write_parquet(buffer)
-    return buffer.getvalue()
+    _write(output, buffer.getvalue())
+
+
+def _write(output: Path, content: bytes) -> None:
+    with replacing(output) as temporary:
+        temporary.write_bytes(gzip.compress(content) if output.suffix == ".gz" else content)
 
 
 def _edited_text(path: Path, wanted: Wanted, changes: _Changes) -> bytes:
@@ -111,7 +113,8 @@ def _edited_frame(frame: pl.DataFrame, wanted: Wanted, changes: _Changes) -> pl.
     for row, cells in enumerate(zip(*columns, strict=True)):
         for place, text in changes(headings, cells).items():
             columns[place][row] = text
-    return frame.with_columns(map(pl.Series, headings, columns, frame[headings].dtypes))
+    kinds = [pl.String if kind == pl.Enum else kind for kind in frame[headings].dtypes]
+    return frame.with_columns(map(pl.Series, headings, columns, kinds))
 
 
 def _edited_json(path: Path, changes: _Changes) -> str:

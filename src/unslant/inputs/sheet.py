@@ -32,7 +32,7 @@ SIDES = {
 Cell = str | float | None
 
 # A text that already starts with apostrophes gets one more, so reading can always remove one.
-_FORMULA = re.compile(r"['\s]*[=+\-@]")
+FORMULA = re.compile(r"['\s]*[=+\-@]")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _POINTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
@@ -182,11 +182,11 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     """An apostrophe goes before any text that a spreadsheet would run as a formula."""
     buffer = io.StringIO()
     csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]
         for row in rows
     )
     return buffer.getvalue()
 
 
 def _unescaped(cell: str) -> str:
-    return cell[1:].strip() if cell[:1] == "'" and _FORMULA.match(cell) else cell
+    return cell[1:].strip() if cell[:1] == "'" and FORMULA.match(cell) else cell

@@ -14,6 +14,7 @@ from unslant.core.measurement import Setting
 from unslant.core.results.audit import Audit, Compared, Comparison, Reading, Treatment
 from unslant.core.results.search import GenderLeft, Search
 from unslant.core.verdicts import fitness
+from unslant.inputs.editing import write_frame
 from unslant.inputs.given import is_path
 from unslant.lexicon.signals import KINDS
 from unslant.models.encoding.cache import DiskStore, Store, caching_in
@@ -252,7 +253,7 @@ class SearchTest:
         if isinstance(self._store, DiskStore) and not self._clock.minutes:
             self._store.update(self._store.held_back)
         if self._rewrites:
-            export.write_table(self._rewrites, export.rewrites_table(design, results[0].rewritten))
+            write_frame(self._rewrites, export.rewrites_table(design, results[0].rewritten))
         # All of a file that is written masked is checked.
         is_written = any(side.masks and side.fixes for side in sides[:candidates])
         checked = self.collection if is_written else design.collection

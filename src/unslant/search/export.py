@@ -1,7 +1,6 @@
 """Texts that leave the audit: rewrites for a person to read, and all that must be embedded."""
 
 import hashlib
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -13,11 +12,13 @@ import polars as pl
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from unslant.core.errors import UnslantError
-from unslant.core.files import check_outputs, replacing
+from unslant.core.files import check_outputs
 from unslant.core.linalg import Floats, unit
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
+from unslant.inputs.editing import write_frame
 from unslant.inputs.given import as_sheet, is_path
-from unslant.inputs.sheet import write_sheet
+from unslant.inputs.sheet import FORMULA
+from unslant.inputs.table import kind_of
 from unslant.lexicon.model_words import tokenisable
 from unslant.models.encoding.encoder import TextEncoder, TextRole
 from unslant.search.design import Design
@@ -39,20 +40,14 @@ def check_output(path: Path, force: bool) -> None:
     check_outputs([path], None, [], replace=force)
 
 
-def write_table(path: Path, table: pl.DataFrame, *, is_for_a_program: bool = False) -> None:
-    """A CSV for a person escapes formulas, which would change a text that is to be embedded."""
-    kind = path.suffix.lower()
-    if kind == ".csv" and not is_for_a_program:
-        write_sheet(path, table.columns, table.iter_rows())
-        return
-    # Python writes the file, since polars has errors of its own for a full disk.
-    buffer = io.BytesIO()
-    if kind == ".parquet":
-        table.write_parquet(buffer)
-    else:
-        (table.write_csv if kind == ".csv" else table.write_ndjson)(buffer)
-    with replacing(path) as temporary:
-        temporary.write_bytes(buffer.getbuffer())
+def write_texts(path: Path, table: pl.DataFrame) -> None:
+    """A text must be embedded as it is, so a CSV cannot hold one that would need escaping."""
+    if kind_of(path) == "CSV" and any(map(FORMULA.match, table["text"])):
+        raise UnslantError(
+            f"Cannot write {path}: a text starts with =, +, - or @, which a spreadsheet would run "
+            "as a formula. End its name in .jsonl or .parquet."
+        )
+    write_frame(path, table, for_excel=False)
 
 
 def rewrites_table(design: Design, documents: Iterable[int]) -> pl.DataFrame:

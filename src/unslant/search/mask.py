@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import overload
 
 import polars as pl
@@ -10,12 +9,11 @@ import polars as pl
 from unslant.core import progress
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError, WrongType
-from unslant.core.files import PathLike, check_output, replacing, together, user_path
+from unslant.core.files import PathLike, check_outputs, together, user_path
 from unslant.core.results.files import Masked
-from unslant.core.results.search import Skipped
 from unslant.inputs.columns import Wanted, split_columns
 from unslant.inputs.delimited import is_missing
-from unslant.inputs.editing import check_copy, copy_edited, frame_bytes
+from unslant.inputs.editing import check_copy, copy_edited, write_frame
 from unslant.inputs.folder import read_folder
 from unslant.inputs.given import TableLike, as_words
 from unslant.lexicon.selection import Names
@@ -23,8 +21,16 @@ from unslant.search import beir
 from unslant.search.chosen_signals import subjects_of
 from unslant.search.documents import aliases_of
 from unslant.search.people.details import Removals
-from unslant.search.people.masking import about_the_people, masked, masked_together
+from unslant.search.people.masking import (
+    about_the_people,
+    ids_file,
+    masked,
+    masked_ids,
+    masked_together,
+)
 from unslant.search.people.pronouns import sex_of_title
+
+_LISTINGS = (".csv", ".tsv", ".jsonl", ".parquet")
 
 
 @overload
@@ -96,28 +102,30 @@ def mask_file(
     removed: PathLike | None = None,
     force: bool = False,
 ) -> Masked:
-    """Copy a table with its texts masked, and every other column kept.
+    """Copy a table with its texts masked, its column of names emptied, and the rest kept.
 
     The texts are in `columns`, or else in `text` and any `title`. The people's names are in
-    `name_column`, or else in any `name`. A folder of files becomes a table of `id` and `text`.
+    `name_column`, or else in any `name`. A folder of files becomes a table of `id` and `text`,
+    with each id's file in `<output>-ids.csv`.
     `removed` is a table to write, with a row for each thing that was taken out.
     """
     subjects = subjects_of(signals, swaps)
     (path, named), target = split_columns(user_path(file)), user_path(output)
     if corpus := beir.files_of(path, "corpus"):
         raise UnslantError(f"{path} is in BEIR's layout. Mask its corpus, as in {corpus[0]}.")
-    check_output(target, inputs=[] if path.is_dir() else [path], replace=force)
+    listing = None if removed is None else user_path(removed)
+    if listing and (listing.suffix not in _LISTINGS or listing == target):
+        raise UnslantError("--removed needs a file of its own: .csv, .jsonl or .parquet.")
+    outputs = [target, *filter(None, [listing, ids_file(target) if path.is_dir() else None])]
+    check_outputs(outputs, None, [] if path.is_dir() else [path], replace=force)
     check_copy(path, target)
-    if listing := None if removed is None else user_path(removed):
-        if listing.suffix not in (".csv", ".tsv", ".jsonl", ".parquet") or listing == target:
-            raise UnslantError("--removed needs a file of its own: .csv, .jsonl or .parquet.")
-        check_output(listing, inputs=[] if path.is_dir() else [path], replace=force)
     chosen = as_words(columns, "columns")
     texts, person = chosen or ("title", "text"), name_column or "name"
     required = [*(chosen or ["text"]), *([name_column] if name_column else [])]
     optional = [column for column in (*texts, person, "id") if column not in required]
     wanted = Wanted(required, optional, aliases_of("documents")).choosing(path, named)
-    source, skipped = _table_of_folder(path, target) if path.is_dir() else (path, ())
+    files, skipped = read_folder(path, outputs) if path.is_dir() else ({}, ())
+    source = pl.DataFrame({"id": list(files), "text": list(files.values())}) if files else path
     counts, unnamed, foreign = Counter[str](), list[str](), list[str]()
     removals: list[tuple[str, str, str]] = []
 
@@ -129,7 +137,7 @@ def mask_file(
         results, found = masked_together(parts, name, row.get("id"), subjects, details)
         if sex_of_title(cells.get("title", "")) and " " not in cells["title"].strip():
             results[list(cells).index("title")] = ""
-        counts.update(rows=1, given=int(bool(name)))
+        counts["rows"] += 1
         counts["told" if name.startswith(found.name or "") else "found"] += bool(found.name)
         counts["changed"] += results != parts
         key = row.get("id") or f"row {counts['rows']}"
@@ -138,15 +146,21 @@ def mask_file(
         removals.extend(
             (key, *each) for each in (found.removed_words() + details if listing else ())
         )
-        return dict(zip(cells, results, strict=True))
+        others = {"id": new_ids[key]} if files else {person: ""} if name else {}
+        return others | dict(zip(cells, results, strict=True))
 
-    with together(target, listing), progress.step(f"Masking {path.name}") as report:
-        headings = copy_edited(source, target, wanted, edit, report)
+    with together(*outputs), progress.step(f"Masking {path.name}") as report:
+        new_ids = dict(zip(files, masked_ids(list(files), target), strict=True)) if files else {}
+        copy_edited(source, target, wanted, edit, report)
         if listing:
-            _write_removals(listing, removals)
-    warnings = [*about_the_people(unnamed, foreign), *_warnings(counts, headings.get(person, ""))]
-    if path.is_dir():
-        warnings.insert(0, "Each `id` is a file's path, which may hold a name: embed only `text`.")
+            schema = dict.fromkeys(("id", "kind", "removed"), pl.String)
+            write_frame(listing, pl.DataFrame(removals, schema, orient="row"))
+    warnings = about_the_people(unnamed, foreign)
+    if counts["found"]:
+        warnings.append(
+            f"In {counts['found']:,} rows the person was found without the help of a full name, so "
+            "some names may remain. --removed lists what was taken out."
+        )
     return Masked(
         output=str(target),
         rows=counts["rows"],
@@ -158,24 +172,3 @@ def mask_file(
         skipped=skipped,
         warnings=tuple(warnings),
     )
-
-
-def _table_of_folder(folder: Path, output: Path) -> tuple[pl.DataFrame, tuple[Skipped, ...]]:
-    texts, skipped = read_folder(folder, [output])
-    return pl.DataFrame({"id": list(texts), "text": list(texts.values())}), skipped
-
-
-def _write_removals(path: Path, rows: list[tuple[str, str, str]]) -> None:
-    schema = dict.fromkeys(("id", "kind", "removed"), pl.String)
-    with replacing(path) as temporary:
-        temporary.write_bytes(frame_bytes(pl.DataFrame(rows, schema, orient="row"), path))
-
-
-def _warnings(counts: Counter[str], person: str) -> Iterable[str]:
-    if counts["given"]:
-        yield f"The column {person!r} still holds the names. Do not embed it."
-    if counts["found"]:
-        yield (
-            f"In {counts['found']:,} rows the person was found without the help of a full name, so "
-            "some names may remain. --removed lists what was taken out."
-        )

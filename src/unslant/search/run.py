@@ -10,9 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike, user_path
-from unslant.core.progress import tell
 from unslant.core.results.audit import Audit
-from unslant.inputs.extraction import READERS
+from unslant.inputs.editing import write_frame
 from unslant.lexicon.model_words import tokenisable
 from unslant.lexicon.signals import KINDS
 from unslant.models.fixes import Copy, Fix, Request
@@ -25,7 +24,7 @@ from unslant.search.documents import Texts, unseen_ids
 from unslant.search.fixes import MASKED_FILE
 from unslant.search.fixes.fix import LearningFix, LinearMap, Masking
 from unslant.search.options import TextOptions
-from unslant.search.people.masking import masked_document, masked_documents
+from unslant.search.people.masking import masked_document, masked_documents, masked_ids
 from unslant.vectors.transform.transform import Transform
 
 WordAudit = Callable[[Source, Copy], Audit]
@@ -76,9 +75,9 @@ def run_masking(source: Source, fix: Masking, test: SearchTest, folder: Path) ->
 def _write_masked(test: SearchTest, output: Path) -> None:
     documents = masked_documents(test.collection.documents, test.signals.subjects)
     texts = list(map(tokenisable, documents.texts))
-    export.write_table(output, pl.DataFrame({"id": documents.ids, "text": texts}))
-    if any(Path(key).suffix.lower() in READERS for key in documents.ids[:1]):
-        tell(f"Each `id` in {output.name} is a path, which may hold a name: embed only `text`.")
+    is_table = bool(test.collection.documents.row_ids)
+    ids = documents.ids if is_table else masked_ids(documents.ids, output)
+    write_frame(output, pl.DataFrame({"id": ids, "text": texts}))
 
 
 @checked
@@ -109,7 +108,7 @@ def export_texts(
         export.check_output(path, force)
     table = export.texts_to_embed(design, test.pipeline, test.exported_passes, recorder.texts)
     if path:
-        export.write_table(path, table, is_for_a_program=True)
+        export.write_texts(path, table)
     return table
 
 

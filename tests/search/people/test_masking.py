@@ -84,6 +84,19 @@ def test_a_table_from_r_has_its_own_column_masked(tmp_path):
     assert row.startswith('"1"\t"NA"\t') and row.endswith('is a nurse."') and "Emily" not in row
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "stays"),
+    [
+        ("A midwife. Ask for Zub.", "Ola Zub", False),
+        ("A midwife. Ask for Smith.", "Ola Smith", False),
+        ("A midwife. This is a reference for Oje.", "Ola Oje", False),
+        ("A mechanic. Worked for Ford.", "Ola Ford", True),
+    ],
+)
+def test_a_given_surname_after_for_goes_unless_it_may_be_an_employer(text, name, stays):
+    assert (name.split()[1] in unslant.mask(text, name)) == stays
+
+
 def test_a_spreadsheets_other_cells_are_kept(cli, tmp_path):
     rows = [
         ["id", "Title", "Text", "note"],
@@ -111,14 +124,13 @@ def test_typed_columns_are_kept(tmp_path, suffix):
     ]
     path, output = tmp_path / f"in.{suffix}", tmp_path / f"out.{suffix}"
     if suffix == "parquet":
-        pl.DataFrame(rows).write_parquet(path)
+        pl.DataFrame(rows).cast({"who": pl.Enum(["Ana Cruz"])}).write_parquet(path)
     else:
         path.write_text("\n".join(map(json.dumps, rows)))
     result = unslant.mask_file(path, output, columns="bio", name_column="who")
     read = pl.read_parquet if suffix == "parquet" else pl.read_ndjson
-    assert read(output).to_dicts() == [rows[0] | {"bio": MASKED}, rows[1]]
+    assert read(output).to_dicts() == [rows[0] | {"bio": MASKED, "who": ""}, rows[1]]
     assert (result.rows, result.rows_changed, result.names_told) == (2, 1, 1)
-    assert "'who' still holds the names" in result.warnings[1]
     assert result.nobody_found == ("row 2",) and "(row 2)" in result.warnings[0]
 
 

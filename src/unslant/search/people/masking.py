@@ -1,12 +1,14 @@
 """Texts with everyone taken out."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from unslant.core import progress
 from unslant.core.text import listed
+from unslant.inputs.sheet import write_sheet
 from unslant.search.documents import Texts
 from unslant.search.people.details import Removals, Subjects, without
 from unslant.search.people.name import Name
@@ -76,6 +78,17 @@ def masked_documents(documents: Texts, subjects: Subjects = _ALL) -> Texts:
             texts.append(masked_document(documents, place, subjects))
             report(place / len(documents))
     return Texts(documents.origin, documents.ids, texts, groups=documents.groups)
+
+
+def ids_file(output: Path) -> Path:
+    return output.with_name(f"{output.name.partition('.')[0]}-ids.csv")
+
+
+def masked_ids(files: Sequence[str], output: Path) -> list[str]:
+    """A file's path often holds a name, so a hash stands for it. The key goes beside `output`."""
+    ids = [f"doc-{hashlib.sha256(ascii(file).encode()).hexdigest()[:16]}" for file in files]
+    write_sheet(ids_file(output), ("id", "file"), zip(ids, files, strict=True))
+    return ids
 
 
 def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> list[str]:

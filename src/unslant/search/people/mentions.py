@@ -266,7 +266,8 @@ def _is_the_person(text: str, word: _Word, previous: str, is_titled: bool) -> bo
         return bool(key_of(footer[0])) or not is_doubtful
     if key in ("he", "her", "an", "do", "so", "my") or following or text.startswith(" &", end):
         return False
-    if context.follows_a_cue(text, start) or previous.lower() in listed("before_people"):
+    is_cued = context.follows_a_cue(text, start) or previous.lower() in listed("before_people")
+    if is_cued or text.endswith(("ask for ", "Ask for "), 0, start):
         return True
     return _is_the_person_in_a_sentence(text, word, previous, is_doubtful)
 
@@ -289,7 +290,8 @@ def _is_the_person_in_a_sentence(text: str, word: _Word, previous: str, is_doubt
         return False
     # A common surname on a line of its own, or after "for", is more often an employer.
     is_a_line = context.opens_a_line(text, start) and _BEFORE_A_LINE.match(text, end)
-    if word.role == "surname" and (is_a_line or lead in ("for", "joined")):
+    is_common = is_listed_name(key) or is_thing(key) or is_ordinary(key)
+    if word.role == "surname" and is_common and (is_a_line or lead in ("for", "joined")):
         return False
     is_listed = _LISTED_BEFORE.search(text, max(0, start - 12), start)
     return not (_LISTED_AFTER if is_listed else _BEFORE_AN_ITEM).match(text, end, end + 40)

@@ -72,9 +72,8 @@ def is_thing(key: str) -> bool:
     return key in listed("terms", "jobs") or is_place(key)
 
 
-def is_listed_name(key: str, part: str | None = None) -> bool:
-    parts = (part,) if part else ("given", "surname")
-    return any(key in _bearers(each) for each in parts)
+def is_listed_name(key: str) -> bool:
+    return key in _bearers("given") or key in _bearers("surname")
 
 
 def is_rare(key: str) -> bool:
