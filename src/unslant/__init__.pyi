@@ -47,6 +47,7 @@ from .core.results.real_groups import RealGroups as RealGroups
 from .core.results.search import Choice as Choice
 from .core.results.search import GenderLeft as GenderLeft
 from .core.results.search import GroupReach as GroupReach
+from .core.results.search import Input as Input
 from .core.results.search import KindResult as KindResult
 from .core.results.search import Pair as Pair
 from .core.results.search import QueryResult as QueryResult
@@ -54,6 +55,7 @@ from .core.results.search import RankedApart as RankedApart
 from .core.results.search import RankedVersion as RankedVersion
 from .core.results.search import Search as Search
 from .core.results.search import SearchReading as SearchReading
+from .core.results.search import SearchRecord as SearchRecord
 from .core.results.search import Skipped as Skipped
 from .core.results.words import Analogies as Analogies
 from .core.results.words import Analogy as Analogy
