@@ -27,6 +27,8 @@ from unslant.words.methods.registry import DEFAULT_LAMBDA
 _Result = TypeVar("_Result", Audit, Comparison)
 _Options = Mapping[str, Any]
 
+AUDIT_FILE = "audit.json"
+
 _TABLES = ("documents", "queries", "qrels", "names", "swaps", "vectors", "texts")
 _FILES = (*_TABLES, "protect", "only", "neutralise", "graph")
 _DEFAULTS = {"seed": 0, "language": "en", "strength": 1, "lambda_": DEFAULT_LAMBDA, "cache": True}
@@ -86,7 +88,12 @@ def _next_step(
             return "gate", verb, sources, again | {"gate": True}
         fixed = sources if fixes == ("mask",) else [Path(given["output"], copy or "")]
         masks = {"mask": True} if "mask" in fixes else {}
-        return "gate", "audit", fixed, options | more | masks | {"vectors": None, "gate": True}
+        options |= masks | {"vectors": None, "gate": True}
+        if all(verdict is Verdict.SMALL for verdict in verdicts[0]):
+            return "gate", "audit", fixed, options | {"passes": MOST_PASSES, "minutes": None}
+        # A plain gate would fail from the first day, on what the report has just said is left.
+        baseline = {"baseline": Path(given["output"], AUDIT_FILE), "passes": search.passes}
+        return "gate with baseline", "audit", fixed, options | baseline
     if biased := [s for s, own in zip(sources, verdicts, strict=True) if Verdict.PRESENT in own]:
         if "texts" in given:
             return "export", "audit", [], texts | {"export": "for-map.jsonl", "for_map": True}

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from unslant.api.audit import asks_for_words, split_sizes, with_paths
 from unslant.api.choosing import FixChoice, FixOptions
-from unslant.api.record import recorded
+from unslant.api.record import AUDIT_FILE, recorded
 from unslant.api.render import render
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
@@ -33,7 +33,6 @@ from unslant.words.retrofitting.reading import GraphLike, read_graph
 DEFAULT_FOLDER = "unslant-out"
 RETROFITTED = "retrofitted"
 TRANSFORM_FILE = "transform.safetensors"
-AUDIT_FILE = "audit.json"
 REPORT_FILE = "report.html"
 
 

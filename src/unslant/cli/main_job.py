@@ -148,7 +148,8 @@ def run(
     With --documents and --queries it is for a search, and otherwise for word vectors.
     """
     keywords = passed_on(locals() | vars(debiasing), "debiasing", "measuring", "search")
-    from unslant.api.run import AUDIT_FILE, REPORT_FILE, TRANSFORM_FILE
+    from unslant.api.record import AUDIT_FILE
+    from unslant.api.run import REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
     from unslant.search.people.masking import ids_file
 
