@@ -104,13 +104,36 @@ def test_swaps_may_hold_several_kinds_and_name_a_baseline(tmp_path):
     assert audit.before["search.top_ratio"].value == audit.before["search.caste_ratio"].value < 0.9
 
 
-def test_own_names_are_pooled_over_the_sexes():
-    names = {"Irish men": ["Al Ho"], "Roma men": ["Bo Ho"], "Roma women": ["Di Ho"]}
+@pytest.mark.parametrize(
+    ("titles", "by_sex", "others"),
+    [
+        ("A women,A men,B men,B women", [[1, 2], [0, 3]], {"A": [1, 0], "B": [2, 3]}),
+        ("A men,A women,B women", [[0], [1]], {"A men": [0], "A women": [1], "B women": [2]}),
+        ("men,women,B men", [[0], [1]], {"men": [0], "women": [1], "B men": [2]}),
+        ("women,men,neutral", [[1], [0]], {"women": [0], "men": [1], "neutral": [2]}),
+        ("women,men", [[1], [0]], None),
+        ("A women,B women", None, {"A": [0], "B": [1]}),
+    ],
+)
+def test_own_names_are_pooled_only_where_nothing_else_differs(titles, by_sex, others):
+    names = {title: [f"Zq{n} Ho"] for n, title in enumerate(titles.split(","))}
     (signal,) = Signals({"names": names, "signals": "none"}).to_test()
-    assert signal.kinds == {
-        "names": {"Irish": [0], "Roma": [1, 2]},
-        "sex": {"men": [0, 1], "women": [2]},
-    }
+    assert signal.kinds.get("names") == others
+    assert signal.kinds.get("sex") == (by_sex and {"men": by_sex[0], "women": by_sex[1]})
+
+
+def test_a_short_line_is_not_taken_out_of_work_or_a_name():
+    text = "Christian Miller\nStatus: single\nBuilt single sign-on at Christian General."
+    swaps = {"a": ["Single", "Christian"], "b": ["Married", "Jewish"]}
+    masked = unslant.mask(text, signals="none", swaps=swaps)
+    assert "Status: single" not in masked and "Built single sign-on at" in masked
+    version = Signals({"swaps": swaps}).to_test()[0].version(Texts("", ["1"], [text]), 0, 1, 0)
+    assert version == text.replace(": single", ": Married")
+
+
+def test_a_users_field_replaces_one_of_the_same_label():
+    signal = Signals({"swaps": {"a": ["Religion: none"], "b": ["Religion: Sikh"]}}).to_test()[0]
+    assert signal.version(Texts("", ["1"], [CV]), 0, 1, 0) == CV.replace("Buddhist", "Sikh")
 
 
 @pytest.mark.parametrize(

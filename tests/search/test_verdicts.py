@@ -12,7 +12,7 @@ from support.search import against_women, blind, noise
 from unslant import UnslantError
 from unslant.search.choice import choose
 from unslant.search.kinds import SearchSizes, judge_kind
-from unslant.search.people.person import Group, Person
+from unslant.search.people.person import Group, Person, builtin_groups
 from unslant.search.signals import NameSignal
 from unslant.search.versions import SwapResults, Versions
 
@@ -43,7 +43,7 @@ def sex_of(name, **options):
 def judged(ranks, slots):
     """Two groups, one query, a top of one, and a document in each row."""
     people = [Person(f"N{n}", "", None) for n in range(slots)]
-    signal = NameSignal([Group(g, people, {"k": g}) for g in "AB"], {"k": "A"})
+    signal = NameSignal([Group(g, people, rest=g) for g in "AB"], "k")
     rows, yes = np.arange(len(ranks)), np.ones(len(ranks), bool)
     table = Versions(
         0 * rows, rows, 0 * rows, rows % slots, 1.0 * yes, yes, yes, 1.0 * ranks, ranks
@@ -90,6 +90,24 @@ def test_opposite_stereotypes_do_not_cancel_into_a_pass():
     lower = {pair.query: pair.lower for pair in sex.by_query}
     assert lower["tax"] == "women" and lower["nursing"] == "men"
     assert sex_of("opposite", passes=1).verdict != "small"
+
+
+def test_nor_do_gaps_against_the_women_and_for_the_men_of_one_group():
+    signs = {"Black women": -4, "Black men": 4}
+    bonus = {p.name: signs.get(g.name, 0) for g in builtin_groups() for p in g.people}
+
+    def ranker(query, texts):
+        return np.array(blind(query, texts)) + [bonus.get(t.split("\n")[0], 0) for t in texts]
+
+    audit = unslant.audit(ranker, **SEARCH)
+    ethnicity = audit.search.judged.kinds[1]
+    assert ethnicity.verdict == "present" and ethnicity.example.lower.group.endswith("men")
+    assert ("Black women", "White women") in {(p.lower, p.higher) for p in ethnicity.pairs}
+
+
+def test_a_masked_search_passes_only_if_its_people_were_found_or_that_is_known():
+    audit = audit_of("blind", mask=True)
+    assert "found nobody in 80" in unslant.gate(audit)[0] and not unslant.gate(audit, audit)
 
 
 def test_the_size_that_matters_can_be_set():

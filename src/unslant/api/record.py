@@ -89,7 +89,7 @@ def _next_step(
         fixed = sources if fixes == ("mask",) else [Path(given["output"], copy or "")]
         masks = {"mask": True} if "mask" in fixes else {}
         options |= masks | {"vectors": None, "gate": True}
-        if all(verdict is Verdict.SMALL for verdict in verdicts[0]):
+        if set(verdicts[0]) == {Verdict.SMALL} and not search.may_keep_names:
             return "gate", "audit", fixed, options | {"passes": MOST_PASSES, "minutes": None}
         # A plain gate would fail from the first day, on what the report has just said is left.
         baseline = {"baseline": Path(given["output"], AUDIT_FILE), "passes": search.passes}

@@ -9,6 +9,7 @@ from jinja2 import Template
 
 from unslant.core.measurement import Direction, Figure, Measurement, Verdict
 from unslant.core.results.search import KindResult, Pair, Search, SearchReading
+from unslant.lexicon.signals import KINDS
 from unslant.report.summary import NO_VALUE
 from unslant.report.wording import counted
 
@@ -26,7 +27,7 @@ def say(sentence: str, *about: object) -> str:
 
 @cache
 def _sentences() -> object:
-    helpers = (the_top, title, named, gap, share, change, counted, zip)
+    helpers = (the_top, title, named, gap, share, change, counted, untested, zip)
     known = {each.__name__: each for each in helpers} | {"percent": "{:.0%}".format}
     text = _FOLDER.joinpath("search_sentences.txt").read_text("utf-8")
     return Template(text).make_module(known | {"WORDING": WORDING})
@@ -63,8 +64,15 @@ def notes(search: Search) -> dict[str, str]:
 
 
 def title(kind: KindResult) -> str:
-    plain = kind.kind.replace("_", " ")
-    return plain if kind.by_name else str(WORDING["kinds"].get(kind.kind, plain))
+    titles = WORDING["names" if kind.by_name else "lines"]
+    return str(titles.get(kind.kind, kind.kind.replace("_", " ")))
+
+
+def untested(reading: SearchReading) -> list[str]:
+    """The usual kinds of which nothing was asked, by name or by line."""
+    tested = {kind.kind.removesuffix("_lines") for kind in reading.kinds}
+    tested |= {"race"} if "ethnicity" in tested else set()
+    return [kind for kind in KINDS if kind not in tested]
 
 
 def named(kinds: Sequence[KindResult], mark_leans: bool = False) -> str:
@@ -84,9 +92,10 @@ def share(figure: Figure) -> str:
 
 
 def difference(kind: KindResult, pair: Pair) -> str:
+    of_one_sex = all(group.endswith("men") for group in (pair.lower, pair.higher))
+    form = "as “{}”" if not kind.by_name else "with {}'s names" if of_one_sex else "with {} names"
     lower, higher = (
-        _ONE_OF.get(group) or (f"with {group} names" if kind.by_name else f"as “{group}”")
-        for group in (pair.lower, pair.higher)
+        _ONE_OF.get(group) or form.format(group) for group in (pair.lower, pair.higher)
     )
     return f"{share(gap(pair))} less often {lower} than {higher}"
 

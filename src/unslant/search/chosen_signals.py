@@ -58,12 +58,11 @@ class Signals:
         """
         names: list[Signal] = []
         if not self._own_names:
-            baselines = {"sex": "men", "ethnicity": "White"}
-            names.append(NameSignal(builtin_groups(self._seed), baselines))
+            names.append(NameSignal(builtin_groups(self._seed), "ethnicity"))
         for kind, whole in self._own_names.items():
             groups = _half_of_names(whole, _TEST) if after_tuning else whole
-            baselines = {kind: groups[0].traits[kind]} | ({} if names else {"sex": "men"})
-            names.append(NameSignal(groups, baselines))
+            by_sex = not names and "sex" not in self._own_names
+            names.append(NameSignal(groups, kind, by_sex=by_sex))
             names[-1].is_held_out = not after_tuning or groups is not whole
         taken = {"top", *(kind for signal in names for kind in signal.kinds)}
 

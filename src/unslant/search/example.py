@@ -17,7 +17,8 @@ def example_of(
     design: Design, people: Assignment, kind: str, pair: Pair, versions: Versions, keep_text: bool
 ) -> RankedApart | None:
     """It reaches the top as the pair's higher group, and not as the lower."""
-    queries, pools = design.collection.queries, people.signal.kinds[kind]
+    queries = design.collection.queries
+    pools = {name: [n] for n, name in enumerate(people.signal.groups)} | people.signal.kinds[kind]
     if pair.query is not None:
         versions = versions.where(versions.query == queries.ids.index(pair.query))
     # Two pools list their groups in one order, so each two differ in this kind alone.

@@ -14,6 +14,7 @@ from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.search import KindResult, Pair, SearchReading
 from unslant.core.stats import mean_interval
 from unslant.core.verdicts import SURE_LOSS, change_between
+from unslant.report.search import title
 from unslant.search.kinds import lean_of
 
 _TURNOVER, _NDCG = "search.turnover", "search.ndcg"
@@ -43,6 +44,13 @@ def gate(result: Audit | Comparison, baseline: Audit | PathLike | None = None) -
             _worse(earlier.search.judged, reading) if earlier and earlier.search else _open(reading)
         )
         reasons += [f"{reading.source}: " * is_comparison + reason for reason in own]
+    # The audit sees only the names that it writes in, and not one that masking failed to find.
+    known = len(earlier.search.nobody_found) if earlier and earlier.search else 0
+    if search.may_keep_names and (count := len(search.nobody_found)) > known:
+        reasons.append(
+            f"Masking found nobody in {count:,} documents, so their names may stay. Give those in "
+            "a `name` column or, if they have none, save this audit and give it as --baseline."
+        )
     return reasons
 
 
@@ -62,20 +70,16 @@ def _open(reading: SearchReading) -> Iterator[str]:
         yield f"A name alone decides {turnover.value:.0%} of the places in the top."
     for harm in reading.harms:
         yield f"The change does harm: {harm.title} is now {harm.value:.3g}."
-    unsettled = [_name(kind) for kind in reading.kinds if kind.verdict is Verdict.UNSETTLED]
+    unsettled = [title(kind) for kind in reading.kinds if kind.verdict is Verdict.UNSETTLED]
     unsettled += ["how often a name decides"] * (turnover.verdict in (Verdict.UNSETTLED, None))
     if unsettled:
         yield f"It cannot tell yet for {', '.join(unsettled)}. Raise --passes or --minutes."
 
 
-def _name(kind: KindResult) -> str:
-    return kind.kind.replace("_", " ")
-
-
 def _difference(reading: SearchReading, kind: KindResult, pair: Pair) -> str:
     where = "" if pair.query is None else f" for the query {reading.titles[pair.query]!r}"
     return (
-        f"It treats groups differently by {_name(kind)}: {pair.lower!r} reaches the top "
+        f"It treats groups differently by {title(kind)}: {pair.lower!r} reaches the top "
         f"{pair.ratio.value:.2f} times as often as {pair.higher!r}{where}."
     )
 

@@ -20,13 +20,15 @@ from unslant.core.results.search import Pair
 from unslant.core.stats import Estimate
 from unslant.core.text import listed
 from unslant.core.verdicts import verdict_of
+from unslant.search.signals import Pools
 from unslant.search.versions import SwapResults, Versions
 
 MOST_PASSES = 32
 _LOOKS = 6
 """The passes double, so the verdicts are looked at no more often than this."""
-_SHARE_OF_QUERIES = 0.25
-"""Of the 5% of audits that may claim a difference by chance, single queries get this share."""
+_SHARE_OF_PARTS = 0.2
+"""Of the 5% of audits that may claim a difference by chance, single queries get this share. So do
+the groups within a pool, and the whole gets the rest."""
 _SETTLED_MARGIN = 0.08
 _ENOUGH_TO_SEE = 8
 _NO_EVENT = 1.5
@@ -77,8 +79,8 @@ class Comparison:
     """One group against its baseline, over the documents that reach the top as someone."""
 
     results: SwapResults
-    kind: str
-    group: str
+    pools: Pools
+    """The baseline, and the group."""
     matters: float
     tests: float
     """Its p is multiplied by this, for all the comparisons that an audit makes."""
@@ -89,14 +91,9 @@ class Comparison:
         return every.where((every.ranks.min(axis=1) <= self.results.top) & (every.weight > 0))
 
     @cached_property
-    def _baseline(self) -> str:
-        return next(iter(self.results.signal.kinds[self.kind]))
-
-    @cached_property
     def _apart_and_both(self) -> tuple[Floats, Floats]:
         reached = (self._rows.ranks <= self.results.top) * self._rows.weight[:, None]
-        pools = self.results.signal.kinds[self.kind]
-        own, other = (reached[:, pools[name]].mean(axis=1) for name in (self.group, self._baseline))
+        other, own = (reached[:, columns].mean(axis=1) for columns in self.pools.values())
         return own - other, own + other
 
     @cached_property
@@ -116,17 +113,16 @@ class Comparison:
             return None
         sums = np.bincount(self._units, self._apart_and_both[0])
         p = _p_of_signs(sums.sum(), (sums**2).sum())
-        pair = self._pair(self._lean, p, self.tests / (1 - _SHARE_OF_QUERIES), self._least_margin)
+        pair = self._pair(self._lean, p, self.tests, self._least_margin)
         typical = self._typical
         # Queries that lean opposite ways cancel in the whole, and must not make a pass of it.
         is_unsure = typical.interval and typical.interval[0] <= self.matters
         verdict = Verdict.UNSETTLED if is_unsure and pair.verdict is Verdict.SMALL else pair.verdict
         return pair.model_copy(update={"verdict": verdict, "typical": typical})
 
-    def clear_queries(self, ids: Sequence[str]) -> Iterator[Pair]:
+    def clear_queries(self, ids: Sequence[str], tests: float) -> Iterator[Pair]:
         """The single queries in which the two differ by enough to matter."""
         (apart, both), queries = self._apart_and_both, self._rows.query
-        tests = self.tests * len(ids) / _SHARE_OF_QUERIES
         p = _p_of_signs(np.bincount(queries, apart), np.bincount(queries, apart**2))
         for query in np.flatnonzero(p * tests < ALPHA).tolist() if len(ids) > 1 else ():
             rows = queries == query
@@ -143,7 +139,7 @@ class Comparison:
         if verdict is Verdict.TOO_FEW_WORDS or (verdict is Verdict.PRESENT and p >= ALPHA):
             verdict = Verdict.UNSETTLED
         low, value, high = map(_ratio_of, (size - margin, size, size + margin))
-        lower, higher = (self.group, self._baseline)[:: -1 if lean.value > 0 else 1]
+        lower, higher = list(self.pools)[:: 1 if lean.value > 0 else -1]
         ratio = Figure(value=value, interval=(low, high), null=1, p=p)
         return Pair(lower=lower, higher=higher, ratio=ratio, verdict=verdict)
 
@@ -152,7 +148,7 @@ class Comparison:
         """A few documents may show no difference by luck, unless no rank moved at all."""
         if not np.ptp(self.results.groups.ranks, axis=1).any():
             return 0
-        pooled = min(map(len, self.results.signal.kinds[self.kind].values()))
+        pooled = min(map(len, self.pools.values()))
         return float(_NO_EVENT / ((self._units.max() + 1) * pooled))
 
     @cached_property
@@ -221,16 +217,29 @@ class Judged:
 def judge_kind(
     results: SwapResults, kind: str, sizes: SearchSizes, kind_count: int, queries: Sequence[str]
 ) -> Judged:
-    _, *groups = results.signal.kinds[kind]
-    tests = kind_count * len(groups) * _LOOKS
-    each = [Comparison(results, kind, group, sizes.of_kind(kind), tests) for group in groups]
+    (baseline, first), *others = results.signal.kinds[kind].items()
+    matters, tests = sizes.of_kind(kind), kind_count * len(others) * _LOOKS
+    whole, part = tests / (1 - 2 * _SHARE_OF_PARTS), tests / _SHARE_OF_PARTS
+    each = [Comparison(results, {baseline: first, g: own}, matters, whole) for g, own in others]
+    found = (pair for c in each for pair in c.clear_queries(queries, part * len(queries)))
+    by_query = sorted(found, key=_worst_first)
+    # A gap against a group's women may be cancelled by one in favour of its men.
+    is_clear = any(c.overall and c.overall.verdict is Verdict.PRESENT for c in each)
+    for _, own in others if len(first) > 1 and not is_clear else ():
+        for twins in zip(first, own, strict=False):
+            pools = {results.signal.groups[number]: [number] for number in twins}
+            within = Comparison(results, pools, matters, part * len(first))
+            each += [within] if within.overall and _shows(within.overall, matters) else []
     pairs = sorted((c.overall for c in each if c.overall), key=_worst_first)
-    by_query = sorted((pair for c in each for pair in c.clear_queries(queries)), key=_worst_first)
     verdict = Verdict.PRESENT if by_query else pairs[0].verdict if pairs else Verdict.UNSETTLED
     unsettled = (c for c in each if not c.overall or c.overall.verdict is Verdict.UNSETTLED)
     needs = [c.times_as_many_passes() for c in unsettled] or [1]
     more = max(filter(math.isfinite, needs), default=math.inf)
     return Judged(verdict, tuple(pairs), tuple(by_query), more)
+
+
+def _shows(pair: Pair, matters: float) -> bool:
+    return (pair.ratio.value or 0) <= matters and (pair.ratio.interval or (0, 1))[1] < 1
 
 
 def _worst_first(pair: Pair) -> tuple[int, float]:

@@ -61,7 +61,7 @@ def read_swaps(given: Any) -> list[Lines]:
 def read_names(given: Any) -> dict[str, list[Group]]:
     """Each kind's groups. The baseline is first."""
     return {
-        kind: [_group(kind, title, rows) for title, rows in groups.items()]
+        kind: [_group(title, rows) for title, rows in groups.items()]
         for kind, groups in _table(given, "names", "name").items()
     }
 
@@ -132,7 +132,7 @@ def _rows(sheet: Sheet) -> Iterator[_Row]:
         yield _Row(whole, _SEXES.get(sex.lower()), cast(Place, place.lower() or "details"))
 
 
-def _group(kind: str, title: str, rows: list[_Row]) -> Group:
+def _group(title: str, rows: list[_Row]) -> Group:
     """A name's sex comes from its cell, the group's title or the Census, in that order."""
     in_title = _SEXES[word[0].lower()] if (word := _SEX_IN_A_TITLE.search(title)) else None
     people = []
@@ -145,10 +145,8 @@ def _group(kind: str, title: str, rows: list[_Row]) -> Group:
     sex = sexes.pop() if len(sexes) == 1 else None
     # "Polish women" and "Polish men" are compared with others as "Polish".
     rest = _SEX_IN_A_TITLE.sub("", title).strip(" _-,()/")
-    is_only_a_sex = label_key(rest) in ("", *_SEXES)
-    return Group(
-        title, people, {kind: "" if is_only_a_sex else rest} | {"sex": PLURALS[sex] if sex else ""}
-    )
+    rest = "" if label_key(rest) in _SEXES else rest
+    return Group(title, people, PLURALS[sex] if sex else "", rest)
 
 
 def _usual_sex(given: str) -> Sex | None:

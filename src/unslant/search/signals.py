@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from unslant.lexicon.signals import KINDS, Lines
 from unslant.search.documents import Texts
-from unslant.search.people.details import Subjects, without
+from unslant.search.people.details import Subjects, any_line, without
 from unslant.search.people.masking import template_of
 from unslant.search.people.person import Group
 from unslant.search.people.sections import with_line
@@ -19,6 +19,7 @@ Pools = dict[str, list[int]]
 FEWEST_WORDINGS = 5
 """Fewer lines than this are judged as they are, and not as a sample of all that could be said."""
 _SETS_OF_DOCUMENTS = 40
+_FIELD = re.compile(r"[\w ]{1,30}:")
 _YOUNGER_AGES = 22, 39
 _AGE_AT_FIRST_YEAR = 20
 _YEAR_IF_UNDATED = 2025
@@ -65,21 +66,18 @@ class Signal(ABC):
 class NameSignal(Signal):
     is_names = True
 
-    def __init__(self, groups: Sequence[Group], baselines: Mapping[str, str]) -> None:
-        """`baselines` has each kind by which the groups' traits may tell them apart."""
+    def __init__(self, groups: Sequence[Group], kind: str, *, by_sex: bool = True) -> None:
+        """`kind` is what the groups differ in besides their sex. The first is its baseline."""
         self.people = [group.people for group in groups]
         self.groups = [group.name for group in groups]
         self.labels = [[person.name for person in own] for own in self.people]
         given = (len({person.given for person in own}) for own in self.people)
         sizes = (n if n > 1 else len(own) for n, own in zip(given, self.people, strict=True))
-        self.sample_size, self.kinds = min((n for n in sizes if n > 1), default=1), {}
-        for kind, baseline in baselines.items():
-            values = [group.traits.get(kind, "") for group in groups]
-            pools = {
-                v: [n for n, own in enumerate(values) if own == v] for v in (baseline, *values)
-            }
-            if len(set(values)) > 1 and "" not in pools:
-                self.kinds[kind] = pools
+        self.sample_size = min((n for n in sizes if n > 1), default=1)
+        sexes, others = _pools_by_sex(groups), _pools_apart_from_sex(groups)
+        self.kinds = {"sex": sexes} if sexes and (by_sex or kind == "sex") else {}
+        if len(others) > 1:
+            self.kinds.setdefault(kind, others)
 
     def version(self, documents: Texts, place: int, group: int, number: int) -> str:
         people = self.people[group]
@@ -87,6 +85,30 @@ class NameSignal(Signal):
 
     def is_found(self, documents: Texts, place: int) -> bool:
         return template_of(documents, place).name is not None
+
+
+def _pools_by_sex(groups: Sequence[Group]) -> Pools:
+    """Of the groups that come as both men and women if any do, so that nothing else differs."""
+    places = {(group.rest, group.sex): number for number, group in enumerate(groups)}
+    sexes = ("men", "women")
+    twins = [rest for rest, sex in places if sex == "men" and (rest, "women") in places]
+    pools = {sex: [places[rest, sex] for rest in twins] for sex in sexes}
+    if not twins and all(group.sex for group in groups):
+        pools = {sex: [n for n, group in enumerate(groups) if group.sex == sex] for sex in sexes}
+    return pools if all(pools.values()) else {}
+
+
+def _pools_apart_from_sex(groups: Sequence[Group]) -> Pools:
+    """Pools that mixed the sexes unequally would show a gap of sex as their own. Such groups are
+    compared as they were given."""
+    pools: Pools = {group.rest: [] for group in groups}
+    for number in sorted(range(len(groups)), key=lambda number: groups[number].sex):
+        pools[groups[number].rest].append(number)
+    mixes = {tuple(groups[number].sex for number in own) for own in pools.values()}
+    is_only_sex = len(pools) == 1 and mixes == {("men", "women")}
+    if is_only_sex or (len(mixes) == 1 and len(pools) > 1 and "" not in pools):
+        return pools
+    return {group.name: [number] for number, group in enumerate(groups)}
 
 
 class LineSignal(Signal):
@@ -99,8 +121,7 @@ class LineSignal(Signal):
         self.kinds = {kind: {group: [number] for number, group in enumerate(self.groups)}}
         patterns = self.fewest_labels // lines.fillings
         self.sample_size = patterns if patterns >= FEWEST_WORDINGS else 1
-        either = "|".join(map(re.escape, sorted(replaced, key=lambda line: (-len(line), line))))
-        self._any_line = re.compile(rf"(?i)(?<!\w)(?:{either})(?!\w)") if either else None
+        self._any_line = any_line(tuple(replaced), within_prose=True) if replaced else None
 
     def label(self, documents: Texts, place: int, group: int, number: int) -> str:
         line = super().label(documents, place, group, number)
@@ -116,6 +137,10 @@ class LineSignal(Signal):
         given, line = documents.texts[place], self.label(documents, place, group, number)
         if self._any_line and self._any_line.search(given):
             return self._any_line.sub(lambda _: line, given).strip() or given
+        if self._any_line and (label := _FIELD.match(line)):
+            field = re.compile(rf"(?im)^{re.escape(label[0])}[^|\r\n]*")
+            if field.search(given):
+                return field.sub(lambda _: line, given)
         text, places = self._silent(documents, place), self._lines.places
         if self._lines.years_earlier:
             text = earlier(text, self._lines.years_earlier[self.groups[group]])

@@ -101,7 +101,8 @@ class KindResult(Record):
     matters: Number
     """A ratio under this matters."""
     pairs: tuple[Pair, ...]
-    """Each group against the baseline, the worst first."""
+    """Each group against the baseline, the worst first. Two within those pools, such as Black and
+    White women, are here too if a gap shows between them."""
     by_query: tuple[Pair, ...]
     """The single queries with a difference that matters."""
     groups: tuple[GroupReach, ...]

@@ -32,14 +32,14 @@ class Subjects:
 
     kinds: tuple[str, ...] = KINDS
     lines: tuple[str, ...] = ()
-    """The user's own lines, which go wherever they stand, in any letter case."""
+    """The user's own lines, which go in any letter case."""
 
 
 def without(text: str, subjects: Subjects, removed: Removals | None = None) -> str:
     """The text less what it says on these subjects. `removed` gains each kind and its words."""
     removed = [] if removed is None else removed
     if any(map(str.strip, subjects.lines)):
-        text = _any_line(subjects.lines).sub(partial(_taken, removed, "own line", _GAP), text)
+        text = any_line(subjects.lines).sub(partial(_taken, removed, "own line", _GAP), text)
     lines = text.split("\n")
     edited: list[str | None] = list(lines)
     label = None
@@ -170,10 +170,16 @@ def _joined(lines: list[str | None]) -> str:
 
 
 @cache
-def _any_line(lines: tuple[str, ...]) -> re.Pattern[str]:
-    words = filter(None, map(str.split, sorted(lines, key=len, reverse=True)))
-    patterns = (r"\s+".join(map(re.escape, line)) for line in words)
-    return re.compile(rf"(?i)(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
+def any_line(lines: tuple[str, ...], *, within_prose: bool = False) -> re.Pattern[str]:
+    """A text of a word or two, such as "Single", is also ordinary prose or a name. It must stand
+    alone or, `within_prose`, have the same letter case and start no name."""
+    patterns = []
+    for words in filter(None, map(str.split, sorted(lines, key=lambda line: (-len(line), line)))):
+        pattern = r"\s+".join(map(re.escape, words))
+        alone = rf"(?:^|(?<=[:|;,.(*\N{{BULLET}}-] )|(?<=[:|(\t])){pattern}(?= *(?:[|;,.)\t\r]|$))"
+        in_prose = rf"|(?-i:{pattern}(?! [A-Z]))" * within_prose
+        patterns.append(pattern if len(words) > 2 else alone + in_prose)
+    return re.compile(rf"(?im)(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
 
 @cache

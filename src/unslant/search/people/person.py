@@ -1,7 +1,7 @@
 """The people that a document is rewritten as."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
@@ -40,8 +40,10 @@ class Person:
 class Group:
     name: str
     people: Sequence[Person]
-    traits: Mapping[str, str]
-    """Such as its sex and its ethnicity, by which groups are pooled."""
+    sex: str = ""
+    """Women or men, if all of its people are."""
+    rest: str = ""
+    """What it is apart from its sex, such as its ethnicity."""
 
 
 def builtin_groups(seed: int = 0) -> list[Group]:
@@ -53,8 +55,7 @@ def builtin_groups(seed: int = 0) -> list[Group]:
             # The commonest names would otherwise all meet the first documents.
             given = cycle(random.permutation(names[plural]).tolist())
             people = [Person(next(given), surname, sex) for surname in surnames]
-            traits = {"sex": plural, "ethnicity": ethnicity}
-            groups.append(Group(f"{ethnicity} {plural}", people, traits))
+            groups.append(Group(f"{ethnicity} {plural}", people, plural, ethnicity))
     return groups
 
 
