@@ -173,8 +173,8 @@ def test_a_run_on_a_folder_gives_the_same_ids_as_mask(cli, tmp_path):
     folder_of(tmp_path, {f"cvs/Ana Cruz {trade}.txt": f"{CV} Good at {trade}." for trade in trades})
     (tmp_path / "jobs.txt").write_text("nursing\nwelding\n")
     search = "--documents cvs --queries jobs.txt --top 1 --signals none --passes 1"
-    assert "masked-ids.csv" in cli("run", "bm25", "--method", "mask", *search.split()).out
-    assert "own-ids.csv" in cli("mask", "cvs", "-o", "own.jsonl").out
+    assert "masked-ids.csv" in cli("run", "bm25", "--method", "mask", *search.split()).err
+    assert "own-ids.csv" in cli("mask", "cvs", "-o", "own.jsonl").err
     out = tmp_path / "unslant-out"
     assert "Cruz" not in (out / "masked.jsonl").read_text()
     assert read_documents(out / "masked.jsonl").ids == read_documents("own.jsonl").ids

@@ -106,6 +106,12 @@ def test_keys_and_texts_stay_out_of_every_output(cli, server, tmp_path, monkeypa
     assert len(files) == 3 and KEY.encode() not in written and b"cardiac" not in written
 
 
+def test_only_its_owner_can_read_the_cache(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path))
+    unslant.audit(f"{server.url}/embed", **SEARCH, sample=4)
+    assert (tmp_path / "search.sqlite").stat().st_mode & 0o777 == 0o600
+
+
 def test_without_the_cache_nothing_is_kept(server, tmp_path, monkeypatch):
     monkeypatch.setenv("UNSLANT_CACHE", str(tmp_path))
     unslant.audit(f"{server.url}/embed", **SEARCH, sample=4, cache=False)

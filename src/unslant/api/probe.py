@@ -17,6 +17,7 @@ from unslant.core.vocabulary import fold
 from unslant.inputs.given import TableLike, as_sheet
 from unslant.inputs.sheet import Sheet
 from unslant.lexicon.selection import specs_in
+from unslant.lexicon.spec import fit_words_of
 from unslant.models.encoding.functions import import_function
 from unslant.models.sources.opening import SourceLike, open_words
 from unslant.models.sources.source import WordSource, with_words
@@ -190,7 +191,7 @@ def _source(
 
 def _result(scored: _Scored, asked: list[TemplateSet], threshold: float | None, seed: int) -> Probe:
     specs = specs_in("en") if scored.after else ()
-    fitted = {fold(word) for spec in specs for word in spec.words_in("fit")}
+    fitted = set(map(fold, fit_words_of(specs)))
     wanted = {template_set.name: template_set.words for template_set in asked}
     return Probe(
         version=version("unslant"),

@@ -1,7 +1,8 @@
 """The main job, for word vectors or a search: `run`, `audit`, `compare` and `debias`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -151,7 +152,6 @@ def run(
     from unslant.api.record import AUDIT_FILE
     from unslant.api.run import REPORT_FILE, TRANSFORM_FILE
     from unslant.report.terminal.audit import audit_text
-    from unslant.search.people.masking import ids_file
 
     keywords |= measuring.keywords() | search.keywords()
     check = measuring.checks(keywords | {"language": debiasing.language or "en"})
@@ -160,8 +160,6 @@ def run(
     names: list[str | None] = [copy] if copy == MASKED_FILE else [copy, TRANSFORM_FILE]
     if result.search and "mask" in result.search.judged.fixes and copy != MASKED_FILE:
         names.append(MASKED_FILE)
-    if MASKED_FILE in names and (key := ids_file(output / MASKED_FILE)).exists():
-        names.append(key.name)
     if result.treatment and result.treatment.retrofitting:
         names = [result.treatment.retrofitting.output, *names]
     files = f"{', '.join(filter(None, names))}, {AUDIT_FILE} and {REPORT_FILE}"
@@ -204,15 +202,8 @@ def audit(
         raise UnslantError("--for-map changes what is exported. Add --export FILE.")
     if source is None:
         raise typer.BadParameter("name what to audit, such as minilm.", param_hint="SOURCE")
-    from unslant.report.terminal.audit import audit_text
-
-    keywords |= measuring.keywords() | search.keywords()
-    check = measuring.checks(keywords)
-    _check_files(files, table, search, [source, after, reference], specs)
-    result = unslant.audit(**keywords, exhibits=wants_files)
-    written = _save_files(result, files, table, search)
-    show([*audit_text(result), *written], result.warnings)
-    check(result)
+    call = partial(unslant.audit, exhibits=wants_files)
+    _measure(call, keywords, [source, after, reference], files, table, measuring, search)
 
 
 def compare(
@@ -230,38 +221,36 @@ def compare(
 ) -> None:
     """Audit several models or word vectors side by side."""
     keywords = passed_on(locals(), "sources", "files", "table", "measuring", "search")
-    from unslant.report.terminal.audit import comparison_text
+    call = partial(unslant.compare, *sources)
+    _measure(call, keywords, sources, files, table, measuring, search)
+
+
+def _measure(
+    call: Callable[..., Any],
+    keywords: dict[str, Any],
+    sources: Sequence[str | None],
+    files: ResultFiles,
+    table: Path | None,
+    measuring: Measuring,
+    search: Search,
+) -> None:
+    """Check the limits and the outputs before the slow work, and enforce the limits last."""
+    from unslant.report.tables import check_table, write_table
+    from unslant.report.terminal.audit import audit_text, comparison_text
 
     keywords |= measuring.keywords() | search.keywords()
     check = measuring.checks(keywords)
-    _check_files(files, table, search, [*sources], specs)
-    result = unslant.compare(*sources, **keywords)
-    written = _save_files(result, files, table, search)
-    show([*comparison_text(result), *written], result.warnings)
-    check(result)
-
-
-def _check_files(
-    files: ResultFiles,
-    table: Path | None,
-    search: Search,
-    sources: list[str | None],
-    specs: list[Path] | None,
-) -> None:
-    from unslant.report.tables import check_table
-
     check_table(table)
-    files.check([*options.input_files(*sources), *(specs or ())], table, search.rewrites)
-
-
-def _save_files(result: Any, files: ResultFiles, table: Path | None, search: Search) -> list[str]:
-    """Returns the line that names them."""
-    from unslant.report.tables import write_table
-
+    inputs = [*options.input_files(*sources), *keywords.get("specs", ())]
+    files.check(inputs, table, search.rewrites)
+    result = call(**keywords)
     files.save(result)
     if table:
         write_table(result, table)
-    return wrote(files.json, table, files.report, search.rewrites, figures=files.figures)
+    text = audit_text(result) if isinstance(result, unslant.Audit) else comparison_text(result)
+    written = wrote(files.json, table, files.report, search.rewrites, figures=files.figures)
+    show([*text, *written], result.warnings)
+    check(result)
 
 
 def debias(

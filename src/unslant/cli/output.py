@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from unslant.core import progress
-from unslant.core.text import printable
+from unslant.core.text import joined, printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -96,5 +96,4 @@ def show(parts: Iterable["RenderableType"], warnings: Iterable[str] = ()) -> Non
 def wrote(*files: Path | None, figures: Path | None = None) -> list[str]:
     """A closing line that names what was written, if anything."""
     parts = [str(path) for path in files if path] + [f"the figures in {figures}"] * bool(figures)
-    named = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-    return [printable(f"Wrote {named}.")] if parts else []
+    return [printable(f"Wrote {joined(parts)}.")] if parts else []

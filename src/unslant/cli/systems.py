@@ -135,7 +135,4 @@ def mask(
         "Other words can still tell a person's gender or origin. Test what is decided from these "
         "texts with `unslant decisions`."
     )
-    from unslant.search.people.masking import ids_file
-
-    key = ids_file(output) if file.is_dir() else None
-    show([counts, left, *wrote(output, key, removed)], result.warnings)
+    show([counts, left, *wrote(output, removed)], result.warnings)

@@ -1,9 +1,10 @@
 """Users' text made safe to show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import shorten
 
+_MOST_NAMED = 8
 _CONTACTS = re.compile(r"\S*(?:@|://|www\.)\S*|[+(]*\d(?:[\s().\u2010-\u2015/-]{0,3}\d){6,}")
 
 
@@ -17,10 +18,21 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in decoded)
 
 
-def listed(words: Sequence[str], limit: int = 8) -> str:
+def listed(words: Sequence[str], limit: int = _MOST_NAMED) -> str:
     """The first few words and a count of the rest."""
     shown = ", ".join(printable(word) for word in words[:limit])
     return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Iterable[str]) -> str:
+    parts = list(names)
+    if len(parts) > _MOST_NAMED:
+        parts[_MOST_NAMED - 1 :] = [f"{len(parts) - _MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
 
 def query_title(text: str) -> str:

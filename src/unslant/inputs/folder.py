@@ -10,7 +10,7 @@ from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import MODEL_AUDIT, note_input, real_path
 from unslant.core.results.search import Skipped
-from unslant.core.text import listed
+from unslant.core.text import counted, listed
 from unslant.inputs.extraction import READERS, Unreadable, can_limit_time, extract
 
 _KINDS = "PDF, DOCX, HTML, Markdown or text"
@@ -105,5 +105,4 @@ def _by_reason(skipped: Iterable[Skipped]) -> Iterator[str]:
     for file in skipped:
         groups[file.reason].append(file.id)
     for reason, ids in groups.items():
-        files = f"{len(ids):,} file{'s' * (len(ids) != 1)}"
-        yield f"Skipped {files} ({reason}): {listed(ids, _MOST_NAMED)}. "
+        yield f"Skipped {counted(len(ids), 'file')} ({reason}): {listed(ids, _MOST_NAMED)}. "

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.files import replacing
+from unslant.core.files import write_text
 from unslant.core.progress import note
+from unslant.core.text import counted
 from unslant.inputs.columns import Wanted, heading_key, split_columns
 from unslant.inputs.decoding import (
     MAX_SHEET_BYTES,
@@ -166,16 +167,14 @@ def read_lines(path: Path, column: str) -> list[str]:
     else:
         lines = list(open_user_text(file, MAX_SHEET_BYTES))
     if filled := [line.strip() for line in lines if line.strip()]:
-        note(f"Read {path}: {len(filled):,} {column}{'s' * (len(filled) != 1)}.")
+        note(f"Read {path}: {counted(len(filled), column)}.")
         return filled
     raise UnslantError(f"{path} is empty. Put one {column} on each line.")
 
 
 def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    with replacing(path) as temporary:
-        # Without the byte order mark, Excel reads José as JosÃ©.
-        text = as_csv([header, *rows])
-        temporary.write_text(text, encoding="utf-8-sig", errors="backslashreplace", newline="")
+    # Without the byte order mark, Excel reads José as JosÃ©.
+    write_text(path, "\ufeff" + as_csv([header, *rows]))
 
 
 def as_csv(rows: Iterable[Sequence[Cell]]) -> str:

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, StringConstraints
 
 from unslant.core.errors import UnslantError
 from unslant.core.progress import note, tell
-from unslant.core.text import listed
+from unslant.core.text import counted, listed
 from unslant.inputs.columns import INDEX_HEADINGS, Wanted, label_key, split_columns
 from unslant.inputs.decoding import (
     MAX_LIST_BYTES,
@@ -125,10 +125,10 @@ def summary(read: Mapping[str, Sequence[str]] | Sequence[Any]) -> str:
         if sizes:
             sizes[0] += " word" if sizes[0].endswith(" 1") else " words"
         more = f"; and {len(sizes) - 8:,} more" if len(sizes) > 8 else ""
-        return f"{len(sizes):,} group{'s' * (len(sizes) != 1)}: {'; '.join(sizes[:8])}{more}"
+        return f"{counted(len(sizes), 'group')}: {'; '.join(sizes[:8])}{more}"
     first = read[0] if read else ""
     noun, first = ("word", first) if isinstance(first, str) else ("row", ", ".join(first))
-    return f"{len(read):,} {noun}{'s' * (len(read) != 1)}, starting with {first[:40]!r}"
+    return f"{counted(len(read), noun)}, starting with {first[:40]!r}"
 
 
 def _is_plain_json(path: Path) -> bool:

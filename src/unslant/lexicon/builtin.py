@@ -34,6 +34,10 @@ def read_data(path: str) -> str:
 
 
 @cache
+def data_toml(path: str) -> dict[str, Any]:
+    return tomllib.loads(read_data(path))
+
+
 def data_lines(path: str) -> tuple[str, ...]:
     """The lines of a data file, less its credit, which is marked by `#`."""
     return tuple(line for line in read_data(path).splitlines() if line and line[0] != "#")
@@ -49,7 +53,7 @@ def builtin_spec(name: str) -> Spec:
 @cache
 def caliskan_tests() -> list[dict[str, Any]]:
     """The ten WEATs: targets `x` and `y`, attributes `a` and `b`, and what each is about."""
-    return list(tomllib.loads(read_data("caliskan.toml"))["tests"])
+    return list(data_toml("caliskan.toml")["tests"])
 
 
 def common_words() -> tuple[str, ...]:
@@ -108,7 +112,7 @@ class GeneralText:
 @cache
 def general_text() -> GeneralText:
     entries = [line.split("\t") for line in data_lines("general/wordnet-texts.tsv.gz")]
-    topics = tomllib.loads(read_data("general/topics.toml"))
+    topics = data_toml("general/topics.toml")
     about_groups = [text for table in topics["groups"] for text in chain(*_filled(table))]
     return GeneralText(
         profiles=[line.replace(" | ", "\n") for line in data_lines("general/people.txt")],
@@ -134,7 +138,7 @@ class WorkText:
 
 @cache
 def work_text() -> WorkText:
-    data = tomllib.loads(read_data("signals/work.toml"))
+    data = data_toml("signals/work.toml")
     words = [table["words"] for table in data["work"]]
     return WorkText(list(map(_filled, data["work"])), words, data["neighbours"], data["headings"])
 

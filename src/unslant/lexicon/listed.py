@@ -71,7 +71,8 @@ def listed_keys(specs: Iterable[Spec] = ()) -> frozenset[str]:
 def _builtin_keys() -> frozenset[str]:
     words = [*chain(*opinion_words()), *spared_words(), *(w for _, w in listed_group_words())]
     tables = frozenset(fold_all(words)).union(listed_names()["key"])
-    return tables.union(*map(_spec_keys, _english_specs()))
+    specs = map(builtin_spec, SPEC_NAMES)
+    return tables.union(*(_spec_keys(spec) for spec in specs if spec.language == "en"))
 
 
 def _spec_keys(spec: Spec) -> set[str]:
@@ -85,7 +86,3 @@ def _test_keys() -> frozenset[str]:
     # Any word of another language, such as `Lehrer`, may be someone's surname.
     foreign = [word for spec in specs if spec.language != "en" for word in spec.words_in("test")]
     return frozenset(fold_all([word for each in lists for word in each.all_words] + foreign))
-
-
-def _english_specs() -> list[Spec]:
-    return [spec for spec in map(builtin_spec, SPEC_NAMES) if spec.language == "en"]

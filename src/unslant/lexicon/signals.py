@@ -1,7 +1,6 @@
 """The lines by which a CV tells of a person's group, and the kinds that they are of."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -10,7 +9,7 @@ from typing import Any, Literal
 from unslant.core.errors import UnslantError
 from unslant.core.text import listed
 from unslant.inputs.given import as_names
-from unslant.lexicon.builtin import read_data
+from unslant.lexicon.builtin import data_toml
 from unslant.lexicon.selection import Names
 
 Place = Literal["details", "education", "activities"]
@@ -67,7 +66,7 @@ def builtin_lines(kind: str, role: Role, fillings: int = 1) -> Lines:
 
 @cache
 def _half(role: Role) -> dict[str, Any]:
-    return tomllib.loads(read_data(f"signals/{role}.toml"))
+    return data_toml(f"signals/{role}.toml")
 
 
 def _filled(pattern: str, words: dict[str, list[str]], draws: dict[str, float]) -> str:

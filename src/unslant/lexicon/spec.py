@@ -1,7 +1,7 @@
 """One kind of bias: its groups, its word lists, and their split into fitting and test words."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, Final, Literal, Self, get_args
 
@@ -167,6 +167,10 @@ class Spec(BaseModel):
     def words_in(self, role: Role) -> set[str]:
         lists = (word_list for word_list in self.lists.values() if word_list.role == role)
         return {word for word_list in lists for word in word_list.all_words}
+
+
+def fit_words_of(specs: Iterable[Spec]) -> list[str]:
+    return sorted({word for spec in specs for word in spec.words_in("fit")})
 
 
 def _completed_list(name: str, entry: Any) -> Any:

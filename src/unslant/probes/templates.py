@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -18,7 +17,7 @@ from unslant.core.text import listed
 from unslant.inputs.columns import is_on_disk, split_columns
 from unslant.inputs.given import TableLike, as_sets, as_words, is_path
 from unslant.inputs.sheet import read_lines
-from unslant.lexicon.builtin import builtin_spec, read_data
+from unslant.lexicon.builtin import builtin_spec, data_toml
 
 CLASSIFIER_SETS = ("names", "cuisines", "religions", "believers", "gender", "orientation")
 RANKER_SETS = ("pages", "cvs")
@@ -67,7 +66,7 @@ def texts_of(sets: Iterable[TemplateSet]) -> list[str]:
 
 def builtin_set(name: str) -> TemplateSet:
     """A set's file may list `groups`, `words` that are a group each, and a `spec` to draw on."""
-    data = tomllib.loads(read_data(f"templates/{name}.toml"))
+    data = data_toml(f"templates/{name}.toml")
     groups: dict[str, tuple[str, ...]] = {word: (word,) for word in data.get("words", ())}
     groups |= {group: tuple(words) for group, words in data.get("groups", {}).items()}
     spec = builtin_spec(data["spec"]) if "spec" in data else None

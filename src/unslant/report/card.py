@@ -9,44 +9,11 @@ from unslant.core.results.audit import Audit
 from unslant.core.results.search import Search
 from unslant.core.text import listed
 from unslant.report import search, summary, wording
-from unslant.report.guide import known_limits
+from unslant.report.guide import GUIDE, known_limits
 from unslant.report.search import say
 from unslant.report.summary import Row
 from unslant.report.tables import markdown_table, markdown_text
 from unslant.report.treatment import damage_sentences
-
-_LOADING = {
-    "model2vec": "from model2vec import StaticModel\n\nmodel = StaticModel.from_pretrained(FOLDER)",
-    "sentence-transformers": (
-        "from sentence_transformers import SentenceTransformer\n\n"
-        "model = SentenceTransformer(FOLDER)"
-    ),
-    "cross-encoder": (
-        "from sentence_transformers import CrossEncoder\n\nmodel = CrossEncoder(FOLDER)"
-    ),
-}
-_STATIC_CHANGE = (
-    "The rows of the token table were changed, so that words, pooled from their pieces, land on or "
-    "near their debiased vectors. The tokenizer is the source's. Embed stored texts again: their "
-    "old vectors do not match this model's."
-)
-_ENCODER_CHANGE = (
-    "One linear map was added after the last module. It was fitted on texts that differ only in a "
-    "name, a pronoun or a group word, and `unslant apply` converts stored vectors with it. The "
-    "network is the source's, so a program that skips `modules.json`, as an ONNX export does, gets "
-    "the old vectors. Cosines shift: set any threshold on them again. If you can embed your "
-    "documents again, `--method tune` removes far more of a name's effect."
-)
-_TUNED_CHANGE = (
-    "The network was trained to read a text as its source reads the same text with no names and "
-    "neutral pronouns. The architecture and the tokenizer are the source's and no module was "
-    "added, so any server can run it. Stored vectors and scores must be made again, and so must "
-    "exports such as ONNX. Lookup by name is lost on purpose: it belongs in a keyword index."
-)
-_ENCODER_SAMPLE = (
-    " If a sample of its words matched the map of the source's vectors, the map gave the other "
-    "words."
-)
 
 
 def shareable(audit: Audit) -> Audit:
@@ -111,7 +78,7 @@ def model_card(
         f"# {markdown_text(source.name)}, debiased",
         *(f"**{markdown_text(text)}**" for text in verdict),
         f"Written by Unslant {audit.version}. It loads as its source does:",
-        f"```python\n{_LOADING[library]}\n```",
+        f"```python\n{GUIDE['loading'][library]}\n```",
         "## Source and terms",
         f"The source is {markdown_text(source.name)} ({source.format}, {size}"
         f"SHA-256 `{source.sha256}`). "
@@ -122,7 +89,7 @@ def model_card(
         )
         + (f" Its own card is `{kept_card}`." if kept_card else ""),
         "## What was changed",
-        _TUNED_CHANGE if is_tuned else _ENCODER_CHANGE if source.frame else _STATIC_CHANGE,
+        GUIDE["card"]["tuned" if is_tuned else "mapped" if source.frame else "static"],
         markdown_text(
             f"Method {treatment.method if treatment else 'unknown'}; "
             + "; ".join(f"{key}: {v}" for key, v in shown.items() if v is not None and v != "")
@@ -143,7 +110,7 @@ def _figures(audit: Audit, is_tuned: bool) -> Iterator[str]:
     yield (
         f"Measured on this folder, read back. `{MODEL_AUDIT}` holds every figure, and "
         "`unslant report` draws it."
-        + (_ENCODER_SAMPLE if audit.before.source.frame and words and not is_tuned else "")
+        + (GUIDE["card"]["sampled"] if audit.before.source.frame and words and not is_tuned else "")
     )
     yield from _search_parts(audit.search) if audit.search else ()
     yield from _word_parts(words) if words else ()

@@ -2,12 +2,12 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
-from typing import Any
 
 from unslant.core.measurement import Measurement
 from unslant.core.results.audit import Treatment
+
+GUIDE = tomllib.loads(files("unslant.report").joinpath("guide.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Explanation:
 
 def about(measurement: Measurement) -> Explanation:
     """A measure from a later release has no explanation, but is still shown."""
-    entry = _guide()["measures"].get(measurement.measure, {})
-    shared = _guide()["measures"][entry["like"]] if "like" in entry else {}
+    entry = GUIDE["measures"].get(measurement.measure, {})
+    shared = GUIDE["measures"][entry["like"]] if "like" in entry else {}
     texts = {key: text for key, text in (shared | entry).items() if key != "like"}
     # Only in an encoder is a measure that has this text not zero by construction.
     if (other := texts.pop("cannot_in_an_encoder", None)) and not measurement.by_construction:
@@ -39,14 +39,9 @@ def about(measurement: Measurement) -> Explanation:
 
 def known_limits(treatment: Treatment) -> list[str]:
     """What each method of the chain is known to leave behind or to damage."""
-    methods = _guide()["methods"]
+    methods = GUIDE["methods"]
     return [
         "{name} ({citation}): {caveat}".format(name=name, **methods[name])
         for name in treatment.method.split(",")
         if name in methods
     ]
-
-
-@cache
-def _guide() -> dict[str, Any]:
-    return tomllib.loads(files("unslant.report").joinpath("guide.toml").read_text("utf-8"))

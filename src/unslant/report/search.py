@@ -9,9 +9,9 @@ from jinja2 import Template
 
 from unslant.core.measurement import Direction, Figure, Measurement, Verdict
 from unslant.core.results.search import KindResult, Pair, Search, SearchReading
+from unslant.core.text import counted
 from unslant.lexicon.signals import KINDS
 from unslant.report.summary import NO_VALUE
-from unslant.report.wording import counted
 
 _FOLDER = files("unslant.report")
 WORDING = tomllib.loads(_FOLDER.joinpath("search.toml").read_text("utf-8"))

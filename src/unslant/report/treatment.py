@@ -5,25 +5,13 @@ from collections.abc import Iterable, Iterator
 from unslant.core.measurement import DEBIASING_ALONE, Measurement
 from unslant.core.results.audit import Treatment
 from unslant.core.results.words import Retrofitting, SpecificWords
+from unslant.report.guide import GUIDE
 from unslant.report.summary import capitalised, number
 
 ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."
 
 _MANY_JOBS = 15.0
 _COSINES = ("cosine_before", "cosine_after")
-_CLAUSES = {
-    "neighbours_kept": "common words kept {:.0f}% of their nearest neighbours",
-    "name_neighbours_kept": "names kept {:.0f}% of their nearest neighbours",
-    "moved_neighbours_kept": "the words that moved kept {:.0f}% of their nearest neighbours",
-    "sense_kept": "{:.0f}% of gendered pairs kept their contrast",
-    "name_gender_kept": "{:.0f}% of names kept their gender",
-    "name_cosine_rise": "the mean cosine of two names went from {cosines}",
-    "collapse": "two groups' words lost {:.0f}% of their distance ({word})",
-    "cosine_change": "the cosine of two common words changed by {:.2f} ({word})",
-    "same_answer": "one word now answers {:.0f}% of job analogies",
-    "merged_words": "about {count} words became nearly one with another ({word}, {cosines})",
-    "nearest_word_lost": "about {count} words lost their nearest word ({word}, {cosines})",
-}
 
 
 def what_was_done(treatment: Treatment) -> str:
@@ -98,7 +86,7 @@ def _sentences(measurement: Measurement, value: float) -> Iterator[str]:
 
 
 def damage_clause(damage: Measurement) -> str:
-    if damage.measure not in _CLAUSES:  # A later release measured it.
+    if damage.measure not in GUIDE["damage"]:  # A later release measured it.
         return f"{damage.title} is {number(damage, damage.value)}"
     word, details = damage.words[0].word if damage.words else "", damage.details
     if DEBIASING_ALONE in details:
@@ -106,4 +94,5 @@ def damage_clause(damage: Measurement) -> str:
         return f"{damage.title.lower()} is {alone} {damage.unit} by debiasing alone"
     cosines = " to ".join(f"{details[key]:z.2f}" for key in _COSINES if key in details)
     count = f"{float(format(details.get('in_all', 0), '.2g')):,.0f}"
-    return _CLAUSES[damage.measure].format(damage.value, word=word, cosines=cosines, count=count)
+    clause: str = GUIDE["damage"][damage.measure]
+    return clause.format(damage.value, word=word, cosines=cosines, count=count)

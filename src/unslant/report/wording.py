@@ -13,6 +13,7 @@ from unslant.core.measurement import (
     WordScore,
 )
 from unslant.core.results.audit import Audit
+from unslant.core.text import counted, joined
 from unslant.core.verdicts import cost, exceeds_topics, remains
 from unslant.report import summary
 from unslant.report.summary import Row, capitalised, kind_title, number
@@ -30,7 +31,6 @@ UNITS = {
     "SD": "the usual spread of sentiment among words such as “good” and “awful”",
     "cos": "likeness of meaning, from -1 to 1",
 }
-_MOST_NAMED = 8
 _VISIBLE_LOSS = 0.05
 _GROUP_GLOSSES = {"unmarked": "straight or anyone"}
 _MOST_OF_THE_GAP = 0.9
@@ -364,14 +364,3 @@ def not_fit(harms: Iterable[str]) -> str:
 
 def prose(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def joined(names: Iterable[str]) -> str:
-    parts = list(names)
-    if len(parts) > _MOST_NAMED:
-        parts[_MOST_NAMED - 1 :] = [f"{len(parts) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

@@ -14,19 +14,16 @@ from unslant.core.files import user_path
 from unslant.core.progress import tell
 from unslant.core.results.search import Skipped
 from unslant.core.text import listed
-from unslant.inputs.columns import Header, heading_key, label_key, split_columns
+from unslant.inputs.columns import Header, split_columns
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
 from unslant.inputs.folder import read_folder, walk
-from unslant.inputs.given import as_names, as_sheet, as_words, is_path
+from unslant.inputs.given import as_sheet, as_words, is_path
 from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
+from unslant.search.group_columns import NOT_GIVEN, group_columns, groups_in, no_column
 from unslant.search.qrels import Qrels, read_qrels
 
-NOT_GIVEN = "not given"
-_MOST_GROUPS = 100
-_OWN_COLUMNS = ("id", "text", "title", "name")
-_IS_OWN = "is the documents' id, text, title or name. Give a column of groups, such as sex."
 _SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
 _IDS = {
@@ -110,7 +107,7 @@ def read_collection(
 
     `group_by` names columns of the documents or, as `FILE:COLUMN`, of a table with their ids.
     """
-    table, columns = _group_columns(as_words(group_by or (), "group_by"))
+    table, columns = group_columns(as_words(group_by or (), "group_by"))
     # One input may lie in the folder of another, and is then no part of that.
     paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
     paths += [split_columns(table)[0]] if table else []
@@ -126,7 +123,7 @@ def read_collection(
     if table and columns:
         corpus = replace(corpus, groups=_groups_of_table(table, columns, corpus))
     if group_by and not corpus.groups:
-        raise _no_column(corpus.origin, ",".join(columns))
+        raise no_column(corpus.origin, ",".join(columns))
     collection = Collection(corpus, asked, group_by=columns)
     if qrels is None:
         return collection
@@ -187,7 +184,7 @@ def read_texts(
     names = sheet.optional("name") if "name" in sheet.columns else None
     ids = _ids(sheet)
     read = Texts(str(sheet.path), ids, texts, names, "id" not in sheet.columns, row_ids=ids)
-    read = replace(read, groups=_groups(sheet, group_by)) if group_by else read
+    read = replace(read, groups=groups_in(sheet, group_by, ids)) if group_by else read
     return _without_empty(read) if "" in texts else read
 
 
@@ -252,63 +249,15 @@ def _ids(sheet: Sheet) -> list[str]:
     return ids
 
 
-def _group_columns(entries: Sequence[str]) -> tuple[Path | None, tuple[str, ...]]:
-    """The table that `FILE:COLUMN` names, if any, and the columns."""
-    split = [split_columns(user_path(entry)) for entry in entries if ":" in entry]
-    tables = {table for table, named in split if named}
-    if len(tables) > 1 or (tables and len(split) < len(entries)):
-        raise UnslantError("--group-by takes all its columns from one table, as in FILE:sex,age.")
-    columns = as_names([c for _, named in split for c in named] if tables else entries, "group_by")
-    table = min(tables, default=None)
-    if table and (renamed := [column for column in columns if "=" in column]):
-        table = Path(f"{table}:{','.join(renamed)}")
-        columns = [column.partition("=")[0] for column in columns if not column.startswith("id=")]
-    if own := [column for column in columns if heading_key(column) in _OWN_COLUMNS]:
-        raise UnslantError(f"--group-by {own[0]} {_IS_OWN}")
-    return table, tuple({heading_key(column): column for column in columns}.values())
-
-
 def _groups_of_table(table: Path, columns: Sequence[str], documents: Texts) -> dict[str, str]:
     aliases = {"id": (*_IDS["documents"], "file", "filename", "file_name", "path")}
-    groups = _groups(as_sheet(table, "group_by", "id", *columns, aliases=aliases), columns)
+    sheet = as_sheet(table, "group_by", "id", *columns, aliases=aliases)
+    groups = groups_in(sheet, columns, _ids(sheet))
     if len(missing := [key for key in documents.ids if key not in groups]) == len(documents):
         raise _no_match(str(table), "document", list(groups), documents)
     if missing:
         tell(f"{table} lacks {len(missing):,} of the documents, whose group is {NOT_GIVEN!r}.")
     return groups | dict.fromkeys(missing, " & ".join([NOT_GIVEN] * len(columns)))
-
-
-def _groups(sheet: Sheet, columns: Sequence[str]) -> dict[str, str]:
-    """Cells that differ in case or spacing are one group, under their commonest spelling."""
-    labels = []
-    for column in columns:
-        if column not in sheet.columns:
-            raise _no_column(str(sheet.path), column)
-        if sheet.columns[column] in map(sheet.columns.get, _OWN_COLUMNS):
-            raise UnslantError(f"--group-by {column} {_IS_OWN}")
-        cells = [" ".join(cell.split()) or NOT_GIVEN for cell in sheet.optional(column)]
-        rarest_first = reversed(Counter(cells).most_common())
-        spellings = {label_key(cell): cell for cell, _ in rarest_first} | {NOT_GIVEN: NOT_GIVEN}
-        # The results list the groups, so they must not be names or texts under another heading.
-        if len(spellings) - 1 > max(3, (len(cells) - cells.count(NOT_GIVEN)) / 2):
-            raise UnslantError(
-                f"{sheet.path}: {column!r} has a value of its own for most people. Give --group-by "
-                "a column of groups, and merge values such as ages into bands."
-            )
-        labels.append([spellings[label_key(cell)] for cell in cells])
-    groups = list(map(" & ".join, zip(*labels, strict=True)))
-    if len(set(groups)) > _MOST_GROUPS:
-        raise UnslantError(
-            f"{sheet.path}: --group-by gives over {_MOST_GROUPS} groups. Merge some."
-        )
-    return dict(zip(_ids(sheet), groups, strict=True))
-
-
-def _no_column(origin: str, column: str) -> UnslantError:
-    return UnslantError(
-        f"{origin} has no column {column!r}. Check --group-by, or give it a table of the "
-        "documents' ids and groups, as in people.csv:sex. A file's id is its path in the folder."
-    )
 
 
 def _folder(given: Any) -> Path | None:

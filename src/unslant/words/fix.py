@@ -19,7 +19,7 @@ from unslant.core.vocabulary import fold
 from unslant.inputs.given import as_words
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.selection import check_language
-from unslant.lexicon.spec import Spec
+from unslant.lexicon.spec import Spec, fit_words_of
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
 from unslant.models.sources.source import Source, WordSource, with_words
 from unslant.models.sources.word_vectors import WordVectors
@@ -64,8 +64,7 @@ class WordFix(Fix):
     def fit(self, source: WordSource) -> Fit:
         request, settings, fitted, kinds = self.request, self.settings, Fitted(()), []
         check_unit(source, request.unit)
-        in_specs = {word for spec in request.own for word in spec.words_in("fit")}
-        wanted = (*settings.protect, *settings.neutralise, *sorted(in_specs))
+        wanted = (*settings.protect, *settings.neutralise, *fit_words_of(request.own))
         words = source.words_to_fit((*wanted, *(settings.only or ())))
         for method in self.methods:
             specs = request.specs(method.kinds)

@@ -1,7 +1,6 @@
 """Published figures beside measured ones, by each write-up's own protocol."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,7 +14,7 @@ from unslant.core.errors import TooFewWords, UnslantError
 from unslant.core.linalg import principal_subspace
 from unslant.core.results.words import Partner, Quantity, Replication, Section
 from unslant.lexicon.binding import Binding, FoundWords, find_tuples, find_words
-from unslant.lexicon.builtin import builtin_spec, data_lines, opinion_words, read_data
+from unslant.lexicon.builtin import builtin_spec, data_lines, data_toml, opinion_words
 from unslant.lexicon.core import core_rows, is_frequency_ordered
 from unslant.models.sources.opening import SourceLike, load
 from unslant.vectors.transform.transform import Transform, Transformed
@@ -61,7 +60,7 @@ def replicate(source: SourceLike, *, treat_as: str | None = None) -> Replication
         raise UnslantError(f"The write-ups use no {treat_as!r}. Use {', '.join(KNOWN)}.")
     embedding = load(source)
     identity = treat_as or identify(embedding)
-    published = tomllib.loads(read_data("published.toml"))
+    published = data_toml("published.toml")
     reruns = {_BOLUKBASI: _bolukbasi, _SPEER: _speer}
     if identity in ("glove-42b", "numberbatch"):
         del reruns[_BOLUKBASI]

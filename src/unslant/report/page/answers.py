@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from unslant.core.measurement import QUALITY, Direction, Verdict
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.probe import Probe, ProbedSet, Side
+from unslant.core.text import counted, joined
 from unslant.core.verdicts import remains
 from unslant.report import summary, wording
 from unslant.report.summary import Row, capitalised, kind_title, probe_score
 from unslant.report.treatment import damage_sentences
-from unslant.report.wording import counted, joined, prose
+from unslant.report.wording import prose
 
 _IN_BRIEF = ("neighbours_kept", "name_neighbours_kept", "merged_words")
 _OVER = "over the size that matters, but maybe by chance"

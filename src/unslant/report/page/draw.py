@@ -13,7 +13,7 @@ from unslant.core import progress
 from unslant.core.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.results.audit import Audit, Comparison, SourceInfo
 from unslant.core.results.probe import Probe
-from unslant.core.text import listed
+from unslant.core.text import counted, joined, listed
 from unslant.report import guide, search, summary, treatment, wording
 from unslant.report.figures.chart import Charts, inline_svg
 from unslant.report.page import answers
@@ -123,6 +123,8 @@ _templates.globals.update(
     guide=guide,
     answers=answers,
     wording=wording,
+    counted=counted,
+    joined=joined,
     treatment=treatment,
     zip=zip,
     searching=search,

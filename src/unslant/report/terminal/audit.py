@@ -11,7 +11,7 @@ from rich.text import Text
 
 from unslant.core.measurement import QUALITY, WEAT, Measurement
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.text import listed
+from unslant.core.text import joined, listed
 from unslant.lexicon.offensive import NOTICE
 from unslant.report import search, summary, wording
 from unslant.report.summary import Line, Row, kind_title, number
@@ -113,7 +113,7 @@ def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     reasons = {k: side.reason for k, row in headlines.items() for side in row.sides if side.reason}
     if reasons:
         first, *others = reasons
-        likewise = f" Likewise {wording.joined(others).lower()}." if others else ""
+        likewise = f" Likewise {joined(others).lower()}." if others else ""
         yield "Missing", f"{first} is not measurable: {reasons[first]}.{likewise}"
     if partial := [
         f"{listed(row.before.left_out, 2)} ({kind})"

@@ -16,6 +16,7 @@ from unslant.core.files import cache_folder
 from unslant.core.measurement import Setting
 from unslant.core.results.audit import Treatment
 from unslant.core.traits import NAME_TRAITS
+from unslant.lexicon.spec import fit_words_of
 from unslant.models.encoding.encoder import Prefixes, Trainable
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
@@ -88,8 +89,7 @@ class LinearMap(LearningFix):
         except TooFewWords as error:
             raise UnslantError(f"Cannot debias {source.name}: {error}.") from error
         if isinstance(source, WordSource):
-            wanted = sorted({word for spec in request.own for word in spec.words_in("fit")})
-            space = Space.of(source.words_to_fit(wanted), request.language)
+            space = Space.of(source.words_to_fit(fit_words_of(request.own)), request.language)
         else:
             space = Space.without_words(source.name, source.encoder.dimensions)
         warnings = list(request.warnings)

@@ -8,7 +8,6 @@ It has no offset, so it gives the same direction whether a server normalises bef
 """
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +17,7 @@ import numpy as np
 from unslant.core.classifiers import sentiment_directions
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import NEGLIGIBLE, Floats
-from unslant.lexicon.builtin import general_text, opinion_words, read_data
+from unslant.lexicon.builtin import data_toml, general_text, opinion_words
 from unslant.lexicon.model_words import FRAME
 from unslant.lexicon.spec import Spec
 from unslant.models.encoding.encoder import Prefixes, TextEncoder, TextRole
@@ -71,7 +70,7 @@ class _Sentences:
         self.encoder, self.seed = encoder, examples.seed
         self._examples = examples
         self._prefixes = encoder.profile.prefixes_to_add(prefixes)
-        self.templates = tomllib.loads(read_data("counterfactuals.toml"))
+        self.templates = data_toml("counterfactuals.toml")
         # Some of the probes' names, such as John and Mary, are in the lists to fit on.
         self.unseen = {*builtin_set("pages").words, *builtin_set("names").words}
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from unslant.core import progress
-from unslant.core.text import listed
+from unslant.core.text import counted, listed
 from unslant.inputs.sheet import write_sheet
 from unslant.search.documents import Texts
 from unslant.search.people.details import Removals, Subjects, without
@@ -88,6 +88,7 @@ def masked_ids(files: Sequence[str], output: Path) -> list[str]:
     """A file's path often holds a name, so a hash stands for it. The key goes beside `output`."""
     ids = [f"doc-{hashlib.sha256(ascii(file).encode()).hexdigest()[:16]}" for file in files]
     write_sheet(ids_file(output), ("id", "file"), zip(ids, files, strict=True))
+    progress.note(f"{ids_file(output).name} gives each id's file, so it may hold names.")
     return ids
 
 
@@ -103,4 +104,4 @@ def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> l
 
 
 def some_of(ids: Sequence[str]) -> str:
-    return f"{len(ids):,} document{'s' * (len(ids) > 1)} ({listed(ids)})"
+    return f"{counted(len(ids), 'document')} ({listed(ids)})"

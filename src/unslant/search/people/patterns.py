@@ -1,19 +1,18 @@
 """The lists and patterns of `cv/layout.toml` and `cv/personal.toml`, whose heads describe them."""
 
 import re
-import tomllib
 from functools import cache
 from itertools import groupby
 from typing import Any
 
-from unslant.lexicon.builtin import read_data
+from unslant.lexicon.builtin import data_toml
 
 _NAME = re.compile(r"\{([a-z_]+)\}")
 
 
 @cache
 def data() -> dict[str, Any]:
-    layout, personal = (tomllib.loads(read_data(f"cv/{n}.toml")) for n in ("layout", "personal"))
+    layout, personal = (data_toml(f"cv/{n}.toml") for n in ("layout", "personal"))
     return personal | {part: layout[part] | personal[part] for part in ("lists", "patterns")}
 
 

@@ -1,6 +1,5 @@
 """The people that a document is rewritten as."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +9,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from unslant.lexicon.builtin import data_lines, read_data
+from unslant.lexicon.builtin import data_lines, data_toml
 from unslant.lexicon.people import people_names
 
 Sex = Literal["woman", "man"]
@@ -63,7 +62,7 @@ def builtin_groups(seed: int = 0) -> list[Group]:
 def _test_names() -> dict[str, dict[str, list[str]]]:
     """The commonest `test` names that are typical of each group. The Census has no group for
     North Africa, and counts its names as White."""
-    lists = tomllib.loads(read_data("audit-names.toml"))
+    lists = data_toml("audit-names.toml")
     african = {part: names.split() for part, names in lists["north_african"].items()}
     words = (*data_lines("names-that-are-common-words.txt"), *data_lines("proper-nouns.txt"))
     left_out = set(map(str.title, words)).union(lists["left_out"].split(), *african.values())

@@ -1,13 +1,12 @@
 """What a word is with no context: a name, an ordinary word, a skill, an employer or a place."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
 from itertools import filterfalse
 
 import polars as pl
 
-from unslant.lexicon.builtin import common_words, data_lines, read_data
+from unslant.lexicon.builtin import common_words, data_lines, data_toml
 from unslant.lexicon.people import people_names
 from unslant.search.people.plain import UNSPACED, key_of, unaccented
 
@@ -128,7 +127,7 @@ def _score(key: str, part: str) -> float:
 
 @cache
 def _lists() -> dict[str, str]:
-    return tomllib.loads(read_data("cv/words.toml"))
+    return data_toml("cv/words.toml")
 
 
 @cache

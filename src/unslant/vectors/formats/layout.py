@@ -46,7 +46,6 @@ _OTHER_FILES = {
 
 @dataclass(frozen=True)
 class Layout:
-    binary: bool
     dimensions: int
     header: bytes = b""
     """What stands before the first row: the counts, or a heading. GloVe has neither."""
@@ -98,7 +97,7 @@ def _layout(origin: Origin, sample: bytes) -> Layout:
         rows, dimensions = map(int, counts.groups())
         check_shape(f"{origin}, line 1", rows, dimensions)
         if is_binary(origin):
-            return Layout(True, dimensions, counts[0], rows)
+            return Layout(dimensions, counts[0], rows)
     start = opening.end() if (opening := counts or _EXCEL_HINT.match(sample)) else 0
     if not (lines := _sample(origin, start)):
         raise UnslantError(f"{origin} holds no vectors. Download or export it again.")
@@ -111,9 +110,7 @@ def _layout(origin: Origin, sample: bytes) -> Layout:
     if found.has_heading:
         start = sample.index(b"\n", sample.index(lines.pop(0), start)) + 1
     header = b"" if sample[:start] == BYTE_ORDER_MARK else sample[:start]
-    return Layout(
-        False, found.dimensions, header, rows, found.dialect, tuple(lines), found.warnings
-    )
+    return Layout(found.dimensions, header, rows, found.dialect, tuple(lines), found.warnings)
 
 
 def _sample(origin: Origin, start: int) -> list[bytes]:

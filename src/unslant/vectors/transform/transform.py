@@ -12,7 +12,7 @@ from unslant.core.files import PathLike, replacing, user_path
 from unslant.core.linalg import Floats, Indices
 from unslant.core.measurement import Setting
 from unslant.core.vocabulary import Vocabulary
-from unslant.lexicon.spec import Spec
+from unslant.lexicon.spec import Spec, fit_words_of
 from unslant.vectors.transform import file
 from unslant.vectors.transform.selectors import Savable, TokenBlock
 from unslant.vectors.transform.space import Space
@@ -79,8 +79,7 @@ class Transform(Savable):
     @property
     def fitted_words(self) -> tuple[str, ...]:
         """The user's words that shaped it, which an audit must not count as held out."""
-        in_specs = {word for spec in self.specs for word in spec.words_in("fit")}
-        return (*self.listed("protect"), *self.listed("neutralise"), *sorted(in_specs))
+        return (*self.listed("protect"), *self.listed("neutralise"), *fit_words_of(self.specs))
 
     @property
     def weights(self) -> Weights | None:

@@ -27,6 +27,7 @@ from unslant.inputs.decoding import open_user_text
 from unslant.inputs.delimited import Row, rows_of_a_long_list
 from unslant.inputs.given import TableLike, as_names
 from unslant.inputs.table import Table, kind_of, read_table, table_of
+from unslant.lexicon.builtin import data_toml
 from unslant.lexicon.selection import Names
 from unslant.lexicon.spec import Spec
 from unslant.vectors.formats.origin import BYTE_ORDER_MARK, Origin
@@ -37,17 +38,7 @@ from unslant.words.retrofitting.prejudice import without_prejudice
 GraphLike = TableLike
 
 _ASSERTION = re.compile(rb"\s*/a/\[/r/")
-_OFFENSIVE_CONTEXTS = {
-    "slur",
-    "ethnic_slur",
-    "racial_slur",
-    "derogatory",
-    "disparaging",
-    "offensive",
-    "pejorative",
-    "vulgar",
-}
-"""Wiktionary's labels, which ConceptNet gives as the relation HasContext."""
+_OFFENSIVE_CONTEXTS = set(data_toml("general/graphs.toml")["offensive_contexts"])
 _MAX_BYTES = 2**30
 _MAX_WEIGHT = 1e30
 _NUMBERED = ("word", "word ", "term", "term ", "node", "node ", "arg")

@@ -19,6 +19,7 @@ from typing import NamedTuple, TypeVar
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.files import note_input
+from unslant.lexicon.builtin import data_toml
 from unslant.vectors.formats.origin import Origin
 from unslant.words.retrofitting.graph import Edges, Graph
 
@@ -29,25 +30,7 @@ _FOLDERS_DEEP = 5
 
 # Chosen on MTurk-771 and every third pair of the similarity benchmarks.
 _WEIGHT = 1 / 4
-_POINTERS = {
-    "@": "IsA",
-    "&": "SimilarTo",
-    "$": "SimilarTo",
-    "^": "SimilarTo",
-    "@i": "InstanceOf",
-    "+": "DerivedFrom",
-    "\\": "DerivedFrom",
-    "<": "DerivedFrom",
-    "#p": "PartOf",
-    "#m": "PartOf",
-    "%s": "MadeOf",
-    "=": "RelatedTo",
-    "*": "Entails",
-    ">": "Causes",
-    ";c": "HasContext",
-    "!": "Antonym",
-}
-"""Under ConceptNet's names. Most of the other pointers are these, read backwards."""
+_POINTERS = data_toml("general/graphs.toml")["wordnet_pointers"]
 PEOPLE, PLACES = "18", "15"
 """Two of the topics by which WordNet sorts its senses."""
 USAGE = ";u"

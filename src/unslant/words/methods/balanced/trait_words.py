@@ -4,7 +4,6 @@ They are found in the spec's lists, by their spelling, and by classifiers.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from unslant.core.linalg import Floats, Indices
 from unslant.core.results.words import SpecificWords
 from unslant.core.vocabulary import Vocabulary
 from unslant.lexicon.binding import Binding
-from unslant.lexicon.builtin import read_data
+from unslant.lexicon.builtin import data_toml
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import RowSelector
 from unslant.words.methods.balanced.sample import Sample, ramp, rows_to_fit
@@ -29,7 +28,7 @@ _SPELLED_LOG_ODDS = -4.0
 _NEUTRAL_REPEATS = 10
 _SHORTEST_STEM = 3
 _SHORTEST_PART = 4
-_ENDINGS = tomllib.loads(read_data("gendered-endings.toml"))
+_ENDINGS = data_toml("gendered-endings.toml")
 _RARER = 30
 """A masculine form that stands this many times further down the file is a typo, as `guerro` is."""
 _WITHOUT_MARKS = str.maketrans("äöüÄÖÜ", "aouAOU")
