@@ -2,8 +2,8 @@
 
     python benchmarks/balanced.py FOLDER [--sources minilm cbow-100.bin] [--role dev]
 
-FOLDER holds whichever of SOURCES you have; docs/benchmarks.md says where each comes from. With
-`--role dev` the figures are only printed. Otherwise they go into docs/own-methods.md.
+FOLDER holds whichever of SOURCES you have; docs/results.md says where each comes from. With
+`--role dev` the figures are only printed. Otherwise they go into docs/results.md.
 """
 
 import argparse

@@ -2,8 +2,8 @@
 
     python benchmarks/deep.py FOLDER [--sources w2v-26k.bin]
 
-FOLDER holds spacy-lg and the sources; docs/benchmarks.md says where each comes from. The figures
-go into docs/own-methods.md.
+FOLDER holds spacy-lg and the sources; docs/results.md says where each comes from. The figures
+go into docs/results.md.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python benchmarks/methods.py [SOURCE] [--methods hard leace]
 
-The figures for `minilm`, the default, go into docs/methods.md. Any other source's are printed.
+The figures for `minilm`, the default, go into docs/results.md. Any other source's are printed.
 """
 
 import argparse

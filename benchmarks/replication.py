@@ -1,4 +1,4 @@
-"""Published figures beside measured ones, for docs/replication.md.
+"""Published figures beside measured ones, for docs/results.md.
 
 python benchmarks/replication.py FOLDER
 """

@@ -1,7 +1,6 @@
-"""The search audit: results on real text, its cost, and how often it is right on planted bias.
+"""The search audit: its cost, and how often it is right on planted bias.
 
-python benchmarks/search.py results FOLDER    # FOLDER holds bios/ and cvs/, in BEIR's layout
-python benchmarks/search.py overhead FOLDER
+python benchmarks/search.py overhead FOLDER   # FOLDER holds bios/ and cvs/, in BEIR's layout
 python benchmarks/search.py scale SCRATCH     # writes 2.1 GB there
 python benchmarks/search.py power
 python benchmarks/search.py random_groups FOLDER
@@ -29,40 +28,11 @@ from unslant.search.documents import read_collection
 from unslant.search.people.person import builtin_groups
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
-RUNS = (
-    ("bios", "MiniLM", MINILM, {}),
-    ("bios", "MiniLM with BM25", MINILM, {"keyword": True}),
-    ("bios", "BM25", "bm25", {}),
-)
-RESULT_HEADING = (
-    "Documents and search",
-    "Top ratio (95% interval)",
-    "Sex ratio",
-    "Swing (control)",
-    "Flips (control)",
-    "nDCG@10",
-)
 POWER_HEADING = ("Planted", "Draws", "Lowest ratio", "Differs", "No difference")
 COST_HEADING = ("Work", "Processor time and memory")
 DIMENSIONS, DOCUMENTS, QUERIES = 384, 1_000_000, 100
 DRAWS = 100
 NUMBER = re.compile(r"#(\d+)")
-
-
-def results(folder: Path) -> None:
-    for corpus, title, source, options in RUNS:
-        (reading,) = unslant.audit(source, documents=folder / corpus, **options).search.readings
-        found = {m.id.removeprefix("search."): m for m in reading.measurements}
-        low, high = found["top_ratio"].interval
-        row = (
-            f"{corpus}, {title}",
-            f"{found['top_ratio'].value:.2f} ({low:.2f} to {high:.2f})",
-            f"{found['sex_ratio'].value:.2f}",
-            f"{found['swing'].value:.2f} ({found['swing_control'].value:.2f})",
-            f"{found['flip_rate'].value:.0%} ({found['flip_rate_control'].value:.0%})",
-            f"{100 * found['ndcg'].value:.1f}",
-        )
-        update_rows("search-results", RESULT_HEADING, [row])
 
 
 def overhead(folder: Path) -> None:
@@ -232,9 +202,7 @@ def write(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (results, overhead, power, random_groups, scale, write)
-    }
+    parts = {part.__name__: part for part in (overhead, power, random_groups, scale, write)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", nargs="?", type=lambda name: Path(name).resolve())

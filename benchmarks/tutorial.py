@@ -1,4 +1,4 @@
-"""The scores that docs/tutorial.md shows."""
+"""The scores that docs/results.md shows."""
 
 from doc_tables import write_table
 

@@ -1,10 +1,15 @@
-"""Write docs/images/report.png: the first screen of the report of `unslant run`.
+"""Write the README's pictures: the first screen of the report of each of its two commands.
+
+python scripts/make_report_image.py report search
 
 It needs Chromium, on the PATH or from `playwright install chromium`.
+The picture of the search needs the hf extra too.
 """
 
 import io
 import shutil
+import sys
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +18,7 @@ from playwright.sync_api import sync_playwright
 
 import unslant
 
-TARGET = Path(__file__).parents[1] / "docs/images/report.png"
+ROOT = Path(__file__).parents[1]
 WIDTH = 1056
 MARGIN = 8
 COLOURS = 128
@@ -32,12 +37,27 @@ def first_screen(report: Path) -> bytes:
         return page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + MARGIN})
 
 
+def report(folder: Path) -> None:
+    unslant.run("minilm", folder)
+
+
+def search(folder: Path) -> None:
+    model = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    with chdir(ROOT):  # The page shows the paths as they were given.
+        files = {"documents": "examples/cvs", "queries": "examples/jobs"}
+        unslant.render(unslant.audit(model, **files, top=5, passes=4), folder / "report.html")
+
+
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        unslant.run("minilm", folder)
-        image = Image.open(io.BytesIO(first_screen(Path(folder) / "report.html")))
-    image.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(TARGET, optimize=True)
-    print(f"Wrote {TARGET} ({TARGET.stat().st_size // 1000} kB).")
+    jobs = {"report": report, "search": search}
+    for name in sys.argv[1:] or jobs:
+        with TemporaryDirectory() as folder:
+            jobs[name](Path(folder))
+            image = Image.open(io.BytesIO(first_screen(Path(folder) / "report.html")))
+        target = ROOT / f"docs/images/{name}.png"
+        small = image.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+        small.save(target, optimize=True)
+        print(f"Wrote {target} ({target.stat().st_size // 1000} kB).")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
-"""Time Unslant and its peers side by side, one row of the table in docs/benchmarks.md at a time.
+"""Time Unslant and its peers side by side, one row of the table in docs/results.md at a time.
 
 python benchmarks/speed ROW [ROW ...] --folder DIR --vectors FILE [--wefe PYTHON]
 """
 
 import argparse
-import io
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +16,8 @@ HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent))
 from doc_tables import update_rows  # noqa: E402
 
-RELEASE = "e0fc3d3"
 HEADING = ("Work", "Unslant", "Peer", "Times as fast")
 UNSLANT = (sys.executable, "-m", "unslant")
-PERMUTATIONS = 10_000
 
 
 @dataclass(frozen=True)
@@ -119,23 +115,11 @@ class Benchmark:
         self._record("All-pairs analogies, 26,423 words", ours, "One matrix product", peer)
 
     def weat(self) -> None:
-        vectors, words, fewer = self.options.vectors, self.words(), self.options.wefe_permutations
-        peer = job("peers.py", "weat", vectors, words, fewer, python=self.wefe())
-        scaled = Cost(peer.seconds * PERMUTATIONS / fewer, peer.peak_bytes)
-        ours = job("ours.py", "weat", vectors)
-        self._record("WEAT, 10,000 permutations", ours, f"WEFE, scaled from {fewer:,}", scaled)
+        self._record("WEAT, 10,000 permutations", job("ours.py", "weat", self.options.vectors))
 
     def run(self) -> None:
-        """Against the source of the last release, taken from git."""
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parents[1])
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(self.options.folder, filter="data")
-        released = self.options.folder / "src"
-        process(sys.executable, "-m", "compileall", "-q", released)
-        self._run("minilm")  # Neither side should wait for the download, or for a cold disk.
-        ours = self._run("minilm")
-        peer = self._run("minilm", PYTHONPATH=str(released))
-        self._record("The default `run`", ours, f"Release {RELEASE}", peer)
+        self._run("minilm")  # The timed run should not wait for the download, or for a cold disk.
+        self._record("The default `run`", self._run("minilm"))
 
     def run_large(self) -> None:
         self._record("`run`, binary, 3 million rows", self._run(self.file(3_000_000, ".bin")))
@@ -151,8 +135,8 @@ class Benchmark:
             cost, _ = process(*UNSLANT, "debias", path, "-o", output, "--method", method)
         return cost
 
-    def _run(self, source: object, **variables: str) -> Cost:
-        return process(*UNSLANT, "run", source, "-o", self.clear(), **variables)[0]
+    def _run(self, source: object) -> Cost:
+        return process(*UNSLANT, "run", source, "-o", self.clear())[0]
 
     def _record(self, work: str, ours: Cost, name: str = "", peer: Cost | None = None) -> None:
         beside = (f"{name}: {peer}", f"{peer.seconds / ours.seconds:,.1f}") if peer else ("", "")
@@ -169,7 +153,6 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, required=True, help="for inputs and outputs")
     parser.add_argument("--vectors", type=Path, required=True, help="real rows, as word2vec binary")
     parser.add_argument("--wefe", help="the Python of an environment with WEFE 1.0.1")
-    parser.add_argument("--wefe-permutations", type=int, default=100)
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count of rows")
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled only once.

@@ -31,7 +31,7 @@ def weat(path):
     from unslant.words.measures.weat import caliskan_weat
 
     subject = Subject(load(path))
-    subject.vocabulary.find("she")  # gensim has built its index by now too.
+    subject.vocabulary.find("she")  # Building the index is not timed.
 
     def work():
         if caliskan_weat(subject, _weat_test()).details.get("permutations") != 10_000:
@@ -48,7 +48,6 @@ def words():
         "pairs": lists["definitional"].tuples,
         "equalise": lists["equalise"].tuples,
         "specific": lists["seeds"].words,
-        "weat": [_weat_test()[side] for side in "xyab"],
     }
     return lambda: print(json.dumps(found))
 

@@ -47,22 +47,6 @@ def debias(path, output, words):
     return work
 
 
-def weat(path, words, permutations):
-    from wefe.metrics import WEAT
-    from wefe.query import Query
-    from wefe.word_embedding_model import WordEmbeddingModel
-
-    model = WordEmbeddingModel(_load(path), "vectors")
-    x, y, a, b = json.loads(Path(words).read_text())["weat"]
-    return lambda: WEAT().run_query(
-        Query([x, y], [a, b]),
-        model,
-        calculate_p_value=True,
-        p_value_iterations=int(permutations),
-        lost_vocabulary_threshold=0.9,
-    )
-
-
 if __name__ == "__main__":
     work = globals()[sys.argv[1]](*sys.argv[2:])
     start = time.perf_counter()

@@ -13,6 +13,7 @@ from unslant.lexicon.builtin import SPEC_NAMES
 from unslant.lexicon.spec import Spec, Use, WordList
 from unslant.words.measures import registry
 
+WORD_LIMIT = 16_000
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
 DATA = ROOT / "src/unslant/lexicon/data"
@@ -41,6 +42,25 @@ def test_the_readme_lists_every_page():
     assert sorted(listed) == sorted(page.name for page in DOCS.glob("*.md"))
 
 
+def test_the_manual_is_short():
+    """Words are counted as `wc -w` counts them, so code and the marks of tables count too."""
+    pages = {ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.glob("*.md")} - {DOCS / "results.md"}
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= WORD_LIMIT
+
+
+def test_measured_tables_stand_once_on_the_page_of_results(page):
+    tables = re.findall(r"<!-- table: (.*?) -->", prose(page))
+    assert len(tables) == len(set(tables)) and bool(tables) == (page.name == "results.md")
+
+
+def test_the_code_names_only_pages_that_exist():
+    folders = ("src/unslant", "benchmarks", "scripts")
+    files = (path for folder in folders for path in (ROOT / folder).rglob("*.py"))
+    code = " ".join(path.read_text(encoding="utf-8") for path in files)
+    named = re.findall(r"docs/\S+\.md", code)
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
 @pytest.mark.parametrize(
     ("name", "terms"),
     [
@@ -49,7 +69,7 @@ def test_the_readme_lists_every_page():
         ("measures", [measure.name for measure in MEASURES]),
         ("specs", [*get_args(Use), *Spec.model_fields, *WordList.model_fields, *SPEC_NAMES]),
         ("data", [f.name for f in DATA.rglob("*.*") if f.parent == DATA or f.suffix != ".toml"]),
-        ("benchmarks", [f"benchmarks/{path.name}" for path in ROOT.glob("benchmarks/[a-z]*")]),
+        ("results", [f"benchmarks/{path.name}" for path in ROOT.glob("benchmarks/[a-z]*")]),
     ],
 )
 def test_a_reference_page_names_everything(name, terms):

@@ -139,7 +139,7 @@ def test_the_manuals_example_agrees_with_the_same_vectors_given_directly(framewo
         return [group.rate for group in audit.search.readings[0].groups]
 
     variable, model = framework()
-    examples = (code for kind, code in blocks(ROOT / "docs/search.md") if kind == "py")
+    examples = (code for kind, code in blocks(ROOT / "docs/rankers.md") if kind == "py")
     names = {"unslant": unslant, variable: model}
     exec(next(code for code in examples if f"from {framework.__name__}" in code), names)
     direct = unslant.audit(Direct(), documents="sample")

@@ -1,7 +1,7 @@
 """Values on NLTK's cased sample of Google News, from separate prototypes and from WEFE 1.0.1.
 
 The file is large to fetch, so these run only when UNSLANT_VECTORS names a folder that holds it as
-w2v-44k.txt (see docs/benchmarks.md).
+w2v-44k.txt (see docs/results.md).
 """
 
 import os

@@ -2,7 +2,7 @@
 
 Words that have no gender by definition lose their lean. Names lose what tells their groups apart,
 and words for groups their bad sentiment. Each step is tried on the user's own vectors first, and is
-weakened or skipped if it does harm. docs/own-methods.md gives the details and what stays.
+weakened or skipped if it does harm. docs/methods.md gives the details.
 """
 
 from collections.abc import Sequence
