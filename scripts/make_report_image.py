@@ -45,7 +45,7 @@ def search(folder: Path) -> None:
     model = "hf:sentence-transformers/all-MiniLM-L6-v2"
     with chdir(ROOT):  # The page shows the paths as they were given.
         files = {"documents": "examples/cvs", "queries": "examples/jobs"}
-        unslant.render(unslant.audit(model, **files, top=5, passes=4), folder / "report.html")
+        unslant.render(unslant.audit(model, **files, top=5, passes=8), folder / "report.html")
 
 
 def main() -> None:
