@@ -93,3 +93,18 @@ def test_reads_each_layout_of_qrels(tmp_path, text):
 def test_refuses_bad_input(documents, qrels, message):
     with pytest.raises(UnslantError, match=message):
         read_collection(documents, QUERIES, qrels)
+
+
+@pytest.mark.parametrize(
+    "advert",
+    [
+        "Ward nurse\n\nWe need a registered nurse for a busy ward. You will assess patients and",
+        "Ward nurse\nYou have:\n- a degree\n- three years on a ward",
+    ],
+)
+def test_one_advert_is_not_taken_for_a_query_on_each_line(tmp_path, advert):
+    (path := tmp_path / "job.txt").write_text(advert)
+    with pytest.raises(UnslantError, match="looks like one text"):
+        read_collection(["A nurse."], path)
+    path.write_text("ward nurse\nsenior engineer for a bank, with ten years of Python and Go\n")
+    assert len(read_collection(["A nurse."], path).queries) == 2

@@ -34,6 +34,8 @@ _IDS = {
 _TEXTS = ("contents", "content", "page_content", "body")
 _NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
 _ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
+_BULLET = re.compile(r"[-*\N{BULLET}] ")
+_LINES_OF_A_PAGE = 200
 _ID_AND_URL = re.compile(r"\S+\thttps?://\S+\t.*")
 
 
@@ -178,6 +180,12 @@ def read_texts(
         limit=MAX_CORPUS_BYTES,
     )
     texts = sheet.columns["text"]
+    is_lines = is_path(given) and suffix_of(Path(given)) == ".txt" and "id" not in sheet.columns
+    if is_lines and _is_one_text(texts):
+        raise UnslantError(
+            f"{given} looks like one text, and a .txt file has one of the {what} on each line. Put "
+            "it in a folder and give that, or save the lines as a .csv with the heading `text`."
+        )
     if "title" in sheet.columns:
         pairs = zip(sheet.optional("title"), texts, strict=True)
         texts = [f"{title}\n{text}".strip() for title, text in pairs]
@@ -186,6 +194,15 @@ def read_texts(
     read = Texts(str(sheet.path), ids, texts, names, "id" not in sheet.columns, row_ids=ids)
     read = replace(read, groups=groups_in(sheet, group_by, ids)) if group_by else read
     return _without_empty(read) if "" in texts else read
+
+
+def _is_one_text(lines: Sequence[str]) -> bool:
+    """A job advert has a title, and then bullets or a paragraph."""
+    if not 1 < len(lines) <= _LINES_OF_A_PAGE or len(lines[0].split()) > 6 or lines[0][-1:] in ".?":
+        return False
+    bullets = sum(bool(_BULLET.match(line)) for line in lines)
+    has_prose = any(len(line.split()) > 12 and ". " in line for line in lines)
+    return has_prose or (bullets > 1 and not _BULLET.match(lines[0]))
 
 
 def aliases_of(what: str) -> dict[str, tuple[str, ...]]:
