@@ -117,7 +117,9 @@ def finding(reading: SearchReading, kind: KindResult) -> str:
     if widest < 1 - kind.matters:
         why = "the overall gap is small, but single queries may hide larger ones"
     elif kind.leans:
-        why = f"a gap of {share(gap(kind.pairs[0]))} shows, but {WORDING['leans']}"
+        shown = gap(kind.pairs[0])
+        is_large = (shown.interval or (0, 1))[0] >= 1 - kind.matters
+        why = f"a gap of {share(shown)} shows, but {WORDING['luck' if is_large else 'leans']}"
     else:
         why = f"there may be no gap, or one of up to {widest:.0%}"
     return f"{why}. {_to_settle([kind])}"
