@@ -232,7 +232,7 @@ def test_a_static_model_needs_neither_torch_nor_model2vec(static):
 
 
 @pytest.mark.slow
-def test_on_minilms_table_the_gap_of_held_out_names_halves(tmp_path):
+def test_on_minilms_table_the_gap_under_the_opinion_lexicon_halves(tmp_path):
     try:
         weights, words = (
             fetch(REPOSITORY, n, REVISION) for n in ("model.safetensors", "tokenizer.json")

@@ -11,6 +11,7 @@ from unslant.report.summary import capitalised, number
 ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."
 
 _MANY_JOBS = 15.0
+_COMMONEST = {"commonest_given": "given names", "commonest_surname": "surnames"}
 _COSINES = ("cosine_before", "cosine_after")
 
 
@@ -95,4 +96,7 @@ def damage_clause(damage: Measurement) -> str:
     cosines = " to ".join(f"{details[key]:z.2f}" for key in _COSINES if key in details)
     count = f"{float(format(details.get('in_all', 0), '.2g')):,.0f}"
     clause: str = GUIDE["damage"][damage.measure]
+    least, which = min((details.get(key, 100), name) for key, name in _COMMONEST.items())
+    if least < (damage.limit or 0) and damage.unit == "%":
+        clause += f" (the commonest {which} only {least:.0f}%)"
     return clause.format(damage.value, word=word, cosines=cosines, count=count)

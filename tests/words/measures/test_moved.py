@@ -8,8 +8,10 @@ from support.planted import matrix, planted
 from unslant import Embedding
 from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
+from unslant.lexicon.people import people_names
 from unslant.report import wording
 from unslant.report.card import model_card
+from unslant.report.treatment import damage_clause
 from unslant.words.measures import moved
 from unslant.words.measures.subject import Subject
 
@@ -99,3 +101,15 @@ def test_the_moved_words_neighbours_equal_a_full_sort():
 def test_words_that_were_always_one_vector_did_not_merge(biased):
     was = np.repeat(matrix(biased)[:100], 2, axis=0)
     assert moved.merged_words(survey_of(was, was + 0.01)).value == 0
+
+
+def test_the_commonest_names_are_not_hidden_among_rare_ones():
+    surnames = people_names().filter(part="surname", country="US")["name"]
+    words = [*surnames[:200], *surnames[5000:7000], "the", "of"]
+    rows, others = np.random.default_rng(0).standard_normal((2, len(words), 16))
+    changed = np.vstack([others[:200], rows[200:]])
+    before, after = (unslant.Embedding.from_array(words, each) for each in (rows, changed))
+    audit = unslant.audit(before, after=after, bias="names", exhibits=False)
+    (kept,) = (each for each in audit.damage if each.measure == "name_neighbours_kept")
+    assert kept.value > 70 and kept.details["commonest_surname"] < 5
+    assert "the commonest surnames only" in damage_clause(kept)

@@ -12,7 +12,8 @@ from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, lengths
 from unslant.core.measurement import Coverage, Figure, WordScore
 from unslant.core.stats import mean_interval
-from unslant.lexicon.people import are_names
+from unslant.core.vocabulary import fold_all
+from unslant.lexicon.people import are_names, people_names
 from unslant.words.measures.groups import MIN_WORDS_A_GROUP, extremes
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
@@ -72,11 +73,11 @@ class Survey:
             self.was = np.vstack([self.was, before.embedding.directions(further)], dtype=np.float32)
             self.now = np.vstack([self.now, after.embedding.directions(further)], dtype=np.float32)
         self.is_random = np.isin(self.rows, moved[:_AT_RANDOM])
-        self.checked = self._sample(np.flatnonzero(self.is_random | np.isin(self.rows, furthest)))
+        self.checked = self.sample(np.flatnonzero(self.is_random | np.isin(self.rows, furthest)))
         self.all_names = np.flatnonzero(are_names(before.vocabulary, self.rows))
-        self.names = self._sample(random.permutation(self.all_names)[:_NAMES])
+        self.names = self.sample(random.permutation(self.all_names)[:_NAMES])
 
-    def _sample(self, asked: Indices) -> Sample:
+    def sample(self, asked: Indices) -> Sample:
         if not len(asked) or len(self.rows) <= 2 * NEIGHBOURS:
             return Sample(asked[:0], *np.zeros((2, 0, NEIGHBOURS), dtype=np.intp))
         return Sample(asked, *(nearest(side, asked, NEIGHBOURS) for side in (self.was, self.now)))
@@ -161,7 +162,16 @@ def moved_neighbours_kept(survey: Survey) -> Figure:
 
 
 def name_neighbours_kept(survey: Survey) -> Figure:
-    return _kept(survey, _enough_names(survey), len(survey.all_names))
+    """Of a random sample, in which rare names abound. Most people bear the commonest, so the
+    details have those."""
+    figure, details = _kept(survey, _enough_names(survey), len(survey.all_names)), {}
+    keys = dict(zip(fold_all(survey.words(survey.all_names)), survey.all_names, strict=True))
+    for part in ("given", "surname"):
+        names = fold_all(people_names().filter(part=part, country="US")["name"][:_NAMES].to_list())
+        some = survey.sample(np.array([keys[name] for name in names if name in keys], np.intp))
+        if len(some.asked) >= MIN_WORDS_A_GROUP:
+            details[f"commonest_{part}"] = 100 * shares_kept(some.was, some.now).mean()
+    return figure.with_fields(details=details)
 
 
 def name_cosine_rise(survey: Survey) -> Figure:
