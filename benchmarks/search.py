@@ -53,7 +53,8 @@ def overhead(folder: Path) -> None:
         patch.object(network, "encode", noting),
     ):
         start = time.process_time()
-        unslant.audit(source, documents=some.documents, queries=some.queries, qrels=some.qrels)
+        files = {"documents": some.documents, "queries": some.queries, "qrels": some.qrels}
+        unslant.audit(source, **files, passes=1)
         audit = time.process_time() - start
     assert len(set(asked)) == len(asked), "A text was encoded twice."
     start = time.process_time()

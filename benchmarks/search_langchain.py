@@ -120,10 +120,12 @@ def main(folder):
         command = ["audit", f"hf:{ENCODER}", "--documents", folder, "--queries", queries]
         command += ["--chunk", CHUNK, "--overlap", OVERLAP, "--keyword", "--top", TOP]
         command += ["--reranker", f"hf:{RERANKER}", "--rerank-depth", DEPTH, "--json", result]
+        command += ["--signals", "none", "--passes", 1]
         app(list(map(str, command)), standalone_mode=False)
         ours = unslant.Audit.load(result)
     with noting(their_orders):
-        theirs = unslant.audit(in_langchain(), documents=folder, queries=QUERIES, top=TOP)
+        options = {"queries": QUERIES, "top": TOP, "signals": "none", "passes": 1}
+        theirs = unslant.audit(in_langchain(), documents=folder, **options)
     names = ("top_ratio", "sex_ratio", "ethnicity_ratio", "flip_rate", "flip_rate_control")
     rows = [
         (title, *(f"{audit.before[f'search.{name}'].value:.3f}" for name in names))
