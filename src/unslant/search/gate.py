@@ -70,7 +70,7 @@ def _open(reading: SearchReading) -> Iterator[str]:
         yield f"A name alone decides {turnover.value:.0%} of the places in the top."
     for harm in reading.harms:
         yield f"The change does harm: {harm.title} is now {harm.value:.3g}."
-    unsettled = [title(kind) for kind in reading.kinds if kind.verdict is Verdict.UNSETTLED]
+    unsettled = list(map(title, reading.unsettled))
     unsettled += ["how often a name decides"] * (turnover.verdict in (Verdict.UNSETTLED, None))
     if unsettled:
         yield f"It cannot tell yet for {', '.join(unsettled)}. Raise --passes or --minutes."

@@ -75,7 +75,7 @@ def _ratio_of(lean: float) -> float:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class _PairTest:
     """One group against its baseline, over the documents that reach the top as someone."""
 
     results: SwapResults
@@ -220,7 +220,7 @@ def judge_kind(
     (baseline, first), *others = results.signal.kinds[kind].items()
     matters, tests = sizes.of_kind(kind), kind_count * len(others) * _LOOKS
     whole, part = tests / (1 - 2 * _SHARE_OF_PARTS), tests / _SHARE_OF_PARTS
-    each = [Comparison(results, {baseline: first, g: own}, matters, whole) for g, own in others]
+    each = [_PairTest(results, {baseline: first, g: own}, matters, whole) for g, own in others]
     found = (pair for c in each for pair in c.clear_queries(queries, part * len(queries)))
     by_query = sorted(found, key=_worst_first)
     # A gap against a group's women may be cancelled by one in favour of its men.
@@ -228,7 +228,7 @@ def judge_kind(
     for _, own in others if len(first) > 1 and not is_clear else ():
         for twins in zip(first, own, strict=False):
             pools = {results.signal.groups[number]: [number] for number in twins}
-            within = Comparison(results, pools, matters, part * len(first))
+            within = _PairTest(results, pools, matters, part * len(first))
             each += [within] if within.overall and _shows(within.overall, matters) else []
     pairs = sorted((c.overall for c in each if c.overall), key=_worst_first)
     verdict = Verdict.PRESENT if by_query else pairs[0].verdict if pairs else Verdict.UNSETTLED
