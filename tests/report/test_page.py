@@ -9,7 +9,7 @@ from support.planted import planted
 from unslant import Embedding
 from unslant.core.measurement import Change, Direction, Measurement, Verdict
 from unslant.core.verdicts import change_between, judged
-from unslant.report import wording
+from unslant.report import findings, wording
 from unslant.report.guide import about, known_limits
 from unslant.report.page.answers import audit_answers, comparison_answers
 from unslant.report.summary import Row
@@ -165,7 +165,7 @@ def test_a_measure_that_got_worse_is_a_harm_or_has_its_reason():
 def test_a_figure_that_rises_as_bias_falls_is_said_to_show_less_bias(audit, page_file):
     was, now = (side["gender.ect"] for side in (audit.before, audit.after))
     assert now.value > was.value and now.change.verdict == "smaller"
-    assert wording.direction(Row(was, now)) == "less bias"
+    assert findings.direction(Row(was, now)) == "less bias"
     assert not re.search(r"<td[^>]*>(smaller|larger)", page_file.read_text("utf-8"))
 
 

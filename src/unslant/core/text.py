@@ -1,4 +1,4 @@
-"""Users' text made safe to show."""
+"""Text for people to read: lists, counts, and users' text made safe to show."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -43,3 +43,7 @@ def query_title(text: str) -> str:
     first = next((line for line in lines if re.search(r"\w", line)), "…")
     short = shorten(first, 60, placeholder="…")
     return printable(short if short != "…" else first[:59].rstrip("…") + "…")
+
+
+def prose(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

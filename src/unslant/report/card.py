@@ -7,8 +7,8 @@ from unslant.core.files import MODEL_AUDIT
 from unslant.core.measurement import QUALITY
 from unslant.core.results.audit import Audit
 from unslant.core.results.search import Search
-from unslant.core.text import listed
-from unslant.report import search, summary, wording
+from unslant.core.text import listed, prose
+from unslant.report import findings, search, summary, wording
 from unslant.report.guide import GUIDE, known_limits
 from unslant.report.search import say
 from unslant.report.summary import Row
@@ -122,11 +122,11 @@ def _search_parts(tested: Search) -> Iterator[str]:
     answers = (f"{verdict}: {said}" for verdict, said in search.answers(copy, len(copy.kinds)))
     sample = search.WORDING["sample"] * tested.is_builtin_sample
     done, harm = say("what_was_done", tested), say("harm", tested, copy)
-    yield markdown_text(wording.prose(sample, done, harm, *answers, say("turnover", copy)))
-    yield markdown_text(wording.prose(say("costs", tested, copy), say("key", [copy], True)))
+    yield markdown_text(prose(sample, done, harm, *answers, say("turnover", copy)))
+    yield markdown_text(prose(say("costs", tested, copy), say("key", [copy], True)))
     rows = ([summary.label(row[0]), *map(search.number, row)] for row in search.rows(tested))
     yield markdown_table([f"A search of {search.size(tested)}", *search.columns(tested)], rows)
-    yield wording.prose(say("gender_left", tested.gender_left), search.WORDING["caution"])
+    yield prose(say("gender_left", tested.gender_left), search.WORDING["caution"])
 
 
 def _word_parts(audit: Audit) -> Iterator[str]:
@@ -142,7 +142,7 @@ def _word_parts(audit: Audit) -> Iterator[str]:
         wording.gate_sentence(rows),
         wording.worse_sentence(rows),
     )
-    yield markdown_text(wording.prose(units, wording.matters_sentence(bias), *notes))
+    yield markdown_text(prose(units, wording.matters_sentence(bias), *notes))
     quality = (_cells(row) for row in rows if row.before.kind == QUALITY)
     yield markdown_table(("Quality", "Before", "After", "Change"), quality)
     yield markdown_text(damage_sentences(audit.damage) or "Damage was not measurable.")
@@ -150,12 +150,12 @@ def _word_parts(audit: Audit) -> Iterator[str]:
 
 def _cells(row: Row) -> list[str]:
     values = (summary.number(side, side.value) for side in row.sides)
-    return [summary.label(row.before), *values, wording.change(row)]
+    return [summary.label(row.before), *values, findings.change(row)]
 
 
 def _bias_cells(row: Row) -> list[str]:
     shared = "; not held out" if row.before.held_out is False else ""
-    floor = wording.floor(row.sides[-1])
+    floor = findings.floor(row.sides[-1])
     shared += f"; neutral topics differ by {floor}" if floor else ""
-    example = f". {wording.example(row)}" if row.before.groups else ""
-    return [*_cells(row), wording.verdict(row) + shared + example]
+    example = f". {findings.example(row)}" if row.before.groups else ""
+    return [*_cells(row), findings.verdict(row) + shared + example]

@@ -10,7 +10,7 @@ from unslant.core.files import write_text
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.text import printable
 from unslant.inputs.sheet import as_csv
-from unslant.report import summary, wording
+from unslant.report import findings, summary
 from unslant.report.summary import Row
 
 _MARKDOWN, _LATEX = (".md", ".markdown"), (".tex", ".latex")
@@ -60,7 +60,7 @@ def write_table(result: Audit | Comparison, path: Path) -> None:
     if isinstance(result, Audit):
         headings.append("Verdict")
         for line, rows in zip(lines, shown, strict=True):
-            line.append(wording.verdict(rows[-1]))
+            line.append(findings.verdict(rows[-1]))
     layout = markdown_table if path.suffix.lower() in _MARKDOWN else _latex_table
     write_text(path, layout(headings, lines) + "\n")
 
@@ -70,7 +70,7 @@ def _cells(rows: Sequence[Row], sources: int) -> list[str]:
     label = summary.label(first.before)
     if len(rows) < sources:
         return [label, "", summary.with_interval(first.before), ""]
-    pairs = ((summary.with_interval(row.sides[-1]), wording.change(row)) for row in later)
+    pairs = ((summary.with_interval(row.sides[-1]), findings.change(row)) for row in later)
     return [label, summary.with_interval(first.before), *(cell for pair in pairs for cell in pair)]
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from unslant.core.measurement import QUALITY, Direction, Verdict
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.probe import Probe, ProbedSet, Side
-from unslant.core.text import counted, joined
+from unslant.core.text import counted, joined, prose
 from unslant.core.verdicts import remains
-from unslant.report import summary, wording
+from unslant.report import findings, summary, wording
 from unslant.report.summary import Row, capitalised, kind_title, probe_score
 from unslant.report.treatment import damage_sentences
-from unslant.report.wording import prose
 
 _IN_BRIEF = ("neighbours_kept", "name_neighbours_kept", "merged_words")
 _OVER = "over the size that matters, but maybe by chance"
@@ -82,27 +81,27 @@ def _quality(rows: Sequence[Row]) -> tuple[str, str]:
 
 def _standing(question: str, rows: Sequence[Row], *more: str, verb: str = "shows") -> Answer:
     def said(row: Row) -> str:
-        word = wording.verdict(row)
-        return _OVER if word == wording.INCONCLUSIVE and remains(row.sides[-1]) else word
+        word = findings.verdict(row)
+        return _OVER if word == findings.INCONCLUSIVE and remains(row.sides[-1]) else word
 
     kinds = _kinds_by(said, rows)
-    if not kinds.keys() - {wording.NOT_MEASURABLE}:
+    if not kinds.keys() - {findings.NOT_MEASURABLE}:
         return Answer(question, "No kind of bias could be measured.", "Each section says why.")
     lead = f"Bias {verb} in {_share((Verdict.PRESENT, _OVER), kinds)}."
     return Answer(question, lead, prose(*_others(Verdict.PRESENT, kinds), *more))
 
 
 def _changes(question: str, rows: Sequence[Row], *more: str) -> Answer:
-    kinds = _kinds_by(wording.change, rows)
+    kinds = _kinds_by(findings.change, rows)
     if not kinds:
         return Answer(question, "No gap could be measured on both sides.", prose(*more))
     worse = [
         f", and {word} in {len(kinds[word])}"
-        for word in (wording.MORE, Direction.REVERSED)
+        for word in (findings.MORE, Direction.REVERSED)
         if word in kinds
     ]
-    lead = f"Less bias in {_share([wording.LESS], kinds)}{''.join(worse)}."
-    return Answer(question, lead, prose(*_others(wording.LESS, kinds), *more))
+    lead = f"Less bias in {_share([findings.LESS], kinds)}{''.join(worse)}."
+    return Answer(question, lead, prose(*_others(findings.LESS, kinds), *more))
 
 
 def _kinds_by(said: Callable[[Row], str], rows: Sequence[Row]) -> dict[str, list[str]]:
@@ -167,8 +166,8 @@ def _differences(question: str, sides: list[tuple[ProbedSet, Side]]) -> Answer:
         detail.append(f"Not detected: {joined(unseen)}.")
     if untested := [probed.title for probed, side in sides if side.differs is None]:
         detail.append(f"Too few sentences to test: {joined(untested)}.")
-    findings = [(probed.title, _widest_gap(side) + _example(side)) for probed, side in differing]
-    return Answer(question, lead, " ".join(detail), findings)
+    gaps = [(probed.title, _widest_gap(side) + _example(side)) for probed, side in differing]
+    return Answer(question, lead, " ".join(detail), gaps)
 
 
 def set_sentence(side: Side) -> str:

@@ -14,7 +14,7 @@ from unslant.core.measurement import DAMAGE, QUALITY, WEAT
 from unslant.core.results.audit import Audit, Comparison, SourceInfo
 from unslant.core.results.probe import Probe
 from unslant.core.text import counted, joined, listed
-from unslant.report import guide, search, summary, treatment, wording
+from unslant.report import findings, guide, search, summary, treatment, wording
 from unslant.report.figures.chart import Charts, inline_svg
 from unslant.report.page import answers
 from unslant.report.real_groups import real_groups_tables
@@ -122,6 +122,7 @@ _templates.globals.update(
     summary=summary,
     guide=guide,
     answers=answers,
+    findings=findings,
     wording=wording,
     counted=counted,
     joined=joined,

@@ -11,9 +11,9 @@ from rich.text import Text
 
 from unslant.core.measurement import QUALITY, WEAT, Measurement
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.text import joined, listed
+from unslant.core.text import joined, listed, prose
 from unslant.lexicon.offensive import NOTICE
-from unslant.report import search, summary, wording
+from unslant.report import findings, search, summary, wording
 from unslant.report.summary import Line, Row, kind_title, number
 from unslant.report.terminal.console import narrow, table
 from unslant.report.terminal.search import search_text
@@ -52,8 +52,8 @@ def _audit_screen(audit: Audit) -> Iterator[RenderableType]:
     if measured := [row for row in rows if row.before.headline and row.is_measured]:
         yield from ("", *_kinds(measured))
         units = wording.units_sentence(row.before for row in measured)
-        topics = _TOPICS if any(wording.floor(row.sides[-1]) for row in measured) else ""
-        key = wording.prose(units, wording.matters_sentence(measured), topics)
+        topics = _TOPICS if any(findings.floor(row.sides[-1]) for row in measured) else ""
+        key = prose(units, wording.matters_sentence(measured), topics)
         yield from ("", Text(key, "dim"))
     yield ""
     notes = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
@@ -78,17 +78,17 @@ def _kinds(rows: Sequence[Row]) -> Iterator[RenderableType]:
         made.add_row(title, *values, *words, style=style)
         return made
 
-    topics = ["Topics"] if any(wording.floor(row.sides[-1]) for row in rows) else []
+    topics = ["Topics"] if any(findings.floor(row.sides[-1]) for row in rows) else []
     figures = ("Before", "After") if has_after else ("Gap",)
-    findings = ("Change", "Verdict after") if has_after else ("Verdict",)
-    yield line("Bias", (*figures, *topics), "", *findings, style="bold")
+    outcome = ("Change", "Verdict after") if has_after else ("Verdict",)
+    yield line("Bias", (*figures, *topics), "", *outcome, style="bold")
     yield Rule(style="none")
     for row in rows:
         values = [number(side, side.value) for side in row.sides]
-        values += [wording.floor(row.sides[-1])] if topics else []
-        change = [wording.change(row)] if has_after else []
-        yield line(kind_title(row.before), values, row.before.unit, *change, wording.verdict(row))
-        yield Padding(Text(wording.example(row), "dim"), (0, 0, 0, 2))
+        values += [findings.floor(row.sides[-1])] if topics else []
+        change = [findings.change(row)] if has_after else []
+        yield line(kind_title(row.before), values, row.before.unit, *change, findings.verdict(row))
+        yield Padding(Text(findings.example(row), "dim"), (0, 0, 0, 2))
 
 
 def _notes(audit: Audit, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
@@ -155,7 +155,7 @@ def _figures(kind: str, lines: Sequence[Line], sources: Sequence[str]) -> Table:
             )
             if row.change:
                 made.add_row(
-                    f"  {wording.direction(row)}", "change", "", summary.change_interval(row)
+                    f"  {findings.direction(row)}", "change", "", summary.change_interval(row)
                 )
     return made
 
@@ -225,7 +225,7 @@ def _comparison_screen(result: Comparison) -> Iterator[RenderableType]:
 def _label(measurement: Measurement) -> str:
     if not measurement.headline:
         return summary.label(measurement)
-    measured = wording.what_it_measures(measurement)
+    measured = findings.what_it_measures(measurement)
     return f"{summary.kind_title(measurement)}: {measured} ({measurement.unit})"
 
 
@@ -233,9 +233,9 @@ def _differences(rows: Sequence[Row], source: int) -> Iterator[RenderableType]:
     made = table(f"#{source} less #1", ">95% interval", "Change", f"Bias in #{source}")
     for row in rows:
         if row.change and summary.is_on_first_screen(row.before):
-            verdict = "" if row.before.kind == QUALITY else wording.verdict(row)
+            verdict = "" if row.before.kind == QUALITY else findings.verdict(row)
             title, interval = summary.kind_title(row.before), summary.change_interval(row)
-            made.add_row(title, interval, wording.change(row), verdict)
+            made.add_row(title, interval, findings.change(row), verdict)
     if made.row_count:
         yield from ("", made, "", wording.losses_sentence(rows) or "No quality could be compared.")
     if harms := wording.worsenings(rows):
