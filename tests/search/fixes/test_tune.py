@@ -38,8 +38,12 @@ def test_an_interrupted_run_ends_where_a_whole_one_does(encoder, monkeypatch, ca
     monkeypatch.setattr(training, "_take_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
         tensors(encoder)
-    assert len(list(cache.iterdir())) == 1
+    (checkpoint,) = cache.iterdir()
+    assert checkpoint.stat().st_mode & 0o777 == 0o600
+    checkpoint.chmod(0o644)
+    monkeypatch.setattr("unslant.models.fixes.delete_when_written", lambda path: None)
     assert are_same(tensors(encoder), whole) and len(taken) == 3 + 2
+    assert checkpoint.stat().st_mode & 0o777 == 0o600
     assert not are_same(tensors(encoder, seed=1), whole)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -72,13 +73,18 @@ def _device(tensor: Any) -> str:
 def _save(path: Path, student: Student, optimiser: Any, step: int, seconds: float) -> None:
     make_folder(path.parent)
     state = {"weights": student.parameters, "optimiser": optimiser.state_dict()}
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        torch.save(state | {"step": step, "seconds": seconds}, file)
+    with replacing(path) as temporary:
+        # It is as private as the cache, since weights and gradients can give away training texts.
+        temporary.touch(mode=0o600)
+        with temporary.open("wb") as file:
+            torch.save(state | {"step": step, "seconds": seconds}, file)
 
 
 def _resume(student: Student, optimiser: Any, path: Path) -> tuple[int, float]:
     if not path.exists():
         return 0, 0
+    with suppress(OSError):  # A later checkpoint takes the mode of the one that it replaces.
+        path.chmod(0o600)
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)
         optimiser.load_state_dict(state["optimiser"])
