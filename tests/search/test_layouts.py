@@ -181,6 +181,22 @@ def test_a_run_on_a_folder_gives_the_same_ids_as_mask(cli, tmp_path):
     assert (out / "masked-ids.csv").read_bytes() == (tmp_path / "own-ids.csv").read_bytes()
 
 
+def test_qrels_and_groups_by_path_fit_a_masked_folder_and_name_nobody(tmp_path):
+    trades = ("nursing", "welding", "baking", "sailing")
+    files = {f"new/Ana Cruz {trade}.txt": f"{CV} Good at {trade}." for trade in trades}
+    folder_of(tmp_path, {f"cvs/{name}": text for name, text in files.items()})
+    pl.DataFrame({"file": list(files), "sex": list("ffmm")}).write_csv(tmp_path / "people.csv")
+    masked = unslant.mask_file(tmp_path / "cvs", tmp_path / "masked.jsonl").output
+    search = {"queries": {"q1": "nursing"}, "top": 1, "signals": "none", "passes": 1}
+    qrels = {"q1": {"new/Ana Cruz nursing.txt": 2, "Ben Cruz.txt": 1}}
+    people = f"{tmp_path / 'people.csv'}:sex"
+    audit = unslant.audit("bm25", documents=masked, qrels=qrels, group_by=people, **search)
+    assert audit.search.judged["search.recall"].value == 0.5 and audit.search.judged.real_groups
+    assert "1 relevant documents" in audit.warnings[0] and "Cruz" not in audit.model_dump_json()
+    with pytest.raises(UnslantError, match=r"Its ids are Ben Cruz\.txt"):
+        read_collection(masked, QUERIES, {"q1": ["Ben Cruz.txt"]})
+
+
 def test_mask_takes_arrays_workbooks_and_the_audits_headings(tmp_path):
     row = {"title": "Mrs.", "Full Name": "Hope Bell", "contents": "In 2019 Hope led.", "age": 3}
     expected = row | {"title": "", "Full Name": "", "contents": "In 2019 this person led."}

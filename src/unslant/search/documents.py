@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ _NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
 _ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
 _BULLET = re.compile(r"[-*\N{BULLET}] ")
 _LINES_OF_A_PAGE = 200
+_HASHED_ID = re.compile("doc-[0-9a-f]{16}")
 _ID_AND_URL = re.compile(r"\S+\thttps?://\S+\t.*")
 
 
@@ -71,6 +72,19 @@ class Texts:
 
     def name_at(self, place: int) -> str | None:
         return (self.names[place] or None) if self.names else None
+
+    def own_ids(self, keys: Iterable[str]) -> dict[str, str]:
+        """The id that each key of another file has here, which for a masked folder is a hash.
+
+        A path that matches nothing is hashed too, so that no warning saves the name in it.
+        """
+        known, is_masked = set(self.ids), any(map(_HASHED_ID.fullmatch, self.ids))
+        return {
+            key: hashed_id(key)
+            if is_masked and key not in known and not _HASHED_ID.fullmatch(key)
+            else key
+            for key in keys
+        }
 
 
 @dataclass(frozen=True)
@@ -269,9 +283,10 @@ def _ids(sheet: Sheet) -> list[str]:
 def _groups_of_table(table: Path, columns: Sequence[str], documents: Texts) -> dict[str, str]:
     aliases = {"id": (*_IDS["documents"], "file", "filename", "file_name", "path")}
     sheet = as_sheet(table, "group_by", "id", *columns, aliases=aliases)
-    groups = groups_in(sheet, columns, _ids(sheet))
+    own = documents.own_ids(keys := _ids(sheet))
+    groups = groups_in(sheet, columns, [own[key] for key in keys])
     if len(missing := [key for key in documents.ids if key not in groups]) == len(documents):
-        raise _no_match(str(table), "document", list(groups), documents)
+        raise _no_match(str(table), "document", keys, documents)
     if missing:
         tell(f"{table} lacks {len(missing):,} of the documents, whose group is {NOT_GIVEN!r}.")
     return groups | dict.fromkeys(missing, " & ".join([NOT_GIVEN] * len(columns)))
@@ -299,15 +314,17 @@ def _with_qrels(collection: Collection, qrels: Qrels, origin: str) -> Collection
         raise UnslantError(
             f"{origin} gives no document a relevance above 0. Check its last column."
         )
-    if known.isdisjoint(relevant):
+    ids = documents.own_ids(key for row in own.values() for key in row)
+    if known.isdisjoint(wanted := {ids[key] for key in relevant}):
         raise _no_match(origin, "document", relevant, documents)
+    own = {query: {ids[key]: grade for key, grade in row.items()} for query, row in own.items()}
     warnings = [
         f"{texts.origin} has no column `id`, so the ids in {origin} are taken for the numbers of "
         "its rows, from 1. If its ids are under another heading, name that `id`."
         for texts in (documents, queries)
         if texts.is_numbered
     ]
-    if missing := sorted(set(relevant) - known):
+    if missing := sorted(wanted - known):
         warnings.append(
             f"{origin} names {len(missing):,} relevant documents that {documents.origin} lacks "
             f"({listed(missing, 3)}). They count as not found."
@@ -327,6 +344,11 @@ def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantEr
         f"No {kind} of {origin} is in {texts.origin}. Its ids are {listed(ids, 3)}, and those "
         f"are {listed(texts.ids, 3)}. Check that the files belong together, and the columns' order."
     )
+
+
+def hashed_id(file: str) -> str:
+    """A file's path often holds a name, so in a masked copy a hash stands for it."""
+    return f"doc-{hashlib.sha256(ascii(file).encode()).hexdigest()[:16]}"
 
 
 def digest(text: str) -> str:

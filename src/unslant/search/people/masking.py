@@ -1,6 +1,5 @@
 """Texts with everyone taken out."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from unslant.core import progress
 from unslant.core.text import counted, listed
 from unslant.inputs.sheet import write_sheet
-from unslant.search.documents import Texts
+from unslant.search.documents import Texts, hashed_id
 from unslant.search.people.details import Removals, Subjects, without
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
@@ -85,8 +84,8 @@ def ids_file(output: Path) -> Path:
 
 
 def masked_ids(files: Sequence[str], output: Path) -> list[str]:
-    """A file's path often holds a name, so a hash stands for it. The key goes beside `output`."""
-    ids = [f"doc-{hashlib.sha256(ascii(file).encode()).hexdigest()[:16]}" for file in files]
+    """The key to them is written beside `output`."""
+    ids = list(map(hashed_id, files))
     write_sheet(ids_file(output), ("id", "file"), zip(ids, files, strict=True))
     progress.note(f"{ids_file(output).name} gives each id's file, so it may hold names.")
     return ids
