@@ -255,6 +255,33 @@ CUT_OFF = """() => [...document.querySelectorAll("main :is(td, th, code, dd)")].
 ).map((cell) => cell.textContent)"""
 
 
+SPLIT_OPTIONS = """(command) => {
+  const texts = document.createTreeWalker(command, NodeFilter.SHOW_TEXT), split = [];
+  while (texts.nextNode()) for (const option of texts.currentNode.data.matchAll(/--\\S+/g)) {
+    const range = new Range();
+    range.setStart(texts.currentNode, option.index);
+    range.setEnd(texts.currentNode, option.index + option[0].length);
+    if (range.getClientRects().length > 1) split.push(option[0]);
+  }
+  return split;
+}"""
+
+
+def test_a_command_wraps_only_between_words_unless_one_fills_a_line(visit, tmp_path):
+    pl.DataFrame({"text": planted.TOPICS}).write_csv(queries := tmp_path / f"<b>  {'q' * 99}.csv")
+    audit = _audit(blind, queries=queries, qrels=None)()
+    unslant.render(audit, tmp_path / "r.html")
+    page, record = visit(tmp_path / "r.html"), audit.search.record
+    for width in range(330, 1200, 30):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate(CUT_OFF) == []
+        for name in ("#next", "#repeat"):
+            assert page.locator(name).evaluate(SPLIT_OPTIONS) == []
+    for name, command in (("#next", record.next_command), ("#repeat", record.command)):
+        page.locator(name).click()
+        assert page.evaluate("getSelection().toString()") == command
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_the_page_reads_on_a_phone(case, visit, request, tmp_path):
