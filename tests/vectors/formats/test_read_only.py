@@ -2,7 +2,6 @@ import os
 import pickle
 import sys
 
-import h5py
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -15,7 +14,7 @@ from unslant.vectors.formats.write import usual_suffix
 
 
 def write_h5(path, tokens, rows):
-    with h5py.File(path, "w") as file:
+    with pytest.importorskip("h5py").File(path, "w") as file:
         file["mat/axis1"] = np.array([token.encode() for token in tokens])
         file["mat/block0_values"] = np.array(rows, dtype=np.int8)
     return path
