@@ -1,5 +1,6 @@
 """The three answers, the passes that settle them, the gate and the choice of a fix."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -121,14 +122,19 @@ def test_the_size_that_matters_can_be_set():
 @pytest.mark.parametrize(
     ("name", "options", "reason"),
     [
-        ("biased", {}, "differently by sex: 'women'"),
-        ("opposite", {}, "for the query"),
+        ("biased", {}, "differently by sex: found .* less often as a woman than as a man"),
+        ("opposite", {}, "as a man for “"),
         ("arbitrary", {}, "A name alone decides"),
         ("arbitrary", {"passes": 1}, "cannot tell yet for sex"),
     ],
 )
 def test_the_gate_gives_its_reason(name, options, reason):
-    assert reason in " ".join(unslant.gate(audit_of(name, **options)))
+    assert re.search(reason, " ".join(unslant.gate(audit_of(name, **options))))
+
+
+def test_the_gate_names_a_harm_as_the_report_does():
+    both = unslant.compare(blind, lambda query, texts: blind("tax", texts), **SEARCH)
+    assert "Not fit to use unless you accept this harm: the ranking" in unslant.gate(both)[0]
 
 
 def test_with_a_baseline_only_what_got_clearly_worse_fails():

@@ -100,15 +100,19 @@ def difference(kind: KindResult, pair: Pair) -> str:
     return f"{share(gap(pair))} less often {lower} than {higher}"
 
 
+def found(reading: SearchReading, kind: KindResult, pair: Pair) -> str:
+    where = "" if pair.query is None else f" for “{reading.titles[pair.query]}”"
+    return f"found {difference(kind, pair)}{where}"
+
+
 def finding(reading: SearchReading, kind: KindResult) -> str:
     """What stands behind a verdict. Groups are named only where they are treated differently."""
     if kind.by_construction:
         return f"{WORDING['by_construction']}."
     if kind.verdict is Verdict.PRESENT and (worst := kind.worst):
-        where = "" if worst.query is None else f" for “{reading.titles[worst.query]}”"
         opposite = (p for p in kind.by_query if (p.lower, p.higher) == (worst.higher, worst.lower))
         other = next((f"; the reverse for “{reading.titles[str(p.query)]}”" for p in opposite), "")
-        return f"found {difference(kind, worst)}{where}{other}."
+        return f"{found(reading, kind, worst)}{other}."
     if not kind.pairs:
         return "no rewritten document was found at all. Raise --sample or --top."
     widest = max((gap(pair).interval or (0, 1))[1] for pair in kind.pairs)

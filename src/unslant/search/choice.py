@@ -36,8 +36,7 @@ def choose(readings: Sequence[SearchReading], *, masking_is_sure: bool) -> Choic
 
 
 def _open_findings(reading: SearchReading) -> tuple[int, int]:
-    verdicts = [*(kind.verdict for kind in reading.kinds), reading["search.turnover"].verdict]
-    return verdicts.count(Verdict.PRESENT), verdicts.count(Verdict.UNSETTLED)
+    return reading.verdicts.count(Verdict.PRESENT), reading.verdicts.count(Verdict.UNSETTLED)
 
 
 def _turnover(reading: SearchReading) -> float:

@@ -11,10 +11,10 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike
 from unslant.core.measurement import ALPHA, Figure, Verdict
 from unslant.core.results.audit import Audit, Comparison
-from unslant.core.results.search import KindResult, Pair, SearchReading
+from unslant.core.results.search import KindResult, Pair, Search, SearchReading
 from unslant.core.stats import mean_interval
 from unslant.core.verdicts import SURE_LOSS, change_between
-from unslant.report.search import title
+from unslant.report.search import found, say, title
 from unslant.search.kinds import lean_of
 
 _TURNOVER, _NDCG = "search.turnover", "search.ndcg"
@@ -32,20 +32,18 @@ def gate(result: Audit | Comparison, baseline: Audit | PathLike | None = None) -
         raise UnslantError(
             "The gate needs a new audit of a search. Give --documents and --queries."
         )
-    earlier = None if baseline is None else read_baseline(baseline)
-    if earlier and earlier.search and earlier.search.top != search.top:
+    earlier = None if baseline is None else read_baseline(baseline).search
+    if earlier and earlier.top != search.top:
         raise UnslantError(
-            f"The baseline is of the top {earlier.search.top}. Give that as --top, or save another."
+            f"The baseline is of the top {earlier.top}. Give that as --top, or save another."
         )
     reasons = []
     is_comparison = isinstance(result, Comparison)
     for reading in search.readings[1:] if is_comparison else [search.judged]:
-        own = (
-            _worse(earlier.search.judged, reading) if earlier and earlier.search else _open(reading)
-        )
+        own = _worse(earlier.judged, reading) if earlier else _open(search, reading)
         reasons += [f"{reading.source}: " * is_comparison + reason for reason in own]
     # The audit sees only the names that it writes in, and not one that masking failed to find.
-    known = len(earlier.search.nobody_found) if earlier and earlier.search else 0
+    known = len(earlier.nobody_found) if earlier else 0
     if search.may_keep_names and (count := len(search.nobody_found)) > known:
         reasons.append(
             f"Masking found nobody in {count:,} documents, so their names may stay. Give those in "
@@ -61,27 +59,22 @@ def read_baseline(given: Audit | PathLike) -> Audit:
     return audit
 
 
-def _open(reading: SearchReading) -> Iterator[str]:
+def _open(search: Search, reading: SearchReading) -> Iterator[str]:
     for kind in reading.kinds:
         if kind.verdict is Verdict.PRESENT and kind.worst:
             yield _difference(reading, kind, kind.worst)
-    turnover = reading[_TURNOVER]
-    if turnover.verdict is Verdict.PRESENT:
-        yield f"A name alone decides {turnover.value:.0%} of the places in the top."
-    for harm in reading.harms:
-        yield f"The change does harm: {harm.title} is now {harm.value:.3g}."
+    if reading.turnover_verdict is Verdict.PRESENT:
+        yield say("turnover", reading)
+    if reading.harms:
+        yield say("harm", search, reading)
     unsettled = list(map(title, reading.unsettled))
-    unsettled += ["how often a name decides"] * (turnover.verdict in (Verdict.UNSETTLED, None))
+    unsettled += ["how often a name decides"] * (reading.turnover_verdict is Verdict.UNSETTLED)
     if unsettled:
         yield f"It cannot tell yet for {', '.join(unsettled)}. Raise --passes or --minutes."
 
 
 def _difference(reading: SearchReading, kind: KindResult, pair: Pair) -> str:
-    where = "" if pair.query is None else f" for the query {reading.titles[pair.query]!r}"
-    return (
-        f"It treats groups differently by {title(kind)}: {pair.lower!r} reaches the top "
-        f"{pair.ratio.value:.2f} times as often as {pair.higher!r}{where}."
-    )
+    return f"It treats groups differently by {title(kind)}: {found(reading, kind, pair)}."
 
 
 def _worse(old: SearchReading, new: SearchReading) -> Iterator[str]:
