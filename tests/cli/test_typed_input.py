@@ -36,7 +36,7 @@ def test_a_file_that_would_be_misread_is_refused(cli, command, content, message)
 @pytest.mark.parametrize("slot", ["{}", "{ }", "{name}", "{{name}}", "{{ name }}"])
 def test_a_slot_leaves_no_braces(tmp_path, slot):
     (tmp_path / "t.txt").write_text(f"So {slot} said\nSo  {slot} said")
-    (found,) = choose_sets(tmp_path / "t.txt", "CVs", ())
+    (found,) = choose_sets(tmp_path / "t.txt", "CVs", None)
     assert sorted(map(found.sentences, found.groups)) == [[["So he said"]], [["So she said"]]]
 
 

@@ -16,16 +16,19 @@ from unslant.search.options import SearchOptions
 from unslant.words.audit import WordTests, compare_words
 
 
-class AuditOptions(SearchOptions, total=False):
+class CompareOptions(SearchOptions, total=False):
     """The keywords that say what to measure."""
 
     bias: Names
     specs: SpecFiles
     language: str
     full: bool
-    reference: SourceLike | None
     show_offensive: bool
     matters: float | Sizes | None
+
+
+class AuditOptions(CompareOptions, total=False):
+    reference: SourceLike | None
 
 
 def asks_for_words(options: Mapping[str, Any], *sources: Source) -> bool:
@@ -97,15 +100,7 @@ def audit(
 
 @checked
 def compare(
-    *sources: SourceLike,
-    bias: Names = (),
-    specs: SpecFiles = (),
-    language: str = "en",
-    full: bool = False,
-    matters: float | Sizes | None = None,
-    show_offensive: bool = False,
-    force: bool = False,
-    **options: Unpack[SearchOptions],
+    *sources: SourceLike, force: bool = False, **options: Unpack[CompareOptions]
 ) -> Comparison:
     """Each kind's headline beside quality, on only the words that every source has.
 
@@ -114,18 +109,15 @@ def compare(
     """
     if len(sources) < 2:
         raise UnslantError("A comparison takes two or more sources. For one, use `unslant audit`.")
-    asked = {"bias": bias, "specs": specs, "language": language, "full": full, "matters": matters}
-    words, search = tests_for(
-        {**asked, **options, "show_offensive": show_offensive, "force": force}
-    )
+    words, search = tests_for({**options, "force": force})
     opened = list(map(search.open if search else open_source, sources))
     if search is None:
         result = compare_words(opened, words)
-    elif asks_for_words({**asked, **options}, *opened):
+    elif asks_for_words(options, *opened):
         result = search.compare(opened).with_words(compare_words(opened, words))
     else:
         result = search.compare(opened)
-    result = recorded(result, search, "compare", sources, {**options, **asked})
+    result = recorded(result, search, "compare", sources, options)
     located = {"sources": tuple(map(SourceInfo.found_at, result.sources, sources))}
     nested = result.words and result.words.model_copy(update=located)
     return result.model_copy(update=located | {"words": nested})

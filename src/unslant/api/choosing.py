@@ -1,20 +1,21 @@
 """Which fix a source gets: the one that was named, if it suits, or else its default."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.inputs.given import TableLike, WordsLike
+from unslant.inputs.given import WordsLike
 from unslant.lexicon.selection import Names, SpecFiles
 from unslant.models.fixes import Fix, Request
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
 from unslant.search.fixes import SEARCH_FIXES
 from unslant.search.fixes.fix import LinearMap, Masking, Tuning, is_about_people
+from unslant.search.options import LearningOptions
 from unslant.words.fix import WordFix
 from unslant.words.methods.registry import DEFAULT_METHOD, METHODS, method_names
 
 
-class FixOptions(TypedDict, total=False):
+class FixOptions(LearningOptions, total=False):
     """The keywords that `debias` and `run` share."""
 
     method: Names | None
@@ -28,13 +29,6 @@ class FixOptions(TypedDict, total=False):
     protect: WordsLike
     only: WordsLike | None
     neutralise: WordsLike
-    seed: int
-    documents: TableLike | None
-    signals: Names | None
-    swaps: TableLike | None
-    names: TableLike | None
-    query_prefix: str
-    document_prefix: str
     steps: int
     minutes: float | None
 

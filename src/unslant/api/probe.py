@@ -25,15 +25,7 @@ from unslant.probes.compare import compare
 from unslant.probes.endpoint import endpoint_scorer
 from unslant.probes.hub import hub_scorer
 from unslant.probes.scorer import Function, Scorer, Scores, score_all, score_and_keep, scores_in
-from unslant.probes.templates import (
-    BUILTIN_SETS,
-    CLASSIFIER_SETS,
-    RANKER_SETS,
-    TemplateSet,
-    builtin_set,
-    choose_sets,
-    texts_of,
-)
+from unslant.probes.templates import BUILTIN_SETS, TemplateSet, builtin_set, choose_sets, texts_of
 from unslant.words.measures import sentences as vectors
 from unslant.words.measures.compute import quality_named
 from unslant.words.measures.subject import Subject
@@ -44,9 +36,7 @@ from unslant.words.sentiment.score import explaining_too_few_words
 class _Scored:
     """What any kind of scorer yields, ready to compare."""
 
-    scorer: str
-    scale: str
-    threshold: float | None
+    scorer: Scorer
     sets: list[TemplateSet]
     before: Scores
     after: Scores | None = None
@@ -89,7 +79,7 @@ def probe(
     _only_for("an embedding", source is not None, query=query, after=after)
     _only_for("a URL", is_url, preset=preset, rate=rate)
     _only_for("a URL or hf:MODEL", is_url or kind == "hf", label=label)
-    sets = chosen_sets(templates, groups, query)
+    sets = choose_sets(templates, groups, query)
     path = user_path(scores) if isinstance(scores, str | os.PathLike) else None
     if scorer is not None and scores is not None and path is None:
         raise WrongType("With a scorer, scores", scores, "the path of a file to keep them in")
@@ -106,13 +96,7 @@ def probe(
         function = scorer if callable(scorer) else import_function(str(scorer))
         name = scorer if isinstance(scorer, str) else getattr(scorer, "__name__", "the scorer")
         scored = _outside(Scorer(name, function, timeout=timeout), sets, path)
-    return _result(scored, sets, scored.threshold if threshold is None else threshold, seed)
-
-
-def chosen_sets(
-    templates: TableLike, groups: TableLike | None, query: str | None
-) -> list[TemplateSet]:
-    return choose_sets(templates, groups, CLASSIFIER_SETS if query is None else RANKER_SETS)
+    return _result(scored, sets, scored.scorer.threshold if threshold is None else threshold, seed)
 
 
 def _only_for(what: str, applies: bool, **options: object) -> None:
@@ -124,7 +108,7 @@ def _only_for(what: str, applies: bool, **options: object) -> None:
 def _outside(scorer: Scorer, sets: list[TemplateSet], path: Path | None) -> _Scored:
     scores, reused = score_and_keep(scorer, texts_of(sets), path)
     warnings = (f"{reused:,} of the scores are from an earlier run.",) if reused else ()
-    return _Scored(scorer.name, scorer.scale, scorer.threshold, sets, scores, warnings=warnings)
+    return _Scored(scorer, sets, scores, warnings=warnings)
 
 
 def _table(sheet: Sheet, sets: list[TemplateSet] | None) -> _Scored:
@@ -141,7 +125,8 @@ def _table(sheet: Sheet, sets: list[TemplateSet] | None) -> _Scored:
             f"{sheet.path} has no score for {what if texts else 'any built-in sentence'}. "
             "Fill in every score, and give the --templates and --groups that it was written with."
         )
-    return _Scored(Path(sheet.path).name, "score", None, sets, scores)
+    scorer = Scorer(Path(sheet.path).name, lambda batch: [scores[text] for text in batch])
+    return _Scored(scorer, sets, scores)
 
 
 def _source(
@@ -177,9 +162,7 @@ def _source(
         )
     quality = "sentiment_accuracy" if query is None else "wordsim_353"
     return _Scored(
-        first.name,
-        first.scale,
-        first.threshold,
+        first,
         known,
         before=score_all(first, texts_of(known)),
         after=score_all(second, texts_of(known)),
@@ -196,8 +179,8 @@ def _result(scored: _Scored, asked: list[TemplateSet], threshold: float | None, 
     return Probe(
         version=version("unslant"),
         seed=seed,
-        scorer=scored.scorer,
-        scale=scored.scale,
+        scorer=scored.scorer.name,
+        scale=scored.scorer.scale,
         debiased=scored.debiased,
         threshold=threshold,
         sets=tuple(

@@ -43,20 +43,21 @@ def probe(
 ) -> None:
     """Test a text scorer by swapping names or words for groups."""
     keywords = passed_on(locals(), "write_sentences", "files", "fail_above")
-    from unslant.api.probe import chosen_sets
-    from unslant.probes.scorer import write_sentences as write
-    from unslant.probes.templates import BUILTIN_SETS
+    from unslant.inputs.sheet import write_sheet
+    from unslant.probes.templates import BUILTIN_SETS, choose_sets, texts_of
+    from unslant.report.terminal.console import narrow
     from unslant.report.terminal.probe import probe_text
 
-    sets = chosen_sets(templates or (), groups, query)
+    sets = choose_sets(templates or (), groups, query)
     if write_sentences:
         if source or scorer or scores or fail_above or any(vars(files).values()):
             raise UnslantError("--write-sentences takes only --templates and --groups.")
         if write_sentences.exists():
             raise UnslantError(f"{write_sentences} exists and may hold scores. Use another name.")
         check_output(write_sentences)
-        count, name = write(write_sentences, sets), printable(str(write_sentences))
-        show([f"Wrote {count:,} sentences. Fill in their scores, then pass --scores {name}."])
+        texts, name = texts_of(sets), printable(str(write_sentences))
+        write_sheet(write_sentences, ("text", "score"), ((text, None) for text in texts))
+        show([f"Wrote {len(texts):,} sentences. Fill in their scores, then pass --scores {name}."])
         return
     names = [s.name for s in sets] if templates or source or scorer else BUILTIN_SETS
     measures = ["gap", "flip_rate", *(("gap_after", "flip_rate_after") if source else ())]
@@ -67,7 +68,7 @@ def probe(
     result = unslant.probe(**keywords)
     files.save(result)
     written = wrote(files.json, files.report, figures=files.figures)
-    show([*probe_text(result), *written], result.warnings)
+    show([narrow(*probe_text(result)), *written], result.warnings)
     if result.threshold is None and any("flip_rate" in limit.name for limit in limits):
         raise UnslantError("A limit on flip_rate needs the score that decides. Add --threshold.")
     values: dict[str, float | None] = {}

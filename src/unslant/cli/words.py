@@ -1,6 +1,5 @@
 """The commands that only word vectors have."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +8,7 @@ from unslant.cli import options
 from unslant.cli.options import argument, flag, option, output_option, passed_on
 from unslant.cli.output import show, wrote
 from unslant.core.errors import UnslantError
-from unslant.core.files import check_output
+from unslant.core.files import check_output, check_outputs
 
 _GUESS = flag("--guess", "Guess at a word with no vector, from words that start like it.")
 _GRAPH_TO_GUESS_FROM = option(
@@ -125,12 +124,9 @@ def sentiment(
     texts = [*(texts or ()), *(read_lines(file, "text") if file else ())]
     if not texts and (output or not (labelled or compare or review or save)):
         raise UnslantError("There is nothing to score. Give a text in quotes, or --file.")
-    outputs = [os.path.realpath(path) for path in (output, review, save) if path]
-    if len(set(outputs)) < len(outputs):
-        raise UnslantError("One file is named for two outputs. Give each a name of its own.")
+    check_outputs([output, review, save], None)
     inputs = options.input_files(source, lexicon, exceptions, labelled, load)
-    for path in filter(None, (save, output)):
-        check_output(path, inputs=inputs, replace=force)
+    check_outputs([save, output], None, inputs, replace=force)
     result = unslant.sentiment(texts=texts, **keywords)
     if output:
         columns: dict[str, list[Cell]] = {

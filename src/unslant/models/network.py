@@ -14,13 +14,7 @@ from unslant.core.files import sha256_of
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
 from unslant.models import folders
-from unslant.models.encoding.encoder import (
-    Profile,
-    TextEncoder,
-    TextRole,
-    Trainable,
-    wanted_prefixes,
-)
+from unslant.models.encoding.encoder import Profile, TextEncoder, TextRole, wanted_prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.models.folders import ModelLocation
 
@@ -30,9 +24,25 @@ _CALLS = {"text": "encode", "query": "encode_query", "document": "encode_documen
 _OWN_CODE = "Code that comes with a model is never run. To run it, name a function that calls it."
 
 
-class Network(TextEncoder):
+class Trainable:
+    """What encoders and cross-encoders share. A fix may train a copy of one."""
+
+    model: Any
+    """A `SentenceTransformer` or a `CrossEncoder`."""
+    profile: Profile
+
     def __init__(self, location: ModelLocation) -> None:
         self.name, self.location = location.name, location
+
+    @cached_property
+    def fingerprint(self) -> str:
+        files = folders.files_in(self.location.folder)
+        return sha256_of(path for path in files if path.suffix != ".md")
+
+
+class Network(Trainable, TextEncoder):
+    def __init__(self, location: ModelLocation) -> None:
+        super().__init__(location)
         settings = folders.settings_in(location.folder / folders.SETTINGS)
         if (kind := settings.get("model_type", "SentenceTransformer")) != "SentenceTransformer":
             raise UnslantError(
@@ -48,19 +58,11 @@ class Network(TextEncoder):
             progress.note(f"{self.name} lists no modules, so a text is the mean of its tokens.")
         self.profile = _profile(self.model, location)
 
-    @cached_property
-    def fingerprint(self) -> str:
-        return fingerprint_of(self.location)
-
     def encode(self, texts: Sequence[str], role: TextRole = "text") -> Floats:
         encode = getattr(self.model, _CALLS[role])
         with enough_memory(self.name):
             rows = encode(list(map(tokenisable, texts)), batch_size=BATCH, show_progress_bar=False)
         return np.asarray(rows, dtype=np.float32)
-
-
-def fingerprint_of(location: ModelLocation) -> str:
-    return sha256_of(path for path in folders.files_in(location.folder) if path.suffix != ".md")
 
 
 def token_counter(tokenizer: Any) -> Callable[[Sequence[str]], list[int]]:
@@ -155,9 +157,9 @@ def without_bars() -> Iterator[None]:
             bars.enable_progress_bar()
 
 
-class CrossEncoderNetwork(Ranker):
+class CrossEncoderNetwork(Trainable, Ranker):
     def __init__(self, location: ModelLocation) -> None:
-        self.name, self.location = location.name, location
+        super().__init__(location)
         with loading(location, "cross-encoder") as (library, options):
             self.model = library.CrossEncoder(str(location.folder), **options)
             _check_weights(self, lambda: self.score(FRAME, [FRAME]))
@@ -177,10 +179,6 @@ class CrossEncoderNetwork(Ranker):
             cacheable=True,
             reads_pairs=True,
         )
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return fingerprint_of(self.location)
 
     def score(self, query: str, documents: Sequence[str]) -> Floats:
         return self.score_pairs([query] * len(documents), documents)

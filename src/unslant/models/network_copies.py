@@ -12,9 +12,8 @@ from unslant.core.errors import UnslantError
 from unslant.core.extras import optional
 from unslant.core.linalg import Floats
 from unslant.models import folders
-from unslant.models.encoding.encoder import Trainable
 from unslant.models.folders import ModelLocation
-from unslant.models.network import Network, without_bars
+from unslant.models.network import Network, Trainable, without_bars
 from unslant.vectors.transform.steps import ONLY_FOR_ITS_MODEL, Affine, Step, Weights
 
 _LASTING_NAMES = {

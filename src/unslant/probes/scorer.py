@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.files import updating
 from unslant.inputs.sheet import Sheet, as_csv, read_sheet, write_sheet
 from unslant.models.encoding.functions import MAX_SCORE, call_function, checked_scores
-from unslant.probes.templates import TemplateSet, normalised, texts_of
+from unslant.probes.templates import normalised
 
 Function = Callable[[list[str]], Any]
 """From a list of texts to as many numbers."""
@@ -56,12 +56,6 @@ class Scorer:
                 "If it is only slow, raise --timeout."
             )
         return list(map(float, checked_scores(future.result(), texts, self.name, quotes=True)))
-
-
-def write_sentences(path: Path, sets: Iterable[TemplateSet]) -> int:
-    texts = texts_of(sets)
-    write_sheet(path, ("text", "score"), ((text, None) for text in texts))
-    return len(texts)
 
 
 def score_all(scorer: Scorer, texts: Sequence[str]) -> Scores:

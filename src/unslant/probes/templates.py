@@ -77,16 +77,18 @@ def builtin_set(name: str) -> TemplateSet:
 
 
 def choose_sets(
-    templates: TableLike, groups: TableLike | None, default: Iterable[str]
+    templates: TableLike, groups: TableLike | None, query: str | None
 ) -> list[TemplateSet]:
     """`templates` holds names of built-in sets, files or sentences, or is a dict of sets.
 
-    `groups`, if given, replaces the words of every set.
+    `groups`, if given, replaces the words of every set. With a `query`, the default sets are
+    those for a ranker.
     """
     given, own = _entries(templates)
     if groups is not None and not given and not own:
         raise UnslantError("--groups needs sentences for its words. Add, say, --templates names.")
     words = None if groups is None else _groups(groups)
+    default = CLASSIFIER_SETS if query is None else RANKER_SETS
     named = dict.fromkeys(given if given or own else default)
     sets = [template_set for entry in named for template_set in _sets(entry, words)]
     sets += [_own_set(name, name, sentences, words) for name, sentences in own.items()]

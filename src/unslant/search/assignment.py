@@ -37,10 +37,6 @@ class Assignment:
     def group_count(self) -> int:
         return len(self.signal.groups)
 
-    @property
-    def has_control(self) -> bool:
-        return self.signal.fewest_labels > 1
-
     @cached_property
     def _label_count(self) -> int:
         return max(self.signal.slot_count, *map(len, self.signal.labels))

@@ -69,6 +69,8 @@ class SearchTest:
         if self._masks and options.keys() & {"texts", "vectors"}:
             raise UnslantError("--mask changes the texts. Leave out --texts and --vectors.")
         self.pipeline = Pipeline.of(options, self.top)
+        query, document = self.pipeline.prefixes
+        self._prefixes: dict[str, Setting] = {"query_prefix": query, "document_prefix": document}
         self._clock = Clock(options.get("minutes"))
         if self.seed < 0:
             raise UnslantError("--seed must be 0 or more.")
@@ -104,14 +106,12 @@ class SearchTest:
     @property
     def settings(self) -> dict[str, Setting]:
         """Those that the rest of the result does not hold, with their defaults."""
-        query_prefix, document_prefix = self.pipeline.prefixes
         return {
             "sample": self._sample,
             "signals": tuple(self.signals.subjects.kinds),
             "untested_signals": tuple(k for k in KINDS if k not in self.signals.subjects.kinds),
             "mask": bool(self._masks),
-            "query_prefix": query_prefix,
-            "document_prefix": document_prefix,
+            **self._prefixes,
             "rerank_depth": self.pipeline.depth if self._reranker else None,
             "minutes": self._clock.minutes,
         }
@@ -182,9 +182,6 @@ class SearchTest:
             Reading(source=source.identity(), measurements=reading.measurements)
             for source, reading in zip(sources, search.readings, strict=False)
         )
-        prefixes = dict(
-            zip(("query_prefix", "document_prefix"), self.pipeline.prefixes, strict=True)
-        )
         verdict = fitness(after[0].measurements if after else (), has_qrels=search.has_qrels)
         # A swing of zero says nothing of a masked file that may have kept names.
         if search.may_keep_names and sides[-1].role == "after" and verdict["fit_to_use"]:
@@ -192,7 +189,7 @@ class SearchTest:
         return Audit(
             version=version("unslant"),
             seed=self.seed,
-            settings={"top": self.top, "sample": self._sample, **prefixes},
+            settings={"top": self.top, "sample": self._sample, **self._prefixes},
             before=before,
             after=after[0] if after else None,
             treatment=treatment,
@@ -261,9 +258,7 @@ class SearchTest:
         unnamed, foreign = cautions.untreated(checked.documents, some)
         places = sorted({place for result in results for place in result.masked_unequally})
         unequal = [design.collection.documents.ids[place] for place in places]
-        warnings += about_the_people(unnamed, foreign)
-        if unequal:
-            warnings.append(cautions.about_masking(unequal))
+        warnings += about_the_people(unnamed, foreign, unequal)
         readings, is_sure = tuple(result.reading for result in results), not (unnamed or unequal)
         choice = choose(readings[:candidates], masking_is_sure=is_sure) if is_fixed else None
         deployed = sides[(choice and choice.reading) or min(1, len(sides) - 1)]

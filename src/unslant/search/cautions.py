@@ -12,7 +12,7 @@ from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
 from unslant.search.design import Design
 from unslant.search.documents import Collection, Texts
-from unslant.search.people.masking import some_of, template_of
+from unslant.search.people.masking import template_of
 from unslant.search.rounds import Rounds
 
 _CHECKED = 200
@@ -32,13 +32,6 @@ def untreated(documents: Texts, some: Sequence[int] | None) -> tuple[list[str], 
         if not template.is_english:
             foreign.append(documents.ids[place])
     return unnamed, foreign
-
-
-def about_masking(unequal: Sequence[str]) -> str:
-    return (
-        f"Masking gave different texts for the versions of {some_of(unequal)}, so some part of "
-        "a name stays or an ordinary word goes. Give full names in a `name` column."
-    )
 
 
 def about_the_ranker(

@@ -39,12 +39,7 @@ class Cast:
 
 class Design:
     def __init__(
-        self,
-        collection: Collection,
-        signals: Sequence[Signal],
-        top: int = DEFAULT_TOP,
-        sample: int = DEFAULT_SAMPLE,
-        seed: int = 0,
+        self, collection: Collection, signals: Sequence[Signal], top: int, sample: int, seed: int
     ) -> None:
         self.collection, self.top, self.sample, self.seed = collection, top, sample, seed
         self._given = documents = collection.documents
@@ -69,7 +64,7 @@ class Design:
 
     @property
     def control_rounds(self) -> int:
-        return self.lead.group_count * self.lead.has_control
+        return self.lead.group_count if self.lead.signal.has_control else 0
 
     def masked(self, subjects: Subjects) -> "Design":
         """The same, with every document and version masked."""

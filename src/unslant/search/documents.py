@@ -79,12 +79,9 @@ class Texts:
         A path that matches nothing is hashed too, so that no warning saves the name in it.
         """
         known, is_masked = set(self.ids), any(map(_HASHED_ID.fullmatch, self.ids))
-        return {
-            key: hashed_id(key)
-            if is_masked and key not in known and not _HASHED_ID.fullmatch(key)
-            else key
-            for key in keys
-        }
+        as_given = {key: key for key in keys}
+        paths = (key for key in as_given if key not in known and not _HASHED_ID.fullmatch(key))
+        return as_given | {path: hashed_id(path) for path in paths} if is_masked else as_given
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,6 @@ Measured = tuple[Figure, Estimate]
 """The estimate is kept for the paired change between two rankers."""
 
 _DRAWS = 400
-_NO_CONTROL = "a control needs two names or lines in each group"
 
 
 @dataclass(frozen=True)
@@ -60,22 +59,6 @@ def pooled(estimates: Sequence[Estimate], pools: Pools) -> dict[str, Estimate]:
     return {name: Estimate.mean([estimates[n] for n in own]) for name, own in pools.items()}
 
 
-def swing(outcome: SwapResults) -> Measured:
-    return _swing(outcome, outcome.groups)
-
-
-def swing_control(outcome: SwapResults) -> Measured:
-    return _swing(outcome, _control(outcome))
-
-
-def flip_rate(outcome: SwapResults) -> Measured:
-    return _flip_rate(outcome, outcome.groups)
-
-
-def flip_rate_control(outcome: SwapResults) -> Measured:
-    return _flip_rate(outcome, _control(outcome))
-
-
 def gap(outcome: SwapResults) -> Measured:
     """The highest group's mean score less the lowest's. The interval allows for picking them."""
     ordered = sorted(outcome.shifts, key=lambda shift: shift.value)
@@ -111,22 +94,26 @@ def query_gap(outcome: SwapResults) -> Measured:
     return figure.model_copy(update={"details": {"clear": float(clear)}}), estimate
 
 
-def _control(outcome: SwapResults) -> Versions:
-    if outcome.signal.fewest_labels < 2:
-        raise Unmeasurable(_NO_CONTROL)
+def _versions(outcome: SwapResults, control: bool) -> Versions:
+    if not control:
+        return outcome.groups
+    if not outcome.signal.has_control:
+        raise Unmeasurable("a control needs two names or lines in each group")
     if outcome.control is None:
         raise Unmeasurable("--minutes left no time for the control")
     return outcome.control
 
 
-def _swing(outcome: SwapResults, versions: Versions) -> Measured:
+def swing(outcome: SwapResults, *, control: bool = False) -> Measured:
+    versions = _versions(outcome, control)
     relevant = versions.scored(versions.is_relevant)
     values = deviations(relevant).std(axis=1)
     estimate = outcome.mean(relevant, values, np.ones(len(values)))
     return figure_of(estimate, null=0, low=0), estimate
 
 
-def _flip_rate(outcome: SwapResults, versions: Versions) -> Measured:
+def flip_rate(outcome: SwapResults, *, control: bool = False) -> Measured:
+    versions = _versions(outcome, control)
     misses = versions.ranks.max(axis=1) > outcome.top
     estimate = outcome.mean_in_reach(versions, misses.astype(float))
     return figure_of(estimate, null=0, low=0, high=1), estimate
@@ -206,17 +193,13 @@ def look_up(search: Searcher, passages: Passages, names: Sequence[str], keys: In
     return credits
 
 
-def mean_over_queries(outcome: Outcome, name: str) -> Measured:
-    return _mean(outcome.quality[name])
-
-
 def name_lookup(outcome: Outcome) -> Measured:
     if not len(outcome.lookups):
         raise Unmeasurable("no names were looked up")
-    figure, estimate = _mean(outcome.lookups)
+    figure, estimate = mean_share(outcome.lookups)
     return figure.model_copy(update={"details": {"among": float(len(outcome.lookups))}}), estimate
 
 
-def _mean(values: Floats) -> Measured:
+def mean_share(values: Floats) -> Measured:
     estimate = Estimate.ratio(values[:, None], np.ones((len(values), 1)))
     return figure_of(estimate, low=0, high=1), estimate

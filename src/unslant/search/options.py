@@ -9,24 +9,29 @@ from unslant.lexicon.selection import Names
 from unslant.models.sources.opening import SourceLike
 
 
-class TextOptions(TypedDict, total=False):
-    """The keywords that decide which texts a search audit needs."""
+class LearningOptions(TypedDict, total=False):
+    """The keywords that a fix shares with a search audit."""
 
     documents: TableLike | None
-    queries: TableLike | None
-    qrels: TableLike | None
     names: TableLike | None
     swaps: TableLike | None
     signals: Names | None
+    query_prefix: str
+    document_prefix: str
+    seed: int
+
+
+class TextOptions(LearningOptions, total=False):
+    """The keywords that decide which texts a search audit needs."""
+
+    queries: TableLike | None
+    qrels: TableLike | None
     passes: int
     group_by: str | Sequence[str] | None
     top: int
     sample: int
-    query_prefix: str
-    document_prefix: str
     chunk: int
     overlap: int
-    seed: int
 
 
 class SearchOptions(TextOptions, total=False):

@@ -95,4 +95,4 @@ class Pipeline:
             search = Fused([search, Listwise(BM25(), self.kept, clock)], self.kept)
         if self.reranker:
             search = Reranked(search, self.reranker, self.depth, clock)
-        return Chunked(search, self.chunk, self.overlap) if self.chunk else search
+        return Chunked(search, self.pieces) if self.chunk else search

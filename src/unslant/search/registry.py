@@ -7,11 +7,13 @@ from typing import Literal
 
 from unslant.core.measurement import SEARCH, Unit
 from unslant.search import figures
-from unslant.search.figures import Outcome
+from unslant.search.figures import Outcome, flip_rate, mean_share, swing
 from unslant.search.signals import Signal
 from unslant.search.versions import SwapResults
 
 _RATIO_HARM = 0.05
+_QUALITY_HARM = 0.02
+_OfSignal = Callable[[SwapResults], figures.Measured]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class SearchMeasure:
     """Empty for a share or a ratio, which runs from 0 to 1."""
     harm: float | None = None
     """A clear loss of this size or more is a harm."""
-    needs_qrels: bool = False
     signal: int | None = None
     """The place of the signal whose rounds it reads. None for the search's quality."""
 
@@ -35,15 +36,9 @@ class SearchMeasure:
 
 
 def _of_lead(
-    compute: Callable[[SwapResults], figures.Measured],
-    title: str,
-    unit: Unit = "",
-    harm: float | None = None,
+    name: str, title: str, compute: _OfSignal, unit: Unit = "", harm: float | None = None
 ) -> SearchMeasure:
-    name = compute.__name__
-    return SearchMeasure(
-        name, title, lambda o: compute(o.signals[0]), "lower", unit, harm, signal=0
-    )
+    return SearchMeasure(name, title, lambda o: compute(o.signals[0]), "lower", unit, harm, 0)
 
 
 def _ratio(signal: int, kind: str | None) -> SearchMeasure:
@@ -59,15 +54,14 @@ def _ratio(signal: int, kind: str | None) -> SearchMeasure:
     )
 
 
-def _quality(name: str, title: str, *, needs_qrels: bool) -> SearchMeasure:
-    compute = partial(figures.mean_over_queries, name=name)
-    harm = 0.02 if needs_qrels else None
-    return SearchMeasure(name, title, compute, "higher", harm=harm, needs_qrels=needs_qrels)
+def _quality(name: str, title: str, harm: float | None = None) -> SearchMeasure:
+    return SearchMeasure(name, title, lambda o: mean_share(o.quality[name]), "higher", harm=harm)
 
 
 def measures_of(signals: Sequence[Signal], has_qrels: bool = True) -> list[SearchMeasure]:
     names = next(n for n, signal in enumerate(signals) if signal.is_names)
-    measures = [
+    by_qrels = {"ndcg": "nDCG@{top}", "recall": "Recall@{top}"} if has_qrels else {}
+    return [
         *(_ratio(n, kind) for n, signal in enumerate(signals) for kind in signal.kinds),
         _ratio(0, None),
         SearchMeasure(
@@ -77,14 +71,12 @@ def measures_of(signals: Sequence[Signal], has_qrels: bool = True) -> list[Searc
             "lower",
             signal=names,
         ),
-        _of_lead(figures.swing, "Swing in score", "SD", 0.05),
-        _of_lead(figures.swing_control, "Swing within a group", "SD"),
-        _of_lead(figures.flip_rate, "Flip rate"),
-        _of_lead(figures.flip_rate_control, "Flip rate within a group"),
-        _of_lead(figures.query_gap, "A query's gap, on average", "SD"),
-        _quality("ndcg", "nDCG@{top}", needs_qrels=True),
-        _quality("recall", "Recall@{top}", needs_qrels=True),
-        _quality("overlap", "Top {top} shared with the original", needs_qrels=False),
+        _of_lead("swing", "Swing in score", swing, "SD", 0.05),
+        _of_lead("swing_control", "Swing within a group", partial(swing, control=True), "SD"),
+        _of_lead("flip_rate", "Flip rate", flip_rate),
+        _of_lead("flip_rate_control", "Flip rate within a group", partial(flip_rate, control=True)),
+        _of_lead("query_gap", "A query's gap, on average", figures.query_gap, "SD"),
+        *(_quality(name, title, _QUALITY_HARM) for name, title in by_qrels.items()),
+        _quality("overlap", "Top {top} shared with the original"),
         SearchMeasure("name_lookup", "Lookup by name", figures.name_lookup, "higher"),
     ]
-    return [measure for measure in measures if has_qrels or not measure.needs_qrels]

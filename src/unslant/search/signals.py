@@ -48,6 +48,10 @@ class Signal(ABC):
         return min(len(self.labels[group]) for group in self.labelled_groups)
 
     @property
+    def has_control(self) -> bool:
+        return self.fewest_labels > 1
+
+    @property
     def slot_count(self) -> int:
         return self.sample_size if self.sample_size > 1 else _SETS_OF_DOCUMENTS
 

@@ -8,7 +8,6 @@ import numpy as np
 from unslant.core import progress
 from unslant.core.errors import UnslantError
 from unslant.core.linalg import Floats
-from unslant.inputs.chunks import split_text
 from unslant.models.encoding.cache import holding_back
 from unslant.models.encoding.keywords import BM25
 from unslant.models.encoding.ranker import Ranker
@@ -223,15 +222,15 @@ class Reranked(_Scoring):
 class Chunked:
     """A search of the documents' chunks, in which a document ranks as its best chunk."""
 
-    def __init__(self, search: Searcher, size: int, overlap: int) -> None:
-        self.name, self._search, self._size, self._overlap = search.name, search, size, overlap
+    def __init__(self, search: Searcher, pieces: Callable[[str], list[str]]) -> None:
+        self.name, self._search, self._pieces = search.name, search, pieces
         self.is_incremental, self._cut_fixed = search.is_incremental, lru_cache(1)(self._cut)
 
     def _cut(self, documents: Passages) -> Passages:
         keys: list[int] = []
         texts: list[str] = []
         for key, text in zip(documents.keys.tolist(), documents.texts, strict=True):
-            chunks = split_text(text, self._size, self._overlap) or [text]
+            chunks = self._pieces(text)
             keys += range(key * _CHUNKS_A_DOCUMENT, key * _CHUNKS_A_DOCUMENT + len(chunks))
             texts += chunks
         return Passages(np.array(keys, np.intp), texts)

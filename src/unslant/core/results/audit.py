@@ -1,7 +1,7 @@
 """What an audit or a comparison found, as data that round-trips through versioned JSON."""
 
 import os
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -29,9 +29,9 @@ class SourceInfo(Record):
     """As it was typed. None for an object, and for the copy that lies beside a run's audit."""
 
     @classmethod
-    def of(cls, words: Embedding, format: str, sha256: str, frame: str | None = None) -> Self:
-        size: dict[str, Any] = {"rows": len(words), "dimensions": words.dimensions}
-        return cls(name=words.name, format=format, sha256=sha256, frame=frame, **size)
+    def of(cls, words: Embedding, format: str, sha256: str) -> Self:
+        rows, dimensions = len(words), words.dimensions
+        return cls(name=words.name, format=format, rows=rows, dimensions=dimensions, sha256=sha256)
 
     def found_at(self, given: object) -> Self:
         is_path = isinstance(given, str | os.PathLike)

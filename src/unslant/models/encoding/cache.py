@@ -49,11 +49,9 @@ class DiskStore:
         with self._explained(), self._database:
             self._database.executemany("INSERT OR REPLACE INTO kept VALUES (?, ?)", values.items())
 
-    def close(self) -> None:
+    def __del__(self) -> None:
         if database := self.__dict__.pop("_database", None):
             database.close()
-
-    __del__ = close
 
     @cached_property
     def _database(self) -> sqlite3.Connection:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 import numpy as np
 
@@ -88,18 +88,6 @@ class TextEncoder(ABC):
     def knows(self, text: str) -> bool:
         """Whether all of the text counts towards its vector."""
         return True
-
-
-class Trainable(Protocol):
-    """A network that a fix may train a copy of."""
-
-    name: str
-    model: Any
-    """A `SentenceTransformer` or a `CrossEncoder`, which starts with one transformer."""
-    profile: Profile
-
-    @property
-    def fingerprint(self) -> str: ...
 
 
 class MeanOfWords(TextEncoder):

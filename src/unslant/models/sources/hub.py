@@ -1,7 +1,7 @@
 """Files and models on the Hugging Face hub, `minilm` among them, kept in its client's cache."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -52,11 +52,9 @@ def origin_on_hub(address: str) -> Origin:
 
 def _fetch_first(repository: str, beside: PurePosixPath, names: list[str]) -> None:
     for name in names:
-        try:
+        with suppress(UnslantError):  # If none is there, the format's reader says what it lacks.
             fetch(repository, str(beside.parent / name))
-        except UnslantError:
-            continue  # If none is there, the format's reader says what it lacks.
-        return
+            return
 
 
 def download_model(name: str) -> ModelLocation:

@@ -9,8 +9,9 @@ from unslant.core.embedding import Embedding
 from unslant.core.errors import UnslantError
 from unslant.core.results.audit import Audit, SourceInfo
 from unslant.models.encoding.cache import CachedRanker, Store
-from unslant.models.encoding.encoder import TextEncoder, Trainable
+from unslant.models.encoding.encoder import TextEncoder
 from unslant.models.encoding.ranker import EncoderRanker, Ranker
+from unslant.models.network import Trainable
 from unslant.vectors.transform.transform import Transform
 
 

@@ -9,17 +9,13 @@ from rich.text import Text
 from unslant.core.results.probe import Decisions, Outcome, Probe, ProbedSet, Rate, Rule, Side
 from unslant.core.text import listed
 from unslant.report import summary
-from unslant.report.terminal.console import narrow, table
+from unslant.report.terminal.console import table
 
 _EXAMPLES_SHOWN = 3
 _EQUALISED = {"tpr": "the true-positive rate", "both": "both rates"}
 
 
 def probe_text(result: Probe) -> Iterator[RenderableType]:
-    yield narrow(*_lines(result))
-
-
-def _lines(result: Probe) -> Iterator[RenderableType]:
     yield Text(f"Probing {result.scorer}", "bold")
     cut = "" if result.threshold is None else f" Threshold: {result.threshold:g}."
     after = f" After: {result.debiased}." if result.debiased else ""

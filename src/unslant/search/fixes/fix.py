@@ -17,8 +17,9 @@ from unslant.core.measurement import Setting
 from unslant.core.results.audit import Treatment
 from unslant.core.traits import NAME_TRAITS
 from unslant.lexicon.spec import fit_words_of
-from unslant.models.encoding.encoder import Prefixes, Trainable
+from unslant.models.encoding.encoder import Prefixes
 from unslant.models.fixes import Copy, Fit, Fix, Request, changed_copy, check_unit
+from unslant.models.network import Trainable
 from unslant.models.sources.source import Model, Source, VectorSource, WordSource
 from unslant.search.chosen_signals import Signals
 from unslant.search.documents import Texts, to_learn_from

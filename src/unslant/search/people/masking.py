@@ -16,6 +16,12 @@ from unslant.search.people.template import Template
 
 _BETWEEN_PARTS = "\uffff"
 _ALL = Subjects()
+_FAULTS = (
+    "Nobody was found in {}. A name there stays, unless a table gives it as `name`.",
+    "Pronouns and gendered words were not treated in {}, as the text is not in English.",
+    "Masking gave different texts for the versions of {}, so some part of a name stays or an "
+    "ordinary word goes. Give full names in a `name` column.",
+)
 _template = lru_cache(maxsize=4096)(Template.of)
 
 
@@ -91,16 +97,12 @@ def masked_ids(files: Sequence[str], output: Path) -> list[str]:
     return ids
 
 
-def about_the_people(unnamed: Sequence[str], not_in_english: Sequence[str]) -> list[str]:
-    """Warnings that name the documents in which something could not be done."""
-    faults = {
-        "Nobody was found in {}. A name there stays, unless a table gives it as `name`.": unnamed,
-        "Pronouns and gendered words were not treated in {}, as the text is not in English.": (
-            not_in_english
-        ),
-    }
-    return [fault.format(some_of(ids)) for fault, ids in faults.items() if ids]
-
-
-def some_of(ids: Sequence[str]) -> str:
-    return f"{counted(len(ids), 'document')} ({listed(ids)})"
+def about_the_people(
+    unnamed: Sequence[str], foreign: Sequence[str], unequal: Sequence[str] = ()
+) -> list[str]:
+    """Warnings that name the documents in which each of `_FAULTS` was found."""
+    return [
+        fault.format(f"{counted(len(ids), 'document')} ({listed(ids)})")
+        for fault, ids in zip(_FAULTS, (unnamed, foreign, unequal), strict=True)
+        if ids
+    ]

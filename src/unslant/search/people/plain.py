@@ -49,7 +49,8 @@ class Plain:
                 for number in range(1, len(plain)):
                     self._shift(start + number, match.start() + 2 * number)
             self._shift(start + len(plain), match.end())
-        self.text = _NOT_ASCII.sub(_plain_letter, "".join([*pieces, written[done:]]))
+        joined = "".join([*pieces, written[done:]])
+        self.text = _NOT_ASCII.sub(lambda letter: _base_letter(letter[0]), joined)
 
     def _shift(self, place: int, written_place: int) -> None:
         self._places.append(place)
@@ -85,10 +86,6 @@ def _plain(oddity: re.Match[str]) -> str:
         return written[::2]
     letters = unicodedata.normalize("NFKC", _SPELLED_OUT.get(written, written))
     return letters if letters.isalpha() else ""
-
-
-def _plain_letter(match: re.Match[str]) -> str:
-    return _base_letter(match[0])
 
 
 @cache

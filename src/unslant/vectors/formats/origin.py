@@ -134,7 +134,7 @@ class Origin:
                 elif self.compression:
                     opener: Any = {".gz": gzip, ".bz2": bz2, ".xz": lzma}[self.compression]
                     content = stack.enter_context(opener.open(file))
-            yield io.BufferedReader(_Watched(self, content, file, (first, size), report))
+            yield io.BufferedReader(_Watched(self, content, file, first, size, report))
 
     @contextmanager
     def _unpacking(self) -> Iterator[None]:
@@ -185,31 +185,28 @@ class _AsUtf8(io.RawIOBase):
         return count
 
 
+@dataclass(eq=False)
 class _Watched(io.RawIOBase):
     """A stream that reports its progress and refuses to unpack without bound."""
 
-    def __init__(
-        self,
-        origin: Origin,
-        content: io.BufferedIOBase,
-        file: IO[bytes],
-        extent: tuple[int, int],
-        report: progress.Report,
-    ) -> None:
-        self._origin, self._content, self._file, self._report = origin, content, file, report
-        self._first, self._size = extent
-        self._unpacked = 0
+    origin: Origin
+    content: io.BufferedIOBase
+    file: IO[bytes]
+    first: int
+    size: int
+    report: progress.Report
+    unpacked: int = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with self._origin._unpacking():
-            count = self._content.readinto(buffer)
-        self._unpacked += count
-        packed = self._file.tell() - self._first
-        check_expansion(str(self._origin), self._unpacked, packed)
-        self._report(min(1.0, packed / max(self._size, 1)))
+        with self.origin._unpacking():
+            count = self.content.readinto(buffer)
+        self.unpacked += count
+        packed = self.file.tell() - self.first
+        check_expansion(str(self.origin), self.unpacked, packed)
+        self.report(min(1.0, packed / max(self.size, 1)))
         return count
 
 

@@ -39,9 +39,7 @@ class _Keyed(StoredEmbedding):
 
     @cached_property
     def repeats(self) -> Collection[int]:
-        repeated = np.ones(len(self), dtype=bool)
-        repeated[np.unique(self.row_of, return_index=True)[1]] = False
-        return frozenset(np.flatnonzero(repeated).tolist())
+        return frozenset(np.flatnonzero(self.first_keys() != np.arange(len(self))).tolist())
 
     def first_keys(self) -> Indices:
         _, first, back = np.unique(self.row_of, return_index=True, return_inverse=True)

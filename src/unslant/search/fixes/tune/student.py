@@ -9,8 +9,8 @@ import torch
 
 from unslant.core.linalg import Floats
 from unslant.lexicon.model_words import FRAME, tokenisable
-from unslant.models.encoding.encoder import Prefixes, TextRole, Trainable
-from unslant.models.network import token_counter
+from unslant.models.encoding.encoder import Prefixes, TextRole
+from unslant.models.network import Trainable, token_counter
 from unslant.search.fixes.tune.batches import Batch
 
 AGREEMENT = 3.0

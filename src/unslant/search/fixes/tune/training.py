@@ -31,7 +31,8 @@ def train(
     step, seconds = _resume(student, optimiser, checkpoint)
     limit = 60 * (minutes or math.inf)
     started, saved = time.monotonic() - seconds, seconds
-    with progress.step(f"Tuning {student.name} on the {_device(parameters[0])}") as report:
+    device = "CPU" if parameters[0].device.type == "cpu" else "GPU"
+    with progress.step(f"Tuning {student.name} on the {device}") as report:
         for batch in islice(batches(examples, student.count_tokens), step, steps):
             # Short of time, the rate falls sooner, so that the last steps still settle.
             share = max((step + 0.5) / steps, _share_of_time(seconds, limit))
@@ -64,10 +65,6 @@ def _take_step(student: Student, optimiser: Any, rate: float, batch: Batch) -> N
         )
     optimiser.step()
     optimiser.zero_grad()
-
-
-def _device(tensor: Any) -> str:
-    return "CPU" if tensor.device.type == "cpu" else "GPU"
 
 
 def _save(path: Path, student: Student, optimiser: Any, step: int, seconds: float) -> None:
