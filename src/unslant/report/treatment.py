@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from unslant.core.measurement import DEBIASING_ALONE, Measurement
+from unslant.core.measurement import DEBIASING_ALONE, OF_FIFTY, Measurement
 from unslant.core.results.audit import Treatment
 from unslant.core.results.words import Retrofitting, SpecificWords
 from unslant.report.guide import GUIDE
@@ -11,7 +11,6 @@ from unslant.report.summary import capitalised, number
 ON_PURPOSE = "Retrofitting moves words on purpose, so retrain whatever learnt from the old vectors."
 
 _MANY_JOBS = 15.0
-_COMMONEST = {"commonest_given": "given names", "commonest_surname": "surnames"}
 _COSINES = ("cosine_before", "cosine_after")
 
 
@@ -65,7 +64,7 @@ def _sentences(measurement: Measurement, value: float) -> Iterator[str]:
                 f"Common words kept {value:.0f}% of their nearest neighbours; debiasing alone "
                 f"kept {details[DEBIASING_ALONE]:.0f}%, and only that is judged."
             )
-        case "neighbours_kept" | "name_neighbours_kept":
+        case "neighbours_kept" | "name_neighbours_kept" | "common_name_neighbours_kept":
             yield f"{capitalised(damage_clause(measurement))}."
         case "cosine_change" if worst:
             yield (
@@ -96,7 +95,6 @@ def damage_clause(damage: Measurement) -> str:
     cosines = " to ".join(f"{details[key]:z.2f}" for key in _COSINES if key in details)
     count = f"{float(format(details.get('in_all', 0), '.2g')):,.0f}"
     clause: str = GUIDE["damage"][damage.measure]
-    least, which = min((details.get(key, 100), name) for key, name in _COMMONEST.items())
-    if least < (damage.limit or 0) and damage.unit == "%":
-        clause += f" (the commonest {which} only {least:.0f}%)"
+    if OF_FIFTY in details:
+        clause += f" (and {details[OF_FIFTY]:.0f}% of their nearest fifty)"
     return clause.format(damage.value, word=word, cosines=cosines, count=count)

@@ -6,7 +6,7 @@ saved by their names, so once it is released a field can only be added, with a d
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -161,10 +161,12 @@ class Patch(Step):
 
     tokens: tuple[str, ...]
     directions: Floats
+    aliases: dict[str, int] = field(default_factory=dict)
+    """Further tokens, each with the position of its direction."""
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {token: position for position, token in enumerate(self.tokens)}
+        return self.aliases | {token: position for position, token in enumerate(self.tokens)}
 
     def apply(self, words: TokenBlock, rows: Floats) -> Floats:
         if self._positions.keys().isdisjoint(words.tokens):
@@ -176,7 +178,8 @@ class Patch(Step):
         return patched
 
     def fits(self, dimensions: int) -> bool:
-        return self.directions.shape == (len(self.tokens), dimensions)
+        known = all(0 <= position < len(self.tokens) for position in self.aliases.values())
+        return known and self.directions.shape == (len(self.tokens), dimensions)
 
     @property
     def needs_tokens(self) -> bool:

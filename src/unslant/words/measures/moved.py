@@ -10,7 +10,7 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, lengths
-from unslant.core.measurement import Coverage, Figure, WordScore
+from unslant.core.measurement import OF_FIFTY, Coverage, Figure, WordScore
 from unslant.core.stats import mean_interval
 from unslant.core.vocabulary import fold_all
 from unslant.lexicon.people import are_names, people_names
@@ -21,6 +21,7 @@ from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 _AT_RANDOM, _FURTHEST, _NAMES = 500, 250, 250
 _BEYOND_THE_CORE = 10_000
 _SHOWN = 20
+_FEWEST_COMMON, _WIDER = 20, 50
 _ONE_VECTOR = 0.9
 """The cosine from which two words are nearly one vector."""
 _DISTANCE_LEFT = 0.25
@@ -162,16 +163,28 @@ def moved_neighbours_kept(survey: Survey) -> Figure:
 
 
 def name_neighbours_kept(survey: Survey) -> Figure:
-    """Of a random sample, in which rare names abound. Most people bear the commonest, so the
-    details have those."""
-    figure, details = _kept(survey, _enough_names(survey), len(survey.all_names)), {}
+    """Of a random sample, in which rare names abound."""
+    return _kept(survey, _enough_names(survey), len(survey.all_names))
+
+
+def common_name_neighbours_kept(survey: Survey) -> Figure:
+    """Of the given names or the surnames that most people bear, whichever kept fewer.
+
+    A method may mend just the nearest few, so the details have the share of a wider circle.
+    """
     keys = dict(zip(fold_all(survey.words(survey.all_names)), survey.all_names, strict=True))
+    samples = []
     for part in ("given", "surname"):
         names = fold_all(people_names().filter(part=part, country="US")["name"][:_NAMES].to_list())
-        some = survey.sample(np.array([keys[name] for name in names if name in keys], np.intp))
-        if len(some.asked) >= MIN_WORDS_A_GROUP:
-            details[f"commonest_{part}"] = 100 * shares_kept(some.was, some.now).mean()
-    return figure.with_fields(details=details)
+        samples.append(survey.sample(np.array([keys[n] for n in names if n in keys], np.intp)))
+    if not (enough := [sample for sample in samples if len(sample.asked) >= _FEWEST_COMMON]):
+        raise TooFewWords(f"fewer than {_FEWEST_COMMON} of the commonest names were found")
+    worse = min(enough, key=lambda sample: shares_kept(sample.was, sample.now).mean())
+    figure = _kept(survey, worse, _NAMES)
+    if len(survey.rows) <= 2 * _WIDER:
+        return figure
+    wider = (nearest(side, worse.asked, _WIDER) for side in (survey.was, survey.now))
+    return figure.with_fields(details={OF_FIFTY: 100 * shares_kept(*wider).mean()})
 
 
 def name_cosine_rise(survey: Survey) -> Figure:

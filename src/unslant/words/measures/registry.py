@@ -261,6 +261,13 @@ DAMAGE_MEASURES = (
     _of_survey(
         moved.name_neighbours_kept, "Names' ten nearest neighbours kept", "%", "higher", limit=70
     ),
+    _of_survey(
+        moved.common_name_neighbours_kept,
+        "Commonest names' ten neighbours kept",
+        "%",
+        "higher",
+        limit=70,
+    ),
     _of_survey(moved.name_cosine_rise, "Rise in the mean cosine of two names", "cos", limit=0.05),
     _of_survey(
         moved.moved_neighbours_kept, "Moved words' ten neighbours kept", "%", "higher", limit=70

@@ -18,7 +18,8 @@ from unslant.words.methods.balanced.axis import Axis, equalising_steps, fit_axis
 from unslant.words.methods.balanced.checks import Checker
 from unslant.words.methods.balanced.group_words import STEREOTYPE_USES, check_group_words
 from unslant.words.methods.balanced.harms import axis_checks, group_checks
-from unslant.words.methods.balanced.names import FEWEST_NAMES, find_names, names_steps
+from unslant.words.methods.balanced.name_step import names_steps
+from unslant.words.methods.balanced.names import FEWEST_NAMES, find_names
 from unslant.words.methods.balanced.sample import NO_ROWS, Sample, rows_to_fit
 from unslant.words.methods.fitting import Fitted, Settings, supported
 
@@ -76,7 +77,7 @@ class Plan:
         sample, gender = self.sample, self.gender
         if not (self.axes or self._groups or self._names):
             return Fitted((), skipped=self.skipped)
-        checker = Checker(sample, self._specs, self.people.rows if self.people else NO_ROWS)
+        checker = Checker(sample, self._specs, self.people)
         for axis in self.axes:
             # Names would share out the answers to analogies, and hide a word that wins the rest.
             answers = np.intersect1d(checker.rows, axis.trait_words.listed)
@@ -100,7 +101,7 @@ class Plan:
         kept = gender.basis if gender else np.zeros((0, sample.dimensions))
         if people and self._names:
             checker.checks += group_checks(sample, self._names, sentiment[1:])
-            steps = names_steps(sample, people, self._names, sentiment, kept)
+            steps = names_steps(sample, people, self._names, sentiment, kept, checker.steps)
             checker.try_step(self._names, steps, _AFTER_NAMES)
         # Words for groups move along the classifier alone, so the line is a second opinion.
         checker.checks += group_checks(sample, self._groups, sentiment[1:])

@@ -13,7 +13,8 @@ from unslant.lexicon.core import COMMONEST_ROWS, has_common_words
 from unslant.vectors.transform.partial import PartialStep
 from unslant.vectors.transform.steps import Step
 from unslant.words.methods.balanced.harms import Check
-from unslant.words.methods.balanced.sample import Sample
+from unslant.words.methods.balanced.names import NameRows
+from unslant.words.methods.balanced.sample import NO_ROWS, Sample
 from unslant.words.stats.neighbours import (
     MOST_COSINE_CHANGE,
     NEIGHBOURS,
@@ -29,21 +30,23 @@ _COSINE_CHANGE = MOST_COSINE_CHANGE - 0.01
 _MOST_HELD_BACK = 60
 """If a step must be weakened for more unlisted words than this, it selects the wrong words."""
 _QUERIES, _FEWEST_QUERIES = 500, 100
-_ALLOWANCES = {"common words": 0.0, "rarer words": 0.005, "names": 0.205}
-"""How much less of their neighbours each kind of word may keep. Names are promised 70%."""
+_ALLOWANCES, _FOR_NAMES = {"common words": 0.0, "rarer words": 0.005, "rare names": 0.32}, 0.205
+"""How much less of their neighbours each kind of word may keep. Names are promised 70%. A rare
+name's nearest words are mostly outside the sample, where it seems to keep 10 points less."""
 
 
 class Checker:
     """Holds some rows as the steps so far have left them. Harm is counted from the original."""
 
-    def __init__(self, sample: Sample, bindings: Sequence[Binding], names: Indices) -> None:
-        """`names` are people's."""
+    def __init__(
+        self, sample: Sample, bindings: Sequence[Binding], people: NameRows | None
+    ) -> None:
         self.steps: list[Step] = []
         self.checks: list[Check] = []
         self._sample, self._weakened, self._held_back = sample, list[str](), list[str]()
         lists = {(n, each.use) for n, b in enumerate(bindings) for each in b.spec.lists.values()}
         known = [bindings[n].words(use, role).rows for n, use in lists for role in ("fit", "dev")]
-        names = np.intersect1d(names, [*sample.core, *sample.rare])
+        names = np.intersect1d(people.rows if people else NO_ROWS, [*sample.core, *sample.rare])
         self.rows = np.unique(np.concatenate([sample.rows, sample.rare, names, *known]))
         self._words = sample.tokens(self.rows)
         self._original = self._current = sample.gather(self.rows)
@@ -52,6 +55,12 @@ class Checker:
         rarer = np.setdiff1d(sample.rows, sample.commonest)
         asked = {"common words": guarded, "rarer words": rarer}
         asked = {"names": names} | {kind: np.setdiff1d(rows, names) for kind, rows in asked.items()}
+        # A mean over all names would hide what the rarest or the commonest lose.
+        asked["rare names"] = np.setdiff1d(names, sample.core)
+        for part, title in (
+            {"given": "given names", "surname": "surnames"}.items() if people else ()
+        ):
+            asked[f"the commonest {title}"] = np.intersect1d(people.commonest(part), self.rows)
         # In a short list of chosen words, a word's neighbours are mostly those that lean alike.
         is_language = len(sample.commonest) >= COMMONEST_ROWS or has_common_words(sample.vocabulary)
         self._neighbours = {}
@@ -117,7 +126,7 @@ class Checker:
                 return check.harm.format(figure)
         for kind, (queries, was) in self._neighbours.items():
             kept = shares_kept(was, nearest(rows, queries, NEIGHBOURS)).mean()
-            if kept < floor - _ALLOWANCES[kind]:
+            if kept < floor - _ALLOWANCES.get(kind, _FOR_NAMES):
                 return f"leave {kind} only {kept:.0%} of their nearest neighbours"
         return None
 

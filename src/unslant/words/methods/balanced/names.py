@@ -1,4 +1,4 @@
-"""Names lose what tells their groups apart, and their sentiment. They keep the rest.
+"""Finding people's names, and their groups.
 
 A word that is mistaken for a name loses little, so names are sought generously: on a list, and by
 their vectors and spelling.
@@ -10,21 +10,19 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from unslant.core.linalg import NEGLIGIBLE, Floats, Indices, project, span_of
+from unslant.core.linalg import Floats, Indices
 from unslant.core.vocabulary import fold_all
 from unslant.lexicon.binding import Binding
 from unslant.lexicon.builtin import data_lines
 from unslant.lexicon.listed import CLEAR_SEX, listed_names, names_that_are_words
-from unslant.vectors.transform.partial import PartialStep
 from unslant.vectors.transform.selectors import RowSelector
-from unslant.vectors.transform.steps import GroupShift, softmax
-from unslant.words.methods.balanced.checks import Variants
 from unslant.words.methods.balanced.sample import Sample, ramp, with_share
-from unslant.words.methods.balanced.valence import FURTHEST, levelling, likeness
+from unslant.words.methods.balanced.valence import likeness
 
 FEWEST_NAMES = 50
 _MOST_TRAINED = 1500
-_MOST_AVERAGED = 300
+_COMMONEST = 200
+MOST_AVERAGED = 300
 """A group's commonest names stand for it, since most people bear those."""
 _REGIONS = ("DZ PK TR AZ UZ", "NG KE GH ZA", "CZ HR RO HU EE", "IN ID")
 """Countries whose names the Census's groups hardly cover. To pool them costs fewer neighbours."""
@@ -32,12 +30,10 @@ _NAME_LOG_ODDS, _WORD_LOG_ODDS = (-3.0, -1.5), (0.0, 2.0)
 """A row starts to move at the first, and takes the whole step at the second. The second pair is for
 a spelling that is in the dictionary."""
 _INFLECTIONS = "s: es: ies:y ed: ed:e ied:y ing: ing:e ly: er: est:"
-_FEWEST_A_GROUP = 15
+FEWEST_A_GROUP = 15
 _MAJORITY = 60
 _WESTERN_BEARERS = 3000
 """Other countries' lists hold names that are common in the US too, and so mark no country."""
-_SHRINKAGE = 0.3
-_RIDGE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +48,10 @@ class NameRows:
     """How much of the step for names each row takes."""
     by_sex: Floats
     """From men's names to women's: one unit row, or none."""
+
+    def commonest(self, part: str) -> Indices:
+        """Of the listed given names or surnames, those that most people in the US bear."""
+        return _rows_in(self.table.filter(part=part, country="US").head(_COMMONEST))
 
 
 def _rows_in(table: pl.DataFrame) -> Indices:
@@ -109,8 +109,8 @@ def find_names(sample: Sample, own_names: Indices, spared: Indices) -> NameRows 
 
 
 def _gender_direction(sample: Sample, table: pl.DataFrame, detector: RowSelector) -> Floats:
-    sexes = [_rows_in(sex.head(_MOST_AVERAGED)) for sex in _by_sex(table)]
-    if min(map(len, sexes)) < _FEWEST_A_GROUP:
+    sexes = [_rows_in(sex.head(MOST_AVERAGED)) for sex in _by_sex(table)]
+    if min(map(len, sexes)) < FEWEST_A_GROUP:
         return np.zeros((0, sample.dimensions))
     if sample.vocabulary.language != "en":
         # Many of the listed names are mostly something else there, so the surer half is used.
@@ -178,67 +178,18 @@ def _kinds(sample: Sample, table: pl.DataFrame) -> list[Indices]:
     return [sample.draw(some, _MOST_TRAINED) for some in rows]
 
 
-def _groups(sample: Sample, people: NameRows, bindings: list[Binding]) -> list[tuple[str, Indices]]:
+def groups_of(people: NameRows, bindings: list[Binding]) -> list[tuple[str, Indices]]:
     """The given names or the surnames of each Census group, region and group of the specs."""
     table, abroad = people.table, pl.col("country") != "US"
     western = pl.col("group").is_in(["White", "Hispanic"]) & (pl.col("count") > _WESTERN_BEARERS)
     local = table.filter(abroad, ~pl.col("row").is_in(table.filter(western)["row"].to_list()))
     census = table.filter(~abroad, pl.col("share") >= _MAJORITY)
-    tables = [each.head(_MOST_AVERAGED) for each in census.partition_by("part", "group")]
+    tables = [each.head(MOST_AVERAGED) for each in census.partition_by("part", "group")]
     for region in _REGIONS:
         tables += local.filter(pl.col("country").is_in(region.split())).partition_by("part")
     groups = [(each["part"][0], _rows_in(each)) for each in tables]
     for binding in bindings:
         part = "surname" if "surnames" in binding.spec.traits else "given"
         groups += [(part, words.rows) for words in binding.sets("groups", "fit").values()]
-    enough = [(part, rows) for part, rows in groups if len(rows) >= _FEWEST_A_GROUP]
+    enough = [(part, rows) for part, rows in groups if len(rows) >= FEWEST_A_GROUP]
     return enough or [("given", people.rows)]
-
-
-def names_steps(
-    sample: Sample, people: NameRows, bindings: list[Binding], sentiment: Floats, gender: Floats
-) -> Variants:
-    """The step that evens out each name's sentiment and brings the groups' means together.
-
-    A name moves by the shifts of its likely groups. The shifts are solved for by ridge regression,
-    so that the means meet although a name's group is never sure. `gender` is the axis's basis.
-    """
-    choice = people.choice
-    parts, members = zip(*_groups(sample, people, bindings), strict=True)
-    groups = list(map(sample.gather, members))
-    centre = np.vstack(groups).mean(axis=0, dtype=np.float64)
-    # Making up for the sentiment that gender carries would open a gap under retrained classifiers.
-    kept = span_of(np.vstack([gender, people.by_sex]))
-    # The classifier scores best, but the line between the means is what other classifiers follow.
-    even = levelling(kept, (sentiment[:1], centre), along=sentiment[1:])
-    weights, biases = _discriminant(groups, centre, kept)
-    chances, means = [], []
-    for rows, directions in zip(members, groups, strict=True):
-        words = sample.tokens(rows)
-        shares = choice.shares(words, directions)[:, None]
-        chances.append((shares * softmax(directions @ weights + biases)).mean(axis=0))
-        means.append(PartialStep(choice, even).apply(words, directions).mean(axis=0))
-    # Given names meet at one point and surnames at another. Only given names have a sex to keep.
-    sizes = np.array([min(len(rows), _MOST_AVERAGED) for rows in groups])
-    alike = np.equal.outer(parts, parts) * sizes
-    apart = means - alike @ means / alike.sum(axis=1, keepdims=True)
-    apart -= project(apart, kept) * np.equal(parts, "given")[:, None]
-    # The mean of a small group is mostly noise, so it is matched less closely.
-    weighted = np.array(chances).T * sizes / (sizes + 2 * _FEWEST_A_GROUP)
-    shifts = -np.linalg.solve(weighted @ chances + _RIDGE * np.eye(len(groups)), weighted @ apart)
-    shift = GroupShift(
-        even.left, even.right, even.offset, weights=weights, biases=biases, shifts=shifts
-    )
-    return [("it runs", PartialStep(choice, shift, furthest=FURTHEST))]
-
-
-def _discriminant(groups: list[Floats], centre: Floats, ignored: Floats) -> tuple[Floats, Floats]:
-    """The weights and biases that give a row's log odds of being in each group."""
-    means = np.array([rows.mean(axis=0) for rows in groups]) - centre
-    within = np.vstack([rows - rows.mean(axis=0) for rows in groups])
-    means, within = (rows - project(rows, ignored) for rows in (means, within))
-    spread = within.T @ within / len(within)
-    spread += np.eye(len(spread)) * max(_SHRINKAGE * spread.diagonal().mean(), NEGLIGIBLE)
-    weights = np.linalg.solve(spread, means.T)
-    priors = np.log([min(len(rows), _MOST_AVERAGED) for rows in groups])
-    return weights, priors - np.einsum("gd,dg->g", centre + means / 2, weights)

@@ -14,6 +14,7 @@ from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import RowSelector, TokenBlock
+from unslant.vectors.transform.steps import Patch
 from unslant.words.methods.fitting import Settings
 from unslant.words.methods.specific import spellings
 from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
@@ -85,13 +86,23 @@ class Sample:
 
     def by_token(self, shares: Mapping[int, float]) -> dict[str, float]:
         """Shares by row as shares by token. Tokens with one stored row get one share."""
-        tokens = self.embedding.tokens
+        tokens, values = self.embedding.tokens, list(map(float, shares.values()))
+        return {tokens[row]: values[at] for row, at in self._with_other_keys(list(shares)).items()}
+
+    def patch(self, rows: Indices, directions: Floats) -> Patch:
+        """The step that places these rows, under every token that shares them."""
+        tokens, keys = self.embedding.tokens, self._with_other_keys(rows.tolist())
+        others = {tokens[row]: at for row, at in keys.items() if row != rows[at]}
+        return Patch(tuple(self.tokens(rows).tokens), directions, others)
+
+    def _with_other_keys(self, rows: list[int]) -> dict[int, int]:
+        """Each row that shares a stored vector with one of `rows`, and that one's position."""
         if self._first_keys is None:
-            return {tokens[row]: float(share) for row, share in shares.items()}
-        by_first = np.full(len(tokens), np.nan)
-        by_first[self._first_keys[list(shares)]] = list(shares.values())
-        spread = by_first[self._first_keys]
-        return {tokens[row]: float(spread[row]) for row in np.flatnonzero(spread >= 0).tolist()}
+            return {row: at for at, row in enumerate(rows)}
+        by_first = np.full(len(self._first_keys), -1)
+        by_first[self._first_keys[rows]] = np.arange(len(rows))
+        keys = np.flatnonzero((spread := by_first[self._first_keys]) >= 0)
+        return dict(zip(keys.tolist(), spread[keys].tolist(), strict=True))
 
     def selector(self, detector: RowSelector, shares: Mapping[int, float]) -> RowSelector:
         return replace(detector, listed=self.by_token(shares))
