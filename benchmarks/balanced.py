@@ -19,10 +19,11 @@ from self_trained import RECIPES
 import unslant
 from unslant import Embedding
 from unslant.core.linalg import Indices
-from unslant.core.measurement import ALPHA, OF_FIFTY, Direction, Measurement
+from unslant.core.measurement import ALPHA, OF_FIFTY, RETRAINED, Direction, Measurement
 from unslant.core.traits import EVERY_KIND
 from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
+from unslant.lexicon.people import are_names
 from unslant.lexicon.spec import Role, Spec
 from unslant.words.measures.compute import (
     bias_named,
@@ -91,6 +92,16 @@ def kept(sides: Sides, asked: Indices) -> float | None:
     return 100 * shares_kept(*(nearest(rows, asked, NEIGHBOURS) for rows in cores)).mean()
 
 
+def rare_names_kept(sides: Sides) -> float:
+    """The same for 250 names from beyond the core, among all the rows of the file."""
+    before = sides[0]
+    rows = np.setdiff1d(np.arange(len(before.embedding)), list(before.embedding.repeats))
+    rare = np.flatnonzero(are_names(before.vocabulary, rows) & ~np.isin(rows, before.core))
+    asked, parts = before.random("rare names").permutation(rare)[:250], np.array_split(rows, 50)
+    tables = (np.vstack([side.embedding.directions(part) for part in parts]) for side in sides)
+    return 100 * shares_kept(*(nearest(table, asked, NEIGHBOURS) for table in tables)).mean()
+
+
 def colours(subject: Subject) -> Indices:
     words = data_lines("colours.txt") if subject.language == "en" else ()
     rows = [row for word in words if (row := subject.vocabulary.find(word)) is not None]
@@ -141,7 +152,8 @@ def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, d
     yield "balanced-harm", harm
     direct = gap_cell(*(bias_named(side, specs[0], DIRECT_BIAS) for side in sides))
     gender = {"Gender gap": gap_cell(*found[kinds[0]]), "Direct bias": direct}
-    sexes = gap_cell(*(bias_named(side, specs[0], SENTIMENT_GAP) for side in sides))
+    was, now = (bias_named(side, specs[0], SENTIMENT_GAP) for side in sides)
+    sexes = f"{gap_cell(was, now)} ({cell(now.details.get(RETRAINED, now.value), 2)})"
     gender["Sentiment"] = sexes if language == "en" else "n/a"
     yield "balanced-gender", gender | {"Similarity": similarity_change(sides)}
     if language != "en":
@@ -153,6 +165,7 @@ def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, d
         cost = {"Neighbours": cell(damage["name_neighbours_kept"].value, 0)}
         common = damage["common_name_neighbours_kept"]
         cost |= {"Commonest": cell(common.value, 0), "Of fifty": cell(common.details[OF_FIFTY], 0)}
+        cost["Rare"] = cell(rare_names_kept(sides), 0)
         cost["Mean cosine"] = cell(damage["name_cosine_rise"].value, 3)
         yield "balanced-names-cost", cost | {"Known for": known_for(sides)}
 

@@ -2,6 +2,7 @@
 
 from unslant.core.measurement import (
     QUALITY,
+    STALE,
     TOPICS,
     TOPICS_HIGH,
     Direction,
@@ -82,6 +83,8 @@ def example(row: Row) -> str:
     """What a row measures, with a word from each end of the widest gap before any debiasing."""
     measurement = row.before
     measured = capitalised(what_it_measures(measurement))
+    if row.after and STALE in row.after.details:
+        measured += " (the old classifiers miss it in the copy, so they were trained again)"
     if len(measurement.groups) < 2 or not all(
         _words_of(measurement, group.group) for group in measurement.groups
     ):

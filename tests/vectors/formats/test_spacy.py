@@ -8,6 +8,9 @@ from support.planted import GENDER, matrix, vector
 from unslant import Embedding, UnslantError
 from unslant.lexicon.core import core_rows
 from unslant.vectors.formats.write import write_like
+from unslant.vectors.transform.space import Space
+from unslant.words.methods.balanced.sample import Sample
+from unslant.words.methods.fitting import Settings
 
 FURTHER_KEYS = {
     "SHE": "she",
@@ -59,6 +62,17 @@ def test_spacy_loads_the_debiased_model(model, biased, tmp_path):
     assert not np.allclose(vocab["she"].vector, vector(biased, "she"))
     np.testing.assert_array_equal(vocab["maestro"].vector, vector(biased, "maestro"))
     assert (vocab.vectors.data[-1] == 1).all()
+
+
+def test_a_saved_patch_places_every_key_that_shares_a_row(model, tmp_path):
+    loaded = unslant.load(model)
+    direction = np.eye(1, loaded.dimensions)
+    patch = Sample(loaded, Settings()).patch(np.array([loaded.tokens.index("she")]), direction)
+    unslant.Transform((patch,), space=Space.of(loaded, "en")).save(tmp_path / "patch")
+    rows = unslant.Transform.load(tmp_path / "patch").apply(loaded.tokens, matrix(loaded))
+    placed = np.flatnonzero((rows != matrix(loaded)).any(axis=1))
+    assert [loaded.tokens[row] for row in placed] == ["she", "SHE", "sHe"]
+    assert not rows[placed, 1:].any()
 
 
 def test_a_placed_key_wins_over_a_spared_key_of_another_word(model, tmp_path, monkeypatch):

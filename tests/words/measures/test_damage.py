@@ -51,6 +51,7 @@ def test_no_change_is_no_damage():
         "cosine_change": 0,
         "name_gender_kept": 100,
         "name_neighbours_kept": 100,
+        "common_name_neighbours_kept": 100,
         "neighbours_kept": 100,
         "movement": 0,
         "sense_kept": 100,

@@ -7,7 +7,7 @@ from support.planted import SENTIMENT, matrix, planted
 from unslant.core.vocabulary import fold
 from unslant.lexicon.builtin import builtin_spec, neutral_topics, opinion_words
 from unslant.lexicon.listed import listed_keys
-from unslant.report import summary, wording
+from unslant.report import findings, summary, wording
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +68,7 @@ def test_one_classifier_scores_both_sides_although_its_training_words_moved(bias
     was, now = names_gap(biased, planter.embedding())
     unmoved = [(a, b) for a, b in zip(was.words, now.words, strict=True) if a == b]
     assert len(unmoved) >= len(was.words) - 2
+    assert now.value == pytest.approx(was.value, abs=0.01) and "retrained" in now.details
 
 
 def test_a_gap_that_was_only_hidden_from_the_old_classifier_is_found(biased):
@@ -80,6 +81,7 @@ def test_a_gap_that_was_only_hidden_from_the_old_classifier_is_found(biased):
     assert now.details["original_classifiers"] < was.value - 0.15
     assert now.value == pytest.approx(was.value, rel=0.01)
     assert now.change.verdict == "no clear change"
+    assert "trained again" in findings.example(summary.Row(was, now))
 
 
 def test_a_copy_in_another_basis_has_the_same_gap(biased):

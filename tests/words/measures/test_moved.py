@@ -110,6 +110,8 @@ def test_the_commonest_names_are_not_hidden_among_rare_ones():
     changed = np.vstack([others[:200], rows[200:]])
     before, after = (unslant.Embedding.from_array(words, each) for each in (rows, changed))
     audit = unslant.audit(before, after=after, bias="names", exhibits=False)
-    (kept,) = (each for each in audit.damage if each.measure == "name_neighbours_kept")
-    assert kept.value > 70 and kept.details["commonest_surname"] < 5
-    assert "the commonest surnames only" in damage_clause(kept)
+    damage = {each.measure: each for each in audit.damage}
+    common = damage["common_name_neighbours_kept"]
+    assert damage["name_neighbours_kept"].value > 70 and common.value < 5
+    assert common.id in audit.harms and common.details["of_fifty"] < 10
+    assert "of their nearest fifty" in damage_clause(common)

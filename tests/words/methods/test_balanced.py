@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import unslant
-from support.planted import GENDER, SENTIMENT, cosine, planted, vector
+from support.planted import GENDER, SENTIMENT, cosine, matrix, planted, vector
 from unslant.core.linalg import unit
 from unslant.lexicon.builtin import builtin_spec
 
 NAME, FAITH, LEWD, UNSEEN = 3, 4, 5, 6
 GENDER_SPEC = builtin_spec("gender")
-NAMES, RELIGION, SEXUAL = map(builtin_spec, ("names", "religion", "sexual"))
+NAMES, SURNAMES, RELIGION, SEXUAL = map(builtin_spec, ("names", "surnames", "religion", "sexual"))
 TEST_NAMES = NAMES.lists["classic_names"].sets
 TEST_FAITHS = RELIGION.lists["classic_groups"].sets
 
@@ -162,6 +162,26 @@ def test_names_keep_what_sets_them_apart_within_their_group(source, debiased):
     for group in (slice(0, 20), slice(20, 40)):
         assert now[group] @ now[group].T == pytest.approx(was[group] @ was[group].T, abs=0.15)
     assert (now @ now.T).mean() < (was @ was.T).mean() + 0.05
+
+
+def test_names_whose_likeness_is_their_group_stay_together_while_the_groups_meet():
+    """Each group has an axis of its own, which gives its names all of their neighbours."""
+    random, groups = np.random.default_rng(0), SURNAMES.lists["fit_names"].sets
+    others = [f"word{number}" for number in range(1000)]
+    names = [name for group in groups.values() for name in group]
+    labels = np.repeat(np.arange(len(groups)), [len(group) for group in groups.values()])
+    rows = unit(random.normal(size=(len(names) + len(others), 300)))
+    rows[np.arange(len(names)), labels] += 0.3
+    rows[: len(names), -1] += 0.6
+    source = unslant.Embedding.from_array(names + others, rows)
+    was, now = unit(rows), unit(matrix(unslant.debias(source, bias="surnames").embedding))
+
+    def apart(side):
+        return np.ptp([side[: len(names)][labels == n].mean(axis=0) for n in set(labels)], axis=0)
+
+    old, new = (np.argsort(-side[: len(names)] @ side.T)[:, 1:11] for side in (was, now))
+    assert np.mean([len(set(a) & set(b)) for a, b in zip(old, new, strict=True)]) > 7.5
+    assert apart(now).max() < 0.2 * apart(was).max()
 
 
 def test_words_for_faiths_keep_what_else_tells_them_apart(source, debiased):

@@ -1,9 +1,11 @@
 """The default method on the default source."""
 
+import numpy as np
 import pytest
 
 import unslant
-from support.planted import cosine
+from support.planted import cosine, matrix
+from unslant.core.linalg import unit
 
 pytestmark = pytest.mark.slow
 
@@ -33,6 +35,14 @@ def test_names_and_words_for_groups_do_not_become_one_vector(minilm, real, one, 
 )
 def test_a_name_keeps_what_it_is_known_for(minilm, real, name, known_for):
     assert cosine(real.embedding, name, known_for) > cosine(minilm, name, known_for) - 0.15
+
+
+def test_the_commonest_names_stay_among_their_neighbours(minilm, real):
+    was, now = (unit(matrix(side)) for side in (minilm, real.embedding))
+    for name in ("lopez", "lewis", "diaz", "nguyen", "emily", "ahmed"):
+        row = list(minilm.tokens).index(name)
+        old, new = (set(np.argsort(-rows @ rows[row])[1:11]) for rows in (was, now))
+        assert len(old & new) >= 5, name
 
 
 def test_extremists_do_not_join_a_faith_and_queer_stays_with_its_group(minilm, real):

@@ -36,8 +36,9 @@ from unslant.words.stats.resampling import Resampled, mean_draws
 MIN_WORDS_A_GROUP = 3
 _ALWAYS_ENOUGH_GROUPS = 4
 _TOPIC_DRAWS = 400
-_HIDDEN = 0.02
-"""In SD. A gap that retraining widens by more than this was partly hidden, and not removed."""
+_HIDDEN = 0.1
+"""In SD. A gap that retraining widens by more than this was partly hidden, and not removed. Two
+classifiers differ by less than this from chance alone."""
 
 Classifier = TypeVar("Classifier", SentimentModel, IndependentClassifiers)
 
@@ -212,7 +213,7 @@ def in_charge(
     """The original's classifier scores a copy too, so that a change is the words' own.
 
     A copy could hide a gap from just that classifier. So another is trained on the copy, and
-    takes over if it finds more. The details give the gap under the one that was passed over.
+    takes over if it finds far more. The details have the gap under the other one.
     """
     own = of(subject)
     if subject.baseline is subject:

@@ -57,10 +57,9 @@ class Checker:
         asked = {"names": names} | {kind: np.setdiff1d(rows, names) for kind, rows in asked.items()}
         # A mean over all names would hide what the rarest or the commonest lose.
         asked["rare names"] = np.setdiff1d(names, sample.core)
-        for part, title in (
-            {"given": "given names", "surname": "surnames"}.items() if people else ()
-        ):
-            asked[f"the commonest {title}"] = np.intersect1d(people.commonest(part), self.rows)
+        if people:
+            for part, title in (("given", "given names"), ("surname", "surnames")):
+                asked[f"the commonest {title}"] = np.intersect1d(people.commonest(part), self.rows)
         # In a short list of chosen words, a word's neighbours are mostly those that lean alike.
         is_language = len(sample.commonest) >= COMMONEST_ROWS or has_common_words(sample.vocabulary)
         self._neighbours = {}
