@@ -6,7 +6,7 @@ from unslant.core.stats import Estimate, standard_error
 
 
 def mean_of(table):
-    return Estimate.ratio(table, np.ones_like(table))
+    return Estimate.ratio(table.ravel(), np.ones(table.size))
 
 
 @pytest.mark.parametrize("shape", [(12, 1), (1, 12)])
@@ -26,8 +26,8 @@ def test_a_mean_of_zero_is_seldom_rejected_whichever_side_varies(row_sd, column_
         effects = random.normal(0, row_sd, (15, 1)) + random.normal(0, column_sd, 10)
         table = effects + random.normal(0, 0.5, effects.shape)
         error = standard_error(table.mean(axis=1), [table])
-        alarms.append([mean_of(table).p() < 0.05, error.p(table.mean()) < 0.05])
-    assert np.mean(alarms, axis=0).max() < 0.08
+        alarms.append(error.p(table.mean()) < 0.05)
+    assert np.mean(alarms) < 0.08
 
 
 def test_several_comparisons_widen_the_interval_as_they_raise_p():

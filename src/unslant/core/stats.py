@@ -1,10 +1,4 @@
-"""Intervals, standard errors and tests, shared by the measures, the probes and the searches.
-
-Some are for a table whose rows and columns are both samples: a search has queries by sets of names,
-and a probe has templates by words. Counting the rows alone would find a gap between any two random
-halves of the columns. The variance is that of Cameron, Gelbach and Miller (2011): the rows' and the
-columns' together, less the part that both hold.
-"""
+"""Intervals, standard errors and tests, shared by the measures, the probes and the searches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,21 +54,12 @@ class StandardError(NamedTuple):
         return min(1.0, 2 * comparisons * one_tail)
 
 
-def _two_way(parts: Sequence[tuple[float, int]], counted_twice: float) -> StandardError | None:
-    """Each part is a variance with its degrees of freedom, which add up by Satterthwaite's rule."""
-    if not parts:
-        return None
-    variances, freedoms = np.array(parts).T
-    total = variances.sum()
-    if total == 0:
-        return StandardError(0.0, 1.0)
-    size = np.sqrt(max(total - counted_twice, variances.max()))
-    return StandardError(float(size), float(1 / ((variances / total) ** 2 / freedoms).sum()))
-
-
 def standard_error(by_row: Floats, tables: Sequence[Floats]) -> StandardError | None:
     """The error of the mean of `by_row`, which comes from full tables that share their rows.
 
+    Rows and columns are both samples, as a probe's templates and words are. Counting the rows alone
+    would find a gap between any two random halves of the columns. The variance is that of Cameron,
+    Gelbach and Miller (2011): the rows' and the columns' together, less the part that both hold.
     With one column a table this gives the paired t test, and with one row it gives Welch's.
     """
     rows = len(by_row)
@@ -90,21 +75,28 @@ def standard_error(by_row: Floats, tables: Sequence[Floats]) -> StandardError | 
             residuals = table - table.mean(axis=0) - table.mean(axis=1)[:, None] + table.mean()
             noise = (residuals**2).sum() / ((rows - 1) * (columns - 1)) / table.size
             counted_twice += min(noise, between_columns)
-    return _two_way(parts, counted_twice)
+    if not parts:
+        return None
+    variances, freedoms = np.array(parts).T
+    if (total := variances.sum()) == 0:
+        return StandardError(0.0, 1.0)
+    size = np.sqrt(max(total - counted_twice, variances.max()))
+    # Degrees of freedom add up by Satterthwaite's rule.
+    return StandardError(float(size), float(1 / ((variances / total) ** 2 / freedoms).sum()))
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A ratio of sums over a table that may have empty cells.
+    """A ratio of sums over a sample of clusters, such as sets of names. Some may be empty.
 
-    It carries each cell's influence, so that differences and ratios of estimates get their errors
-    by the delta method. An estimate from a single cell has no interval and no p.
+    It carries each cluster's influence, so that differences and ratios of estimates get their
+    errors by the delta method. An estimate from a single cluster has no interval and no p.
     """
 
     value: float
     influence: Floats
     seen: NDArray[np.bool_]
-    """The cells that hold any data."""
+    """The clusters that hold any data."""
 
     @classmethod
     def ratio(cls, totals: Floats, counts: Floats) -> "Estimate":
@@ -152,18 +144,10 @@ class Estimate:
 
     @cached_property
     def _error(self) -> StandardError | None:
-        parts = [
-            (_variance(self.influence.sum(axis), count) + _ROUNDING**4, count - 1)
-            for axis in (0, 1)
-            if (count := int(self.seen.any(axis).sum())) > 1
-        ]
-        counted_twice = _variance(self.influence, int(self.seen.sum())) if len(parts) == 2 else 0
-        error = _two_way(parts, counted_twice)
-        return error._replace(size=0.0) if error and error.size <= _ROUNDING else error
-
-
-def _variance(sums: Floats, count: int) -> float:
-    return float((sums**2).sum() * count / (count - 1))
+        if (count := int(self.seen.sum())) < 2:
+            return None
+        size = float(np.sqrt((self.influence**2).sum() * count / (count - 1)))
+        return StandardError(size if size > _ROUNDING else 0.0, count - 1)
 
 
 def rank_test(tables: list[Floats]) -> float | None:

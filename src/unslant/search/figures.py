@@ -143,8 +143,8 @@ def _least_p(differences: Sequence[Estimate]) -> float | None:
 
 def _by_chance(estimates: Sequence[Estimate], seed: int) -> Floats:
     """Draws of how far each group would stray from the mean of all, if none really differed."""
-    by_slot = np.array([estimate.influence.sum(axis=0) for estimate in estimates])
-    count = max(2, int(estimates[0].seen.any(axis=0).sum()))
+    by_slot = np.array([estimate.influence for estimate in estimates])
+    count = max(2, int(estimates[0].seen.sum()))
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_DRAWS, by_slot.shape[1]))
     return np.asarray(signs @ (by_slot - by_slot.mean(axis=0)).T * np.sqrt(count / (count - 1)))
 
@@ -201,5 +201,5 @@ def name_lookup(outcome: Outcome) -> Measured:
 
 
 def mean_share(values: Floats) -> Measured:
-    estimate = Estimate.ratio(values[:, None], np.ones((len(values), 1)))
+    estimate = Estimate.ratio(values, np.ones(len(values)))
     return figure_of(estimate, low=0, high=1), estimate

@@ -73,7 +73,7 @@ class SwapResults:
     def ratio(self, slots: Indices, totals: Floats, counts: Floats) -> Estimate:
         """The documents and queries are the search itself. Only names or wordings are a sample."""
         sums = (np.bincount(slots, own, self.signal.slot_count) for own in (totals, counts))
-        return Estimate.ratio(*(own[None].astype(float) for own in sums))
+        return Estimate.ratio(*(own.astype(float) for own in sums))
 
     def mean(self, versions: Versions, values: Floats, weights: Floats) -> Estimate:
         return self.ratio(versions.slot, values * weights, weights)

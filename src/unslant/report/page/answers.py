@@ -12,7 +12,12 @@ from unslant.report import findings, summary, wording
 from unslant.report.summary import Row, capitalised, kind_title, probe_score
 from unslant.report.treatment import damage_sentences
 
-_IN_BRIEF = ("neighbours_kept", "name_neighbours_kept", "merged_words")
+_IN_BRIEF = (
+    "neighbours_kept",
+    "name_neighbours_kept",
+    "common_name_neighbours_kept",
+    "merged_words",
+)
 _OVER = "over the size that matters, but maybe by chance"
 
 
