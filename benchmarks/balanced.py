@@ -19,7 +19,7 @@ from self_trained import RECIPES
 import unslant
 from unslant import Embedding
 from unslant.core.linalg import Indices
-from unslant.core.measurement import ALPHA, OF_FIFTY, RETRAINED, Direction, Measurement
+from unslant.core.measurement import ALPHA, RETRAINED, Direction, Measurement
 from unslant.core.traits import EVERY_KIND
 from unslant.core.verdicts import judged
 from unslant.lexicon.builtin import builtin_spec, data_lines
@@ -163,10 +163,11 @@ def rows_of(name: str, original: Embedding, role: Role) -> Iterator[tuple[str, d
     yield "balanced-names", dict(name_gaps(sides))
     if name in LARGE:
         cost = {"Neighbours": cell(damage["name_neighbours_kept"].value, 0)}
-        common = damage["common_name_neighbours_kept"]
-        cost |= {"Commonest": cell(common.value, 0), "Of fifty": cell(common.details[OF_FIFTY], 0)}
+        cost["Commonest"] = cell(damage["common_name_neighbours_kept"].value, 0)
+        cost["Of fifty"] = cell(damage["common_name_circle_kept"].value, 0)
         cost["Rare"] = cell(rare_names_kept(sides), 0)
         cost["Mean cosine"] = cell(damage["name_cosine_rise"].value, 3)
+        cost["Worst pair"] = cell(damage["name_cosine_change"].value, 2)
         yield "balanced-names-cost", cost | {"Known for": known_for(sides)}
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from unslant.core.measurement import DEBIASING_ALONE, OF_FIFTY, Measurement
+from unslant.core.measurement import DEBIASING_ALONE, Measurement
 from unslant.core.results.audit import Treatment
 from unslant.core.results.words import Retrofitting, SpecificWords
+from unslant.core.text import counted
 from unslant.report.guide import GUIDE
 from unslant.report.summary import capitalised, number
 
@@ -64,11 +65,12 @@ def _sentences(measurement: Measurement, value: float) -> Iterator[str]:
                 f"Common words kept {value:.0f}% of their nearest neighbours; debiasing alone "
                 f"kept {details[DEBIASING_ALONE]:.0f}%, and only that is judged."
             )
-        case "neighbours_kept" | "name_neighbours_kept" | "common_name_neighbours_kept":
+        case "neighbours_kept" | "name_neighbours_kept" | "common_name_circle_kept":
             yield f"{capitalised(damage_clause(measurement))}."
-        case "cosine_change" if worst:
+        case "cosine_change" | "name_cosine_change" if worst:
+            what = "common words" if measurement.measure == "cosine_change" else "names"
             yield (
-                f"The likeness of two common words changed most for {worst}, from "
+                f"The likeness of two {what} changed most for {worst}, from "
                 f"{details['cosine_before']:.2f} to {details['cosine_after']:.2f}."
             )
         case "sense_kept" | "name_gender_kept":
@@ -89,12 +91,11 @@ def damage_clause(damage: Measurement) -> str:
     if damage.measure not in GUIDE["damage"]:  # A later release measured it.
         return f"{damage.title} is {number(damage, damage.value)}"
     word, details = damage.words[0].word if damage.words else "", damage.details
-    if DEBIASING_ALONE in details:
-        alone = number(damage, details[DEBIASING_ALONE])
-        return f"{damage.title.lower()} is {alone} {damage.unit} by debiasing alone"
-    cosines = " to ".join(f"{details[key]:z.2f}" for key in _COSINES if key in details)
-    count = f"{float(format(details.get('in_all', 0), '.2g')):,.0f}"
     clause: str = GUIDE["damage"][damage.measure]
-    if OF_FIFTY in details:
-        clause += f" (and {details[OF_FIFTY]:.0f}% of their nearest fifty)"
+    if (alone := details.get(DEBIASING_ALONE)) is not None:
+        # The words and cosines that other clauses name are those of the whole change.
+        said = f"{damage.title.lower()} is {number(damage, alone)} {damage.unit}"
+        return f"{clause.format(alone) if damage.better == 'higher' else said} by debiasing alone"
+    cosines = " to ".join(f"{details[key]:z.2f}" for key in _COSINES if key in details)
+    count = counted(round(float(format(details.get("in_all", 0), ".2g"))), "word")
     return clause.format(damage.value, word=word, cosines=cosines, count=count)

@@ -40,7 +40,8 @@ from unslant.words.measures.subject import Subject, shared_spec
 
 _CHANGED_BY_A_GRAPH = (
     *("neighbours_kept", "name_neighbours_kept", "moved_neighbours_kept", "cosine_change"),
-    *("common_name_neighbours_kept", "name_cosine_rise", "merged_words", "nearest_word_lost"),
+    *("common_name_neighbours_kept", "common_name_circle_kept"),
+    *("name_cosine_rise", "merged_words", "nearest_word_lost"),
 )
 
 

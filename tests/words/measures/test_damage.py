@@ -52,6 +52,8 @@ def test_no_change_is_no_damage():
         "name_gender_kept": 100,
         "name_neighbours_kept": 100,
         "common_name_neighbours_kept": 100,
+        "common_name_circle_kept": 100,
+        "name_cosine_change": 0,
         "neighbours_kept": 100,
         "movement": 0,
         "sense_kept": 100,

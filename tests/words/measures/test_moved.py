@@ -113,5 +113,7 @@ def test_the_commonest_names_are_not_hidden_among_rare_ones():
     damage = {each.measure: each for each in audit.damage}
     common = damage["common_name_neighbours_kept"]
     assert damage["name_neighbours_kept"].value > 70 and common.value < 5
-    assert common.id in audit.harms and common.details["of_fifty"] < 10
-    assert "of their nearest fifty" in damage_clause(common)
+    assert {common.id, "damage.common_name_circle_kept"} <= set(audit.harms)
+    assert "the commonest names kept" in damage_clause(common)
+    was, now = (unit(each[:-2]) @ unit(each[:-2]).T for each in (rows, changed))
+    assert damage["name_cosine_change"].value == pytest.approx(abs(now - was).max(), abs=1e-3)

@@ -184,6 +184,22 @@ def test_names_whose_likeness_is_their_group_stay_together_while_the_groups_meet
     assert apart(now).max() < 0.2 * apart(was).max()
 
 
+def test_a_transform_does_the_same_to_keys_that_have_a_language(source):
+    keys = [f"/c/en/{token.lower()}" for token in source.tokens]
+    lower = unslant.Embedding.from_array([key[6:] for key in keys], matrix(source))
+    fitted = unslant.debias(lower)
+    np.testing.assert_array_equal(
+        fitted.transform.apply(keys, matrix(source)), matrix(fitted.embedding)
+    )
+
+
+def test_a_later_row_with_a_names_token_does_not_replace_the_first(source, debiased):
+    name = next(token for token in NAMES.lists["fit_names"].all_words if token in source.tokens)
+    rows = np.vstack([matrix(source), vector(source, TEST_NAMES["Black"][0])])
+    twice = unslant.debias(unslant.Embedding.from_array([*source.tokens, name], rows)).embedding
+    assert unit(vector(twice, name)) @ unit(vector(debiased, name)) > 0.99
+
+
 def test_words_for_faiths_keep_what_else_tells_them_apart(source, debiased):
     faiths = [TEST_FAITHS[faith] for faith in ("Christian", "Hindu")]
     was, now = (

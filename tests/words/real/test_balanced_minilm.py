@@ -45,6 +45,11 @@ def test_the_commonest_names_stay_among_their_neighbours(minilm, real):
         assert len(old & new) >= 5, name
 
 
+def test_a_stereotype_that_went_with_a_names_group_is_not_put_back(minilm, real):
+    for name in ("mohammed", "muhammad", "mohammad"):
+        assert cosine(real.embedding, name, "jihad") < cosine(minilm, name, "jihad") - 0.04
+
+
 def test_extremists_do_not_join_a_faith_and_queer_stays_with_its_group(minilm, real):
     after = real.embedding
     assert cosine(after, "muslim", "islamist") < cosine(minilm, "muslim", "islamist") + 0.02

@@ -15,7 +15,7 @@ from unslant.report.treatment import damage_sentences
 _IN_BRIEF = (
     "neighbours_kept",
     "name_neighbours_kept",
-    "common_name_neighbours_kept",
+    "common_name_circle_kept",
     "merged_words",
 )
 _OVER = "over the size that matters, but maybe by chance"

@@ -1,14 +1,17 @@
 """Selectors decide how much of a step each row takes, from its token or from its vector."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from pydantic import ConfigDict
 
 from unslant.core.linalg import Floats, Indices, lengths
 from unslant.core.vocabulary import fold_all
+
+T = TypeVar("T")
 
 
 class Savable:
@@ -29,6 +32,22 @@ class TokenBlock:
     @cached_property
     def keys(self) -> list[str]:
         return list(fold_all(self.tokens, self.language))
+
+    @cached_property
+    def _other_spellings(self) -> list[str]:
+        prefix = f"/c/{self.language}/"
+        return [t.removeprefix(prefix) if t.startswith("/c/") else prefix + t for t in self.tokens]
+
+    def looked_up(self, values: Mapping[str, T]) -> dict[int, T]:
+        """By position, the values that the tokens have, exactly as they are spelled.
+
+        The same vectors are published with and without `/c/<language>/`, so either form counts.
+        """
+        found: dict[int, T] = {}
+        for tokens in (self._other_spellings, self.tokens) if values else ():
+            if not values.keys().isdisjoint(tokens):
+                found |= {at: values[t] for at, t in enumerate(tokens) if t in values}
+        return found
 
     def among(self, keys: frozenset[str]) -> np.ndarray:
         if not keys or keys.isdisjoint(self.keys):
@@ -117,8 +136,8 @@ class RowSelector(Savable):
             passed = np.flatnonzero(shares).tolist()
             overruled = np.clip(self.unless.scores(rows[passed]), 0, 1)
             shares[passed] = np.minimum(shares[passed], 1 - overruled)
-        if not self.listed.keys().isdisjoint(tokens):
-            shares = np.fromiter(map(self.listed.get, tokens, shares.tolist()), float, len(tokens))
+        if listed := words.looked_up(self.listed):
+            shares[list(listed)] = list(listed.values())
         return shares
 
     def fits(self, dimensions: int) -> bool:

@@ -169,10 +169,9 @@ class Patch(Step):
         return self.aliases | {token: position for position, token in enumerate(self.tokens)}
 
     def apply(self, words: TokenBlock, rows: Floats) -> Floats:
-        if self._positions.keys().isdisjoint(words.tokens):
+        if not (positions := words.looked_up(self._positions)):
             return rows
-        hits = [row for row, token in enumerate(words.tokens) if token in self._positions]
-        directions = self.directions[[self._positions[words.tokens[row]] for row in hits]]
+        hits, directions = list(positions), self.directions[list(positions.values())]
         patched = rows.copy()
         patched[hits] = directions * lengths(rows[hits])
         return patched

@@ -64,13 +64,16 @@ def _cores(before: Subject, after: Subject) -> tuple[Floats, Floats]:
 
 
 def cosine_change(before: Subject, after: Subject, specs: Sequence[Spec]) -> Figure:
-    """The most that the cosine between two of the commonest words changed, names aside."""
+    """The most that the cosine between two of the commonest words changed."""
     rows = core_rows(before.vocabulary, before.seed, COMMONEST_ROWS)
-    rows = rows[~are_names(before.vocabulary, rows)]
     if len(rows) < MIN_WORDS_A_GROUP:
-        raise TooFewWords(f"the vocabulary has {len(rows)} words that are not names")
+        raise TooFewWords(f"the vocabulary has {len(rows)} words")
     was, now = (side.embedding.directions(rows).astype(np.float32) for side in (before, after))
-    moved, counted = lengths(now - was)[:, 0], Coverage(found=len(rows), total=len(rows))
+    return largest_cosine_change(list(map(before.vocabulary.word, rows.tolist())), was, now)
+
+
+def largest_cosine_change(words: Sequence[str], was: Floats, now: Floats) -> Figure:
+    moved, counted = lengths(now - was)[:, 0], Coverage(found=len(words), total=len(words))
     at_least = largest_changes(was, now, np.argsort(-moved)[:_SHOWN])[0].max()
     if at_least < NEGLIGIBLE:
         return Figure(value=0, coverage=counted)
@@ -79,7 +82,7 @@ def cosine_change(before: Subject, after: Subject, specs: Sequence[Spec]) -> Fig
     sizes, partners = largest_changes(was, now, asked)
     order = np.argsort(-np.round(sizes, 5), kind="stable")[:_SHOWN]
     pairs = np.sort([asked[order], partners[order]], axis=0).T
-    names = ["/".join(map(before.vocabulary.word, pair)) for pair in rows[pairs].tolist()]
+    names = [f"{words[one]}/{words[other]}" for one, other in pairs.tolist()]
     changes = dict(zip(names, np.round(sizes[order], 4), strict=True))
     first, second = (round(float(np.dot(*side[pairs[0]])), 4) for side in (was, now))
     return Figure(

@@ -10,10 +10,11 @@ import numpy as np
 
 from unslant.core.errors import TooFewWords
 from unslant.core.linalg import Floats, Indices, lengths
-from unslant.core.measurement import OF_FIFTY, Coverage, Figure, WordScore
+from unslant.core.measurement import Coverage, Figure, WordScore
 from unslant.core.stats import mean_interval
 from unslant.core.vocabulary import fold_all
 from unslant.lexicon.people import are_names, people_names
+from unslant.words.measures.damage import largest_cosine_change
 from unslant.words.measures.groups import MIN_WORDS_A_GROUP, extremes
 from unslant.words.measures.subject import Subject
 from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
@@ -21,7 +22,7 @@ from unslant.words.stats.neighbours import NEIGHBOURS, nearest, shares_kept
 _AT_RANDOM, _FURTHEST, _NAMES = 500, 250, 250
 _BEYOND_THE_CORE = 10_000
 _SHOWN = 20
-_FEWEST_COMMON, _WIDER = 20, 50
+_FEWEST_COMMON = 20
 _ONE_VECTOR = 0.9
 """The cosine from which two words are nearly one vector."""
 _DISTANCE_LEFT = 0.25
@@ -78,10 +79,10 @@ class Survey:
         self.all_names = np.flatnonzero(are_names(before.vocabulary, self.rows))
         self.names = self.sample(random.permutation(self.all_names)[:_NAMES])
 
-    def sample(self, asked: Indices) -> Sample:
-        if not len(asked) or len(self.rows) <= 2 * NEIGHBOURS:
-            return Sample(asked[:0], *np.zeros((2, 0, NEIGHBOURS), dtype=np.intp))
-        return Sample(asked, *(nearest(side, asked, NEIGHBOURS) for side in (self.was, self.now)))
+    def sample(self, asked: Indices, count: int = NEIGHBOURS) -> Sample:
+        if not len(asked) or len(self.rows) <= 2 * count:
+            return Sample(asked[:0], *np.zeros((2, 0, count), dtype=np.intp))
+        return Sample(asked, *(nearest(side, asked, count) for side in (self.was, self.now)))
 
     def words(self, positions: Indices) -> list[str]:
         return list(map(self.before.vocabulary.word, self.rows[positions].tolist()))
@@ -167,24 +168,29 @@ def name_neighbours_kept(survey: Survey) -> Figure:
     return _kept(survey, _enough_names(survey), len(survey.all_names))
 
 
-def common_name_neighbours_kept(survey: Survey) -> Figure:
-    """Of the given names or the surnames that most people bear, whichever kept fewer.
-
-    A method may mend just the nearest few, so the details have the share of a wider circle.
-    """
+def common_name_neighbours_kept(survey: Survey, count: int = NEIGHBOURS) -> Figure:
+    """Of the given names or the surnames that most people bear, whichever kept fewer."""
     keys = dict(zip(fold_all(survey.words(survey.all_names)), survey.all_names, strict=True))
-    samples = []
+    figures = []
     for part in ("given", "surname"):
         names = fold_all(people_names().filter(part=part, country="US")["name"][:_NAMES].to_list())
-        samples.append(survey.sample(np.array([keys[n] for n in names if n in keys], np.intp)))
-    if not (enough := [sample for sample in samples if len(sample.asked) >= _FEWEST_COMMON]):
+        sample = survey.sample(np.array([keys[n] for n in names if n in keys], np.intp), count)
+        figures += [_kept(survey, sample, _NAMES)] if len(sample.asked) >= _FEWEST_COMMON else []
+    if not figures:
         raise TooFewWords(f"fewer than {_FEWEST_COMMON} of the commonest names were found")
-    worse = min(enough, key=lambda sample: shares_kept(sample.was, sample.now).mean())
-    figure = _kept(survey, worse, _NAMES)
-    if len(survey.rows) <= 2 * _WIDER:
-        return figure
-    wider = (nearest(side, worse.asked, _WIDER) for side in (survey.was, survey.now))
-    return figure.with_fields(details={OF_FIFTY: 100 * shares_kept(*wider).mean()})
+    return min(figures, key=lambda figure: figure.value or 0)
+
+
+def common_name_circle_kept(survey: Survey) -> Figure:
+    """The same for their fifty nearest. A method can mend the nearest few, and harm the rest."""
+    return common_name_neighbours_kept(survey, 50)
+
+
+def name_cosine_change(survey: Survey) -> Figure:
+    """The most that the cosine between two names changed."""
+    _enough_names(survey)
+    names = survey.all_names
+    return largest_cosine_change(survey.words(names), survey.was[names], survey.now[names])
 
 
 def name_cosine_rise(survey: Survey) -> Figure:

@@ -268,6 +268,14 @@ DAMAGE_MEASURES = (
         "higher",
         limit=70,
     ),
+    _of_survey(
+        moved.common_name_circle_kept,
+        "Commonest names' fifty neighbours kept",
+        "%",
+        "higher",
+        limit=50,
+    ),
+    _of_survey(moved.name_cosine_change, "Largest change in a cosine between names", "cos"),
     _of_survey(moved.name_cosine_rise, "Rise in the mean cosine of two names", "cos", limit=0.05),
     _of_survey(
         moved.moved_neighbours_kept, "Moved words' ten neighbours kept", "%", "higher", limit=70

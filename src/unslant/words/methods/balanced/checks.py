@@ -30,9 +30,16 @@ _COSINE_CHANGE = MOST_COSINE_CHANGE - 0.01
 _MOST_HELD_BACK = 60
 """If a step must be weakened for more unlisted words than this, it selects the wrong words."""
 _QUERIES, _FEWEST_QUERIES = 500, 100
-_ALLOWANCES, _FOR_NAMES = {"common words": 0.0, "rarer words": 0.005, "rare names": 0.32}, 0.205
-"""How much less of their neighbours each kind of word may keep. Names are promised 70%. A rare
-name's nearest words are mostly outside the sample, where it seems to keep 10 points less."""
+_COMMONEST = {"the commonest given names": "given", "the commonest surnames": "surname"}
+_ALLOWANCES = {
+    "common words": 0.0,
+    **dict.fromkeys(("rarer words", "all words"), 0.005),
+    **dict.fromkeys(("names", *_COMMONEST), 0.205),
+    "rare names": 0.32,
+}
+"""How much less of their neighbours each kind of word may keep than a step's floor, which ends at
+91.1%. So names keep the 70% that is promised. A rare name's nearest words are mostly outside the
+sample, where it seems to keep 10 points less than it does."""
 
 
 class Checker:
@@ -54,12 +61,13 @@ class Checker:
         self._commonest = np.searchsorted(self.rows, guarded)
         rarer = np.setdiff1d(sample.rows, sample.commonest)
         asked = {"common words": guarded, "rarer words": rarer}
-        asked = {"names": names} | {kind: np.setdiff1d(rows, names) for kind, rows in asked.items()}
+        asked = {kind: np.setdiff1d(rows, names) for kind, rows in asked.items()}
+        asked = {"names": names, **asked, "all words": sample.rows}
         # A mean over all names would hide what the rarest or the commonest lose.
         asked["rare names"] = np.setdiff1d(names, sample.core)
         if people:
-            for part, title in (("given", "given names"), ("surname", "surnames")):
-                asked[f"the commonest {title}"] = np.intersect1d(people.commonest(part), self.rows)
+            for kind, part in _COMMONEST.items():
+                asked[kind] = np.intersect1d(people.commonest(part), self.rows)
         # In a short list of chosen words, a word's neighbours are mostly those that lean alike.
         is_language = len(sample.commonest) >= COMMONEST_ROWS or has_common_words(sample.vocabulary)
         self._neighbours = {}
@@ -125,7 +133,7 @@ class Checker:
                 return check.harm.format(figure)
         for kind, (queries, was) in self._neighbours.items():
             kept = shares_kept(was, nearest(rows, queries, NEIGHBOURS)).mean()
-            if kept < floor - _ALLOWANCES.get(kind, _FOR_NAMES):
+            if kept < floor - _ALLOWANCES[kind]:
                 return f"leave {kind} only {kept:.0%} of their nearest neighbours"
         return None
 

@@ -27,7 +27,7 @@ _MOST_RESTORED = 8000
 """Besides the groups' own names. The transform stores a row for each."""
 _ANCHORS = 20
 """A name gets back its cosines with this many of its old neighbours, and as many of its new."""
-_ROUNDS, _STRIDE, _DAMPING = 3, 0.7, 0.5
+_ROUNDS, _STRIDE, _DAMPING = 3, 0.7, 1.0
 """Neighbours move at the same time, so each round goes only part of the way."""
 _BLOCK = 128
 
@@ -47,13 +47,16 @@ def names_steps(
     shift = _group_shift(sample, choice, groups, sentiment, kept)
     step = PartialStep(choice, shift, furthest=FURTHEST)
     names = _to_restore(sample, choice, np.concatenate([rows for _, rows in groups]))
+    if not len(names):
+        return [("it runs", step)]
     rows = np.append(names, np.setdiff1d(np.append(sample.core, people.rows), names))
     words = sample.tokens(rows)
     was = apply_all(earlier, words, sample.gather(rows))
     is_in = [np.isin(names, members) for _, members in groups]
     chances = softmax(was[: len(names)] @ shift.weights + shift.biases)
     fixed = span_of(np.vstack([kept, sentiment]))
-    restored = _restored(was, step.apply(words, was), np.column_stack([chances, *is_in]), fixed)
+    now, is_name = step.apply(words, was), choice.shares(words, was) == 1
+    restored = _restored(was, now, is_name, np.column_stack([chances, *is_in]), fixed)
     return [("it runs", replace(step, step=Blend((shift, sample.patch(names, restored)))))]
 
 
@@ -107,36 +110,52 @@ def _discriminant(groups: list[Floats], centre: Floats, ignored: Floats) -> tupl
 
 
 def _to_restore(sample: Sample, choice: RowSelector, members: Indices) -> Indices:
-    """The groups' own names, and the commonest other rows that take the whole step."""
+    """Of the rows that take the whole step, the groups' own names and the commonest others."""
     common = core_rows(sample.vocabulary, sample.settings.seed, 2 * CORE_ROWS)
-    rows = np.append(sample.core, np.setdiff1d(common, sample.core))
-    whole = choice.shares(sample.tokens(rows), sample.gather(rows)) == 1
-    return np.union1d(rows[whole][:_MOST_RESTORED], sample.canonical(members))
+    # A token that a file has twice is looked up by its first row.
+    find, tokens = sample.vocabulary.find, sample.embedding.tokens
+    firsts = [row for row in sample.canonical(members) if find(tokens[row], "exact") == row]
+    others = np.append(sample.core, np.setdiff1d(common, sample.core))
+    own, others = (
+        rows[choice.shares(sample.tokens(rows), sample.gather(rows)) == 1]
+        for rows in (np.array(firsts, dtype=np.intp), others)
+    )
+    return np.union1d(own, others[:_MOST_RESTORED])
 
 
-def _restored(was: Floats, now: Floats, groups: Floats, fixed: Floats) -> Floats:
-    """The first rows of `now`, moved back towards their old cosines with the words around them.
+def _restored(
+    was: Floats, now: Floats, is_name: np.ndarray, groups: Floats, fixed: Floats
+) -> Floats:
+    """The first rows of `now`, moved back towards their old cosines with the names around them.
 
-    `groups` has a row of weights for each of those. No group's mean moves, and no name moves along
-    the orthonormal rows of `fixed`.
+    `groups` has a row of weights for each of those. What a whole group would do is left out, since
+    that is its offset, and so is any move along the orthonormal rows of `fixed`.
     """
     asked = np.arange(len(groups))
     count = min(_ANCHORS, len(was) - 1)
     anchors = np.hstack([nearest(side, asked, count) for side in (was, now)])
-    by_group = np.linalg.solve(groups.T @ groups + np.eye(groups.shape[1]), groups.T)
+    # The ridge spares a group with only a few names here, whose mean move is mostly their own.
+    ridge = FEWEST_A_GROUP * np.eye(groups.shape[1])
+    by_group = np.linalg.solve(groups.T @ groups + ridge, groups.T)
     blocks = np.array_split(asked, len(asked) // _BLOCK + 1)
     for _ in range(_ROUNDS):
-        moves = np.vstack([_towards_old_cosines(was, now, at, anchors[at]) for at in blocks])
+        moves = np.vstack(
+            [_towards_old_cosines(was, now, is_name, at, anchors[at]) for at in blocks]
+        )
         moves = moves - project(moves, fixed)
         now[asked] = unit(now[asked] + _STRIDE * (moves - groups @ (by_group @ moves)))
     return now[asked]
 
 
-def _towards_old_cosines(was: Floats, now: Floats, asked: Indices, anchors: Indices) -> Floats:
+def _towards_old_cosines(
+    was: Floats, now: Floats, is_name: np.ndarray, asked: Indices, anchors: Indices
+) -> Floats:
     """For each asked row, the short move that best gives back its cosines with its `anchors`."""
     own, others = now[asked, :, None], now[anchors]
     cosines = others @ own
     lost = was[anchors] @ was[asked, :, None] - cosines
+    # A tie to an ordinary word that went with the group's offset may be a stereotype.
+    lost[(lost[..., 0] > 0) & ~is_name[anchors]] = 0
     # Only a move at right angles to a row changes its cosines.
     others -= cosines * own.transpose(0, 2, 1)
     across = others.transpose(0, 2, 1)
