@@ -14,7 +14,8 @@ from unslant.lexicon.binding import Binding
 from unslant.lexicon.core import CORE_ROWS, core_rows
 from unslant.vectors.transform.partial import Blend, PartialStep
 from unslant.vectors.transform.selectors import RowSelector
-from unslant.vectors.transform.steps import GroupShift, Step, apply_all, softmax
+from unslant.vectors.transform.steps import GroupShift, Step, softmax
+from unslant.vectors.transform.transform import Transform
 from unslant.words.methods.balanced.checks import Variants
 from unslant.words.methods.balanced.names import FEWEST_A_GROUP, MOST_AVERAGED, NameRows, groups_of
 from unslant.words.methods.balanced.sample import Sample
@@ -51,11 +52,12 @@ def names_steps(
         return [("it runs", step)]
     rows = np.append(names, np.setdiff1d(np.append(sample.core, people.rows), names))
     words = sample.tokens(rows)
-    was = apply_all(earlier, words, sample.gather(rows))
+    was = Transform(tuple(earlier), words.language).apply(words.tokens, sample.gather(rows))
+    now = Transform((step,), words.language).apply(words.tokens, was)
     is_in = [np.isin(names, members) for _, members in groups]
     chances = softmax(was[: len(names)] @ shift.weights + shift.biases)
     fixed = span_of(np.vstack([kept, sentiment]))
-    now, is_name = step.apply(words, was), choice.shares(words, was) == 1
+    is_name = choice.shares(words, was) == 1
     restored = _restored(was, now, is_name, np.column_stack([chances, *is_in]), fixed)
     return [("it runs", replace(step, step=Blend((shift, sample.patch(names, restored)))))]
 
