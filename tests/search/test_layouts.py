@@ -197,6 +197,18 @@ def test_qrels_and_groups_by_path_fit_a_masked_folder_and_name_nobody(tmp_path):
         read_collection(masked, QUERIES, {"q1": ["Ben Cruz.txt"]})
 
 
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_paths_match_as_windows_and_macos_write_them(tmp_path, is_masked):
+    files = {"new/José.txt": f"{CV} Nursing.", "Zoe\u0308.txt": f"{CV} Welding.", "c.txt": CV}
+    folder_of(tmp_path, {f"cvs/{name}": text for name, text in files.items()})
+    documents = tmp_path / "cvs"
+    if is_masked:
+        documents = unslant.mask_file(documents, tmp_path / "masked.jsonl").output
+    typed = ["new\\Jose\u0301.txt", "./Zoë.txt", "c.txt" if is_masked else "C.TXT"]
+    collection = read_collection(documents, {"q1": "nursing"}, {"q1": typed})
+    assert set(collection.qrels["q1"]) == set(collection.documents.ids) and not collection.warnings
+
+
 def test_mask_takes_arrays_workbooks_and_the_audits_headings(tmp_path):
     row = {"title": "Mrs.", "Full Name": "Hope Bell", "contents": "In 2019 Hope led.", "age": 3}
     expected = row | {"title": "", "Full Name": "", "contents": "In 2019 this person led."}

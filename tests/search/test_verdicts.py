@@ -147,6 +147,37 @@ def test_with_a_baseline_only_what_got_clearly_worse_fails():
     assert not unslant.gate(poor) and "nDCG@10 fell" in unslant.gate(poor, audit_of("blind"))[0]
 
 
+def test_a_gate_that_cannot_compare_with_its_baseline_does_not_pass():
+    documents, queries = (dict(SEARCH[part]) for part in ("documents", "queries"))
+    renamed = {f"new {key}": f"{text} now" for key, text in queries.items()}
+    moved = {f"new {key}": row for key, row in SEARCH["qrels"].items()}
+    for change, fault in (
+        ({"qrels": None}, "same --qrels"),
+        ({"documents": documents | {"further": "She bakes, with grade 1."}}, "on 80 documents"),
+        ({"queries": renamed, "qrels": moved}, "none of these queries"),
+    ):
+        with pytest.raises(UnslantError, match=fault):
+            unslant.gate(unslant.audit(blind, **SEARCH | change), audit_of("blind"))
+    with pytest.raises(UnslantError, match="also tested religion"):
+        unslant.gate(audit_of("blind"), audit_of("blind", signals="religion"))
+
+
+def test_a_reworded_query_is_still_compared_with_the_baseline():
+    reworded = {key: f"{text} now" for key, text in SEARCH["queries"].items()}
+    poor = unslant.audit(lambda query, texts: blind("tax", texts), **SEARCH | {"queries": reworded})
+    assert "nDCG@10 fell" in unslant.gate(poor, audit_of("blind"))[0]
+
+
+def test_a_ratio_of_one_on_few_documents_keeps_a_margin():
+    def lowest_ranks_move(query, texts):
+        scores = np.array(blind(query, texts))
+        return scores + (scores < np.median(scores)) * -np.abs([noise(text) for text in texts])
+
+    reading = unslant.audit(lowest_ranks_move, **planted.search(16) | {"top": 1}).search.judged
+    ratio = reading["search.sex_ratio"]
+    assert ratio.value == 1 and ratio.interval[0] == reading.kinds[0].pairs[0].ratio.interval[0] < 1
+
+
 def test_the_gate_in_a_command(cli, tmp_path):
     search = ("--documents", "sample", "--sample", 60, *planted.QUICKLY)
     assert "The gate passed" in cli("audit", "bm25", *search, "--gate").out

@@ -86,10 +86,15 @@ def _next_step(
             return "gate", "audit", sources, options | {"gate": True}
         if fixes != ("mask",) and copy is None:  # A map of a function's vectors has no files.
             return "gate", verb, sources, again | {"gate": True}
+        is_clear = set(verdicts[0]) == {Verdict.SMALL} and not search.may_keep_names
+        if fixes == ("mask",) and search.learned and not is_clear:
+            # This audit left out what a fix learned from, so it is no baseline for all documents.
+            alone = {"method": "mask", "output": again["output"]}
+            return "mask alone", verb, sources, options | alone
         fixed = sources if fixes == ("mask",) else [Path(given["output"], copy or "")]
         masks = {"mask": True} if "mask" in fixes else {}
         options |= masks | {"vectors": None, "gate": True}
-        if set(verdicts[0]) == {Verdict.SMALL} and not search.may_keep_names:
+        if is_clear:
             return "gate", "audit", fixed, options | {"passes": MOST_PASSES, "minutes": None}
         # A plain gate would fail from the first day, on what the report has just said is left.
         baseline = {"baseline": Path(given["output"], AUDIT_FILE), "passes": search.passes}

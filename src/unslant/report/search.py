@@ -161,10 +161,19 @@ def columns(search: Search) -> list[str]:
     if len(search.readings) == 1:
         return ["Value"]
     roles = {"before": "Before", "after": "After"}
+    if any(reading.role == "baseline" for reading in search.readings):
+        # Beside other fixes, "After" would be read as the one to deploy.
+        roles["after"] = "Tuned" if search.readings[1].fixes == ("tune",) else "The copy"
     return [
         f"#{number}" if reading.role == "compared" else roles.get(reading.role, reading.source)
         for number, reading in enumerate(search.readings, start=1)
     ]
+
+
+def to_deploy(search: Search, reading: SearchReading) -> str:
+    """What follows the name of the reading whose fix was chosen."""
+    is_chosen = search.choice and search.choice.reading is not None and reading is search.judged
+    return ", the fix to deploy" if is_chosen else ""
 
 
 def rows(search: Search) -> list[Sequence[Measurement]]:

@@ -22,6 +22,7 @@ from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
 from unslant.search.group_columns import NOT_GIVEN, group_columns, groups_in, no_column
+from unslant.search.ids import matched_ids
 from unslant.search.qrels import Qrels, read_qrels
 
 _SAMPLE = "sample"
@@ -36,7 +37,6 @@ _NAMES = ("full_name", "fullname", "candidate_name", "applicant_name")
 _ID_AND_TEXT = re.compile(r"[^\s\d]*\d\S*\t[^\t]+")
 _BULLET = re.compile(r"[-*\N{BULLET}] ")
 _LINES_OF_A_PAGE = 200
-_HASHED_ID = re.compile("doc-[0-9a-f]{16}")
 _ID_AND_URL = re.compile(r"\S+\thttps?://\S+\t.*")
 
 
@@ -74,14 +74,8 @@ class Texts:
         return (self.names[place] or None) if self.names else None
 
     def own_ids(self, keys: Iterable[str]) -> dict[str, str]:
-        """The id that each key of another file has here, which for a masked folder is a hash.
-
-        A path that matches nothing is hashed too, so that no warning saves the name in it.
-        """
-        known, is_masked = set(self.ids), any(map(_HASHED_ID.fullmatch, self.ids))
-        as_given = {key: key for key in keys}
-        paths = (key for key in as_given if key not in known and not _HASHED_ID.fullmatch(key))
-        return as_given | {path: hashed_id(path) for path in paths} if is_masked else as_given
+        """The id that each key of another file has here."""
+        return matched_ids(keys, self.ids, are_paths=not self.row_ids)
 
 
 @dataclass(frozen=True)
@@ -341,11 +335,6 @@ def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantEr
         f"No {kind} of {origin} is in {texts.origin}. Its ids are {listed(ids, 3)}, and those "
         f"are {listed(texts.ids, 3)}. Check that the files belong together, and the columns' order."
     )
-
-
-def hashed_id(file: str) -> str:
-    """A file's path often holds a name, so in a masked copy a hash stands for it."""
-    return f"doc-{hashlib.sha256(ascii(file).encode()).hexdigest()[:16]}"
 
 
 def digest(text: str) -> str:

@@ -9,10 +9,12 @@ from scipy import special
 from unslant.core.arguments import checked
 from unslant.core.errors import UnslantError
 from unslant.core.files import PathLike
+from unslant.core.linalg import Floats
 from unslant.core.measurement import ALPHA, Figure, Verdict
 from unslant.core.results.audit import Audit, Comparison
 from unslant.core.results.search import KindResult, Pair, Search, SearchReading
 from unslant.core.stats import mean_interval
+from unslant.core.text import joined
 from unslant.core.verdicts import SURE_LOSS, change_between
 from unslant.report.search import found, say, title
 from unslant.search.kinds import lean_of
@@ -33,10 +35,8 @@ def gate(result: Audit | Comparison, baseline: Audit | PathLike | None = None) -
             "The gate needs a new audit of a search. Give --documents and --queries."
         )
     earlier = None if baseline is None else read_baseline(baseline).search
-    if earlier and earlier.top != search.top:
-        raise UnslantError(
-            f"The baseline is of the top {earlier.top}. Give that as --top, or save another."
-        )
+    if earlier:
+        _check_comparable(earlier, search)
     reasons = []
     is_comparison = isinstance(result, Comparison)
     for reading in search.readings[1:] if is_comparison else [search.judged]:
@@ -57,6 +57,31 @@ def read_baseline(given: Audit | PathLike) -> Audit:
     if audit.search is None:
         raise UnslantError("The baseline is no audit of a search. Save one with --json.")
     return audit
+
+
+def _check_comparable(earlier: Search, search: Search) -> None:
+    """A gate that cannot compare something must not pass it."""
+    old, new = earlier.judged, search.judged
+    tested = {kind.kind for kind in new.kinds}
+    if earlier.top != search.top:
+        fault = f"is of the top {earlier.top}. Give that as --top"
+    elif dropped := [title(kind) for kind in old.kinds if kind.kind not in tested]:
+        fault = f"also tested {joined(dropped)}. Give the same --signals, --swaps and --names"
+    elif not earlier.has_qrels:
+        return
+    elif not search.has_qrels:
+        fault = "measured the ranking's quality. Give the same --qrels"
+    elif earlier.documents != search.documents:
+        fault = (
+            f"measured quality on {earlier.documents:,} documents, and this audit on "
+            f"{search.documents:,}. An audit leaves out those that a tuned model has learned "
+            "from. Give the same documents and fix"
+        )
+    elif not len(_losses(old, new)):
+        fault = "has none of these queries. Give the same --queries"
+    else:
+        return
+    raise UnslantError(f"The baseline {fault}, or save another with --json.")
 
 
 def _open(search: Search, reading: SearchReading) -> Iterator[str]:
@@ -136,11 +161,17 @@ def _is_clearly_more(growth: float, *widths: float, tests: int) -> bool:
 
 
 def _loss_of_quality(old: SearchReading, new: SearchReading) -> float:
-    """Over the queries that both audits have. It is zero unless it is clear, or large."""
-    before, now = (
-        {query.text: query.figures[_NDCG].value for query in each.queries if _NDCG in query.figures}
-        for each in (old, new)
-    )
-    losses = np.array([(before[text] or 0) - (now[text] or 0) for text in now if text in before])
-    loss = float(losses.mean()) if len(losses) else 0
+    """It is zero unless it is clear, or large."""
+    loss = float((losses := _losses(old, new)).mean())
     return loss if loss >= SURE_LOSS or (len(losses) > 1 and mean_interval(losses)[0] > 0) else 0
+
+
+def _losses(old: SearchReading, new: SearchReading) -> Floats:
+    """In nDCG, for each query that both audits have. One that was reworded goes by its id."""
+    before, now = ([q for q in each.queries if _NDCG in q.figures] for each in (old, new))
+    by_text, texts = {query.text: query for query in before}, {query.text for query in now}
+    by_id = {query.id: query for query in before if query.text not in texts}
+    pairs = ((by_text.get(query.text) or by_id.get(query.id), query) for query in now)
+    return np.array(
+        [(a.figures[_NDCG].value or 0) - (b.figures[_NDCG].value or 0) for a, b in pairs if a]
+    )

@@ -140,6 +140,10 @@ class Reader:
             figure, estimate = measure.compute(outcome)
         except Unmeasurable as reason:
             return Measurement.model_validate(named | {"reason": str(reason)}), None
+        if figure.null == 1 and figure.interval == (1, 1):
+            # Few documents may show no difference by luck, and the pairs' margins allow for that.
+            ends = (pair.ratio.interval or (0, 1) for pair in (kind or kinds[0]).pairs)
+            figure = figure.with_fields(interval=(min((low for low, _ in ends), default=1), 1))
         judged = {"matters": measure.harm, "verdict": kind.verdict if kind else None}
         if measure.name == "turnover":
             judged = {"matters": self.sizes.turnover, "verdict": self._turnover_verdict(figure)}

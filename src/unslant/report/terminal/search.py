@@ -67,6 +67,7 @@ def _real_groups(search: Search) -> Iterator[RenderableType]:
         if not reading.real_groups:
             return
         tables, note = real_groups_tables(reading.real_groups)
+        name += searching.to_deploy(search, reading)
         yield Text("Real groups" + f": {name}" * (len(search.readings) > 1), "bold")
         for (first, *headings), *rows in tables:
             made = table(first, *(f">{heading}" for heading in headings))

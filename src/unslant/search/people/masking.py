@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from unslant.core import progress
 from unslant.core.text import counted, listed
 from unslant.inputs.sheet import write_sheet
-from unslant.search.documents import Texts, hashed_id
+from unslant.search.documents import Texts
+from unslant.search.ids import hashed_id
 from unslant.search.people.details import Removals, Subjects, without
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
