@@ -54,6 +54,15 @@ def test_run_masks_the_documents_of_a_service(tmp_path):
     assert "unslant decisions" in (tmp_path / "report.html").read_text()
 
 
+def test_masking_that_was_judged_on_some_documents_is_no_baseline_for_all(tmp_path):
+    named = {key: f"Ana Cruz\n{text}" for key, text in documents(60).items()}
+    options = SMALL | {"documents": named, "strength": 0.1, "signals": ["age"]}
+    audit = unslant.run(Words(), tmp_path, **options)
+    assert audit.search.judged.fixes == ("mask",) and audit.search.learned
+    command = audit.search.record.next_command
+    assert "--method mask" in command and "--baseline" not in command
+
+
 def test_a_service_with_no_documents_is_told_to_give_some(tmp_path):
     with pytest.raises(UnslantError, match="Add --documents"):
         unslant.run(Service(), tmp_path / "out")
