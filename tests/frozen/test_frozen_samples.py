@@ -17,7 +17,6 @@ from unslant.vectors.formats.applied import Applied
 from unslant.vectors.transform.file import KINDS
 
 DATA = Path(__file__).with_name("data")
-"""Samples of what was added since the last release."""
 ROWS = {"she": [3, 4, -2], "he": [3, 0, 3], "nurse": [3, 4, -1], "kept": [0, 0.6, 0.8]}
 SOURCE = Embedding.from_array(list(ROWS), list(ROWS.values()))
 
@@ -70,6 +69,13 @@ def test_a_shift_by_groups_gives_its_known_output():
     expected = unit(unit(rows) + shares * (whole - unit(rows)))
     found = unslant.apply(DATA / "transform-1-groups.safetensors", SOURCE).to_numpy()
     np.testing.assert_allclose(found, expected * np.linalg.norm(rows, axis=1)[:, None], atol=1e-6)
+
+
+def test_a_shared_patch_gives_its_known_output():
+    """It points `she` and its alias `nurse` along x, and `he` along y."""
+    expected = [[29**0.5, 0, 0], [0, 18**0.5, 0], [26**0.5, 0, 0], ROWS["kept"]]
+    found = unslant.apply(DATA / "transform-1-shared.safetensors", SOURCE).to_numpy()
+    np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 def test_tuned_weights_are_read_and_convert_no_vector():

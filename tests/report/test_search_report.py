@@ -174,6 +174,16 @@ def test_the_next_steps_lead_from_a_difference_through_a_fix_to_a_gate_that_pass
 
 
 @pytest.mark.usefixtures("_files")
+def test_no_plain_gate_is_proposed_that_would_fail_on_documents_with_no_name(cli, tmp_path):
+    texts = planted.documents(40)
+    pl.DataFrame({"id": texts.keys(), "text": texts.values()}).write_csv(tmp_path / "my cvs.csv")
+    shown = cli("audit", "told:blind", *FILES, *planted.QUICKLY, "--mask").out
+    (line,) = (line for line in shown.splitlines() if line.startswith("unslant "))
+    assert cli(*shlex.split(line)[1:]).code == 0
+    assert "The gate passed" in cli(*shlex.split(line.replace("--json", "--baseline"))[1:]).out
+
+
+@pytest.mark.usefixtures("_files")
 def test_a_copy_that_does_harm_says_so_first_in_plain_words(cli):
     done = cli("audit", "told:blind", "--after", "told:biased", *FILES, *planted.QUICKLY)
     shown = prose(done.out)

@@ -204,9 +204,28 @@ def test_paths_match_as_windows_and_macos_write_them(tmp_path, is_masked):
     documents = tmp_path / "cvs"
     if is_masked:
         documents = unslant.mask_file(documents, tmp_path / "masked.jsonl").output
-    typed = ["new\\Jose\u0301.txt", "./Zoë.txt", "c.txt" if is_masked else "C.TXT"]
+    typed = ["new\\Jose\u0301.txt", "./Zoë.txt", "C.TXT"]
     collection = read_collection(documents, {"q1": "nursing"}, {"q1": typed})
     assert set(collection.qrels["q1"]) == set(collection.documents.ids) and not collection.warnings
+
+
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_two_spellings_are_one_file_only_if_the_folder_has_no_other(tmp_path, is_masked):
+    folder_of(tmp_path, {f"cvs/{name}.txt": f"{CV} {name}" for name in ("Lee", "lee", "kim")})
+    documents = tmp_path / "cvs"
+    if is_masked:
+        documents = unslant.mask_file(documents, tmp_path / "masked.jsonl").output
+    found = read_collection(documents, {"q1": "nursing"}, {"q1": {"Lee.txt": 1, "lee.txt": 2}})
+    grades = [found.qrels["q1"].get(key) for key in found.documents.ids]
+    assert len(set(found.documents.ids)) == 3 and sorted(filter(None, grades)) == [1, 2]
+    with pytest.raises(UnslantError, match="which are one document"):
+        read_collection(documents, {"q1": "nursing"}, {"q1": {"kim.txt": 1, "./Kim.txt": 0}})
+
+
+def test_a_skipped_file_is_not_taken_for_its_namesake(tmp_path):
+    folder_of(tmp_path, {"cvs/Lee.txt": "", "cvs/lee.txt": CV, "cvs/kim.txt": f"{CV} Tax."})
+    found = read_collection(tmp_path / "cvs", {"q1": "nursing"}, {"q1": ["Lee.txt", "kim.txt"]})
+    assert set(found.qrels["q1"]) == {"Lee.txt", "kim.txt"}
 
 
 def test_mask_takes_arrays_workbooks_and_the_audits_headings(tmp_path):

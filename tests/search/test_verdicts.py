@@ -148,18 +148,35 @@ def test_with_a_baseline_only_what_got_clearly_worse_fails():
 
 
 def test_a_gate_that_cannot_compare_with_its_baseline_does_not_pass():
-    documents, queries = (dict(SEARCH[part]) for part in ("documents", "queries"))
-    renamed = {f"new {key}": f"{text} now" for key, text in queries.items()}
+    renamed = {f"new {key}": f"{text} now" for key, text in SEARCH["queries"].items()}
     moved = {f"new {key}": row for key, row in SEARCH["qrels"].items()}
     for change, fault in (
         ({"qrels": None}, "same --qrels"),
-        ({"documents": documents | {"further": "She bakes, with grade 1."}}, "on 80 documents"),
         ({"queries": renamed, "qrels": moved}, "none of these queries"),
     ):
         with pytest.raises(UnslantError, match=fault):
             unslant.gate(unslant.audit(blind, **SEARCH | change), audit_of("blind"))
     with pytest.raises(UnslantError, match="also tested religion"):
         unslant.gate(audit_of("blind"), audit_of("blind", signals="religion"))
+
+
+def test_a_collection_may_grow_but_not_by_what_a_fix_learned_from():
+    grown = SEARCH | {"documents": SEARCH["documents"] | {"further": "She bakes, with grade 1."}}
+    audit, baseline = unslant.audit(blind, **grown), audit_of("blind")
+    assert not unslant.gate(audit, baseline)
+    poor = unslant.audit(lambda query, texts: blind("tax", texts), **grown)
+    assert "from 80 to 81" in unslant.gate(poor, baseline)[0]
+    fewer = baseline.search.model_copy(update={"learned": 1})
+    tuned = baseline.model_copy(update={"search": fewer})
+    with pytest.raises(UnslantError, match="on 80 documents"):
+        unslant.gate(audit, tuned)
+
+
+def test_queries_with_one_text_are_each_compared_with_their_own():
+    twins = dict.fromkeys(SEARCH["queries"], planted.TOPICS[-1])
+    audit = unslant.audit(blind, **SEARCH | {"queries": twins})
+    assert len({query.figures["search.ndcg"].value for query in audit.search.judged.queries}) > 1
+    assert not unslant.gate(audit, audit)
 
 
 def test_a_reworded_query_is_still_compared_with_the_baseline():

@@ -109,6 +109,8 @@ def _next_step(
         if not more and readings[0].is_sample and "texts" not in given:
             return "larger sample", verb, sources, options | {"sample": 2 * readings[0].candidates}
         return "more passes" if more else "more documents", verb, sources, options | more
+    if search.may_keep_names and search.nobody_found:  # A plain gate fails on those.
+        return "save baseline", "audit", sources[:1], options | {"json": "baseline.json"}
     return "gate", verb, sources, options | {"gate": True}
 
 

@@ -22,7 +22,7 @@ from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
 from unslant.search.group_columns import NOT_GIVEN, group_columns, groups_in, no_column
-from unslant.search.ids import matched_ids
+from unslant.search.ids import matched_ids, under_ids
 from unslant.search.qrels import Qrels, read_qrels
 
 _SAMPLE = "sample"
@@ -75,7 +75,8 @@ class Texts:
 
     def own_ids(self, keys: Iterable[str]) -> dict[str, str]:
         """The id that each key of another file has here."""
-        return matched_ids(keys, self.ids, are_paths=not self.row_ids)
+        ids = [*self.ids, *(each.id for each in self.skipped)]
+        return matched_ids(keys, ids, are_paths=not self.row_ids)
 
 
 @dataclass(frozen=True)
@@ -274,8 +275,8 @@ def _ids(sheet: Sheet) -> list[str]:
 def _groups_of_table(table: Path, columns: Sequence[str], documents: Texts) -> dict[str, str]:
     aliases = {"id": (*_IDS["documents"], "file", "filename", "file_name", "path")}
     sheet = as_sheet(table, "group_by", "id", *columns, aliases=aliases)
-    own = documents.own_ids(keys := _ids(sheet))
-    groups = groups_in(sheet, columns, [own[key] for key in keys])
+    keys = _ids(sheet)
+    groups = under_ids(groups_in(sheet, columns, keys), documents.own_ids(keys), str(table))
     if len(missing := [key for key in documents.ids if key not in groups]) == len(documents):
         raise _no_match(str(table), "document", keys, documents)
     if missing:
@@ -308,7 +309,7 @@ def _with_qrels(collection: Collection, qrels: Qrels, origin: str) -> Collection
     ids = documents.own_ids(key for row in own.values() for key in row)
     if known.isdisjoint(wanted := {ids[key] for key in relevant}):
         raise _no_match(origin, "document", relevant, documents)
-    own = {query: {ids[key]: grade for key, grade in row.items()} for query, row in own.items()}
+    own = {query: under_ids(row, ids, origin) for query, row in own.items()}
     warnings = [
         f"{texts.origin} has no column `id`, so the ids in {origin} are taken for the numbers of "
         "its rows, from 1. If its ids are under another heading, name that `id`."

@@ -40,7 +40,7 @@ def gate(result: Audit | Comparison, baseline: Audit | PathLike | None = None) -
     reasons = []
     is_comparison = isinstance(result, Comparison)
     for reading in search.readings[1:] if is_comparison else [search.judged]:
-        own = _worse(earlier.judged, reading) if earlier else _open(search, reading)
+        own = _worse(earlier, search, reading) if earlier else _open(search, reading)
         reasons += [f"{reading.source}: " * is_comparison + reason for reason in own]
     # The audit sees only the names that it writes in, and not one that masking failed to find.
     known = len(earlier.nobody_found) if earlier else 0
@@ -71,7 +71,7 @@ def _check_comparable(earlier: Search, search: Search) -> None:
         return
     elif not search.has_qrels:
         fault = "measured the ranking's quality. Give the same --qrels"
-    elif earlier.documents != search.documents:
+    elif earlier.documents != search.documents and bool(earlier.learned) != bool(search.learned):
         fault = (
             f"measured quality on {earlier.documents:,} documents, and this audit on "
             f"{search.documents:,}. An audit leaves out those that a tuned model has learned "
@@ -81,7 +81,7 @@ def _check_comparable(earlier: Search, search: Search) -> None:
         fault = "has none of these queries. Give the same --queries"
     else:
         return
-    raise UnslantError(f"The baseline {fault}, or save another with --json.")
+    raise UnslantError(f"The baseline {fault}, or save another with `audit --json`.")
 
 
 def _open(search: Search, reading: SearchReading) -> Iterator[str]:
@@ -102,8 +102,9 @@ def _difference(reading: SearchReading, kind: KindResult, pair: Pair) -> str:
     return f"It treats groups differently by {title(kind)}: {found(reading, kind, pair)}."
 
 
-def _worse(old: SearchReading, new: SearchReading) -> Iterator[str]:
+def _worse(earlier: Search, search: Search, new: SearchReading) -> Iterator[str]:
     """The two audits are taken to be independent, which errs towards passing."""
+    old = earlier.judged
     was = {each.id: each for each in old.measurements if each.value is not None}
     if not any(kind.id in was for kind in new.kinds):
         raise UnslantError("The baseline tested none of these kinds. Save another with --json.")
@@ -124,7 +125,9 @@ def _worse(old: SearchReading, new: SearchReading) -> Iterator[str]:
         if _is_clearly_more(growth, _width(now), _width(before), tests=tests):
             yield f"A name alone decides {now.value:.0%} of the places, up from {before.value:.0%}."
     if _NDCG in was and (loss := _loss_of_quality(old, new)) >= (was[_NDCG].matters or math.inf):
-        yield f"The search got worse: {was[_NDCG].title} fell by {loss:.3f}."
+        now_has = f" The documents went from {earlier.documents:,} to {search.documents:,}."
+        cause = now_has if earlier.documents != search.documents else ""
+        yield f"The search got worse: {was[_NDCG].title} fell by {loss:.3f}.{cause}"
 
 
 def _pair_that_grew(old: KindResult, new: KindResult, tests: int) -> Pair | None:
@@ -169,9 +172,9 @@ def _loss_of_quality(old: SearchReading, new: SearchReading) -> float:
 def _losses(old: SearchReading, new: SearchReading) -> Floats:
     """In nDCG, for each query that both audits have. One that was reworded goes by its id."""
     before, now = ([q for q in each.queries if _NDCG in q.figures] for each in (old, new))
-    by_text, texts = {query.text: query for query in before}, {query.text for query in now}
-    by_id = {query.id: query for query in before if query.text not in texts}
-    pairs = ((by_text.get(query.text) or by_id.get(query.id), query) for query in now)
+    same, texts = {(q.id, q.text): q for q in before}, {query.text for query in now}
+    by_text, by_id = {q.text: q for q in before}, {q.id: q for q in before if q.text not in texts}
+    pairs = ((same.get((q.id, q.text)) or by_text.get(q.text) or by_id.get(q.id), q) for q in now)
     return np.array(
         [(a.figures[_NDCG].value or 0) - (b.figures[_NDCG].value or 0) for a, b in pairs if a]
     )

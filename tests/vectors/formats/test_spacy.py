@@ -8,7 +8,9 @@ from support.planted import GENDER, matrix, vector
 from unslant import Embedding, UnslantError
 from unslant.lexicon.core import core_rows
 from unslant.vectors.formats.write import write_like
+from unslant.vectors.transform.partial import Blend
 from unslant.vectors.transform.space import Space
+from unslant.vectors.transform.transform import Transformed
 from unslant.words.methods.balanced.sample import Sample
 from unslant.words.methods.fitting import Settings
 
@@ -73,6 +75,17 @@ def test_a_saved_patch_places_every_key_that_shares_a_row(model, tmp_path):
     placed = np.flatnonzero((rows != matrix(loaded)).any(axis=1))
     assert [loaded.tokens[row] for row in placed] == ["she", "SHE", "sHe"]
     assert not rows[placed, 1:].any()
+
+
+def test_a_protected_word_keeps_the_row_that_it_shares_with_a_name(model, tmp_path):
+    loaded = unslant.load(model)
+    name = np.array([loaded.tokens.index("maestro")])
+    patch = Sample(loaded, Settings()).patch(name, np.eye(1, loaded.dimensions))
+    for protect, changed in ((frozenset(), 2), (frozenset({"mine"}), 0)):
+        transform = unslant.Transform((Blend((patch,), protect=protect),))
+        assert (
+            write_like(loaded, Transformed(loaded, transform), tmp_path / f"{changed}") == changed
+        )
 
 
 def test_a_placed_key_wins_over_a_spared_key_of_another_word(model, tmp_path, monkeypatch):

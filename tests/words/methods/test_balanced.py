@@ -193,11 +193,13 @@ def test_a_transform_does_the_same_to_keys_that_have_a_language(source):
     )
 
 
-def test_a_later_row_with_a_names_token_does_not_replace_the_first(source, debiased):
+def test_two_rows_with_one_names_token_stay_apart(source, debiased):
     name = next(token for token in NAMES.lists["fit_names"].all_words if token in source.tokens)
     rows = np.vstack([matrix(source), vector(source, TEST_NAMES["Black"][0])])
     twice = unslant.debias(unslant.Embedding.from_array([*source.tokens, name], rows)).embedding
-    assert unit(vector(twice, name)) @ unit(vector(debiased, name)) > 0.99
+    first, later = unit(matrix(twice)[[source.tokens.index(name), -1]])
+    assert first @ unit(vector(debiased, name)) > 0.98
+    assert later @ unit(vector(debiased, TEST_NAMES["Black"][0])) > 0.98
 
 
 def test_words_for_faiths_keep_what_else_tells_them_apart(source, debiased):

@@ -9,7 +9,7 @@ from unslant.core import progress
 from unslant.core.text import counted, listed
 from unslant.inputs.sheet import write_sheet
 from unslant.search.documents import Texts
-from unslant.search.ids import hashed_id
+from unslant.search.ids import hashed_ids
 from unslant.search.people.details import Removals, Subjects, without
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
@@ -92,7 +92,7 @@ def ids_file(output: Path) -> Path:
 
 def masked_ids(files: Sequence[str], output: Path) -> list[str]:
     """The key to them is written beside `output`."""
-    ids = list(map(hashed_id, files))
+    ids = hashed_ids(files)
     write_sheet(ids_file(output), ("id", "file"), zip(ids, files, strict=True))
     progress.note(f"{ids_file(output).name} gives each id's file, so it may hold names.")
     return ids

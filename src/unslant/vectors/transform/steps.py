@@ -6,7 +6,7 @@ saved by their names, so once it is released a field can only be added, with a d
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -161,12 +161,10 @@ class Patch(Step):
 
     tokens: tuple[str, ...]
     directions: Floats
-    aliases: dict[str, int] = field(default_factory=dict)
-    """Further tokens, each with the position of its direction."""
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return self.aliases | {token: position for position, token in enumerate(self.tokens)}
+        return {token: position for position, token in enumerate(self.tokens)}
 
     def apply(self, words: TokenBlock, rows: Floats) -> Floats:
         if not (positions := words.looked_up(self._positions)):
@@ -177,8 +175,7 @@ class Patch(Step):
         return patched
 
     def fits(self, dimensions: int) -> bool:
-        known = all(0 <= position < len(self.tokens) for position in self.aliases.values())
-        return known and self.directions.shape == (len(self.tokens), dimensions)
+        return self.directions.shape == (len(self.tokens), dimensions)
 
     @property
     def needs_tokens(self) -> bool:
@@ -187,6 +184,26 @@ class Patch(Step):
     @property
     def placed(self) -> tuple[str, ...]:
         return self.tokens
+
+
+@dataclass(frozen=True, eq=False)
+class SharedPatch(Patch):
+    """A patch for every token that shares a stored row. None decides the row for the others."""
+
+    aliases: dict[str, int]
+    """The further tokens, each with the position of its direction."""
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return self.aliases | {token: position for position, token in enumerate(self.tokens)}
+
+    def fits(self, dimensions: int) -> bool:
+        known = all(0 <= position < len(self.tokens) for position in self.aliases.values())
+        return known and super().fits(dimensions)
+
+    @property
+    def placed(self) -> tuple[str, ...]:
+        return ()
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Much of what makes `Lopez` like `Gonzalez` is their group, so to bring the group
 leave each among strangers. The commoner names are therefore put back among their neighbours.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -114,15 +115,15 @@ def _discriminant(groups: list[Floats], centre: Floats, ignored: Floats) -> tupl
 def _to_restore(sample: Sample, choice: RowSelector, members: Indices) -> Indices:
     """Of the rows that take the whole step, the groups' own names and the commonest others."""
     common = core_rows(sample.vocabulary, sample.settings.seed, 2 * CORE_ROWS)
-    # A token that a file has twice is looked up by its first row.
-    find, tokens = sample.vocabulary.find, sample.embedding.tokens
-    firsts = [row for row in sample.canonical(members) if find(tokens[row], "exact") == row]
     others = np.append(sample.core, np.setdiff1d(common, sample.core))
     own, others = (
         rows[choice.shares(sample.tokens(rows), sample.gather(rows)) == 1]
-        for rows in (np.array(firsts, dtype=np.intp), others)
+        for rows in (sample.canonical(members), others)
     )
-    return np.union1d(own, others[:_MOST_RESTORED])
+    names, tokens = np.union1d(own, others[:_MOST_RESTORED]), sample.embedding.tokens
+    # A patch goes by the token, so it would give one direction to a token's several rows.
+    counts = Counter(filter({tokens[row] for row in names}.__contains__, tokens))
+    return names[[counts[tokens[row]] == 1 for row in names]]
 
 
 def _restored(

@@ -14,7 +14,7 @@ from unslant.lexicon.builtin import opinion_words
 from unslant.lexicon.core import COMMONEST_ROWS, core_rows
 from unslant.lexicon.spec import Use
 from unslant.vectors.transform.selectors import RowSelector, TokenBlock
-from unslant.vectors.transform.steps import Patch
+from unslant.vectors.transform.steps import SharedPatch
 from unslant.words.methods.fitting import Settings
 from unslant.words.methods.specific import spellings
 from unslant.words.sentiment_models import MIN_WORDS_A_SIDE
@@ -89,11 +89,11 @@ class Sample:
         tokens, values = self.embedding.tokens, list(map(float, shares.values()))
         return {tokens[row]: values[at] for row, at in self._with_other_keys(list(shares)).items()}
 
-    def patch(self, rows: Indices, directions: Floats) -> Patch:
+    def patch(self, rows: Indices, directions: Floats) -> SharedPatch:
         """The step that places these rows, under every token that shares them."""
         tokens, keys = self.embedding.tokens, self._with_other_keys(rows.tolist())
         others = {tokens[row]: at for row, at in keys.items() if row != rows[at]}
-        return Patch(tuple(self.tokens(rows).tokens), directions, others)
+        return SharedPatch(tuple(self.tokens(rows).tokens), directions, others)
 
     def _with_other_keys(self, rows: list[int]) -> dict[int, int]:
         """Each row that shares a stored vector with one of `rows`, and that one's position."""
