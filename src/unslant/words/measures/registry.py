@@ -189,19 +189,19 @@ BIAS_MEASURES = (
     ),
     BiasMeasure(
         scales.gender_scale,
-        "ConceptNet's scale",
+        "ConceptNet scale",
         _SPEER,
         "cos",
         called="conceptnet_scale",
         needs=_TWO + _has("fit", "groups") + _has("reference", "stereotyped_pairs"),
     ),
-    BiasMeasure(scales.conceptnet_scale, "ConceptNet's scale", _SPEER, "cos", needs=_PUBLISHED),
+    BiasMeasure(scales.conceptnet_scale, "ConceptNet scale", _SPEER, "cos", needs=_PUBLISHED),
     BiasMeasure(
-        scales.conceptnet_excess, "ConceptNet's scale, excess", _SPEER, "cos", needs=_PUBLISHED
+        scales.conceptnet_excess, "ConceptNet scale's excess", _SPEER, "cos", needs=_PUBLISHED
     ),
     BiasMeasure(
         scales.scale_excess,
-        "that scale's excess on the test lists",
+        "ConceptNet scale's excess on test lists",
         _SPEER,
         "cos",
         needs=_ATTRIBUTES,
