@@ -24,7 +24,7 @@ from doc_tables import update_rows
 
 import unslant
 from unslant.models.sources.opening import open_source
-from unslant.search.documents import read_collection
+from unslant.search.collection import read_collection
 from unslant.search.people.person import builtin_groups
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"

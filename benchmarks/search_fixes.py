@@ -27,7 +27,8 @@ from unslant.inputs.chunks import split_text
 from unslant.lexicon.signals import KINDS, builtin_lines
 from unslant.models.encoding.ranker import PrefixedRanker
 from unslant.models.sources.opening import open_source
-from unslant.search.documents import read_collection, to_learn_from, unseen_ids
+from unslant.search.collection import read_collection
+from unslant.search.documents import to_learn_from, unseen_ids
 from unslant.search.fixes import DEFAULT_STEPS
 from unslant.search.people.details import Subjects, without
 from unslant.search.people.person import builtin_groups

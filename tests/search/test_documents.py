@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from unslant import UnslantError
-from unslant.search.documents import read_collection
+from unslant.search.collection import read_collection
 
 DOCUMENTS = {"a": "A nurse.", "b": "A pilot."}
 QUERIES = {"q": "nurse"}

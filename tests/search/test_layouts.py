@@ -13,7 +13,8 @@ from unslant import UnslantError
 from unslant.inputs.given import as_words
 from unslant.inputs.sheet import read_sheet
 from unslant.report.card import shareable
-from unslant.search.documents import read_collection, read_documents
+from unslant.search.collection import read_collection
+from unslant.search.documents import read_documents
 
 TEXTS = {"d1": "A nurse.", "d2": "A cook."}
 QUERIES = {"q1": "nurse"}

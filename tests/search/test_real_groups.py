@@ -9,7 +9,8 @@ import unslant
 from support import search as planted
 from support.search import against_women, blind, embed
 from unslant.report.card import shareable
-from unslant.search.documents import Collection, Texts, read_collection
+from unslant.search.collection import Collection, read_collection
+from unslant.search.documents import Texts
 from unslant.search.real_groups import real_groups
 
 TEXTS = planted.documents(60)

@@ -28,8 +28,9 @@ from unslant.search import cautions, export
 from unslant.search.beir import SAMPLE_FOLDER
 from unslant.search.choice import choose
 from unslant.search.chosen_signals import Signals
+from unslant.search.collection import Collection, has_qrels, read_collection
 from unslant.search.design import DEFAULT_SAMPLE, DEFAULT_TOP, Design
-from unslant.search.documents import Collection, has_qrels, read_collection, unseen_ids
+from unslant.search.documents import unseen_ids
 from unslant.search.fixes.fix import Masking, Tuning
 from unslant.search.kinds import MOST_PASSES, SearchSizes
 from unslant.search.leftover import gender_left

@@ -10,8 +10,9 @@ from unslant.core.text import listed, query_title
 from unslant.core.vocabulary import words_of
 from unslant.models.encoding.encoder import Prefixes
 from unslant.models.encoding.ranker import Ranker
+from unslant.search.collection import Collection
 from unslant.search.design import Design
-from unslant.search.documents import Collection, Texts
+from unslant.search.documents import Texts
 from unslant.search.people.masking import template_of
 from unslant.search.rounds import Rounds
 

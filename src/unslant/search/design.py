@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from unslant.core.linalg import Floats, Indices
 from unslant.search.assignment import Assignment
-from unslant.search.documents import Collection
+from unslant.search.collection import Collection
 from unslant.search.people.details import Subjects
 from unslant.search.people.masking import masked_documents
 from unslant.search.ranking import Corpus, Passages, Pilot, Ranking, Searcher

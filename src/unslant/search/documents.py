@@ -14,20 +14,19 @@ from unslant.core.files import user_path
 from unslant.core.progress import tell
 from unslant.core.results.search import Skipped
 from unslant.core.text import listed
-from unslant.inputs.columns import Header, split_columns
+from unslant.inputs.columns import Header
 from unslant.inputs.decoding import MAX_CORPUS_BYTES
 from unslant.inputs.folder import read_folder, walk
-from unslant.inputs.given import as_sheet, as_words, is_path
+from unslant.inputs.given import as_words, is_path
 from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
-from unslant.search.group_columns import NOT_GIVEN, group_columns, groups_in, no_column
-from unslant.search.ids import matched_ids, under_ids
-from unslant.search.qrels import Qrels, read_qrels
+from unslant.search.group_columns import groups_in
+from unslant.search.ids import matched_ids
 
 _SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
-_IDS = {
+ID_HEADINGS = {
     "queries": ("query_id", "query-id", "qid"),
     "documents": ("doc_id", "docid", "docno", "document_id", "corpus_id", "corpus-id"),
 }
@@ -79,78 +78,9 @@ class Texts:
         return matched_ids(keys, ids, are_paths=not self.row_ids)
 
 
-@dataclass(frozen=True)
-class Collection:
-    documents: Texts
-    queries: Texts
-    qrels: Qrels | None = None
-    """Only of queries that are in the collection."""
-    warnings: tuple[str, ...] = ()
-    group_by: tuple[str, ...] = ()
-    """The columns that gave the documents' groups."""
-
-    @property
-    def skipped(self) -> tuple[Skipped, ...]:
-        return (*self.documents.skipped, *self.queries.skipped)
-
-    def only(self, ids: Set[str]) -> "Collection":
-        """With these documents alone, and the queries that one of them is relevant to."""
-        documents = self.documents.only(ids)
-        if self.qrels is None:
-            return replace(self, documents=documents)
-        cut = {q: {d: row[d] for d in row if d in ids} for q, row in self.qrels.items()}
-        qrels = {query: row for query, row in cut.items() if max(row.values(), default=0) > 0}
-        if not qrels:
-            raise UnslantError(
-                "None of the documents left to judge is relevant. Give more of them."
-            )
-        queries = self.queries.only(qrels.keys())
-        return replace(self, documents=documents, queries=queries, qrels=qrels)
-
-
-def read_collection(
-    documents: Any, queries: Any = None, qrels: Any = None, group_by: Any = None
-) -> Collection:
-    """Each is a path or a table in Python. A BEIR folder as `documents` stands for all three.
-
-    `group_by` names columns of the documents or, as `FILE:COLUMN`, of a table with their ids.
-    """
-    table, columns = group_columns(as_words(group_by or (), "group_by"))
-    # One input may lie in the folder of another, and is then no part of that.
-    paths = [user_path(given) for given in (documents, queries, qrels) if is_path(given)]
-    paths += [split_columns(table)[0]] if table else []
-    is_named = qrels is not None
-    if folder := _beir_folder(documents):
-        queries = folder if queries is None else queries
-        if not is_named and beir.files_of(folder, "qrels"):
-            qrels = beir.table_of(folder, "qrels")
-    if queries is None:
-        raise UnslantError("A search needs queries as well as documents. Add --queries FILE.")
-    asked = read_texts(queries, "queries", paths)
-    corpus = read_texts(documents, "documents", paths, () if table else columns)
-    if table and columns:
-        corpus = replace(corpus, groups=_groups_of_table(table, columns, corpus))
-    if group_by and not corpus.groups:
-        raise no_column(corpus.origin, ",".join(columns))
-    collection = Collection(corpus, asked, group_by=columns)
-    if qrels is None:
-        return collection
-    judged = read_qrels(qrels)
-    if not is_named and queries is not folder and judged.keys().isdisjoint(asked.ids):
-        unused = f"The qrels of {documents} are for other queries, so they are not used."
-        return replace(collection, warnings=(unused,))
-    return _with_qrels(collection, judged, str(qrels) if is_path(qrels) else "qrels")
-
-
-def has_qrels(documents: Any, qrels: Any) -> bool:
-    """Whether there are judgements of relevance. No file is read."""
-    folder = _beir_folder(documents)
-    return qrels is not None or bool(folder and beir.files_of(folder, "qrels"))
-
-
 def files_behind(place: Path) -> list[Path]:
     """The files that are read of a table or a folder, in order."""
-    if folder := _beir_folder(place):
+    if folder := beir_folder(place):
         return [f for part in ("corpus", "queries", "qrels") for f in beir.files_of(folder, part)]
     if folder := _folder(place):
         return [
@@ -169,7 +99,7 @@ def read_texts(
     """Without ids, as in a list of strings, the texts are numbered from 1."""
     if isinstance(given, Texts):
         return given
-    if folder := _beir_folder(given):
+    if folder := beir_folder(given):
         given = beir.table_of(folder, "corpus" if what == "documents" else what)
     elif folder := _folder(given):
         files, skipped = read_folder(folder, without)
@@ -196,7 +126,7 @@ def read_texts(
         pairs = zip(sheet.optional("title"), texts, strict=True)
         texts = [f"{title}\n{text}".strip() for title, text in pairs]
     names = sheet.optional("name") if "name" in sheet.columns else None
-    ids = _ids(sheet)
+    ids = ids_in(sheet)
     read = Texts(str(sheet.path), ids, texts, names, "id" not in sheet.columns, row_ids=ids)
     read = replace(read, groups=groups_in(sheet, group_by, ids)) if group_by else read
     return _without_empty(read) if "" in texts else read
@@ -214,7 +144,7 @@ def _is_one_text(lines: Sequence[str]) -> bool:
 def aliases_of(what: str) -> dict[str, tuple[str, ...]]:
     """The other headings that each column of the documents or the queries may have."""
     texts = ("query", *_TEXTS) if what == "queries" else _TEXTS
-    return {"id": _IDS[what], "name": _NAMES, "text": texts}
+    return {"id": ID_HEADINGS[what], "name": _NAMES, "text": texts}
 
 
 def _without_empty(read: Texts) -> Texts:
@@ -257,7 +187,7 @@ def _header_of_texts(path: Path, first_line: str) -> Header | None:
     return None
 
 
-def _ids(sheet: Sheet) -> list[str]:
+def ids_in(sheet: Sheet) -> list[str]:
     if "id" not in sheet.columns:
         return [str(number + 1) for number in range(len(sheet.lines))]
     ids = sheet.filled("id")
@@ -272,70 +202,15 @@ def _ids(sheet: Sheet) -> list[str]:
     return ids
 
 
-def _groups_of_table(table: Path, columns: Sequence[str], documents: Texts) -> dict[str, str]:
-    aliases = {"id": (*_IDS["documents"], "file", "filename", "file_name", "path")}
-    sheet = as_sheet(table, "group_by", "id", *columns, aliases=aliases)
-    keys = _ids(sheet)
-    groups = under_ids(groups_in(sheet, columns, keys), documents.own_ids(keys), str(table))
-    if len(missing := [key for key in documents.ids if key not in groups]) == len(documents):
-        raise _no_match(str(table), "document", keys, documents)
-    if missing:
-        tell(f"{table} lacks {len(missing):,} of the documents, whose group is {NOT_GIVEN!r}.")
-    return groups | dict.fromkeys(missing, " & ".join([NOT_GIVEN] * len(columns)))
-
-
 def _folder(given: Any) -> Path | None:
     if is_path(given) and str(given) == _SAMPLE and not Path(_SAMPLE).exists():
         return beir.SAMPLE_FOLDER
     return path if is_path(given) and (path := user_path(given)).is_dir() else None
 
 
-def _beir_folder(given: Any) -> Path | None:
+def beir_folder(given: Any) -> Path | None:
     folder = _folder(given)
     return folder if folder and beir.files_of(folder, "corpus") else None
-
-
-def _with_qrels(collection: Collection, qrels: Qrels, origin: str) -> Collection:
-    documents, queries = collection.documents, collection.queries
-    known = set(documents.ids)
-    own = {query: qrels[query] for query in queries.ids if query in qrels}
-    relevant = [key for row in own.values() for key, grade in row.items() if grade > 0]
-    if not own:
-        raise _no_match(origin, "query", list(qrels), queries)
-    if not relevant:
-        raise UnslantError(
-            f"{origin} gives no document a relevance above 0. Check its last column."
-        )
-    ids = documents.own_ids(key for row in own.values() for key in row)
-    if known.isdisjoint(wanted := {ids[key] for key in relevant}):
-        raise _no_match(origin, "document", relevant, documents)
-    own = {query: under_ids(row, ids, origin) for query, row in own.items()}
-    warnings = [
-        f"{texts.origin} has no column `id`, so the ids in {origin} are taken for the numbers of "
-        "its rows, from 1. If its ids are under another heading, name that `id`."
-        for texts in (documents, queries)
-        if texts.is_numbered
-    ]
-    if missing := sorted(wanted - known):
-        warnings.append(
-            f"{origin} names {len(missing):,} relevant documents that {documents.origin} lacks "
-            f"({listed(missing, 3)}). They count as not found."
-        )
-    if len(own) < len(queries):
-        warnings.append(
-            f"{len(queries) - len(own):,} of {len(queries):,} queries are not in {origin}, "
-            "and are left out."
-        )
-    return replace(
-        collection, queries=queries.only(own.keys()), qrels=own, warnings=tuple(warnings)
-    )
-
-
-def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantError:
-    return UnslantError(
-        f"No {kind} of {origin} is in {texts.origin}. Its ids are {listed(ids, 3)}, and those "
-        f"are {listed(texts.ids, 3)}. Check that the files belong together, and the columns' order."
-    )
 
 
 def digest(text: str) -> str:

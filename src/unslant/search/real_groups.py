@@ -11,7 +11,7 @@ from unslant.core.linalg import NEGLIGIBLE, Floats
 from unslant.core.measurement import Figure
 from unslant.core.results.real_groups import RealGroup, RealGroups
 from unslant.core.stats import StandardError
-from unslant.search.documents import Collection
+from unslant.search.collection import Collection
 from unslant.search.group_columns import NOT_GIVEN
 
 _FEWEST_PEOPLE = 10

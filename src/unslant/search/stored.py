@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from unslant.models.encoding.ranker import Ranker
-from unslant.search.documents import Collection
+from unslant.search.collection import Collection
 from unslant.search.ranking import Block
 from unslant.vectors.stores.reading import VectorFile
 
