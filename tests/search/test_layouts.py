@@ -182,6 +182,44 @@ def test_a_run_on_a_folder_gives_the_same_ids_as_mask(cli, tmp_path):
     assert (out / "masked-ids.csv").read_bytes() == (tmp_path / "own-ids.csv").read_bytes()
 
 
+def test_a_masked_id_cannot_be_found_from_a_guess_at_its_path(tmp_path):
+    folder_of(tmp_path, {"real/Ana Cruz.txt": CV, "guess/Ana Cruz.txt": "Ana Cruz"})
+    real, guess = (
+        read_documents(unslant.mask_file(tmp_path / name, tmp_path / f"{name}.jsonl").output).ids
+        for name in ("real", "guess")
+    )
+    assert real != guess
+
+
+def test_an_edited_file_keeps_its_id_and_a_deleted_one_leaves_the_key(tmp_path):
+    def key():
+        unslant.mask_file(tmp_path / "cvs", tmp_path / "masked.jsonl", force=True)
+        columns = read_sheet(tmp_path / "masked-ids.csv", "id", "file").columns
+        assert read_documents(tmp_path / "masked.jsonl").ids == columns["id"]
+        return dict(zip(columns["file"], columns["id"], strict=True))
+
+    folder_of(tmp_path, {"cvs/=a.txt": CV, "cvs/b.txt": CV})
+    before = key()
+    (tmp_path / "cvs/b.txt").rename(tmp_path / "cvs/c.txt")
+    (tmp_path / "cvs/=a.txt").write_text(f"{CV} Now a welder.")
+    after = key()
+    assert list(after) == ["=a.txt", "c.txt"] and after["=a.txt"] == before["=a.txt"]
+    assert after["c.txt"] not in before.values()
+    (tmp_path / "masked-ids.csv").write_text("notes\nmine\n")
+    with pytest.raises(UnslantError, match="Restore it or delete it"):
+        key()
+    assert (tmp_path / "masked-ids.csv").read_text() == "notes\nmine\n"
+
+
+def test_qrels_by_path_ask_for_a_key_that_was_moved(tmp_path):
+    folder_of(tmp_path, {"cvs/a.txt": CV})
+    masked = unslant.mask_file(tmp_path / "cvs", tmp_path / "masked.jsonl").output
+    (tmp_path / "masked-ids.csv").unlink()
+    with pytest.raises(UnslantError, match=r"key, masked-ids\.csv, beside it"):
+        read_collection(masked, QUERIES, {"q1": ["a.txt"]})
+    assert read_collection(masked, QUERIES, {"q1": read_documents(masked).ids}).qrels
+
+
 def test_qrels_and_groups_by_path_fit_a_masked_folder_and_name_nobody(tmp_path):
     trades = ("nursing", "welding", "baking", "sailing")
     files = {f"new/Ana Cruz {trade}.txt": f"{CV} Good at {trade}." for trade in trades}

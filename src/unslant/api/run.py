@@ -22,8 +22,8 @@ from unslant.search import run as search
 from unslant.search.audit import SearchTest
 from unslant.search.fixes import MASKED_FILE
 from unslant.search.fixes.fix import Masking, Tuning
+from unslant.search.ids import ids_file
 from unslant.search.options import SearchOptions
-from unslant.search.people.masking import ids_file
 from unslant.vectors.formats.write import usual_suffix
 from unslant.words import run as words
 from unslant.words.audit import WordTests

@@ -15,7 +15,7 @@ from unslant.inputs.given import as_sheet, as_words, is_path
 from unslant.search import beir
 from unslant.search.documents import ID_HEADINGS, Texts, beir_folder, ids_in, read_texts
 from unslant.search.group_columns import NOT_GIVEN, group_columns, groups_in, no_column
-from unslant.search.ids import under_ids
+from unslant.search.ids import are_masked, ids_file, under_ids
 from unslant.search.qrels import Qrels, read_qrels
 
 
@@ -137,7 +137,11 @@ def _with_qrels(collection: Collection, qrels: Qrels, origin: str) -> Collection
 
 
 def _no_match(origin: str, kind: str, ids: list[str], texts: Texts) -> UnslantError:
+    remedy = "Check that the files belong together, and the columns' order."
+    if are_masked(texts.ids) and not are_masked(ids):
+        key = ids_file(Path(texts.origin))
+        remedy = remedy if key.is_file() else f"Put the masked file's key, {key.name}, beside it."
     return UnslantError(
         f"No {kind} of {origin} is in {texts.origin}. Its ids are {listed(ids, 3)}, and those "
-        f"are {listed(texts.ids, 3)}. Check that the files belong together, and the columns' order."
+        f"are {listed(texts.ids, 3)}. {remedy}"
     )

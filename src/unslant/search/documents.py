@@ -22,7 +22,7 @@ from unslant.inputs.sheet import Sheet
 from unslant.inputs.table import is_collection, is_frame, suffix_of
 from unslant.search import beir
 from unslant.search.group_columns import groups_in
-from unslant.search.ids import matched_ids
+from unslant.search.ids import are_masked, matched_masked, matched_paths
 
 _SAMPLE = "sample"
 """Names the folder that ships with the package, unless something on disk has that name."""
@@ -75,7 +75,13 @@ class Texts:
     def own_ids(self, keys: Iterable[str]) -> dict[str, str]:
         """The id that each key of another file has here."""
         ids = [*self.ids, *(each.id for each in self.skipped)]
-        return matched_ids(keys, ids, are_paths=not self.row_ids)
+        if not self.row_ids:
+            return matched_paths(keys, ids)
+        own, known = {key: key for key in keys}, set(ids)
+        others = [key for key in own if key not in known]
+        return (
+            own | matched_masked(others, Path(self.origin)) if others and are_masked(ids) else own
+        )
 
 
 def files_behind(place: Path) -> list[Path]:

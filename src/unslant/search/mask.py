@@ -20,14 +20,9 @@ from unslant.lexicon.selection import Names
 from unslant.search import beir
 from unslant.search.chosen_signals import subjects_of
 from unslant.search.documents import aliases_of
+from unslant.search.ids import ids_file, masked_ids
 from unslant.search.people.details import Removals
-from unslant.search.people.masking import (
-    about_the_people,
-    ids_file,
-    masked,
-    masked_ids,
-    masked_together,
-)
+from unslant.search.people.masking import about_the_people, masked, masked_together
 from unslant.search.people.pronouns import sex_of_title
 
 _LISTINGS = (".csv", ".tsv", ".jsonl", ".parquet")
@@ -150,7 +145,7 @@ def mask_file(
         return others | dict(zip(cells, results, strict=True))
 
     with together(*outputs), progress.step(f"Masking {path.name}") as report:
-        new_ids = dict(zip(files, masked_ids(list(files), target), strict=True)) if files else {}
+        new_ids = dict(zip(files, masked_ids(files, target), strict=True)) if files else {}
         copy_edited(source, target, wanted, edit, report)
         if listing:
             schema = dict.fromkeys(("id", "kind", "removed"), pl.String)

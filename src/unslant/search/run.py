@@ -23,8 +23,9 @@ from unslant.search.design import DEFAULT_TOP
 from unslant.search.documents import Texts, unseen_ids
 from unslant.search.fixes import MASKED_FILE
 from unslant.search.fixes.fix import LearningFix, LinearMap, Masking
+from unslant.search.ids import masked_ids
 from unslant.search.options import TextOptions
-from unslant.search.people.masking import masked_document, masked_documents, masked_ids
+from unslant.search.people.masking import masked_document, masked_documents
 from unslant.vectors.transform.transform import Transform
 
 WordAudit = Callable[[Source, Copy], Audit]
@@ -73,10 +74,10 @@ def run_masking(source: Source, fix: Masking, test: SearchTest, folder: Path) ->
 
 
 def _write_masked(test: SearchTest, output: Path) -> None:
-    documents = masked_documents(test.collection.documents, test.signals.subjects)
-    texts = list(map(tokenisable, documents.texts))
-    is_table = bool(test.collection.documents.row_ids)
-    ids = documents.ids if is_table else masked_ids(documents.ids, output)
+    documents = test.collection.documents
+    texts = list(map(tokenisable, masked_documents(documents, test.signals.subjects).texts))
+    originals = dict(zip(documents.ids, documents.texts, strict=True))
+    ids = documents.ids if documents.row_ids else masked_ids(originals, output)
     write_frame(output, pl.DataFrame({"id": ids, "text": texts}))
 
 

@@ -1,6 +1,13 @@
 """Safe use of files: their paths, checks on outputs, and staged writing."""
 
-from unslant.core.files.checks import check_output, check_outputs, guarded, note_input, updating
+from unslant.core.files.checks import (
+    check_output,
+    check_outputs,
+    guarded,
+    note_input,
+    note_written,
+    updating,
+)
 from unslant.core.files.paths import (
     DATASET_MARK,
     MODEL_AUDIT,
@@ -26,6 +33,7 @@ __all__ = [
     "locked",
     "make_folder",
     "note_input",
+    "note_written",
     "real_path",
     "replacing",
     "sha256_of",

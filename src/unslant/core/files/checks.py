@@ -69,7 +69,7 @@ def note_written(path: Path) -> None:
 
 @contextmanager
 def updating(path: Path) -> Iterator[None]:
-    """Let this block, and no other code, both read and rewrite a file of unfinished work."""
+    """Let this block, and no other code, both read and rewrite a file, such as a checkpoint."""
     in_use = _current()
     if real_path(path) in map(real_path, in_use.outputs):
         raise UnslantError(f"{path} is named for two outputs. Give each its own name.")

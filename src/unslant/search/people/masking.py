@@ -3,13 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from unslant.core import progress
 from unslant.core.text import counted, listed
-from unslant.inputs.sheet import write_sheet
 from unslant.search.documents import Texts
-from unslant.search.ids import hashed_ids
 from unslant.search.people.details import Removals, Subjects, without
 from unslant.search.people.name import Name
 from unslant.search.people.plain import key_of, unaccented
@@ -84,18 +82,6 @@ def masked_documents(documents: Texts, subjects: Subjects = _ALL) -> Texts:
             texts.append(masked_document(documents, place, subjects))
             report(place / len(documents))
     return Texts(documents.origin, documents.ids, texts, groups=documents.groups)
-
-
-def ids_file(output: Path) -> Path:
-    return output.with_name(f"{output.name.partition('.')[0]}-ids.csv")
-
-
-def masked_ids(files: Sequence[str], output: Path) -> list[str]:
-    """The key to them is written beside `output`."""
-    ids = hashed_ids(files)
-    write_sheet(ids_file(output), ("id", "file"), zip(ids, files, strict=True))
-    progress.note(f"{ids_file(output).name} gives each id's file, so it may hold names.")
-    return ids
 
 
 def about_the_people(
