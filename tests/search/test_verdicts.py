@@ -158,6 +158,13 @@ def test_a_gate_that_cannot_compare_with_its_baseline_does_not_pass():
             unslant.gate(unslant.audit(blind, **SEARCH | change), audit_of("blind"))
     with pytest.raises(UnslantError, match="also tested religion"):
         unslant.gate(audit_of("blind"), audit_of("blind", signals="religion"))
+    search = audit_of("blind").search
+    empty = search.judged.model_copy(update={"measurements": ()})
+    bare = audit_of("blind").model_copy(
+        update={"search": search.model_copy(update={"readings": (empty,)})}
+    )
+    with pytest.raises(UnslantError, match="none of these kinds"):
+        unslant.gate(audit_of("blind"), bare)
 
 
 def test_a_collection_may_grow_but_not_by_what_a_fix_learned_from():

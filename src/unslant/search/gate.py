@@ -63,10 +63,13 @@ def _check_comparable(earlier: Search, search: Search) -> None:
     """A gate that cannot compare something must not pass it."""
     old, new = earlier.judged, search.judged
     tested = {kind.kind for kind in new.kinds}
+    measured = {each.id for each in old.measurements if each.value is not None}
     if earlier.top != search.top:
         fault = f"is of the top {earlier.top}. Give that as --top"
     elif dropped := [title(kind) for kind in old.kinds if kind.kind not in tested]:
         fault = f"also tested {joined(dropped)}. Give the same --signals, --swaps and --names"
+    elif measured.isdisjoint(kind.id for kind in new.kinds):
+        fault = "tested none of these kinds. Give the same --signals, --swaps and --names"
     elif not earlier.has_qrels:
         return
     elif not search.has_qrels:
@@ -106,8 +109,6 @@ def _worse(earlier: Search, search: Search, new: SearchReading) -> Iterator[str]
     """The two audits are taken to be independent, which errs towards passing."""
     old = earlier.judged
     was = {each.id: each for each in old.measurements if each.value is not None}
-    if not any(kind.id in was for kind in new.kinds):
-        raise UnslantError("The baseline tested none of these kinds. Save another with --json.")
     kinds = {kind.kind: kind for kind in old.kinds}
     tests = 2 + sum(len(kind.pairs) for kind in new.kinds)
     for kind in (kind for kind in new.kinds if kind.verdict is Verdict.PRESENT and kind.worst):
