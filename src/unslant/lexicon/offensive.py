@@ -36,4 +36,5 @@ def _censored(value: Any) -> Any:
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(data_lines('offensive.txt'))})(?![a-z])", re.I)
+    words = "|".join(data_lines("offensive.txt")).replace("*", "[a-z]*")
+    return re.compile(rf"(?<![a-z])(?:{words})s?(?![a-z])", re.I)
