@@ -15,13 +15,28 @@ _PILE = 32
 
 def nearest(directions: Floats, asked: Indices, count: int) -> Indices:
     """For each asked row, the `count` other rows with the highest cosine, in no order."""
-    blocks = []
+    blocks = [np.empty((0, count), dtype=np.intp)]
     for start in range(0, len(asked), _BLOCK):
         block = asked[start : start + _BLOCK]
         cosines = directions[block] @ directions.T
         cosines[np.arange(len(block)), block] = -np.inf
         blocks.append(_highest(cosines, count))
     return np.vstack(blocks)
+
+
+def nearest_after(was: Floats, now: Floats, asked: Indices, known: Indices) -> Indices:
+    """`nearest` in `now`, given that `known` is its answer in `was`. It is quick if few rows moved.
+
+    Neighbours stand unless the asked row or one of them moved, or a row that moved came as near.
+    """
+    moved = (was != now).any(axis=1)
+    stale = moved[asked] | moved[known].any(axis=1)
+    own, others = now[asked[~stale]], now[known[~stale]]
+    furthest = np.einsum("id,ind->in", own, others).min(axis=1)
+    stale[~stale] = (own @ now[moved].T).max(axis=1, initial=-np.inf) >= furthest
+    found = known.copy()
+    found[stale] = nearest(now, asked[stale], known.shape[1])
+    return found
 
 
 def _highest(values: Floats, count: int) -> Indices:

@@ -20,6 +20,7 @@ from unslant.words.stats.neighbours import (
     NEIGHBOURS,
     largest_changes,
     nearest,
+    nearest_after,
     shares_kept,
 )
 
@@ -70,11 +71,14 @@ class Checker:
                 asked[kind] = np.intersect1d(people.commonest(part), self.rows)
         # In a short list of chosen words, a word's neighbours are mostly those that lean alike.
         is_language = len(sample.commonest) >= COMMONEST_ROWS or has_common_words(sample.vocabulary)
-        self._neighbours = {}
-        for kind, rows in asked.items():
-            if is_language and len(rows) >= _FEWEST_QUERIES:
-                queries = np.searchsorted(self.rows, sample.draw(rows, _QUERIES))
-                self._neighbours[kind] = queries, nearest(self._original, queries, NEIGHBOURS)
+        queries = {
+            kind: np.searchsorted(self.rows, sample.draw(rows, _QUERIES))
+            for kind, rows in asked.items()
+            if is_language and len(rows) >= _FEWEST_QUERIES
+        }
+        self._asked = np.unique(np.concatenate([NO_ROWS, *queries.values()]))
+        self._kinds = {kind: np.searchsorted(self._asked, own) for kind, own in queries.items()}
+        self._first_near = self._near = nearest(self._original, self._asked, NEIGHBOURS)
 
     def try_step(
         self, bindings: Sequence[Binding], variants: Variants, floor: float, what: str = "step"
@@ -87,11 +91,14 @@ class Checker:
         for how, whole in _then_weaker(variants):
             step, held_back = self._within_limit(whole)
             rows = step.apply(self._words, self._current)
-            if harm := self._harm(rows, floor, len(set(held_back) - whole.choice.listed.keys())):
+            if not (harm := self._harm(rows, len(set(held_back) - whole.choice.listed.keys()))):
+                near = nearest_after(self._current, rows, self._asked, self._near)
+                harm = self._lost_neighbours(near, floor)
+            if harm:
                 reason = reason or harm
                 continue
             self.steps.append(step)
-            self._current = rows
+            self._current, self._near = rows, near
             self._held_back += held_back
             if reason:
                 self._weakened.append(f"balanced eased its {title}, which would {reason}: {how}.")
@@ -124,16 +131,19 @@ class Checker:
             held += words.take(blamed).tokens
         return step, held
 
-    def _harm(self, rows: Floats, floor: float, held_back: int) -> str | None:
+    def _harm(self, rows: Floats, held_back: int) -> str | None:
         if held_back > _MOST_HELD_BACK:
             return f"change what {held_back} common words mean"
         before, after = (partial(self._among, side) for side in (self._current, rows))
         for check in self.checks:
             if (figure := check.figure(after)) > check.limit and figure > check.figure(before):
                 return check.harm.format(figure)
-        for kind, (queries, was) in self._neighbours.items():
-            kept = shares_kept(was, nearest(rows, queries, NEIGHBOURS)).mean()
-            if kept < floor - _ALLOWANCES[kind]:
+        return None
+
+    def _lost_neighbours(self, near: Indices, floor: float) -> str | None:
+        shares = shares_kept(self._first_near, near)
+        for kind, places in self._kinds.items():
+            if (kept := shares[places].mean()) < floor - _ALLOWANCES[kind]:
                 return f"leave {kind} only {kept:.0%} of their nearest neighbours"
         return None
 
