@@ -15,6 +15,8 @@ R = TypeVar("R", bound=Record)
 
 _NOT_WORDS = {"harms", "id", "name", "output", "path", "sha256"}
 """Fields that identify something, and so must stay as they are."""
+_STEMS = ("bitch", "fagg", "fuck", "slutt", "whore")
+"""These are censored inside any word. Other listed words also occur in harmless ones."""
 
 
 def is_offensive(word: str) -> bool:
@@ -36,5 +38,5 @@ def _censored(value: Any) -> Any:
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    words = "|".join(data_lines("offensive.txt")).replace("*", "[a-z]*")
-    return re.compile(rf"(?<![a-z])(?:{words})s?(?![a-z])", re.I)
+    words, stems = "|".join(data_lines("offensive.txt")), "|".join(_STEMS)
+    return re.compile(rf"(?<![a-z])(?:(?:{words})s?|[a-z]*(?:{stems})[a-z]*)(?![a-z])", re.I)
