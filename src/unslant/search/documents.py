@@ -78,10 +78,9 @@ class Texts:
         if not self.row_ids:
             return matched_paths(keys, ids)
         own, known = {key: key for key in keys}, set(ids)
-        others = [key for key in own if key not in known]
-        return (
-            own | matched_masked(others, Path(self.origin)) if others and are_masked(ids) else own
-        )
+        if (others := [key for key in own if key not in known]) and are_masked(ids):
+            own |= matched_masked(others, Path(self.origin))
+        return own
 
 
 def files_behind(place: Path) -> list[Path]:
