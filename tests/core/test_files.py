@@ -21,6 +21,7 @@ def test_a_fault_at_any_rename_undoes_the_others(tmp_path, monkeypatch, failing)
     for path in paths[:2]:
         path.write_text("old")
     monkeypatch.setattr(Path, "rename", faulty)
+    monkeypatch.setattr("gc.collect", lambda: 0)  # It is slow here, and no file is mapped.
     with pytest.raises(UnslantError, match="Permission denied"), together(*paths):
         for path in paths:
             write_text(path, "new")

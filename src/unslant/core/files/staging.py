@@ -67,7 +67,7 @@ def together(*outputs: Path | None, folder: Path | None = None) -> Iterator[None
         batch = _Batch(set(places), cleanup)
         cleanup.callback(_batch.reset, _batch.set(batch))
         yield
-        if batch.waiting and os.name == "nt":
+        if batch.waiting:
             # Windows will not move a file that is mapped, as a copy that was read back may be.
             gc.collect()
         with _explained(next(iter(batch.waiting), Path())):
